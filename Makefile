@@ -1,0 +1,51 @@
+# Every target sets up what it needs inside this folder.
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCES := $(shell find app exact numeric proofs runtime -type d -not -name __pycache__)
+# The strict mode lays out a real package, which mypy and editors can follow. It links file by
+# file, so the install is repeated whenever a source folder gains or loses one.
+INSTALL := $(BIN)/pip install --quiet --config-settings editable_mode=strict --editable
+
+.PHONY: demo test lint test-integration benchmarks gallery clean
+
+demo: .venv/fast.stamp
+	$(BIN)/cubecut study P123 --from P12 --out out/demo
+
+test: .venv/dev.stamp
+	$(BIN)/pytest --quiet --numprocesses 2 --ignore tests/integration
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --package cubecut
+
+test-integration: .venv/integration.stamp
+	tests/integration/install-tools
+	PATH="$(CURDIR)/.tools/lean/bin:$$PATH" $(BIN)/pytest --quiet tests/integration
+
+benchmarks: .venv/integration.stamp
+	$(BIN)/pip install --quiet jax
+	for script in benchmarks/[a-z]*.py; do $(BIN)/python $$script || exit 1; done
+
+gallery: .venv/fast.stamp
+	$(BIN)/python examples/retraining_figures.py docs/gallery
+	$(BIN)/python examples/hidden_representations.py docs/gallery
+	$(BIN)/python examples/larger_cubes.py docs/gallery
+
+clean:
+	rm -rf .venv .tools build out *.egg-info
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/fast.stamp: pyproject.toml $(SOURCES) | $(BIN)/python
+	$(INSTALL) '.[fast]'
+	@touch $@
+
+.venv/dev.stamp: pyproject.toml $(SOURCES) | $(BIN)/python
+	$(INSTALL) '.[fast,dev]'
+	@touch $@
+
+.venv/integration.stamp: .venv/dev.stamp tests/integration/requirements.txt
+	$(BIN)/pip install --quiet --requirement tests/integration/requirements.txt
+	@touch $@

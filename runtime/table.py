@@ -1,0 +1,106 @@
+"""Small tables, for terminals, notebooks, spreadsheets and papers."""
+
+import csv
+import html
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cubecut.runtime.errors import BadInput
+from cubecut.runtime.files import PathLike, write_file, writing
+
+_ROWS_IN_NOTEBOOKS = 20
+_NUMBER = re.compile(r"[-+]?[0-9.]+(e[-+]?[0-9]+)?")
+
+
+@dataclass(frozen=True, repr=False)
+class Table:
+    """Cells are numbers, text or None. Text stays text in every format."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    title: str = ""
+
+    def to_csv(self) -> str:
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(map(_inert, [self.columns, *self.rows]))
+        return text.getvalue()
+
+    def to_latex(self) -> str:
+        """A ``tabular`` that needs no package."""
+        return self._render("latex", len(self.rows)) + "\n"
+
+    def to_html(self, most: int = _ROWS_IN_NOTEBOOKS) -> str:
+        title = f"<p>{html.escape(self.title)}</p>" if self.title else ""
+        rest = f"<p>{self._rest(most)}</p>" if len(self.rows) > most else ""
+        return title + self._render("html", most) + rest
+
+    def to_text(self, most: int | None = None) -> str:
+        shown = len(self.rows) if most is None else most
+        rest = [self._rest(shown)] * (len(self.rows) > shown)
+        return "\n".join([self.title] * bool(self.title) + [self._render("simple", shown)] + rest)
+
+    def save(self, path: PathLike) -> Path:
+        """As ``.csv`` or ``.tex``, by the name."""
+        formats = {".csv": self.to_csv, ".tex": self.to_latex}
+        if (suffix := Path(path).suffix.lower()) not in formats:
+            raise BadInput(f"{path}: a table is saved as .csv or .tex")
+        return write_file(path, formats[suffix]())
+
+    def _render(self, style: str, most: int) -> str:
+        from tabulate import tabulate
+
+        rows = self.rows[:most]
+        cells = [
+            [f"{c:.4g}" if isinstance(c, float) else "" if c is None else str(c) for c in row]
+            for row in rows
+        ]
+        sides = [
+            "left" if any(isinstance(c, str) for c in column) else "right"
+            for column in zip(*rows, strict=True)
+        ]
+        return str(tabulate(cells, self.columns, style, disable_numparse=True, colalign=sides))
+
+    def _rest(self, shown: int) -> str:
+        return f"... and {len(self.rows) - shown} more rows"
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        return f"Table({len(self.rows)} rows of {', '.join(self.columns)})"
+
+
+class Tabular:
+    """A result that notebooks show as its table."""
+
+    def table(self) -> Table:
+        raise NotImplementedError
+
+    def _repr_html_(self) -> str:
+        return self.table().to_html()
+
+
+def stream_csv(path: PathLike, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write rows of numbers that are too many to hold."""
+    with writing(path) as stream:
+        text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(_inert(columns))
+        writer.writerows(rows)
+        text.detach()
+
+
+def _inert(row: Sequence[object]) -> list[object]:
+    """Spreadsheets run text that starts like a formula, unless an apostrophe comes first."""
+    return [
+        f"'{cell}"
+        if isinstance(cell, str) and re.match(r"\s*[-+=@]", cell) and not _NUMBER.fullmatch(cell)
+        else cell
+        for cell in row
+    ]
