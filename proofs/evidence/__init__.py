@@ -1,0 +1,1 @@
+"""One module for each kind of evidence. Each function returns if it is convinced, or raises."""

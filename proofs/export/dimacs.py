@@ -1,0 +1,38 @@
+"""Clausal lower bounds as DIMACS CNF with a DRAT refutation."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from cubecut.proofs.certificate import Certificate
+from cubecut.proofs.checker import read_problem
+from cubecut.proofs.evidence import clausal, reduction
+
+
+@dataclass(frozen=True)
+class Refutation:
+    name: str
+    cnf: str
+    drat: str
+
+
+def refutations(certificate: Certificate) -> Iterator[Refutation]:
+    """One for each claim of a checked certificate that rests on a clausal proof."""
+    for claim in certificate.document["claims"]:
+        problem, evidence = read_problem(certificate), claim.get("evidence", {})
+        while evidence.get("kind") in ("face", "relaxed"):
+            problem, evidence = reduction.reduce(problem, evidence), evidence["evidence"]
+        if evidence.get("kind") == "clausal":
+            quantity, k = claim["claim"], claim["at_least"] - 1
+            encoding = clausal.formula(problem, quantity, k, evidence)
+            header = (
+                f"c satisfiable if {quantity} <= {k} for {problem.function}, over {problem.restriction}\n"
+                f"p cnf {encoding.variables} {len(encoding.clauses)}\n"
+            )
+            drat = _lines(clause for clause, _ in evidence["steps"])
+            yield Refutation(
+                f"{quantity}-at-least-{k + 1}", header + _lines(encoding.clauses), drat
+            )
+
+
+def _lines(clauses: Iterable[list[int]]) -> str:
+    return "".join(" ".join(map(str, [*clause, 0])) + "\n" for clause in clauses)
