@@ -1,0 +1,1 @@
+"""Geometric claims in one line of text: reading them, and deciding them."""

@@ -1,0 +1,178 @@
+"""Deciding a claim. Both "proved" and "refuted" come with a certificate that has been checked."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cubecut.exact import certify, cube
+from cubecut.exact.claims.language import Claim, parse_claim
+from cubecut.exact.cuts import count_cuts
+from cubecut.exact.function import BooleanFunction
+from cubecut.exact.linear.separation import UNRESTRICTED
+from cubecut.exact.linear.units import fit_output
+from cubecut.exact.network import ThresholdNetwork
+from cubecut.exact.plane import Plane
+from cubecut.exact.solving.ledger import CUT, WIDTH, Bounds
+from cubecut.exact.solving.most_edges import bound_most_edges
+from cubecut.exact.solving.solve import DEFAULT_TIME_LIMIT, require_restriction, tighten
+from cubecut.proofs import Certificate, Restriction
+from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.errors import BadInput, GaveUp, counted
+
+_VERDICTS = {True: "proved", False: "refuted", None: "undecided"}
+
+
+@dataclass(frozen=True, repr=False)
+class Decision:
+    """`verdict` is ``proved``, ``refuted`` or ``undecided``; `finding` says what holds, in words.
+
+    `planes` or `network` is the construction that decided it, if one did: for a refuted claim, the
+    counterexample. The certificate of an undecided claim holds the bounds that were reached.
+    """
+
+    claim: str
+    verdict: str
+    finding: str
+    certificate: Certificate | None
+    planes: tuple[Plane, ...] = ()
+    network: ThresholdNetwork | None = None
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "claim": self.claim,
+            "verdict": self.verdict,
+            "finding": self.finding,
+            "planes": [plane.to_json() for plane in self.planes],
+            "network": self.network.to_json() if self.network else None,
+        }
+
+    def __repr__(self) -> str:
+        return f"Decision({self.verdict}: {self.finding})"
+
+
+def verify(
+    claim: str | Claim,
+    *,
+    restriction: Restriction = UNRESTRICTED,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+) -> Decision:
+    """Prove or refute a claim, in the language of docs/claims.md.
+
+    >>> verify("max_edges_cut(n=3, k=2) < 12").verdict
+    'proved'
+    >>> verify("cuts([x1 + x2 = 1], P12)")
+    Decision(refuted: the planes cut 2 of 4 required edges, and miss (-1,-1)-(+1,-1))
+    """
+    parsed = parse_claim(claim) if isinstance(claim, str) else claim
+    require_restriction(restriction)
+    deadline = Deadline(time_limit)
+    if parsed.name == "max_edges_cut":
+        return _most_edges(parsed, restriction, deadline)
+    assert isinstance(parsed.subject, BooleanFunction)
+    if parsed.name in ("S", "cut_number", "width"):
+        return _minimum(parsed, parsed.subject, restriction, deadline)
+    try:
+        return _given_planes(parsed, parsed.subject, restriction, deadline)
+    except GaveUp as reason:
+        return Decision(parsed.text, "undecided", str(reason), None)
+
+
+def _finding(what: str, bounds: Bounds, restriction: Restriction, stopped: str | None) -> str:
+    scope = f", counting only {restriction}" if restriction else ""
+    return f"{what} is {bounds}{scope}" + (f" ({stopped})" if stopped else "")
+
+
+def _minimum(
+    claim: Claim, function: BooleanFunction, restriction: Restriction, deadline: Deadline
+) -> Decision:
+    quantity = WIDTH if claim.name == "width" else CUT
+    ledger, stopped = tighten(
+        function, restriction, deadline, [quantity], lambda b: claim.truth(b) is not None
+    )
+    bounds = ledger.bounds(quantity)
+    meaning = "width (fewest hidden units)" if quantity == WIDTH else "cut number (fewest planes)"
+    finding = _finding(f"the {meaning} of {function.label}", bounds, restriction, stopped)
+    constructive = claim.truth(Bounds(bounds.lower, None)) is None
+    return Decision(
+        claim.text,
+        _VERDICTS[claim.truth(bounds)],
+        finding,
+        ledger.certificate([quantity]),
+        ledger.planes if constructive and quantity == CUT else (),
+        ledger.network if constructive and quantity == WIDTH else None,
+    )
+
+
+def _most_edges(claim: Claim, restriction: Restriction, deadline: Deadline) -> Decision:
+    subject = claim.subject
+    found = bound_most_edges(
+        subject, claim.k, restriction, deadline, lambda b: claim.truth(b) is not None
+    )
+    edges = (
+        f"edges of the {subject}-cube"
+        if isinstance(subject, int)
+        else f"required edges of {subject.label}"
+    )
+    what = f"the most {edges} cut by {counted(claim.k, 'plane')}"
+    constructive = claim.truth(Bounds(0, found.edges.upper)) is None
+    return Decision(
+        claim.text,
+        _VERDICTS[claim.truth(found.edges)],
+        _finding(what, found.edges, restriction, found.stopped),
+        found.certificate,
+        found.planes if constructive else (),
+    )
+
+
+def _given_planes(
+    claim: Claim, function: BooleanFunction, restriction: Restriction, deadline: Deadline
+) -> Decision:
+    planes = certify.planes_json(claim.planes)
+    for number, plane in enumerate(planes, 1):
+        if not restriction.allows(**plane):
+            raise BadInput(f"in {claim.name}(..), plane {number} is not one of the {restriction}")
+    network = None
+    if claim.name in ("cuts", "edges_cut"):
+        cuts = count_cuts(claim.planes, function)
+        value = cuts.complete if claim.name == "cuts" else cuts.edges_cut
+        finding = f"the planes cut {cuts.edges_cut} of {cuts.edges_required} required edges"
+        finding += f", and miss {cube.edge_text(cuts.uncut[0])}" if cuts.uncut else ""
+        stated = {"claim": "planes_cut", "planes": planes, "edges": cuts.edges_cut}
+    elif claim.network:
+        value, finding, stated = _network_score(claim.network, planes, function)
+    else:
+        found = fit_output(claim.planes, function, deadline)
+        if network := found.network:
+            value, _, stated = _network_score(network, planes, function)
+            finding = f"the output unit {network.equations()[-1]} computes {function.label}"
+        else:
+            assert found.witness
+            value = False
+            finding = f"no output unit exists: the codes have equal sums over {found.witness}"
+            evidence = {"kind": "farkas", **found.witness.to_json()}
+            stated = {"claim": "no_output_unit", "planes": planes, "evidence": evidence}
+    certificate = certify.checked(certify.certificate(function, [stated], restriction), deadline)
+    return Decision(
+        claim.text, _VERDICTS[claim.accepts(value)], finding, certificate, network=network
+    )
+
+
+def _network_score(
+    network: ThresholdNetwork, planes: list[certify.Json], function: BooleanFunction
+) -> tuple[int, str, certify.Json]:
+    wrong, specified = network.mistakes(function), function.specified.bit_count()
+    right = specified - wrong.bit_count()
+    finding = f"the network is right at {right} of {specified} corners"
+    if wrong:
+        finding += (
+            f", and wrong at {cube.corner_text(cube.corner(function.n, next(cube.members(wrong))))}"
+        )
+    (output,) = certify.planes_json([network.output])
+    integers = ThresholdNetwork([Plane(**plane) for plane in planes], Plane(**output), function.n)
+    return (
+        not wrong,
+        finding,
+        {"claim": "network_right", "network": integers.to_json(), "corners": right},
+    )

@@ -1,0 +1,1 @@
+"""Complete lists: of threshold functions, and of a function's minimal solutions."""

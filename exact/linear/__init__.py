@@ -1,0 +1,1 @@
+"""Linear and integer programs about planes, solved in integers."""

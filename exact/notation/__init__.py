@@ -1,0 +1,1 @@
+"""From what users write to exact objects. Nothing here evaluates their text as code."""

@@ -1,0 +1,137 @@
+"""One question to the SAT solver: do k planes suffice?
+
+The CNF is the checker's own, so a refutation is evidence as it stands. A model gives only splits,
+and integer programs turn them into planes.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from cubecut.exact import cube
+from cubecut.exact.certify import Json
+from cubecut.exact.function import BooleanFunction
+from cubecut.exact.linear.separation import Fit
+from cubecut.exact.linear.units import fit_unit
+from cubecut.exact.plane import Plane
+from cubecut.exact.solving.cadical import Solver
+from cubecut.exact.solving.ledger import CUT
+from cubecut.exact.symmetry import swap_inputs
+from cubecut.proofs import MalformedCertificate, Restriction, encoding, statement
+from cubecut.runtime.deadline import Deadline
+
+MAX_INPUTS = encoding.MAX_INPUTS
+MAX_PLANES = encoding.MAX_PLANES
+# Two proofs of this size still fit the checker's limits on one file.
+_MOST_PROOF_NUMBERS = 8_000_000
+_MOST_PROOF_STEPS = 600_000
+
+
+@dataclass(frozen=True)
+class Refuted:
+    """`evidence` holds under `restriction`, which may be weaker than the one asked for."""
+
+    evidence: Json
+    restriction: Restriction
+
+
+class Abandoned:
+    """This attempt cannot lead to a bound."""
+
+
+class Attempt:
+    """With `equal_inputs`, those pairs get equal weights; a refutation then proves nothing."""
+
+    def __init__(
+        self,
+        function: BooleanFunction,
+        restriction: Restriction,
+        quantity: str,
+        k: int,
+        deadline: Deadline,
+        equal_inputs: Sequence[tuple[int, int]] = (),
+    ) -> None:
+        self._function, self._restriction, self._deadline = function, restriction, deadline
+        self._quantity, self._k, self._equal_inputs = quantity, k, equal_inputs
+        self._conflicts = 4000 if function.n <= 6 else 8000 >> function.n - 5
+        # Spelling out bounded weights is costly, and often they turn out small anyway.
+        self._encode(restriction.without("max_weight"))
+
+    def advance(self) -> list[Plane] | Refuted | Abandoned | None:
+        """Work for a moment. None means that there is no answer yet."""
+        self._deadline.poll()
+        satisfiable = self._solver.run(self._conflicts)
+        if satisfiable is None:
+            return None
+        return self._planes() if satisfiable else self._refutation()
+
+    def _encode(self, restriction: Restriction) -> None:
+        function = self._function
+        stated = statement.Function(function.n, (function.table, function.zeros))
+        problem = statement.Problem(stated, restriction, self._deadline.poll)
+        self._encoding = encoding.Encoding(problem, self._quantity, self._k)
+        self._encoded = restriction
+        self._impossible: list[Json] = []
+        self._solver = Solver(self._encoding.clauses, with_proof=not self._equal_inputs)
+        for low, high in self._equal_inputs:
+            for x in range(1 << function.n):
+                y = swap_inputs(function.n, 1 << x, low, high).bit_length() - 1
+                self._solver.add([-on[x], on[y]] for on in self._encoding.units if x != y)
+
+    def _refutation(self) -> Refuted | Abandoned:
+        if self._equal_inputs:
+            return Abandoned()
+        steps = self._solver.proof(self._deadline)
+        size = sum(len(clause) + len(hints) for clause, hints in steps)
+        if size > _MOST_PROOF_NUMBERS or len(steps) > _MOST_PROOF_STEPS:
+            return Abandoned()
+        impossible = {"impossible": self._impossible} if self._impossible else {}
+        return Refuted({"kind": "clausal", **impossible, "steps": steps}, self._encoded)
+
+    def _planes(self) -> list[Plane] | Abandoned | None:
+        n, true = self._function.n, self._solver.true_variables()
+        splits = [
+            sum(1 << x for x, on in enumerate(unit) if on in true) for unit in self._encoding.units
+        ]
+        planes = []
+        for split in splits:
+            unit = BooleanFunction(n, split)
+            found = fit_unit(unit, self._restriction, self._deadline)
+            if isinstance(found, Fit):
+                planes.append(found.plane)
+            elif found.on:
+                return self._rule_out(found.to_json())
+            else:
+                return self._spell_out_weights()
+        if self._quantity == CUT and not self._restriction.through_origin:
+            return self._simplified(planes)
+        return planes
+
+    def _rule_out(self, witness: Json) -> None:
+        """The CNF let a split through that no plane makes, as happens with ties at the origin."""
+        known = len(self._encoding.clauses)
+        self._encoding.forbid([x for x, _ in witness["on"]], [x for x, _ in witness["off"]])
+        self._solver.add(self._encoding.clauses[known:])
+        self._impossible.append(witness)
+
+    def _spell_out_weights(self) -> Abandoned | None:
+        if self._encoded == self._restriction:
+            return Abandoned()
+        try:
+            self._encode(self._restriction)
+        except MalformedCertificate:  # past the checker's limits
+            return Abandoned()
+        return None
+
+    def _simplified(self, planes: list[Plane]) -> list[Plane]:
+        """Each plane in turn becomes the simplest that cuts the edges that the others leave."""
+        n = self._function.n
+        for i, plane in enumerate(planes):
+            others = [other.split for other in planes[:i] + planes[i + 1 :]]
+            ends = 0
+            for x, y in self._function.required_edges():
+                if not any((split >> x ^ split >> y) & 1 for split in others):
+                    ends |= 1 << x | 1 << y
+            duty = replace(self._function, table=plane.split, dont_care=cube.everywhere(n) ^ ends)
+            found = fit_unit(duty, self._restriction, self._deadline)
+            planes[i] = found.plane if isinstance(found, Fit) else plane
+        return planes

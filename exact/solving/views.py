@@ -1,0 +1,72 @@
+"""Smaller or freer versions of a problem, and how their answers carry back to it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cubecut.exact.certify import Json
+from cubecut.exact.function import BooleanFunction
+from cubecut.exact.network import ThresholdNetwork
+from cubecut.exact.plane import Plane, padded
+from cubecut.proofs import Restriction
+from cubecut.runtime.deadline import Deadline
+
+Face = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class View:
+    """`function` is the whole function on `face`, in which 0 marks a free input."""
+
+    function: BooleanFunction
+    face: Face
+
+    @classmethod
+    def essential(cls, function: BooleanFunction, restriction: Restriction) -> "View":
+        """Without the unused inputs. Through the origin they stay, for they can act as a bias."""
+        face = [
+            0 if restriction.through_origin or function.uses(j) else -1 for j in range(function.n)
+        ]
+        if 0 not in face:
+            face[0] = 0
+        return cls(function.on_face(face), tuple(face))
+
+    @property
+    def free_inputs(self) -> list[int]:
+        return [j for j, fixed in enumerate(self.face) if fixed == 0]
+
+    def lift_plane(self, plane: Plane) -> Plane:
+        return padded(plane, self.free_inputs, len(self.face))
+
+    def lift_network(self, network: ThresholdNetwork) -> ThresholdNetwork:
+        return network.padded(self.free_inputs, len(self.face))
+
+    def lift_evidence(self, evidence: Json, asked: Restriction, used: Restriction) -> Json:
+        """From evidence for this view under the restriction `used`, that for the whole problem."""
+        if any(self.face):
+            evidence = {"kind": "face", "face": list(self.face), "evidence": evidence}
+        if dropped := [key for key in asked.to_json() if key not in used.to_json()]:
+            evidence = {"kind": "relaxed", "drop": dropped, "evidence": evidence}
+        return evidence
+
+    def facets(self) -> Iterator["View"]:
+        n = self.function.n
+        for position, j in enumerate(self.free_inputs):
+            for side in (-1, 1):
+                inner = [side if i == position else 0 for i in range(n)]
+                yield View(
+                    self.function.on_face(inner), (*self.face[:j], side, *self.face[j + 1 :])
+                )
+
+
+def busiest_faces(view: View, least_inputs: int, deadline: Deadline) -> Iterator[View]:
+    """For each dimension on the way down, a face with many required edges, by beam search."""
+    beam = [view]
+    for n in range(view.function.n - 1, least_inputs - 1, -1):
+        candidates = {}
+        for parent in beam:
+            for facet in parent.facets():
+                deadline.poll()
+                candidates[facet.function] = facet
+        ranked = sorted(candidates, key=lambda f: (-f.edges_required, f.dont_care.bit_count()))
+        beam = [candidates[function] for function in ranked[: 32 if n < 12 else 2]]
+        yield beam[0]
