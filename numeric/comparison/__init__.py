@@ -1,0 +1,1 @@
+"""How a trained network relates to the exact answers."""

@@ -1,0 +1,108 @@
+"""Why a run did not learn."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from cubecut import exact
+from cubecut.exact import cube
+from cubecut.numeric.comparison.inspection import Inspection, inspect
+from cubecut.numeric.network import unpack
+from cubecut.numeric.training.run import Run
+from cubecut.runtime.errors import counted, listed
+
+_UNMOVED = 1e-9
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """`kind` is a stable keyword, and `text` a sentence."""
+
+    kind: str
+    text: str
+
+
+def diagnose(run: Run, inspection: Inspection | None = None) -> tuple[Obstacle, ...]:
+    """What stands between a run and a right threshold reading; for points, a right network.
+
+    >>> from cubecut import exact, numeric
+    >>> run = numeric.train("P1234", init=exact.solve("P12").network, hidden=4, epochs=200)
+    >>> [obstacle.kind for obstacle in diagnose(run)]
+    ['no_gradient', 'twin_units', 'uncut_edges']
+    """
+    found = inspection or inspect(run)
+    has_reading = found.cuts is not None and found.correct.threshold is not None
+    if (found.correct.threshold if has_reading else found.correct.sigmoid) == len(found.data):
+        return ()
+    obstacles = [Obstacle("diverged", f"Training {run.stopped}.")] if run.stopped else []
+    if found.width and run.start.width < found.width.lower:
+        text = (
+            f"Too few units: a threshold network needs at least {found.width.lower}, and this one "
+            f"has {run.start.width}. Raise --hidden."
+        )
+        obstacles.append(Obstacle("too_few_units", text))
+    if run.settings and run.epochs:
+        obstacles += _symmetries(run)
+    if found.cuts and has_reading:
+        obstacles.append(_geometry(found, found.cuts))
+    elif not obstacles:
+        wrong = counted(len(found.data) - (found.correct.sigmoid or 0), found.data.noun)
+        obstacles.append(
+            Obstacle(
+                "unfinished", f"Still wrong: {wrong}. More --epochs or --hidden units may help."
+            )
+        )
+    return tuple(obstacles)
+
+
+def _symmetries(run: Run) -> Iterator[Obstacle]:
+    """Exact symmetries of the start, which gradient descent cannot break."""
+    width, n, function = run.start.width, run.start.n, run.data.function
+    W1 = run.snapshots[:, : width * n].reshape(-1, width, n)
+    moved = abs(W1 - W1[0]).max(axis=(0, 1)) > _UNMOVED
+    stuck = [
+        run.data.input_names[j]
+        for j in range(n)
+        if not moved[j]
+        and not W1[0, :, j].any()
+        and (function is None or function.required_along(j))
+    ]
+    if stuck:
+        text = (
+            f"No gradient reaches {listed(stuck)}: the start ignores "
+            f"{'it' if len(stuck) == 1 else 'them'}, and by symmetry the pulls on those weights "
+            "cancel exactly. Try --jitter 0.1."
+        )
+        yield Obstacle("no_gradient", text)
+    groups: dict[bytes, list[int]] = {}
+    for unit, row in enumerate(np.column_stack(unpack(run.snapshots[0], width, n)[:3]), 1):
+        groups.setdefault((row + 0.0).tobytes(), []).append(unit)
+    for units in groups.values():
+        if len(units) > 1:
+            text = (
+                f"Units {listed(units)} start as exact twins, so they get the same gradient and act "
+                "as one. Try --jitter 0.1."
+            )
+            yield Obstacle("twin_units", text)
+
+
+def _geometry(found: Inspection, cuts: exact.Cuts) -> Obstacle:
+    if not cuts.complete:
+        uncut = cuts.edges_required - cuts.edges_cut
+        text = (
+            f"No plane cuts {uncut} of the {cuts.edges_required} required edges, such as "
+            f"{cube.edge_text(cuts.uncut[0])}."
+        )
+        if found.collisions:
+            text += " Corners that share a code get the same answer from any output unit."
+        return Obstacle("uncut_edges", text)
+    if exact.output_unit(found.network.threshold_reading().planes, cuts.function):
+        text = (
+            "The planes would do, but the output unit has not found its weights. Try more --epochs."
+        )
+        return Obstacle("output_unit", text)
+    return Obstacle(
+        "no_output_unit",
+        "Every required edge is cut, yet no output unit computes the target from these codes.",
+    )

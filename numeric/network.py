@@ -1,0 +1,206 @@
+"""Networks with one hidden layer in doubles, and their exact threshold reading."""
+
+import json
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cubecut.exact import Plane, ThresholdNetwork
+from cubecut.exact.cube import Flags
+from cubecut.exact.network import CODINGS, network_fields
+from cubecut.numeric.data import Dataset, Floats
+from cubecut.runtime.errors import BadInput, counted, require_choice
+from cubecut.runtime.files import PathLike, read_json, reading, write_file
+
+MAX_HIDDEN = 512
+MAX_WEIGHT = 1e15
+
+
+def sigmoid(z: Floats) -> Floats:
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-z))
+
+
+@dataclass(frozen=True, eq=False, repr=False, init=False)
+class Network:
+    """Sigmoid hidden units (or ReLU, for inspection only) and a sigmoid output.
+
+    `inputs` is the coding, ``pm1`` or ``01``, that the network expects on the cube. If it is None,
+    the network takes data as it comes.
+    """
+
+    W1: Floats
+    b1: Floats
+    w2: Floats
+    b2: float
+    inputs: str | None
+    activation: str
+
+    def __init__(
+        self,
+        W1: ArrayLike,
+        b1: ArrayLike,
+        w2: ArrayLike,
+        b2: float,
+        inputs: str | None = None,
+        activation: str = "sigmoid",
+    ) -> None:
+        require_choice("inputs", inputs or "pm1", CODINGS)
+        require_choice("the activation", activation, ("sigmoid", "relu"))
+        arrays = {
+            key: _finite(key, value)
+            for key, value in zip(("W1", "b1", "w2", "b2"), (W1, b1, w2, b2), strict=True)
+        }
+        shape = arrays["W1"].shape
+        if len(shape) != 2 or not 1 <= shape[0] <= MAX_HIDDEN or not shape[1]:
+            raise BadInput(
+                f"W1 needs a row for each of 1 to {MAX_HIDDEN} hidden units, not shape {shape}"
+            )
+        for key, expected in (("b1", shape[:1]), ("w2", shape[:1]), ("b2", ())):
+            if arrays[key].shape != expected:
+                raise BadInput(f"{key} has shape {arrays[key].shape}, where W1 asks for {expected}")
+        fields = {**arrays, "b2": float(arrays["b2"]), "inputs": inputs, "activation": activation}
+        for key, value in fields.items():
+            object.__setattr__(self, key, value)
+
+    @classmethod
+    def from_json(cls, fields: Any) -> "Network":
+        W1, b1, w2, b2 = network_fields(fields)
+        return cls(W1, b1, w2, b2, fields.get("inputs"), fields.get("activation", "sigmoid"))
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Network":
+        with reading(path) as file:
+            return cls.from_json(read_json(file))
+
+    def to_json(self) -> dict[str, Any]:
+        fields = {
+            "W1": self.W1.tolist(),
+            "b1": self.b1.tolist(),
+            "w2": self.w2.tolist(),
+            "b2": self.b2,
+        }
+        if self.inputs:
+            fields["inputs"] = self.inputs
+        return fields | ({} if self.activation == "sigmoid" else {"activation": self.activation})
+
+    def save(self, path: PathLike) -> Path:
+        return write_file(path, json.dumps(self.to_json()) + "\n")
+
+    @property
+    def n(self) -> int:
+        return int(self.W1.shape[1])
+
+    @property
+    def width(self) -> int:
+        return len(self.b1)
+
+    @property
+    def parameters(self) -> Floats:
+        """W1 by rows, then b1, w2 and b2."""
+        return np.concatenate([self.W1.ravel(), self.b1, self.w2, [self.b2]])
+
+    def with_parameters(self, parameters: Floats) -> "Network":
+        W1, b1, w2, b2 = unpack(parameters, self.width, self.n)
+        return Network(W1, b1, w2, b2[0], self.inputs, self.activation)
+
+    def hidden(self, X: ArrayLike) -> Floats:
+        """The hidden values: one row for each row of X."""
+        z = self.rows(X) @ self.W1.T + self.b1
+        return sigmoid(z) if self.activation == "sigmoid" else np.maximum(z, 0)
+
+    def logits(self, X: ArrayLike) -> Floats:
+        return self.hidden(X) @ self.w2 + self.b2
+
+    def __call__(self, X: ArrayLike) -> Floats:
+        """The output, between 0 and 1, for each row of X."""
+        return sigmoid(self.logits(X))
+
+    def codes(self, X: ArrayLike) -> Flags:
+        """Which units are on at each row of X, decided exactly."""
+        return _exactly_positive(self.rows(X), self.W1, self.b1)
+
+    def threshold_outputs(self, X: ArrayLike) -> Flags:
+        """The answers of the threshold reading, in which each sigmoid is a step; decided exactly."""
+        return _exactly_positive(self.codes(X).astype(float), self.w2[None], np.array([self.b2]))[
+            :, 0
+        ]
+
+    def threshold_reading(self) -> ThresholdNetwork:
+        """The same weights as fractions. A network over 0/1 inputs is moved to -1/+1."""
+        planes = list(map(Plane, self.W1, self.b1))
+        if self.inputs == "01":
+            planes = [plane.from_01() for plane in planes]
+        return ThresholdNetwork(planes, Plane(self.w2, self.b2))
+
+    def in_coding(self, inputs: str | None) -> "Network":
+        """The network that does the same on inputs coded otherwise. Without a coding, adopt it."""
+        if None in (self.inputs, inputs) or inputs == self.inputs:
+            return replace(self, inputs=inputs)
+        if inputs == "01":
+            return replace(self, W1=2 * self.W1, b1=self.b1 - self.W1.sum(axis=1), inputs=inputs)
+        return replace(self, W1=self.W1 / 2, b1=self.b1 + self.W1.sum(axis=1) / 2, inputs=inputs)
+
+    def rows(self, X: ArrayLike) -> Floats:
+        """X as a matrix with one column for each input."""
+        rows = np.atleast_2d(_finite("X", X, np.inf))
+        if rows.ndim != 2 or rows.shape[1] != self.n:
+            raise BadInput(
+                f"the network has {counted(self.n, 'input')}, and X has shape {rows.shape}"
+            )
+        return rows
+
+    def require_fit(self, data: Dataset) -> None:
+        if self.n != data.n:
+            raise BadInput(
+                f"the network has {counted(self.n, 'input')} (the length of W1's rows), "
+                f"and {data.name} has {data.n}"
+            )
+
+    def __repr__(self) -> str:
+        return f"Network({self.n}-{self.width}-1, {self.activation})"
+
+
+def unpack(parameters: Floats, width: int, n: int) -> tuple[Floats, Floats, Floats, Floats]:
+    """Views of W1, b1, w2 and b2 (with one entry) in a vector of parameters."""
+    b1, w2, b2 = (width * (n + part) for part in range(3))
+    return (
+        parameters[:b1].reshape(width, n),
+        parameters[b1:w2],
+        parameters[w2:b2],
+        parameters[b2 : b2 + 1],
+    )
+
+
+def _finite(name: str, value: ArrayLike, limit: float = MAX_WEIGHT) -> Floats:
+    try:
+        array = np.array(value, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        raise BadInput(f"{name} must be a regular array of numbers that fit a double") from None
+    if not (within := abs(array) < limit).all():
+        position = "".join(f"[{i}]" for i in np.argwhere(~within)[0])
+        bound = f" below {limit:g} in size" if limit < np.inf else ""
+        raise BadInput(
+            f"{name}{position} is {array[~within].flat[0]:g}; it must be a finite number{bound}"
+        )
+    array.setflags(write=False)
+    return array
+
+
+def _exactly_positive(X: Floats, W: Floats, b: Floats) -> Flags:
+    """Doubles settle each sign that lies outside their rounding error; fractions do the rest."""
+    values = X @ W.T + b
+    error = (abs(X) @ abs(W.T) + abs(b)) * (X.shape[1] + 2) * np.finfo(float).eps + 1e-300
+    positive = values > 0
+    unsure = ~(abs(values) > error) & (W.any(axis=1) | (b != 0))
+    for row, unit in np.argwhere(unsure).tolist():
+        terms = (
+            Fraction(w) * Fraction(x)
+            for w, x in zip(W[unit].tolist(), X[row].tolist(), strict=True)
+        )
+        positive[row, unit] = sum(terms) + Fraction(b[unit]) > 0
+    return positive

@@ -1,0 +1,1 @@
+"""Training, and the record that it leaves."""

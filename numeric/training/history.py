@@ -1,0 +1,213 @@
+"""Events: what changed from one epoch to the next, found in the marks that a kernel leaves."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cubecut.exact import cube
+from cubecut.exact.network import code_text
+from cubecut.numeric.data import Dataset, Floats, coded
+
+MAX_EVENTS = 20_000
+PLATEAU_SHARE = 0.05
+_MOST_INPUTS_WATCHED_WHOLE = 12
+
+Point = tuple[float, ...]
+Epochs = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Readings:
+    """One number for the sigmoid network, and one for its threshold reading."""
+
+    sigmoid: int | None = None
+    threshold: int | None = None
+
+
+@dataclass(frozen=True)
+class Event:
+    """A corner's code changed. `correct` is the threshold reading's score at that epoch."""
+
+    epoch: int
+    corner: Point
+    before: str
+    after: str
+    correct: int | None
+
+
+@dataclass(frozen=True)
+class OutputFlip:
+    """The threshold reading's answer at a corner became `output`."""
+
+    epoch: int
+    corner: Point
+    output: int
+
+
+@dataclass(frozen=True)
+class PlaneEvent:
+    """The plane of `unit` (from 1) ``enters`` or ``leaves`` the cube, or the box around the points."""
+
+    epoch: int
+    unit: int
+    kind: str
+
+
+@dataclass(frozen=True, eq=False)
+class Watch:
+    """The rows whose codes are followed: the samples first, then other corners of interest.
+
+    An epoch's marks are each unit's state at each row, the threshold reading's answers, the sigmoid
+    network's answers, and for each unit whether its plane meets the box.
+    """
+
+    data: Dataset
+    old_task: Dataset | None
+    width: int
+
+    @cached_property
+    def X(self) -> Floats:
+        function = self.data.function
+        if function is None:
+            return np.vstack([self.data.X, self.old_task.X]) if self.old_task else self.data.X
+        others = function.dont_care
+        if function.n > _MOST_INPUTS_WATCHED_WHOLE:
+            old = self.old_task and self.old_task.function
+            others &= old.specified if old else 0
+        extra = cube.coordinates(function.n, np.flatnonzero(cube.to_flags(function.n, others)))
+        return np.vstack([self.data.X, coded(extra > 0, self.data.inputs)])
+
+    @cached_property
+    def old_rows(self) -> NDArray[np.intp]:
+        """Where in `X` the old task's samples are."""
+        assert self.old_task
+        if self.data.function is None:
+            return np.arange(len(self.data), len(self.X))
+        places = 1 << np.arange(self.data.n)
+        row_of = np.zeros(1 << self.data.n, np.intp)
+        row_of[(self.X > 0) @ places] = np.arange(len(self.X))
+        return row_of[(self.old_task.X > 0) @ places]
+
+    @cached_property
+    def box(self) -> Floats:
+        """The centre and the half sides of the cube, or of the box around the points."""
+        data = self.data
+        ends = (
+            data.X
+            if data.function is None
+            else coded(np.eye(2, 1).repeat(data.n, 1) > 0, data.inputs)
+        )
+        return np.array([ends.max(axis=0) + ends.min(axis=0), np.ptp(ends, axis=0)]) / 2
+
+    @property
+    def mark_count(self) -> int:
+        return (self.width + 2) * len(self.X) + self.width
+
+
+@dataclass(frozen=True)
+class History:
+    """Each kind of event is kept up to `MAX_EVENTS`; `capped_at` is the epoch of the first one lost.
+
+    `solved_at` is the epoch since which every sample has been right. `forgotten_at` is the first at
+    which the old task's score fell below its score at the start, `old_start`. `lulls` are the long
+    stretches without a crossing that have ended, and `last_crossing` begins the present one.
+    """
+
+    events: tuple[Event, ...] = ()
+    output_flips: tuple[OutputFlip, ...] = ()
+    plane_events: tuple[PlaneEvent, ...] = ()
+    capped_at: int | None = None
+    solved_at: Readings = field(default_factory=Readings)
+    old_start: Readings = field(default_factory=Readings)
+    forgotten_at: Readings = field(default_factory=Readings)
+    lulls: tuple[tuple[int, int], ...] = ()
+    last_crossing: int | None = None
+
+    def extended(self, watch: Watch, epochs: Epochs, marks: cube.Flags) -> "History":
+        """Add what happens over `epochs`, the first of which is where this history ends."""
+        changed = np.flatnonzero(_as_rows(marks[1:]) != _as_rows(marks[:-1]))
+        if len(changed) + 1 < len(epochs):
+            kept = np.append(0, changed + 1)
+            epochs, marks = epochs[kept], marks[kept]
+        width, data = watch.width, watch.data
+        layers = marks[:, :-width].reshape(len(marks), width + 2, len(watch.X))
+        codes, inside = layers[:, :width], marks[:, -width:]
+        answers = {"threshold": layers[:, width], "sigmoid": layers[:, width + 1]}
+        scores = {key: (a[:, : len(data)] == data.y).sum(axis=1) for key, a in answers.items()}
+        crossed = (codes[1:] != codes[:-1]).any(axis=1)
+        lost: list[int] = []
+
+        def fitting(kept: tuple[Any, ...], changes: cube.Flags) -> list[tuple[int, int, int]]:
+            """(row, epoch, column) of the changes for which there is room."""
+            room = MAX_EVENTS - len(kept)
+            rows, columns = np.divmod(np.flatnonzero(changes)[: room + 1], changes.shape[1])
+            lost.extend(epochs[rows[room:] + 1].tolist())
+            return [
+                (r + 1, int(epochs[r + 1]), c)
+                for r, c in zip(rows[:room].tolist(), columns.tolist(), strict=False)
+            ]
+
+        events = tuple(
+            Event(
+                epoch,
+                data.point(watch.X[s]),
+                code_text(codes[row - 1, :, s]),
+                code_text(codes[row, :, s]),
+                int(scores["threshold"][row]),
+            )
+            for row, epoch, s in fitting(self.events, crossed)
+        )
+        output = answers["threshold"]
+        flips = tuple(
+            OutputFlip(epoch, data.point(watch.X[s]), int(output[row, s]))
+            for row, epoch, s in fitting(self.output_flips, output[1:] != output[:-1])
+        )
+        plane_events = tuple(
+            PlaneEvent(epoch, unit + 1, "enters" if inside[row, unit] else "leaves")
+            for row, epoch, unit in fitting(self.plane_events, inside[1:] != inside[:-1])
+        )
+        since = epochs[0] if self.last_crossing is None else self.last_crossing
+        crossings = np.append(since, epochs[1:][crossed.any(axis=1)])
+        long = np.flatnonzero(np.diff(crossings) >= np.maximum(PLATEAU_SHARE * crossings[1:], 2))
+        solved_at = {
+            key: _solved_at(getattr(self.solved_at, key), epochs, score == len(data))
+            for key, score in scores.items()
+        }
+        return replace(
+            self._with_old_task(watch, epochs, answers),
+            events=self.events + events,
+            output_flips=self.output_flips + flips,
+            plane_events=self.plane_events + plane_events,
+            capped_at=min(lost, default=None) if self.capped_at is None else self.capped_at,
+            solved_at=Readings(**solved_at),
+            lulls=self.lulls + tuple((int(crossings[i]), int(crossings[i + 1])) for i in long),
+            last_crossing=int(crossings[-1]),
+        )
+
+    def _with_old_task(
+        self, watch: Watch, epochs: Epochs, answers: dict[str, cube.Flags]
+    ) -> "History":
+        if watch.old_task is None:
+            return self
+        start, forgotten = vars(self.old_start).copy(), vars(self.forgotten_at).copy()
+        for key, answer in answers.items():
+            score = (answer[:, watch.old_rows] == watch.old_task.y).sum(axis=1)
+            if start[key] is None:
+                start[key] = int(score[0])
+            if forgotten[key] is None and (worse := score < start[key]).any():
+                forgotten[key] = int(epochs[worse.argmax()])
+        return replace(self, old_start=Readings(**start), forgotten_at=Readings(**forgotten))
+
+
+def _as_rows(marks: cube.Flags) -> NDArray[np.void]:
+    """Each row as one item, so that rows compare at the speed of memory."""
+    return marks.view(f"V{marks.shape[1]}")[:, 0]
+
+
+def _solved_at(before: int | None, epochs: Epochs, solved: cube.Flags) -> int | None:
+    if solved.all():
+        return int(epochs[0]) if before is None else before
+    return int(epochs[np.flatnonzero(~solved)[-1] + 1]) if solved[-1] else None
