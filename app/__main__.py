@@ -1,0 +1,3 @@
+from cubecut.cli.main import main
+
+main()

@@ -1,0 +1,170 @@
+"""solve, enumerate and cut."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cubecut.cli import options as o
+from cubecut.cli.output import DONE, UNDECIDED, answer, showing_progress
+from cubecut.runtime.deadline import interrupt_expires_deadlines
+from cubecut.runtime.errors import BadInput
+from cubecut.runtime.files import require_writable
+
+_MOST_IN_JSON, _MOST_SHOWN = 2000, 30
+
+
+def solve(
+    target: o.Target,
+    every: Annotated[
+        bool, Option("--all", help="List one minimal solution of each class (up to 4 inputs).")
+    ] = False,
+    out: Annotated[Path | None, Option(metavar="CERT", help="Write the certificate here.")] = None,
+    time_limit: o.TimeLimit = 60,
+    n: o.Inputs = None,
+    output: o.Output = None,
+    max_weight: o.MaxWeight = None,
+    through_origin: o.ThroughOrigin = False,
+    nonnegative: o.Nonnegative = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """The cut number (fewest planes) and the width (fewest hidden units), proved."""
+    with interrupt_expires_deadlines(), showing_progress():
+        from cubecut import exact, formats
+        from cubecut.cli import exact_pages
+
+        function = formats.read_function(target, output=output, n=n)
+        restriction = exact.Restriction(
+            max_weight=max_weight, through_origin=through_origin, nonnegative=nonnegative
+        )
+        if every and restriction:
+            raise BadInput("--all lists unrestricted solutions only")
+        if out:
+            require_writable(out)
+        listed = exact.all_solutions(function, time_limit=time_limit) if every else None
+        solution = exact.solve(function, restriction=restriction, time_limit=time_limit)
+        if out:
+            exact.save_certificate(solution.certificate, out)
+    answer(
+        as_json,
+        lambda: (
+            solution.to_json()
+            | {"certificate": out}
+            | ({"solutions": listed.to_json()} if listed else {})
+        ),
+        exact_pages.solved(solution, listed, out),
+        DONE if solution.settled else UNDECIDED,
+    )
+
+
+def enumerate_(
+    subject: Annotated[
+        str,
+        Argument(
+            metavar="N|TARGET",
+            help="A number of inputs, up to 8; or a function, to list its solutions.",
+        ),
+    ],
+    classes: Annotated[
+        str | None,
+        Option(help="np or npn: one function for each class. Needed to list past n = 6."),
+    ] = None,
+    max_weight: Annotated[
+        int | None, Option(help="Only those whose least weights stay within this.")
+    ] = None,
+    edges: Annotated[
+        int | None, Option(help="Only those that cut exactly this many edges.")
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write the whole list as CSV.")] = None,
+    n: o.Inputs = None,
+    output: o.Output = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Threshold functions with their least integer weights."""
+    from dataclasses import asdict
+    from itertools import islice
+
+    from cubecut import exact, formats
+    from cubecut.cli import exact_pages
+    from cubecut.exact.enumeration import threshold
+
+    if out:
+        require_writable(out)
+    if not re.fullmatch("[-+]?[0-9]{1,9}", subject):
+        if (classes, max_weight, edges) != (None, None, None):
+            raise BadInput(
+                "--classes, --max-weight and --edges go with a number of inputs, not a function"
+            )
+        function = formats.read_function(subject, output=output, n=n)
+        with showing_progress():
+            listed, solution = exact.all_solutions(function), exact.solve(function)
+        if out:
+            listed.table().save(out)
+        answer(
+            as_json,
+            lambda: (
+                solution.to_json() | {"count": listed.network.count, "solutions": listed.to_json()}
+            ),
+            exact_pages.solved(solution, listed, None),
+        )
+    size, filters = int(subject), {"max_weight": max_weight, "edges": edges}
+    can_list = out or classes or size <= threshold.MAX_LISTED_INPUTS
+    with showing_progress():
+        listing = (
+            exact.threshold_functions(size, classes=classes, **filters) if can_list else iter(())
+        )
+        counts = exact.count_threshold_functions(size, **filters)
+        count = getattr(counts, f"{classes}_classes" if classes else "functions")
+        first = list(islice(listing, count if count <= _MOST_IN_JSON else _MOST_SHOWN))
+        if out:
+            threshold.save_threshold_functions(out, size, classes=classes, **filters)
+    members = [asdict(member) for member in first] if len(first) == count else None
+    answer(
+        as_json,
+        lambda: {
+            "n": size,
+            "count": count,
+            "classes": classes,
+            **asdict(counts),
+            "members": members,
+        },
+        exact_pages.enumerated(size, counts, count, first[:_MOST_SHOWN], filters, out),
+    )
+
+
+def cut(
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="Planes: rows of numbers, equations, or JSON.")
+    ],
+    function: Annotated[
+        str | None, Option(metavar="TARGET", help="Whose edges are required. Default: all of them.")
+    ] = None,
+    bias: Annotated[
+        str,
+        Option(help="A row's last number: rhs (a.x = c), lhs (a.x + c = 0), or none (a weight)."),
+    ] = "rhs",
+    inputs: Annotated[str, Option(help="The planes' inputs: pm1 (-1/+1) or 01.")] = "pm1",
+    n: o.Inputs = None,
+    output: o.Output = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Count the edges that given planes cut, for up to 24 inputs."""
+    from cubecut import formats
+    from cubecut.cli import exact_pages
+    from cubecut.recount import recount
+
+    if function is None and (n, output) != (None, None):
+        raise BadInput("--n and --output go with --function")
+    with showing_progress():
+        target = None if function is None else formats.read_function(function, output=output, n=n)
+        results = recount(file, target, bias=bias, inputs=inputs)
+    answer(
+        as_json,
+        lambda: {
+            "bias": bias,
+            "inputs": inputs,
+            "arrangements": [result.to_json() for result in results],
+        },
+        exact_pages.recounted(results, target, bias, inputs),
+    )

@@ -1,0 +1,79 @@
+"""The entry point: every failure becomes one line and an exit status."""
+
+import io
+import os
+import sys
+import warnings
+from typing import Annotated, NoReturn
+
+import typer
+
+from cubecut import __version__
+from cubecut.cli import exact_commands, proof_commands, training_commands
+from cubecut.cli.output import BAD_INPUT, UNDECIDED, printable
+from cubecut.runtime.errors import BadInput, GaveUp
+
+_INTERRUPTED, _FAULT = 130, 70
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for name, command in {
+    "study": training_commands.study,
+    "solve": exact_commands.solve,
+    "check": proof_commands.check,
+    "verify": proof_commands.verify,
+    "cut": exact_commands.cut,
+    "enumerate": exact_commands.enumerate_,
+    "train": training_commands.train,
+    "inspect": training_commands.inspect,
+    "report": training_commands.report,
+    "export": proof_commands.export,
+}.items():
+    app.command(name)(command)
+
+
+@app.callback(invoke_without_command=True)
+def _top(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """The exact geometry of small neural networks. Try: cubecut study P123 --from P12
+
+    Exit status: 0 done or proved, 1 refuted or rejected, 2 bad input, 3 undecided.
+    """
+    if version or context.invoked_subcommand is None:
+        print(f"cubecut {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def _complain(message: object, *_: object) -> None:
+    print("cubecut:", printable(" ".join(str(message).split())), file=sys.stderr)
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _complain  # type: ignore[assignment]
+            return int(app(arguments, prog_name="cubecut", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        _complain(error.format_message())
+        return BAD_INPUT
+    except (BadInput, GaveUp) as error:
+        _complain(error)
+        return BAD_INPUT if isinstance(error, BadInput) else UNDECIDED
+    except (KeyboardInterrupt, typer.Abort):
+        return _INTERRUPTED
+
+
+def main() -> NoReturn:
+    os.environ.setdefault("MPLBACKEND", "agg")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        sys.exit(run(sys.argv[1:]))
+    except Exception:  # Python's own status would be 1, which scripts would read as "refuted"
+        sys.excepthook(*sys.exc_info())
+        sys.exit(_FAULT)

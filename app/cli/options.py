@@ -1,0 +1,124 @@
+"""Arguments and options that several commands share."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+_PLANES, _TRAINING, _START, _DATA = "Restrict the planes", "Training", "Start", "Unseen data"
+
+Target = Annotated[
+    str,
+    Argument(
+        metavar="TARGET",
+        help="A name (P123, parity:6, xor:3, majority:5), an expression ('x1 ^ x2'), a truth table "
+        "(0xe8, 0b1-00), or a .pla, .truth or .csv file. To train: also circle, xor-points, moons, spiral.",
+    ),
+]
+CertificateFile = Annotated[Path, Argument(metavar="CERT", help="A certificate file.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Inputs = Annotated[
+    int | None, Option("--n", help="Number of inputs: pads a table, or adds unused inputs.")
+]
+Output = Annotated[
+    str | None, Option("--output", help="Which of a file's outputs: a name, or a number from 1.")
+]
+TimeLimit = Annotated[
+    float, Option("--time-limit", metavar="S", help="Seconds to spend on exact bounds.")
+]
+
+MaxWeight = Annotated[
+    int | None,
+    Option(help="Integer weights of at most this size; the bias is free.", rich_help_panel=_PLANES),
+]
+ThroughOrigin = Annotated[
+    bool, Option("--through-origin", help="No bias.", rich_help_panel=_PLANES)
+]
+Nonnegative = Annotated[
+    bool, Option("--nonnegative", help="No negative weight.", rich_help_panel=_PLANES)
+]
+
+Hidden = Annotated[
+    int | None,
+    Option(
+        help="Hidden units. Default: n (study: or the width), 8 for points.",
+        rich_help_panel=_TRAINING,
+    ),
+]
+Loss = Annotated[str | None, Option(help="bce (default) or mse.", rich_help_panel=_TRAINING)]
+Optimizer = Annotated[
+    str | None,
+    Option(help="gd (default), sgd or adam (default for points).", rich_help_panel=_TRAINING),
+]
+Rate = Annotated[
+    float | None,
+    Option(
+        "--lr",
+        help="Learning rate. Default: 0.1; 0.02 for adam on points.",
+        rich_help_panel=_TRAINING,
+    ),
+]
+Epochs = Annotated[
+    int | None, Option(help="Default: 20000; 2000 for points.", rich_help_panel=_TRAINING)
+]
+Backend = Annotated[
+    str | None, Option(help="numpy or numba (default if installed).", rich_help_panel=_TRAINING)
+]
+
+Source = Annotated[
+    str | None,
+    Option(
+        "--from",
+        metavar="SOURCE",
+        help="Start from an exact solution of this function, or from a saved run or network.",
+        rich_help_panel=_START,
+    ),
+]
+Seed = Annotated[
+    int, Option(help="For the random start, the jitter and the holdout.", rich_help_panel=_START)
+]
+StartScale = Annotated[
+    float, Option(help="A random start's weights are uniform within this.", rich_help_panel=_START)
+]
+BetaHidden = Annotated[
+    float | None,
+    Option(help="Scales the start's hidden layer. Default: 4 if exact.", rich_help_panel=_START),
+]
+BetaOutput = Annotated[
+    float | None,
+    Option(help="Scales the start's output unit. Default: 3 if exact.", rich_help_panel=_START),
+]
+IdleBias = Annotated[
+    float, Option(help="The bias of added idle units, before scaling.", rich_help_panel=_START)
+]
+Jitter = Annotated[
+    float, Option(help="Standard deviation of noise added to the start.", rich_help_panel=_START)
+]
+
+Test = Annotated[
+    str | None,
+    Option("--test", metavar="FILE", help="Also score on this data.", rich_help_panel=_DATA),
+]
+HoldoutShare = Annotated[
+    float | None,
+    Option(
+        "--holdout",
+        metavar="SHARE",
+        help="Keep this share of the rows out of training, such as 0.2.",
+        rich_help_panel=_DATA,
+    ),
+]
+Probe = Annotated[
+    str | None,
+    Option(
+        metavar="X1,X2,..",
+        help="A point: show its hidden values and nearest neighbours.",
+        rich_help_panel=_DATA,
+    ),
+]
+
+
+def command_line() -> str:
+    return shlex.join(["cubecut", *sys.argv[1:]])

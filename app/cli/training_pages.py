@@ -1,0 +1,81 @@
+"""What study, train and inspect print."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cubecut import numeric
+from cubecut.cli import exact_pages
+from cubecut.cli.output import indented, wrapped
+from cubecut.runtime.errors import counted
+from cubecut.runtime.table import Table
+from cubecut.study import Study
+
+_MOST_EVENTS = 16
+
+
+def import_notes(activation: str, assumed: dict[str, str]) -> Iterator[str]:
+    words = {"pm1": "-1/+1", "01": "0/1"}
+    parts = [f"{words.get(value, value)} {key} (--{key})" for key, value in assumed.items()]
+    if parts:
+        yield f"Assumed, as the file does not say: {', '.join(parts)}."
+    if activation == "tanh":
+        yield "The tanh network is shown as the sigmoid network with the same outputs."
+
+
+def studied(study: Study, paths: Sequence[Path], notes: Iterable[str] = ()) -> Iterator[str]:
+    run, found = study.run, study.inspection
+    how = (
+        f"; {run.settings}; {run.epochs} epochs"
+        if run.settings
+        else f"; {counted(len(run.snapshots), 'checkpoint')}" * study.is_trained
+    )
+    yield str(run.data)
+    yield f"A {run.start.n}-{run.start.width}-1 network{f', from {run.old_task.name}' if run.old_task else ''}{how}"
+    yield from notes
+    yield ""
+    yield from (wrapped(sentence, hanging="  ") for sentence in study.finding)
+    if study.obstacles:
+        yield "\nWhy it has not learned" + (
+            " as a threshold network" if found.correct.sigmoid == len(run.data) else ""
+        )
+        yield from (wrapped(obstacle.text, "  - ", "    ") for obstacle in study.obstacles)
+    if study.solution:
+        yield from ("", *exact_pages.bounds(study.solution))
+    if study.is_trained:
+        yield from _events(run)
+    yield "\nUnits (angles in degrees; 'right without' is the score with the unit held at its mean)"
+    yield from indented([found.table().to_text(40)])
+    if run.data.function is None or run.data.n == 2:
+        yield from ("\nLines", *indented([numeric.unit_lines(run.final).table().to_text(40)]))
+    if found.integer_network:
+        yield "\nThe same codes in integers" + ", over -1/+1 inputs" * (run.data.inputs == "01")
+        yield from indented(found.integer_network.equations(run.data.input_names))
+    if study.probe:
+        yield from ("\nThe probe", *indented([_named(study.probe.probe.table(), run)]))
+        yield from (
+            "Its nearest neighbours in hidden space",
+            *indented([_named(study.probe.nearest().table(), run)]),
+        )
+    if paths:
+        yield "\n" + wrapped(
+            f"Wrote {paths[0]}"
+            if len(paths) == 1
+            else f"Wrote into {paths[0].parent}: {', '.join(path.name for path in paths)}",
+            hanging="  ",
+        )
+
+
+def _named(table: Table, run: numeric.Run) -> str:
+    names = run.data.input_names
+    return str(replace(table, columns=[*names, *table.columns[len(names) :]]))
+
+
+def _events(run: numeric.Run) -> Iterator[str]:
+    yield f"\nEvents: {counted(len(run.events), 'change')} of a {run.data.noun}'s code, {counted(len(run.output_flips), 'output flip')}"
+    if run.events and run.data.function is not None:
+        yield from indented([run.table().to_text(_MOST_EVENTS)])
+    place = "the box around the points" if run.data.function is None else "the cube"
+    yield from indented(
+        (f"plane {e.unit} {e.kind} {place} at epoch {e.epoch}" for e in run.plane_events), 6
+    )

@@ -1,0 +1,59 @@
+"""A certificate's contents, for other programs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from cubecut import exact
+from cubecut.proofs import MalformedCertificate, check
+from cubecut.proofs.export.dimacs import refutations
+from cubecut.proofs.export.lean import lean_source
+from cubecut.runtime.errors import BadInput, require_choice
+from cubecut.runtime.files import PathLike, write_file
+
+_SCOPES = {
+    "lean": "The theorems cover the constructions, which are the upper bounds only. Check them with: lean FILE",
+    "dimacs": "Each CNF is unsatisfiable, which is a lower bound. Any DRAT checker can confirm its proof.",
+}
+
+
+@dataclass(frozen=True)
+class Export:
+    """The files, and what they cover. A rejected certificate gives no files, and a `reason`."""
+
+    paths: tuple[Path, ...]
+    scope: str
+    reason: str | None = None
+
+
+def export(path: PathLike, to: str, *, out: PathLike | None = None) -> Export:
+    """Check a certificate, and write it for ``lean`` or ``dimacs``: beside it, or into the folder `out`."""
+    require_choice("--to", to, _SCOPES)
+    certificate = exact.load_certificate(path)
+    try:
+        if not (verdict := check(certificate)):
+            return Export((), _SCOPES[to], verdict.reason)
+        if to == "lean":
+            source = lean_source(certificate)
+            contents = {".lean": source} if source else {}
+        else:
+            found = refutations(certificate)
+            contents = {
+                f"-{r.name}.{kind}": text
+                for r in found
+                for kind, text in (("cnf", r.cnf), ("drat", r.drat))
+            }
+    except MalformedCertificate as error:
+        raise BadInput(f"{path}: {error}") from error
+    if not contents:
+        lacking = (
+            "construction"
+            if to == "lean"
+            else "clausal proof; its bounds rest on other kinds of evidence"
+        )
+        raise BadInput(f"{path}: nothing to export, as it holds no {lacking}")
+    folder = Path(path).parent if out is None else Path(out)
+    stem = Path(path).name.removesuffix(".gz").removesuffix(".json")
+    return Export(
+        tuple(write_file(folder / (stem + ending), text) for ending, text in contents.items()),
+        _SCOPES[to],
+    )

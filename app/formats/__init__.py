@@ -1,0 +1,7 @@
+"""Users' files: functions, data, planes and trained networks. docs/inputs.md describes them."""
+
+from cubecut.formats.networks import read_checkpoints, read_network
+from cubecut.formats.planes import read_planes
+from cubecut.formats.targets import read_function, read_target
+
+__all__ = ["read_checkpoints", "read_function", "read_network", "read_planes", "read_target"]

@@ -1,0 +1,61 @@
+"""Files of claims, and files named inside claims."""
+
+import codecs
+from dataclasses import dataclass
+from pathlib import Path
+
+from cubecut.exact import BooleanFunction, Plane, ThresholdNetwork
+from cubecut.exact.claims.language import Claim, Names, parse_claim
+from cubecut.exact.numbers import exact_number
+from cubecut.formats.lines import at_line, numbered_lines
+from cubecut.formats.planes import read_planes
+from cubecut.formats.targets import is_file_name, read_function
+from cubecut.runtime.errors import BadInput
+from cubecut.runtime.files import PathLike, read_json, read_text, reading
+
+
+@dataclass(frozen=True)
+class FileNames(Names):
+    """Files are looked up in `folder`."""
+
+    folder: Path
+
+    def function(self, text: str) -> BooleanFunction:
+        text = text.strip("'\"")
+        return read_function(self.folder / text if is_file_name(text) else text)
+
+    def planes(self, text: str, function: BooleanFunction) -> list[Plane]:
+        first, *others = read_planes(
+            self.folder / text.strip("'\""), input_names=function.input_names
+        )
+        if others:
+            raise BadInput(f"{text} holds {len(others) + 1} arrangements, and a claim is about one")
+        return list(first.planes)
+
+    def network(self, text: str) -> ThresholdNetwork:
+        with reading(self.folder / text.strip("'\"")) as file:
+            fields = read_json(file, parse_float=exact_number)
+            if isinstance(fields, dict):
+                fields = fields.get("final") or fields.get("network") or fields
+            return ThresholdNetwork.from_json(fields)
+
+
+def is_certificate(path: PathLike) -> bool:
+    """No claim starts like JSON or like gzip."""
+    with reading(path) as file, file.open("rb") as stream:
+        return (
+            stream.read(256).removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"{", b"\x1f\x8b"))
+        )
+
+
+def read_claims(path: PathLike) -> list[Claim]:
+    """One claim a line. ``#`` starts a comment."""
+    claims = []
+    with reading(path) as file:
+        for number, line in numbered_lines(read_text(file)):
+            if line:
+                with at_line(number):
+                    claims.append(parse_claim(line, FileNames(file.parent)))
+        if not claims:
+            raise BadInput("there are no claims in it")
+    return claims

@@ -1,0 +1,43 @@
+"""What the text formats share: lines without comments, and the choice among several outputs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from cubecut.runtime.errors import BadInput, brief
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line with its number, stripped. Blank lines stay; those with only a comment do not."""
+    for number, line in enumerate(text.split("\n"), 1):
+        content, comment, _ = line.partition("#")
+        if content.strip() or not comment:
+            yield number, content.strip()
+
+
+@contextmanager
+def at_line(number: int) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"line {number}: {error}") from None
+
+
+def pick_output(names: Sequence[str], output: str | int | None) -> int:
+    """The index of the output that is named, or counted from 1."""
+    choices = ", ".join(
+        name if name == str(i) else f"{i} ({name})" for i, name in enumerate(names[:40], 1)
+    )
+    if output is None:
+        if len(names) == 1:
+            return 0
+        raise BadInput(f"there are {len(names)} outputs; pick one with --output: {choices}")
+    wanted = str(output).strip()
+    for labels in (
+        names,
+        [name.lower() for name in names],
+        list(map(str, range(1, len(names) + 1))),
+    ):
+        for spelling in (wanted, wanted.lower()):
+            if labels.count(spelling) == 1:
+                return labels.index(spelling)
+    raise BadInput(f"there is no output {brief(wanted)}; the outputs are {choices}")

@@ -1,0 +1,159 @@
+"""Files of trained networks. Nothing is unpickled beyond plain tensors."""
+
+import importlib
+import re
+import warnings
+import zipfile
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from cubecut.exact.notation.expressions import natural_order
+from cubecut.numeric import Network, Run, as_network
+from cubecut.numeric.training.storage import is_run, run_from_json
+from cubecut.runtime.errors import BadInput
+from cubecut.runtime.files import PathLike, read_json, reading
+
+SUFFIXES = (".json", ".npz", ".pt", ".pth", ".safetensors")
+
+
+@dataclass(frozen=True)
+class NetworkFile:
+    """`run` is set if the file was a saved run, whose last network this is.
+
+    `activation` is the file's own; a tanh network has been converted. `assumed_activation` says that
+    neither the file nor the caller gave it.
+    """
+
+    network: Network
+    run: Run | None
+    activation: str
+    assumed_activation: bool
+
+
+def read_network(
+    path: PathLike, *, activation: str | None = None, inputs: str | None = None
+) -> NetworkFile:
+    """Our JSON (a network, a run, or what `solve` or `train` printed), ``.npz``, ``.pt`` or ``.safetensors``."""
+    with reading(path) as file:
+        readers = {".npz": _npz, ".pt": _torch, ".pth": _torch, ".safetensors": _safetensors}
+        if file.suffix.lower() in (".pkl", ".pickle", ".joblib", ".h5", ".keras"):
+            raise BadInput(
+                "this kind of file is not opened; load it yourself and call numeric.inspect"
+            )
+        is_ours = file.suffix.lower() not in readers
+        model = read_json(file) if is_ours else readers[file.suffix.lower()](file)
+        run = run_from_json(model) if is_run(model) else None
+        if is_ours:
+            if isinstance(model, dict):
+                model = model.get("final") or model.get("network") or model
+            if not isinstance(model, dict) or "W1" not in model:
+                raise BadInput("a network needs the keys W1, b1, w2, b2")
+        network = as_network(model, activation=activation, inputs=inputs)
+        recorded = model.get("activation") if is_ours else None
+        return NetworkFile(
+            network, run, activation or recorded or "sigmoid", not (is_ours or activation)
+        )
+
+
+def read_checkpoints(
+    paths: PathLike | Sequence[PathLike],
+    *,
+    activation: str | None = None,
+    inputs: str | None = None,
+) -> dict[int, NetworkFile]:
+    """The networks in a folder, or in a list of files, by epoch.
+
+    The epoch is the number in each file's name. If no name has one, a list counts from 0.
+    """
+    if isinstance(paths, Sequence) and not isinstance(paths, str):
+        files = list(map(Path, paths))
+    else:
+        with reading(paths) as folder:
+            files = [
+                f
+                for f in folder.iterdir()
+                if f.suffix.lower() in SUFFIXES and not f.name.startswith(".")
+            ]
+            files.sort(key=lambda file: natural_order(file.name))
+            if not files:
+                raise BadInput(
+                    f"the folder holds no file that ends in one of {', '.join(SUFFIXES)}"
+                )
+            if not any(map(_numbers, files)) and len(files) > 1:
+                raise BadInput("the files' names hold no epochs; list the files in their order")
+    epochs = _epochs(files)
+    return {
+        epoch: read_network(file, activation=activation, inputs=inputs)
+        for epoch, file in zip(epochs, files, strict=True)
+    }
+
+
+def _numbers(file: Path) -> list[int]:
+    return [int(digits) for digits in re.findall("[0-9]+", file.stem)]
+
+
+def _epochs(files: list[Path]) -> Sequence[int]:
+    """The first number that tells the names apart: in ``h3-epoch20-loss0.31`` that is 20."""
+    numbers = list(map(_numbers, files))
+    if not any(numbers):
+        return range(len(files))
+    for column in zip(*numbers, strict=False):
+        if len(set(column)) == len(files):
+            return column
+    odd = next((file for file, found in zip(files, numbers, strict=True) if not found), files[-1])
+    raise BadInput(f"{odd}: every checkpoint's name needs its own epoch, as in epoch_200.pt")
+
+
+def _library(name: str, advice: str) -> ModuleType:
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        raise BadInput(f"reading this needs {advice}") from None
+
+
+def _npz(file: Path) -> Any:
+    """Our keys, a state dict's, or unnamed arrays in the order of Keras's ``get_weights()``."""
+    try:
+        with file.open("rb") as stream:
+            arrays = dict(np.lib.npyio.NpzFile(stream, allow_pickle=False))
+    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise BadInput(f"not an .npz file of plain arrays: {error}") from None
+    if arrays.keys() == {f"arr_{i}" for i in range(len(arrays))}:
+        return [arrays[f"arr_{i}"] for i in range(len(arrays))]
+    if "W1" not in arrays:
+        return arrays
+    return {
+        key: value.item() if value.size == 1 and key == "b2" else value.tolist()
+        for key, value in arrays.items()
+    }
+
+
+def _torch(file: Path) -> Any:
+    torch = _library("torch", "PyTorch, which is not installed")
+    with file.open("rb") as stream, warnings.catch_warnings(action="ignore"):
+        try:
+            state = torch.load(stream, map_location="cpu", weights_only=True)
+        except Exception as error:  # a damaged file can fail in any of a dozen ways
+            raise BadInput(
+                "not a file of plain tensors; save the model with torch.save(model.state_dict(), ..)"
+            ) from error
+    if not isinstance(state, dict):
+        raise BadInput(
+            "it holds no state dict; save the model with torch.save(model.state_dict(), ..)"
+        )
+    return state
+
+
+def _safetensors(file: Path) -> Any:
+    library = _library("safetensors.numpy", "cubecut's extra 'models'")
+    data = file.read_bytes()
+    try:
+        return library.load(data)
+    except Exception as error:  # its own error type, and KeyError for types that NumPy lacks
+        raise BadInput(f"not a safetensors file of float16, float32 or float64: {error}") from error

@@ -1,0 +1,42 @@
+"""Figures. Each function draws into `ax=`, an ordinary Matplotlib axes, or makes one, and returns it.
+
+Figures with several panels divide that axes among them. Nothing here shows a window or changes
+Matplotlib's settings; `save` writes PNG, SVG or PDF.
+"""
+
+from cubecut.plot.canvas import save
+from cubecut.plot.cubes import cube
+from cubecut.plot.graphs import cut_table, projection
+from cubecut.plot.points import (
+    hidden_space,
+    hidden_strip,
+    lines,
+    margins,
+    probe_distances,
+    spaces,
+    unit_values,
+)
+from cubecut.plot.strips import animation, strip
+from cubecut.plot.timelines import accuracy, angles, distances, events, loss, timeline
+
+__all__ = [
+    "accuracy",
+    "angles",
+    "animation",
+    "cube",
+    "cut_table",
+    "distances",
+    "events",
+    "hidden_space",
+    "hidden_strip",
+    "lines",
+    "loss",
+    "margins",
+    "probe_distances",
+    "projection",
+    "save",
+    "spaces",
+    "strip",
+    "timeline",
+    "unit_values",
+]

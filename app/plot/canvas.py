@@ -1,0 +1,142 @@
+"""What all figures share: axes, panels, styles, legends and saving."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from cubecut import palette
+from cubecut.runtime.errors import BadInput, require_choice
+from cubecut.runtime.files import PathLike, writing
+
+FORMATS = (".png", ".svg", ".pdf")
+SMALL = 9
+_MOST_UNITS_IN_LEGEND = 12
+
+
+def axes(ax: Axes | None, width: float, height: float) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        return pyplot.subplots(figsize=(width, height), layout="constrained")[1]
+    if getattr(ax, "name", None) != "rectilinear":
+        raise BadInput("ax must be one ordinary two-dimensional axes; cubes are projected onto it")
+    return ax
+
+
+def panels(
+    host: Axes, count: int, columns: int, *, gap: tuple[float, float] = (0.04, 0.14)
+) -> list[Axes]:
+    """Divide an axes into a grid. `gap` is the share of each cell left free, across and down."""
+    host.set_axis_off()
+    rows = -(-count // columns)
+    width, height = 1 / (columns - gap[0]), 1 / (rows - gap[1])
+    return [
+        host.inset_axes(
+            (
+                i % columns * width,
+                (rows - 1 - i // columns) * height,
+                width * (1 - gap[0]),
+                height * (1 - gap[1]),
+            )
+        )
+        for i in range(count)
+    ]
+
+
+def unit_style(index: int) -> dict[str, Any]:
+    dashes = palette.unit_dashes(index)
+    return {
+        "color": palette.unit_colour(index),
+        "linestyle": (0, dashes) if dashes else "-",
+        "linewidth": 1.7,
+    }
+
+
+def target_style(target: int, size: float = 8) -> dict[str, Any]:
+    return {
+        "linestyle": "none",
+        "marker": "o",
+        "markersize": size,
+        "markerfacecolor": palette.TARGET_FILL[target],
+        "markeredgecolor": palette.INK,
+        "markeredgewidth": min(1.1, size / 6),
+    }
+
+
+def key(label: str, **style: Any) -> Line2D:
+    return Line2D([], [], label=label, **style)
+
+
+def target_keys() -> list[Artist]:
+    return [key(f"target {target}", **target_style(target, 7)) for target in (1, 0)]
+
+
+def unit_keys(indices: Sequence[int], noun: str = "unit") -> list[Artist]:
+    keys: list[Artist] = [
+        key(f"{noun} {i + 1}", **unit_style(i)) for i in indices[:_MOST_UNITS_IN_LEGEND]
+    ]
+    more = len(indices) - len(keys)
+    return keys + [key(f"and {more} more", linestyle="none")] * bool(more)
+
+
+def legend(
+    ax: Axes, keys: Sequence[Artist] | None = None, *, columns: int = 0, drop: float = 4
+) -> None:
+    """To the right of the axes or, with `columns`, `drop` points below: never over the data."""
+    from matplotlib.transforms import ScaledTranslation
+
+    below = ax.transAxes + ScaledTranslation(0, -drop / 72, ax.figure.dpi_scale_trans)
+    place: dict[str, Any] = (
+        {
+            "loc": "upper center",
+            "bbox_to_anchor": (0.5, 0),
+            "bbox_transform": below,
+            "ncols": columns,
+        }
+        if columns
+        else {"loc": "center left", "bbox_to_anchor": (1.01, 0.5)}
+    )
+    handles = ax.get_legend_handles_labels()[0] if keys is None else keys
+    box = ax.legend(
+        handles=handles, frameon=False, fontsize=SMALL, handlelength=2.6, columnspacing=1.4, **place
+    )
+    for text in box.get_texts():
+        text.set_parse_math(False)
+
+
+def label(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:
+    """Users' names are text, never mathtext."""
+    ax.set_xlabel(x, parse_math=False, fontsize=SMALL + 1)
+    ax.set_ylabel(y, parse_math=False, fontsize=SMALL + 1)
+    ax.set_title(title, parse_math=False, fontsize=SMALL + 1)
+    ax.tick_params(labelsize=SMALL)
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def short(name: str, length: int = 16) -> str:
+    return name if len(name) <= length else name[: length - 2] + ".."
+
+
+def spread(count: int, most: int) -> np.ndarray:
+    """Up to `most` evenly spaced indices, the first and last among them."""
+    return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))
+
+
+def save(ax: Axes, path: PathLike, *, dpi: int = 150) -> Path:
+    """Write the figure that an axes is in, as .png, .svg or .pdf, and close it."""
+    from matplotlib import pyplot
+
+    suffix = Path(path).suffix.lower()
+    require_choice("the ending of a figure's name", suffix, FORMATS)
+    figure = ax.get_figure(root=True)
+    assert isinstance(figure, Figure)
+    with writing(path) as stream:
+        figure.savefig(stream, format=suffix[1:], dpi=dpi, bbox_inches="tight", facecolor="white")
+    pyplot.close(figure)
+    return Path(path)

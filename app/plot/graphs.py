@@ -1,0 +1,124 @@
+"""Larger cubes: the projected graph, and the table of cuts by direction."""
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.patches import Patch
+
+from cubecut import exact, palette
+from cubecut.exact.notation.functions import FunctionLike
+from cubecut.numeric.data import Floats
+from cubecut.plot import canvas
+from cubecut.plot.scene import CROSS, EDGE_STYLES, Planes, Scene, edge_keys, frame
+from cubecut.runtime.errors import require_integer
+
+MAX_PROJECTED_INPUTS = 8
+
+
+def projected_corners(n: int) -> Floats:
+    """Each input gets its own direction, and a length that keeps corners from coinciding."""
+    inputs = np.arange(n)
+    steps = (1 + 0.35 * (inputs * 0.618 % 1)) * np.exp(1j * np.pi * inputs / n)
+    places = exact.corners(n) @ (steps / abs(steps).sum() * 2)
+    return np.column_stack([places.real, places.imag])
+
+
+def projection(
+    planes: Planes, function: FunctionLike | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """The cube's graph for up to 8 inputs. A required edge has the colour of the first plane to cut it."""
+    scene = Scene.of(planes, function)
+    require_integer(
+        "the number of inputs (for more, use plot.cut_table)",
+        scene.function.n,
+        1,
+        MAX_PROJECTED_INPUTS,
+    )
+    ax = canvas.axes(ax, *((7.5, 5.2) if scene.function.n < 7 else (11, 8.5)))
+    draw(ax, scene)
+    canvas.legend(ax, keys([scene]))
+    return ax
+
+
+def draw(ax: Axes, scene: Scene, *, size: float = 9) -> None:
+    places = projected_corners(scene.function.n)
+    thin = min(1, 3.6 / scene.function.n) * size / 9
+    groups: dict[int | str, list[Floats]] = {}
+    for x, y, kind, cut_by in scene.edges():
+        groups.setdefault(cut_by[0] if kind == "required and cut" else kind, []).append(
+            places[[x, y]]
+        )
+    for group, segments in groups.items():
+        style = canvas.unit_style(group) if isinstance(group, int) else dict(EDGE_STYLES[group])
+        style["linewidth"] *= thin
+        is_uncut = group == "required but uncut"
+        ax.add_collection(LineCollection(segments, zorder=3 if is_uncut else 2, **style))
+        if is_uncut:
+            cross = CROSS | {"markersize": 8 * thin, "markeredgewidth": 2 * thin}
+            ax.plot(
+                *np.mean(segments, axis=1).T,
+                linestyle="none",
+                color=palette.ALARM,
+                zorder=4,
+                **cross,
+            )
+    scene.draw_corners(ax, places, 8 * thin)
+    frame(ax, places, 0.1)
+
+
+def keys(scenes: list[Scene]) -> list[Artist]:
+    cutting = sorted(
+        {i for scene in scenes for i, plane in enumerate(scene.planes) if plane.meets_cube}
+    )
+    others = edge_keys(["not required", "required but uncut"])
+    return scenes[0].corner_keys() + others + canvas.unit_keys(cutting, "first cut by plane")
+
+
+def cut_table(
+    planes: Planes, function: FunctionLike | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """How many required edges each plane cuts along each input, for up to 24 inputs."""
+    scene = Scene.of(planes, function)
+    cuts, n = exact.count_cuts(scene.planes, scene.function), scene.function.n
+    required = [scene.function.required_along(j).bit_count() for j in range(n)]
+    counts = np.array(
+        [*(share.required_by_input for share in cuts.per_plane), cuts.uncut_by_input, required]
+    )
+    shares = counts / np.maximum(required, 1)
+    shares[-1] = 0
+    cell = 0.22 + 0.085 * len(str(max(required)))
+    ax = canvas.axes(ax, max(1.6 + cell * n, 5.5), 1.7 + 0.3 * len(counts))
+    ax.imshow(shares, cmap="Blues", vmin=0, vmax=1.15, aspect="auto")
+    for (row, column), count in np.ndenumerate(counts):
+        alarming = row == len(counts) - 2 and count > 0
+        colour = (
+            "white" if shares[row, column] > 0.6 else palette.ALARM if alarming else palette.INK
+        )
+        ax.text(
+            column,
+            row,
+            str(count),
+            ha="center",
+            va="center",
+            fontsize=canvas.SMALL - 1,
+            color=colour,
+            weight="bold" if alarming else None,
+        )
+    ax.axhline(len(counts) - 2.5, color=palette.INK, linewidth=0.8)
+    names = [canvas.short(name) for name in scene.function.input_names]
+    ax.set_xticks(range(n), names, parse_math=False, rotation=90 * (max(map(len, names)) > 4))
+    ax.set_yticks(
+        range(len(counts)),
+        [f"plane {i + 1}" for i in range(len(scene.planes))] + ["uncut", "required"],
+    )
+    canvas.label(ax, title=f"{cuts.edges_cut} of {cuts.edges_required} required edges are cut")
+    ax.xaxis.tick_top()
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    colours = ax.images[-1].to_rgba(np.array([0.25, 0.5, 1]))
+    labels = ("a quarter", "half", "all of the input's required edges")
+    canvas.legend(
+        ax, [Patch(color=c, label=text) for c, text in zip(colours, labels, strict=True)], columns=3
+    )
+    return ax

@@ -1,0 +1,89 @@
+"""Planes and a function, made ready for drawing on the cube's corners and edges."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+
+from cubecut import exact, palette
+from cubecut.exact import cube
+from cubecut.exact.cuts import function_for
+from cubecut.exact.notation.functions import FunctionLike
+from cubecut.numeric import Network
+from cubecut.numeric.data import Floats
+from cubecut.plot.canvas import key, target_keys, target_style
+
+Planes = Sequence[exact.Plane] | exact.ThresholdNetwork | Network
+EDGE_STYLES = {
+    "not required": {"color": palette.FAINT, "linewidth": 0.9, "linestyle": (0, (2, 2))},
+    "required and cut": {"color": palette.INK, "linewidth": 1.2, "linestyle": "-"},
+    "required but uncut": {"color": palette.ALARM, "linewidth": 3.2, "linestyle": "-"},
+}
+CROSS = {"marker": "x", "markersize": 8, "markeredgewidth": 2}
+_DONT_CARE = {"linestyle": "none", "marker": "D", "color": palette.FAINT}
+
+
+@dataclass(frozen=True)
+class Scene:
+    planes: tuple[exact.Plane, ...]
+    function: exact.BooleanFunction
+    network: exact.ThresholdNetwork | None
+
+    @classmethod
+    def of(cls, planes: Planes, function: FunctionLike | None) -> "Scene":
+        network = None
+        if isinstance(planes, Network):
+            reading = planes.threshold_reading()
+            network, planes = reading if planes.activation == "sigmoid" else None, reading.planes
+        elif isinstance(planes, exact.ThresholdNetwork):
+            network, planes = planes, planes.planes
+        return cls(tuple(planes), function_for(planes, function), network)
+
+    def edges(self) -> list[tuple[int, int, str, list[int]]]:
+        """Each edge's ends, its key in `EDGE_STYLES`, and the planes that cut it."""
+        graph = exact.cube_graph(self.planes, self.function)
+        kinds = list(EDGE_STYLES)
+        return [
+            (
+                cube.corner_number(x),
+                cube.corner_number(y),
+                kinds[edge["required"] * (1 if edge["cut_by"] else 2)],
+                list(edge["cut_by"]),
+            )
+            for x, y, edge in graph.edges(data=True)
+        ]
+
+    def code(self, corner: int) -> str:
+        return "".join(str(plane.split >> corner & 1) for plane in self.planes)
+
+    def draw_corners(self, ax: Axes, places: Floats, size: float) -> None:
+        function = self.function
+        styles = (
+            target_style(1, size),
+            target_style(0, size),
+            _DONT_CARE | {"markersize": 0.7 * size},
+        )
+        for mask, style in zip(
+            (function.table, function.zeros, function.dont_care), styles, strict=True
+        ):
+            ax.plot(*places[cube.to_flags(function.n, mask)].T, zorder=5, **style)
+
+    def corner_keys(self) -> list[Artist]:
+        return target_keys() + [key("don't-care", markersize=5, **_DONT_CARE)] * bool(
+            self.function.dont_care
+        )
+
+
+def edge_keys(kinds: Sequence[str]) -> list[Artist]:
+    return [
+        key(kind, **EDGE_STYLES[kind], **(CROSS if kind.endswith("uncut") else {}))
+        for kind in kinds
+    ]
+
+
+def frame(ax: Axes, places: Floats, margin: float) -> None:
+    low, high = np.min(places, axis=0) - margin, np.max(places, axis=0) + margin
+    ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
+    ax.set_axis_off()

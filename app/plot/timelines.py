@@ -1,0 +1,183 @@
+"""A run over time."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+
+from cubecut import palette
+from cubecut.exact.linear.units import simplest_for_split
+from cubecut.numeric import Run
+from cubecut.numeric.comparison.units import degrees_between
+from cubecut.plot import canvas
+from cubecut.runtime.errors import BadInput
+
+_SIZE = (7.5, 3.0)
+_FARTHEST = 1e3
+_READINGS = {
+    "sigmoid": {"linestyle": "-", "linewidth": 1.3},
+    "threshold": {"linestyle": (0, (3, 1.5)), "linewidth": 2.2},
+}
+_NAMES = {"sigmoid": "sigmoid network", "threshold": "threshold reading"}
+
+
+def epoch_axis(ax: Axes, last: int, y: str) -> None:
+    """Logarithmic, but for a linear start that has room for epoch 0."""
+    linear = 10 ** max(0, len(str(last)) - 3)
+    ax.set_xscale(
+        "symlog" if last >= 100 else "linear",
+        **({"linthresh": linear, "linscale": 0.5} if last >= 100 else {}),
+    )
+    ax.set_xlim(0, max(last, 1))
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda epoch, _: f"{epoch:,.10g}"))
+    canvas.label(ax, "epoch", y)
+
+
+def loss(run: Run, *, ax: Axes | None = None) -> Axes:
+    """The loss, with plateaus shaded."""
+    ax = canvas.axes(ax, *_SIZE)
+    ax.plot(
+        run.curves.epochs,
+        run.curves.loss,
+        color=palette.INK,
+        label=run.settings.loss if run.settings else "bce",
+    )
+    for number, plateau in enumerate(run.plateaus):
+        ax.axvspan(
+            plateau.start,
+            plateau.end,
+            facecolor=palette.SHADE,
+            edgecolor="white",
+            label=None if number else "plateau: no crossing",
+        )
+    if run.curves.loss.min() > 0 and run.curves.loss.max() > 20 * run.curves.loss.min():
+        ax.set_yscale("log")
+    epoch_axis(ax, run.epochs, "loss")
+    canvas.legend(ax)
+    return ax
+
+
+def accuracy(run: Run, *, ax: Axes | None = None) -> Axes:
+    """The scores of the sigmoid network and its threshold reading, and those on the old task."""
+    ax = canvas.axes(ax, *_SIZE)
+    curves, is_sigmoid = run.curves, run.start.activation == "sigmoid"
+    for reading in list(_READINGS)[: 1 + is_sigmoid]:
+        style = _READINGS[reading] | {"drawstyle": "steps-post"}
+        name = _NAMES[reading] if is_sigmoid else "network"
+        ax.plot(
+            curves.epochs,
+            getattr(curves, reading),
+            color=palette.INK,
+            label=name,
+            zorder=3,
+            **style,
+        )
+        if run.old_task:
+            old = f"{canvas.short(run.old_task.name, 10)} (old), {reading}"
+            ax.plot(
+                curves.epochs,
+                getattr(curves, f"old_{reading}"),
+                color=palette.UNIT_COLOURS[4],
+                label=old,
+                **style,
+            )
+    ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    epoch_axis(ax, run.epochs, f"right of {len(run.data)}")
+    canvas.legend(ax)
+    return ax
+
+
+def events(run: Run, *, ax: Axes | None = None) -> Axes:
+    """For each unit, when corners cross its plane and when that enters or leaves; and output flips."""
+    ax = canvas.axes(ax, *_SIZE)
+    width, noun = run.start.width, run.data.noun
+    crossings = [
+        (e.epoch, h + 1) for e in run.events for h in range(width) if e.before[h] != e.after[h]
+    ]
+    place = "box" if run.data.function is None else "cube"
+    marks = {
+        f"a {noun} crosses": (crossings, {"marker": "|", "markersize": min(13, 70 / width)}),
+        "an output flips": (
+            [(flip.epoch, 0) for flip in run.output_flips],
+            {"marker": "d", "markersize": 5},
+        ),
+    }
+    for kind, marker in (("enters", "^"), ("leaves", "v")):
+        found = [(event.epoch, event.unit) for event in run.plane_events if event.kind == kind]
+        marks[f"plane {kind} the {place}"] = (
+            found,
+            {"marker": marker, "markersize": 8, "markerfacecolor": "none"},
+        )
+    for text, (found, style) in marks.items():
+        ax.plot(
+            *np.reshape(found, (-1, 2)).T,
+            linestyle="none",
+            color=palette.INK,
+            label=text,
+            clip_on=False,
+            **style,
+        )
+    if run.events_capped_at is not None:
+        ax.axvspan(run.events_capped_at, run.epochs, color=palette.SHADE, label="not all were kept")
+    rows = [0, *(1 + canvas.spread(width, 8))]
+    ax.set_yticks(rows, [f"unit {row}" if row else "output" for row in rows])
+    ax.set_ylim(width + 0.6, -0.6)
+    ax.grid(axis="y", color=palette.SHADE)
+    epoch_axis(ax, run.epochs, "events")
+    canvas.legend(ax)
+    return ax
+
+
+def distances(run: Run, *, ax: Axes | None = None) -> Axes:
+    """Each plane's distance from the centre, over the distance at which it would leave the cube."""
+    ax = canvas.axes(ax, *_SIZE)
+    values = np.where(np.isfinite(run.curves.distance), run.curves.distance, np.nan)
+    for unit, column in enumerate(values.T):
+        ax.plot(run.curves.epochs, column, **canvas.unit_style(unit))
+    inside = ax.axhspan(
+        0,
+        1,
+        color=palette.SHADE,
+        label=f"inside the {'box' if run.data.function is None else 'cube'}",
+    )
+    ax.set_yscale("symlog", linthresh=1, linscale=1.5)
+    ax.set_ylim(0, min(1.3 * np.nanmax(values, initial=1.2), _FARTHEST))
+    ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    ax.yaxis.set_minor_formatter(NullFormatter())
+    epoch_axis(ax, run.epochs, "relative distance")
+    canvas.legend(ax, [*canvas.unit_keys(range(run.start.width))[:9], inside])
+    return ax
+
+
+def angles(run: Run, *, ax: Axes | None = None) -> Axes:
+    """Each plane's angle to the simplest plane of the split that it ends with."""
+    if run.data.function is None:
+        raise BadInput("exact planes belong to the cube, and this run is on points")
+    ax = canvas.axes(ax, *_SIZE)
+    n, drawn = run.data.n, []
+    for unit, plane in enumerate(run.final.threshold_reading().planes):
+        normal = np.array(simplest_for_split(plane).plane.w, float)
+        if normal.any():
+            values = [
+                degrees_between(w, normal) for w in run.snapshots[:, unit * n : (unit + 1) * n]
+            ]
+            ax.plot(run.snapshot_epochs, np.array(values, float), **canvas.unit_style(unit))
+            drawn.append(unit)
+    ax.set_ylim(bottom=0)
+    epoch_axis(ax, run.epochs, "angle to exact (°)")
+    canvas.legend(
+        ax, canvas.unit_keys(drawn)[:9] or [canvas.key("no plane in the cube", linestyle="none")]
+    )
+    return ax
+
+
+def timeline(run: Run, *, ax: Axes | None = None) -> Axes:
+    """Loss, scores, events, distances and, on the cube, angles: one above the other."""
+    parts = [loss, accuracy, events, distances] + [angles] * (run.data.function is not None)
+    ax = canvas.axes(ax, 8.5, len(parts) * (1.75 if run.start.width < 7 else 2.2))
+    for part, panel in zip(parts, canvas.panels(ax, len(parts), 1, gap=(0, 0.13)), strict=True):
+        part(run, ax=panel)
+        panel.yaxis.set_label_coords(-0.1, 0.5)
+        if part is not parts[-1]:
+            panel.set_xlabel("")
+            panel.tick_params(labelbottom=False)
+    return ax

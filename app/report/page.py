@@ -1,0 +1,110 @@
+"""Fills the report's template. Its style and script are in the files beside this one."""
+
+import base64
+import contextlib
+import json
+import os
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from plotly.offline import get_plotlyjs
+
+from cubecut import __version__, exact, numeric
+from cubecut.exact.certify import file_content
+from cubecut.exact.solving.solve import DEFAULT_TIME_LIMIT, solution_from_certificate
+from cubecut.proofs import Certificate, check
+from cubecut.report.frames import view_data
+from cubecut.runtime.errors import BadInput
+from cubecut.runtime.files import PathLike, write_file
+from cubecut.study import Study, study_run
+
+RUN, CERTIFICATE, REPORT = "run.json", "certificate.json", "report.html"
+_MOST_EVENTS = 300
+
+
+def write_report(study: Study, path: PathLike) -> Path:
+    """One self-contained HTML file."""
+    run, found, solution = study.run, study.inspection, study.solution
+    assets = files("cubecut.report")
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    template = environment.from_string((assets / "template.html").read_text("utf-8"))
+    downloads = {"weights.json": _json_link(run.final.to_json())}
+    if run.settings:
+        downloads["start.json"] = _json_link(run.start.to_json())
+    for name, certificate in (
+        (CERTIFICATE, solution and solution.certificate),
+        ("learned-certificate.json", found.certificate),
+    ):
+        if certificate:
+            downloads[name] = _certificate_link(certificate)
+    view = view_data(study)
+    page = template.render(
+        study=study,
+        version=__version__,
+        verdict=check(solution.certificate) if solution else None,
+        units=found.table().to_html(most=len(found.units)),
+        events=[event for event in run.events if event.epoch in view["eventEpochs"]][:_MOST_EVENTS],
+        downloads=downloads,
+        command=run.command or _equivalent_command(run),
+        view=view,
+        plotly=get_plotlyjs(),
+        style=(assets / "style.css").read_text("utf-8"),
+        script=(assets / "script.js").read_text("utf-8"),
+    )
+    return write_file(path, page)
+
+
+def rebuild_report(
+    run_path: PathLike,
+    out: PathLike | None = None,
+    *,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+) -> Path:
+    """The report of a saved run, or of a study's folder.
+
+    A certificate for the same function beside the run is checked and used. Otherwise the function is
+    solved again.
+    """
+    path = Path(run_path, RUN) if os.path.isdir(run_path) else Path(run_path)
+    run = numeric.Run.load(path)
+    solution = None
+    if function := run.data.function:
+        with contextlib.suppress(BadInput):
+            solution = solution_from_certificate(
+                exact.load_certificate(path.with_name(CERTIFICATE))
+            )
+        if solution and solution.function == function and not solution.restriction:
+            solution = replace(solution, function=function)
+        else:
+            solution = exact.solve(function, time_limit=time_limit)
+    beside = path.with_name(REPORT if path.name == RUN else f"{path.stem}-{REPORT}")
+    return write_report(study_run(run, solution=solution), out or beside)
+
+
+def _link(content: bytes) -> str:
+    return "data:application/octet-stream;base64," + base64.b64encode(content).decode()
+
+
+def _json_link(document: Any) -> str:
+    return _link(json.dumps(document).encode())
+
+
+def _certificate_link(certificate: Certificate) -> str:
+    return _link(file_content(certificate))
+
+
+def _equivalent_command(run: numeric.Run) -> str | None:
+    """For a run made in Python. The function must be one that can be typed."""
+    function, settings = run.data.function, run.settings
+    if settings is None:
+        return None
+    target = (
+        function.table_text
+        if function and not run.data.given_rows and function.n <= 8
+        else "DATA.csv"
+    )
+    options = f"--loss {settings.loss} --optimizer {settings.optimizer} --lr {settings.lr!r}"
+    return f"cubecut train {target} --init start.json {options} --epochs {run.epochs} --backend {settings.backend}"
