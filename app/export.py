@@ -11,8 +11,13 @@ from cubecut.runtime.errors import BadInput, require_choice
 from cubecut.runtime.files import PathLike, write_file
 
 _SCOPES = {
-    "lean": "The theorems cover the constructions, which are the upper bounds only. Check them with: lean FILE",
-    "dimacs": "Each CNF is unsatisfiable, which is a lower bound. Any DRAT checker can confirm its proof.",
+    "lean": (
+        "The theorems cover the constructions, which are the upper bounds only. Check them "
+        "with: lean FILE"
+    ),
+    "dimacs": (
+        "Each CNF is unsatisfiable, which is a lower bound. Any DRAT checker can confirm its proof."
+    ),
 }
 
 
@@ -26,7 +31,7 @@ class Export:
 
 
 def export(path: PathLike, to: str, *, out: PathLike | None = None) -> Export:
-    """Check a certificate, and write it for ``lean`` or ``dimacs``: beside it, or into the folder `out`."""
+    """Check a certificate, and write it for ``lean`` or ``dimacs``, beside it or into `out`."""
     require_choice("--to", to, _SCOPES)
     certificate = exact.load_certificate(path)
     try:

@@ -18,7 +18,8 @@ def about_solution(solution: exact.Solution) -> Iterator[str]:
         else f"These bounds are proved, but {solution.stopped}"
     )
     yield (
-        f"The fewest planes that cut every required edge (the cut number) is {solution.cut_number}, and "
+        "The fewest planes that cut every required edge (the cut number) is "
+        f"{solution.cut_number}, and "
         f"the fewest hidden units (the width) is {solution.width}. {status}."
     )
 
@@ -27,13 +28,13 @@ def about_scores(found: Inspection) -> Iterator[str]:
     total = counted(len(found.data), found.data.noun)
     if found.correct.threshold is None:
         yield (
-            f"The ReLU network is right at {found.correct.sigmoid} of {total}. The threshold reading "
-            "does not apply, since a ReLU is no smoothed step."
+            f"The ReLU network is right at {found.correct.sigmoid} of {total}. The threshold "
+            "reading does not apply, since a ReLU is no smoothed step."
         )
     else:
         yield (
-            f"The sigmoid network is right at {found.correct.sigmoid} of {total}, and its threshold "
-            f"reading (each sigmoid replaced by a step) at {found.correct.threshold}."
+            f"The sigmoid network is right at {found.correct.sigmoid} of {total}, and its "
+            f"threshold reading (each sigmoid replaced by a step) at {found.correct.threshold}."
         )
     if found.test and found.test_correct:
         scores = [
@@ -71,9 +72,15 @@ def about_training(run: Run) -> Iterator[str]:
             for key, epoch in vars(run.forgotten_at).items()
             if epoch is not None
         ]
-        yield f"The old task, {run.old_task.name}, is {'forgotten ' + listed(lost) if lost else 'never forgotten'}."
+        yield (
+            f"The old task, {run.old_task.name}, is "
+            f"{'forgotten ' + listed(lost) if lost else 'never forgotten'}."
+        )
     if run.events_capped_at is not None:
-        yield f"There are too many events to keep: the lists are incomplete from epoch {run.events_capped_at} on."
+        yield (
+            "There are too many events to keep: the lists are incomplete from epoch "
+            f"{run.events_capped_at} on."
+        )
 
 
 def about_changes(found: Inspection) -> Iterator[str]:
@@ -96,23 +103,35 @@ def about_changes(found: Inspection) -> Iterator[str]:
 
 def about_geometry(found: Inspection) -> Iterator[str]:
     if found.cuts:
-        yield f"Its planes cut {found.cuts.edges_cut} of the {found.cuts.edges_required} required edges."
+        yield (
+            f"Its planes cut {found.cuts.edges_cut} of the {found.cuts.edges_required} "
+            "required edges."
+        )
     if found.collisions and found.correct.threshold is not None:
         first, text = found.collisions[0], found.data.text
-        yield f"{text(first.ones[0])} and {text(first.zeros[0])} share the code {first.code}, but not their target."
+        yield (
+            f"{text(first.ones[0])} and {text(first.zeros[0])} share the code {first.code}, "
+            "but not their target."
+        )
     if found.integer_network:
         verdict = {
             True: "which is minimal",
             False: "more than the fewest possible",
             None: "and whether fewer would do is undecided",
         }
-        yield f"An all-integer network with the same codes is certified. It needs {counted(found.units_needed, 'unit')}, {verdict[found.minimal]}."
+        yield (
+            "An all-integer network with the same codes is certified. It needs "
+            f"{counted(found.units_needed, 'unit')}, {verdict[found.minimal]}."
+        )
     if nearest := found.nearest:
         which = f"class {nearest.number} of {nearest.classes}, {nearest.solution_class.name}"
         if found.solution_class:
             yield f"Among the minimal networks it is in {which}."
         elif nearest.crossings:
-            yield f"The nearest minimal network is {counted(nearest.crossings, 'corner crossing')} away, in {which}: {_moves(nearest)}."
+            yield (
+                f"The nearest minimal network is {counted(nearest.crossings, 'corner crossing')} "
+                f"away, in {which}: {_moves(nearest)}."
+            )
         else:
             yield f"Its planes include those of a minimal network, in {which}."
 
@@ -124,6 +143,7 @@ def _moves(nearest: exact.NearestSolution) -> str:
             corners = " ".join(map(cube.corner_text, match.corners[:_MOST_CORNERS_NAMED]))
             corners += " .." * (len(match.corners) > _MOST_CORNERS_NAMED)
             moves.append(
-                f"{corners} across {'a new plane' if match.unit is None else f'plane {match.unit + 1}'}"
+                f"{corners} across "
+                f"{'a new plane' if match.unit is None else f'plane {match.unit + 1}'}"
             )
     return "; ".join(moves)

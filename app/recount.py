@@ -16,7 +16,7 @@ from cubecut.runtime.files import PathLike
 
 @dataclass(frozen=True)
 class Recount:
-    """One arrangement: its cuts, whether an output unit completes it, and `notes` for the reader."""
+    """One arrangement: its cuts, whether an output unit completes it, and notes to the reader."""
 
     source: PlaneSet
     cuts: exact.Cuts
@@ -37,7 +37,7 @@ class Recount:
 def recount(
     path: PathLike, function: FunctionLike | None = None, *, bias: str = "rhs", inputs: str = "pm1"
 ) -> tuple[Recount, ...]:
-    """Every arrangement in a file, held against a function; by default parity, which needs all edges.
+    """Every arrangement in a file, held against a function. By default all edges are required.
 
     `bias` and `inputs` are as for `formats.read_planes`.
     """
@@ -54,7 +54,8 @@ def recount(
                 bool(source.rows) and target.n == n + 1
             )
             raise BadInput(
-                f"{path}: line {source.line}: the planes have {n} inputs, and {target.label} has {target.n}{hint}"
+                f"{path}: line {source.line}: the planes have {n} inputs, and "
+                f"{target.label} has {target.n}{hint}"
             )
         cuts = exact.count_cuts(source.planes, target)
         if cuts.function.input_names == cube.default_names(n):
@@ -71,7 +72,10 @@ def _header_notes(source: PlaneSet, cuts: exact.Cuts) -> Iterator[str]:
         found = {"n": cuts.function.n, "planes": len(source.planes), "edges": cuts.edges_cut}
         for key, said in vars(header).items():
             if said != found[key]:
-                yield f"The header on line {source.line} disagrees: it says {key} = {said}, and the count is {found[key]}."
+                yield (
+                    f"The header on line {source.line} disagrees: it says {key} = {said}, and "
+                    f"the count is {found[key]}."
+                )
 
 
 def _other_reading(source: PlaneSet, bias: str, inputs: str, cuts: exact.Cuts) -> Iterator[str]:
@@ -84,5 +88,6 @@ def _other_reading(source: PlaneSet, bias: str, inputs: str, cuts: exact.Cuts) -
             column = "a weight" if other == "none" else "the bias"
             yield (
                 f"With the last column as {column} (--bias {other}), these rows cut all "
-                f"{alternative.edges_cut} edges of the {n}-cube{' too' * cuts.complete}. Check which reading is meant."
+                f"{alternative.edges_cut} edges of the {n}-cube{' too' * cuts.complete}. "
+                "Check which reading is meant."
             )

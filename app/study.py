@@ -95,9 +95,10 @@ def study(
 ) -> Study:
     """Solve `target`, train on it, and compare.
 
-    Training starts from an exact solution of `source`, or from `source` itself if that is a run or a
-    network, or else at random. It is padded with idle units up to `hidden`: by default the larger of
-    n and the target's width. `options` are those of `numeric.starting_network` and `numeric.train`.
+    Training starts from an exact solution of `source`, or from `source` itself if that is a run or
+    a network, or else at random. It is padded with idle units up to `hidden`: by default the larger
+    of n and the target's width. `options` are those of `numeric.starting_network` and
+    `numeric.train`.
 
     >>> study("P23", source="P12", epochs=600).run.solved_at.threshold
     525
@@ -105,7 +106,11 @@ def study(
     origin = Origin.of(source, time_limit)
     data = origin.widened(as_data(target))
     unseen = None if test is None else as_data(test)
-    train_from(origin, data, **options | {"epochs": 0})  # refuse bad options before the long part
+    trial: dict[str, Any] = {
+        **options,
+        "epochs": 0 if options.get("epochs") is None else min(options["epochs"], 0),
+    }
+    train_from(origin, data, **trial)  # refuses bad options before the long part
     solution = exact.solve(data.function, time_limit=time_limit) if data.function else None
     if solution and options.get("hidden") is None:
         width = solution.width
@@ -146,7 +151,7 @@ def as_data(target: DataLike | PathLike) -> numeric.Dataset:
 
 @dataclass(frozen=True)
 class Origin:
-    """The network that training starts from, and the task that it was made for. Either may be None."""
+    """The network that training starts from, and the task that it was made for, if known."""
 
     network: exact.ThresholdNetwork | numeric.Network | None = None
     task: numeric.Dataset | None = None

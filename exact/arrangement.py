@@ -1,4 +1,4 @@
-"""A two-input threshold network in the whole plane: the cells of its lines, and its decision region."""
+"""A two-input threshold network in the whole plane: its cells and its decision region."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ class Cell:
 
 @dataclass(frozen=True, repr=False)
 class Arrangement(Tabular):
-    """`polygons` bound the region with output 1: anticlockwise around it, clockwise around holes."""
+    """`polygons` run anticlockwise around the region with output 1, and clockwise around holes."""
 
     window: tuple[Exact, ...]
     cells: tuple[Cell, ...]
@@ -88,9 +88,9 @@ def _enclosing(lines: list[Plane]) -> tuple[int, ...]:
     """A square around all crossings, those with the axes included."""
     reach = 1
     for first, second in combinations([*lines, Plane([1, 0]), Plane([0, 1])], 2):
-        (a, b), (c, d) = first.w, second.w
+        a, b, p, c, d, q = map(int, (*first.w, first.b, *second.w, second.b))
         if determinant := abs(a * d - b * c):
-            sizes = abs(b * second.b - d * first.b), abs(c * first.b - a * second.b)
+            sizes = abs(b * q - d * p), abs(c * p - a * q)
             reach = max(reach, max(sizes) // determinant + 1)
     return -reach - 1, reach + 1, -reach - 1, reach + 1
 
@@ -139,7 +139,7 @@ def _sharpest_left(loop: list[Point], options: list[Point]) -> Point:
         p, q = loop[max(len(loop) - 2, 0)], loop[-1]
         ahead = (q[0] - p[0]) * (r[0] - q[0]) + (q[1] - p[1]) * (r[1] - q[1])
         turn = _turn(p, q, r)
-        cosine_like = Fraction(ahead, abs(ahead) + abs(turn) or 1)
+        cosine_like = Fraction(ahead, max(ahead, -ahead) + max(turn, -turn) or 1)
         return turn >= 0, -cosine_like if turn >= 0 else cosine_like
 
     options.remove(best := max(options, key=leftness))

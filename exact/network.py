@@ -80,7 +80,7 @@ class ThresholdNetwork:
 
     @property
     def ties(self) -> tuple[tuple[int | None, cube.Corner], ...]:
-        """Where a unit's sum is exactly 0: its number from 1, None for the output, and the corner."""
+        """Where a sum is exactly 0: the unit (from 1; None for the output), and the corner."""
         hidden = [(unit, x) for unit, plane in enumerate(self.planes, 1) for x in plane.ties]
         tied = np.flatnonzero(values_at(self.output, self.codes()) == 0).tolist()
         return (*hidden, *((None, cube.corner(self.n, number)) for number in tied))

@@ -78,9 +78,14 @@ class Plane:
         return self.value(x) > 0
 
     @property
+    def weight(self) -> Exact:
+        """The sum of |w|, which is the largest value of w.x on the cube."""
+        return sum(max(weight, -weight) for weight in self.w)
+
+    @property
     def meets_cube(self) -> bool:
         """Are there corners strictly on both sides? A plane that only touches does not count."""
-        return abs(self.b) < sum(map(abs, self.w))
+        return -self.weight < self.b < self.weight
 
     @property
     def split(self) -> int:

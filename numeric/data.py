@@ -103,8 +103,8 @@ def dataset(source: DataLike, *, n: int | None = None) -> Dataset:
     """Training data from `(X, y)`, from the name of a point set, or from any Boolean function.
 
     Rows keep their order and their coordinates. If they are Boolean, the cube's analysis applies as
-    well. A point set is ``circle``, ``xor-points``, ``moons`` or ``spiral``, optionally with a count
-    and a seed: ``circle:500:7``.
+    well. A point set is ``circle``, ``xor-points``, ``moons`` or ``spiral``, optionally with a
+    count and a seed: ``circle:500:7``.
 
     >>> dataset("P12"), dataset("moons:50")
     (Dataset('P12', 4 corners, n=2), Dataset('moons:50', 50 points, n=2))

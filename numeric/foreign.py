@@ -7,6 +7,7 @@ each unit, and scikit-learn and Keras a column.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -37,9 +38,9 @@ def as_network(model: Any, *, activation: str | None = None, inputs: str | None 
     if inputs is not None:
         require_choice("inputs", inputs, CODINGS)
     if isinstance(model, Mapping) and "W1" in model:
-        recorded = _agreed("activation", model.get("activation"), activation) or "sigmoid"
+        kind = _agreed("activation", model.get("activation"), activation) or "sigmoid"
         ours = Network.from_json({**model, "activation": "sigmoid"})
-        network = _converted([(ours.W1, ours.b1), (ours.w2[None], np.array([ours.b2]))], recorded)
+        network = _converted([(ours.W1, ours.b1), (ours.w2[None], np.array([ours.b2]))], kind)
         return replace(network, inputs=_agreed("input coding", ours.inputs, inputs))
     if isinstance(model, Network):
         _agreed("activation", model.activation, activation)
@@ -125,7 +126,8 @@ def _state_dict(state: Mapping[str, Any]) -> list[Layer]:
             layers.reverse()
         elif _rank(names[0]) is None or _rank(names[1]) is None:
             raise BadInput(
-                f"the shapes do not tell if {names[0]}weight or {names[1]}weight is the hidden layer"
+                f"the shapes do not tell if {names[0]}weight or {names[1]}weight is the "
+                "hidden layer"
             )
         elif (_rank(names[0]) or 0) > (_rank(names[1]) or 0):
             layers.reverse()
@@ -143,7 +145,7 @@ def _rank(name: str) -> int | None:
 
 
 def _torch_module(module: Any) -> tuple[list[Layer], str | None]:
-    """Follow the module's own forward pass, so that order and activation are what it really does."""
+    """Follow the module's own forward pass, to get the order and activation that it really has."""
     from torch import fx, nn
 
     try:
@@ -155,7 +157,7 @@ def _torch_module(module: Any) -> tuple[list[Layer], str | None]:
         ) from error
     layers: list[Layer] = []
     steps: list[list[str]] = [[]]
-    for previous, node in zip(nodes, nodes[1:], strict=False):
+    for previous, node in pairwise(nodes):
         part = module.get_submodule(node.target) if node.op == "call_module" else None
         name = (
             type(part).__name__

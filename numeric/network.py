@@ -22,7 +22,7 @@ MAX_WEIGHT = 1e15
 
 def sigmoid(z: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-z))
+        return np.asarray(1 / (1 + np.exp(-z)))
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -125,7 +125,7 @@ class Network:
         return _exactly_positive(self.rows(X), self.W1, self.b1)
 
     def threshold_outputs(self, X: ArrayLike) -> Flags:
-        """The answers of the threshold reading, in which each sigmoid is a step; decided exactly."""
+        """The answers with each sigmoid replaced by a step, decided exactly."""
         return _exactly_positive(self.codes(X).astype(float), self.w2[None], np.array([self.b2]))[
             :, 0
         ]

@@ -208,7 +208,9 @@ class Separability:
 def separability(
     network: Network, target: DataLike, *, time_limit: float | None = None
 ) -> Separability:
-    """Can any output unit get every sample right? Decided exactly, for the hidden values as doubles.
+    """Can any output unit get every sample right?
+
+    Decided exactly, for the hidden values as doubles.
 
     >>> separability(Network([[1, 1]], [0], [1], 0), "P12")
     Separability(not linearly separable, as 3 of the samples prove)
@@ -229,8 +231,7 @@ def separability(
         )
         return Separability(None, None, *sides)
     plane = exact.Plane([weight * (1 << shift) for weight in found.w], found.b)
-    size = sum(map(abs, plane.w))
-    return Separability(plane.with_integers(), 1 / Fraction(size) if size else None)
+    return Separability(plane.with_integers(), Fraction(1, plane.weight) if plane.weight else None)
 
 
 @dataclass(frozen=True, repr=False)
@@ -252,7 +253,7 @@ class Margins(Tabular):
 
 
 def margins(run: Run, epochs: Iterable[int] | None = None) -> Margins:
-    """Separability over training, beside accuracy: a layer can be separable long before it is of use.
+    """Separability over training, beside accuracy, which can lag far behind it.
 
     By default at 60 of the run's snapshots, or fewer for large data or many units.
     """

@@ -176,6 +176,8 @@ class _Findings:
             parts.append(f"{quantity} is {value}")
         restriction = self.problem.restriction
         scope = f", counting only {restriction}" if restriction else ""
+        if restriction and self.width in self.lower | self.upper:
+            scope += ", and any output unit"
         return f"For {self.problem.function}{scope}: {'; '.join(parts + self.facts)}."
 
 

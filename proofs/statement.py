@@ -138,11 +138,12 @@ class Restriction:
 
     def __str__(self) -> str:
         phrases = {
-            "through_origin": "through the origin",
+            "through_origin": "through the origin (the centre of the cube {-1,+1}^n)",
             "nonnegative": "with nonnegative weights",
             "max_weight": f"with integer weights of size at most {self.max_weight}",
         }
         chosen = [phrase for key, phrase in phrases.items() if key in self.to_json()]
+        chosen += ["with any bias"] * bool(self.max_weight and not self.through_origin)
         return "planes " + ", ".join(chosen) if chosen else "all planes"
 
 

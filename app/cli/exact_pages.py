@@ -60,13 +60,19 @@ def enumerated(
         phrases[key].format(value) for key, value in filters.items() if value is not None
     )
     yield f"{counts.functions} threshold functions of at most {counted(n, 'input')}{which}"
-    yield f"{counts.np_classes} np classes (inputs permuted and negated), {counts.npn_classes} npn (output too)"
+    yield (
+        f"{counts.np_classes} np classes (inputs permuted and negated), {counts.npn_classes} "
+        "npn (output too)"
+    )
     if first:
         rows = [(f.plane.expression(), f.plane.quota, f.k, f.e, f.edges, f.size) for f in first]
         yield "\n" + str(
             Table(["simplest plane (= 0)", "quota", "k", "e", "edges", "class size"], rows)
         )
-        yield "k corners are on, e edges join two of them, and n*k - 2e edges are cut. The quota is for 0/1 inputs."
+        yield (
+            "k corners are on, e edges join two of them, and n*k - 2e edges are cut. The "
+            "quota is for 0/1 inputs."
+        )
     if out:
         yield f"All {count} are in {out}."
     elif 0 < len(first) < count:
@@ -86,7 +92,10 @@ def recounted(
         cuts, source = result.cuts, result.source
         names = source.input_names
         order = "" if names == cube.default_names(len(names)) else f", inputs {' '.join(names)}"
-        yield f"\nLine {source.line}: {counted(len(source.planes), 'plane')} in dimension {len(names)}{order}"
+        yield (
+            f"\nLine {source.line}: {counted(len(source.planes), 'plane')} in dimension "
+            f"{len(names)}{order}"
+        )
         yield f"First plane: {source.planes[0].equation(names)}"
         yield str(cuts.table())
         if cuts.uncut:
@@ -97,7 +106,8 @@ def recounted(
             )
         if any(share.ties for share in cuts.per_plane):
             yield wrapped(
-                "A tie is a corner exactly on a plane. It is off, and that plane cuts none of its edges, so the rule subtracts those that lead to it."
+                "A tie is a corner exactly on a plane. It is off, and that plane cuts "
+                "none of its edges, so the rule subtracts those that lead to it."
             )
         if network := result.output.network:
             yield wrapped(
@@ -106,7 +116,8 @@ def recounted(
             )
         else:
             yield wrapped(
-                f"No output unit computes {cuts.function.label}: the codes have equal sums over {result.output.witness}.",
+                f"No output unit computes {cuts.function.label}: the codes have equal "
+                f"sums over {result.output.witness}.",
                 hanging="  ",
             )
         yield from (wrapped(f"Note: {note}", hanging="  ") for note in result.notes)

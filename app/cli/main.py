@@ -20,19 +20,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for name, command in {
-    "study": training_commands.study,
-    "solve": exact_commands.solve,
-    "check": proof_commands.check,
-    "verify": proof_commands.verify,
-    "cut": exact_commands.cut,
-    "enumerate": exact_commands.enumerate_,
-    "train": training_commands.train,
-    "inspect": training_commands.inspect,
-    "report": training_commands.report,
-    "export": proof_commands.export,
-}.items():
-    app.command(name)(command)
+app.command("study")(training_commands.study)
+app.command("solve")(exact_commands.solve)
+app.command("check")(proof_commands.check)
+app.command("verify")(proof_commands.verify)
+app.command("cut")(exact_commands.cut)
+app.command("enumerate")(exact_commands.enumerate_)
+app.command("train")(training_commands.train)
+app.command("inspect")(training_commands.inspect)
+app.command("report")(training_commands.report)
+app.command("export")(proof_commands.export)
 
 
 @app.callback(invoke_without_command=True)

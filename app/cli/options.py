@@ -14,7 +14,8 @@ Target = Annotated[
     Argument(
         metavar="TARGET",
         help="A name (P123, parity:6, xor:3, majority:5), an expression ('x1 ^ x2'), a truth table "
-        "(0xe8, 0b1-00), or a .pla, .truth or .csv file. To train: also circle, xor-points, moons, spiral.",
+        "(0xe8, 0b1-00), or a .pla, .truth or .csv file. To train: also circle, xor-points, "
+        "moons, spiral.",
     ),
 ]
 CertificateFile = Annotated[Path, Argument(metavar="CERT", help="A certificate file.")]

@@ -62,7 +62,10 @@ def verify(
         list[str],
         Argument(
             metavar="CLAIM_OR_FILE..",
-            help="Such as 'S(4) == 4' or 'width(0x016b) <= 2'; a file with one a line; or a certificate.",
+            help=(
+                "Such as 'S(4) == 4' or 'width(0x016b) <= 2'; a file with one a line; or a "
+                "certificate."
+            ),
         ),
     ],
     out: Annotated[
@@ -85,10 +88,8 @@ def verify(
         )
         tasks: list[Claim | Path] = []
         for subject in subjects:
-            if (
-                ("(" in subject
-                and not os.path.isfile(subject))
-                or not (os.path.exists(subject) or Path(subject).suffix)
+            if ("(" in subject and not os.path.isfile(subject)) or not (
+                os.path.exists(subject) or Path(subject).suffix
             ):
                 tasks.append(parse_claim(subject, FileNames(Path())))
             else:
@@ -103,10 +104,9 @@ def verify(
                 else exact.verify(task, restriction=restriction, time_limit=time_limit)
             )
             decisions.append(decision)
+            path, certificate = out and out / f"claim-{number}.json", decision.certificate
             files.append(
-                out
-                and decision.certificate
-                and exact.save_certificate(decision.certificate, out / f"claim-{number}.json")
+                exact.save_certificate(certificate, path) if path and certificate else None
             )
     verdicts = {decision.verdict for decision in decisions}
     answer(

@@ -45,7 +45,8 @@ def _data(context: Context, target: str) -> tuple["Dataset", "Dataset | None"]:
         test.input_names != data.input_names and set(test.input_names) == set(data.input_names)
     ):
         raise BadInput(
-            f"{given['test']} has the inputs {', '.join(test.input_names)}, and {data.name} has {', '.join(data.input_names)}"
+            f"{given['test']} has the inputs {', '.join(test.input_names)}, and {data.name} "
+            f"has {', '.join(data.input_names)}"
         )
     return data, test
 
@@ -218,7 +219,8 @@ def _resumed(path: Path, data: "Dataset", options: dict[str, Any]) -> Any:
     for name in _TRAINING_OPTIONS:
         if name in kept and options[name] not in (None, kept[name]):
             raise BadInput(
-                f"a resumed run keeps its settings; to change --{name.replace('_', '-')}, use --init"
+                f"a resumed run keeps its settings; to change --{name.replace('_', '-')}, "
+                "use --init"
             )
     return run.resume(default_epochs(data) if options["epochs"] is None else options["epochs"])
 
@@ -229,7 +231,9 @@ def inspect(
         list[Path],
         Argument(
             metavar="NET..",
-            help="A .json, .npz, .pt or .safetensors file; several checkpoints; or a folder of them.",
+            help=(
+                "A .json, .npz, .pt or .safetensors file; several checkpoints; or a folder of them."
+            ),
         ),
     ],
     target: o.Target,

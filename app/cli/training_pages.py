@@ -31,7 +31,10 @@ def studied(study: Study, paths: Sequence[Path], notes: Iterable[str] = ()) -> I
         else f"; {counted(len(run.snapshots), 'checkpoint')}" * study.is_trained
     )
     yield str(run.data)
-    yield f"A {run.start.n}-{run.start.width}-1 network{f', from {run.old_task.name}' if run.old_task else ''}{how}"
+    yield (
+        f"A {run.start.n}-{run.start.width}-1 "
+        f"network{f', from {run.old_task.name}' if run.old_task else ''}{how}"
+    )
     yield from notes
     yield ""
     yield from (wrapped(sentence, hanging="  ") for sentence in study.finding)
@@ -72,7 +75,10 @@ def _named(table: Table, run: numeric.Run) -> str:
 
 
 def _events(run: numeric.Run) -> Iterator[str]:
-    yield f"\nEvents: {counted(len(run.events), 'change')} of a {run.data.noun}'s code, {counted(len(run.output_flips), 'output flip')}"
+    yield (
+        f"\nEvents: {counted(len(run.events), 'change')} of a {run.data.noun}'s code, "
+        f"{counted(len(run.output_flips), 'output flip')}"
+    )
     if run.events and run.data.function is not None:
         yield from indented([run.table().to_text(_MOST_EVENTS)])
     place = "the box around the points" if run.data.function is None else "the cube"

@@ -26,8 +26,8 @@ SUFFIXES = (".json", ".npz", ".pt", ".pth", ".safetensors")
 class NetworkFile:
     """`run` is set if the file was a saved run, whose last network this is.
 
-    `activation` is the file's own; a tanh network has been converted. `assumed_activation` says that
-    neither the file nor the caller gave it.
+    `activation` is the file's own; a tanh network has been converted. `assumed_activation` says
+    that neither the file nor the caller gave it.
     """
 
     network: Network
@@ -39,7 +39,7 @@ class NetworkFile:
 def read_network(
     path: PathLike, *, activation: str | None = None, inputs: str | None = None
 ) -> NetworkFile:
-    """Our JSON (a network, a run, or what `solve` or `train` printed), ``.npz``, ``.pt`` or ``.safetensors``."""
+    """From our JSON (also a run, or a command's output), ``.npz``, ``.pt`` or ``.safetensors``."""
     with reading(path) as file:
         readers = {".npz": _npz, ".pt": _torch, ".pth": _torch, ".safetensors": _safetensors}
         if file.suffix.lower() in (".pkl", ".pickle", ".joblib", ".h5", ".keras"):
@@ -141,7 +141,8 @@ def _torch(file: Path) -> Any:
             state = torch.load(stream, map_location="cpu", weights_only=True)
         except Exception as error:  # a damaged file can fail in any of a dozen ways
             raise BadInput(
-                "not a file of plain tensors; save the model with torch.save(model.state_dict(), ..)"
+                "not a file of plain tensors; save the model with "
+                "torch.save(model.state_dict(), ..)"
             ) from error
     if not isinstance(state, dict):
         raise BadInput(

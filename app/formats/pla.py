@@ -93,7 +93,8 @@ def _parse(text: str) -> _Pla:
             raise BadInput(f"{count} is missing")
         if labels in pla.labels and len(pla.labels[labels]) != pla.counts[count]:
             raise BadInput(
-                f"{labels} has {len(pla.labels[labels])} names, and {count} says {pla.counts[count]}"
+                f"{labels} has {len(pla.labels[labels])} names, and {count} says "
+                f"{pla.counts[count]}"
             )
     if not pla.ended and len(pla.rows) < pla.counts.get(".p", 0):
         raise BadInput(

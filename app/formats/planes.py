@@ -39,7 +39,8 @@ class Header:
 class PlaneSet:
     """One arrangement of a file, over -1/+1 inputs, beginning at `line`.
 
-    `rows` are the numbers as typed, if it was rows, and `header` is what an ``n k edges`` line said.
+    `rows` are the numbers as typed, if it was rows, and `header` is what an ``n k edges`` line
+    said.
     """
 
     planes: tuple[Plane, ...]
@@ -121,7 +122,7 @@ def _paragraphs(text: str) -> list[list[Entry]]:
 
 
 def _blocks(text: str) -> list[_Block]:
-    """A header or a blank line starts an arrangement, unless the last header promised more planes."""
+    """A header or a blank line starts an arrangement, unless the last header promised more."""
     paragraphs = _paragraphs(text)
     upcoming = (entry for paragraph in paragraphs for _, entry in paragraph)
     next(upcoming, None)

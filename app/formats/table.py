@@ -98,7 +98,7 @@ def _split(text: str, delimiter: str) -> list[_Row]:
 
 
 def _header_and_rows(text: str) -> tuple[list[str], list[_Row]]:
-    """The delimiter is the one under which most rows are data. Commas may be decimal, so come late."""
+    """The delimiter is that under which most rows are data. Commas may be decimal, so go late."""
     sample = "\n".join(text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES])
 
     def fit(delimiter: str) -> tuple[int, int]:
@@ -124,7 +124,8 @@ def _used_columns(header: list[str], rows: list[_Row]) -> list[int]:
         if len(row.cells) < usual or any(row.cells[usual:]):
             count = max(c for c, cell in enumerate(row.cells) if cell) + 1
             raise BadInput(
-                f"line {row.line} has {count} cells, and {'the header' if header else 'the first row'} {usual}"
+                f"line {row.line} has {count} cells, and "
+                f"{'the header' if header else 'the first row'} {usual}"
             )
     columns = [
         c

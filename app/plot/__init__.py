@@ -1,4 +1,4 @@
-"""Figures. Each function draws into `ax=`, an ordinary Matplotlib axes, or makes one, and returns it.
+"""Figures. Each function draws into `ax=`, an ordinary axes, or makes one, and returns it.
 
 Figures with several panels divide that axes among them. Nothing here shows a window or changes
 Matplotlib's settings; `save` writes PNG, SVG or PDF.

@@ -14,6 +14,7 @@ from cubecut import palette
 from cubecut.runtime.errors import BadInput, require_choice
 from cubecut.runtime.files import PathLike, writing
 
+Style = dict[str, Any]
 FORMATS = (".png", ".svg", ".pdf")
 SMALL = 9
 _MOST_UNITS_IN_LEGEND = 12
@@ -49,7 +50,7 @@ def panels(
     ]
 
 
-def unit_style(index: int) -> dict[str, Any]:
+def unit_style(index: int) -> Style:
     dashes = palette.unit_dashes(index)
     return {
         "color": palette.unit_colour(index),
@@ -58,7 +59,7 @@ def unit_style(index: int) -> dict[str, Any]:
     }
 
 
-def target_style(target: int, size: float = 8) -> dict[str, Any]:
+def target_style(target: int, size: float = 8) -> Style:
     return {
         "linestyle": "none",
         "marker": "o",
@@ -92,7 +93,7 @@ def legend(
     from matplotlib.transforms import ScaledTranslation
 
     below = ax.transAxes + ScaledTranslation(0, -drop / 72, ax.figure.dpi_scale_trans)
-    place: dict[str, Any] = (
+    place: Style = (
         {
             "loc": "upper center",
             "bbox_to_anchor": (0.5, 0),

@@ -47,7 +47,7 @@ def view_for(scenes: Sequence[Scene]) -> Floats:
     inside = [
         plane.with_integers() for scene in scenes for plane in scene.planes if plane.meets_cube
     ]
-    normals = np.array([[w / sum(map(abs, plane.w)) for w in plane.w] for plane in inside], float)
+    normals = np.array([[float(w / plane.weight) for w in plane.w] for plane in inside])
     views = []
     for turn, tilt in np.radians(list(product((24, -24, 30, -30), (20, 15)))):
         right = np.array([np.cos(turn), -np.sin(turn), 0])
@@ -110,7 +110,7 @@ def keys(scenes: Sequence[Scene], *, codes: bool = True) -> list[Artist]:
 
 
 def _is_drawn(plane: exact.Plane) -> bool:
-    return abs(plane.b) < sum(map(abs, plane.w)) * (_REACH if plane.n == 2 else 1)
+    return max(plane.b, -plane.b) < plane.weight * Fraction(_REACH if plane.n == 2 else 1)
 
 
 def _draw_lines(ax: Axes, scene: Scene) -> None:

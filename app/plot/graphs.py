@@ -1,5 +1,8 @@
 """Larger cubes: the projected graph, and the table of cuts by direction."""
 
+from functools import cache
+from typing import Any
+
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -16,18 +19,36 @@ from cubecut.runtime.errors import require_integer
 MAX_PROJECTED_INPUTS = 8
 
 
+@cache
 def projected_corners(n: int) -> Floats:
-    """Each input gets its own direction, and a length that keeps corners from coinciding."""
-    inputs = np.arange(n)
-    steps = (1 + 0.35 * (inputs * 0.618 % 1)) * np.exp(1j * np.pi * inputs / n)
-    places = exact.corners(n) @ (steps / abs(steps).sum() * 2)
+    """Each input gets a direction: of some near-regular choices, the one with the clearest corners."""
+    rng = np.random.default_rng(0)
+    steps = rng.uniform(0.8, 1.2, (60, n)) * np.exp(
+        1j * np.pi * (np.arange(n) + rng.uniform(-0.15, 0.15, (60, n))) / n
+    )
+    best = max(steps / abs(steps).sum(axis=1, keepdims=True), key=_clearance)
+    places = exact.corners(n) @ (2 * best)
     return np.column_stack([places.real, places.imag])
+
+
+def _clearance(steps: Any) -> float:
+    """The mean distance of the tenth of corners that come nearest to an edge not their own."""
+    corners = exact.corners(len(steps))
+    places, nearest = corners @ steps, []
+    for j, step in enumerate(steps):
+        relative = (places[:, None] - places[corners[:, j] < 0]) / (2 * step)
+        distances = abs(relative - relative.real.clip(0, 1)) * abs(step)
+        nearest.append(np.where(distances > 1e-9, distances, 1).min(axis=1))
+    return float(np.sort(np.min(nearest, axis=0))[: len(places) // 10 + 1].mean())
 
 
 def projection(
     planes: Planes, function: FunctionLike | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """The cube's graph for up to 8 inputs. A required edge has the colour of the first plane to cut it."""
+    """The cube's graph for up to 8 inputs.
+
+    A required edge has the colour of the first plane to cut it.
+    """
     scene = Scene.of(planes, function)
     require_integer(
         "the number of inputs (for more, use plot.cut_table)",
@@ -55,7 +76,7 @@ def draw(ax: Axes, scene: Scene, *, size: float = 9) -> None:
         is_uncut = group == "required but uncut"
         ax.add_collection(LineCollection(segments, zorder=3 if is_uncut else 2, **style))
         if is_uncut:
-            cross = CROSS | {"markersize": 8 * thin, "markeredgewidth": 2 * thin}
+            cross: canvas.Style = CROSS | {"markersize": 8 * thin, "markeredgewidth": 2 * thin}
             ax.plot(
                 *np.mean(segments, axis=1).T,
                 linestyle="none",

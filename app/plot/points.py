@@ -19,8 +19,8 @@ from cubecut.plot.timelines import epoch_axis
 from cubecut.runtime.errors import BadInput
 
 _MOST_POINTS, _MOST_NAMED = 3000, 8
-_CONTOUR = {"color": palette.INK, "linewidth": 2.2}
-_BOUNDARY = {"color": palette.INK, "linewidth": 1.3, "linestyle": "-"}
+_CONTOUR = {"color": palette.INK, "linewidth": 3}
+_BOUNDARY: canvas.Style = {"color": palette.INK, "linewidth": 1.3, "linestyle": "-"}
 
 
 def _data_for(network: Network, target: DataLike, *, flat: bool = False) -> Dataset:
@@ -58,7 +58,7 @@ def _grid(ax: Axes, data: Dataset) -> Floats:
 
 
 def lines(network: Network, target: DataLike, *, ax: Axes | None = None) -> Axes:
-    """Each unit's line with an arrow to its on side, the exact cells with output 1, and the contour."""
+    """Each unit's line and facing, the exact cells with output 1, and the network's contour."""
     data = _data_for(network, target, flat=True)
     ax = canvas.axes(ax, 7.2, 4.8)
     draw_lines(ax, network, data)
@@ -78,13 +78,13 @@ def draw_lines(ax: Axes, network: Network, data: Dataset, size: float | None = N
     logits = network.logits(grid.reshape(-1, 2)).reshape(grid.shape[:2])
     if logits.min() < 0 < logits.max():
         ax.contour(
-            grid[..., 0], grid[..., 1], logits, [0], colors=palette.INK, linewidths=2.2, zorder=3
+            grid[..., 0], grid[..., 1], logits, [0], colors=palette.INK, linewidths=3, zorder=2
         )
     centre, half = grid.mean(axis=(0, 1)), np.ptp(grid, axis=(0, 1)) / 2
     for unit, (w, b) in enumerate(zip(network.W1, network.b1, strict=True)):
         ends = np.array(exact.section(exact.Plane(w * half, w @ centre + b)), float).reshape(-1, 2)
         if len(ends) == 2:
-            ax.plot(*(centre + half * ends).T, zorder=2, **canvas.unit_style(unit))
+            ax.plot(*(centre + half * ends).T, zorder=3, **canvas.unit_style(unit))
             foot, facing = ends.mean(axis=0), w * half / np.hypot(*(w * half))
             arrow = {
                 "arrowstyle": "-|>",
@@ -119,7 +119,8 @@ def line_keys(network: Network) -> list[Artist]:
 def hidden_space(network: Network, target: DataLike, *, ax: Axes | None = None) -> Axes:
     """The samples by their hidden values, with the output unit's boundary.
 
-    With other than two units, the axes are the output unit's normal and the widest direction across it.
+    With other than two units, the axes are the output unit's normal and the widest direction across
+    it.
     """
     ax = canvas.axes(ax, 6.6, 4.4)
     _draw_hidden(ax, network, _data_for(network, target))
@@ -190,7 +191,7 @@ def spaces(network: Network, target: DataLike, *, ax: Axes | None = None) -> Axe
     ax = canvas.axes(ax, 9.4, 5.4)
     before, after = canvas.panels(ax, 2, 2, gap=(0.2, 0))
     draw_lines(before, network, data)
-    canvas.label(before, *data.input_names, title="input space")
+    canvas.label(before, data.input_names[0], data.input_names[1], "input space")
     _draw_hidden(after, network, data)
     after.set_title("hidden space", fontsize=canvas.SMALL + 1)
     canvas.legend(ax, line_keys(network) + _hidden_keys()[2:], columns=4, drop=34)
@@ -240,7 +241,7 @@ def unit_values(network: Network, target: DataLike, *, ax: Axes | None = None) -
             fontsize=canvas.SMALL + 1,
         )
     shades = [
-        Patch(facecolor=image.to_rgba(np.array(v)), edgecolor=palette.FAINT, label=f"value {v:g}")
+        Patch(facecolor=image.cmap(v / 1.3), edgecolor=palette.FAINT, label=f"value {v:g}")
         for v in (0, 0.5, 1)
     ]
     canvas.legend(ax, [*canvas.target_keys(), *shades], columns=5)
@@ -262,7 +263,10 @@ def probe_distances(
 
 
 def margins(run: Run, found: Margins | None = None, *, ax: Axes | None = None) -> Axes:
-    """The margin in hidden space over time, above the network's score. `found` is from `numeric.margins`."""
+    """The margin in hidden space over time, above the network's score.
+
+    `found` is from `numeric.margins`.
+    """
     found = found or numeric.margins(run)
     ax = canvas.axes(ax, 8, 4.4)
     upper, lower = canvas.panels(ax, 2, 1, gap=(0, 0.12))

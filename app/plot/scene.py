@@ -13,15 +13,15 @@ from cubecut.exact.cuts import function_for
 from cubecut.exact.notation.functions import FunctionLike
 from cubecut.numeric import Network
 from cubecut.numeric.data import Floats
-from cubecut.plot.canvas import key, target_keys, target_style
+from cubecut.plot.canvas import Style, key, target_keys, target_style
 
 Planes = Sequence[exact.Plane] | exact.ThresholdNetwork | Network
-EDGE_STYLES = {
+EDGE_STYLES: dict[str, Style] = {
     "not required": {"color": palette.FAINT, "linewidth": 0.9, "linestyle": (0, (2, 2))},
     "required and cut": {"color": palette.INK, "linewidth": 1.2, "linestyle": "-"},
     "required but uncut": {"color": palette.ALARM, "linewidth": 3.2, "linestyle": "-"},
 }
-CROSS = {"marker": "x", "markersize": 8, "markeredgewidth": 2}
+CROSS: Style = {"marker": "x", "markersize": 8, "markeredgewidth": 2}
 _DONT_CARE = {"linestyle": "none", "marker": "D", "color": palette.FAINT}
 
 

@@ -67,7 +67,7 @@ def animation(run: Run, path: PathLike, *, frames: int = 48, ax: Axes | None = N
         draw(ax, index)
         canvas.legend(ax, keys)
         figure.savefig(buffer := io.BytesIO(), format="png", dpi=90, facecolor="white")
-        pictures.append(Image.open(buffer).convert("RGB"))
+        pictures.append(Image.open(buffer).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE))
     durations = [800 if epoch in pauses else 110 for epoch in epochs]
     with writing(path) as stream:
         pictures[0].save(

@@ -13,7 +13,7 @@ from cubecut.runtime.errors import BadInput
 
 _SIZE = (7.5, 3.0)
 _FARTHEST = 1e3
-_READINGS = {
+_READINGS: dict[str, canvas.Style] = {
     "sigmoid": {"linestyle": "-", "linewidth": 1.3},
     "threshold": {"linestyle": (0, (3, 1.5)), "linewidth": 2.2},
 }
@@ -61,7 +61,7 @@ def accuracy(run: Run, *, ax: Axes | None = None) -> Axes:
     ax = canvas.axes(ax, *_SIZE)
     curves, is_sigmoid = run.curves, run.start.activation == "sigmoid"
     for reading in list(_READINGS)[: 1 + is_sigmoid]:
-        style = _READINGS[reading] | {"drawstyle": "steps-post"}
+        style: canvas.Style = _READINGS[reading] | {"drawstyle": "steps-post"}
         name = _NAMES[reading] if is_sigmoid else "network"
         ax.plot(
             curves.epochs,
@@ -87,14 +87,14 @@ def accuracy(run: Run, *, ax: Axes | None = None) -> Axes:
 
 
 def events(run: Run, *, ax: Axes | None = None) -> Axes:
-    """For each unit, when corners cross its plane and when that enters or leaves; and output flips."""
+    """When corners cross each plane, planes enter or leave, and outputs flip."""
     ax = canvas.axes(ax, *_SIZE)
     width, noun = run.start.width, run.data.noun
     crossings = [
         (e.epoch, h + 1) for e in run.events for h in range(width) if e.before[h] != e.after[h]
     ]
     place = "box" if run.data.function is None else "cube"
-    marks = {
+    marks: dict[str, tuple[list[tuple[int, int]], canvas.Style]] = {
         f"a {noun} crosses": (crossings, {"marker": "|", "markersize": min(13, 70 / width)}),
         "an output flips": (
             [(flip.epoch, 0) for flip in run.output_flips],

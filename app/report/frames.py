@@ -30,7 +30,7 @@ def view_data(study: Study) -> dict[str, Any]:
         X, targets = data.X[rows], data.y[rows].astype(int).tolist()
     event_epochs, epochs = _frame_epochs(run)
     minimal = study.solution and study.solution.network
-    exact_planes = {
+    exact_planes: dict[str, list[exact.Plane | None]] = {
         "simplest": [unit.exact_plane for unit in study.inspection.units],
         "minimal": list(minimal.planes) if minimal else [],
     }

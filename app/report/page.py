@@ -21,7 +21,8 @@ from cubecut.runtime.errors import BadInput
 from cubecut.runtime.files import PathLike, write_file
 from cubecut.study import Study, study_run
 
-RUN, CERTIFICATE, REPORT = "run.json", "certificate.json", "report.html"
+RUN, REPORT = "run.json", "report.html"
+CERTIFICATE, LEARNED = "certificate.json", "learned-certificate.json"
 _MOST_EVENTS = 300
 
 
@@ -36,7 +37,7 @@ def write_report(study: Study, path: PathLike) -> Path:
         downloads["start.json"] = _json_link(run.start.to_json())
     for name, certificate in (
         (CERTIFICATE, solution and solution.certificate),
-        ("learned-certificate.json", found.certificate),
+        (LEARNED, found.certificate),
     ):
         if certificate:
             downloads[name] = _certificate_link(certificate)
@@ -65,8 +66,8 @@ def rebuild_report(
 ) -> Path:
     """The report of a saved run, or of a study's folder.
 
-    A certificate for the same function beside the run is checked and used. Otherwise the function is
-    solved again.
+    A certificate for the same function beside the run is checked and used. Otherwise the function
+    is solved again.
     """
     path = Path(run_path, RUN) if os.path.isdir(run_path) else Path(run_path)
     run = numeric.Run.load(path)
@@ -107,4 +108,7 @@ def _equivalent_command(run: numeric.Run) -> str | None:
         else "DATA.csv"
     )
     options = f"--loss {settings.loss} --optimizer {settings.optimizer} --lr {settings.lr!r}"
-    return f"cubecut train {target} --init start.json {options} --epochs {run.epochs} --backend {settings.backend}"
+    return (
+        f"cubecut train {target} --init start.json {options} --epochs {run.epochs} --backend "
+        f"{settings.backend}"
+    )

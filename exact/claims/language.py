@@ -123,7 +123,9 @@ def _subject(name: str, arguments: str, names: Names) -> dict[str, Any]:
         first, last = (last, first) if re.match("k ?=", first) else (first, last)
         if not first:
             raise BadInput("max_edges_cut takes two arguments, as in max_edges_cut(n=3, k=2)")
-        is_cube = re.fullmatch("n ?=.*|-?[0-9]+", first)
+        if "," in first and "=" not in last:
+            raise BadInput("after a name with commas, write the number of planes as k=..")
+        is_cube = re.fullmatch("n ?=.*|-?[1-9][0-9]*|0", first)
         subject = _count(first, "n", MAX_PARITY_INPUTS) if is_cube else names.function(first)
         k = _count(last, "k", 1 << 20)
         if is_cube and k > 1:

@@ -129,7 +129,9 @@ def _most_edges(claim: Claim, restriction: Restriction, deadline: Deadline) -> D
 def _given_planes(
     claim: Claim, function: BooleanFunction, restriction: Restriction, deadline: Deadline
 ) -> Decision:
-    planes = certify.planes_json(claim.planes)
+    planes = certify.planes_json(
+        [_whole_bias(p) if restriction.max_weight else p for p in claim.planes]
+    )
     for number, plane in enumerate(planes, 1):
         if not restriction.allows(**plane):
             raise BadInput(f"in {claim.name}(..), plane {number} is not one of the {restriction}")
@@ -157,6 +159,13 @@ def _given_planes(
     return Decision(
         claim.text, _VERDICTS[claim.accepts(value)], finding, certificate, network=network
     )
+
+
+def _whole_bias(plane: Plane) -> Plane:
+    """Integer weights stay as they are, so that clearing the bias's fraction cannot enlarge them."""
+    if plane.b.denominator == 1 or any(weight.denominator > 1 for weight in plane.w):
+        return plane
+    return Plane.from_quota(plane.w, plane.quota)
 
 
 def _network_score(

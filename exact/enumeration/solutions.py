@@ -167,7 +167,8 @@ class Catalogue:
         """The distinct images of a set of splits, one in each row, the canonical form first."""
         indices = np.searchsorted(self.splits, np.array(splits, np.uint64))
         images = np.sort(self._images[:, indices], axis=1)
-        return self.splits[images[np.unique(_packed(images), return_index=True)[1]]]
+        distinct: Indices = images[np.unique(_packed(images), return_index=True)[1]]
+        return self.splits[distinct]
 
     def _fewest(
         self, pairs: list[tuple[int, int]], deadline: Deadline, needs_output: bool
@@ -176,7 +177,7 @@ class Catalogue:
         for bit, (x, y) in enumerate(pairs):
             parted |= ((self.splits >> x ^ self.splits >> y) & 1) << bit
         k = 0
-        classes = () if pairs else (SolutionClass(self.function, (), 1),)
+        classes: tuple[SolutionClass, ...] = () if pairs else (SolutionClass(self.function, (), 1),)
         while not classes:
             k += 1
             progress.report(f"listing solutions with {k} planes")
@@ -194,7 +195,8 @@ class Catalogue:
             deadline.poll()
             remaining = k - len(chosen)
             gains = np.bitwise_count(parted[options] & left).astype(int)
-            # By gain, and within it by orbit, so that a first split need only be its orbit's leader.
+            # By gain, and within it by orbit, so that a first split need only be its orbit's
+            # leader.
             order = np.lexsort((options, leaders[options], -gains))
             options, gains = options[order], gains[order]
             heads = int((gains * remaining >= left.bit_count()).sum())

@@ -47,7 +47,7 @@ class Fit:
 
 
 class Separation:
-    """`points` holds integer rows, as int8 or as Python integers; `on` flags the rows to turn on."""
+    """`points` holds rows of int8 or of Python integers; `on` flags those to turn on."""
 
     def __init__(
         self,

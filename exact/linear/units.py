@@ -77,7 +77,7 @@ class OutputUnit:
 
 
 def identify(function: FunctionLike) -> Identification:
-    """Is the function one threshold unit? Gives its simplest plane, or corners that prove it is not.
+    """Is the function one threshold unit? Its simplest plane, or corners that prove it is not.
 
     The simplest plane has integer w and b, no ties, the least sum of |w|, then the least |b|, and
     then comes first in lexicographic order. For many inputs with large weights the proof of that
@@ -97,7 +97,7 @@ def identify(function: FunctionLike) -> Identification:
 def fit_unit(
     function: BooleanFunction, restriction: Restriction = UNRESTRICTED, deadline: Deadline = NEVER
 ) -> Fit | Witness:
-    """An allowed plane for the function. The witness is empty if only `max_weight` is in the way."""
+    """An allowed plane for the function. The witness is empty if only `max_weight` forbids it."""
     points, targets = function.arrays()
     found = Separation(points, targets > 0, restriction, deadline).simplest()
     if isinstance(found, Inseparable):

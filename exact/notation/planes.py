@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from cubecut.exact import cube
-from cubecut.exact.network import ThresholdNetwork
-from cubecut.exact.notation.expressions import natural_order
+from cubecut.exact.network import CODINGS, ThresholdNetwork
 from cubecut.exact.numbers import Exact, exact_number
 from cubecut.exact.plane import Plane, same_dimension
-from cubecut.runtime.errors import BadInput, brief, require_integer
+from cubecut.runtime.errors import BadInput, brief, require_choice, require_integer
 
 _LETTER_ORDER = "xyzuvw"
 _TYPOGRAPHY = str.maketrans(
@@ -19,7 +18,8 @@ _TYPOGRAPHY = str.maketrans(
 _TERM = re.compile(
     r"""\s* (?P<signs> [-+] \s* [-+]? )? \s*
         (?P<number> (?: [0-9]+ \.? [0-9]* | \. [0-9]+ ) (?: [eE] [-+]? [0-9]+ )? (?: / [0-9]+ )? )?
-        \s* (?: (?(number) \*? ) \s* (?P<name> [^\W\d] \w* ) (?: \s* / \s* (?P<divisor> [0-9]+ ) )? )?
+        \s* (?: (?(number) \*? ) \s* (?P<name> [^\W\d] \w* )
+                (?: \s* / \s* (?P<divisor> [0-9]+ ) )? )?
         \s*""",
     re.VERBOSE,
 )
@@ -31,6 +31,7 @@ class Equation:
 
     terms: dict[str, Exact]
     constant: Exact
+    has_exponent: bool
 
 
 def plain_signs(text: str) -> str:
@@ -49,7 +50,7 @@ def read_equation(text: str) -> Equation:
         for name, coefficient in _terms(side):
             terms[name] = terms.get(name, 0) + coefficient * (-sign if relation == "<" else sign)
     constant = terms.pop("", 0)
-    return Equation(terms, constant)
+    return Equation(terms, constant, bool(re.search("[0-9.][eE][-+]?[0-9]", text)))
 
 
 def _terms(side: str) -> list[tuple[str, Exact]]:
@@ -71,28 +72,11 @@ def _terms(side: str) -> list[tuple[str, Exact]]:
 def planes_of(
     equations: Sequence[Equation], known: Sequence[str] = ()
 ) -> tuple[list[Plane], tuple[str, ...]]:
-    """The planes, and the order of their inputs.
-
-    `known` names a function's inputs. Otherwise x1, x2, .. (or x0, x1, ..) keep their numbers, the
-    letters x y z u v w go in that order, and other names alphabetically. Case does not matter.
-    """
-    used = {_folded(name) for equation in equations for name in equation.terms}
-    numbered = [re.fullmatch("([a-z]+)(0|[1-9][0-9]{0,8})", name) for name in used]
-    if known and used <= set(map(_folded, known)) and len(set(map(_folded, known))) == len(known):
-        names = tuple(known)
-    elif not used:
-        raise BadInput("the equations name no input")
-    elif all(numbered) and len({match[1] for match in numbered if match}) == 1:
-        prefix, numbers = next(m[1] for m in numbered if m), [int(m[2]) for m in numbered if m]
-        first = min(1, *numbers)
-        n = require_integer(
-            "the number of inputs", max(numbers) + 1 - first, 1, cube.MAX_COUNTED_INPUTS
-        )
-        names = tuple(f"{prefix}{first + j}" for j in range(max(n, len(known))))
-    elif used <= set(_LETTER_ORDER):
-        names = tuple(letter for letter in _LETTER_ORDER if letter in used)
-    else:
-        names = tuple(sorted(used, key=natural_order))
+    """The planes, and the order of their inputs. `known` names the inputs of a function."""
+    used = sorted({_folded(name) for equation in equations for name in equation.terms})
+    names = _function_order(used, known) if known else _own_order(used)
+    if {"d", "e", "f"} & set(map(_folded, names)) and any(e.has_exponent for e in equations):
+        raise BadInput("with inputs named by letters, 2e+3 is ambiguous; write 2*e + 3, or 2000")
     planes = []
     for equation in equations:
         weights: dict[str, Exact] = dict.fromkeys(map(_folded, names), 0)
@@ -100,6 +84,43 @@ def planes_of(
             weights[_folded(name)] += coefficient
         planes.append(Plane(weights.values(), equation.constant))
     return planes, names
+
+
+def _function_order(used: list[str], known: Sequence[str]) -> tuple[str, ...]:
+    """The function's own names, or x1..xn, or the first n of x y z u v w. A typo must not pass."""
+    n, own = len(known), set(map(_folded, known))
+    for names in (tuple(known), cube.default_names(n), tuple(_LETTER_ORDER[:n])):
+        folded = set(map(_folded, names))
+        if (
+            len(folded) == n
+            and folded.issuperset(used)
+            and (names == tuple(known) or own.isdisjoint(used))
+        ):
+            return names
+    stranger = next((name for name in used if name not in own), None)
+    if stranger is None:
+        raise BadInput("the function's input names differ only in case; use x1, x2, ..")
+    raise BadInput(f"{brief(stranger)} is none of the function's inputs, {', '.join(known)}")
+
+
+def _own_order(used: list[str]) -> tuple[str, ...]:
+    """x1, x2, .. (or x0, x1, ..) keep their numbers; then x y z u v w; else the alphabet decides."""
+    if not used:
+        raise BadInput("the equations name no input")
+    numbered = [match for name in used if (match := re.fullmatch("([a-z]+)([0-9]{1,9})", name))]
+    if not numbered and all(name.replace("_", "").isalpha() for name in used):
+        if products := [a + b for a in used for b in used if a + b in used]:
+            raise BadInput(f"{brief(products[0])} looks like a product, and a plane is linear")
+        letters = tuple(letter for letter in _LETTER_ORDER if letter in used)
+        return letters if len(letters) == len(used) else tuple(used)
+    prefix, numbers = numbered[0][1] if numbered else "x", [int(match[2]) for match in numbered]
+    first = min([1, *numbers])
+    n = max(numbers, default=1) + 1 - first
+    require_integer("the number of inputs", n, 1, cube.MAX_COUNTED_INPUTS)
+    names = tuple(f"{prefix}{first + j}" for j in range(n))
+    if strangers := [name for name in used if name not in names]:
+        raise BadInput(f"{brief(strangers[0])} is not of the form {prefix}1, {prefix}2, ..")
+    return names
 
 
 def _folded(name: str) -> str:
@@ -118,10 +139,13 @@ def planes_from_json(value: Any) -> list[Plane]:
         if not isinstance(fields, dict) or not {"w", "b"} <= fields.keys():
             raise BadInput(f'plane {number} must be an object {{"w": [..], "b": ..}}')
         try:
-            planes.append(Plane(fields["w"], fields["b"]))
+            inputs = fields.get(
+                "inputs", value.get("inputs", "pm1") if isinstance(value, dict) else "pm1"
+            )
+            require_choice("inputs", inputs, CODINGS)
+            plane = Plane(fields["w"], fields["b"])
+            planes.append(plane.from_01() if inputs == "01" else plane)
         except BadInput as error:
             raise BadInput(f"plane {number}: {error}") from None
     require_integer("the number of inputs", same_dimension(planes), 1, cube.MAX_COUNTED_INPUTS)
-    if isinstance(value, dict) and value.get("inputs") == "01":
-        return [plane.from_01() for plane in planes]
     return planes

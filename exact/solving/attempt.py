@@ -99,7 +99,8 @@ class Attempt:
             if isinstance(found, Fit):
                 planes.append(found.plane)
             elif found.on:
-                return self._rule_out(found.to_json())
+                self._rule_out(found.to_json())
+                return None
             else:
                 return self._spell_out_weights()
         if self._quantity == CUT and not self._restriction.through_origin:

@@ -73,7 +73,7 @@ def interchangeable(function: BooleanFunction, low: int, high: int, sign: int = 
 
 
 def parallel_network(function: BooleanFunction) -> ThresholdNetwork | None:
-    """If the target depends only on a sum of +-x_j: one plane wherever it changes along that sum."""
+    """If the target depends only on a sum of +-x_j: one plane wherever it changes."""
     n = function.n
     mirrored = [j > 0 and not interchangeable(function, 0, j) for j in range(n)]
     points, targets = function.arrays()

@@ -85,7 +85,7 @@ def solve(
     restriction: Restriction = UNRESTRICTED,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
 ) -> Solution:
-    """The fewest planes that cut all required edges, and the fewest units that compute the function.
+    """The fewest planes that cut a function's required edges, and fewest units that compute it.
 
     Both are settled for up to 5 inputs, and for most functions of 6. Otherwise the result holds the
     bounds that were proved within `time_limit` seconds.
@@ -125,7 +125,9 @@ def solution_from_certificate(certificate: Certificate) -> Solution:
 
     def best(quantity: str) -> tuple[Bounds, Any]:
         about = [claim for claim in claims if claim["claim"] == quantity]
-        upper = min((c for c in about if "at_most" in c), key=lambda c: c["at_most"], default={})
+        upper: dict[str, Any] = min(
+            (c for c in about if "at_most" in c), key=lambda c: c["at_most"], default={}
+        )
         lower = max((claim.get("at_least", 0) for claim in about), default=0)
         return Bounds(lower, upper.get("at_most")), upper.get("evidence", {})
 
@@ -216,9 +218,8 @@ def _construct(ledger: Ledger, view: View) -> None:
         ledger.offer_lower(WIDTH, 2, evidence)
     if network := constructions.parallel_network(function):
         ledger.offer_network(view.lift_network(network))
-    if not ledger.bounds(WIDTH).settled and (
-        network := constructions.term_network(function, deadline)
-    ):
+    is_built = ledger.network and ledger.bounds(WIDTH).settled
+    if not is_built and (network := constructions.term_network(function, deadline)):
         ledger.offer_network(view.lift_network(network))
 
 

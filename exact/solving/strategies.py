@@ -4,7 +4,7 @@ Slices are measured in conflicts, not seconds, so a finished result is the same 
 """
 
 from collections.abc import Generator, Iterator, Sequence
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 from math import prod
 
 from cubecut.exact.function import BooleanFunction
@@ -22,7 +22,7 @@ _SLICES_PER_BLOCKING = 4
 
 
 def climb(ledger: Ledger, view: View, quantity: str, *, is_whole: bool) -> Strategy:
-    """Raise the lower bound, one plane at a time. Only the whole function's planes are solutions."""
+    """Raise the lower bound, one plane at a time. A mere face's planes are no solution."""
     asked = ledger.restriction
     restriction = asked if is_whole else asked.without("through_origin")
     while (k := ledger.bounds(quantity).lower) <= MAX_PLANES and ledger.is_open(quantity, k):
@@ -105,7 +105,7 @@ def _blockings(function: BooleanFunction) -> list[list[tuple[int, int]]]:
         if group is None:
             groups.append(group := [])
         group.append(j)
-    choices = [sum(blocks, []) for blocks in product(*map(_splits_into_runs, groups))]
+    choices = [list(chain(*blocks)) for blocks in product(*map(_splits_into_runs, groups))]
     choices.sort(key=lambda blocks: prod(len(block) + 1 for block in blocks))
     pairings = ([pair for block in blocks for pair in pairwise(block)] for blocks in choices)
     return [pairs for pairs in pairings if pairs]

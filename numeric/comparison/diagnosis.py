@@ -81,8 +81,8 @@ def _symmetries(run: Run) -> Iterator[Obstacle]:
     for units in groups.values():
         if len(units) > 1:
             text = (
-                f"Units {listed(units)} start as exact twins, so they get the same gradient and act "
-                "as one. Try --jitter 0.1."
+                f"Units {listed(units)} start as exact twins, so they get the same gradient and "
+                "act as one. Try --jitter 0.1."
             )
             yield Obstacle("twin_units", text)
 

@@ -21,7 +21,8 @@ class Unit:
     `status`, in the threshold reading: ``idle`` if it splits nothing; ``redundant`` if an output
     unit can give the same answers from the needed units alone; otherwise ``needed``. ReLU units
     have none. `twins` are the other units that make the same split. `correct_without` is the
-    network's own score with this unit held at its mean, which shows that an idle unit can be in use.
+    network's own score with this unit held at its mean, which shows that an idle unit can be in
+    use.
 
     On the cube, `exact_plane` is the simplest plane with the same split, over -1/+1 inputs (`least`
     if that is proved). The trained plane is `angle_degrees` from it, and `offset` further along its
@@ -73,8 +74,8 @@ def describe_units(network: Network, data: Dataset, start: Network | None) -> tu
                     if split and g != h and other == split
                 ),
                 correct_without=int(((logits > swing) == data.y).sum()),
-                exact_plane=fit and fit.plane,
-                least=fit and fit.least,
+                exact_plane=fit.plane if fit else None,
+                least=fit.least if fit else None,
                 angle_degrees=degrees_between(network.W1[h], normal) if fit else None,
                 offset=_distance(on_cube.W1[h], on_cube.b1[h])
                 - _distance(normal, float(fit.plane.b))

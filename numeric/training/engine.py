@@ -18,7 +18,7 @@ _LEAST_BLOCK, _MOST_BLOCK_BYTES = 32, 1 << 26
 
 @dataclass(frozen=True)
 class Block:
-    """The states and marks of consecutive epochs. The first repeats the last of the block before."""
+    """States and marks of consecutive epochs. The first repeats the last of the block before."""
 
     epochs: Epochs
     path: Floats

@@ -49,7 +49,7 @@ class OutputFlip:
 
 @dataclass(frozen=True)
 class PlaneEvent:
-    """The plane of `unit` (from 1) ``enters`` or ``leaves`` the cube, or the box around the points."""
+    """The plane of `unit` (from 1) ``enters`` or ``leaves`` the cube, or the points' box."""
 
     epoch: int
     unit: int
@@ -100,7 +100,7 @@ class Watch:
             if data.function is None
             else coded(np.eye(2, 1).repeat(data.n, 1) > 0, data.inputs)
         )
-        return np.array([ends.max(axis=0) + ends.min(axis=0), np.ptp(ends, axis=0)]) / 2
+        return np.array([(ends.max(axis=0) + ends.min(axis=0)) / 2, np.ptp(ends, axis=0) / 2])
 
     @property
     def mark_count(self) -> int:
@@ -109,7 +109,7 @@ class Watch:
 
 @dataclass(frozen=True)
 class History:
-    """Each kind of event is kept up to `MAX_EVENTS`; `capped_at` is the epoch of the first one lost.
+    """Up to `MAX_EVENTS` of each kind are kept; `capped_at` is the epoch of the first one lost.
 
     `solved_at` is the epoch since which every sample has been right. `forgotten_at` is the first at
     which the old task's score fell below its score at the start, `old_start`. `lulls` are the long

@@ -3,6 +3,7 @@
 There is no fastmath: every sum runs in a fixed order, so a run repeats bit for bit.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,11 @@ _LOG2_E, _LN2_HIGH, _LN2_LOW = 1.4426950408889634, 0.6931471803691238, 1.9082149
 _ROUNDER = 1.5 * 2.0**52 + 1023
 
 _compiled = njit(cache=True, error_model="numpy", nogil=True)
+_intrinsic: Callable[[Any], Callable[..., float]] = intrinsic
 _inlined = njit(inline="always", error_model="numpy")
 
 
-@intrinsic
+@_intrinsic
 def _fma(_context: Any, a: Any, b: Any, c: Any) -> Any:
     def emit(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.fma(*arguments)
@@ -29,7 +31,7 @@ def _fma(_context: Any, a: Any, b: Any, c: Any) -> Any:
     return types.float64(types.float64, types.float64, types.float64), emit
 
 
-@intrinsic
+@_intrinsic
 def _as_exponent(_context: Any, rounded: Any) -> Any:
     def emit(target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         bits = builder.bitcast(arguments[0], target.get_value_type(types.int64))

@@ -95,8 +95,8 @@ def run_from_checkpoints(
 ) -> Run:
     """A run from networks trained elsewhere: a list, or a mapping from epochs.
 
-    An event is dated at the first checkpoint that shows it. Whatever happened and was undone between
-    two checkpoints is unknown. See `as_network` for the models and the two options.
+    An event is dated at the first checkpoint that shows it. Whatever happened and was undone
+    between two checkpoints is unknown. See `as_network` for the models and the two options.
     """
     by_epoch = dict(checkpoints if isinstance(checkpoints, Mapping) else enumerate(checkpoints))
     if not by_epoch:

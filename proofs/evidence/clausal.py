@@ -15,8 +15,8 @@ Step = tuple[list[int], list[int]]
 def refutes(problem: Problem, quantity: str, k: int, evidence: Json) -> None:
     if k < 0:
         raise MalformedCertificate("a clausal proof needs a bound of at least 1")
-    clauses = formula(problem, quantity, k, evidence).clauses
-    steps = _read_steps(evidence["steps"], clauses, problem)
+    encoding = formula(problem, quantity, k, evidence)
+    clauses, steps = encoding.clauses, _read_steps(evidence["steps"], encoding, problem)
     if not steps or steps[-1][0]:
         raise Rejected("the proof does not end with the empty clause")
     for number, (clause, hints) in enumerate(steps, 1):
@@ -39,8 +39,8 @@ def formula(problem: Problem, quantity: str, k: int, evidence: Json) -> Encoding
     return encoding
 
 
-def _read_steps(value: object, clauses: list[list[int]], problem: Problem) -> list[Step]:
-    sizes = [0, *map(len, clauses)]
+def _read_steps(value: object, encoding: Encoding, problem: Problem) -> list[Step]:
+    sizes = [0, *map(len, encoding.clauses)]
     steps = []
     visits = 0
     for number, step in enumerate(array(value, "steps"), 1):
@@ -48,6 +48,8 @@ def _read_steps(value: object, clauses: list[list[int]], problem: Problem) -> li
         clause, hints = (array(part, f"step {number}") for part in array(step, f"step {number}", 2))
         if set(map(type, clause + hints)) - {int} or 0 in clause:
             raise MalformedCertificate(f"step {number} must hold integers other than 0")
+        if max(map(abs, clause), default=0) > encoding.variables:
+            raise Rejected(f"step {number} has a variable that the CNF does not")
         if hints and not 0 < min(hints) <= max(hints) < len(sizes):
             raise Rejected(f"step {number} cites a clause that does not come before it")
         visits += sum(map(sizes.__getitem__, hints))

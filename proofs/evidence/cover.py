@@ -133,7 +133,8 @@ def _can_cut(
     useful = np.flatnonzero(gains >= max(need - (k - 1) * best, 1))
     useful = useful[np.argsort(gains[useful], kind="stable")[::-1]]
     cuts, gains = cuts.take(useful, axis=1), gains[useful]
-    reaching = np.bincount(gains)[::-1].cumsum()[::-1].tolist() + [0]  # cuts with at least a gain
+    # reaching[g] cuts gain at least g.
+    reaching = [*np.bincount(gains)[::-1].cumsum()[::-1].tolist(), 0]
     if k == 2:
         return _pair_cuts(cuts, reaching, need)
     edge = np.arange(symmetries.shape[1])

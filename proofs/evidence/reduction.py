@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from cubecut.proofs.fields import Json, MalformedCertificate, array, integer, record, shown
 from cubecut.proofs.statement import RESTRICTIONS, Function, Problem
 
@@ -26,13 +28,12 @@ def _face(problem: Problem, evidence: Json) -> Problem:
 
 
 def _on_face(corners: int, face: list[int]) -> int:
-    # From the last input down, each block of bits is a lower half and an upper half.
-    blocks = [f"{corners:0{1 << len(face)}b}"[::-1]]
-    for fixed in reversed(face):
-        half = len(blocks[0]) // 2
-        starts = {-1: [0], 1: [half], 0: [0, half]}[fixed]
-        blocks = [block[start : start + half] for block in blocks for start in starts]
-    return int("".join(blocks)[::-1], 2)
+    """Lay the bits out as a 2 x 2 x .. array, last input first, and slice it."""
+    n = len(face)
+    packed = np.frombuffer(corners.to_bytes((1 << n) // 8 + 1, "little"), np.uint8)
+    bits = np.unpackbits(packed, count=1 << n, bitorder="little").reshape((2,) * n)
+    kept = bits[tuple(slice(None) if fixed == 0 else (fixed + 1) // 2 for fixed in reversed(face))]
+    return int.from_bytes(np.packbits(kept, axis=None, bitorder="little").tobytes(), "little")
 
 
 def _relaxed(problem: Problem, evidence: Json) -> Problem:

@@ -25,7 +25,8 @@ def refutations(certificate: Certificate) -> Iterator[Refutation]:
             quantity, k = claim["claim"], claim["at_least"] - 1
             encoding = clausal.formula(problem, quantity, k, evidence)
             header = (
-                f"c satisfiable if {quantity} <= {k} for {problem.function}, over {problem.restriction}\n"
+                f"c satisfiable if {quantity} <= {k} for {problem.function}, over "
+                f"{problem.restriction}\n"
                 f"p cnf {encoding.variables} {len(encoding.clauses)}\n"
             )
             drat = _lines(clause for clause, _ in evidence["steps"])

@@ -52,7 +52,8 @@ def output (hidden : List Plane) (top : Plane) (c : Nat) : Bool :=
   0 < (List.zipWith (fun p v => if 0 < p.value c then v else 0) hidden top.w).sum + top.b
 
 def cornersRight (hidden : List Plane) (top : Plane) : Nat :=
-  (List.range (2 ^ n)).countP fun c => if output hidden top c then ones.testBit c else zeros.testBit c
+  (List.range (2 ^ n)).countP fun c =>
+    if output hidden top c then ones.testBit c else zeros.testBit c
 
 def specified : Nat := (List.range (2 ^ n)).countP (ones ||| zeros).testBit
 
@@ -91,8 +92,12 @@ def _theorem(claim: Json, number: int) -> str | None:
         return None
     facts = {
         "cut_number": f"{hidden}.length ≤ {given.get('at_most')} ∧ cutsAll {hidden}",
-        "width": f"{hidden}.length ≤ {given.get('at_most')} ∧ cornersRight {hidden} {top} = specified",
-        "max_edges_cut": f"{hidden}.length ≤ {given.get('k')} ∧ {given.get('at_least')} ≤ edgesCut {hidden}",
+        "width": (
+            f"{hidden}.length ≤ {given.get('at_most')} ∧ cornersRight {hidden} {top} = specified"
+        ),
+        "max_edges_cut": (
+            f"{hidden}.length ≤ {given.get('k')} ∧ {given.get('at_least')} ≤ edgesCut {hidden}"
+        ),
         "planes_cut": f"edgesCut {hidden} = {given.get('edges')}",
         "network_right": f"cornersRight {hidden} {top} = {given.get('corners')}",
     }

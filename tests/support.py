@@ -1,0 +1,104 @@
+"""Reference data, generators of test cases, and a brute force that shares nothing with cubecut."""
+
+import json
+from functools import cache
+from itertools import combinations, product
+from pathlib import Path
+
+import numpy as np
+from hypothesis import strategies as st
+
+from cubecut.exact import BooleanFunction, Plane, Restriction
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "examples" / "data"
+FROZEN = ROOT / "tests" / "frozen"
+RETRAINING = json.loads((DATA / "retraining.json").read_text())
+REPRESENTATIONS = json.loads((DATA / "representations.json").read_text())
+PATERSON = [
+    (1, 1, 1, 3, 3, -4),
+    (-2, -2, -2, 3, 3, -1),
+    (3, 3, 3, 1, 1, -4),
+    (-1, -1, -1, 3, 3, 6),
+    (3, 3, 3, 1, 1, 8),
+]
+RESTRICTIONS = [
+    Restriction(max_weight=most, through_origin=origin, nonnegative=nonnegative)
+    for most, origin, nonnegative in product((None, 1), (False, True), (False, True))
+]
+
+
+@st.composite
+def functions(draw, least=1, most=3, partial=True):
+    n = draw(st.integers(least, most))
+    targets = st.sampled_from([0, 1, 0, 1, None] if partial and draw(st.booleans()) else [0, 1])
+    values = draw(st.lists(targets, min_size=1 << n, max_size=1 << n))
+    table = sum(1 << i for i, value in enumerate(values) if value)
+    return BooleanFunction(n, table, sum(1 << i for i, value in enumerate(values) if value is None))
+
+
+def planes(n, numbers=None):
+    numbers = st.integers(-4, 4) if numbers is None else numbers
+    return st.builds(Plane, st.lists(numbers, min_size=n, max_size=n), numbers)
+
+
+def corners(n):
+    return [x[::-1] for x in product((-1, 1), repeat=n)]
+
+
+@cache
+def sign_patterns(n, restriction=RESTRICTIONS[0]):
+    """The sides of all corners, for every allowed plane with weights up to n, ties included."""
+    most = restriction.max_weight or n
+    weights = np.array(
+        list(product(range(0 if restriction.nonnegative else -most, most + 1), repeat=n))
+    )
+    biases = [0] if restriction.through_origin else range(-n * most - 1, n * most + 2)
+    values = weights @ np.array(corners(n)).T
+    return np.unique(np.vstack([np.sign(values + b) for b in biases]), axis=0)
+
+
+def required_edges(f):
+    targets = [f(*x) for x in corners(f.n)]
+    pairs = combinations(range(1 << f.n), 2)
+    return [
+        (x, y) for x, y in pairs if (x ^ y).bit_count() == 1 and {targets[x], targets[y]} == {0, 1}
+    ]
+
+
+def brute_most_edges(f, k, restriction=RESTRICTIONS[0]):
+    edges = required_edges(f)
+    cuts = {
+        sum(1 << i for i, (x, y) in enumerate(edges) if signs[x] * signs[y] < 0)
+        for signs in sign_patterns(f.n, restriction).tolist()
+    }
+    unions = np.zeros(1, np.int64)
+    for _ in range(k - 1):
+        unions = np.unique(unions[:, None] | list(cuts))
+    return max(int(np.bitwise_count(unions | cut).max()) for cut in (cuts if k else [0]))
+
+
+def brute_cut_number(f, restriction=RESTRICTIONS[0]):
+    return next(
+        k for k in range(f.n + 1) if brute_most_edges(f, k, restriction) == len(required_edges(f))
+    )
+
+
+@cache
+def computable(n, k, restriction=RESTRICTIONS[0]):
+    """The truth tables of all networks with at most k <= 3 hidden units."""
+    if k == 0:
+        return np.array([0, (1 << (1 << n)) - 1])
+    units = np.unique(sign_patterns(n, restriction) > 0, axis=0)
+    codes = np.array(list(combinations(np.vstack([units, 0 * units[:3]]), k)))
+    codes = np.unique((codes << np.arange(k)[:, None]).sum(axis=1), axis=0)
+    outputs = np.unique(sign_patterns(k) > 0, axis=0)
+    return np.unique([output[codes] @ (1 << np.arange(1 << n)) for output in outputs])
+
+
+def brute_width(f, restriction=RESTRICTIONS[0]):
+    """For up to 3 inputs. 4 stands for "more than 3"."""
+    specified = (1 << (1 << f.n)) - 1 - f.dont_care
+    return next(
+        (k for k in range(4) if (computable(f.n, k, restriction) & specified == f.table).any()), 4
+    )

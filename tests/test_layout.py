@@ -1,0 +1,128 @@
+import ast
+import doctest
+import importlib
+import os
+import re
+import subprocess
+import sys
+import tomllib
+
+import pytest
+from support import ROOT
+
+LAYERS = {
+    "app": "cubecut",
+    **{name: f"cubecut.{name}" for name in ("numeric", "exact", "proofs", "runtime")},
+}
+ALLOWED = {
+    "numeric": {"numeric", "exact", "proofs", "runtime"},
+    "exact": {"exact", "proofs", "runtime"},
+    "proofs": {"proofs"},
+    "runtime": {"runtime"},
+}
+MODULES = sorted(
+    ".".join([package, *path.relative_to(ROOT / folder).with_suffix("").parts]).removesuffix(
+        ".__init__"
+    )
+    for folder, package in LAYERS.items()
+    for path in (ROOT / folder).rglob("*.py")
+    if path.name != "__main__.py"
+)
+
+
+def nodes(folder):
+    return [
+        node
+        for path in (ROOT / folder).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+    ]
+
+
+def imports(folder):
+    for node in nodes(folder):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("folder", ALLOWED)
+def test_imports_run_one_way(folder):
+    used = {name.split(".")[1] for name in imports(folder) if name.startswith("cubecut.")}
+    assert used <= ALLOWED[folder]
+
+
+def test_the_checker_has_no_floats_and_no_solver():
+    assert {name.split(".")[0] for name in imports("proofs")} - sys.stdlib_module_names == {
+        "cubecut",
+        "numpy",
+    }
+    for node in nodes("proofs"):
+        assert not isinstance(node, ast.Div)
+        assert not (isinstance(node, ast.Constant) and isinstance(node.value, float))
+        assert not (isinstance(node, ast.Name) and node.id == "float")
+
+
+def test_no_text_is_evaluated_and_nothing_unpickled():
+    names = {
+        getattr(node, "id", None) or getattr(node, "attr", None)
+        for f in LAYERS
+        for node in nodes(f)
+    }
+    assert not names & {"eval", "exec", "sympify", "parse_expr", "pickle"}
+
+
+def test_every_subpackage_reaches_the_wheel():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    assert set(listed) == {
+        name for name in MODULES if hasattr(importlib.import_module(name), "__path__")
+    }
+
+
+def loaded_by(code):
+    script = f"import sys\n{code}\nprint(*sys.modules, file=sys.stderr)"
+    return set(
+        subprocess.run(
+            [sys.executable, "-c", script], capture_output=True, text=True, check=True
+        ).stderr.split()
+    )
+
+
+def test_help_imports_no_heavy_library():
+    loaded = loaded_by(
+        "from cubecut.cli.main import run; run(['--help']); run(['study', '--help'])"
+    )
+    assert "typer" in loaded
+    assert not loaded & {
+        "numpy",
+        "scipy",
+        "sympy",
+        "matplotlib",
+        "numba",
+        "networkx",
+        "pysat",
+        "plotly",
+    }
+
+
+def test_the_checker_loads_alone():
+    loaded = loaded_by("import cubecut.proofs")
+    assert {name.split(".")[1] for name in loaded if name.startswith("cubecut.")} == {"proofs"}
+
+
+def test_docstring_examples_run():
+    results = [doctest.testmod(importlib.import_module(name)) for name in MODULES]
+    assert sum(result.attempted for result in results) > 40
+    assert not sum(result.failed for result in results)
+
+
+def test_links_in_the_docs_lead_somewhere():
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    links = [
+        (page, link)
+        for page in pages
+        for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))
+    ]
+    assert len(links) > 20
+    assert [link for page, link in links if not os.path.exists(page.parent / link)] == []
