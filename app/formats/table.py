@@ -19,7 +19,9 @@ _DONT_CARE = ("-", "*", "?", "x")
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 _OUTPUT_NAME = re.compile(r"(label|target|class|out|output)[_ ]?[0-9]*|[yf]_?[0-9]+", re.IGNORECASE)
+_REMARK_NAME = re.compile("(remark|note|comment|description|name)s?", re.IGNORECASE)
 _INDEX_NAMES = ("", "unnamed: 0", "index", "id", "row")
+_COMMENT = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$|##+$)")  # the others are a spreadsheet's errors
 _SAMPLE_LINES = 200
 
 
@@ -39,7 +41,16 @@ class _Row:
     def is_data(self) -> bool:
         filled = sum(map(bool, self.cells))
         words = {_plain(cell) for cell in self.cells} & {"t", "f"}
-        return filled > 1 and 2 * self.values >= filled + bool(words)
+        garbled = sum(bool(re.fullmatch(r"[-+(]*[0-9.,]+[-)%]+", cell)) for cell in self.cells)
+        return filled > 1 and 2 * (self.values + garbled) >= filled + bool(words)
+
+    @property
+    def names_a_target(self) -> bool:
+        return any(map(_is_target_name, self.cells))
+
+
+def _is_target_name(name: str) -> bool:
+    return name.lower() == "y" or bool(_OUTPUT_NAME.fullmatch(name))
 
 
 def read_table(text: str, name: str, output: str | int | None) -> Dataset:
@@ -50,6 +61,11 @@ def read_table(text: str, name: str, output: str | int | None) -> Dataset:
     outputs = _output_columns(names, values, output)
     chosen = outputs[pick_output([names[c] if names else "1" for c in outputs], output)]
     inputs = [c for c in range(len(columns)) if c not in outputs]
+    numbered = {f"x{j}": j for j in range(1, len(inputs) + 1)}
+    if (
+        names and {names[c].lower() for c in inputs} == numbered.keys()
+    ):  # x2 is x2, wherever it stands
+        inputs.sort(key=lambda c: numbered[names[c].lower()])
     if not inputs:
         raise BadInput("no column is left for the inputs")
 
@@ -94,7 +110,7 @@ def _split(text: str, delimiter: str) -> list[_Row]:
         rows = [_Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise BadInput(f"line {reader.line_num}: {error}") from None
-    return [row for row in rows if any(row.cells) and not row.cells[0].startswith("#")]
+    return [row for row in rows if any(row.cells) and not _COMMENT.match(row.cells[0])]
 
 
 def _header_and_rows(text: str) -> tuple[list[str], list[_Row]]:
@@ -111,14 +127,15 @@ def _header_and_rows(text: str) -> tuple[list[str], list[_Row]]:
         raise BadInput("there are no rows of numbers in it")
     above, rows = rows[:first], rows[first:]
     filled = sum(map(bool, rows[0].cells))
-    if not above or sum(map(bool, above[-1].cells)) < max(filled - 1, 2):  # at most a title
+    wide = [row for row in reversed(above) if sum(map(bool, row.cells)) >= max(filled - 1, 2)]
+    if not wide:  # at most a title
         return [], rows
-    return above[-1].cells, [row for row in rows if row.cells != above[-1].cells]
+    header = max(wide, key=lambda row: row.names_a_target).cells  # a row of units may follow it
+    return header, [row for row in rows if row.cells != header]
 
 
 def _used_columns(header: list[str], rows: list[_Row]) -> list[int]:
-    """Without empty columns, and without a first one that only numbers the rows."""
-    width = max(len(cells) for cells in (header, *(row.cells for row in rows)))
+    """Without empty columns, remarks, and a first column that only numbers the rows."""
     usual = max(c for c, cell in enumerate(header or rows[0].cells) if cell) + 1
     for row in rows:
         if len(row.cells) < usual or any(row.cells[usual:]):
@@ -128,14 +145,22 @@ def _used_columns(header: list[str], rows: list[_Row]) -> list[int]:
                 f"{'the header' if header else 'the first row'} {usual}"
             )
     columns = [
-        c
-        for c in range(min(width, usual))
-        if (header and header[c]) or any(row.cells[c] for row in rows)
+        c for c in range(usual) if (header and header[c]) or any(row.cells[c] for row in rows)
     ]
+    columns = [c for c in columns if not (header and _is_remark(c, header, rows))]
     is_index = header and len(columns) > 2 and header[columns[0]].lower() in _INDEX_NAMES
     if is_index and len({row.cells[columns[0]] for row in rows}) == len(rows):
         return columns[1:]
     return columns
+
+
+def _is_remark(column: int, header: list[str], rows: list[_Row]) -> bool:
+    """Words could be labels or inputs, so they are passed over only after a column named as target."""
+    names = [name.lower() for name in header[:column]]
+    after_target = any(map(_OUTPUT_NAME.fullmatch, names)) or ("y" in names and "x" not in names)
+    has_values = any(_Row(row.line, [row.cells[column]]).values for row in rows)
+    is_named = _REMARK_NAME.fullmatch(header[column])
+    return bool(is_named or after_target) and not (has_values or _is_target_name(header[column]))
 
 
 def _cell_error(row: _Row, column: int, header: list[str], why: str) -> BadInput:

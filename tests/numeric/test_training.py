@@ -114,7 +114,7 @@ def test_the_compiled_sigmoid_is_accurate():
 
 def test_events_are_those_of_looking_at_every_epoch(monkeypatch):
     monkeypatch.setattr(engine, "_BLOCK_BYTES", 1)
-    run = numeric.train("0b0110-001", optimizer="adam", lr=0.4, epochs=300, hidden=4, rng=3)
+    run = numeric.train("0b0110-001", optimizer="adam", lr=0.4, epochs=300, hidden=5, rng=0)
     X, y = run.data.X, run.data.y
     networks = list(map(run.network_at, range(301)))
     readings = [network.threshold_reading() for network in networks]
@@ -130,7 +130,7 @@ def test_events_are_those_of_looking_at_every_epoch(monkeypatch):
         inside[1:] != inside[:-1]
     ).tolist()
     wrong = [e for e, network in enumerate(networks) if ((network.logits(X) > 0) != y).any()]
-    assert run.solved_at.sigmoid == wrong[-1] + 1
+    assert run.solved_at.sigmoid == wrong[-1] + 1 < 300
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

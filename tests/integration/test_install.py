@@ -1,0 +1,40 @@
+"""A wheel, and an install from git, used from outside the checkout."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from support import ROOT
+
+
+def run(*command, cwd):
+    return subprocess.run(
+        list(map(str, command)), cwd=cwd, check=True, capture_output=True, text=True
+    ).stdout
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_an_install_works_without_numba_and_with_it(origin, tmp_path):
+    tools = tmp_path / "venv" / "bin"
+    run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
+    url = f"git+{ROOT.as_uri()}"
+    if origin == "wheel":
+        run(tools / "pip", "wheel", "--no-deps", url, cwd=tmp_path)
+        url = next(tmp_path.glob("cubecut-*.whl")).as_uri()
+    for requirement, backend in (("cubecut", "numpy"), ("cubecut[fast]", "numba")):
+        run(tools / "pip", "install", "--no-compile", f"{requirement} @ {url}", cwd=tmp_path)
+        found = json.loads(
+            run(tools / "cubecut", "study", "P123", "--from", "P12", "--json", cwd=tmp_path)
+        )
+        assert (found["settings"]["backend"], found["solved_at"]["threshold"]) == (backend, 9000)
+    assert next(tmp_path.glob("venv/lib/*/site-packages/cubecut/py.typed")).exists()
+    assert (
+        run(
+            tools / "python",
+            "-c",
+            "from cubecut import exact; print(len(exact.slicing_planes(10)))",
+            cwd=ROOT,
+        )
+        == "8\n"
+    )

@@ -1,0 +1,61 @@
+"""The examples, and the Python and commands in the README and the tutorial, really run."""
+
+import re
+import runpy
+import shlex
+import sys
+
+import pytest
+from support import ROOT
+
+from cubecut import exact, formats, numeric, plot, proofs
+
+
+def run_example(name, monkeypatch, *arguments):
+    monkeypatch.setattr(sys, "argv", [name, *map(str, arguments)])
+    runpy.run_path(str(ROOT / "examples" / name))
+
+
+def test_the_geometric_statements(monkeypatch, capsys):
+    with pytest.raises(SystemExit) as caught:
+        run_example("retraining_geometry.py", monkeypatch)
+    assert (caught.value.code, capsys.readouterr().out.count("refuted:")) == (0, 2)
+
+
+def test_the_gallery_is_what_the_examples_draw(monkeypatch, tmp_path):
+    for name in ("retraining_figures.py", "hidden_representations.py", "larger_cubes.py"):
+        run_example(name, monkeypatch, tmp_path)
+    drawn = {path.name for path in tmp_path.iterdir()}
+    assert drawn == {path.name for path in (ROOT / "docs/gallery").iterdir()}
+    assert drawn == set(
+        re.findall(r"\(gallery/(.*?)\)", (ROOT / "docs/gallery.md").read_text("utf-8"))
+    )
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+def test_pages_run_and_print_what_they_show(page, cubecut, capsys):
+    """A comment after print() is its output."""
+    scope, checked = {}, 0
+    for language, code in re.findall(
+        r"```(\w+)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL
+    ):
+        if language == "python":
+            exec(code, scope)
+            printed = capsys.readouterr().out
+            for expected in re.findall(r"^print\(.*\)  # (.*)", code, re.MULTILINE):
+                assert expected in printed
+                checked += 1
+        elif language == "console":
+            for command, shown in re.findall(
+                r"^\$ cubecut (.*)\n((?:[^$].*\n)*)", code, re.MULTILINE
+            ):
+                words = cubecut(*shlex.split(command)).words
+                assert all(" ".join(part.split()) in words for part in shown.split("..."))
+                checked += 1
+    assert checked > 3
+
+
+def test_the_reference_page_lists_the_public_names():
+    page = (ROOT / "docs/api.md").read_text("utf-8")
+    names = [name for module in (exact, numeric, plot, proofs, formats) for name in module.__all__]
+    assert [name for name in names if not re.search(rf"`{name}\b", page)] == []
