@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from cubecut import exact, findings, numeric
-from cubecut.exact.solving.constructions import parallel_network
 from cubecut.exact.solving.solve import DEFAULT_TIME_LIMIT
-from cubecut.formats import read_network, read_target
-from cubecut.formats.networks import SUFFIXES
+from cubecut.formats import read_source, read_target
 from cubecut.numeric.comparison.diagnosis import Obstacle
-from cubecut.numeric.data import DataLike, Rng
+from cubecut.numeric.data import DataLike
+from cubecut.numeric.origins import Origin
 from cubecut.numeric.representation import ProbeDistances, Separability
-from cubecut.numeric.training.settings import default_hidden
-from cubecut.runtime.errors import BadInput, GaveUp
+from cubecut.runtime.errors import GaveUp
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.table import Table, Tabular
 
@@ -103,14 +101,16 @@ def study(
     >>> study("P23", source="P12", epochs=600).run.solved_at.threshold
     525
     """
-    origin = Origin.of(source, time_limit)
+    origin = Origin.of(
+        read_source(source) if isinstance(source, str | os.PathLike) else source, time_limit
+    )
     data = origin.widened(as_data(target))
     unseen = None if test is None else as_data(test)
     trial: dict[str, Any] = {
         **options,
         "epochs": 0 if options.get("epochs") is None else min(options["epochs"], 0),
     }
-    train_from(origin, data, **trial)  # refuses bad options before the long part
+    origin.train(data, **trial)  # refuses bad options before the long part
     solution = exact.solve(data.function, time_limit=time_limit) if data.function else None
     if solution and options.get("hidden") is None:
         width = solution.width
@@ -120,9 +120,7 @@ def study(
             else width.lower
         )
         options["hidden"] = max(data.n, enough, origin.width)
-    return study_run(
-        train_from(origin, data, **options), solution=solution, test=unseen, probe=probe
-    )
+    return study_run(origin.train(data, **options), solution=solution, test=unseen, probe=probe)
 
 
 def study_run(
@@ -147,86 +145,3 @@ def study_run(
 
 def as_data(target: DataLike | PathLike) -> numeric.Dataset:
     return read_target(target) if isinstance(target, str | os.PathLike) else numeric.dataset(target)
-
-
-@dataclass(frozen=True)
-class Origin:
-    """The network that training starts from, and the task that it was made for, if known."""
-
-    network: exact.ThresholdNetwork | numeric.Network | None = None
-    task: numeric.Dataset | None = None
-
-    @classmethod
-    def of(cls, source: Any, time_limit: float | None = DEFAULT_TIME_LIMIT) -> "Origin":
-        if isinstance(source, str | os.PathLike):
-            if os.path.isdir(source):
-                source = Path(source, "run.json")
-            if Path(source).suffix.lower() in SUFFIXES or (
-                os.path.isfile(source) and not Path(source).suffix
-            ):
-                file = read_network(source)
-                source = file.run or file.network
-        if source is None or isinstance(source, numeric.Network):
-            return cls(source)
-        if isinstance(source, numeric.Run):
-            return cls(source.final, source.data)
-        if isinstance(source, exact.ThresholdNetwork):
-            return cls(source, numeric.dataset(source.function))
-        task = as_data(source)
-        if task.function is None:
-            raise BadInput(
-                f"{task.name} has no exact solution to start from; give a run that learned it"
-            )
-        return cls(_exact_network(task.function, time_limit), task)
-
-    @property
-    def width(self) -> int:
-        return self.network.width if self.network else 0
-
-    def widened(self, data: numeric.Dataset) -> numeric.Dataset:
-        """Of the source's and the target's numbers of inputs, the larger holds."""
-        return numeric.dataset(data, n=max(data.n, self.network.n)) if self.network else data
-
-
-def _exact_network(
-    function: exact.BooleanFunction, time_limit: float | None
-) -> exact.ThresholdNetwork:
-    """For a parity, the textbook's equally spaced planes, whether or not fewer would do."""
-    used = [j for j in range(function.n) if function.uses(j)]
-    face = function.on_face([0 if j in used else -1 for j in range(function.n)]) if used else None
-    if face and face.requires_every_edge and (textbook := parallel_network(face)):
-        return textbook.padded(used, function.n)
-    if network := exact.solve(function, time_limit=time_limit).network:
-        return network
-    raise BadInput(f"no exact network for {function.label} was found to start from")
-
-
-def train_from(
-    origin: Origin,
-    data: numeric.Dataset,
-    *,
-    hidden: int | None = None,
-    rng: Rng = 0,
-    loss: str | None = None,
-    optimizer: str | None = None,
-    lr: float | None = None,
-    epochs: int | None = None,
-    backend: str | None = None,
-    **start_options: Any,
-) -> numeric.Run:
-    if hidden is None:
-        hidden = max(origin.width, default_hidden(data))
-    start = numeric.starting_network(
-        origin.network, n=data.n, hidden=hidden, rng=rng, **start_options
-    )
-    old_task = origin.task if origin.task and (origin.task.function or not data.function) else None
-    return numeric.train(
-        data,
-        init=start,
-        loss=loss,
-        optimizer=optimizer,
-        lr=lr,
-        epochs=epochs,
-        old_task=old_task,
-        backend=backend,
-    )

@@ -14,6 +14,8 @@ from cubecut.numeric.representation import (
     unit_lines,
 )
 from cubecut.numeric.starts import starting_network
+from cubecut.numeric.sweeps.launch import sweep
+from cubecut.numeric.sweeps.results import Sweep
 from cubecut.numeric.training.run import Run
 from cubecut.numeric.training.train import run_from_checkpoints, train
 
@@ -22,6 +24,7 @@ __all__ = [
     "Inspection",
     "Network",
     "Run",
+    "Sweep",
     "as_network",
     "cells",
     "dataset",
@@ -36,6 +39,7 @@ __all__ = [
     "separability",
     "sharpen",
     "starting_network",
+    "sweep",
     "train",
     "unit_lines",
 ]

@@ -120,15 +120,18 @@ class Network:
         """The output, between 0 and 1, for each row of X."""
         return sigmoid(self.logits(X))
 
+    def signs(self, X: ArrayLike) -> Floats:
+        """The side, -1, 0 or +1, of each plane on which each row of X lies, decided exactly."""
+        return _exact_signs(self.rows(X), self.W1, self.b1)
+
     def codes(self, X: ArrayLike) -> Flags:
         """Which units are on at each row of X, decided exactly."""
-        return _exactly_positive(self.rows(X), self.W1, self.b1)
+        return self.signs(X) > 0
 
     def threshold_outputs(self, X: ArrayLike) -> Flags:
         """The answers with each sigmoid replaced by a step, decided exactly."""
-        return _exactly_positive(self.codes(X).astype(float), self.w2[None], np.array([self.b2]))[
-            :, 0
-        ]
+        votes = _exact_signs(self.codes(X).astype(float), self.w2[None], np.array([self.b2]))
+        return votes[:, 0] > 0
 
     def threshold_reading(self) -> ThresholdNetwork:
         """The same weights as fractions. A network over 0/1 inputs is moved to -1/+1."""
@@ -191,16 +194,17 @@ def _finite(name: str, value: ArrayLike, limit: float = MAX_WEIGHT) -> Floats:
     return array
 
 
-def _exactly_positive(X: Floats, W: Floats, b: Floats) -> Flags:
+def _exact_signs(X: Floats, W: Floats, b: Floats) -> Floats:
     """Doubles settle each sign that lies outside their rounding error; fractions do the rest."""
     values = X @ W.T + b
     error = (abs(X) @ abs(W.T) + abs(b)) * (X.shape[1] + 2) * np.finfo(float).eps + 1e-300
-    positive = values > 0
+    signs: Floats = np.sign(values)
     unsure = ~(abs(values) > error) & (W.any(axis=1) | (b != 0))
     for row, unit in np.argwhere(unsure).tolist():
         terms = (
             Fraction(w) * Fraction(x)
             for w, x in zip(W[unit].tolist(), X[row].tolist(), strict=True)
         )
-        positive[row, unit] = sum(terms) + Fraction(b[unit]) > 0
-    return positive
+        value = sum(terms) + Fraction(b[unit])
+        signs[row, unit] = (value > 0) - (value < 0)
+    return signs

@@ -24,9 +24,7 @@ class Table:
     title: str = ""
 
     def to_csv(self) -> str:
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(map(_inert, [self.columns, *self.rows]))
-        return text.getvalue()
+        return csv_text([self.columns, *self.rows])
 
     def to_latex(self) -> str:
         """A ``tabular`` that needs no package."""
@@ -84,6 +82,12 @@ class Tabular:
 
     def _repr_html_(self) -> str:
         return self.table().to_html()
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_inert, rows))
+    return text.getvalue()
 
 
 def stream_csv(path: PathLike, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

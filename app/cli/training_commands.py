@@ -165,7 +165,8 @@ def train(
     with showing_progress():
         from cubecut import formats
         from cubecut.cli import training_pages
-        from cubecut.study import Origin, study_run, train_from
+        from cubecut.numeric.origins import Origin
+        from cubecut.study import study_run
 
         data, unseen = _data(context, target)
         point, options = _probe(probe, data.n), _training_options(context)
@@ -179,10 +180,10 @@ def train(
             file = formats.read_network(init)
             file.network.require_fit(data)
             options["hidden"] = file.network.width if hidden is None else hidden
-            run = train_from(Origin.of(file.run or file.network), data, **options)
+            run = Origin.of(file.run or file.network).train(data, **options)
         else:
-            origin = Origin.of(source)
-            run = train_from(origin, origin.widened(data), **options)
+            origin = Origin.of(source and formats.read_source(source))
+            run = origin.train(origin.widened(data), **options)
         run = replace(run, command=o.command_line())
         paths = (run.save(out),) if out else ()
         result = study_run(run, test=unseen, probe=point)

@@ -5,9 +5,11 @@ import re
 from pathlib import Path
 
 from cubecut.exact import BooleanFunction, boolean_function
+from cubecut.formats.networks import SUFFIXES, read_network
 from cubecut.formats.pla import read_pla
 from cubecut.formats.table import read_table
 from cubecut.formats.truth import read_truth
+from cubecut.numeric import Network, Run
 from cubecut.numeric.data import Dataset, dataset, is_point_set
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.files import PathLike, read_text, reading
@@ -42,6 +44,17 @@ def read_function(
             )
         return boolean_function(found.function, n=n)
     return boolean_function(found, n=n)
+
+
+def read_source(source: PathLike) -> Run | Network | Dataset:
+    """A SOURCE to start training from: a study's folder, a saved run or network, or any TARGET."""
+    path = Path(source)
+    if os.path.isdir(path) and (path / "run.json").exists():
+        path /= "run.json"
+    if path.suffix.lower() in SUFFIXES or (os.path.isfile(path) and not path.suffix):
+        file = read_network(path)
+        return file.run or file.network
+    return read_target(source)
 
 
 def _read(source: PathLike, output: str | int | None) -> Dataset | BooleanFunction | str:

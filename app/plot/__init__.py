@@ -17,12 +17,14 @@ from cubecut.plot.points import (
     unit_values,
 )
 from cubecut.plot.strips import animation, strip
+from cubecut.plot.sweeps import classes, solve_times, success, transfer
 from cubecut.plot.timelines import accuracy, angles, distances, events, loss, timeline
 
 __all__ = [
     "accuracy",
     "angles",
     "animation",
+    "classes",
     "cube",
     "cut_table",
     "distances",
@@ -35,8 +37,11 @@ __all__ = [
     "probe_distances",
     "projection",
     "save",
+    "solve_times",
     "spaces",
     "strip",
+    "success",
     "timeline",
+    "transfer",
     "unit_values",
 ]

@@ -17,7 +17,7 @@ _READINGS: dict[str, canvas.Style] = {
     "sigmoid": {"linestyle": "-", "linewidth": 1.3},
     "threshold": {"linestyle": (0, (3, 1.5)), "linewidth": 2.2},
 }
-_NAMES = {"sigmoid": "sigmoid network", "threshold": "threshold reading"}
+READING_NAMES = {"sigmoid": "sigmoid network", "threshold": "threshold reading"}
 
 
 def epoch_axis(ax: Axes, last: int, y: str) -> None:
@@ -62,7 +62,7 @@ def accuracy(run: Run, *, ax: Axes | None = None) -> Axes:
     curves, is_sigmoid = run.curves, run.start.activation == "sigmoid"
     for reading in list(_READINGS)[: 1 + is_sigmoid]:
         style: canvas.Style = _READINGS[reading] | {"drawstyle": "steps-post"}
-        name = _NAMES[reading] if is_sigmoid else "network"
+        name = READING_NAMES[reading] if is_sigmoid else "network"
         ax.plot(
             curves.epochs,
             getattr(curves, reading),

@@ -1,14 +1,18 @@
-"""The files that a study leaves."""
+"""The files that a study or a sweep leaves."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from matplotlib.axes import Axes
 
 from cubecut import exact, plot
+from cubecut.numeric import Sweep
 from cubecut.plot.strips import can_draw
+from cubecut.plot.sweeps import MAX_ROWS
 from cubecut.report.page import CERTIFICATE, LEARNED, REPORT, RUN, write_report
 from cubecut.runtime import progress
+from cubecut.runtime.files import write_file
 from cubecut.study import Study
 
 
@@ -25,6 +29,26 @@ def write_folder(study: Study, folder: Path) -> tuple[Path, ...]:
         progress.report(f"drawing {name}")
         paths.append(plot.save(ax, folder / name))
     return (*paths, write_report(study, folder / REPORT))
+
+
+def write_sweep_summary(sweep: Sweep) -> Iterator[Path]:
+    """The summary as JSON, and those figures that have something to show."""
+    yield write_file(sweep.folder / "summary.json", json.dumps(sweep.to_json(), indent=1) + "\n")
+    fits = len(sweep.groups) <= MAX_ROWS
+    pairs = (
+        len(sweep.plan.sources) > 1
+        and max(len(sweep.plan.sources), len(sweep.plan.targets)) <= MAX_ROWS
+    )
+    figures = (
+        ("success.png", plot.success, fits),
+        ("times.png", plot.solve_times, fits),
+        ("classes.png", plot.classes, fits and any(group.classes for group in sweep.groups)),
+        ("transfer.png", plot.transfer, pairs),
+    )
+    for name, draw, applies in figures:
+        if applies:
+            progress.report(f"drawing {name}")
+            yield plot.save(draw(sweep), sweep.folder / name)
 
 
 def _figures(study: Study) -> Iterator[tuple[str, Axes]]:

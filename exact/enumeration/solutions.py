@@ -24,7 +24,7 @@ from cubecut.exact.plane import Plane
 from cubecut.exact.solving.solve import DEFAULT_TIME_LIMIT
 from cubecut.exact.symmetry import stabiliser
 from cubecut.runtime import progress
-from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import require_integer
 from cubecut.runtime.table import Table, Tabular
 
@@ -125,6 +125,17 @@ def all_solutions(
     target, deadline = boolean_function(function), Deadline(time_limit)
     catalogue = catalogue_for(target)
     return AllSolutions(catalogue.cuts(deadline), catalogue.networks(deadline))
+
+
+@lru_cache(maxsize=1 << 14)
+def network_class(function: BooleanFunction, splits: frozenset[int]) -> str | None:
+    """The class of a network that computes the function from these splits; None if not minimal."""
+    catalogue = catalogue_for(function)
+    if len(splits) != catalogue.networks(NEVER).planes:
+        return None
+    unoriented = [split ^ (split & 1) * cube.everywhere(function.n) for split in splits]
+    images = catalogue.orbit(unoriented)
+    return SolutionClass(function, tuple(images[0].tolist()), len(images)).name
 
 
 @cache

@@ -2,16 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
 from cubecut.exact import Plane
-from cubecut.exact.cube import Flags, to_mask
+from cubecut.exact.cube import Flags, corners, everywhere, to_flags, to_mask
 from cubecut.exact.linear.units import separate_codes, simplest_for_split
 from cubecut.exact.network import distinct_rows
-from cubecut.numeric.data import Dataset, Floats
+from cubecut.numeric.data import Dataset, Floats, coded
 from cubecut.numeric.network import Network
+
+_MOST_INPUTS_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,8 @@ class Unit:
 
 
 def describe_units(network: Network, data: Dataset, start: Network | None) -> tuple[Unit, ...]:
-    splits, everything = _splits(network, data)
-    before = _splits(start, data)[0] if start else None
+    splits, _, everything = sides_of(network, data)
+    before = sides_of(start, data)[0] if start else None
     unoriented = [min(split, split ^ everything) for split in splits]
     has_reading = network.activation == "sigmoid"
     needed = (
@@ -88,11 +91,18 @@ def describe_units(network: Network, data: Dataset, start: Network | None) -> tu
     return tuple(units)
 
 
-def _splits(network: Network, data: Dataset) -> tuple[list[int], int]:
-    """Each unit's on-set as a mask, over all corners or over the points; and the full mask."""
-    if data.function is None:
-        return [to_mask(on) for on in network.codes(data.X).T], (1 << len(data)) - 1
-    return [plane.split for plane in network.threshold_reading().planes], (1 << (1 << data.n)) - 1
+def sides_of(network: Network, data: Dataset) -> tuple[list[int], list[int], int]:
+    """Masks of what lies above and below each plane, and of everything: all corners, or the points."""
+    if data.function is not None and data.n > _MOST_INPUTS_LISTED:
+        sides = [plane.sides for plane in network.threshold_reading().planes]
+        return [above for above, _ in sides], [below for _, below in sides], everywhere(data.n)
+    signs = network.signs(data.X if data.function is None else _corners(data.n, data.inputs)).T
+    return list(map(to_mask, signs > 0)), list(map(to_mask, signs < 0)), (1 << signs.shape[1]) - 1
+
+
+@cache
+def _corners(n: int, inputs: str | None) -> Floats:
+    return coded(corners(n) > 0, inputs)
 
 
 def change_of(before: int, after: int, everything: int) -> str:
@@ -107,14 +117,25 @@ def needed_units(codes: Flags, answers: Flags, votes: Floats) -> list[int]:
 
     Twins can each be spared, but not all at once. So units go one at a time, weakest vote first.
     """
-    first, _ = distinct_rows(codes)
-    codes, answers = codes[first], answers[first]
-    kept = [h for h in range(len(votes)) if codes[:, h].any() and not codes[:, h].all()]
+    if len(codes) > 1 << _MOST_INPUTS_LISTED:
+        first, _ = distinct_rows(codes)
+        codes, answers = codes[first], answers[first]
+    splits, ones = [to_mask(on ^ on[:1]) for on in codes.T], to_mask(answers)
+    kept = [h for h, split in enumerate(splits) if split]
     for h in sorted(kept, key=lambda h: (abs(votes[h]), -h)):
         others = [g for g in kept if g != h]
-        if isinstance(separate_codes(codes[:, others], answers, simplest=False), Plane):
+        decide = _suffice if len(codes) <= 1 << _MOST_INPUTS_LISTED else _suffice.__wrapped__
+        if decide(frozenset(splits[g] for g in others), ones, len(codes)):
             kept = others
     return kept
+
+
+@lru_cache(maxsize=1 << 12)
+def _suffice(splits: frozenset[int], ones: int, count: int) -> bool:
+    """Does an output unit over these splits of `count` samples turn on exactly `ones`?"""
+    n = count.bit_length()
+    columns = np.array([to_flags(n, mask)[:count] for mask in (ones, *splits)]).T
+    return isinstance(separate_codes(columns[:, 1:], columns[:, 0], simplest=False), Plane)
 
 
 def degrees_between(u: Floats, v: Floats) -> float | None:

@@ -65,6 +65,13 @@ def _error(logit: float, target: float, mse: bool) -> float:
 
 
 @_inlined
+def _moments(mean: float, square: float, slope: float) -> tuple[float, float]:
+    return MOMENTUM * mean + (1 - MOMENTUM) * slope, SMOOTHING * square + (
+        1 - SMOOTHING
+    ) * slope * slope
+
+
+@_inlined
 def _adam_step(
     mean: float, square: float, lr: float, mean_bias: float, square_bias: float
 ) -> float:
@@ -168,9 +175,7 @@ def _advance(
             step = float(first_epoch + row + 1)
             mean_bias, square_bias = 1 - MOMENTUM**step, 1 - SMOOTHING**step
             for i in range(size):
-                slope = gradient[i] / trained
-                mean = MOMENTUM * state[size + i] + (1 - MOMENTUM) * slope
-                square = SMOOTHING * state[2 * size + i] + (1 - SMOOTHING) * slope * slope
+                mean, square = _moments(state[size + i], state[2 * size + i], gradient[i] / trained)
                 state[size + i], state[2 * size + i] = mean, square
                 state[i] -= _adam_step(mean, square, lr, mean_bias, square_bias)
         else:
@@ -200,3 +205,171 @@ def _one_at_a_time(
             state[b1 + h] = _fma(-lr, blame, state[b1 + h])
             for j in range(n):
                 state[h * n + j] = _fma(-lr, blame * columns[j, s], state[h * n + j])
+
+
+LANES = 64
+
+
+def advance_many(
+    states: Floats,
+    last_wrong: Floats,
+    X: Floats,
+    y: Floats,
+    width: int,
+    first_epoch: int,
+    last_epoch: int,
+    loss: str,
+    optimizer: str,
+    lr: float,
+) -> None:
+    """Train `LANES` networks at once, in place; each is a column of `states`.
+
+    Every network goes through the very operations of `advance`, so the two agree bit for bit.
+    `last_wrong` has rows for the sigmoid network and the threshold reading, with the last epoch at
+    which each had a mistake, and a third with the largest size that any weight has reached.
+    """
+    # The length of a tuple is known at compile time, which lets the loops over inputs unroll.
+    inputs = (0,) * X.shape[1]
+    flags = loss == "mse", optimizer == "sgd", optimizer == "adam"
+    flat = states.reshape(-1), last_wrong.reshape(-1)
+    _advance_many(
+        *flat,
+        np.array(X, order="C"),
+        np.array(y),
+        inputs,
+        width,
+        first_epoch,
+        last_epoch,
+        *flags,
+        lr,
+    )
+
+
+@_compiled
+def _advance_many(
+    states: Floats,
+    last_wrong: Floats,
+    X: Floats,
+    y: Floats,
+    inputs: tuple[int, ...],
+    width: int,
+    first_epoch: int,
+    last_epoch: int,
+    mse: bool,
+    sgd: bool,
+    adam: bool,
+    lr: float,
+) -> None:
+    n = len(inputs)
+    size = width * (n + 2) + 1
+    # Here a unit's numbers lie together, w then b then its vote, so that their offsets are
+    # constant.
+    place = np.arange(size)
+    for h in range(width):
+        place[h * n : (h + 1) * n] = np.arange(n) + h * (n + 2)
+        place[width * n + h], place[width * (n + 1) + h] = h * (n + 2) + n, h * (n + 2) + n + 1
+    order = np.argsort(place)
+    count = size * LANES
+    parts = states.reshape(-1, size, LANES)
+    state = np.ascontiguousarray(parts[:, order]).reshape(-1)
+    gradient, hidden, sums = np.zeros(count), np.zeros(width * LANES), np.zeros(2 * LANES)
+    for epoch in range(first_epoch, last_epoch + 1):
+        for s in range(len(y)):
+            _forward_many(state, X, s, inputs, width, hidden, sums)
+            is_one = y[s] > 0
+            for lane in range(LANES):
+                last_wrong[lane] = epoch if (sums[lane] > 0) != is_one else last_wrong[lane]
+                wrong = (sums[LANES + lane] > 0) != is_one
+                last_wrong[LANES + lane] = epoch if wrong else last_wrong[LANES + lane]
+            if not sgd:
+                _backward_many(state, gradient, X, s, y[s], inputs, width, hidden, sums, mse)
+        if epoch == last_epoch:
+            break
+        if sgd:
+            for s in range(len(y)):
+                _forward_many(state, X, s, inputs, width, hidden, sums)
+                _backward_many(state, gradient, X, s, y[s], inputs, width, hidden, sums, mse)
+                _descend_many(state, gradient, lr)
+        elif adam:
+            step = float(epoch + 1)
+            mean_bias, square_bias = 1 - MOMENTUM**step, 1 - SMOOTHING**step
+            means, squares = state[count : 2 * count], state[2 * count :]
+            for i in range(count):
+                means[i], squares[i] = _moments(means[i], squares[i], gradient[i] / len(y))
+                state[i] -= _adam_step(means[i], squares[i], lr, mean_bias, square_bias)
+                gradient[i] = 0.0
+        else:
+            _descend_many(state, gradient, lr / len(y))
+        for row in range(size):
+            for lane in range(LANES):
+                weight = abs(state[_at(row, lane)])
+                last_wrong[2 * LANES + lane] = max(last_wrong[2 * LANES + lane], weight)
+    parts[:] = state.reshape(-1, size, LANES)[:, place]
+
+
+# Unsigned indices spare Numba's test for negative ones, which would keep loops from vectorising.
+@_inlined
+def _at(row: int, lane: int) -> Any:
+    return np.uint64(row * LANES + lane)
+
+
+@_inlined
+def _forward_many(
+    state: Floats,
+    X: Floats,
+    s: int,
+    inputs: tuple[int, ...],
+    width: int,
+    hidden: Floats,
+    sums: Floats,
+) -> None:
+    """Leaves the logits in the first half of `sums`, and the threshold reading's in the second."""
+    n = len(inputs)
+    for lane in range(LANES):
+        sums[lane] = sums[LANES + lane] = state[_at(width * (n + 2), lane)]
+    for h in range(width):
+        unit = h * (n + 2)
+        for lane in range(LANES):
+            z = state[_at(unit + n, lane)]
+            for j in range(len(inputs)):
+                z = _fma(state[_at(unit + j, lane)], X[np.uint64(s), j], z)
+            vote, value = state[_at(unit + n + 1, lane)], _sigmoid(z)
+            hidden[_at(h, lane)] = value
+            sums[lane] = _fma(vote, value, sums[lane])
+            sums[LANES + lane] += vote if z > 0 else 0.0
+
+
+@_inlined
+def _backward_many(
+    state: Floats,
+    gradient: Floats,
+    X: Floats,
+    s: int,
+    target: float,
+    inputs: tuple[int, ...],
+    width: int,
+    hidden: Floats,
+    sums: Floats,
+    mse: bool,
+) -> None:
+    n = len(inputs)
+    for lane in range(LANES):
+        sums[lane] = _error(sums[lane], target, mse)
+        gradient[_at(width * (n + 2), lane)] += sums[lane]
+    for h in range(width):
+        unit = h * (n + 2)
+        for lane in range(LANES):
+            error, value, vote = sums[lane], hidden[_at(h, lane)], _at(unit + n + 1, lane)
+            blame = error * state[vote] * _fma(-value, value, value)
+            gradient[vote] = _fma(error, value, gradient[vote])
+            gradient[_at(unit + n, lane)] += blame
+            for j in range(len(inputs)):
+                weight = _at(unit + j, lane)
+                gradient[weight] = _fma(blame, X[np.uint64(s), j], gradient[weight])
+
+
+@_inlined
+def _descend_many(state: Floats, gradient: Floats, rate: float) -> None:
+    for i in range(len(gradient)):
+        state[i] = _fma(-rate, gradient[i], state[i])
+        gradient[i] = 0.0

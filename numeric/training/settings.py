@@ -16,6 +16,12 @@ def has_numba() -> bool:
     return find_spec("numba") is not None
 
 
+def choose_backend(backend: str | None) -> str:
+    if backend == "numba" and not has_numba():
+        raise BadInput("the numba back end needs cubecut's extra 'fast'")
+    return backend or ("numba" if has_numba() else "numpy")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """`gd` and `adam` use all samples at once; `sgd` takes them one at a time, in order."""
@@ -38,16 +44,13 @@ class Settings:
         loss: str | None,
         optimizer: str | None,
         lr: float | None,
-        backend: str | None,
+        backend: str,
     ) -> "Settings":
         """Fill in the defaults. Plain descent is too slow on points, so they get Adam."""
-        if backend == "numba" and not has_numba():
-            raise BadInput("the numba back end needs cubecut's extra 'fast'")
         on_points = data.function is None
         optimizer = optimizer or ("adam" if on_points else "gd")
         if lr is None:
             lr = 0.02 if on_points and optimizer == "adam" else 0.1
-        backend = backend or ("numba" if has_numba() else "numpy")
         return cls(loss=loss or "bce", optimizer=optimizer, lr=lr, backend=backend)
 
     def state_size(self, parameters: int) -> int:

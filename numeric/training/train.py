@@ -14,7 +14,13 @@ from cubecut.numeric.starts import starting_network
 from cubecut.numeric.training.history import History, Watch
 from cubecut.numeric.training.numpy_kernel import mark_readings
 from cubecut.numeric.training.run import Run
-from cubecut.numeric.training.settings import MAX_EPOCHS, Settings, default_epochs, default_hidden
+from cubecut.numeric.training.settings import (
+    MAX_EPOCHS,
+    Settings,
+    choose_backend,
+    default_epochs,
+    default_hidden,
+)
 from cubecut.runtime.errors import BadInput, require_integer
 
 MAX_ACTIVATIONS = 1 << 26
@@ -56,7 +62,7 @@ def train(
         init.require_fit(data)
     start, data = in_common_coding(starting_network(init, n=data.n, hidden=hidden, rng=rng), data)
     require_trainable(start, data)
-    settings = Settings.for_data(data, loss, optimizer, lr, backend)
+    settings = Settings.for_data(data, loss, optimizer, lr, choose_backend(backend))
     state = np.zeros((1, settings.state_size(len(start.parameters))))
     state[0, : len(start.parameters)] = start.parameters
     old = None if old_task is None else _old_task(old_task, data)

@@ -22,8 +22,10 @@ def test_an_install_works_without_numba_and_with_it(origin, tmp_path):
     if origin == "wheel":
         run(tools / "pip", "wheel", "--no-deps", url, cwd=tmp_path)
         url = next(tmp_path.glob("cubecut-*.whl")).as_uri()
-    for requirement, backend in (("cubecut", "numpy"), ("cubecut[fast]", "numba")):
-        run(tools / "pip", "install", "--no-compile", f"{requirement} @ {url}", cwd=tmp_path)
+    # Older pips want a host in the address once a name stands before it.
+    with_extra = f"cubecut[fast] @ {url.replace('git+file:///', 'git+file://localhost/')}"
+    for requirement, backend in ((url, "numpy"), (with_extra, "numba")):
+        run(tools / "pip", "install", "--no-compile", requirement, cwd=tmp_path)
         found = json.loads(
             run(tools / "cubecut", "study", "P123", "--from", "P12", "--json", cwd=tmp_path)
         )

@@ -1,0 +1,188 @@
+"""sweep and replay."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from cubecut.cli import options as o
+from cubecut.cli.output import answer, indented, showing_progress, wrapped
+from cubecut.runtime.errors import BadInput, brief, counted
+from cubecut.runtime.files import require_writable
+
+if TYPE_CHECKING:
+    from cubecut.numeric import Sweep
+
+_GRID = "Grid: repeat an option, or list its values with commas"
+_MOST_GROUPS, _MOST_CLASSES = 100, 5
+
+
+def _axis(name: str, help_text: str) -> Any:
+    return Option(name, metavar="LIST", help=help_text, rich_help_panel=_GRID)
+
+
+def _values(name: str, given: list[str], kind: Callable[[str], Any]) -> list[Any]:
+    try:
+        return [kind(word) for text in given for word in re.split(r"[,\s]+", text.strip(", "))]
+    except ValueError:
+        raise BadInput(
+            f"--{name.replace('_', '-')} needs numbers with commas between them, not "
+            f"{brief(' '.join(given))}"
+        ) from None
+
+
+def sweep(
+    targets: Annotated[
+        list[str],
+        Argument(metavar="TARGET..", help="Functions, files or point sets, as for train."),
+    ],
+    runs: Annotated[int, Option(help="Networks for each combination of settings.")],
+    out: Annotated[Path, Option(metavar="DIR", help="For the results. The same command resumes.")],
+    sources: Annotated[
+        list[str] | None,
+        Option(
+            "--from",
+            metavar="SOURCE",
+            help="A function, run or network to start from, or 'random'. Repeat it for several.",
+            rich_help_panel=_GRID,
+        ),
+    ] = None,
+    hidden: Annotated[
+        list[str] | None, _axis("--hidden", "Hidden units. Default: n; 8 for points.")
+    ] = None,
+    lr: Annotated[list[str] | None, _axis("--lr", "Learning rates.")] = None,
+    start_scale: Annotated[
+        list[str] | None, _axis("--start-scale", "For random starts. Default: 1.")
+    ] = None,
+    idle_bias: Annotated[
+        list[str] | None, _axis("--idle-bias", "For added units, before scaling. Default: -1.")
+    ] = None,
+    jitter: Annotated[
+        list[str] | None, _axis("--jitter", "Noise on the start. Default: 0.")
+    ] = None,
+    seed: Annotated[int, Option(help="Each group's runs have the seeds from this one on.")] = 0,
+    n: o.Inputs = None,
+    output: o.Output = None,
+    beta_hidden: o.BetaHidden = None,
+    beta_output: o.BetaOutput = None,
+    loss: o.Loss = None,
+    optimizer: o.Optimizer = None,
+    epochs: o.Epochs = None,
+    backend: o.Backend = None,
+    workers: Annotated[
+        int | None, Option(metavar="W", help="Local processes. Default: one for each core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Train many networks over a grid of settings, and give rates."""
+    lists = {
+        "hidden": hidden,
+        "lr": lr,
+        "start_scale": start_scale,
+        "idle_bias": idle_bias,
+        "jitter": jitter,
+    }
+    grid: dict[str, Any] = {
+        key: _values(key, given, int if key == "hidden" else float)
+        for key, given in lists.items()
+        if given
+    }
+    with showing_progress():
+        from cubecut import formats, numeric
+
+        result = numeric.sweep(
+            [formats.read_target(target, output=output, n=n) for target in targets],
+            runs=runs,
+            out=out,
+            sources={
+                name: None if name == "random" else formats.read_source(name)
+                for name in sources or ["random"]
+            },
+            beta_hidden=beta_hidden,
+            beta_output=beta_output,
+            loss=loss,
+            optimizer=optimizer,
+            epochs=epochs,
+            seed=seed,
+            backend=backend,
+            workers=workers,
+            scheduler=scheduler,
+            **grid,
+        )
+        from cubecut.report.folder import write_sweep_summary
+
+        paths = (out / "rows.csv", *write_sweep_summary(result))
+    answer(as_json, lambda: result.to_json() | {"paths": paths}, _swept(result, paths))
+
+
+def _swept(result: "Sweep", paths: tuple[Path, ...]) -> Iterator[str]:
+    yield from map(str, result.plan.targets)
+    first = result.plan.groups[0]
+    yield f"{counted(len(result), 'network')}; {first.settings.loss}, {result.plan.backend}\n"
+    yield result.table().to_text(_MOST_GROUPS)
+    yield wrapped(
+        "Brackets hold 95% intervals. A median is over the solved runs only. 'All cut' "
+        "counts the runs whose planes end up cutting every required edge."
+    )
+    reached = [group for group in result.groups if group.classes]
+    if reached:
+        yield "\nClasses of minimal networks reached"
+        yield from indented(
+            (
+                " ".join(str(group.settings[key]) for key in result.varying)
+                + ": "
+                + ", ".join(
+                    f"{name} {count}" for name, count in list(group.classes.items())[:_MOST_CLASSES]
+                )
+                + ", .." * (len(group.classes) > _MOST_CLASSES)
+                for group in reached
+            ),
+            20,
+        )
+    if diverged := sum(group.diverged for group in result.groups):
+        yield f"\n{counted(diverged, 'run')} diverged, and stopped early."
+    if result.plan.runs > 1 and any(
+        g.origin.network and not g.start_options["jitter"] for g in result.plan.groups
+    ):
+        yield "\n" + wrapped(
+            "Note: without --jitter, all runs from one source are the same run, and "
+            "their interval means nothing."
+        )
+    yield "\n" + wrapped(
+        f"Wrote into {result.folder}: {', '.join(path.name for path in paths)}", hanging="  "
+    )
+
+
+def replay(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A sweep's folder.")],
+    row: Annotated[int, Argument(metavar="ROW", help="The number in the column 'row'.")],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Default: row-ROW inside the sweep's folder.")
+    ] = None,
+    time_limit: o.TimeLimit = 60,
+    as_json: o.AsJson = False,
+) -> None:
+    """Rerun one network of a sweep, bit for bit, as a full study with its report."""
+    with showing_progress():
+        from cubecut import exact, numeric
+        from cubecut.cli import training_pages
+        from cubecut.study import study_run
+
+        results = numeric.Sweep.load(folder)
+        out = out or folder / f"row-{row}"
+        require_writable(out, folder=True)
+        run = replace(results.replay(row), command=o.command_line())
+        solution = (
+            exact.solve(run.data.function, time_limit=time_limit) if run.data.function else None
+        )
+        result = study_run(run, solution=solution)
+        paths = result.save(out)
+    answer(
+        as_json, lambda: result.to_json() | {"paths": paths}, training_pages.studied(result, paths)
+    )

@@ -1,0 +1,200 @@
+"""Figures of a sweep."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from cubecut import palette
+from cubecut.numeric import Sweep
+from cubecut.numeric.sweeps.summary import READINGS, GroupSummary
+from cubecut.plot import canvas
+from cubecut.plot.timelines import READING_NAMES, epoch_axis
+from cubecut.runtime.errors import require_integer
+
+MAX_ROWS = 120
+_HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\", "----", "oo", "++")
+
+
+def _name(group: GroupSummary, keys: Sequence[str]) -> str:
+    words = {"target": "", "source": "from "}
+
+    def part(key: str, value: Any) -> str:
+        return words.get(key, key.replace("_", " ") + " ") + canvas.short(
+            f"{value:g}" if isinstance(value, float) else str(value)
+        )
+
+    return ", ".join(
+        part(key, group.settings[key]) for key in keys if group.settings[key] is not None
+    )
+
+
+def success(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
+    """The share of solved runs over the grid: its last varying setting across, the others down."""
+    *down, across = sweep.varying
+    return _matrices(sweep, down or ["target"], [across] if down or across != "target" else [], ax)
+
+
+def transfer(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
+    """The share of solved runs from each source to each target, over all other settings."""
+    return _matrices(sweep, ["source"], ["target"], ax)
+
+
+def _matrices(sweep: Sweep, down: list[str], across: list[str], ax: Axes | None) -> Axes:
+    rows, columns = (
+        list(dict.fromkeys(_name(g, keys) for g in sweep.groups)) for keys in (down, across)
+    )
+    require_integer(
+        "the number of rows or columns to draw", max(len(rows), len(columns)), 1, MAX_ROWS
+    )
+    counts = np.zeros((3, len(rows), len(columns)))
+    for group in sweep.groups:
+        cell = rows.index(_name(group, down)), columns.index(_name(group, across))
+        counts[:, cell[0], cell[1]] += group.sigmoid.solved, group.threshold.solved, group.runs
+    longest = max(map(len, columns))
+    width = max(0.9 * len(columns), 4.2) + 0.08 * max(map(len, rows)) + 0.6
+    ax = canvas.axes(ax, width, 0.3 * len(rows) + 0.07 * longest + 1.3)
+    rates = np.divide(
+        counts[:2], counts[2], out=np.full_like(counts[:2], np.nan), where=counts[2] > 0
+    )
+    for reading, shares, panel in zip(
+        READINGS, rates, canvas.panels(ax, 2, 2, gap=(0.06, 0)), strict=True
+    ):
+        image = panel.imshow(shares, cmap="Blues", vmin=0, vmax=1.15, aspect="auto")
+        for (row, column), share in np.ndenumerate(shares):
+            # Only none and all are shown as 0 and 100.
+            text = (
+                ""
+                if np.isnan(share)
+                else "<1"
+                if 0 < share < 0.005
+                else ">99"
+                if 0.995 <= share < 1
+                else f"{100 * share:.0f}"
+            )
+            panel.text(
+                column,
+                row,
+                text,
+                ha="center",
+                va="center",
+                fontsize=canvas.SMALL,
+                color="white" if share > 0.6 else palette.INK,
+            )
+        panel.set_xticks(
+            range(len(columns)), columns, parse_math=False, rotation=90 * (longest > 4)
+        )
+        panel.set_yticks(
+            range(len(rows)), rows if reading == READINGS[0] else [""] * len(rows), parse_math=False
+        )
+        canvas.label(panel, title=READING_NAMES[reading])
+        panel.tick_params(length=0)
+        panel.spines[:].set_visible(False)
+    keys = [
+        Patch(facecolor=image.cmap(v / 115), edgecolor=palette.FAINT, label=f"{v}% solved")
+        for v in (0, 50, 100)
+    ]
+    canvas.legend(ax, keys, columns=3, drop=14 + 5.5 * longest * (longest > 4))
+    return ax
+
+
+def _group_axes(
+    sweep: Sweep, groups: Sequence[GroupSummary], ax: Axes | None, row_height: float
+) -> Axes:
+    require_integer("the number of groups to draw", len(groups), 1, MAX_ROWS)
+    names = [_name(group, sweep.varying) for group in groups]
+    ax = canvas.axes(
+        ax, 8.5 + 0.07 * max(map(len, names)), max(row_height * len(groups) + 1.2, 2.4)
+    )
+    ax.set_yticks(range(len(groups)), names, parse_math=False)
+    ax.set_ylim(len(groups) - 0.4, -0.6)
+    return ax
+
+
+def solve_times(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
+    """The median and quartiles of the epoch at which runs are solved, beside how many never are."""
+    ax = _group_axes(sweep, sweep.groups, ax, 0.4)
+    styles = zip(READINGS, (-0.2, 0.2), "os", (palette.UNIT_COLOURS[0], palette.INK), strict=True)
+    keys = []
+    for reading, shift, marker, colour in styles:
+        keys.append(
+            canvas.key(
+                f"{READING_NAMES[reading]}: median and quartiles",
+                marker=marker,
+                color=colour,
+                markersize=5,
+            )
+        )
+        for row, group in enumerate(sweep.groups):
+            found = getattr(group, reading)
+            if found.quartiles:
+                ax.plot(
+                    found.quartiles,
+                    [row + shift] * 3,
+                    color=colour,
+                    marker=marker,
+                    markersize=5,
+                    markevery=[1],
+                    clip_on=False,
+                )
+            text = f"{found.unsolved} of {group.runs} unsolved"
+            ax.text(
+                1.02,
+                row + shift,
+                text,
+                transform=ax.get_yaxis_transform(),
+                va="center",
+                fontsize=canvas.SMALL - 1,
+                color=colour,
+            )
+    epoch_axis(ax, max(group.settings["epochs"] for group in sweep.groups), "")
+    ax.grid(axis="x", color=palette.SHADE)
+    canvas.legend(ax, keys, columns=2, drop=34)
+    return ax
+
+
+def classes(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
+    """Each group's share of runs that end in each class of minimal networks."""
+    groups = [group for group in sweep.groups if group.classes] or list(sweep.groups)
+    totals = sum((Counter(group.classes) for group in groups), Counter[str]())
+    common = [name for name, _ in totals.most_common(len(_HATCHES))]
+    parts: dict[str, tuple[list[int], canvas.Style]] = {
+        name: (
+            [g.classes.get(name, 0) for g in groups],
+            {"facecolor": palette.unit_colour(i), "hatch": _HATCHES[i], "edgecolor": "white"},
+        )
+        for i, name in enumerate(common)
+    }
+    named = [sum(group.classes.values()) for group in groups]
+    rest = {
+        "other classes": (
+            [
+                total - sum(g.classes.get(name, 0) for name in common)
+                for g, total in zip(groups, named, strict=True)
+            ],
+            "#666666",
+        ),
+        "solved, no minimal class": (
+            [g.threshold.solved - total for g, total in zip(groups, named, strict=True)],
+            palette.FAINT,
+        ),
+        "threshold reading unsolved": ([g.threshold.unsolved for g in groups], palette.SHADE),
+    }
+    parts |= {
+        name: (counts, {"facecolor": colour})
+        for name, (counts, colour) in rest.items()
+        if any(counts)
+    }
+    ax = _group_axes(sweep, groups, ax, 0.32)
+    left = np.zeros(len(groups))
+    for name, (counts, style) in parts.items():
+        shares = 100 * np.array(counts) / sweep.plan.runs
+        ax.barh(range(len(groups)), shares, left=left, label=name, linewidth=0, **style)
+        left += shares
+    ax.set_xlim(0, 100)
+    canvas.label(ax, "% of runs")
+    canvas.legend(ax)
+    return ax

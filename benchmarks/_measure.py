@@ -1,0 +1,40 @@
+"""Timing and reporting, shared by the benchmarks."""
+
+import os
+import subprocess
+import sys
+import time
+
+
+def seconds(work, repeats=1, clock=time.perf_counter):
+    """The least time of several calls, and the last result."""
+    times = []
+    for _ in range(repeats):
+        start = clock()
+        result = work()
+        times.append(clock() - start)
+    return min(times), result
+
+
+def in_child(code):
+    """Wall seconds, peak megabytes and output of some Python in a process of its own."""
+    start = time.perf_counter()
+    # A child's peak starts from its parent's, so a small process in between does the measuring.
+    launcher = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", launcher, sys.executable, "-c", code]
+    *output, peak = subprocess.run(
+        command, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout.splitlines()
+    return time.perf_counter() - start, int(peak) / 1024, "\n".join(output)
+
+
+def line(what, figure, target="", met=None):
+    verdict = "" if met is None else "met" if met else "MISSED"
+    print(f"{what:<58} {figure:<34} {target:<26} {verdict}".rstrip(), flush=True)
+
+
+def heading(title):
+    print(f"\n{title} ({os.cpu_count()} cores)")

@@ -1,0 +1,129 @@
+"""A finished sweep, read from its folder."""
+
+import csv
+import json
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from cubecut.numeric.sweeps.plan import Plan
+from cubecut.numeric.sweeps.rows import COLUMNS
+from cubecut.numeric.sweeps.summary import GroupSummary, summarise
+from cubecut.numeric.training.run import Run
+from cubecut.runtime.errors import BadInput, require_integer
+from cubecut.runtime.files import PathLike, read_json, reading
+from cubecut.runtime.table import Table, Tabular
+
+PLAN, ROWS = "sweep.json", "rows.csv"
+_LONGEST_CELL = 1 << 30
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep(Tabular):
+    """The summary of each group. The rows stay on disk, in ``rows.csv``."""
+
+    folder: Path
+    plan: Plan
+    groups: tuple[GroupSummary, ...]
+
+    @classmethod
+    def load(cls, folder: PathLike) -> "Sweep":
+        with reading(Path(folder, PLAN)) as path:
+            try:
+                plan = Plan.from_json(read_json(path))
+                labels = [group.labels for group in plan.groups]
+            except (KeyError, TypeError, AttributeError) as error:
+                raise BadInput(f"the plan is damaged, at {error}") from None
+        if not Path(folder, ROWS).exists():
+            raise BadInput(
+                f"the sweep in {folder} is unfinished; the command that began it resumes it"
+            )
+        rows = _rows(Path(folder, ROWS), len(labels) * plan.runs)
+        with reading(Path(folder, ROWS)):
+            try:
+                groups = tuple(summarise(settings, islice(rows, plan.runs)) for settings in labels)
+            except (ValueError, csv.Error) as error:
+                raise BadInput(f"it is not as the sweep wrote it: {error}") from None
+        return cls(Path(folder), plan, groups)
+
+    def __len__(self) -> int:
+        return len(self.groups) * self.plan.runs
+
+    def to_pandas(self) -> Any:
+        """One row for each network. An unsolved run has no epoch."""
+        import pandas
+
+        types = dict.fromkeys(["solved_sigmoid", "solved_threshold", "uncut_edges"], "Int64")
+        types |= dict.fromkeys(["target", "source", "solution_class"], "string")
+        return pandas.read_csv(
+            self.folder / ROWS, index_col="row", dtype=types, float_precision="round_trip"
+        )
+
+    def replay(self, row: int) -> Run:
+        """That row's network as a full run, with events. It warns if the result is not the same."""
+        row = require_integer("the row", row, 0, len(self) - 1)
+        group, offset = divmod(row, self.plan.runs)
+        run = self.plan.groups[group].run(self.plan.seed + offset)
+        stored = next(islice(_rows(self.folder / ROWS, len(self)), row, None))
+        if json.loads(stored["final"]) != run.final.to_json():
+            warnings.warn(
+                "the replay ends with other weights than the row: it ran on another kind "
+                "of machine or back end",
+                stacklevel=2,
+            )
+        return run
+
+    @property
+    def varying(self) -> list[str]:
+        """The settings that tell the groups apart; the target if there is only one."""
+        keys = ["target", "source", "hidden", "lr", "start_scale", "idle_bias", "jitter"]
+        values = {key: {group.settings[key] for group in self.groups} - {None} for key in keys}
+        if self.plan.hidden == [None]:
+            del values["hidden"]
+        return [key for key in values if len(values[key]) > 1] or ["target"]
+
+    def table(self) -> Table:
+        keys = list(dict.fromkeys(["target", *self.varying, "hidden"]))
+        columns = [
+            *keys,
+            "runs",
+            "sigmoid right",
+            "median epoch",
+            "threshold right",
+            "median epoch",
+            "all cut",
+        ]
+        rows = [
+            (
+                *(group.settings[key] for key in keys),
+                group.runs,
+                *(
+                    text
+                    for s in (group.sigmoid, group.threshold)
+                    for text in (s.rate_text, s.time_text)
+                ),
+                group.all_edges_cut,
+            )
+            for group in self.groups
+        ]
+        return Table(columns, rows)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"networks": len(self), "groups": [group.to_json() for group in self.groups]}
+
+    def __repr__(self) -> str:
+        return f"Sweep({len(self)} networks in {len(self.groups)} groups, in {self.folder})"
+
+
+def _rows(path: Path, count: int) -> Iterator[dict[str, str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        reader = csv.DictReader(stream)
+        for number in range(count):
+            row = next(reader, {})
+            if row.get("row") != str(number) or any(row.get(column) is None for column in COLUMNS):
+                raise ValueError(f"row {number} is missing or incomplete")
+            yield row

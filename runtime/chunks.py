@@ -1,0 +1,156 @@
+"""Runs independent pieces of work on local processes or a Dask cluster, and keeps each result.
+
+Only this process writes, one atomic file for each chunk. So workers need no shared disk, and an
+interrupted job loses only the chunks in flight.
+"""
+
+import json
+import logging
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    wait,
+)
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from cubecut.runtime import progress
+from cubecut.runtime.errors import BadInput, GaveUp, require_integer
+from cubecut.runtime.files import read_json, reading, require_writable, write_file
+
+_CONNECT_SECONDS, _WORKER_SECONDS = 4, 20
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """`work` must be picklable, and give the same bytes wherever it runs."""
+
+    path: Path
+    work: Callable[[], bytes]
+
+
+def claim_folder(manifest: Path, plan: dict[str, Any]) -> None:
+    """Record the plan, or make sure that the folder's is this very one."""
+    require_writable(manifest.parent, folder=True)
+    if not manifest.exists():
+        write_file(manifest, json.dumps(plan, indent=1) + "\n")
+        return
+    with reading(manifest) as path:
+        found = read_json(path)
+    if found != (wanted := json.loads(json.dumps(plan))):
+        keys = [
+            key for key in wanted if not isinstance(found, dict) or found.get(key) != wanted[key]
+        ]
+        raise BadInput(
+            f"{manifest.parent} holds another {manifest.stem}, which differs in {', '.join(keys)}; "
+            "choose another folder"
+        )
+
+
+def run_chunks(
+    chunks: Sequence[Chunk], *, workers: int | None = None, scheduler: str | None = None
+) -> None:
+    """Do the chunks whose files are missing.
+
+    They run on `workers` processes (by default one for each core), or on the cluster at
+    `scheduler`.
+    """
+    missing = [chunk for chunk in chunks if not chunk.path.exists()]
+    done = len(chunks) - len(missing)
+    for chunk, content in _results(missing, workers, scheduler):
+        write_file(chunk.path, content)
+        done += 1
+        progress.report(f"{done} of {len(chunks)} chunks", done / len(chunks))
+
+
+def require_workers(workers: int | None, scheduler: str | None) -> None:
+    if workers is not None:
+        require_integer("the number of workers", workers, 1, 4096)
+        if scheduler is not None:
+            raise BadInput("give --workers or --scheduler, not both: a cluster has its own workers")
+
+
+def _results(
+    chunks: list[Chunk], workers: int | None, scheduler: str | None
+) -> Iterator[tuple[Chunk, bytes]]:
+    import loky
+
+    count = min(workers or loky.cpu_count(), len(chunks))
+    if not chunks or (scheduler is None and count == 1):
+        yield from ((chunk, chunk.work()) for chunk in chunks)
+        return
+    waiting = iter(chunks)
+    running: dict[Future[bytes], Chunk] = {}
+    with _local(count) if scheduler is None else _cluster(scheduler) as (executor, slots):
+        while True:
+            for chunk in islice(waiting, max(2 * slots() - len(running), 0)):
+                running[executor.submit(chunk.work)] = chunk
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+
+
+@contextmanager
+def _local(count: int) -> Iterator[tuple[Executor, Callable[[], int]]]:
+    """Loky's workers stay warm between jobs, and need no guard in the user's script."""
+    import loky
+
+    executor = loky.get_reusable_executor(
+        count, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD
+    )
+    try:
+        yield executor, lambda: count
+    except BaseException as error:
+        executor.shutdown(kill_workers=True)
+        if isinstance(error, BrokenExecutor):
+            raise GaveUp(
+                "a worker was killed, perhaps for lack of memory; the same command resumes"
+            ) from error
+        raise
+
+
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
+    try:
+        import distributed
+    except ImportError:
+        raise BadInput("a scheduler needs cubecut's extra 'cluster'") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise BadInput(f"no Dask scheduler answers at {address}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError as error:
+            raise BadInput(f"the Dask scheduler at {address} has no workers") from error
+        try:
+            yield client.get_executor(pure=False), lambda: max(sum(client.nthreads().values()), 1)
+        except (CancelledError, OSError, distributed.KilledWorker) as error:
+            raise GaveUp(f"the cluster at {address} was lost; the same command resumes") from error
