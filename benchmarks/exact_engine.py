@@ -72,7 +72,7 @@ while answer is None and time.perf_counter() - began < 60:
     solver.conf_budget(20_000)
     answer = solver.solve_limited()
 line(
-    "  baseline: CaDiCaL on the same CNF",
+    "  baseline: CaDiCaL's bare answer, without a proof",
     f"{'no answer after ' * (answer is None)}{time.perf_counter() - began:.0f} s",
 )
 

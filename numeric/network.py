@@ -105,8 +105,11 @@ class Network:
         return np.concatenate([self.W1.ravel(), self.b1, self.w2, [self.b2]])
 
     def with_parameters(self, parameters: Floats) -> "Network":
-        W1, b1, w2, b2 = unpack(parameters, self.width, self.n)
-        return Network(W1, b1, w2, b2[0], self.inputs, self.activation)
+        """The same shape with other numbers. Sweeps call this often, so they are checked as one."""
+        W1, b1, w2, b2 = unpack(_finite("parameters", parameters), self.width, self.n)
+        other = object.__new__(Network)
+        vars(other).update(vars(self), W1=W1, b1=b1, w2=w2, b2=b2.item())
+        return other
 
     def hidden(self, X: ArrayLike) -> Floats:
         """The hidden values: one row for each row of X."""
@@ -120,18 +123,15 @@ class Network:
         """The output, between 0 and 1, for each row of X."""
         return sigmoid(self.logits(X))
 
-    def signs(self, X: ArrayLike) -> Floats:
-        """The side, -1, 0 or +1, of each plane on which each row of X lies, decided exactly."""
-        return _exact_signs(self.rows(X), self.W1, self.b1)
-
     def codes(self, X: ArrayLike) -> Flags:
         """Which units are on at each row of X, decided exactly."""
-        return self.signs(X) > 0
+        return exact_signs(self.rows(X), self.W1, self.b1) > 0
 
     def threshold_outputs(self, X: ArrayLike) -> Flags:
         """The answers with each sigmoid replaced by a step, decided exactly."""
-        votes = _exact_signs(self.codes(X).astype(float), self.w2[None], np.array([self.b2]))
-        return votes[:, 0] > 0
+        return (
+            exact_signs(self.codes(X).astype(float), self.w2[None], np.array([self.b2]))[:, 0] > 0
+        )
 
     def threshold_reading(self) -> ThresholdNetwork:
         """The same weights as fractions. A network over 0/1 inputs is moved to -1/+1."""
@@ -142,7 +142,9 @@ class Network:
 
     def in_coding(self, inputs: str | None) -> "Network":
         """The network that does the same on inputs coded otherwise. Without a coding, adopt it."""
-        if None in (self.inputs, inputs) or inputs == self.inputs:
+        if inputs == self.inputs:
+            return self
+        if None in (self.inputs, inputs):
             return replace(self, inputs=inputs)
         if inputs == "01":
             return replace(self, W1=2 * self.W1, b1=self.b1 - self.W1.sum(axis=1), inputs=inputs)
@@ -194,17 +196,18 @@ def _finite(name: str, value: ArrayLike, limit: float = MAX_WEIGHT) -> Floats:
     return array
 
 
-def _exact_signs(X: Floats, W: Floats, b: Floats) -> Floats:
-    """Doubles settle each sign that lies outside their rounding error; fractions do the rest."""
-    values = X @ W.T + b
-    error = (abs(X) @ abs(W.T) + abs(b)) * (X.shape[1] + 2) * np.finfo(float).eps + 1e-300
+def exact_signs(X: Floats, W: Floats, b: Floats) -> Floats:
+    """The side, -1, 0 or +1, of each plane (a column) on which each row of X lies.
+
+    Doubles settle each sign that lies outside their rounding error; fractions do the rest. All
+    three arrays may have one more axis in front, for separate problems.
+    """
+    values = X @ W.mT + b[..., None, :]
+    error = (abs(X) @ abs(W.mT) + abs(b[..., None, :])) * (X.shape[-1] + 2) * 2.0**-52 + 1e-300
     signs: Floats = np.sign(values)
-    unsure = ~(abs(values) > error) & (W.any(axis=1) | (b != 0))
-    for row, unit in np.argwhere(unsure).tolist():
-        terms = (
-            Fraction(w) * Fraction(x)
-            for w, x in zip(W[unit].tolist(), X[row].tolist(), strict=True)
-        )
-        value = sum(terms) + Fraction(b[unit])
-        signs[row, unit] = (value > 0) - (value < 0)
+    unsure = ~(abs(values) > error) & (W.any(axis=-1) | (b != 0))[..., None, :]
+    for *problem, row, unit in np.argwhere(unsure).tolist():
+        pairs = zip(W[*problem, unit].tolist(), X[*problem, row].tolist(), strict=True)
+        value = sum(Fraction(w) * Fraction(x) for w, x in pairs) + Fraction(b[*problem, unit])
+        signs[*problem, row, unit] = (value > 0) - (value < 0)
     return signs

@@ -1,5 +1,7 @@
 """Where training begins: at random, or at an exact or earlier network."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from cubecut.exact import ThresholdNetwork
@@ -39,27 +41,56 @@ def starting_network(
     >>> starting_network(exact.solve("P12").network, n=3, hidden=3).b1.tolist()
     [4.0, -4.0, -4.0]
     """
-    require_positive("the start scale", start_scale, or_zero=True)
-    require_positive("the jitter", jitter, or_zero=True)
-    require_finite("the idle bias", idle_bias)
-    for name, beta in (("beta-hidden", beta_hidden), ("beta-output", beta_output)):
-        if beta is not None:
-            require_positive(name, beta)
-    n = require_integer("n", source.n if source and n is None else n, 1)
-    if hidden is None:
-        hidden = max(1, source.width) if source else n
-    require_integer("the number of hidden units", hidden, 1, MAX_HIDDEN)
-    random = generator(rng)
-    start = Network(np.zeros((hidden, n)), np.zeros(hidden), np.zeros(hidden), 0.0)
-    if source is None:
-        start = start.with_parameters(start_scale * random.uniform(-1, 1, len(start.parameters)))
-    else:
-        start = _padded(source, n, hidden, beta_hidden, beta_output, idle_bias)
-    if jitter:
-        start = start.with_parameters(
-            start.parameters + random.normal(0, jitter, len(start.parameters))
-        )
-    return start
+    betas = {"beta_hidden": beta_hidden, "beta_output": beta_output}
+    recipe = Recipe.of(
+        source, n, hidden, start_scale=start_scale, idle_bias=idle_bias, jitter=jitter, **betas
+    )
+    return recipe.draw(rng)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What the starts for all seeds share. `scale` is None unless they are random."""
+
+    base: Network
+    scale: float | None
+    jitter: float
+
+    @classmethod
+    def of(
+        cls,
+        source: ThresholdNetwork | Network | None,
+        n: int | None,
+        hidden: int | None,
+        *,
+        beta_hidden: float | None,
+        beta_output: float | None,
+        jitter: float,
+        start_scale: float = 1.0,
+        idle_bias: float = -1.0,
+    ) -> "Recipe":
+        require_positive("the start scale", start_scale, or_zero=True)
+        require_positive("the jitter", jitter, or_zero=True)
+        require_finite("the idle bias", idle_bias)
+        for name, beta in (("beta-hidden", beta_hidden), ("beta-output", beta_output)):
+            if beta is not None:
+                require_positive(name, beta)
+        n = require_integer("n", source.n if source and n is None else n, 1)
+        if hidden is None:
+            hidden = max(1, source.width) if source else n
+        require_integer("the number of hidden units", hidden, 1, MAX_HIDDEN)
+        if source is None:
+            zeros = np.zeros(hidden)
+            return cls(Network(np.zeros((hidden, n)), zeros, zeros, 0.0), start_scale, jitter)
+        return cls(_padded(source, n, hidden, beta_hidden, beta_output, idle_bias), None, jitter)
+
+    def draw(self, rng: Rng) -> Network:
+        random, parameters = generator(rng), self.base.parameters
+        if self.scale is not None:
+            parameters = self.scale * random.uniform(-1, 1, len(parameters))
+        if self.jitter:
+            parameters += random.normal(0, self.jitter, len(parameters))
+        return self.base.with_parameters(parameters)
 
 
 def _padded(

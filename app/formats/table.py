@@ -155,7 +155,7 @@ def _used_columns(header: list[str], rows: list[_Row]) -> list[int]:
 
 
 def _is_remark(column: int, header: list[str], rows: list[_Row]) -> bool:
-    """Words could be labels or inputs, so they are passed over only after a column named as target."""
+    """Words could be labels or inputs, so only a name, or a target before them, says otherwise."""
     names = [name.lower() for name in header[:column]]
     after_target = any(map(_OUTPUT_NAME.fullmatch, names)) or ("y" in names and "x" not in names)
     has_values = any(_Row(row.line, [row.cells[column]]).values for row in rows)

@@ -21,7 +21,7 @@ MAX_PROJECTED_INPUTS = 8
 
 @cache
 def projected_corners(n: int) -> Floats:
-    """Each input gets a direction: of some near-regular choices, the one with the clearest corners."""
+    """A direction for each input: of some near-regular choices, that with the clearest corners."""
     rng = np.random.default_rng(0)
     steps = rng.uniform(0.8, 1.2, (60, n)) * np.exp(
         1j * np.pi * (np.arange(n) + rng.uniform(-0.15, 0.15, (60, n))) / n

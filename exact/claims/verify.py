@@ -162,7 +162,7 @@ def _given_planes(
 
 
 def _whole_bias(plane: Plane) -> Plane:
-    """Integer weights stay as they are, so that clearing the bias's fraction cannot enlarge them."""
+    """The same sides with an integer bias, where clearing its fraction would enlarge w."""
     if plane.b.denominator == 1 or any(weight.denominator > 1 for weight in plane.w):
         return plane
     return Plane.from_quota(plane.w, plane.quota)

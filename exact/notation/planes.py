@@ -104,7 +104,7 @@ def _function_order(used: list[str], known: Sequence[str]) -> tuple[str, ...]:
 
 
 def _own_order(used: list[str]) -> tuple[str, ...]:
-    """x1, x2, .. (or x0, x1, ..) keep their numbers; then x y z u v w; else the alphabet decides."""
+    """By number (x1, x2, .. or x0, x1, ..), or as in x y z u v w, or by the alphabet."""
     if not used:
         raise BadInput("the equations name no input")
     numbered = [match for name in used if (match := re.fullmatch("([a-z]+)([0-9]{1,9})", name))]

@@ -27,7 +27,7 @@ def climb(ledger: Ledger, view: View, quantity: str, *, is_whole: bool) -> Strat
     restriction = asked if is_whole else asked.without("through_origin")
     while (k := ledger.bounds(quantity).lower) <= MAX_PLANES and ledger.is_open(quantity, k):
         if k == 4 and view.function.n == cover.MAX_INPUTS and view.function.requires_every_edge:
-            # SAT would drown in this cube's symmetry, which the checker's own search exploits.
+            # A clausal proof would be huge. The checker's own search exploits the symmetry.
             evidence = view.lift_evidence({"kind": "cover"}, asked, Restriction())
             ledger.offer_lower(CUT if not asked.through_origin else quantity, k + 1, evidence)
             continue

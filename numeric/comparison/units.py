@@ -1,6 +1,7 @@
 """What each hidden unit does."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -8,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from cubecut.exact import Plane
-from cubecut.exact.cube import Flags, corners, everywhere, to_flags, to_mask
+from cubecut.exact.cube import Flags, corners, everywhere, to_flags
 from cubecut.exact.linear.units import separate_codes, simplest_for_split
 from cubecut.exact.network import distinct_rows
 from cubecut.numeric.data import Dataset, Floats, coded
-from cubecut.numeric.network import Network
+from cubecut.numeric.network import Network, exact_signs
 
 _MOST_INPUTS_LISTED = 10
 
@@ -49,15 +50,12 @@ class Unit:
 
 
 def describe_units(network: Network, data: Dataset, start: Network | None) -> tuple[Unit, ...]:
-    splits, _, everything = sides_of(network, data)
-    before = sides_of(start, data)[0] if start else None
+    (sides,) = sides_of([network], data)
+    splits, everything = sides.above, sides.everything
+    before = sides_of([start], data)[0].above if start else None
     unoriented = [min(split, split ^ everything) for split in splits]
     has_reading = network.activation == "sigmoid"
-    needed = (
-        needed_units(network.codes(data.X), network.threshold_outputs(data.X), network.w2)
-        if has_reading
-        else []
-    )
+    needed = next(read_thresholds([network], data))[1] if has_reading else []
     hidden = network.hidden(data.X)
     logits = hidden @ network.w2 + network.b2
     planes, on_cube = network.threshold_reading().planes, network.in_coding("pm1")
@@ -91,13 +89,42 @@ def describe_units(network: Network, data: Dataset, start: Network | None) -> tu
     return tuple(units)
 
 
-def sides_of(network: Network, data: Dataset) -> tuple[list[int], list[int], int]:
-    """Masks of what lies above and below each plane, and of everything: all corners, or the points."""
+@dataclass(frozen=True)
+class Sides:
+    """For each unit, masks of the corners or points above and below its plane."""
+
+    above: tuple[int, ...]
+    below: tuple[int, ...]
+    everything: int
+
+
+def sides_of(networks: Sequence[Network], data: Dataset) -> list[Sides]:
+    """For networks of one shape."""
     if data.function is not None and data.n > _MOST_INPUTS_LISTED:
-        sides = [plane.sides for plane in network.threshold_reading().planes]
-        return [above for above, _ in sides], [below for _, below in sides], everywhere(data.n)
-    signs = network.signs(data.X if data.function is None else _corners(data.n, data.inputs)).T
-    return list(map(to_mask, signs > 0)), list(map(to_mask, signs < 0)), (1 << signs.shape[1]) - 1
+        pairs = ([plane.sides for plane in net.threshold_reading().planes] for net in networks)
+        return [
+            Sides(tuple(p[0] for p in sides), tuple(p[1] for p in sides), everywhere(data.n))
+            for sides in pairs
+        ]
+    signs = _signs(networks, data.X if data.function is None else _corners(data.n, data.inputs))
+    everything = (1 << signs.shape[2]) - 1
+    return [
+        Sides(above, below, everything)
+        for above, below in zip(_masks(signs > 0), _masks(signs < 0), strict=True)
+    ]
+
+
+def _signs(networks: Sequence[Network], X: Floats) -> Floats:
+    """Exact signs, by network, unit and row of X."""
+    W, b = np.vstack([net.W1 for net in networks]), np.concatenate([net.b1 for net in networks])
+    return exact_signs(X, W, b).T.reshape(len(networks), networks[0].width, len(X))
+
+
+def _masks(flags: Flags) -> list[tuple[int, ...]]:
+    packed = np.packbits(np.ascontiguousarray(flags), axis=2, bitorder="little")
+    return [
+        tuple(int.from_bytes(unit.tobytes(), "little") for unit in network) for network in packed
+    ]
 
 
 @cache
@@ -112,20 +139,34 @@ def change_of(before: int, after: int, everything: int) -> str:
     return "kept" if is_idle or before == after else "turned"
 
 
-def needed_units(codes: Flags, answers: Flags, votes: Floats) -> list[int]:
+def read_thresholds(networks: Sequence[Network], data: Dataset) -> Iterator[tuple[int, list[int]]]:
+    """For each network's threshold reading: its score, and the units that it needs."""
+    on = _signs(networks, data.X) > 0
+    w2, b2 = np.array([[net.w2] for net in networks]), np.array([[net.b2] for net in networks])
+    answers = exact_signs(on.mT.astype(float), w2, b2).mT > 0
+    rows = np.concatenate([on ^ on[..., :1], answers], axis=1)
+    scores = (answers[:, 0] == data.y).sum(axis=1).tolist()
+    if len(data) <= 1 << _MOST_INPUTS_LISTED:
+        masks, counts = _masks(rows), [len(data)] * len(networks)
+    else:  # one sample for each code is enough
+        distinct = [flags[:, distinct_rows(flags.T)[0]] for flags in rows]
+        masks, counts = (
+            [_masks(flags[None])[0] for flags in distinct],
+            [flags.shape[1] for flags in distinct],
+        )
+    for network, right, (*splits, ones), count in zip(networks, scores, masks, counts, strict=True):
+        yield right, _needed(splits, ones, count, network.w2.tolist())
+
+
+def _needed(splits: list[int], ones: int, count: int, votes: list[float]) -> list[int]:
     """Units that together can give the answers, none of which can be spared.
 
     Twins can each be spared, but not all at once. So units go one at a time, weakest vote first.
     """
-    if len(codes) > 1 << _MOST_INPUTS_LISTED:
-        first, _ = distinct_rows(codes)
-        codes, answers = codes[first], answers[first]
-    splits, ones = [to_mask(on ^ on[:1]) for on in codes.T], to_mask(answers)
     kept = [h for h, split in enumerate(splits) if split]
     for h in sorted(kept, key=lambda h: (abs(votes[h]), -h)):
         others = [g for g in kept if g != h]
-        decide = _suffice if len(codes) <= 1 << _MOST_INPUTS_LISTED else _suffice.__wrapped__
-        if decide(frozenset(splits[g] for g in others), ones, len(codes)):
+        if _suffice(frozenset(splits[g] for g in others), ones, count):
             kept = others
     return kept
 
@@ -133,6 +174,16 @@ def needed_units(codes: Flags, answers: Flags, votes: Floats) -> list[int]:
 @lru_cache(maxsize=1 << 12)
 def _suffice(splits: frozenset[int], ones: int, count: int) -> bool:
     """Does an output unit over these splits of `count` samples turn on exactly `ones`?"""
+    cells = [(1 << count) - 1]
+    for split in splits:
+        cells = [
+            part
+            for cell in cells
+            for part in (cell & split, cell & ~split)
+            if part & ones and part & ~ones
+        ]
+    if cells and splits:  # two samples share a code but not an answer, as is usual
+        return False
     n = count.bit_length()
     columns = np.array([to_flags(n, mask)[:count] for mask in (ones, *splits)]).T
     return isinstance(separate_codes(columns[:, 1:], columns[:, 0], simplest=False), Plane)

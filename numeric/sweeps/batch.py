@@ -12,7 +12,7 @@ from cubecut.numeric.training.settings import Settings, has_numba
 from cubecut.numeric.training.train import train
 from cubecut.runtime.errors import BadInput
 
-_FEWEST_WORTH_A_BATCH, _MOST_UNROLLED_INPUTS = 16, 24
+_FEWEST_WORTH_A_BATCH = 4
 _WORK_BETWEEN_INTERRUPTS = 2_000_000
 
 
@@ -27,7 +27,7 @@ def train_many(
     starts: Sequence[Network], data: Dataset, settings: Settings, epochs: int
 ) -> Iterator[Ending]:
     """What `train` gives for each start, to the bit."""
-    if settings.backend == "numpy" or data.n > _MOST_UNROLLED_INPUTS:
+    if settings.backend == "numpy":
         yield from (_alone(start, data, settings, epochs) for start in starts)
         return
     if not has_numba():
@@ -55,14 +55,14 @@ def _together(
     from cubecut.numeric.training.numba_kernel import LANES, advance_many
 
     size, width = len(starts[0].parameters), starts[0].width
-    states, last_wrong = np.zeros((settings.state_size(size), LANES)), np.full((3, LANES), -1.0)
+    states, record = np.zeros((settings.state_size(size), LANES)), np.full((3, LANES), -1.0)
     states[:size, : len(starts)] = np.transpose([start.parameters for start in starts])
     step = max(_WORK_BETWEEN_INTERRUPTS // (len(data) * width), 16)
     how = settings.loss, settings.optimizer, settings.lr
     for first in range(0, max(epochs, 1), step):
         advance_many(
             states,
-            last_wrong,
+            record,
             data.X,
             data.y.astype(float),
             width,
@@ -70,9 +70,7 @@ def _together(
             min(first + step, epochs),
             *how,
         )
-    for start, state, (*wrong, largest) in zip(
-        starts, states.T, last_wrong.T.tolist(), strict=False
-    ):
+    for start, state, (*wrong, largest) in zip(starts, states.T, record.T.tolist(), strict=False):
         if largest < MAX_WEIGHT and np.isfinite(state).all():
             solved_at = Readings(*(None if epoch == epochs else int(epoch) + 1 for epoch in wrong))
             yield Ending(start.with_parameters(state), solved_at, diverged=False)

@@ -24,7 +24,7 @@ from cubecut.runtime.table import csv_text
 MAX_GROUPS, MAX_NETWORKS = 10_000, 10_000_000
 _CHUNKS = "chunks"
 # About a second of compiled work, counted in evaluations of a unit.
-_CHUNK_WORK, _BATCH, _MOST_IN_CHUNK = 200_000_000, 64, 1024
+_CHUNK_WORK, _BATCH, _MOST_IN_CHUNK = 400_000_000, 16, 1024
 
 
 def sweep(
@@ -123,7 +123,8 @@ def _require_sound(plan: Plan) -> None:
     if len(set(names)) < len(names):
         raise BadInput(f"the targets need different names, and have {', '.join(names)}")
     for group in plan.groups:
-        require_trainable(*group.start(plan.seed))
+        (start,), data = group.starts([plan.seed])
+        require_trainable(start, data)
 
 
 def _chunks(plan: Plan, folder: Path) -> Iterator[Chunk]:

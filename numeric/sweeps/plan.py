@@ -1,7 +1,7 @@
 """Which networks a sweep trains."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -10,7 +10,7 @@ from cubecut.exact import ThresholdNetwork
 from cubecut.numeric.data import Dataset
 from cubecut.numeric.network import Network
 from cubecut.numeric.origins import Origin
-from cubecut.numeric.starts import starting_network
+from cubecut.numeric.starts import Recipe
 from cubecut.numeric.training.run import Run
 from cubecut.numeric.training.settings import Settings, default_epochs
 from cubecut.numeric.training.storage import data_from_json, data_json
@@ -49,11 +49,13 @@ class Group:
             "epochs": self.epochs,
         }
 
-    def start(self, seed: int) -> tuple[Network, Dataset]:
-        network = starting_network(
-            self.origin.network, n=self.data.n, hidden=self.hidden, rng=seed, **self.start_options
-        )
-        return in_common_coding(network, self.data)
+    def starts(self, seeds: Iterable[int]) -> tuple[list[Network], Dataset]:
+        """The starting networks, and the data in their coding."""
+        recipe = Recipe.of(self.origin.network, self.data.n, self.hidden, **self.start_options)
+        base, data = in_common_coding(recipe.base, self.data)
+        if recipe.base.inputs is None:  # adopting the data's coding once is cheaper
+            recipe = replace(recipe, base=base)
+        return [recipe.draw(seed).in_coding(data.inputs) for seed in seeds], data
 
     def run(self, seed: int) -> Run:
         options = vars(self.settings) | self.start_options

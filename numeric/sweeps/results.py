@@ -34,17 +34,22 @@ class Sweep(Tabular):
         with reading(Path(folder, PLAN)) as path:
             try:
                 plan = Plan.from_json(read_json(path))
-                labels = [group.labels for group in plan.groups]
+                planned = plan.groups
             except (KeyError, TypeError, AttributeError) as error:
                 raise BadInput(f"the plan is damaged, at {error}") from None
         if not Path(folder, ROWS).exists():
             raise BadInput(
                 f"the sweep in {folder} is unfinished; the command that began it resumes it"
             )
-        rows = _rows(Path(folder, ROWS), len(labels) * plan.runs)
+        rows = _rows(Path(folder, ROWS), len(planned) * plan.runs)
         with reading(Path(folder, ROWS)):
             try:
-                groups = tuple(summarise(settings, islice(rows, plan.runs)) for settings in labels)
+                groups = tuple(
+                    summarise(
+                        group.labels, islice(rows, plan.runs), group.data.function is not None
+                    )
+                    for group in planned
+                )
             except (ValueError, csv.Error) as error:
                 raise BadInput(f"it is not as the sweep wrote it: {error}") from None
         return cls(Path(folder), plan, groups)
@@ -121,9 +126,9 @@ class Sweep(Tabular):
 def _rows(path: Path, count: int) -> Iterator[dict[str, str]]:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     with path.open(encoding="utf-8-sig", newline="") as stream:
-        reader = csv.DictReader(stream)
+        reader, columns = csv.DictReader(stream), set(COLUMNS)
         for number in range(count):
             row = next(reader, {})
-            if row.get("row") != str(number) or any(row.get(column) is None for column in COLUMNS):
+            if row.get("row") != str(number) or not row.keys() >= columns or None in row.values():
                 raise ValueError(f"row {number} is missing or incomplete")
             yield row

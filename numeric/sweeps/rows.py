@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact import cube
+from cubecut.exact import BooleanFunction, cube
 from cubecut.exact.enumeration import solutions
-from cubecut.numeric.comparison.units import change_of, needed_units, sides_of
+from cubecut.numeric.comparison.units import Sides, change_of, read_thresholds, sides_of
 from cubecut.numeric.data import Dataset
 from cubecut.numeric.network import Network
 from cubecut.numeric.sweeps.batch import Ending, train_many
@@ -16,6 +16,7 @@ from cubecut.numeric.sweeps.plan import Group
 from cubecut.numeric.training.run import mean_loss
 from cubecut.runtime.table import csv_text
 
+_SIGNS_AT_ONCE = 1 << 20
 COLUMNS = (
     *(
         "row",
@@ -44,49 +45,64 @@ COLUMNS = (
 
 def compute_rows(group: Group, number: int, first_row: int, seeds: range) -> bytes:
     """The CSV lines for some seeds of group `number`."""
-    starts = [group.start(seed)[0] for seed in seeds]
-    data = group.start(seeds[0])[1]
-    endings = train_many(starts, data, group.settings, group.epochs)
-
-    def rows() -> Iterator[list[Any]]:
-        for row, (seed, start, ending) in enumerate(
-            zip(seeds, starts, endings, strict=True), first_row
+    starts, data = group.starts(seeds)
+    endings = list(train_many(starts, data, group.settings, group.epochs))
+    rows, labels = [], group.labels
+    step = max(_SIGNS_AT_ONCE // (max(len(data), 1 << 10) * group.hidden), 1)
+    for first in range(0, len(starts), step):
+        part = slice(first, first + step)
+        for offset, outcome in enumerate(
+            _outcomes(starts[part], endings[part], data, group), first
         ):
-            fields = {"row": row, "group": number, "seed": seed, **group.labels}
-            fields |= _outcome(start, ending, data, group.settings.loss)
-            yield [fields[column] for column in COLUMNS]
+            fields = {
+                "row": first_row + offset,
+                "group": number,
+                "seed": seeds[offset],
+                **labels,
+                **outcome,
+            }
+            rows.append([fields[column] for column in COLUMNS])
+    return csv_text(rows).encode()
 
-    return csv_text(rows()).encode()
+
+def _outcomes(
+    starts: list[Network], endings: list[Ending], data: Dataset, group: Group
+) -> Iterator[dict[str, Any]]:
+    """Only exact values are computed across networks, since rounding could depend on the batch."""
+    finals, function = [ending.final for ending in endings], data.function
+    geometry = sides_of(starts, data), sides_of(finals, data), read_thresholds(finals, data)
+    for ending, before, after, (right, needed) in zip(endings, *geometry, strict=True):
+        final = ending.final
+        changes = [
+            change_of(*splits, after.everything)
+            for splits in zip(before.above, after.above, strict=True)
+        ]
+        logits, solution_class = final.logits(data.X), None
+        if function is not None and right == len(data) and data.n <= solutions.MAX_INPUTS:
+            solution_class = solutions.network_class(
+                function, frozenset(after.above[h] for h in needed)
+            )
+        yield {
+            "loss": mean_loss(logits, data.y, group.settings.loss),
+            "solved_sigmoid": ending.solved_at.sigmoid,
+            "solved_threshold": ending.solved_at.threshold,
+            "correct_sigmoid": np.count_nonzero((logits > 0) == data.y),
+            "correct_threshold": right,
+            "planes_needed": len(needed),
+            "uncut_edges": function and _uncut_edges(function, after),
+            "turned": changes.count("turned"),
+            "recruited": changes.count("recruited"),
+            "solution_class": solution_class,
+            "diverged": ending.diverged,
+            "final": json.dumps(final.to_json(), separators=(",", ":")),
+        }
 
 
-def _outcome(start: Network, ending: Ending, data: Dataset, loss: str) -> dict[str, Any]:
-    final, function = ending.final, data.function
-    (before, _, _), (above, below, everything) = sides_of(start, data), sides_of(final, data)
-    changes = [change_of(old, new, everything) for old, new in zip(before, above, strict=True)]
-    logits, answers = final.logits(data.X), final.threshold_outputs(data.X)
-    needed = needed_units(final.codes(data.X), answers, final.w2)
-    right = int(np.count_nonzero(answers == data.y))
-    uncut = solution_class = None
-    if function is not None:
-        uncut = 0
-        for j in range(data.n):
-            left = function.required_along(j)
-            for sides in zip(above, below, strict=True):
-                left &= ~cube.edges_along(data.n, j, *sides)
-            uncut += left.bit_count()
-        if right == len(data) and data.n <= solutions.MAX_INPUTS:
-            solution_class = solutions.network_class(function, frozenset(above[h] for h in needed))
-    return {
-        "loss": mean_loss(logits, data.y, loss),
-        "solved_sigmoid": ending.solved_at.sigmoid,
-        "solved_threshold": ending.solved_at.threshold,
-        "correct_sigmoid": int(np.count_nonzero((logits > 0) == data.y)),
-        "correct_threshold": right,
-        "planes_needed": len(needed),
-        "uncut_edges": uncut,
-        "turned": changes.count("turned"),
-        "recruited": changes.count("recruited"),
-        "solution_class": solution_class,
-        "diverged": ending.diverged,
-        "final": json.dumps(final.to_json(), separators=(",", ":")),
-    }
+def _uncut_edges(function: BooleanFunction, sides: Sides) -> int:
+    uncut = 0
+    for j in range(function.n):
+        left = function.required_along(j)
+        for above, below in zip(sides.above, sides.below, strict=True):
+            left &= ~cube.edges_along(function.n, j, above, below)
+        uncut += left.bit_count()
+    return uncut

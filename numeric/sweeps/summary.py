@@ -88,31 +88,23 @@ class GroupSummary:
         )
 
 
-def summarise(settings: dict[str, Any], rows: Iterable[dict[str, str]]) -> GroupSummary:
+def summarise(
+    settings: dict[str, Any], rows: Iterable[dict[str, str]], on_cube: bool
+) -> GroupSummary:
     """In one pass, and in memory that does not grow with the rows."""
     epochs: dict[str, Counter[int]] = {name: Counter() for name in READINGS}
     classes: Counter[str] = Counter()
-    tally: Counter[str] = Counter()
+    endings: Counter[tuple[bool, bool]] = Counter()
     for row in rows:
-        tally.update(
-            runs=1,
-            on_cube=row["uncut_edges"] != "",
-            cut=row["uncut_edges"] == "0",
-            diverged=row["diverged"] == "True",
-        )
+        endings[row["uncut_edges"] == "0", row["diverged"] == "True"] += 1
         classes[row["solution_class"]] += 1
         for name in READINGS:
             if epoch := row[f"solved_{name}"]:
                 epochs[name][int(epoch)] += 1
     del classes[""]
-    sigmoid, threshold = (Success.of(epochs[name], tally["runs"]) for name in READINGS)
-    cut = int(tally["cut"]) if tally["on_cube"] else None
+    sigmoid, threshold = (Success.of(epochs[name], endings.total()) for name in READINGS)
+    cut = endings[True, False] + endings[True, True] if on_cube else None
+    diverged = endings[False, True] + endings[True, True]
     return GroupSummary(
-        settings,
-        tally["runs"],
-        sigmoid,
-        threshold,
-        cut,
-        int(tally["diverged"]),
-        dict(classes.most_common()),
+        settings, endings.total(), sigmoid, threshold, cut, diverged, dict(classes.most_common())
     )

@@ -1,74 +1,168 @@
-"""The compiled back end. Everything that it inlines is here, since Numba's cache watches one file.
+"""The compiled back end: one kernel for a single network with its events, and one for many.
 
-There is no fastmath: every sum runs in a fixed order, so a run repeats bit for bit.
+Both do the same operations in the same order, without fastmath, so they agree bit for bit. All that
+they inline is here, since Numba's cache watches one file.
 """
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import njit, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, models, overload, register_model
 
 from cubecut.exact.cube import Flags
 from cubecut.numeric.data import Floats
 
+LANES = 16
 MOMENTUM, SMOOTHING, EPSILON = 0.9, 0.999, 1e-8
-_LOG2_E, _LN2_HIGH, _LN2_LOW = 1.4426950408889634, 0.6931471803691238, 1.9082149292705877e-10
+_TILE = 16
+_LOG2_E = 1.4426950408889634
 # Adding this rounds to an integer, and leaves that integer, biased as an exponent, in the low bits.
 _ROUNDER = 1.5 * 2.0**52 + 1023
 
 _compiled = njit(cache=True, error_model="numpy", nogil=True)
-_intrinsic: Callable[[Any], Callable[..., float]] = intrinsic
 _inlined = njit(inline="always", error_model="numpy")
+_intrinsic: Callable[[Any], Callable[..., Any]] = intrinsic
+
+
+# A value with one double for each of `LANES` networks. It spans several vector registers, whose
+# independent chains of operations keep the processor busy; loops that LLVM vectorises do not.
+class _Lanes(types.Type):
+    pass
+
+
+_LANES, _VECTOR = _Lanes("lanes"), ir.VectorType(ir.DoubleType(), LANES)
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _elementwise(emit: Callable[..., Any], *kinds: Any) -> Any:
+    """An intrinsic on doubles or lanes. Among lanes, a double stands for itself in every lane."""
+
+    def generate(_context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if signature.return_type == _LANES:
+            values = [v if v.type == _VECTOR else _splat(builder, v) for v in values]
+        return emit(builder, *values)
+
+    result = _LANES if _LANES in kinds else types.float64
+    return result(*(kind if kind == _LANES else types.float64 for kind in kinds)), generate
+
+
+def _splat(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
+def _define(operation: Any, instruction: str) -> None:
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        return getattr(builder, instruction)(a, b)
+
+    apply = _intrinsic(lambda _, a, b: _elementwise(emit, a, b))
+    overload(operation, inline="always")(
+        lambda a, b: (lambda a, b: apply(a, b)) if _LANES in (a, b) else None
+    )
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
 
 
 @_intrinsic
-def _fma(_context: Any, a: Any, b: Any, c: Any) -> Any:
-    def emit(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.fma(*arguments)
-
-    return types.float64(types.float64, types.float64, types.float64), emit
+def _negated(_: Any, a: Any) -> Any:
+    return _elementwise(lambda builder, a: builder.fneg(a), a)
 
 
 @_intrinsic
-def _as_exponent(_context: Any, rounded: Any) -> Any:
-    def emit(target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        bits = builder.bitcast(arguments[0], target.get_value_type(types.int64))
-        return builder.bitcast(builder.shl(bits, bits.type(52)), arguments[0].type)
+def _fma(_: Any, a: Any, b: Any, c: Any) -> Any:
+    def emit(builder: Any, *values: Any) -> Any:
+        kind = values[0].type
+        name = f"llvm.fma.{f'v{LANES}' * (kind == _VECTOR)}f64"
+        known = builder.module.globals.get(name)
+        return builder.call(
+            known or ir.Function(builder.module, ir.FunctionType(kind, [kind] * 3), name), values
+        )
 
-    return types.float64(types.float64), emit
+    return _elementwise(emit, a, b, c)
+
+
+@_intrinsic
+def _if_above(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    def emit(builder: Any, a: Any, b: Any, *choices: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", a, b), *choices)
+
+    return _elementwise(emit, a, b, then, otherwise)
+
+
+@_intrinsic
+def _as_exponent(_: Any, rounded: Any) -> Any:
+    def emit(builder: Any, value: Any) -> Any:
+        word = ir.VectorType(ir.IntType(64), LANES) if value.type == _VECTOR else ir.IntType(64)
+        return builder.bitcast(builder.shl(builder.bitcast(value, word), word(52)), value.type)
+
+    return _elementwise(emit, rounded)
+
+
+def _row_pointer(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, values[0])
+    return builder.gep(builder.bitcast(array.data, _VECTOR.as_pointer()), [values[1]])
+
+
+@_intrinsic
+def _load(_: Any, array: Any, row: Any) -> Any:
+    """A row of a contiguous array with `LANES` columns."""
+
+    def generate(context: Any, builder: Any, *call: Any) -> Any:
+        return builder.load(_row_pointer(context, builder, *call), align=8)
+
+    return _LANES(array, types.intp), generate
+
+
+@_intrinsic
+def _store(_: Any, array: Any, row: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _row_pointer(context, builder, signature, values), align=8)
+
+    return types.none(array, types.intp, _LANES), generate
 
 
 @_inlined
-def _sigmoid(z: float) -> float:
-    """Within a few ulp, and free of calls so that loops vectorise.
+def _sigmoid(z: Any) -> Any:
+    """As accurate as z itself allows, and free of calls, so that it vectorises.
 
-    exp(-z) = 2^k exp(r) with |r| <= ln(2)/2, and exp(r) = (even + odd) / (even - odd) by the
-    (6, 6) Pade approximant. Its division merges with the sigmoid's own.
+    exp(-z) = 2^k 2^r with |r| <= 1/2, and 2^r = (even + r odd) / (even - r odd) to 4e-18, by
+    interpolation at Chebyshev's nodes. That division merges with the sigmoid's own.
     """
-    x = min(max(-z, -700.0), 700.0)
-    rounded = _fma(x, _LOG2_E, _ROUNDER)
-    k = rounded - _ROUNDER
-    r = _fma(k, -_LN2_LOW, _fma(k, -_LN2_HIGH, x))
+    z = _if_above(z, -690.0, z, -690.0)
+    z = _if_above(690.0, z, z, 690.0)
+    rounded = _fma(z, -_LOG2_E, _ROUNDER)
+    r = _fma(z, -_LOG2_E, _ROUNDER - rounded)
     s = r * r
-    even = _fma(_fma(_fma(s, 1 / 665280, 1 / 792), s, 5 / 44), s, 1.0)
-    odd = _fma(_fma(s, 1 / 15840, 1 / 66), s, 0.5)
-    below = _fma(-r, odd, even)
-    return float(below / _fma(_as_exponent(rounded), _fma(r, odd, even), below))
+    even = _fma(s + 233.18420261756, s, 4368.211481512065)
+    odd = _fma(_fma(s, 0.023093349188131034, 20.202065112551868), s, 1513.9067362498347)
+    below = _fma(_negated(r), odd, even)
+    return below / _fma(_as_exponent(rounded), _fma(r, odd, even), below)
 
 
 @_inlined
-def _error(logit: float, target: float, mse: bool) -> float:
+def _slope(value: Any) -> Any:
+    """The sigmoid's derivative, from its value."""
+    return _fma(_negated(value), value, value)
+
+
+@_inlined
+def _error(logit: Any, target: float, mse: bool) -> Any:
     output = _sigmoid(logit)
-    return float((output - target) * (2 * output * (1 - output) if mse else 1.0))
+    return (output - target) * (2.0 * _slope(output)) if mse else output - target
 
 
 @_inlined
 def _moments(mean: float, square: float, slope: float) -> tuple[float, float]:
-    return MOMENTUM * mean + (1 - MOMENTUM) * slope, SMOOTHING * square + (
-        1 - SMOOTHING
-    ) * slope * slope
+    mean = MOMENTUM * mean + (1 - MOMENTUM) * slope
+    return mean, SMOOTHING * square + (1 - SMOOTHING) * slope * slope
 
 
 @_inlined
@@ -162,7 +256,7 @@ def _advance(
             vote, for_vote, for_bias = state[w2 + h], 0.0, 0.0
             for s in range(trained):
                 value = hidden[h, s]
-                blame[s] = logits[s] * vote * _fma(-value, value, value)
+                blame[s] = logits[s] * vote * _slope(value)
                 for_vote = _fma(logits[s], value, for_vote)
                 for_bias += blame[s]
             gradient[w2 + h], gradient[b1 + h] = for_vote, for_bias
@@ -200,19 +294,16 @@ def _one_at_a_time(
         error = _error(logit, y[s], mse)
         state[b2] = _fma(-lr, error, state[b2])
         for h in range(width):
-            blame = error * state[w2 + h] * _fma(-hidden[h], hidden[h], hidden[h])
+            blame = error * state[w2 + h] * _slope(hidden[h])
             state[w2 + h] = _fma(-lr, error * hidden[h], state[w2 + h])
             state[b1 + h] = _fma(-lr, blame, state[b1 + h])
             for j in range(n):
                 state[h * n + j] = _fma(-lr, blame * columns[j, s], state[h * n + j])
 
 
-LANES = 64
-
-
 def advance_many(
     states: Floats,
-    last_wrong: Floats,
+    record: Floats,
     X: Floats,
     y: Floats,
     width: int,
@@ -222,36 +313,22 @@ def advance_many(
     optimizer: str,
     lr: float,
 ) -> None:
-    """Train `LANES` networks at once, in place; each is a column of `states`.
+    """Train `LANES` networks at once, in place; each is a column of `states` and of `record`.
 
-    Every network goes through the very operations of `advance`, so the two agree bit for bit.
-    `last_wrong` has rows for the sigmoid network and the threshold reading, with the last epoch at
-    which each had a mistake, and a third with the largest size that any weight has reached.
+    `record` has three rows: the last epoch at which the sigmoid network had a mistake, the same for
+    the threshold reading, and the largest size that a weight has reached.
     """
-    # The length of a tuple is known at compile time, which lets the loops over inputs unroll.
-    inputs = (0,) * X.shape[1]
     flags = loss == "mse", optimizer == "sgd", optimizer == "adam"
-    flat = states.reshape(-1), last_wrong.reshape(-1)
-    _advance_many(
-        *flat,
-        np.array(X, order="C"),
-        np.array(y),
-        inputs,
-        width,
-        first_epoch,
-        last_epoch,
-        *flags,
-        lr,
-    )
+    samples = np.array(X, order="C"), np.array(y)
+    _advance_many(states, record, *samples, width, first_epoch, last_epoch, *flags, lr)
 
 
 @_compiled
 def _advance_many(
     states: Floats,
-    last_wrong: Floats,
+    record: Floats,
     X: Floats,
     y: Floats,
-    inputs: tuple[int, ...],
     width: int,
     first_epoch: int,
     last_epoch: int,
@@ -260,83 +337,98 @@ def _advance_many(
     adam: bool,
     lr: float,
 ) -> None:
-    n = len(inputs)
-    size = width * (n + 2) + 1
-    # Here a unit's numbers lie together, w then b then its vote, so that their offsets are
-    # constant.
-    place = np.arange(size)
-    for h in range(width):
-        place[h * n : (h + 1) * n] = np.arange(n) + h * (n + 2)
-        place[width * n + h], place[width * (n + 1) + h] = h * (n + 2) + n, h * (n + 2) + n + 1
-    order = np.argsort(place)
-    count = size * LANES
-    parts = states.reshape(-1, size, LANES)
-    state = np.ascontiguousarray(parts[:, order]).reshape(-1)
-    gradient, hidden, sums = np.zeros(count), np.zeros(width * LANES), np.zeros(2 * LANES)
+    count, size = len(y), width * (X.shape[1] + 2) + 1
+    state, gradient = _aligned(len(states)), _aligned(size)
+    state[:] = states
+    # Samples go through in tiles, so that their hidden values stay in the nearest cache.
+    hidden, logits, votes = _aligned(width * _TILE), _aligned(_TILE), _aligned(_TILE)
+    flat, slopes, zero = state.reshape(-1), gradient.reshape(-1), _load(gradient, 0)
     for epoch in range(first_epoch, last_epoch + 1):
-        for s in range(len(y)):
-            _forward_many(state, X, s, inputs, width, hidden, sums)
-            is_one = y[s] > 0
-            for lane in range(LANES):
-                last_wrong[lane] = epoch if (sums[lane] > 0) != is_one else last_wrong[lane]
-                wrong = (sums[LANES + lane] > 0) != is_one
-                last_wrong[LANES + lane] = epoch if wrong else last_wrong[LANES + lane]
+        for start in range(0, count, _TILE):
+            tile = min(_TILE, count - start)
+            _forward_many(state, X, start, tile, width, hidden, logits, votes)
+            _note_mistakes(record, 0, logits, y, start, tile, epoch)
+            _note_mistakes(record, 1, votes, y, start, tile, epoch)
             if not sgd:
-                _backward_many(state, gradient, X, s, y[s], inputs, width, hidden, sums, mse)
+                _backward_many(state, gradient, X, y, start, tile, width, hidden, logits, mse)
         if epoch == last_epoch:
             break
-        if sgd:
-            for s in range(len(y)):
-                _forward_many(state, X, s, inputs, width, hidden, sums)
-                _backward_many(state, gradient, X, s, y[s], inputs, width, hidden, sums, mse)
-                _descend_many(state, gradient, lr)
-        elif adam:
+        if adam:
             step = float(epoch + 1)
             mean_bias, square_bias = 1 - MOMENTUM**step, 1 - SMOOTHING**step
-            means, squares = state[count : 2 * count], state[2 * count :]
-            for i in range(count):
-                means[i], squares[i] = _moments(means[i], squares[i], gradient[i] / len(y))
-                state[i] -= _adam_step(means[i], squares[i], lr, mean_bias, square_bias)
-                gradient[i] = 0.0
+            means, squares = flat[len(slopes) : 2 * len(slopes)], flat[2 * len(slopes) :]
+            for i in range(len(slopes)):
+                means[i], squares[i] = _moments(means[i], squares[i], slopes[i] / count)
+                flat[i] -= _adam_step(means[i], squares[i], lr, mean_bias, square_bias)
+                slopes[i] = 0.0
         else:
-            _descend_many(state, gradient, lr / len(y))
-        for row in range(size):
-            for lane in range(LANES):
-                weight = abs(state[_at(row, lane)])
-                last_wrong[2 * LANES + lane] = max(last_wrong[2 * LANES + lane], weight)
-    parts[:] = state.reshape(-1, size, LANES)[:, place]
+            for s in range(count if sgd else 1):
+                if sgd:
+                    _forward_many(state, X, s, 1, width, hidden, logits, votes)
+                    _backward_many(state, gradient, X, y, s, 1, width, hidden, logits, mse)
+                rate = lr if sgd else lr / count
+                for i in range(size):
+                    _store(state, i, _fma(-rate, _load(gradient, i), _load(state, i)))
+                    _store(gradient, i, zero)
+        high = low = zero
+        for i in range(size):
+            weight = _load(state, i)
+            high, low = _if_above(high, weight, high, weight), _if_above(weight, low, low, weight)
+        for largest in (high, _negated(low)):
+            _store(record, 2, _if_above(largest, _load(record, 2), largest, _load(record, 2)))
+    states[:] = state
 
 
-# Unsigned indices spare Numba's test for negative ones, which would keep loops from vectorising.
 @_inlined
-def _at(row: int, lane: int) -> Any:
-    return np.uint64(row * LANES + lane)
+def _aligned(rows: int) -> Floats:
+    """Zeros, with each row at the start of a cache line."""
+    room = np.zeros(rows * LANES + 8)
+    skip = (8 - np.intp(room.ctypes.data) // 8 % 8) % 8
+    return room[skip : skip + rows * LANES].reshape(rows, LANES)
 
 
 @_inlined
 def _forward_many(
     state: Floats,
     X: Floats,
-    s: int,
-    inputs: tuple[int, ...],
+    start: int,
+    tile: int,
     width: int,
     hidden: Floats,
-    sums: Floats,
+    logits: Floats,
+    votes: Floats,
 ) -> None:
-    """Leaves the logits in the first half of `sums`, and the threshold reading's in the second."""
-    n = len(inputs)
-    for lane in range(LANES):
-        sums[lane] = sums[LANES + lane] = state[_at(width * (n + 2), lane)]
-    for h in range(width):
-        unit = h * (n + 2)
-        for lane in range(LANES):
-            z = state[_at(unit + n, lane)]
-            for j in range(len(inputs)):
-                z = _fma(state[_at(unit + j, lane)], X[np.uint64(s), j], z)
-            vote, value = state[_at(unit + n + 1, lane)], _sigmoid(z)
-            hidden[_at(h, lane)] = value
-            sums[lane] = _fma(vote, value, sums[lane])
-            sums[LANES + lane] += vote if z > 0 else 0.0
+    n = X.shape[1]
+    b1, w2, b2 = width * n, width * (n + 1), width * (n + 2)
+    for s in range(tile):
+        total = _load(state, b2)
+        for h in range(width):
+            z = _load(state, b1 + h)
+            for j in range(n):
+                z = _fma(_load(state, h * n + j), X[np.uintp(start + s), j], z)
+            _store(hidden, h * tile + s, z)
+            total = total + _if_above(z, 0.0, _load(state, w2 + h), 0.0)
+        _store(votes, s, total)
+    for i in range(width * tile):
+        _store(hidden, i, _sigmoid(_load(hidden, i)))
+    for s in range(tile):
+        total = _load(state, b2)
+        for h in range(width):
+            total = _fma(_load(state, w2 + h), _load(hidden, h * tile + s), total)
+        _store(logits, s, total)
+
+
+@_inlined
+def _note_mistakes(
+    record: Floats, row: int, sums: Floats, y: Floats, start: int, tile: int, epoch: int
+) -> None:
+    last = _load(record, row)
+    for s in range(tile):
+        if y[np.uintp(start + s)] > 0:
+            last = _if_above(_load(sums, s), 0.0, last, epoch)
+        else:
+            last = _if_above(_load(sums, s), 0.0, epoch, last)
+    _store(record, row, last)
 
 
 @_inlined
@@ -344,32 +436,32 @@ def _backward_many(
     state: Floats,
     gradient: Floats,
     X: Floats,
-    s: int,
-    target: float,
-    inputs: tuple[int, ...],
+    y: Floats,
+    start: int,
+    tile: int,
     width: int,
     hidden: Floats,
-    sums: Floats,
+    errors: Floats,
     mse: bool,
 ) -> None:
-    n = len(inputs)
-    for lane in range(LANES):
-        sums[lane] = _error(sums[lane], target, mse)
-        gradient[_at(width * (n + 2), lane)] += sums[lane]
+    """`errors` comes in holding the logits, and `hidden` leaves holding each unit's blame."""
+    n = X.shape[1]
+    b1, w2, b2 = width * n, width * (n + 1), width * (n + 2)
+    for s in range(tile):
+        error = _error(_load(errors, s), y[np.uintp(start + s)], mse)
+        _store(errors, s, error)
+        _store(gradient, b2, _load(gradient, b2) + error)
     for h in range(width):
-        unit = h * (n + 2)
-        for lane in range(LANES):
-            error, value, vote = sums[lane], hidden[_at(h, lane)], _at(unit + n + 1, lane)
-            blame = error * state[vote] * _fma(-value, value, value)
-            gradient[vote] = _fma(error, value, gradient[vote])
-            gradient[_at(unit + n, lane)] += blame
-            for j in range(len(inputs)):
-                weight = _at(unit + j, lane)
-                gradient[weight] = _fma(blame, X[np.uint64(s), j], gradient[weight])
-
-
-@_inlined
-def _descend_many(state: Floats, gradient: Floats, rate: float) -> None:
-    for i in range(len(gradient)):
-        state[i] = _fma(-rate, gradient[i], state[i])
-        gradient[i] = 0.0
+        for_vote, for_bias = _load(gradient, w2 + h), _load(gradient, b1 + h)
+        for s in range(tile):
+            error, value = _load(errors, s), _load(hidden, h * tile + s)
+            blame = error * _load(state, w2 + h) * _slope(value)
+            _store(hidden, h * tile + s, blame)
+            for_vote, for_bias = _fma(error, value, for_vote), for_bias + blame
+        _store(gradient, w2 + h, for_vote)
+        _store(gradient, b1 + h, for_bias)
+        for j in range(n):
+            total = _load(gradient, h * n + j)
+            for s in range(tile):
+                total = _fma(_load(hidden, h * tile + s), X[np.uintp(start + s), j], total)
+            _store(gradient, h * n + j, total)

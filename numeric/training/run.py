@@ -261,7 +261,7 @@ def mean_loss(logits: Floats, y: NDArray[Any], kind: str) -> float:
         if kind == "bce"
         else (sigmoid(logits) - y) ** 2
     )
-    return float(each.mean())
+    return float(each.sum() / len(each))
 
 
 def _scores(network: Network, data: Dataset) -> tuple[int, int]:

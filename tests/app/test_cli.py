@@ -228,3 +228,49 @@ def test_ctrl_c_leaves_certified_bounds(tmp_path):
         exact.load_certificate(tmp_path / "c.json").document["claims"][0]["at_least"]
         == found["cut_number"]["lower"]
     )
+
+
+def test_sweep_and_replay(cubecut):
+    grid = [
+        "--from",
+        "P12",
+        "--from",
+        "random",
+        "--lr",
+        "1,2",
+        "--jitter",
+        0.1,
+        "--epochs",
+        900,
+        "--workers",
+        1,
+    ]
+    found = cubecut("sweep", "P23", "P123", "--runs", 3, *grid, "--out", "grid", "--json").json
+    assert [(group["runs"], set(group["solved"])) for group in found["groups"]] == [
+        (3, {"sigmoid", "threshold"})
+    ] * 8
+    assert {"success.png", "times.png", "classes.png", "transfer.png"} <= {
+        Path(path).name for path in found["paths"]
+    }
+    replayed = cubecut("replay", "grid", 13, "--json").json
+    alone = cubecut(
+        "train",
+        "P123",
+        "--from",
+        "P12",
+        "--lr",
+        1,
+        "--jitter",
+        0.1,
+        "--epochs",
+        900,
+        "--seed",
+        1,
+        "--json",
+    ).json
+    assert (
+        replayed["final"]
+        == alone["final"]
+        == json.loads(numeric.Sweep.load("grid").to_pandas().final[13])
+    )
+    assert Path("grid/row-13/report.html").exists()

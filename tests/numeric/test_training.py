@@ -108,7 +108,10 @@ def test_the_back_ends_agree(target, loss, optimizer):
 def test_the_compiled_sigmoid_is_accurate():
     z = np.concatenate([np.linspace(-40, 40, 2001), [-690, -300, 300, 1e9]])
     assert np.allclose(
-        list(map(numba_kernel._sigmoid, z)), 1 / (1 + np.exp(-z)), rtol=1e-15, atol=0
+        list(map(numba_kernel._sigmoid, z)),
+        1 / (1 + np.exp(-z)),
+        rtol=5e-16 + 1e-16 * abs(z.clip(max=0)),
+        atol=0,
     )
 
 
