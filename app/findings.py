@@ -104,7 +104,7 @@ def about_changes(found: Inspection) -> Iterator[str]:
 def about_geometry(found: Inspection) -> Iterator[str]:
     if found.cuts:
         yield (
-            f"Its planes cut {found.cuts.edges_cut} of the {found.cuts.edges_required} "
+            f"The planes cut {found.cuts.edges_cut} of the {found.cuts.edges_required} "
             "required edges."
         )
     if found.collisions and found.correct.threshold is not None:

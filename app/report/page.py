@@ -6,6 +6,7 @@ import json
 import os
 from dataclasses import replace
 from importlib.resources import files
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from plotly.offline import get_plotlyjs
 from cubecut import __version__, exact, numeric
 from cubecut.exact.certify import file_content
 from cubecut.exact.solving.solve import DEFAULT_TIME_LIMIT, solution_from_certificate
+from cubecut.numeric.training.history import Event
 from cubecut.proofs import Certificate, check
 from cubecut.report.frames import view_data
 from cubecut.runtime.errors import BadInput
@@ -23,7 +25,7 @@ from cubecut.study import Study, study_run
 
 RUN, REPORT = "run.json", "report.html"
 CERTIFICATE, LEARNED = "certificate.json", "learned-certificate.json"
-_MOST_EVENTS = 300
+_MOST_EVENTS = 500
 
 
 def write_report(study: Study, path: PathLike) -> Path:
@@ -47,7 +49,7 @@ def write_report(study: Study, path: PathLike) -> Path:
         version=__version__,
         verdict=check(solution.certificate) if solution else None,
         units=found.table().to_html(most=len(found.units)),
-        events=[event for event in run.events if event.epoch in view["eventEpochs"]][:_MOST_EVENTS],
+        events=_listed_events(run, view["eventEpochs"]),
         downloads=downloads,
         command=run.command or _equivalent_command(run),
         view=view,
@@ -83,6 +85,13 @@ def rebuild_report(
             solution = exact.solve(function, time_limit=time_limit)
     beside = path.with_name(REPORT if path.name == RUN else f"{path.stem}-{REPORT}")
     return write_report(study_run(run, solution=solution), out or beside)
+
+
+def _listed_events(run: numeric.Run, epochs: list[int]) -> list[Event]:
+    """An equal share of the list for each epoch that has a frame."""
+    share, shown = _MOST_EVENTS // max(len(epochs), 1), set(epochs)
+    groups = groupby(run.events, lambda event: event.epoch)
+    return [event for epoch, events in groups if epoch in shown for event in islice(events, share)]
 
 
 def _link(content: bytes) -> str:

@@ -57,7 +57,7 @@ function trace(points, options) {
 // ---- The main view
 
 function cornerTraces(states, places) {
-  const labelled = data.isCube && X.length <= 8;
+  const labelled = data.isCube && X.length <= 4;
   const size = data.kind === "cube" ? 7 : X.length <= 16 ? 13 : X.length <= 256 ? 7 : 4;
   return [1, 0, null].flatMap((target) => {
     const rows = X.map((_, i) => i).filter((i) => targets[i] === target);
@@ -136,14 +136,27 @@ function logitTraces(states) {
   }));
 }
 
+// Annotations stay sharp and upright, which text inside the scene does not.
+function cubeLabels(states) {
+  const label = ([x, y, z], text, options) => ({ x, y, z, text, showarrow: false, bgcolor: "rgba(255, 255, 255, 0.75)", ...options });
+  const codeFont = { family: "monospace", size: 13, color: palette.ink };
+  const codes = X.map((x, i) => label(x, states[i].code, { font: codeFont, yshift: i < 4 ? -17 : 17 }));
+  const names = [[0, 1], [0, 2], [2, 6]].map(([from, to], j) => {
+    const middle = X[from].map((value, axis) => (value + X[to][axis]) / 2);
+    return label(middle, asText(data.names[j]), { font: { color: "#5c5c5c" }, xshift: j ? -16 : 10, yshift: j < 2 ? -12 : 0 });
+  });
+  return [...codes, ...names];
+}
+
 function drawView(frame, states) {
   const axis = (j) => ({ title: { text: asText(data.names[j]) }, range: frameOfPoints[j], zeroline: false, showgrid: false });
   const layout = { margin: { l: 45, r: 10, t: 25, b: 40 }, legend: LEGEND, uirevision: "keep the reader's view" };
   let traces;
   if (data.kind === "cube") {
-    const side = (j) => ({ ...axis(j), tickvals: [X[0][j], X[7][j]], showspikes: false });
-    const camera = { eye: { x: -0.75, y: -1.65, z: 0.62 } };
-    layout.scene = { xaxis: side(0), yaxis: side(1), zaxis: side(2), aspectmode: "cube", camera };
+    const [xaxis, yaxis, zaxis] = frameOfPoints.map((range) => ({ range, visible: false }));
+    const away = window.innerWidth < 500 ? 1.15 : 1;
+    const camera = { eye: { x: -0.7 * away, y: -1.55 * away, z: 0.6 * away } };
+    layout.scene = { xaxis, yaxis, zaxis, aspectmode: "cube", camera, annotations: cubeLabels(states) };
     layout.margin = { l: 0, r: 0, t: 0, b: 0 };
     layout.legend = { ...LEGEND, y: 0 };
     traces = [...cornerTraces(states, X), ...edgeTraces(states, X), ...planeTraces(frame)];
@@ -200,7 +213,7 @@ function drawCurves() {
     curve("sigmoid", data.relu ? "network" : "sigmoid network", { color: palette.ink, width: 1.5 }, "y"),
   ];
   if (!data.relu) traces.push(curve("threshold", "threshold reading", { color: palette.ink, dash: "dash" }, "y"));
-  if (data.oldTask) traces.push(curve("old", `${asText(data.oldTask)} (old task)`, { color: palette.units[4] }, "y"));
+  if (data.oldTask) traces.unshift(curve("old", `${asText(data.oldTask)} (old task)`, { color: palette.units[4], width: 4 }, "y"));
   const layout = {
     margin: { l: 55, r: 10, t: 25, b: 40 },
     legend: { ...LEGEND, y: -0.2 },
