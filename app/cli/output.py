@@ -1,6 +1,7 @@
 """How commands answer: text or JSON on stdout, progress on stderr, and an exit status."""
 
 import json
+import os
 import shutil
 import sys
 import textwrap
@@ -18,10 +19,11 @@ DONE, REFUTED, BAD_INPUT, UNDECIDED = 0, 1, 2, 3
 def answer(
     as_json: bool, fields: Callable[[], dict[str, Any]], page: Iterable[str], status: int = DONE
 ) -> NoReturn:
-    if as_json:
-        print(json.dumps(fields(), default=str))
-    else:
-        print(printable("\n".join(page)))
+    text = json.dumps(fields(), default=str) if as_json else printable("\n".join(page))
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:  # as with `| head`; the status must still tell the verdict
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     raise typer.Exit(status)
 
 

@@ -22,11 +22,12 @@ READING_NAMES = {"sigmoid": "sigmoid network", "threshold": "threshold reading"}
 
 def epoch_axis(ax: Axes, last: int, y: str) -> None:
     """Logarithmic, but for a linear start that has room for epoch 0."""
-    linear = 10 ** max(0, len(str(last)) - 3)
-    ax.set_xscale(
-        "symlog" if last >= 100 else "linear",
-        **({"linthresh": linear, "linscale": 0.5} if last >= 100 else {}),
-    )
+    digits = len(str(last))
+    if digits > 2:
+        ax.set_xscale("symlog", linthresh=10 ** (digits - 3), linscale=0.5)
+        ax.set_xticks([0, *(10**power for power in range(digits - 3, digits))])
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set_xlim(0, max(last, 1))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda epoch, _: f"{epoch:,.10g}"))
     canvas.label(ax, "epoch", y)

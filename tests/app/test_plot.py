@@ -12,11 +12,18 @@ from PIL import Image
 from cubecut import exact, numeric, plot
 from cubecut.exact import Plane
 from cubecut.study import study
+from support import FROZEN
 
 CUBE = numeric.train("P123", init=exact.solve("P12").network, hidden=3, old_task="P12")
 POINTS = numeric.train("circle:60", hidden=4, epochs=600)
 XOR = numeric.train("P12", optimizer="adam", epochs=300, rng=1)
+SWEEP = numeric.Sweep.load(FROZEN / "sweep-1")
 FIGURES = {
+    "success": lambda ax: plot.success(SWEEP, ax=ax),
+    "transfer": lambda ax: plot.transfer(SWEEP, ax=ax),
+    "solve times": lambda ax: plot.solve_times(SWEEP, ax=ax),
+    "classes": lambda ax: plot.classes(SWEEP, ax=ax),
+    "long run": lambda ax: plot.loss(numeric.train("P12", epochs=100_000), ax=ax),
     "square": lambda ax: plot.cube(XOR.final, "P12", ax=ax),
     "cube": lambda ax: plot.cube(CUBE.final, "0b01-01001", ax=ax),
     "strip": lambda ax: plot.strip(CUBE, ax=ax),
