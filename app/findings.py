@@ -8,7 +8,7 @@ from cubecut.numeric import Inspection, Run
 from cubecut.runtime.errors import counted, listed
 
 NOT_ON_CUBE = "The points are not corners of a cube, so the exact minimum does not apply."
-_MOST_CORNERS_NAMED = 6
+_MOST_NAMED = 6
 
 
 def about_solution(solution: exact.Solution) -> Iterator[str]:
@@ -42,7 +42,11 @@ def about_scores(found: Inspection) -> Iterator[str]:
             for name, count in vars(found.test_correct).items()
             if count is not None
         ]
-        yield f"Of {len(found.test)} unseen {found.data.noun}s, it gets right: {', '.join(scores)}."
+        rows = counted(
+            len(found.test), f"{'test' if found.test_seen else 'unseen'} {found.data.noun}"
+        )
+        seen = f" ({found.test_seen} of them are not unseen)" if found.test_seen else ""
+        yield f"Of {rows}{seen}, it gets right: {', '.join(scores)}."
     yield from found.hints
 
 
@@ -92,11 +96,8 @@ def about_changes(found: Inspection) -> Iterator[str]:
     parts = []
     for change, verb in verbs.items():
         if units := [unit.number for unit in found.units if unit.change == change]:
-            parts.append(
-                f"unit {units[0]} was {verb}"
-                if len(units) == 1
-                else f"units {listed(units)} were {verb}"
-            )
+            who = f"units {listed(units)}" if len(units) <= _MOST_NAMED else f"{len(units)} units"
+            parts.append(f"unit {units[0]} was {verb}" if len(units) == 1 else f"{who} were {verb}")
     if parts:
         yield f"Since the start, {'; '.join(parts)}."
 
@@ -140,8 +141,8 @@ def _moves(nearest: exact.NearestSolution) -> str:
     moves = []
     for match in nearest.matches:
         if match.corners:
-            corners = " ".join(map(cube.corner_text, match.corners[:_MOST_CORNERS_NAMED]))
-            corners += " .." * (len(match.corners) > _MOST_CORNERS_NAMED)
+            corners = " ".join(map(cube.corner_text, match.corners[:_MOST_NAMED]))
+            corners += " .." * (len(match.corners) > _MOST_NAMED)
             moves.append(
                 f"{corners} across "
                 f"{'a new plane' if match.unit is None else f'plane {match.unit + 1}'}"

@@ -61,7 +61,8 @@ class Study(Tabular):
         return replace(self.inspection.table(), title=" ".join(self.finding))
 
     def to_json(self) -> dict[str, Any]:
-        no_solution = dict.fromkeys(["cut_number", "width", "planes", "network"])
+        is_points = self.run.data.function is None
+        no_solution = dict.fromkeys(["cut_number", "width", "planes", "network"] * is_points)
         return {
             **(self.solution.to_json() if self.solution else no_solution),
             **(self.run.to_json() if self.is_trained else {}),
@@ -132,6 +133,7 @@ def study_run(
 ) -> Study:
     """Compare a run that exists. `solution` is shown beside it, if there is one."""
     found = numeric.inspect(run, test=test, solution=solution)
+    run = replace(run, test=found.test)
     separability = None
     if run.data.function is None:
         with contextlib.suppress(GaveUp):

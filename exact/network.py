@@ -12,7 +12,7 @@ from cubecut.exact import cube
 from cubecut.exact.function import BooleanFunction
 from cubecut.exact.numbers import NumberLike, exact_number, exact_numbers, to_integers
 from cubecut.exact.plane import Plane, latex, padded, same_dimension
-from cubecut.runtime.errors import BadInput, counted, require_choice, require_integer
+from cubecut.runtime.errors import BadInput, brief, counted, require_choice, require_integer
 
 CODINGS = ("pm1", "01")
 
@@ -43,6 +43,10 @@ class ThresholdNetwork:
     def from_json(cls, fields: Any, *, n: int = 0) -> "ThresholdNetwork":
         """From ``{"W1", "b1", "w2", "b2"}``. With ``"inputs": "01"``, the planes are converted."""
         rows, biases, w2, b2 = network_fields(fields)
+        if (activation := fields.get("activation", "sigmoid")) != "sigmoid":
+            raise BadInput(
+                f"these weights are for {brief(activation)} units, not for steps from 0 to 1"
+            )
         planes = list(map(Plane, rows, biases))
         if fields.get("inputs") == "01":
             planes = [plane.from_01() for plane in planes]

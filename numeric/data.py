@@ -1,6 +1,7 @@
 """What a network is trained on: corners of the cube, or real-valued points."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -64,6 +65,21 @@ class Dataset:
             return self.function == other.function
         return np.array_equal(self.X, other.X) and np.array_equal(self.y, other.y)
 
+    def ordered_like(self, names: Sequence[str]) -> "Dataset":
+        """With its inputs in that order, if they have those very names."""
+        own, wanted = ([name.lower() for name in each] for each in (self.input_names, names))
+        if own == wanted or sorted(own) != sorted(wanted) or len(set(own)) < len(own):
+            return self
+        order = [own.index(name) for name in wanted]
+        moved = from_arrays(
+            self.X[:, order], self.y, self.name, tuple(self.input_names[j] for j in order)
+        )
+        return moved if self.given_rows else dataset(moved.function)
+
+    def rows_shared_with(self, others: Iterable["Dataset"]) -> int:
+        seen = {row.tobytes() for other in others for row in other.in_coding(self.inputs).X}
+        return sum(row.tobytes() in seen for row in self.X)
+
     def in_coding(self, inputs: str | None) -> "Dataset":
         if self.function is None or inputs in (None, self.inputs):
             return self
@@ -110,7 +126,9 @@ def dataset(source: DataLike, *, n: int | None = None) -> Dataset:
     (Dataset('P12', 4 corners, n=2), Dataset('moons:50', 50 points, n=2))
     """
     if isinstance(source, tuple) and len(source) == 2:
-        source = from_arrays(*source)
+        columns = tuple(getattr(source[0], "columns", ()))  # as a DataFrame has
+        is_named = all(isinstance(name, str) for name in columns)
+        source = from_arrays(source[0], source[1], names=columns if is_named else ())
     elif isinstance(source, str) and is_point_set(source):
         source = _named_points(source.strip().lower())
     if not isinstance(source, Dataset):

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from cubecut.exact import ThresholdNetwork
 from cubecut.exact.network import CODINGS, values_at
 from cubecut.numeric.data import Floats
 from cubecut.numeric.network import Network
+from cubecut.numeric.starts import starting_network
+from cubecut.numeric.training.run import Run
 from cubecut.runtime.errors import BadInput, brief, require_choice
 
 ACTIVATIONS = ("sigmoid", "tanh", "relu")
@@ -28,15 +31,16 @@ def as_network(model: Any, *, activation: str | None = None, inputs: str | None 
     """A `Network` from a model with one hidden layer and one output, or two logits.
 
     `model` is a PyTorch module or state dict, a scikit-learn ``MLPClassifier``, the list from
-    Keras's ``get_weights()``, our JSON as a dict, or a `Network`. Where it does not record its
-    `activation` (``sigmoid``, ``tanh`` or ``relu``), sigmoid is the default. `inputs` (``pm1`` or
-    ``01``) is the coding of corners that it was trained on. A tanh network becomes the sigmoid
+    Keras's ``get_weights()``, our JSON as a dict, a `Network` or a `Run`. Where it does not record
+    its `activation` (``sigmoid``, ``tanh`` or ``relu``), sigmoid is the default. `inputs` (``pm1``
+    or ``01``) is the coding of corners that it was trained on. A tanh network becomes the sigmoid
     network with the same outputs, by tanh(z) = 2 sigmoid(2z) - 1.
     """
     if activation is not None:
         require_choice("the activation", activation, ACTIVATIONS)
     if inputs is not None:
         require_choice("inputs", inputs, CODINGS)
+    model = model.final if isinstance(model, Run) else model
     if isinstance(model, Mapping) and "W1" in model:
         kind = _agreed("activation", model.get("activation"), activation) or "sigmoid"
         ours = Network.from_json({**model, "activation": "sigmoid"})
@@ -46,7 +50,8 @@ def as_network(model: Any, *, activation: str | None = None, inputs: str | None 
         _agreed("activation", model.activation, activation)
         return replace(model, inputs=_agreed("input coding", model.inputs, inputs))
     if isinstance(model, ThresholdNetwork):
-        return as_network(model.to_json() | {"inputs": "pm1"}, activation=activation, inputs=inputs)
+        model = starting_network(model, beta_hidden=1, beta_output=1)
+        return as_network(model, activation=activation, inputs=inputs)
     layers, recorded = _layers(model)
     return replace(
         _converted(layers, _agreed("activation", recorded, activation) or "sigmoid"), inputs=inputs
@@ -75,7 +80,8 @@ def _layers(model: Any) -> tuple[list[Layer], str | None]:
         return _keras_list([_array(entry) for entry in model]), None
     raise BadInput(
         f"a {type(model).__name__} is no network: give a PyTorch module or state dict, a fitted "
-        "MLPClassifier, the list from get_weights(), or a Network"
+        "MLPClassifier, the list from get_weights(), or a Network; for a file, see "
+        "formats.read_network"
     )
 
 
@@ -124,12 +130,12 @@ def _state_dict(state: Mapping[str, Any]) -> list[Layer]:
     if len(layers) == 2 and chains(layers[1], layers[0]):
         if not chains(*layers):
             layers.reverse()
-        elif _rank(names[0]) is None or _rank(names[1]) is None:
+        elif None in (ranks := list(map(_rank, names))) or ranks[0] == ranks[1]:
             raise BadInput(
                 f"the shapes do not tell if {names[0]}weight or {names[1]}weight is the "
                 "hidden layer"
             )
-        elif (_rank(names[0]) or 0) > (_rank(names[1]) or 0):
+        elif (ranks[0] or 0) > (ranks[1] or 0):
             layers.reverse()
     return layers
 
@@ -137,7 +143,7 @@ def _state_dict(state: Mapping[str, Any]) -> list[Layer]:
 def _rank(name: str) -> int | None:
     """A layer's place by its name: ``fc1``, ``net.2``, ``hidden``, ``output``."""
     digits = "".join(filter(str.isdecimal, name))
-    words = {"hid": -1, "out": 1 << 30, "head": 1 << 30}
+    words = {"out": 1 << 30, "head": 1 << 30, "hid": -1}
     return next(
         (rank for word, rank in words.items() if word in name.lower()),
         int(digits) if digits else None,
@@ -157,15 +163,20 @@ def _torch_module(module: Any) -> tuple[list[Layer], str | None]:
         ) from error
     layers: list[Layer] = []
     steps: list[list[str]] = [[]]
-    for previous, node in pairwise(nodes):
+    shapes = {node for node in nodes if node.target in ("size", getattr, getitem)}  # as for view()
+    for previous, node in pairwise(node for node in nodes if node not in shapes):
         part = module.get_submodule(node.target) if node.op == "call_module" else None
         name = (
             type(part).__name__
             if part is not None
             else getattr(node.target, "__name__", node.target)
         ).lower()
-        if node.all_input_nodes != [previous]:
+        if set(node.all_input_nodes) - shapes != {previous}:
             raise BadInput(f"the module is not a plain chain of layers, at {node.name}")
+        if "softmax" in name:
+            axis = part.dim if part is not None else node.kwargs.get("dim", node.args[-1])
+            if axis not in (1, -1, None) or not layers or len(layers[-1][0]) != 2:
+                raise BadInput("the module's softmax is not over two logits")
         if isinstance(part, nn.Linear):
             layers.append((_array(part.weight), None if part.bias is None else _array(part.bias)))
             steps.append([])
@@ -242,6 +253,8 @@ def sharpen(network: ThresholdNetwork) -> Sharpened:
     >>> sharp.scale, sharp.margin
     (4, Fraction(5, 8))
     """
+    if not isinstance(network, ThresholdNetwork):
+        raise BadInput("sharpen takes an exact network, such as solve(..).network")
     whole = network.with_integers()
     fields = whole.to_json()
     for unit, plane in enumerate(whole.planes):
@@ -249,10 +262,8 @@ def sharpen(network: ThresholdNetwork) -> Sharpened:
             fields["b1"][unit] -= 1
     if (values_at(whole.output, whole.codes()) == 0).any():
         fields["w2"], fields["b2"] = [2 * w for w in fields["w2"]], 2 * fields["b2"] - 1
-    if not whole.width:
-        fields |= {"W1": [[0] * whole.n], "b1": [-1], "w2": [0]}
     votes = sum(map(abs, fields["w2"]))
     scale = votes.bit_length() + 1
-    plain = Network.from_json(fields | {"inputs": "pm1"})
+    plain = as_network(ThresholdNetwork.from_json(fields, n=whole.n))
     sharp = replace(plain, W1=plain.W1 * scale, b1=plain.b1 * scale)
     return Sharpened(sharp, scale, 1 - Fraction(votes, 1 << scale))

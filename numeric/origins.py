@@ -43,8 +43,7 @@ class Origin:
         return self.network.width if self.network else 0
 
     def widened(self, data: Dataset) -> Dataset:
-        """Of the source's and the target's numbers of inputs, the larger holds."""
-        return dataset(data, n=max(data.n, self.network.n)) if self.network else data
+        return widened_for(widened_for(data, self.task), self.network)
 
     def default_hidden(self, data: Dataset) -> int:
         return max(self.width, default_hidden(data))
@@ -75,6 +74,19 @@ class Origin:
             old_task=old_task,
             backend=backend,
         )
+
+
+def widened_for(
+    data: Dataset,
+    source: Run | Dataset | Network | exact.ThresholdNetwork | None,
+    *,
+    add_inputs: bool = True,
+) -> Dataset:
+    """The data with the source's order of named inputs. Of their numbers, the larger holds."""
+    source = source.data if isinstance(source, Run) else source
+    if isinstance(source, Dataset):
+        data = data.ordered_like(source.input_names)
+    return dataset(data, n=max(data.n, source.n)) if source is not None and add_inputs else data
 
 
 def _exact_network(

@@ -1,4 +1,7 @@
-"""What the hidden layer does to points. For any epoch of a run, pass `run.network_at(epoch)`."""
+"""What the hidden layer does to points.
+
+A run stands for its last network. For any other epoch, pass `run.network_at(epoch)`.
+"""
 
 import math
 from collections.abc import Iterable
@@ -15,6 +18,7 @@ from cubecut.exact.linear.separation import Inseparable, Separation
 from cubecut.exact.network import code_text
 from cubecut.numeric.comparison.inspection import score
 from cubecut.numeric.data import DataLike, Floats, dataset
+from cubecut.numeric.foreign import as_network
 from cubecut.numeric.network import Network
 from cubecut.numeric.training.run import Run
 from cubecut.runtime import progress
@@ -44,12 +48,13 @@ class HiddenValues(Tabular):
         return f"HiddenValues({len(self.X)} inputs, {self.hidden.shape[1]} units)"
 
 
-def hidden_values(network: Network, X: ArrayLike) -> HiddenValues:
+def hidden_values(network: Network | Run, X: ArrayLike) -> HiddenValues:
     """Where the hidden layer sends some inputs.
 
     >>> hidden_values(Network([[1, 0]], [0], [2], -1), [0, 5]).hidden.tolist()
     [[0.5]]
     """
+    network = as_network(network)
     return HiddenValues(network.rows(X), network.hidden(X), network(X), network.codes(X))
 
 
@@ -95,14 +100,14 @@ class UnitLines(Tabular):
         return f"UnitLines({len(self.units)} units)"
 
 
-def unit_lines(network: Network) -> UnitLines:
+def unit_lines(network: Network | Run) -> UnitLines:
     """Each unit's line (or plane), the direction that it faces, and its vote."""
-    lines = []
+    network, lines = as_network(network), []
     units = zip(network.W1.tolist(), network.b1.tolist(), network.w2.tolist(), strict=True)
     for unit, (w, b, vote) in enumerate(units, 1):
         length = math.hypot(*w)
         direction = math.degrees(math.atan2(w[1], w[0])) if length and len(w) == 2 else None
-        distance = -b / length if length else None
+        distance = 0.0 - b / length if length else None
         lines.append(
             UnitLine(unit, tuple(w), b, direction, distance, vote, int(vote > 0) if vote else None)
         )
@@ -152,8 +157,9 @@ class ProbeDistances(Tabular):
         return f"ProbeDistances(from {self.probe.X[0].tolist()} to {len(self.X)} points)"
 
 
-def probe_distances(network: Network, probe: ArrayLike, X: ArrayLike) -> ProbeDistances:
+def probe_distances(network: Network | Run, probe: ArrayLike, X: ArrayLike) -> ProbeDistances:
     """How far each row of X is from one probe point, as inputs and as hidden values."""
+    network = as_network(network)
     centre, points = hidden_values(network, probe), network.rows(X)
     if len(centre.X) != 1:
         raise BadInput(f"the probe is one point, not {len(centre.X)}")
@@ -206,7 +212,7 @@ class Separability:
 
 
 def separability(
-    network: Network, target: DataLike, *, time_limit: float | None = None
+    network: Network | Run, target: DataLike, *, time_limit: float | None = None
 ) -> Separability:
     """Can any output unit get every sample right?
 
@@ -215,6 +221,7 @@ def separability(
     >>> separability(Network([[1, 1]], [0], [1], 0), "P12")
     Separability(not linearly separable, as 3 of the samples prove)
     """
+    network = as_network(network)
     data = dataset(target).in_coding(network.inputs)
     network.require_fit(data)
     mantissas, exponents = np.frexp(network.hidden(data.X))
@@ -276,8 +283,9 @@ def margins(run: Run, epochs: Iterable[int] | None = None) -> Margins:
     return Margins(chosen, tuple(values), tuple(correct))
 
 
-def cells(network: Network, window: ArrayLike | None = None) -> exact.Arrangement:
+def cells(network: Network | Run, window: ArrayLike | None = None) -> exact.Arrangement:
     """The exact cells and decision polygon of a two-input network, in its own coordinates."""
+    network = as_network(network)
     if network.activation != "sigmoid":
         raise BadInput("a ReLU network has no threshold reading, and so no decision polygon")
     frame = None if window is None else np.asarray(window).tolist()

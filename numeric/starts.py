@@ -79,6 +79,14 @@ class Recipe:
         if hidden is None:
             hidden = max(1, source.width) if source else n
         require_integer("the number of hidden units", hidden, 1, MAX_HIDDEN)
+        if source is None and (beta_hidden, beta_output, idle_bias) != (None, None, -1):
+            raise BadInput(
+                "the betas and the idle bias apply to a source, and this start is random"
+            )
+        if source is not None and start_scale != 1:
+            raise BadInput(
+                "the start scale applies to random starts; to shake a source, use jitter"
+            )
         if source is None:
             zeros = np.zeros(hidden)
             return cls(Network(np.zeros((hidden, n)), zeros, zeros, 0.0), start_scale, jitter)

@@ -77,6 +77,17 @@ Source = Annotated[
         rich_help_panel=_START,
     ),
 ]
+SourceOutput = Annotated[
+    str | None, Option(help="Which output of the SOURCE file.", rich_help_panel=_START)
+]
+Activation = Annotated[
+    str | None,
+    Option(help="Of a network whose file does not say: sigmoid (default), tanh or relu."),
+]
+Coding = Annotated[
+    str | None,
+    Option("--inputs", help="What such a network expects on the cube: pm1 (-1/+1) or 01."),
+]
 Seed = Annotated[
     int, Option(help="For the random start, the jitter and the holdout.", rich_help_panel=_START)
 ]

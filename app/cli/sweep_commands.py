@@ -66,6 +66,8 @@ def sweep(
     seed: Annotated[int, Option(help="Each group's runs have the seeds from this one on.")] = 0,
     n: o.Inputs = None,
     output: o.Output = None,
+    activation: o.Activation = None,
+    inputs: o.Coding = None,
     beta_hidden: o.BetaHidden = None,
     beta_output: o.BetaOutput = None,
     loss: o.Loss = None,
@@ -101,7 +103,9 @@ def sweep(
             runs=runs,
             out=out,
             sources={
-                name: None if name == "random" else formats.read_source(name)
+                name: None
+                if name == "random"
+                else formats.read_source(name, activation=activation, inputs=inputs)
                 for name in sources or ["random"]
             },
             beta_hidden=beta_hidden,

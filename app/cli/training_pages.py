@@ -1,6 +1,6 @@
 """What study, train and inspect print."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,19 +14,10 @@ from cubecut.study import Study
 _MOST_EVENTS = 16
 
 
-def import_notes(activation: str, assumed: dict[str, str]) -> Iterator[str]:
-    words = {"pm1": "-1/+1", "01": "0/1"}
-    parts = [f"{words.get(value, value)} {key} (--{key})" for key, value in assumed.items()]
-    if parts:
-        yield f"Assumed, as the file does not say: {', '.join(parts)}."
-    if activation == "tanh":
-        yield "The tanh network is shown as the sigmoid network with the same outputs."
-
-
-def studied(study: Study, paths: Sequence[Path], notes: Iterable[str] = ()) -> Iterator[str]:
+def studied(study: Study, paths: Sequence[Path]) -> Iterator[str]:
     run, found = study.run, study.inspection
     how = (
-        f"; {run.settings}; {run.epochs} epochs"
+        f"; {run.settings}; {counted(run.epochs, 'epoch')}"
         if run.settings
         else f"; {counted(len(run.snapshots), 'checkpoint')}" * study.is_trained
     )
@@ -35,7 +26,7 @@ def studied(study: Study, paths: Sequence[Path], notes: Iterable[str] = ()) -> I
         f"A {run.start.n}-{run.start.width}-1 "
         f"network{f', from {run.old_task.name}' if run.old_task else ''}{how}"
     )
-    yield from notes
+    yield from run.notes
     yield ""
     yield from (wrapped(sentence, hanging="  ") for sentence in study.finding)
     if study.obstacles:

@@ -8,6 +8,7 @@ from cubecut.exact import BooleanFunction, Plane, ThresholdNetwork
 from cubecut.exact.claims.language import Claim, Names, parse_claim
 from cubecut.exact.numbers import exact_number
 from cubecut.formats.lines import at_line, numbered_lines
+from cubecut.formats.networks import network_in
 from cubecut.formats.planes import read_planes
 from cubecut.formats.targets import is_file_name, read_function
 from cubecut.runtime.errors import BadInput
@@ -34,9 +35,7 @@ class FileNames(Names):
 
     def network(self, text: str) -> ThresholdNetwork:
         with reading(self.folder / text.strip("'\"")) as file:
-            fields = read_json(file, parse_float=exact_number)
-            if isinstance(fields, dict):
-                fields = fields.get("final") or fields.get("network") or fields
+            fields = network_in(read_json(file, parse_float=exact_number))
             return ThresholdNetwork.from_json(fields)
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from cubecut.exact.notation.expressions import natural_order
 from cubecut.numeric import Network, Run, as_network
-from cubecut.numeric.training.storage import is_run, run_from_json
+from cubecut.numeric.training.storage import is_run, run_file, run_from_json
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.files import PathLike, read_json, reading
 
@@ -40,7 +40,7 @@ def read_network(
     path: PathLike, *, activation: str | None = None, inputs: str | None = None
 ) -> NetworkFile:
     """From our JSON (also a run, or a command's output), ``.npz``, ``.pt`` or ``.safetensors``."""
-    with reading(path) as file:
+    with reading(run_file(path)) as file:
         readers = {".npz": _npz, ".pt": _torch, ".pth": _torch, ".safetensors": _safetensors}
         if file.suffix.lower() in (".pkl", ".pickle", ".joblib", ".h5", ".keras"):
             raise BadInput(
@@ -50,8 +50,7 @@ def read_network(
         model = read_json(file) if is_ours else readers[file.suffix.lower()](file)
         run = run_from_json(model) if is_run(model) else None
         if is_ours:
-            if isinstance(model, dict):
-                model = model.get("final") or model.get("network") or model
+            model = network_in(model)
             if not isinstance(model, dict) or "W1" not in model:
                 raise BadInput("a network needs the keys W1, b1, w2, b2")
         network = as_network(model, activation=activation, inputs=inputs)
@@ -59,6 +58,21 @@ def read_network(
         return NetworkFile(
             network, run, activation or recorded or "sigmoid", not (is_ours or activation)
         )
+
+
+def network_in(document: Any) -> Any:
+    """The network in a run, a certificate or a command's output; otherwise the document itself."""
+    if not isinstance(document, dict):
+        return document
+    claims = document["claims"] if isinstance(document.get("claims"), list) else []
+    parts = [
+        document,
+        *claims,
+        *(claim.get("evidence") for claim in claims if isinstance(claim, dict)),
+    ]
+    built = (part["network"] for part in parts if isinstance(part, dict) and "network" in part)
+    exact = ({"inputs": "pm1"} | network for network in built if isinstance(network, dict))
+    return document.get("final") or next(exact, document)
 
 
 def read_checkpoints(
@@ -95,17 +109,22 @@ def read_checkpoints(
 
 
 def _numbers(file: Path) -> list[int]:
-    return [int(digits) for digits in re.findall("[0-9]+", file.stem)]
+    """The number marked as the epoch, or else all whole numbers: a decimal is a loss or a score."""
+    marked = re.findall(
+        r"(?:epoch|(?<![a-z])ep|step|iter(?:ation)?)s?[-_= ]?([0-9]+)", file.stem.lower()
+    )
+    return list(
+        map(int, marked[:1] or re.findall("[0-9]+", re.sub(r"[0-9]+\.[0-9]+", " ", file.stem)))
+    )
 
 
 def _epochs(files: list[Path]) -> Sequence[int]:
-    """The first number that tells the names apart: in ``h3-epoch20-loss0.31`` that is 20."""
     numbers = list(map(_numbers, files))
     if not any(numbers):
         return range(len(files))
-    for column in zip(*numbers, strict=False):
-        if len(set(column)) == len(files):
-            return column
+    telling = {column for column in zip(*numbers, strict=False) if len(set(column)) == len(files)}
+    if len(telling) == 1 or len(files) == 1:
+        return max(telling)
     odd = next((file for file, found in zip(files, numbers, strict=True) if not found), files[-1])
     raise BadInput(f"{odd}: every checkpoint's name needs its own epoch, as in epoch_200.pt")
 

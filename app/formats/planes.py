@@ -16,6 +16,7 @@ from cubecut.exact.notation.planes import (
 )
 from cubecut.exact.numbers import Exact, exact_number
 from cubecut.formats.lines import at_line, numbered_lines
+from cubecut.formats.networks import network_in
 from cubecut.runtime.errors import BadInput, brief, require_choice, require_integer
 from cubecut.runtime.files import PathLike, read_json, read_text, reading
 
@@ -84,20 +85,11 @@ def planes_from_rows(rows: Sequence[Row], bias: str, inputs: str) -> tuple[Plane
 
 
 def _from_json(document: Any, inputs: str) -> PlaneSet:
-    if isinstance(document, dict) and isinstance(document.get("claims"), list):
-        parts = [
-            part
-            for claim in document["claims"]
-            if isinstance(claim, dict)
-            for part in (claim, claim.get("evidence"))
-        ]
-        parts = [part.get("network", part) for part in parts if isinstance(part, dict)]
-        document = next(
-            (part for part in parts if isinstance(part, dict) and {"planes", "W1"} & part.keys()),
-            None,
-        )
-    if isinstance(document, dict) and "final" in document:
-        document = document["final"]
+    if isinstance(document, dict) and ("final" in document or "planes" not in document):
+        claims = document["claims"] if isinstance(document.get("claims"), list) else []
+        parts = (claim.get("evidence", claim) for claim in claims if isinstance(claim, dict))
+        cuts = (part for part in parts if isinstance(part, dict) and "planes" in part)
+        document = next(cuts, network_in(document))
     document = document if isinstance(document, dict) else {"planes": document}
     if document.get("inputs") == "pm1" and inputs == "01":
         raise BadInput("the file records its inputs as pm1, not 01")
@@ -116,6 +108,8 @@ def _paragraphs(text: str) -> list[list[Entry]]:
                 paragraphs[-1].append((number, read_equation(line.rstrip("."))))
             elif paragraphs[0] or not line[0].isalpha() or _mostly_numbers(line):  # else a title
                 paragraphs[-1].append((number, _row(line)))
+            elif re.match(r"(b|bias|const|theta)\W+\w+\W+\w", line, re.IGNORECASE):
+                raise BadInput("this header puts the bias first; it must be the last column")
     if all(len(paragraph) <= 1 for paragraph in paragraphs):  # the file is merely double-spaced
         return [[entry for paragraph in paragraphs for entry in paragraph]]
     return paragraphs

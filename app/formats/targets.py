@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from pathlib import Path
 
 from cubecut.exact import BooleanFunction, boolean_function
@@ -11,6 +12,7 @@ from cubecut.formats.table import read_table
 from cubecut.formats.truth import read_truth
 from cubecut.numeric import Network, Run
 from cubecut.numeric.data import Dataset, dataset, is_point_set
+from cubecut.numeric.training.storage import run_file
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.files import PathLike, read_text, reading
 
@@ -46,15 +48,21 @@ def read_function(
     return boolean_function(found, n=n)
 
 
-def read_source(source: PathLike) -> Run | Network | Dataset:
+def is_network_file(source: PathLike) -> bool:
+    path = run_file(source)
+    return path.suffix.lower() in SUFFIXES or (os.path.isfile(path) and not path.suffix)
+
+
+def read_source(
+    source: PathLike, *, activation: str | None = None, inputs: str | None = None
+) -> Run | Network | Dataset:
     """A SOURCE to start training from: a study's folder, a saved run or network, or any TARGET."""
-    path = Path(source)
-    if os.path.isdir(path) and (path / "run.json").exists():
-        path /= "run.json"
-    if path.suffix.lower() in SUFFIXES or (os.path.isfile(path) and not path.suffix):
-        file = read_network(path)
-        return file.run or file.network
-    return read_target(source)
+    if not is_network_file(source):
+        return read_target(source)
+    file = read_network(source, activation=activation, inputs=inputs)
+    if file.assumed_activation:
+        warnings.warn(f"{source} does not record its activation; assuming sigmoid", stacklevel=2)
+    return file.run or file.network
 
 
 def _read(source: PathLike, output: str | int | None) -> Dataset | BooleanFunction | str:

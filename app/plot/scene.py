@@ -11,11 +11,11 @@ from cubecut import exact, palette
 from cubecut.exact import cube
 from cubecut.exact.cuts import function_for
 from cubecut.exact.notation.functions import FunctionLike
-from cubecut.numeric import Network
+from cubecut.numeric import Network, Run
 from cubecut.numeric.data import Floats
 from cubecut.plot.canvas import Style, key, target_keys, target_style
 
-Planes = Sequence[exact.Plane] | exact.ThresholdNetwork | Network
+Planes = Sequence[exact.Plane] | exact.ThresholdNetwork | Network | Run
 EDGE_STYLES: dict[str, Style] = {
     "not required": {"color": palette.FAINT, "linewidth": 0.9, "linestyle": (0, (2, 2))},
     "required and cut": {"color": palette.INK, "linewidth": 1.2, "linestyle": "-"},
@@ -34,6 +34,9 @@ class Scene:
     @classmethod
     def of(cls, planes: Planes, function: FunctionLike | None) -> "Scene":
         network = None
+        if isinstance(planes, Run):
+            function = function or planes.data.function
+            planes = planes.final
         if isinstance(planes, Network):
             reading = planes.threshold_reading()
             network, planes = reading if planes.activation == "sigmoid" else None, reading.planes

@@ -8,15 +8,20 @@ from matplotlib.axes import Axes
 
 from cubecut import exact, plot
 from cubecut.numeric import Sweep
+from cubecut.numeric.training.storage import RUN
 from cubecut.plot.strips import can_draw
 from cubecut.plot.sweeps import MAX_ROWS
-from cubecut.report.page import CERTIFICATE, LEARNED, REPORT, RUN, write_report
+from cubecut.report.page import CERTIFICATE, LEARNED, REPORT, write_report
 from cubecut.runtime import progress
 from cubecut.runtime.files import write_file
 from cubecut.study import Study
 
+_FIGURES = ("strip", "timeline", "hidden", "cuts", "margins", "probe")
+_OPTIONAL_FILES = {CERTIFICATE, LEARNED, *(f"{name}.png" for name in _FIGURES)}
+
 
 def write_folder(study: Study, folder: Path) -> tuple[Path, ...]:
+    is_rewrite = (folder / RUN).exists()
     paths = [study.run.save(folder / RUN)]
     certificates = {
         CERTIFICATE: study.solution and study.solution.certificate,
@@ -28,6 +33,9 @@ def write_folder(study: Study, folder: Path) -> tuple[Path, ...]:
     for name, ax in _figures(study):
         progress.report(f"drawing {name}")
         paths.append(plot.save(ax, folder / name))
+    if is_rewrite:  # what an earlier study left would pass for this one's
+        for name in _OPTIONAL_FILES - {path.name for path in paths}:
+            (folder / name).unlink(missing_ok=True)
     return (*paths, write_report(study, folder / REPORT))
 
 

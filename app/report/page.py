@@ -3,7 +3,6 @@
 import base64
 import contextlib
 import json
-import os
 from dataclasses import replace
 from importlib.resources import files
 from itertools import groupby, islice
@@ -17,13 +16,14 @@ from cubecut import __version__, exact, numeric
 from cubecut.exact.certify import file_content
 from cubecut.exact.solving.solve import DEFAULT_TIME_LIMIT, solution_from_certificate
 from cubecut.numeric.training.history import Event
+from cubecut.numeric.training.storage import RUN, run_file
 from cubecut.proofs import Certificate, check
 from cubecut.report.frames import view_data
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.files import PathLike, write_file
 from cubecut.study import Study, study_run
 
-RUN, REPORT = "run.json", "report.html"
+REPORT = "report.html"
 CERTIFICATE, LEARNED = "certificate.json", "learned-certificate.json"
 _MOST_EVENTS = 500
 
@@ -71,7 +71,7 @@ def rebuild_report(
     A certificate for the same function beside the run is checked and used. Otherwise the function
     is solved again.
     """
-    path = Path(run_path, RUN) if os.path.isdir(run_path) else Path(run_path)
+    path = run_file(run_path)
     run = numeric.Run.load(path)
     solution = None
     if function := run.data.function:

@@ -12,7 +12,7 @@ from itertools import count
 
 import numpy as np
 
-from cubecut.exact.cube import Flags
+from cubecut.exact.cube import MAX_INPUTS, Flags
 from cubecut.exact.linear.simplex import Integers, Vertex
 from cubecut.exact.network import values_at
 from cubecut.exact.plane import Plane
@@ -91,7 +91,7 @@ class Separation:
         for branchings in count():
             if not queue:
                 break
-            if branchings > _MOST_BRANCHINGS and not most:
+            if branchings > (_MOST_BRANCHINGS if self._n <= MAX_INPUTS else 0) and not most:
                 return Fit(self._rounded(root), least=False)
             key, _, vertex, bounds = heapq.heappop(queue)
             fractional = [j for j in (0, *range(2, self._n + 2)) if key[j].denominator > 1]

@@ -11,13 +11,14 @@ from cubecut.exact import cube
 from cubecut.exact.cuts import function_for
 from cubecut.exact.function import BooleanFunction
 from cubecut.exact.linear.separation import UNRESTRICTED, Fit, Inseparable, Separation
-from cubecut.exact.network import ThresholdNetwork, codes_of, distinct_rows
+from cubecut.exact.network import ThresholdNetwork, codes_of, distinct_rows, values_at
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
 from cubecut.exact.plane import Plane
 from cubecut.proofs import Restriction
 from cubecut.runtime.deadline import NEVER, Deadline
 
 _FIRST_CORNERS_TRIED = 1 << 12
+_MOST_UNITS_SOLVED_DIRECTLY = 12
 
 
 @dataclass(frozen=True)
@@ -131,6 +132,9 @@ def separate_codes(
         pair = (int(first[group[clashes[0]]]), 1), (int(clashes[0]), 1)
         on, off = pair if targets[pair[0][0]] else pair[::-1]
         return Inseparable((on,), (off,))
+    is_large = not simplest and codes.shape[1] > _MOST_UNITS_SOLVED_DIRECTLY
+    if is_large and (proposal := _proposed_output(codes[first], targets[first])):
+        return proposal
     program = Separation(codes[first].astype(np.int8) * 2 - 1, targets[first], deadline=deadline)
     found = program.simplest() if simplest else program.least_real_plane()
     if isinstance(found, Inseparable):
@@ -138,6 +142,19 @@ def separate_codes(
         return Inseparable(*sides)
     plane = found.plane if isinstance(found, Fit) else found
     return Plane([2 * weight for weight in plane.w], plane.b - sum(plane.w)).with_integers()
+
+
+def _proposed_output(codes: cube.Flags, targets: cube.Flags) -> Plane | None:
+    """For many units, exact pivots are slow. HiGHS's answer is taken if it holds exactly."""
+    from scipy.optimize import linprog
+
+    signs = np.where(targets, 1, -1)
+    rows = np.column_stack([codes, np.ones(len(codes))]) * signs[:, None]
+    found = linprog(np.zeros(rows.shape[1]), -rows, -np.ones(len(rows)), bounds=(None, None))
+    if not found.success:
+        return None
+    plane = Plane(found.x[:-1], found.x[-1]).with_integers()
+    return plane if (values_at(plane, codes) * signs > 0).all() else None
 
 
 def output_unit(planes: Sequence[Plane], function: FunctionLike | None = None) -> OutputUnit:

@@ -63,6 +63,8 @@ def _from_text(text: str, n: int | None) -> BooleanFunction:
             return replace(_parity_of(text[1:]), name="P" + text[1:].replace(" ", ""))
         if match := re.fullmatch(r"(\w+)\s*:\s*(.*)", text):
             return _from_family(match[1].lower(), match[2])
+        if re.search(r"\.(csv|tsv|pla|truth|txt)$", text, re.IGNORECASE):
+            raise BadInput("read a file with cubecut.formats.read_target or read_function")
         return expressions.from_text(text)
     except BadInput as error:
         raise BadInput(f"{brief(text)}: {error}") from None
@@ -136,6 +138,7 @@ def numeric_rows(X: ArrayLike, y: ArrayLike) -> tuple[NDArray[np.float64], cube.
         rows, labels = np.array(X, dtype=float), np.array(y, dtype=float)
     except (TypeError, ValueError, OverflowError) as error:
         raise BadInput(f"X and y must be arrays of numbers: {error}") from None
+    rows = rows[:, None] if rows.ndim == 1 else rows
     if rows.ndim != 2 or not rows.size or labels.shape not in ((len(rows),), (len(rows), 1)):
         raise BadInput(
             f"X needs a row for each entry of y; their shapes are {rows.shape} and {labels.shape}"

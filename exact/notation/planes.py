@@ -1,8 +1,10 @@
 """Planes as people write them: equations, or our JSON."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from cubecut.exact import cube
@@ -40,16 +42,21 @@ def plain_signs(text: str) -> str:
 
 
 def read_equation(text: str) -> Equation:
-    """``x + y - 3u = 1/2``, or the same with ``>`` or ``<``."""
+    """``x + y - 3u = 1/2``, or the same with ``>``, ``<``, ``>=`` or ``<=``."""
     parts = re.split("([=<>]+)", plain_signs(text))
-    if len(parts) != 3 or parts[1] not in ("=", "==", ">", "<"):
-        raise BadInput(f"{brief(text)} needs exactly one of =, > and <")
+    if len(parts) != 3 or parts[1] not in ("=", "==", ">", "<", ">=", "<="):
+        raise BadInput(f"{brief(text)} needs exactly one of =, >, <, >= and <=")
     left, relation, right = parts
     terms: dict[str, Exact] = {}
     for side, sign in ((left, 1), (right, -1)):
         for name, coefficient in _terms(side):
-            terms[name] = terms.get(name, 0) + coefficient * (-sign if relation == "<" else sign)
+            terms[name] = terms.get(name, 0) + coefficient * (-sign if "<" in relation else sign)
     constant = terms.pop("", 0)
+    if relation in (
+        ">=",
+        "<=",
+    ):  # ties are on, so move the plane by less than any corner's distance
+        constant += Fraction(1, 2 * math.lcm(*(c.denominator for c in (constant, *terms.values()))))
     return Equation(terms, constant, bool(re.search("[0-9.][eE][-+]?[0-9]", text)))
 
 
@@ -130,7 +137,7 @@ def _folded(name: str) -> str:
 def planes_from_json(value: Any) -> list[Plane]:
     """A list of ``{"w", "b"}``, an object with such ``planes``, or a network's hidden units."""
     if isinstance(value, dict) and "W1" in value:
-        return list(ThresholdNetwork.from_json(value).planes)
+        return list(ThresholdNetwork.from_json(value | {"activation": "sigmoid"}).planes)
     listed = value.get("planes", [value]) if isinstance(value, dict) else value
     if not isinstance(listed, list):
         raise BadInput('planes in JSON are a list of {"w": [..], "b": ..}')

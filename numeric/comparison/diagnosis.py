@@ -12,7 +12,7 @@ from cubecut.numeric.network import unpack
 from cubecut.numeric.training.run import Run
 from cubecut.runtime.errors import counted, listed
 
-_UNMOVED = 1e-9
+_UNMOVED, _SATURATED = 1e-9, 10
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,12 @@ def diagnose(run: Run, inspection: Inspection | None = None) -> tuple[Obstacle, 
         obstacles.append(Obstacle("too_few_units", text))
     if run.settings and run.epochs:
         obstacles += _symmetries(run)
+    if run.data.function is None and np.median(abs(run.data.X @ run.start.W1.T)) > _SATURATED:
+        text = (
+            f"The inputs are as large as {abs(run.data.X).max():g}, so most sigmoids start out "
+            "flat, and pass no gradient. Rescale the columns to about 1."
+        )
+        obstacles.append(Obstacle("saturated", text))
     if found.cuts and has_reading:
         obstacles.append(_geometry(found, found.cuts))
     elif not obstacles:

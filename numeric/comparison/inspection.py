@@ -1,6 +1,6 @@
 """Reading a trained network exactly."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from cubecut.exact import certify
 from cubecut.exact.enumeration import solutions
 from cubecut.exact.linear.units import simplest_for_split
 from cubecut.exact.network import code_text, distinct_rows
+from cubecut.exact.plane import padded
 from cubecut.exact.solving.ledger import WIDTH
 from cubecut.exact.solving.solve import tighten
 from cubecut.numeric.comparison.units import Unit, describe_units
@@ -54,6 +55,8 @@ class Inspection(Tabular):
     collisions: tuple[Collision, ...]
     test: Dataset | None = None
     test_correct: Readings | None = None
+    test_seen: int = 0
+    """How many of the test's rows are also in the target, or in the run's old task."""
     cuts: exact.Cuts | None = None
     width: exact.Bounds | None = None
     integer_network: exact.ThresholdNetwork | None = None
@@ -61,7 +64,7 @@ class Inspection(Tabular):
     minimal: bool | None = None
     nearest: exact.NearestSolution | None = None
     hints: tuple[str, ...] = ()
-    """Other readings of an imported network that would fit the target better."""
+    """Another reading of an imported network that would fit the target well, and better."""
 
     @property
     def units_needed(self) -> int:
@@ -100,7 +103,11 @@ class Inspection(Tabular):
         test = (
             self.test
             and self.test_correct
-            and {"samples": len(self.test), "correct": asdict(self.test_correct)}
+            and {
+                "samples": len(self.test),
+                "seen": self.test_seen,
+                "correct": asdict(self.test_correct),
+            }
         )
         return self.data.summary() | {
             "activation": self.network.activation,
@@ -141,15 +148,15 @@ def inspect(
     [('needed', 'turned', Plane([0, 1, 1], -1)), ('idle', 'kept', None)]
     """
     deadline = Deadline(time_limit)
-    start, final = (model.start, model.final) if isinstance(model, Run) else (None, model)
-    if isinstance(model, Run) and not model.settings and len(model.snapshots) == 1:
-        start = None  # a lone checkpoint has no past
-    if target is None:
-        if not isinstance(model, Run):
-            raise BadInput("inspecting a network needs its target")
-        target = model.data
-    network = as_network(final, activation=activation, inputs=inputs)
-    data = dataset(target).in_coding(network.inputs)
+    run = model if isinstance(model, Run) else None
+    if target is None and run is None:
+        raise BadInput("inspecting a network needs its target")
+    # A lone checkpoint has no past.
+    start = run.start if run and (run.settings or len(run.snapshots) > 1) else None
+    network = as_network(model, activation=activation, inputs=inputs)
+    names = run.data.input_names if run else list(getattr(model, "feature_names_in_", ()))
+    data = dataset(run.data if run and target is None else target)
+    data = data.ordered_like(names).in_coding(network.inputs)
     network.require_fit(data)
     network = network.in_coding(data.inputs)
     found = Inspection(
@@ -159,14 +166,14 @@ def inspect(
         describe_units(network, data, start),
         _collisions(network, data),
     )
-    if not (isinstance(model, Run) and model.settings):
-        found = replace(
-            found, hints=tuple(_better_readings(network, data, found.correct.sigmoid or 0))
-        )
-    if test is not None:
-        unseen = dataset(test).in_coding(data.inputs)
-        network.require_fit(unseen)
-        found = replace(found, test=unseen, test_correct=score(network, unseen))
+    if not (run and run.settings):
+        hints = _better_readings(network, data, found.correct.sigmoid or 0)
+        found = replace(found, hints=tuple(hints))
+    if (test := run.test if run and test is None else test) is not None:
+        rows = dataset(test).ordered_like(data.input_names).in_coding(data.inputs)
+        network.require_fit(rows)
+        seen = rows.rows_shared_with(filter(None, [data, run.old_task if run else None]))
+        found = replace(found, test=rows, test_correct=score(network, rows), test_seen=seen)
     if data.function is None:
         return found
     if solution and (solution.function != data.function or solution.restriction):
@@ -201,7 +208,7 @@ def _better_readings(network: Network, data: Dataset, correct: int) -> Iterator[
             (len(rows) - right, f"against the target's complement {coding}".strip()),
         ]
     best, how = max(scores, key=lambda pair: pair[0])
-    if best > correct:
+    if best > correct and best >= 0.9 * len(data):
         yield f"The network fits better {how}: {best} of {len(data)} right, against {correct}."
 
 
@@ -242,10 +249,7 @@ def _on_cube(
         width = tighten(function, exact.Restriction(), deadline, [WIDTH], enough)[0].bounds(WIDTH)
     found = replace(found, width=width)
     if right:
-        integers = exact.output_unit(
-            [simplest_for_split(plane).plane for plane in planes], function
-        ).network
-        assert integers, "the trained output unit shows that there is one"
+        integers = _integer_network(found, planes, function)
         claim = certify.at_most(WIDTH, integers.width, certify.network_evidence(integers))
         certificate = certify.checked(certify.certificate(function, [claim]))
         minimal = width.lower >= count if decides(width) else None
@@ -253,6 +257,17 @@ def _on_cube(
     if function.n <= solutions.MAX_INPUTS:
         found = replace(found, nearest=_nearest(found, function))
     return found
+
+
+def _integer_network(
+    found: Inspection, planes: Sequence[exact.Plane], function: exact.BooleanFunction
+) -> exact.ThresholdNetwork:
+    """The simplest plane for every split, and an output unit that reads only the needed ones."""
+    simplest = [simplest_for_split(plane).plane for plane in planes]
+    needed = [unit.number - 1 for unit in found.units if unit.status == "needed"]
+    core = exact.output_unit([simplest[h] for h in needed], function).network
+    assert core, "the needed units can give the threshold reading's answers"
+    return exact.ThresholdNetwork(simplest, padded(core.output, needed, len(simplest)))
 
 
 def _nearest(found: Inspection, function: exact.BooleanFunction) -> exact.NearestSolution:

@@ -119,6 +119,13 @@ def _require_sound(plan: Plan) -> None:
     size = prod(map(len, axes)) * max(len(plan.start_scale), len(plan.idle_bias))
     require_integer("the number of groups", size, 1, MAX_GROUPS)
     require_integer("the number of networks", len(plan.groups) * plan.runs, 1, MAX_NETWORKS)
+    kinds = {"idle_bias" if origin.network else "start_scale" for origin in plan.sources.values()}
+    for key, default in (("idle_bias", -1), ("start_scale", 1)):
+        if key not in kinds and getattr(plan, key) != [default]:
+            raise BadInput(
+                f"{key} would change nothing: the idle bias is for sources, the start "
+                "scale for random starts"
+            )
     names = [target.name for target in plan.targets]
     if len(set(names)) < len(names):
         raise BadInput(f"the targets need different names, and have {', '.join(names)}")

@@ -99,12 +99,9 @@ class Plan:
             # A start scale means nothing to a given source, nor an idle bias to a random start.
             key = "idle_bias" if origin.network else "start_scale"
             for value, jitter in product(getattr(self, key), self.jitter):
-                options = {
-                    key: value,
-                    "jitter": jitter,
-                    "beta_hidden": self.beta_hidden,
-                    "beta_output": self.beta_output,
-                }
+                options = {key: value, "jitter": jitter}
+                for beta in ("beta_hidden", "beta_output"):
+                    options[beta] = getattr(self, beta) if origin.network else None
                 yield Group(data, name, origin, hidden, settings, epochs, options)
 
     def to_json(self) -> dict[str, Any]:

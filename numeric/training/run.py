@@ -78,6 +78,10 @@ class Run(Tabular):
     """Why training ended early, if it did."""
     command: str | None = None
     """The command line that made this run, if one did."""
+    test: Dataset | None = None
+    """Rows to score on, beside those that were trained on."""
+    notes: tuple[str, ...] = ()
+    """What had to be assumed about an imported network."""
 
     @property
     def epochs(self) -> int:
@@ -233,6 +237,7 @@ class Run(Tabular):
             "plateaus": list(map(asdict, self.plateaus)),
             "solved_at": asdict(self.solved_at),
             "old_task": old_task,
+            "notes": list(self.notes),
             "final": self.final.to_json(),
         }
 

@@ -1,6 +1,7 @@
 """Runs on disk: one versioned JSON file, described in docs/training.md."""
 
 import json
+import os
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from cubecut.runtime.files import PathLike, read_json, reading, write_file
 
 FORMAT = "cubecut-run"
 VERSION = 1
+RUN = "run.json"
 
 
 def save_run(run: Run, path: PathLike) -> Path:
@@ -35,6 +37,8 @@ def save_run(run: Run, path: PathLike) -> Path:
         "final": run.final.to_json(),
         "data": data_json(run.data),
         "old_task": run.old_task and data_json(run.old_task),
+        "test": run.test and data_json(run.test),
+        "notes": run.notes,
         "history": history,
         "snapshot_epochs": run.snapshot_epochs.tolist(),
         "snapshots": run.snapshots.tolist(),
@@ -45,8 +49,13 @@ def save_run(run: Run, path: PathLike) -> Path:
     return write_file(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
+def run_file(path: PathLike) -> Path:
+    """A study's folder stands for the run in it."""
+    return Path(path, RUN) if os.path.isfile(Path(path, RUN)) else Path(path)
+
+
 def load_run(path: PathLike) -> Run:
-    with reading(path) as file:
+    with reading(run_file(path)) as file:
         return run_from_json(read_json(file))
 
 
@@ -72,6 +81,8 @@ def run_from_json(document: Any) -> Run:
             document["old_task"] and data_from_json(document["old_task"]),
             document["stopped"],
             document["command"],
+            document["test"] and data_from_json(document["test"]),
+            tuple(map(str, document["notes"])),
         )
         _require_consistent(run)
     except BadInput:
@@ -94,7 +105,7 @@ def _require_consistent(run: Run) -> None:
         raise ValueError("its snapshots do not fit its network")
     if epochs[0] < 0 or (np.diff(epochs) <= 0).any():
         raise ValueError("its epochs are out of order")
-    for data in filter(None, (run.data, run.old_task)):
+    for data in filter(None, (run.data, run.old_task, run.test)):
         run.start.require_fit(data)
     dated: list[Event | OutputFlip | PlaneEvent] = [
         *run.events,

@@ -86,8 +86,49 @@ def test_train_resume_and_inspect(cubecut):
     assert "keeps its settings" in cubecut("train", "P23", "--resume", "run.json", "--lr", 1).err
     assert cubecut("inspect", "run.json", "P23", "--json").json["units"] == found["units"]
     lone = cubecut("inspect", "start.json", "0x66", "--out", "page")
-    assert "Assumed, as the file does not say: -1/+1 inputs" in lone.words
-    assert Path("page/report.html").exists()
+    assert "Assumed, as the network's file does not say: -1/+1 inputs" in lone.words
+    assert "does not say" in Path("page/report.html").read_text("utf-8")
+
+
+def test_named_inputs_are_matched_by_name(cubecut):
+    Path("ab.csv").write_text("a,b,y\n0,0,0\n1,0,1\n0,1,0\n1,1,0\n")
+    Path("ba.csv").write_text("B,A,y\n0,0,0\n0,1,1\n1,0,0\n1,1,0\n")
+    found = cubecut("train", "ab.csv", "--test", "ba.csv", "--out", "run.json", "--json").json
+    assert (found["test"]["correct"]["sigmoid"], found["test"]["seen"]) == (4, 4)
+    assert cubecut("inspect", "run.json", "ba.csv", "--json").json["correct"]["sigmoid"] == 4
+    again = cubecut("train", "ba.csv", "--from", "run.json", "--epochs", 0, "--json").json
+    assert again["solved_at"]["sigmoid"] == 0
+
+
+def test_test_rows_are_kept_and_never_falsely_called_unseen(cubecut):
+    first = ["circle:40", "--holdout", 0.25, "--epochs", 5]
+    assert "10 unseen points" in cubecut("train", *first, "--seed", 1, "--out", "run.json").words
+    assert "of them are not unseen" in cubecut("train", *first, "--init", "run.json").words
+    assert "--seed" in cubecut("train", *first, "--resume", "run.json").err
+    page = cubecut("report", "run.json", "--json").json["path"]
+    assert "10 unseen points" in Path(page).read_text("utf-8")
+
+
+def test_a_wider_source_and_our_own_files_as_networks(cubecut):
+    found = cubecut(
+        "train",
+        "P12",
+        "--from",
+        "P123",
+        "--probe",
+        "1,1,1",
+        "--holdout",
+        0.25,
+        "--epochs",
+        1,
+        "--json",
+    ).json
+    assert (found["n"], found["test"]["samples"]) == (3, 2)
+    cubecut("solve", "x1 & ~x2", "--out", "c.json")
+    Path("f.csv").write_text("0,0,0\n1,0,1\n0,1,0\n1,1,0\n")
+    assert cubecut("inspect", "c.json", "f.csv", "--json").json["correct"]["threshold"] == 4
+    assert cubecut("cut", "c.json", "--json").json["arrangements"][0]["edges_cut"] == 2
+    assert cubecut("verify", "computes(c.json, 0x2)").status == 0
 
 
 def test_solve_check_and_export(cubecut):
@@ -187,6 +228,8 @@ def test_enumerate_and_cut(cubecut):
         "enumerate|9",
         "verify|S(3) = three",
         "train|P12|--seed|-1",
+        "train|P12|--idle-bias|-2",
+        "train|P12|--from|P12|--start-scale|2",
         "train|P12|--epochs|many",
         "train|P12|--probe|1",
         "train|0b----",

@@ -29,6 +29,12 @@ A_AND_NOT_B = {
     "decimal commas": "a;b;y\n0,0;0,0;0\n1,0;0,0;1\n0,0;1,0;0\n1,0;1,0;0\n",
     "pandas": ",a,b,y\n0,0,0,0\n1,1,0,1\n2,0,1,0\n3,1,1,0\n",
     "target first": "label\tp\tq\n0\t0\t0\n1\t1\t0\n0\t0\t1\n0\t1\t1\n",
+    "savetxt": "# x2 x1 y\n0 0 0\n0 1 1\n1 0 0\n1 1 0\n",
+    "numbered rows": "#,a,b,y\n1,0,0,0\n2,1,0,1\n3,0,1,0\n4,1,1,0\n",
+    "unnamed frame": ",0,1,2\n0,0,0,0\n1,1,0,1\n2,0,1,0\n3,1,1,0\n",
+    "y is an input": "y,z,f\n0,0,0\n1,0,1\n0,1,0\n1,1,0\n",
+    "features": "f1,f2,result\n0,0,0\n1,0,1\n0,1,0\n1,1,0\n",
+    "names like truth values": "t,f,y\n0,0,0\n1,0,1\n0,1,0\n1,1,0\n",
     "inputs out of order": "x2,x1,y\n0,0,0\n0,1,1\n1,0,0\n1,1,0\n",
     "blanks and comments": "# gate\n a  b  y\n 0  0  0\n\n 1  0  1\n 0  1  0\n 1  1  0\n 1  1  0\n",
     "remarks and units": (
@@ -72,6 +78,8 @@ PLA = ".i 2\n.o 2\n.ilb p q\n.ob f g\n{}\n1- 1 0\n01|0 -\n00 ~ 4\n11 2 0\n.e\n"
     [
         ("adder.csv", ADDER, "Carry", "0x8"),
         ("adder.csv", ADDER, 1, "0x6"),
+        ("t.csv", "0,1,-\n0,0,1\n", None, "0b---1"),
+        ("t.csv", "a,class,survived\n0,0,0\n0,1,1\n", "survived", "0b-1-0"),
         ("two.truth", "1000\n\n0110\r\n", 2, "0x6"),
         ("f.pla", PLA.format(".type f"), "f", "0xa"),
         ("fd.pla", PLA.format(""), "f", "0b-010"),
@@ -89,6 +97,9 @@ def test_outputs_and_pla_types(name, text, output, table, file):
         ("t.csv", ADDER, r"pick one with --output: 1 \(sum\), 2 \(carry\)"),
         ("t.csv", "a,b,y\n0,1,1\n\n1,1,0\n0,1,0\n", "line 2 and line 5"),
         ("t.csv", "a,b,y\n#N/A,1,1\n1,1,0\n", "line 2, column 'a'"),
+        ("t.csv", "a,b,y\nNA,NA,1\n1,1,0\n", "line 2, column 'a'"),
+        ("t.csv", "a,b,y\n,,1\n1,1,0\n", "line 2, column 'a'"),
+        ("t.csv", "a,class,survived\n0,0,0\n0,1,1\n", "may be class or survived"),
         ("t.csv", "(1.5),(2),1\n1,1,0\n", "line 1, column 1"),
         ("t.csv", "a,b,result\n0,1,on\n1,1,off\n", "line 2, column 'result'"),
         ("t.csv", "a,b,y\n0,1,1\n1,1\n", "line 3 has 2 cells"),
@@ -152,6 +163,7 @@ def test_a_missing_bias_column_is_pointed_out(file):
         ("1 2 3 4\n1 2 3 4 5\n", "line 2: it has 5"),
         ("1 2 3 4\n1 x 3 4\n", "line 2: 'x'"),
         ("x = 1\n1 2\n", "mixed"),
+        ("b,w1,w2\n1,2,2\n", "bias first"),
         ("2 1 2\n1 1 1\n", "header"),
         ("1 " * 26, "1 to 24"),
     ],
@@ -174,9 +186,9 @@ def test_npz_layouts_and_no_pickles(tmp_path):
 
 def test_checkpoints_take_their_epochs_from_their_names(file, tmp_path):
     text = json.dumps(numeric.starting_network(n=2).to_json())
-    for name in ("h2-epoch100.json", "h2-epoch20.json"):
+    for name in ("h2-loss0.05-epoch100.json", "h2-loss0.41-epoch20.json"):
         file(name, text)
-    assert list(formats.read_checkpoints(tmp_path)) == [20, 100]
+    assert sorted(formats.read_checkpoints(tmp_path)) == [20, 100]
     file("last.json", text)
     with pytest.raises(BadInput, match=r"last\.json.*own epoch"):
         formats.read_checkpoints(tmp_path)

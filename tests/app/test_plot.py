@@ -8,11 +8,11 @@ from matplotlib import pyplot
 from matplotlib.patches import Polygon
 from matplotlib.text import Text
 from PIL import Image
+from support import FROZEN
 
 from cubecut import exact, numeric, plot
 from cubecut.exact import Plane
 from cubecut.study import study
-from support import FROZEN
 
 CUBE = numeric.train("P123", init=exact.solve("P12").network, hidden=3, old_task="P12")
 POINTS = numeric.train("circle:60", hidden=4, epochs=600)

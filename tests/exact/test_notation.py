@@ -135,6 +135,7 @@ def test_fuzzed_functions_parse_or_are_refused(text):
         ("x+y+z-3u-3v-6w=0", Plane([1, 1, 1, -3, -3, -6])),
         ("2*x1 \N{MINUS SIGN} X_3 = 0.1", Plane([2, 0, -1], "-1/10")),
         ("x0 + 1/2 x1 + -1 > x1/4", Plane([1, "1/4"], -1)),
+        ("x + y >= 2", Plane([1, 1], "-3/2")),
         ("b < a + 1e-2", Plane([1, -1], "1/100")),
     ],
 )
@@ -148,7 +149,7 @@ def test_equations(text, plane):
         "x y = 0",
         "x + = 1",
         "x = y = 0",
-        "x >= 1",
+        "x => 1",
         "2(x + y) = 1",
         "x = 1/0",
         "x = 1e99999",

@@ -4,6 +4,7 @@ import copy
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 import torch
 from safetensors.torch import save_file
@@ -45,6 +46,7 @@ class Backwards(nn.Module):
         self.b, self.a, self.skip = nn.Linear(2, 2), nn.Linear(2, 2, bias=False), skip
 
     def forward(self, x):
+        x = x.view(x.size(0), -1)
         return self.b(torch.tanh(self.a(x))) + x if self.skip else self.b(torch.tanh(self.a(x)))
 
 
@@ -58,6 +60,7 @@ def test_a_module_is_read_by_what_it_does():
     ("model", "message"),
     [
         (Backwards(skip=True), "plain chain"),
+        (nn.Sequential(nn.Linear(2, 2), nn.Tanh(), nn.Linear(2, 2), nn.Softmax(0)), "softmax"),
         (nn.Sequential(nn.Linear(2, 2), nn.GELU(), nn.Linear(2, 1)), "gelu"),
         (nn.Sequential(nn.Linear(2, 2), nn.Tanh(), nn.LayerNorm(2), nn.Linear(2, 1)), "layernorm"),
         (
@@ -86,6 +89,14 @@ def test_scikit_learn(activation):
     assert numeric.inspect(model, "P123", inputs="01").correct.sigmoid == 8 * model.score(
         corners > 0, y
     )
+
+
+def test_a_frames_columns_are_matched_by_name():
+    frame = pandas.DataFrame(X, columns=["a", "b", "c"])
+    model = MLPClassifier((2,), "tanh", solver="lbfgs", random_state=0).fit(
+        frame[["c", "a", "b"]], frame.a > 0
+    )
+    assert numeric.inspect(model, (frame, frame.a > 0)).correct.sigmoid == len(frame)
 
 
 def test_training_done_in_pytorch(cubecut):

@@ -89,6 +89,18 @@ def test_the_needed_units_suffice_and_none_can_go(seed, hidden):
     )
 
 
+def test_many_units():
+    run = numeric.train("parity:5", hidden=48, optimizer="adam", lr=0.03, epochs=500)
+    reading = run.final.threshold_reading()
+    found = numeric.inspect(run.final, reading.function)
+    assert found.integer_network.computes(reading.function)
+    assert found.units_needed == np.count_nonzero(found.integer_network.output.w) < 20
+
+
+def test_the_exact_network_of_a_constant():
+    assert numeric.inspect(exact.solve("0xf").network, "0xf").minimal
+
+
 def test_signs_that_doubles_get_wrong_are_decided_exactly():
     network = Network([[1e14, 1e-5, -1e14]], [0], [1], -0.5)
     assert network.codes([[1, 1, 1], [1, -1, 1]]).ravel().tolist() == [True, False]
@@ -108,6 +120,7 @@ def test_signs_that_doubles_get_wrong_are_decided_exactly():
             {"init": Network(PATERSON, [0] * 5, [1] * 5, 0), "epochs": 0},
             "no_output_unit",
         ),
+        (([[30, 2e4], [50, 9e4], [40, 5e4]], [0, 1, 0]), {"epochs": 5}, "saturated"),
         ("circle", {"epochs": 5}, "unfinished"),
     ],
 )

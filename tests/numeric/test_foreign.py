@@ -18,7 +18,13 @@ def test_square_layouts_follow_the_source_and_tanh_and_two_logits_convert():
     expected = np.exp(logits[:, 1]) / np.exp(logits).sum(axis=1)
     keras = [W.T, B, V.T, C]
     state = {"2.bias": C, "2.weight": V, "0.bias": B, "0.weight": W}
-    for model in (keras, state, {"epoch": 3, "state_dict": state}):
+    named = {
+        "hidden2out.weight": V,
+        "hidden2out.bias": C,
+        "in2hidden.weight": W,
+        "in2hidden.bias": B,
+    }
+    for model in (keras, state, named, {"epoch": 3, "state_dict": state}):
         assert np.allclose(numeric.as_network(model, activation="tanh")(X), expected, rtol=1e-13)
 
 

@@ -179,6 +179,7 @@ def test_another_sweeps_folder_is_refused(grid):
         {"hidden": [3, 1], "sources": "P12"},
         {"jitter": [1, 1]},
         {"runs": 0},
+        {"idle_bias": [-1, -2]},
         {"workers": 0},
     ],
 )

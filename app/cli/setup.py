@@ -1,0 +1,118 @@
+"""From the options that study, train and inspect share, to data and a start."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from cubecut import formats, numeric
+from cubecut.cli.options import command_line
+from cubecut.formats.networks import NetworkFile
+from cubecut.formats.targets import is_network_file
+from cubecut.numeric.origins import widened_for
+from cubecut.numeric.training.settings import default_epochs
+from cubecut.runtime.errors import BadInput, brief
+
+_SETTINGS = ("hidden", "loss", "optimizer", "lr", "backend", "beta_hidden", "beta_output")
+_START_DEFAULTS = {"start_scale": 1, "idle_bias": -1, "jitter": 0}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """`given` holds the command's parameters, and `file` is the network file, if there is one."""
+
+    given: Mapping[str, Any]
+    source: numeric.Run | numeric.Network | numeric.Dataset | None
+    file: NetworkFile | None
+    data: numeric.Dataset
+    test: numeric.Dataset | None
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any], file: NetworkFile | None = None) -> "Setup":
+        name = given.get("source")
+        if name and is_network_file(name):
+            file = formats.read_network(
+                name, activation=given["activation"], inputs=given["inputs"]
+            )
+        elif not file and (given["activation"] or given["inputs"]):
+            raise BadInput("--activation and --inputs describe a network's file, and none is given")
+        source = (
+            file.run or file.network
+            if file
+            else name and formats.read_target(name, output=given["from_output"])
+        )
+
+        def read(target: str) -> numeric.Dataset:
+            data = formats.read_target(target, output=given["output"], n=given["n"])
+            return widened_for(data, source, add_inputs=bool(name or given.get("resume")))
+
+        data, test = read(given["target"]), given["test"] and read(given["test"])
+        if test and given["holdout"] is not None:
+            raise BadInput("give --test or --holdout, not both")
+        if test and test.n != data.n:
+            raise BadInput(f"{test.name} has {test.n} inputs, and {data.name} has {data.n}")
+        if given["holdout"] is not None:
+            parts = numeric.hold_out(data, given["holdout"], rng=given["seed"])
+            data, test = parts.train, parts.test
+        return cls(given, source, file, data, test)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        names = (*_SETTINGS, *_START_DEFAULTS, "epochs")
+        return {name: self.given[name] for name in names} | {"rng": self.given["seed"]}
+
+    @property
+    def probe(self) -> list[float] | None:
+        if (text := self.given["probe"]) is None:
+            return None
+        try:
+            point = [float(word) for word in re.split(r"[\s,;]+", text.strip("()[] "))]
+        except ValueError:
+            point = []
+        if len(point) != self.data.n:
+            raise BadInput(
+                f"--probe needs {self.data.n} numbers with commas between them, not {brief(text)}"
+            )
+        return point
+
+    @property
+    def assumed(self) -> dict[str, str]:
+        """What the network's file left open."""
+        assumed = {}
+        if self.file and self.file.assumed_activation:
+            assumed["activation"] = self.file.activation
+        if self.file and self.data.inputs and not self.file.network.inputs:
+            assumed["inputs"] = self.data.inputs
+        return assumed
+
+    def stamped(self, run: numeric.Run) -> numeric.Run:
+        """With the command line, and with what was assumed about the network."""
+        return replace(run, command=command_line(), notes=tuple(self._notes()) or run.notes)
+
+    def resumed(self, path: Path) -> numeric.Run:
+        run, given = self.source, self.given
+        if not isinstance(run, numeric.Run) or not run.settings:
+            raise BadInput(f"{path} is no run that could be resumed; start from it with --init")
+        if not run.data.same_samples(self.data):
+            raise BadInput(
+                f"{path} was trained on other rows ({run.data.name}); repeat its TARGET, "
+                "--holdout and --seed, or start anew with --from"
+            )
+        kept = {"hidden": run.start.width, **vars(run.settings), **_START_DEFAULTS}
+        for name in (*_SETTINGS, *_START_DEFAULTS):
+            if given[name] not in (None, kept.get(name)):
+                option = name.replace("_", "-")
+                raise BadInput(
+                    f"a resumed run keeps its settings; to change --{option}, use --init"
+                )
+        return run.resume(default_epochs(run.data) if given["epochs"] is None else given["epochs"])
+
+    def _notes(self) -> Iterator[str]:
+        words = {"pm1": "-1/+1", "01": "0/1"}
+        if parts := [
+            f"{words.get(value, value)} {key} (--{key})" for key, value in self.assumed.items()
+        ]:
+            yield f"Assumed, as the network's file does not say: {', '.join(parts)}."
+        if self.file and self.file.activation == "tanh":
+            yield "The tanh network is shown as the sigmoid network with the same outputs."
