@@ -134,7 +134,7 @@ def about_geometry(found: Inspection) -> Iterator[str]:
                 f"away, in {which}: {_moves(nearest)}."
             )
         else:
-            yield f"Its planes include those of a minimal network, in {which}."
+            yield f"The planes include those of a minimal network, in {which}."
 
 
 def _moves(nearest: exact.NearestSolution) -> str:
@@ -143,8 +143,6 @@ def _moves(nearest: exact.NearestSolution) -> str:
         if match.corners:
             corners = " ".join(map(cube.corner_text, match.corners[:_MOST_NAMED]))
             corners += " .." * (len(match.corners) > _MOST_NAMED)
-            moves.append(
-                f"{corners} across "
-                f"{'a new plane' if match.unit is None else f'plane {match.unit + 1}'}"
-            )
+            plane = "a new plane" if match.unit is None else f"plane {match.unit + 1}"
+            moves.append(f"{corners} across {plane}")
     return "; ".join(moves)

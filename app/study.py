@@ -102,26 +102,23 @@ def study(
     >>> study("P23", source="P12", epochs=600).run.solved_at.threshold
     525
     """
-    origin = Origin.of(
-        read_source(source) if isinstance(source, str | os.PathLike) else source, time_limit
-    )
+    source = read_source(source) if isinstance(source, str | os.PathLike) else source
+    origin = Origin.of(source, time_limit)
     data = origin.widened(as_data(target))
-    unseen = None if test is None else as_data(test)
-    trial: dict[str, Any] = {
-        **options,
-        "epochs": 0 if options.get("epochs") is None else min(options["epochs"], 0),
-    }
-    origin.train(data, **trial)  # refuses bad options before the long part
+    unseen = None if test is None else origin.widened(as_data(test))
+    # A run of no epochs refuses bad options before the long part.
+    trial: dict[str, Any] = options | {"epochs": min(options.get("epochs") or 0, 0)}
+    origin.train(data, **trial)
     solution = exact.solve(data.function, time_limit=time_limit) if data.function else None
     if solution and options.get("hidden") is None:
-        width = solution.width
-        enough = (
-            width.upper
-            if solution.network and width.upper and width.upper <= 2 * data.n
-            else width.lower
-        )
-        options["hidden"] = max(data.n, enough, origin.width)
+        options["hidden"] = max(origin.default_hidden(data), _width_to_train(solution))
     return study_run(origin.train(data, **options), solution=solution, test=unseen, probe=probe)
+
+
+def _width_to_train(solution: exact.Solution) -> int:
+    """While the width is undecided, the upper bound, unless that is a crude one."""
+    lower, upper = solution.width.lower, solution.width.upper
+    return upper if upper is not None and upper <= 2 * solution.function.n else lower
 
 
 def study_run(

@@ -46,7 +46,7 @@ def jax_trainer(n, runs):
     return lambda: np.asarray(compiled(weights))[0]
 
 
-for n, runs, jax_batches in ((3, 4096, (16, 64, 256, 1024)), (6, 512, (4, 16, 64))):
+for n, runs, jax_batches in ((3, 8192, (16, 64, 256, 1024)), (6, 512, (4, 16, 64))):
     heading(
         f"{n}-{n}-1 networks on parity, {EPOCHS} epochs, warm. CPU time for each network and epoch"
     )

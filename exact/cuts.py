@@ -9,7 +9,7 @@ from cubecut.exact import cube
 from cubecut.exact.function import BooleanFunction, parity
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
 from cubecut.exact.plane import Plane, same_dimension
-from cubecut.runtime.errors import require_integer
+from cubecut.runtime.errors import counted, require_integer
 from cubecut.runtime.table import Table, Tabular
 
 MAX_LISTED = 1000
@@ -102,7 +102,8 @@ class Cuts(Tabular):
 
     def __repr__(self) -> str:
         return (
-            f"Cuts({self.edges_cut} of {self.edges_required} edges, {len(self.per_plane)} planes)"
+            f"Cuts({self.edges_cut} of {self.edges_required} edges, "
+            f"{counted(len(self.per_plane), 'plane')})"
         )
 
 

@@ -88,9 +88,7 @@ def verify(
         )
         tasks: list[Claim | Path] = []
         for subject in subjects:
-            if ("(" in subject and not os.path.isfile(subject)) or not (
-                os.path.exists(subject) or Path(subject).suffix
-            ):
+            if not _names_a_file(subject):
                 tasks.append(parse_claim(subject, FileNames(Path())))
             else:
                 tasks += [Path(subject)] if is_certificate(subject) else read_claims(subject)
@@ -120,6 +118,11 @@ def verify(
         _verified(decisions, files),
         REFUTED if "refuted" in verdicts else UNDECIDED if "undecided" in verdicts else DONE,
     )
+
+
+def _names_a_file(subject: str) -> bool:
+    """Be it a missing one. Every claim has a bracket."""
+    return os.path.exists(subject) or ("(" not in subject and bool(Path(subject).suffix))
 
 
 def _certificate_decision(path: Path) -> "Decision":

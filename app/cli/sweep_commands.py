@@ -134,21 +134,8 @@ def _swept(result: "Sweep", paths: tuple[Path, ...]) -> Iterator[str]:
         "Brackets hold 95% intervals. A median is over the solved runs only. 'All cut' "
         "counts the runs whose planes end up cutting every required edge."
     )
-    reached = [group for group in result.groups if group.classes]
-    if reached:
-        yield "\nClasses of minimal networks reached"
-        yield from indented(
-            (
-                " ".join(str(group.settings[key]) for key in result.varying)
-                + ": "
-                + ", ".join(
-                    f"{name} {count}" for name, count in list(group.classes.items())[:_MOST_CLASSES]
-                )
-                + ", .." * (len(group.classes) > _MOST_CLASSES)
-                for group in reached
-            ),
-            20,
-        )
+    if reached := list(_classes_reached(result)):
+        yield from ("\nClasses of minimal networks reached", *indented(reached, 20))
     if diverged := sum(group.diverged for group in result.groups):
         yield f"\n{counted(diverged, 'run')} diverged, and stopped early."
     if result.plan.runs > 1 and any(
@@ -161,6 +148,14 @@ def _swept(result: "Sweep", paths: tuple[Path, ...]) -> Iterator[str]:
     yield "\n" + wrapped(
         f"Wrote into {result.folder}: {', '.join(path.name for path in paths)}", hanging="  "
     )
+
+
+def _classes_reached(result: "Sweep") -> Iterator[str]:
+    for group in result.groups:
+        if counts := [f"{name} {count}" for name, count in group.classes.items()]:
+            settings = " ".join(str(group.settings[key]) for key in result.varying)
+            more = ", .." if len(counts) > _MOST_CLASSES else ""
+            yield f"{settings}: {', '.join(counts[:_MOST_CLASSES])}{more}"
 
 
 def replay(

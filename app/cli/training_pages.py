@@ -16,16 +16,7 @@ _MOST_EVENTS = 16
 
 def studied(study: Study, paths: Sequence[Path]) -> Iterator[str]:
     run, found = study.run, study.inspection
-    how = (
-        f"; {run.settings}; {counted(run.epochs, 'epoch')}"
-        if run.settings
-        else f"; {counted(len(run.snapshots), 'checkpoint')}" * study.is_trained
-    )
-    yield str(run.data)
-    yield (
-        f"A {run.start.n}-{run.start.width}-1 "
-        f"network{f', from {run.old_task.name}' if run.old_task else ''}{how}"
-    )
+    yield from (str(run.data), _heading(study))
     yield from run.notes
     yield ""
     yield from (wrapped(sentence, hanging="  ") for sentence in study.finding)
@@ -58,6 +49,18 @@ def studied(study: Study, paths: Sequence[Path]) -> Iterator[str]:
             else f"Wrote into {paths[0].parent}: {', '.join(path.name for path in paths)}",
             hanging="  ",
         )
+
+
+def _heading(study: Study) -> str:
+    run = study.run
+    parts = [f"A {run.start.n}-{run.start.width}-1 network"]
+    if run.old_task:
+        parts[0] += f", from {run.old_task.name}"
+    if run.settings:
+        parts += [str(run.settings), counted(run.epochs, "epoch")]
+    elif study.is_trained:
+        parts.append(counted(len(run.snapshots), "checkpoint"))
+    return "; ".join(parts)
 
 
 def _named(table: Table, run: numeric.Run) -> str:

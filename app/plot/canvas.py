@@ -120,6 +120,12 @@ def label(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:
     ax.spines[["top", "right"]].set_visible(False)
 
 
+def write_in_cell(ax: Axes, row: int, column: int, text: str, shade: float, **style: Any) -> None:
+    """On a heat map, legible against a `shade` from 0 to 1."""
+    style = {"color": "white" if shade > 0.6 else palette.INK, "fontsize": SMALL - 1} | style
+    ax.text(column, row, text, ha="center", va="center", **style)
+
+
 def short(name: str, length: int = 16) -> str:
     return name if len(name) <= length else name[: length - 2] + ".."
 

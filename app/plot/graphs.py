@@ -112,20 +112,9 @@ def cut_table(
     ax = canvas.axes(ax, max(1.6 + cell * n, 5.5), 1.7 + 0.3 * len(counts))
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=1.15, aspect="auto")
     for (row, column), count in np.ndenumerate(counts):
-        alarming = row == len(counts) - 2 and count > 0
-        colour = (
-            "white" if shares[row, column] > 0.6 else palette.ALARM if alarming else palette.INK
-        )
-        ax.text(
-            column,
-            row,
-            str(count),
-            ha="center",
-            va="center",
-            fontsize=canvas.SMALL - 1,
-            color=colour,
-            weight="bold" if alarming else None,
-        )
+        is_alarming = row == len(counts) - 2 and count > 0
+        emphasis = {"weight": "bold"} if is_alarming else {}
+        canvas.write_in_cell(ax, row, column, str(count), shares[row, column], **emphasis)
     ax.axhline(len(counts) - 2.5, color=palette.INK, linewidth=0.8)
     names = [canvas.short(name) for name in scene.function.input_names]
     ax.set_xticks(range(n), names, parse_math=False, rotation=90 * (max(map(len, names)) > 4))

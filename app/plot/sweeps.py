@@ -65,25 +65,7 @@ def _matrices(sweep: Sweep, down: list[str], across: list[str], ax: Axes | None)
     ):
         image = panel.imshow(shares, cmap="Blues", vmin=0, vmax=1.15, aspect="auto")
         for (row, column), share in np.ndenumerate(shares):
-            # Only none and all are shown as 0 and 100.
-            text = (
-                ""
-                if np.isnan(share)
-                else "<1"
-                if 0 < share < 0.005
-                else ">99"
-                if 0.995 <= share < 1
-                else f"{100 * share:.0f}"
-            )
-            panel.text(
-                column,
-                row,
-                text,
-                ha="center",
-                va="center",
-                fontsize=canvas.SMALL,
-                color="white" if share > 0.6 else palette.INK,
-            )
+            canvas.write_in_cell(panel, row, column, _percent(share), share)
         panel.set_xticks(
             range(len(columns)), columns, parse_math=False, rotation=90 * (longest > 4)
         )
@@ -99,6 +81,14 @@ def _matrices(sweep: Sweep, down: list[str], across: list[str], ax: Axes | None)
     ]
     canvas.legend(ax, keys, columns=3, drop=14 + 5.5 * longest * (longest > 4))
     return ax
+
+
+def _percent(share: float) -> str:
+    """Only none and all are shown as 0 and 100."""
+    if np.isnan(share):
+        return ""
+    text = f"{100 * share:.0f}"
+    return text if share in (0, 1) else {"0": "<1", "100": ">99"}.get(text, text)
 
 
 def _group_axes(

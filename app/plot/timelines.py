@@ -114,7 +114,7 @@ def events(run: Run, *, ax: Axes | None = None) -> Axes:
             linestyle="none",
             color=palette.INK,
             label=text,
-            clip_on=False,
+            clip_on=not found,  # an empty line would stretch the figure to its origin
             **style,
         )
     if run.events_capped_at is not None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
 
@@ -38,12 +38,12 @@ class Unit:
     status: str | None
     twins: tuple[int, ...]
     correct_without: int
-    exact_plane: Plane | None
-    least: bool | None
-    angle_degrees: float | None
-    offset: float | None
     change: str | None
     turned_degrees: float | None
+    exact_plane: Plane | None = None
+    least: bool | None = None
+    angle_degrees: float | None = None
+    offset: float | None = None
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"exact_plane": self.exact_plane and self.exact_plane.to_json()}
@@ -58,35 +58,30 @@ def describe_units(network: Network, data: Dataset, start: Network | None) -> tu
     needed = next(read_thresholds([network], data))[1] if has_reading else []
     hidden = network.hidden(data.X)
     logits = hidden @ network.w2 + network.b2
-    planes, on_cube = network.threshold_reading().planes, network.in_coding("pm1")
+    swings = network.w2 * (hidden - hidden.sum(axis=0) / max(len(data), 1))
+    planes = network.threshold_reading().planes
     units = []
     for h, split in enumerate(unoriented):
-        fit = simplest_for_split(planes[h]) if split and data.function is not None else None
-        normal = np.array(fit.plane.w if fit else (), float)
-        swing = network.w2[h] * (hidden[:, h] - hidden[:, h].sum() / max(len(data), 1))
-        status = "idle" if not split else "needed" if h in needed else "redundant"
-        units.append(
-            Unit(
-                number=h + 1,
-                status=status if has_reading else None,
-                twins=tuple(
-                    g + 1
-                    for g, other in enumerate(unoriented)
-                    if split and g != h and other == split
-                ),
-                correct_without=int(((logits > swing) == data.y).sum()),
-                exact_plane=fit.plane if fit else None,
-                least=fit.least if fit else None,
-                angle_degrees=degrees_between(network.W1[h], normal) if fit else None,
-                offset=_distance(on_cube.W1[h], on_cube.b1[h])
-                - _distance(normal, float(fit.plane.b))
-                if fit
-                else None,
-                change=change_of(before[h], splits[h], everything) if before else None,
-                turned_degrees=degrees_between(start.W1[h], network.W1[h]) if start else None,
-            )
+        status = "needed" if h in needed else "redundant" if split else "idle"
+        same = [g + 1 for g, other in enumerate(unoriented) if other == split and g != h]
+        unit = Unit(
+            number=h + 1,
+            status=status if has_reading else None,
+            twins=tuple(same) if split else (),
+            correct_without=int(((logits > swings[:, h]) == data.y).sum()),
+            change=change_of(before[h], splits[h], everything) if before else None,
+            turned_degrees=degrees_between(start.W1[h], network.W1[h]) if start else None,
         )
+        units.append(_with_exact_plane(unit, planes[h]) if split and data.function else unit)
     return tuple(units)
+
+
+def _with_exact_plane(unit: Unit, trained: Plane) -> Unit:
+    fit = simplest_for_split(trained)
+    w, exact_w = np.array(trained.w, float), np.array(fit.plane.w, float)
+    offset = float(fit.plane.b) / math.hypot(*exact_w) - float(trained.b) / math.hypot(*w)
+    angle = degrees_between(w, exact_w)
+    return replace(unit, exact_plane=fit.plane, least=fit.least, angle_degrees=angle, offset=offset)
 
 
 @dataclass(frozen=True)
@@ -195,7 +190,3 @@ def degrees_between(u: Floats, v: Floats) -> float | None:
         return None
     u, v = u / math.hypot(*u), v / math.hypot(*v)
     return math.degrees(2 * math.atan2(math.hypot(*(u - v)), math.hypot(*(u + v))))
-
-
-def _distance(w: Floats, b: float) -> float:
-    return float(-b / math.hypot(*w))

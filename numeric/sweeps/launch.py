@@ -23,8 +23,8 @@ from cubecut.runtime.table import csv_text
 
 MAX_GROUPS, MAX_NETWORKS = 10_000, 10_000_000
 _CHUNKS = "chunks"
-# About a second of compiled work, counted in evaluations of a unit.
-_CHUNK_WORK, _BATCH, _MOST_IN_CHUNK = 400_000_000, 16, 1024
+# About half a second of compiled work, counted in evaluations of a unit.
+_CHUNK_WORK, _BATCH, _MOST_IN_CHUNK = 200_000_000, 16, 1024
 
 
 def sweep(

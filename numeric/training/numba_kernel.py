@@ -460,8 +460,13 @@ def _backward_many(
             for_vote, for_bias = _fma(error, value, for_vote), for_bias + blame
         _store(gradient, w2 + h, for_vote)
         _store(gradient, b1 + h, for_bias)
-        for j in range(n):
-            total = _load(gradient, h * n + j)
+        # Two inputs at a time share their loads. An odd last one is simply done twice.
+        for j in range(0, n, 2):
+            k = min(j + 1, n - 1)
+            first, second = _load(gradient, h * n + j), _load(gradient, h * n + k)
             for s in range(tile):
-                total = _fma(_load(hidden, h * tile + s), X[np.uintp(start + s), j], total)
-            _store(gradient, h * n + j, total)
+                blame, sample = _load(hidden, h * tile + s), np.uintp(start + s)
+                first = _fma(blame, X[sample, np.uintp(j)], first)
+                second = _fma(blame, X[sample, np.uintp(k)], second)
+            _store(gradient, h * n + j, first)
+            _store(gradient, h * n + k, second)
