@@ -6,13 +6,13 @@ import sys
 import time
 
 
-def seconds(work, repeats=1, clock=time.perf_counter):
+def seconds(work, repeats=1):
     """The least time of several calls, and the last result."""
     times = []
     for _ in range(repeats):
-        start = clock()
+        start = time.perf_counter()
         result = work()
-        times.append(clock() - start)
+        times.append(time.perf_counter() - start)
     return min(times), result
 
 

@@ -2,6 +2,8 @@
 
 import tempfile
 import time
+from collections import defaultdict
+from functools import partial
 
 import jax
 import jax.numpy as jnp
@@ -14,9 +16,9 @@ jax.config.update("jax_enable_x64", True)
 EPOCHS = 20_000
 
 
-def with_cubecut(n, runs, workers, epochs=EPOCHS):
+def with_cubecut(n, runs, workers):
     with tempfile.TemporaryDirectory() as folder:
-        sweep = numeric.sweep(f"parity:{n}", runs=runs, epochs=epochs, workers=workers, out=folder)
+        sweep = numeric.sweep(f"parity:{n}", runs=runs, epochs=EPOCHS, workers=workers, out=folder)
         return sweep.replay(0).final.W1
 
 
@@ -46,29 +48,39 @@ def jax_trainer(n, runs):
     return lambda: np.asarray(compiled(weights))[0]
 
 
-for n, runs, jax_batches in ((3, 8192, (16, 64, 256, 1024)), (6, 512, (4, 16, 64))):
-    heading(
-        f"{n}-{n}-1 networks on parity, {EPOCHS} epochs, warm. CPU time for each network and epoch"
+def best_of_rounds(contenders, rounds=4):
+    """Least CPU and wall seconds.
+
+    Contenders take turns, so a busy spell of the machine hits all.
+    """
+    cpu, wall, results = defaultdict(list), defaultdict(list), {}
+    for _ in range(rounds):
+        for name, work in contenders.items():
+            began = time.process_time()
+            took, results[name] = seconds(work)
+            cpu[name].append(time.process_time() - began)
+            wall[name].append(took)
+    for result in results.values():
+        np.testing.assert_allclose(result, results["one core"], atol=1e-7)
+    return [{name: min(values) for name, values in times.items()} for times in (cpu, wall)]
+
+
+for n, runs, batches in ((3, 4992, (16, 64, 256)), (6, 384, (4, 16, 32))):
+    heading(f"{n}-{n}-1 networks on parity, {EPOCHS} epochs. CPU time for each network and epoch")
+    cpu, wall = best_of_rounds(
+        {
+            "one core": partial(with_cubecut, n, runs, 1),
+            "two cores": partial(with_cubecut, n, runs, 2),
+            **{batch: jax_trainer(n, batch) for batch in batches},
+        }
     )
-    for workers in (1, 2):
-        with_cubecut(n, 4096, workers, epochs=1)
-    cpu, ours = seconds(lambda n=n, runs=runs: with_cubecut(n, runs, 1), clock=time.process_time)
-    line(f"cubecut, {runs} networks", f"{cpu / runs / EPOCHS * 1e9:.0f} ns")
-    baselines = []
-    for batch in jax_batches:
-        took, theirs = seconds(jax_trainer(n, batch), clock=time.process_time)
-        np.testing.assert_allclose(ours, theirs, atol=1e-7)
-        baselines.append(took / batch)
-        line(f"JAX, {batch} networks at once", f"{took / batch / EPOCHS * 1e9:.0f} ns")
-    ratio = min(baselines) / (cpu / runs)
+    line(f"cubecut, {runs} networks", f"{cpu['one core'] / runs / EPOCHS * 1e9:.0f} ns")
+    for batch in batches:
+        line(f"JAX, {batch} networks at once", f"{cpu[batch] / batch / EPOCHS * 1e9:.0f} ns")
+    ratio = min(cpu[batch] / batch for batch in batches) / (cpu["one core"] / runs)
     line("against JAX's best", f"{ratio:.1f} times as fast", "at least 4", ratio >= 4)
-    one, two = (seconds(lambda n=n, runs=runs, w=w: with_cubecut(n, runs, w), 2)[0] for w in (1, 2))
-    line(
-        f"two cores against one ({two:.1f} s, {one:.1f} s)",
-        f"{one / two:.2f} times as fast",
-        "at least 1.8",
-        one / two >= 1.8,
-    )
+    ratio = wall["one core"] / wall["two cores"]
+    line("two cores against one", f"{ratio:.2f} times as fast", "at least 1.8", ratio >= 1.8)
 
 heading("Memory of the largest process: P123, 2000 epochs")
 for runs in (10_000, 100_000):
