@@ -103,7 +103,7 @@ class Sheet:
         return columns
 
     def _is_remark(self, column: int) -> bool:
-        """Words could be labels or inputs, so only a name, or a target before them, says otherwise."""
+        """Words could be labels or inputs, unless their name or an earlier target says not."""
         name, before = self._header[column], [name.lower() for name in self._header[:column]]
         after_target = any(map(TARGET_NAME.fullmatch, before)) or (
             "y" in before and "x" not in before
