@@ -30,6 +30,7 @@ from cubecut.runtime.errors import BadInput, GaveUp, require_integer
 from cubecut.runtime.files import read_json, reading, require_writable, write_file
 
 _CONNECT_SECONDS, _WORKER_SECONDS = 4, 20
+_IDLE_SECONDS = 300  # starting a worker anew costs over a second
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
@@ -109,7 +110,7 @@ def _local(count: int) -> Iterator[tuple[Executor, Callable[[], int]]]:
     import loky
 
     executor = loky.get_reusable_executor(
-        count, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD
+        count, timeout=_IDLE_SECONDS, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD
     )
     try:
         yield executor, lambda: count

@@ -63,9 +63,7 @@ class Sweep(Tabular):
 
         types = dict.fromkeys(["solved_sigmoid", "solved_threshold", "uncut_edges"], "Int64")
         types |= dict.fromkeys(["target", "source", "solution_class"], "string")
-        return pandas.read_csv(
-            self.folder / ROWS, index_col="row", dtype=types, float_precision="round_trip"
-        )
+        return pandas.read_csv(self.folder / ROWS, index_col="row", dtype=types)
 
     def replay(self, row: int) -> Run:
         """That row's network as a full run, with events. It warns if the result is not the same."""
