@@ -1,7 +1,7 @@
 """Boolean functions on the cube, with don't-cares."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -93,9 +93,6 @@ class BooleanFunction:
             for mask in (self.table, self.dont_care)
         )
         return any(differences)
-
-    def complement(self) -> "BooleanFunction":
-        return replace(self, table=self.zeros, name=None)
 
     def on_face(self, face: Sequence[int]) -> "BooleanFunction":
         """The function of the inputs that `face` marks 0, with the others fixed at -1 or +1."""

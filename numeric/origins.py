@@ -6,6 +6,7 @@ from typing import Any
 from cubecut import exact
 from cubecut.exact.solving.constructions import parallel_network
 from cubecut.exact.solving.solve import DEFAULT_TIME_LIMIT
+from cubecut.exact.solving.views import View
 from cubecut.numeric.data import Dataset, Rng, dataset
 from cubecut.numeric.network import Network
 from cubecut.numeric.starts import starting_network
@@ -93,10 +94,9 @@ def _exact_network(
     function: exact.BooleanFunction, time_limit: float | None
 ) -> exact.ThresholdNetwork:
     """For a parity, the textbook's equally spaced planes, whether or not fewer would do."""
-    used = [j for j in range(function.n) if function.uses(j)]
-    face = function.on_face([0 if j in used else -1 for j in range(function.n)]) if used else None
-    if face and face.requires_every_edge and (textbook := parallel_network(face)):
-        return textbook.padded(used, function.n)
+    view = View.essential(function, exact.Restriction())
+    if view.function.requires_every_edge and (textbook := parallel_network(view.function)):
+        return view.lift_network(textbook)
     if network := exact.solve(function, time_limit=time_limit).network:
         return network
     raise BadInput(f"no exact network for {function.label} was found to start from")
