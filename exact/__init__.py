@@ -22,6 +22,8 @@ from cubecut.exact.linear.units import identify, output_unit
 from cubecut.exact.network import ThresholdNetwork
 from cubecut.exact.notation.functions import boolean_function
 from cubecut.exact.plane import Plane
+from cubecut.exact.searching.record import Search
+from cubecut.exact.searching.search import search
 from cubecut.exact.solving.constructions import shipped_certificate, slicing_planes
 from cubecut.exact.solving.ledger import Bounds
 from cubecut.exact.solving.most_edges import max_edges_cut
@@ -39,6 +41,7 @@ __all__ = [
     "NearestSolution",
     "Plane",
     "Restriction",
+    "Search",
     "Solution",
     "Symmetry",
     "ThresholdFunction",
@@ -60,6 +63,7 @@ __all__ = [
     "nearest_solution",
     "output_unit",
     "save_certificate",
+    "search",
     "section",
     "shipped_certificate",
     "slicing_planes",

@@ -106,6 +106,16 @@ def swap_inputs(n: int, mask: int, low: int, high: int) -> int:
     return mask ^ moving ^ moving << distance
 
 
+def interchangeable(function: BooleanFunction, low: int, high: int, sign: int = 1) -> bool:
+    """Does the function stay the same when x_low and sign * x_high trade places?"""
+    n = function.n
+    for mask in (function.table, function.dont_care):
+        mask = negate_input(n, mask, high) if sign < 0 else mask
+        if swap_inputs(n, mask, low, high) != mask:
+            return False
+    return True
+
+
 @cache
 def corner_maps(n: int) -> NDArray[np.intp]:
     """All 2^n n! symmetries of a small cube: each row says where every corner goes."""

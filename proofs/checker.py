@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Any
 
 from cubecut.proofs import cube
@@ -93,6 +94,7 @@ class _Findings:
             "planes_cut": self._planes_cut,
             "network_right": self._network_right,
             "no_output_unit": self._no_output_unit,
+            "too_few_in_blocks": self._too_few_in_blocks,
         }
         verifiers[tag(claim, "a claim", "claim", verifiers)](claim)
 
@@ -160,6 +162,21 @@ class _Findings:
         farkas.no_output_unit(self.problem, planes, claim["evidence"])
         self.facts.append(f"no output unit computes it from the planes {_planes_text(planes)}")
 
+    def _too_few_in_blocks(self, claim: Json) -> None:
+        encoding = clausal.formula_in_blocks(self.problem, claim)
+        clausal.refutes(self.problem, encoding, claim["evidence"])
+        k, runs = claim["k"], pairwise(accumulate(claim["blocks"], initial=0))
+        blocks = ", ".join(f"x{a + 1}" + f"..x{b}" * (b > a + 1) for a, b in runs)
+        none = (
+            f"no threshold network with {k} or fewer hidden units computes it"
+            if claim["for"] == "width"
+            else f"no {k} or fewer planes cut all {self.edges}"
+        )
+        self.facts.append(
+            f"{none}, provided that each plane has equal weights inside each of the blocks "
+            f"({blocks}); this holds for that structure only"
+        )
+
     def _note(self, quantity: str, side: str, bound: int) -> None:
         if side == "at_least":
             self.lower[quantity] = max(bound, self.lower.get(quantity, bound))
@@ -190,13 +207,13 @@ def _read_bound(claim: Json, *more_keys: str) -> tuple[str, int, Any]:
 def _too_few(problem: Problem, quantity: str, k: int, evidence: Any, depth: int = 0) -> None:
     """Verify that `k` planes cannot cut every required edge, or `k` units compute the function."""
     within_limit(depth, MAX_NESTING, "the nesting of evidence")
-    kinds = ["face", "relaxed", "clausal", "farkas", "chains", "cover"]
+    kinds = ["face", "relaxed", "clausal", "grid", "farkas", "chains", "cover"]
     kind = tag(evidence, "this evidence", "kind", kinds + ["not_constant"] * (quantity == "width"))
     if kind in ("face", "relaxed"):
         easier = reduction.reduce(problem, evidence)
         _too_few(easier, quantity, k, evidence["evidence"], depth + 1)
-    elif kind == "clausal":
-        clausal.refutes(problem, quantity, k, evidence)
+    elif kind in ("clausal", "grid"):
+        clausal.refutes(problem, clausal.formula(problem, quantity, k, evidence), evidence)
     elif kind == "farkas":
         farkas.needs_two(problem, quantity, k, evidence)
     elif kind == "not_constant":

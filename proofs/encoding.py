@@ -10,35 +10,31 @@ from itertools import pairwise
 
 from cubecut.proofs import cube
 from cubecut.proofs.fields import within_limit
+from cubecut.proofs.formula import MAX_CLAUSES, Formula
 from cubecut.proofs.statement import Problem
 
 MAX_INPUTS = 8
 MAX_PLANES = 8
-MAX_CLAUSES = 2_000_000
 
 
-class Encoding:
-    """`units[p][x]` is the variable for "plane p is on at corner x"."""
-
+class Encoding(Formula):
     def __init__(self, problem: Problem, quantity: str, k: int) -> None:
+        super().__init__()
         function, restriction = problem.function, problem.restriction
         n = self.n = function.n
         within_limit(n, MAX_INPUTS, "the number of inputs for a clausal proof")
         within_limit(k, MAX_PLANES, "the number of planes for a clausal proof")
         weight_clauses = (n + 2 << n) * (4 * (restriction.max_weight or 0)) ** 2
         within_limit(k * (4**n + weight_clauses), MAX_CLAUSES, "the estimated number of clauses")
-        self.variables = 0
-        self.clauses: list[list[int]] = []
-        self.units: list[list[int]] = []
         for _ in range(k):
             problem.heartbeat()
-            self.units.append(self._unit(n))
+            self.units.append(self._unit([1] * n))
             self._restrict(self.units[-1], problem)
         # Negating a plane keeps its cuts, and an output unit can make up for it unless there are
         # ties. A nonnegative plane that is on at corner 0 is on everywhere, and padding serves too.
         if not (restriction.through_origin and quantity == "width"):
             self.clauses += [[-unit[0]] for unit in self.units]
-        for first, second in pairwise(self.units):
+        for first, second in pairwise(self.units):  # planes can be listed in any order
             self._sort(first, second)
         strictly = restriction.through_origin and quantity == "cut_number"
         for edge in range(n << n):
@@ -51,33 +47,6 @@ class Encoding:
         """No plane has these corners on and those off. The caller must have verified that."""
         for unit in self.units:
             self.clauses.append([-unit[x] for x in on] + [unit[x] for x in off])
-
-    def _variable(self) -> int:
-        self.variables += 1
-        return self.variables
-
-    def _unit(self, n: int) -> list[int]:
-        """A threshold unit on n inputs. For each difference d of corners, `rises` is w.d > 0."""
-        on = [self._variable() for _ in range(1 << n)]
-        rises: dict[tuple[int, int], int] = {}
-        for x in range(1 << n):
-            for y in range(x):
-                if x ^ y == (1 << n) - 1:
-                    continue  # no other pair has this difference, so its clauses would say nothing
-                difference = (x & ~y, y & ~x)
-                if difference not in rises:
-                    rises[difference] = self._variable()
-                self.clauses.append([-on[x], on[y], rises[difference]])
-                self.clauses.append([on[x], -on[y], -rises[difference]])
-        return on
-
-    def _sort(self, first: list[int], second: list[int]) -> None:
-        """Planes can be listed in lexicographic order. `same` is "they agree up to this corner"."""
-        unless: list[int] = []
-        for a, b in zip(first, second, strict=True):
-            same = self._variable()
-            self.clauses += [[*unless, a, -b], [*unless, a, same], [*unless, -b, same]]
-            unless = [-same]
 
     def _part(self, x: int, y: int, strictly: bool) -> None:
         """Some plane is on at one end of the edge and off at the other, as `parts` says.
@@ -95,7 +64,7 @@ class Encoding:
 
     def _output(self, ones: int, zeros: int) -> None:
         """A threshold unit on the codes gives each specified corner its target."""
-        output = self._unit(len(self.units))
+        output = self._unit([1] * len(self.units))
         for x in range(1 << self.n):
             if (ones | zeros) >> x & 1:
                 for code, answer in enumerate(output):

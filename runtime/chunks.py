@@ -19,17 +19,19 @@ from concurrent.futures import (
     Future,
     wait,
 )
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from cubecut.runtime import progress
+from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import BadInput, GaveUp, require_integer
 from cubecut.runtime.files import read_json, reading, require_writable, write_file
 
-_CONNECT_SECONDS, _WORKER_SECONDS = 4, 20
+Result = TypeVar("Result")
+_CONNECT_SECONDS, _WORKER_SECONDS, _POLL_SECONDS = 4, 20, 0.1
 _IDLE_SECONDS = 300  # starting a worker anew costs over a second
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
@@ -70,10 +72,14 @@ def run_chunks(
     """
     missing = [chunk for chunk in chunks if not chunk.path.exists()]
     done = len(chunks) - len(missing)
-    for chunk, content in _results(missing, workers, scheduler):
-        write_file(chunk.path, content)
-        done += 1
-        progress.report(f"{done} of {len(chunks)} chunks", done / len(chunks))
+    try:
+        with Runner(workers, scheduler) as runner:
+            for position, content in runner.results([chunk.work for chunk in missing]):
+                write_file(missing[position].path, content)
+                done += 1
+                progress.report(f"{done} of {len(chunks)} chunks", done / len(chunks))
+    except GaveUp as error:
+        raise GaveUp(f"{error}; the same command resumes") from error
 
 
 def require_workers(workers: int | None, scheduler: str | None) -> None:
@@ -83,24 +89,42 @@ def require_workers(workers: int | None, scheduler: str | None) -> None:
             raise BadInput("give --workers or --scheduler, not both: a cluster has its own workers")
 
 
-def _results(
-    chunks: list[Chunk], workers: int | None, scheduler: str | None
-) -> Iterator[tuple[Chunk, bytes]]:
-    import loky
+class Runner(ExitStack):
+    """Workers that start when first needed, and serve one batch of work after another.
 
-    count = min(workers or loky.cpu_count(), len(chunks))
-    if not chunks or (scheduler is None and count == 1):
-        yield from ((chunk, chunk.work()) for chunk in chunks)
-        return
-    waiting = iter(chunks)
-    running: dict[Future[bytes], Chunk] = {}
-    with _local(count) if scheduler is None else _cluster(scheduler) as (executor, slots):
+    An exception that leaves the `with` block ends the work in flight.
+    """
+
+    def __init__(self, workers: int | None, scheduler: str | None) -> None:
+        super().__init__()
+        self._workers, self._scheduler = workers, scheduler
+        self._started: tuple[Executor, Callable[[], int]] | None = None
+
+    def results(
+        self, works: Sequence[Callable[[], Result]], deadline: Deadline = NEVER
+    ) -> Iterator[tuple[int, Result]]:
+        """Each work's position and result, as they finish."""
+        import loky
+
+        count = self._workers or loky.cpu_count()
+        if not works or (self._scheduler is None and min(count, len(works)) == 1):
+            for position, work in enumerate(works):
+                deadline.poll()
+                yield position, work()
+            return
+        if self._started is None:
+            place = _local(count) if self._scheduler is None else _cluster(self._scheduler)
+            self._started = self.enter_context(place)
+        executor, slots = self._started
+        waiting = enumerate(works)
+        running: dict[Future[Result], int] = {}
         while True:
-            for chunk in islice(waiting, max(2 * slots() - len(running), 0)):
-                running[executor.submit(chunk.work)] = chunk
+            for position, work in islice(waiting, max(2 * slots() - len(running), 0)):
+                running[executor.submit(work)] = position
             if not running:
                 return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            deadline.poll()
+            for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
 
 
@@ -117,9 +141,7 @@ def _local(count: int) -> Iterator[tuple[Executor, Callable[[], int]]]:
     except BaseException as error:
         executor.shutdown(kill_workers=True)
         if isinstance(error, BrokenExecutor):
-            raise GaveUp(
-                "a worker was killed, perhaps for lack of memory; the same command resumes"
-            ) from error
+            raise GaveUp("a worker was killed, perhaps for lack of memory") from error
         raise
 
 
@@ -154,4 +176,4 @@ def _cluster(address: str) -> Iterator[tuple[Executor, Callable[[], int]]]:
         try:
             yield client.get_executor(pure=False), lambda: max(sum(client.nthreads().values()), 1)
         except (CancelledError, OSError, distributed.KilledWorker) as error:
-            raise GaveUp(f"the cluster at {address} was lost; the same command resumes") from error
+            raise GaveUp(f"the cluster at {address} was lost") from error

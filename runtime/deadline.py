@@ -19,12 +19,27 @@ class Deadline:
         self.seconds = math.inf if seconds is None else require_positive("the time limit", seconds)
         self._end = time.monotonic() + self.seconds
 
+    @property
+    def is_over(self) -> bool:
+        is_interrupted = _interrupted.is_set() and self.seconds < math.inf
+        return is_interrupted or time.monotonic() >= self._end
+
+    @property
+    def share_used(self) -> float | None:
+        """For a progress bar; None without a limit."""
+        return (
+            1 - (self._end - time.monotonic()) / self.seconds if self.seconds < math.inf else None
+        )
+
     def poll(self) -> None:
         """Raise `GaveUp` once the time is over."""
-        if _interrupted.is_set() and self.seconds < math.inf:
-            raise GaveUp("stopped by Ctrl-C")
-        if time.monotonic() >= self._end:
-            raise GaveUp(f"the time limit of {self.seconds:g} s ran out")
+        if self.is_over:
+            ran_out = f"the time limit of {self.seconds:g} s ran out"
+            raise GaveUp("stopped by Ctrl-C" if _interrupted.is_set() else ran_out)
+
+    def __reduce__(self) -> tuple[type["Deadline"], tuple[()]]:
+        """A worker has another clock, so its copy never expires. The sender does the stopping."""
+        return Deadline, ()
 
 
 NEVER = Deadline()

@@ -9,7 +9,13 @@ from typing import Annotated, NoReturn
 import typer
 
 from cubecut import __version__
-from cubecut.cli import exact_commands, proof_commands, sweep_commands, training_commands
+from cubecut.cli import (
+    exact_commands,
+    frontier_commands,
+    proof_commands,
+    sweep_commands,
+    training_commands,
+)
 from cubecut.cli.output import BAD_INPUT, UNDECIDED, printable
 from cubecut.runtime.errors import BadInput, GaveUp
 
@@ -30,6 +36,7 @@ app.command("train")(training_commands.train)
 app.command("inspect")(training_commands.inspect)
 app.command("sweep")(sweep_commands.sweep)
 app.command("replay")(sweep_commands.replay)
+app.command("search")(frontier_commands.search)
 app.command("report")(training_commands.report)
 app.command("export")(proof_commands.export)
 

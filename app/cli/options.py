@@ -1,12 +1,17 @@
 """Arguments and options that several commands share."""
 
+import re
 import shlex
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from typer import Argument, Option
 
+from cubecut.runtime.errors import BadInput, brief
+
+Number = TypeVar("Number")
 _PLANES, _TRAINING, _START, _DATA = "Restrict the planes", "Training", "Start", "Unseen data"
 
 Target = Annotated[
@@ -28,6 +33,17 @@ Output = Annotated[
 ]
 TimeLimit = Annotated[
     float, Option("--time-limit", metavar="S", help="Seconds to spend on exact bounds.")
+]
+Workers = Annotated[
+    int | None, Option(metavar="W", help="Local processes. Default: one for each core.")
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Bias = Annotated[
+    str,
+    Option(
+        help="A row's last number is the right-hand side (rhs), a term on the left (lhs), or a "
+        "weight like the others (none)."
+    ),
 ]
 
 MaxWeight = Annotated[
@@ -130,6 +146,15 @@ Probe = Annotated[
         rich_help_panel=_DATA,
     ),
 ]
+
+
+def numbers(option: str, given: list[str], kind: Callable[[str], Number]) -> list[Number]:
+    try:
+        return [kind(word) for text in given for word in re.split(r"[,\s]+", text.strip(", ()[]"))]
+    except ValueError:
+        raise BadInput(
+            f"{option} needs numbers with commas between them, not {brief(' '.join(given))}"
+        ) from None
 
 
 def command_line() -> str:

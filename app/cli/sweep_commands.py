@@ -1,7 +1,6 @@
 """sweep and replay."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,7 +9,7 @@ from typer import Argument, Option
 
 from cubecut.cli import options as o
 from cubecut.cli.output import answer, indented, showing_progress, wrapped
-from cubecut.runtime.errors import BadInput, brief, counted
+from cubecut.runtime.errors import counted
 from cubecut.runtime.files import require_writable
 
 if TYPE_CHECKING:
@@ -22,16 +21,6 @@ _MOST_GROUPS, _MOST_CLASSES = 100, 5
 
 def _axis(name: str, help_text: str) -> Any:
     return Option(name, metavar="LIST", help=help_text, rich_help_panel=_GRID)
-
-
-def _values(name: str, given: list[str], kind: Callable[[str], Any]) -> list[Any]:
-    try:
-        return [kind(word) for text in given for word in re.split(r"[,\s]+", text.strip(", "))]
-    except ValueError:
-        raise BadInput(
-            f"--{name.replace('_', '-')} needs numbers with commas between them, not "
-            f"{brief(' '.join(given))}"
-        ) from None
 
 
 def sweep(
@@ -74,12 +63,8 @@ def sweep(
     optimizer: o.Optimizer = None,
     epochs: o.Epochs = None,
     backend: o.Backend = None,
-    workers: Annotated[
-        int | None, Option(metavar="W", help="Local processes. Default: one for each core.")
-    ] = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
     as_json: o.AsJson = False,
 ) -> None:
     """Train many networks over a grid of settings, and give rates."""
@@ -91,7 +76,7 @@ def sweep(
         "jitter": jitter,
     }
     grid: dict[str, Any] = {
-        key: _values(key, given, int if key == "hidden" else float)
+        key: o.numbers("--" + key.replace("_", "-"), given, int if key == "hidden" else float)
         for key, given in lists.items()
         if given
     }

@@ -4,7 +4,6 @@ The CNF is the checker's own, so a refutation is evidence as it stands. A model 
 and integer programs turn them into planes.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cubecut.exact import cube
@@ -15,15 +14,11 @@ from cubecut.exact.linear.units import fit_unit
 from cubecut.exact.plane import Plane
 from cubecut.exact.solving.cadical import Solver
 from cubecut.exact.solving.ledger import CUT
-from cubecut.exact.symmetry import swap_inputs
 from cubecut.proofs import MalformedCertificate, Restriction, encoding, statement
 from cubecut.runtime.deadline import Deadline
 
 MAX_INPUTS = encoding.MAX_INPUTS
 MAX_PLANES = encoding.MAX_PLANES
-# Two proofs of this size still fit the checker's limits on one file.
-_MOST_PROOF_NUMBERS = 8_000_000
-_MOST_PROOF_STEPS = 600_000
 
 
 @dataclass(frozen=True)
@@ -38,9 +33,14 @@ class Abandoned:
     """This attempt cannot lead to a bound."""
 
 
-class Attempt:
-    """With `equal_inputs`, those pairs get equal weights; a refutation then proves nothing."""
+def problem_of(
+    function: BooleanFunction, restriction: Restriction, deadline: Deadline
+) -> statement.Problem:
+    stated = statement.Function(function.n, (function.table, function.zeros))
+    return statement.Problem(stated, restriction, deadline.poll)
 
+
+class Attempt:
     def __init__(
         self,
         function: BooleanFunction,
@@ -48,10 +48,9 @@ class Attempt:
         quantity: str,
         k: int,
         deadline: Deadline,
-        equal_inputs: Sequence[tuple[int, int]] = (),
     ) -> None:
         self._function, self._restriction, self._deadline = function, restriction, deadline
-        self._quantity, self._k, self._equal_inputs = quantity, k, equal_inputs
+        self._quantity, self._k = quantity, k
         self._conflicts = 4000 if function.n <= 6 else 8000 >> function.n - 5
         # Spelling out bounded weights is costly, and often they turn out small anyway.
         self._encode(restriction.without("max_weight"))
@@ -65,24 +64,14 @@ class Attempt:
         return self._planes() if satisfiable else self._refutation()
 
     def _encode(self, restriction: Restriction) -> None:
-        function = self._function
-        stated = statement.Function(function.n, (function.table, function.zeros))
-        problem = statement.Problem(stated, restriction, self._deadline.poll)
+        problem = problem_of(self._function, restriction, self._deadline)
         self._encoding = encoding.Encoding(problem, self._quantity, self._k)
         self._encoded = restriction
         self._impossible: list[Json] = []
-        self._solver = Solver(self._encoding.clauses, with_proof=not self._equal_inputs)
-        for low, high in self._equal_inputs:
-            for x in range(1 << function.n):
-                y = swap_inputs(function.n, 1 << x, low, high).bit_length() - 1
-                self._solver.add([-on[x], on[y]] for on in self._encoding.units if x != y)
+        self._solver = Solver(self._encoding.clauses, with_proof=True)
 
     def _refutation(self) -> Refuted | Abandoned:
-        if self._equal_inputs:
-            return Abandoned()
-        steps = self._solver.proof(self._deadline)
-        size = sum(len(clause) + len(hints) for clause, hints in steps)
-        if size > _MOST_PROOF_NUMBERS or len(steps) > _MOST_PROOF_STEPS:
+        if not (steps := self._solver.proof(self._deadline)):
             return Abandoned()
         impossible = {"impossible": self._impossible} if self._impossible else {}
         return Refuted({"kind": "clausal", **impossible, "steps": steps}, self._encoded)

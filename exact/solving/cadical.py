@@ -14,6 +14,8 @@ from pysat.solvers import Cadical195
 from cubecut.runtime.deadline import Deadline
 
 Step = list[list[int]]
+# Two proofs of this size still fit the checker's limits on one file.
+MOST_PROOF_STEPS, _MOST_PROOF_NUMBERS = 600_000, 8_000_000
 
 
 class Solver:
@@ -41,8 +43,8 @@ class Solver:
         model = pysolvers.cadical195_model(self._wrapper.cadical) or []
         return {literal for literal in model if literal > 0}
 
-    def proof(self, deadline: Deadline) -> list[Step]:
-        """The steps that the empty clause depends on, numbered as in certificates."""
+    def proof(self, deadline: Deadline) -> list[Step] | None:
+        """The steps that the empty clause needs, numbered as in certificates; None if too many."""
         pysolvers.flushpr(self._wrapper.prfp)
         self._wrapper.prfile.seek(0)
         lines: dict[int, bytes] = {}
@@ -54,6 +56,7 @@ class Solver:
                 if rest.startswith(b"0 "):
                     break
         needed, steps = {max(lines)}, {}
+        size = 0
         for derived in reversed(lines):
             if derived in needed:
                 deadline.poll()
@@ -61,6 +64,9 @@ class Solver:
                 end = numbers.index(0)
                 steps[derived] = numbers[:end], numbers[end + 1 : -1]
                 needed.update(steps[derived][1])
+                size += len(numbers)
+                if size > _MOST_PROOF_NUMBERS or len(steps) > MOST_PROOF_STEPS:
+                    return None
         # CaDiCaL derives clauses while it is still being given others, from one counter.
         given = islice((label for label in count(1) if label not in lines), self._clause_count)
         number = {label: position for position, label in enumerate([*given, *sorted(steps)], 1)}

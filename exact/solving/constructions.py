@@ -11,7 +11,7 @@ from cubecut.exact import certify, cube
 from cubecut.exact.function import BooleanFunction
 from cubecut.exact.network import ThresholdNetwork, values_at
 from cubecut.exact.plane import Plane, padded
-from cubecut.exact.symmetry import negate_input, swap_inputs
+from cubecut.exact.symmetry import interchangeable, negate_input
 from cubecut.proofs import Certificate
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import require_choice, require_integer
@@ -39,6 +39,12 @@ def axis_planes(n: int, inputs: Sequence[int]) -> list[Plane]:
     return [padded(Plane([1]), [j], n) for j in inputs]
 
 
+def busiest_inputs(function: BooleanFunction) -> list[int]:
+    """The inputs along which some edge is required, those with the most first."""
+    counts = {j: function.required_along(j).bit_count() for j in range(function.n)}
+    return sorted(filter(counts.__getitem__, counts), key=lambda j: -counts[j])
+
+
 def slicing_planes(n: int, inputs: Sequence[int] | None = None) -> tuple[Plane, ...]:
     """The fewest planes known to cut every edge of the n-cube (or those along `inputs`, from 0).
 
@@ -60,16 +66,6 @@ def slicing_planes(n: int, inputs: Sequence[int] | None = None) -> tuple[Plane, 
         )
         best.append(min(options, key=len))
     return best[-1]
-
-
-def interchangeable(function: BooleanFunction, low: int, high: int, sign: int = 1) -> bool:
-    """Does the function stay the same when x_low and sign * x_high trade places?"""
-    n = function.n
-    for mask in (function.table, function.dont_care):
-        mask = negate_input(n, mask, high) if sign < 0 else mask
-        if swap_inputs(n, mask, low, high) != mask:
-            return False
-    return True
 
 
 def parallel_network(function: BooleanFunction) -> ThresholdNetwork | None:

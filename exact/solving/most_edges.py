@@ -123,7 +123,7 @@ def _constructions(
     function: BooleanFunction, k: int, restriction: Restriction
 ) -> Iterator[list[Plane]]:
     n = function.n
-    busiest = sorted(range(n), key=lambda j: -function.required_along(j).bit_count())
+    busiest = constructions.busiest_inputs(function)
     layers = [Plane([1] * n, b) for b in sorted(range(1 - n, n, 2), key=abs)]
     for planes in (constructions.axis_planes(n, busiest), layers, constructions.slicing_planes(n)):
         yield [plane for plane in planes if restriction.allows(**plane.to_json())][:k]

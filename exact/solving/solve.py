@@ -24,6 +24,7 @@ from cubecut.runtime.table import Table, Tabular
 
 DEFAULT_TIME_LIMIT = 60.0
 _FACE_SIZES = (5, 6, 7)
+_SEARCHED_SIZES = range(6, 17)
 
 
 @dataclass(frozen=True, repr=False)
@@ -186,7 +187,9 @@ def _count(ledger: Ledger) -> None:
         ledger.offer_lower(WIDTH, 1, {"kind": "not_constant"})
     chains = -(-function.edges_required // most_for_one_plane(function.n))
     ledger.offer_lower(CUT, chains, {"kind": "chains"})
-    ledger.offer_planes(constructions.axis_planes(function.n, _cut_inputs(function)))
+    ledger.offer_planes(
+        constructions.axis_planes(function.n, sorted(constructions.busiest_inputs(function)))
+    )
     if function.is_constant:
         output = Plane([], 1 if function.table else -1)
         ledger.offer_network(ThresholdNetwork([], output, function.n))
@@ -195,16 +198,12 @@ def _count(ledger: Ledger) -> None:
         ledger.offer_upper(WIDTH, rarer, {"kind": "corners"})
 
 
-def _cut_inputs(function: BooleanFunction) -> list[int]:
-    return [j for j in range(function.n) if function.required_along(j)]
-
-
 def _construct(ledger: Ledger, view: View) -> None:
     function, deadline = view.function, ledger.deadline
     if function.is_constant:
         return
     # The 6-cube itself is left to the search, so that S(6) = 5 owes nothing to a shipped file.
-    if len(inputs := _cut_inputs(ledger.function)) > 6:
+    if len(inputs := sorted(constructions.busiest_inputs(ledger.function))) > 6:
         ledger.offer_planes(constructions.slicing_planes(ledger.function.n, inputs))
     unit = fit_unit(function, UNRESTRICTED, deadline)
     if isinstance(unit, Fit):
@@ -232,8 +231,8 @@ def _strategies(ledger: Ledger, view: View, quantities: Sequence[str]) -> list[s
     # A cut number is the cheaper way to a width's lower bound, so it goes first in either case.
     for quantity in dict.fromkeys([CUT, *quantities]):
         wanted = quantity in quantities
-        if 6 <= n <= attempt.MAX_INPUTS and wanted:
-            chosen.append(strategies.descend_with_blocks(ledger, view, quantity))
+        if n in _SEARCHED_SIZES and wanted:
+            chosen.append(strategies.descend_by_search(ledger, view, quantity))
         for face in reversed(faces):
             chosen.append(strategies.climb(ledger, face, quantity, is_whole=False))
         if n <= attempt.MAX_INPUTS:

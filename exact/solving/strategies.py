@@ -1,24 +1,30 @@
 """Ways to tighten the bounds. Each is a generator that yields after a short slice of work.
 
-Slices are measured in conflicts, not seconds, so a finished result is the same on every machine.
+Slices are measured in work, not seconds, so a finished result is the same on every machine.
 """
 
 from collections.abc import Generator, Iterator, Sequence
-from itertools import chain, pairwise, product
-from math import prod
+from itertools import islice
 
-from cubecut.exact.function import BooleanFunction
+import numpy as np
+
 from cubecut.exact.linear.units import fit_output
 from cubecut.exact.plane import Plane
+from cubecut.exact.searching import polish
+from cubecut.exact.searching.expedition import Find
+from cubecut.exact.searching.portfolio import SHORT, Portfolio
+from cubecut.exact.searching.request import MAX_PLANES as MOST_SEARCHED
+from cubecut.exact.searching.request import read_quest
 from cubecut.exact.solving.attempt import MAX_PLANES, Attempt, Refuted
-from cubecut.exact.solving.constructions import interchangeable
+from cubecut.exact.solving.grid_attempt import GridAttempt
 from cubecut.exact.solving.ledger import CUT, WIDTH, Ledger
 from cubecut.exact.solving.views import View
 from cubecut.proofs import Restriction
 from cubecut.proofs.evidence import cover
+from cubecut.runtime.chunks import Runner
 
 Strategy = Iterator[None]
-_SLICES_PER_BLOCKING = 4
+_PATIENCE = 400  # expeditions
 
 
 def climb(ledger: Ledger, view: View, quantity: str, *, is_whole: bool) -> Strategy:
@@ -53,31 +59,36 @@ def descend(ledger: Ledger, view: View, quantity: str) -> Strategy:
             return
 
 
-def descend_with_blocks(ledger: Ledger, view: View, quantity: str) -> Strategy:
-    """Look for planes with equal weights inside blocks of interchangeable inputs."""
-    for equal_inputs in _blockings(view.function):
-        while (k := (ledger.bounds(quantity).upper or 0) - 1) <= MAX_PLANES:
+def descend_by_search(ledger: Ledger, view: View, quantity: str) -> Strategy:
+    """Lower the upper bound by local search: in long strides at first, then plane by plane."""
+    rng, share = np.random.default_rng(0), 4
+    while (upper := ledger.bounds(quantity).upper) and ledger.is_open(quantity, upper - 1):
+        stride = max((upper - ledger.bounds(quantity).lower) // share, 1)
+        k = min(upper - stride, MOST_SEARCHED)
+        quest = read_quest(view.function, k, None, network=quantity == WIDTH)
+        finds = Portfolio(quest, rng, ledger.deadline, effort=SHORT).finds(Runner(1, None))
+        for find in islice(finds, _PATIENCE if stride == 1 else _PATIENCE // 20):
+            if find.worth == quest.goal:
+                _offer_find(ledger, view, find)
+            yield
             if not ledger.is_open(quantity, k):
-                return
-            attempt = Attempt(
-                view.function, ledger.restriction, quantity, k, ledger.deadline, equal_inputs
-            )
-            outcome = None
-            for _ in range(_SLICES_PER_BLOCKING):
-                if (outcome := attempt.advance()) is not None:
-                    break
-                yield
-            if isinstance(outcome, list):
-                _offer(ledger, view, quantity, outcome)
-            if ledger.is_open(quantity, k):
                 break
+        else:
+            if stride == 1 or k == MOST_SEARCHED:
+                return
+            share *= 2
 
 
 def _ask(
     ledger: Ledger, view: View, restriction: Restriction, quantity: str, k: int
 ) -> Generator[None, None, object]:
     """Work on one question while it is open. A refutation goes straight to the ledger."""
-    attempt = Attempt(view.function, restriction, quantity, k, ledger.deadline)
+    function, deadline = view.function, ledger.deadline
+    attempt: Attempt | GridAttempt
+    if function.n > cover.MAX_INPUTS and function.requires_every_edge and not restriction:
+        attempt = GridAttempt(function, quantity, k, [1] * function.n, deadline)
+    else:
+        attempt = Attempt(function, restriction, quantity, k, deadline)
     while (outcome := attempt.advance()) is None:
         yield
         if not ledger.is_open(quantity, k):
@@ -97,23 +108,9 @@ def _offer(ledger: Ledger, view: View, quantity: str, planes: Sequence[Plane]) -
         ledger.offer_planes([view.lift_plane(plane) for plane in planes])
 
 
-def _blockings(function: BooleanFunction) -> list[list[tuple[int, int]]]:
-    """Ways to split the groups of interchangeable inputs into blocks, the coarsest first."""
-    groups: list[list[int]] = []
-    for j in range(function.n):
-        group = next((g for g in groups if interchangeable(function, g[0], j)), None)
-        if group is None:
-            groups.append(group := [])
-        group.append(j)
-    choices = [list(chain(*blocks)) for blocks in product(*map(_splits_into_runs, groups))]
-    choices.sort(key=lambda blocks: prod(len(block) + 1 for block in blocks))
-    pairings = ([pair for block in blocks for pair in pairwise(block)] for blocks in choices)
-    return [pairs for pairs in pairings if pairs]
-
-
-def _splits_into_runs(group: list[int], longest: int = MAX_PLANES) -> Iterator[list[list[int]]]:
-    if not group:
-        yield []
-    for size in range(min(longest, len(group)), 0, -1):
-        for rest in _splits_into_runs(group[size:], size):
-            yield [group[:size], *rest]
+def _offer_find(ledger: Ledger, view: View, find: Find) -> None:
+    planes = polish.small_planes(find)
+    if find.vote:
+        ledger.offer_network(view.lift_network(polish.network_of(find, planes)))
+    else:
+        _offer(ledger, view, CUT, planes)

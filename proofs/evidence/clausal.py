@@ -3,19 +3,27 @@
 from functools import partial
 
 from cubecut.proofs import cube
-from cubecut.proofs.encoding import MAX_CLAUSES, Encoding
+from cubecut.proofs.encoding import Encoding
 from cubecut.proofs.evidence import farkas
-from cubecut.proofs.fields import Json, MalformedCertificate, Rejected, array, record, within_limit
+from cubecut.proofs.fields import (
+    Json,
+    MalformedCertificate,
+    Rejected,
+    array,
+    integer,
+    record,
+    tag,
+    within_limit,
+)
+from cubecut.proofs.formula import MAX_CLAUSES, Formula
+from cubecut.proofs.grid_encoding import GridEncoding
 from cubecut.proofs.statement import Problem
 
 MAX_LITERALS_VISITED = 10**9
 Step = tuple[list[int], list[int]]
 
 
-def refutes(problem: Problem, quantity: str, k: int, evidence: Json) -> None:
-    if k < 0:
-        raise MalformedCertificate("a clausal proof needs a bound of at least 1")
-    encoding = formula(problem, quantity, k, evidence)
+def refutes(problem: Problem, encoding: Formula, evidence: Json) -> None:
     clauses, steps = encoding.clauses, _read_steps(evidence["steps"], encoding, problem)
     if not steps or steps[-1][0]:
         raise Rejected("the proof does not end with the empty clause")
@@ -25,7 +33,29 @@ def refutes(problem: Problem, quantity: str, k: int, evidence: Json) -> None:
         clauses.append(clause)
 
 
-def formula(problem: Problem, quantity: str, k: int, evidence: Json) -> Encoding:
+def formula(problem: Problem, quantity: str, k: int, evidence: Json) -> Formula:
+    """The CNF that evidence of the kind `clausal` or `grid` refutes."""
+    if k < 0:
+        raise MalformedCertificate("a clausal proof needs a bound of at least 1")
+    if evidence["kind"] == "clausal":
+        return _cube_formula(problem, quantity, k, evidence)
+    record(evidence, "this evidence", ["kind", "steps"])
+    return GridEncoding(problem, quantity, k, [1] * problem.function.n)
+
+
+def formula_in_blocks(problem: Problem, claim: Json) -> Formula:
+    """The CNF that the evidence of a claim `too_few_in_blocks` refutes."""
+    record(claim, "the claim", ["claim", "for", "k", "blocks", "evidence"])
+    quantity = tag(claim, "the claim", "for", ["cut_number", "width"])
+    blocks = [integer(size, "a block's size", 1) for size in array(claim["blocks"], "blocks")]
+    if sum(blocks) != problem.function.n:
+        raise MalformedCertificate(f"the blocks' sizes must add up to {problem.function.n}")
+    tag(claim["evidence"], "this evidence", "kind", ["grid"])
+    record(claim["evidence"], "this evidence", ["kind", "steps"])
+    return GridEncoding(problem, quantity, integer(claim["k"], "k", 1), blocks)
+
+
+def _cube_formula(problem: Problem, quantity: str, k: int, evidence: Json) -> Encoding:
     """The CNF, with a clause for each plane and each pattern that is shown to be impossible."""
     record(evidence, "this evidence", ["kind", "steps"], ["impossible"])
     encoding = Encoding(problem, quantity, k)
@@ -39,7 +69,7 @@ def formula(problem: Problem, quantity: str, k: int, evidence: Json) -> Encoding
     return encoding
 
 
-def _read_steps(value: object, encoding: Encoding, problem: Problem) -> list[Step]:
+def _read_steps(value: object, encoding: Formula, problem: Problem) -> list[Step]:
     sizes = [0, *map(len, encoding.clauses)]
     steps = []
     visits = 0

@@ -21,18 +21,24 @@ def refutations(certificate: Certificate) -> Iterator[Refutation]:
         problem, evidence = read_problem(certificate), claim.get("evidence", {})
         while evidence.get("kind") in ("face", "relaxed"):
             problem, evidence = reduction.reduce(problem, evidence), evidence["evidence"]
-        if evidence.get("kind") == "clausal":
+        if evidence.get("kind") not in ("clausal", "grid"):
+            continue
+        scope = str(problem.restriction)
+        if claim["claim"] == "too_few_in_blocks":
+            quantity, k, blocks = claim["for"], claim["k"], claim["blocks"]
+            encoding = clausal.formula_in_blocks(problem, claim)
+            name = f"{quantity}-at-least-{k + 1}-in-blocks-" + "-".join(map(str, blocks))
+            scope += f" with equal weights in blocks of the sizes {blocks}"
+        else:
             quantity, k = claim["claim"], claim["at_least"] - 1
             encoding = clausal.formula(problem, quantity, k, evidence)
-            header = (
-                f"c satisfiable if {quantity} <= {k} for {problem.function}, over "
-                f"{problem.restriction}\n"
-                f"p cnf {encoding.variables} {len(encoding.clauses)}\n"
-            )
-            drat = _lines(clause for clause, _ in evidence["steps"])
-            yield Refutation(
-                f"{quantity}-at-least-{k + 1}", header + _lines(encoding.clauses), drat
-            )
+            name = f"{quantity}-at-least-{k + 1}"
+        header = (
+            f"c satisfiable if {quantity} <= {k} for {problem.function}, over {scope}\n"
+            f"p cnf {encoding.variables} {len(encoding.clauses)}\n"
+        )
+        drat = _lines(clause for clause, _ in evidence["steps"])
+        yield Refutation(name, header + _lines(encoding.clauses), drat)
 
 
 def _lines(clauses: Iterable[list[int]]) -> str:

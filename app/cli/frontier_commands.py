@@ -1,0 +1,136 @@
+"""search and atlas."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from cubecut.cli import options as o
+from cubecut.cli.output import DONE, REFUTED, UNDECIDED, answer, indented, showing_progress, wrapped
+from cubecut.runtime.deadline import interrupt_expires_deadlines
+from cubecut.runtime.errors import BadInput, counted, require_integer
+
+if TYPE_CHECKING:
+    from cubecut.exact import Search
+
+_REDUCTION = "Name a reduction"
+
+
+def search(
+    n: Annotated[int, Argument(metavar="N", help="The number of inputs, up to 20.")],
+    k: Annotated[int, Argument(metavar="K", help="The number of planes, or of hidden units.")],
+    target: Annotated[
+        str | None,
+        Option("--function", metavar="TARGET", help="Cut this function's edges. Default: parity."),
+    ] = None,
+    output: o.Output = None,
+    network: Annotated[
+        bool, Option("--network", help="Look for a threshold network with K hidden units.")
+    ] = False,
+    goal: Annotated[
+        int | None, Option(metavar="EDGES", help="Stop at so many; exit with 3 if it is missed.")
+    ] = None,
+    start: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Go on from these planes: as for cut, or a certificate."),
+    ] = None,
+    bias: o.Bias = "rhs",
+    blocks: Annotated[
+        str | None,
+        Option(
+            metavar="SIZES",
+            help="Runs of inputs that share a weight, such as 6,1,1,1,1.",
+            rich_help_panel=_REDUCTION,
+        ),
+    ] = None,
+    symmetry: Annotated[
+        str | None,
+        Option(
+            metavar="MAP",
+            help="How each plane follows from another: 'pairs' negates every block but the first; "
+            "1,3,-2 gives it the weights w1, w3, -w2.",
+            rich_help_panel=_REDUCTION,
+        ),
+    ] = None,
+    through_origin: Annotated[
+        bool, Option("--through-origin", help="No bias.", rich_help_panel=_REDUCTION)
+    ] = False,
+    seed: Annotated[int, Option(help="The same seed takes the same steps.")] = 0,
+    time_limit: Annotated[float, Option(metavar="S", help="Seconds to search.")] = 60,
+    out: Annotated[
+        Path | None, Option(metavar="CERT", help="Keep a certificate of the best so far here.")
+    ] = None,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Look for K planes that cut the most edges of the N-cube, or for a network of K units."""
+    with interrupt_expires_deadlines(), showing_progress():
+        from cubecut import exact, formats
+
+        require_integer("N", n, 1, exact.cube.MAX_INPUTS)
+        function = None if target is None else formats.read_function(target, output=output, n=n)
+        planes = None
+        if start:
+            names = function.input_names if function else ()
+            sets = formats.read_planes(start, bias=bias, input_names=names)
+            fitting = [s.planes for s in sets if s.planes[0].n == n and len(s.planes) <= k]
+            if not fitting:
+                raise BadInput(
+                    f"{start} has no set of up to {counted(k, 'plane')} with {n} inputs; see --bias"
+                )
+            planes = max(fitting, key=lambda p: exact.count_cuts(p, function).edges_cut)
+        is_list = symmetry is not None and symmetry != "pairs"
+        result = exact.search(
+            function or n,
+            k,
+            network=network,
+            goal=goal,
+            blocks=None if blocks is None else o.numbers("--blocks", [blocks], int),
+            symmetry=o.numbers("--symmetry", [symmetry or ""], int) if is_list else symmetry,
+            through_origin=through_origin,
+            start=planes,
+            seed=seed,
+            time_limit=time_limit,
+            out=out,
+            workers=workers,
+            scheduler=scheduler,
+        )
+    had_aim = network or goal is not None
+    statuses = {"reached": DONE, "impossible": REFUTED, "missed": UNDECIDED if had_aim else DONE}
+    answer(
+        as_json,
+        lambda: result.to_json() | {"certificate": out},
+        _searched(result, goal, out),
+        statuses[result.outcome],
+    )
+
+
+def _searched(result: "Search", goal: int | None, out: Path | None) -> Iterator[str]:
+    function, names = result.function, result.function.input_names
+    yield str(function)
+    if result.outcome == "impossible":
+        yield wrapped(f"Proved impossible. {result.statement}")
+    elif result.network:
+        units, corners = (
+            counted(result.network.width, "hidden unit"),
+            function.specified.bit_count(),
+        )
+        yield (
+            f"A network with {units} computes it (found with: {result.found_with}):"
+            if result.outcome == "reached"
+            else f"The best network found is right at {result.corners_right} of {corners} corners:"
+        )
+        yield from indented(result.network.equations(names))
+    else:
+        yield (
+            f"{result.edges_cut} of {function.edges_required} required edges are cut by "
+            f"{counted(len(result.planes), 'plane')} (found with: {result.found_with}):"
+        )
+        yield from indented(plane.equation(names) for plane in result.planes)
+    if result.stopped:
+        aim = "a network" if result.network else "a full cut" if goal is None else f"{goal} edges"
+        yield wrapped(f"Stopped short of {aim}: {result.stopped}. That proves nothing.")
+    if out:
+        yield f"Certificate: {out}"

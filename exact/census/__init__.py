@@ -1,0 +1,1 @@
+"""The cut number and width of every class of functions."""

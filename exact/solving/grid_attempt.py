@@ -1,0 +1,77 @@
+"""One question to the SAT solver: do k planes with equal weights inside blocks suffice?
+
+The CNF is the checker's `GridEncoding`. It breaks the problem's symmetries, so for parity it is the
+better choice even when every block is a single input.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cubecut.exact.function import BooleanFunction
+from cubecut.exact.linear.separation import UNRESTRICTED
+from cubecut.exact.plane import Plane
+from cubecut.exact.searching.polish import plane_for
+from cubecut.exact.searching.reduction import Reduction, runs
+from cubecut.exact.solving.attempt import Abandoned, Refuted, problem_of
+from cubecut.exact.solving.cadical import MOST_PROOF_STEPS, Solver
+from cubecut.proofs import grid_encoding
+from cubecut.proofs.formula import MAX_CLAUSES
+from cubecut.runtime.deadline import Deadline
+
+_CLAUSES_TIMES_CONFLICTS = 4 * 10**8
+
+
+class Unproved(Abandoned):
+    """The solver finds no solution, but has no proof within the checker's limits."""
+
+
+def is_within_limits(sizes: Sequence[int], k: int) -> bool:
+    return (
+        sum(sizes) <= grid_encoding.MAX_INPUTS
+        and k <= grid_encoding.MAX_PLANES
+        and grid_encoding.estimated_clauses(sizes, k) <= MAX_CLAUSES
+    )
+
+
+class GridAttempt:
+    """With `persists`, it goes on without a proof once that has grown too long to be checked."""
+
+    def __init__(
+        self,
+        function: BooleanFunction,
+        quantity: str,
+        k: int,
+        sizes: Sequence[int],
+        deadline: Deadline,
+        *,
+        persists: bool = False,
+    ) -> None:
+        problem = problem_of(function, UNRESTRICTED, deadline)
+        self._encoding = grid_encoding.GridEncoding(problem, quantity, k, sizes)
+        self._reduction, self._deadline = Reduction(runs(sizes)), deadline
+        self._solver = Solver(self._encoding.clauses, with_proof=True)
+        self._slice = min(_CLAUSES_TIMES_CONFLICTS // (len(self._encoding.clauses) + 1), 10_000)
+        self._persists, self._is_proving, self._conflicts = persists, True, 0
+
+    def advance(self) -> list[Plane] | Refuted | Abandoned | None:
+        """Work for a moment. None means that there is no answer yet."""
+        self._deadline.poll()
+        if self._is_proving and self._conflicts > MOST_PROOF_STEPS // 4:
+            if not self._persists:
+                return Abandoned()
+            self._solver, self._is_proving = Solver(self._encoding.clauses, with_proof=False), False
+        self._conflicts += self._slice
+        satisfiable = self._solver.run(self._slice)
+        if satisfiable is None:
+            return None
+        if satisfiable:
+            return self._planes()
+        steps = self._solver.proof(self._deadline) if self._is_proving else None
+        return Refuted({"kind": "grid", "steps": steps}, UNRESTRICTED) if steps else Unproved()
+
+    def _planes(self) -> list[Plane] | Abandoned:
+        """The CNF is only necessary, so a model may hold a split that no plane makes."""
+        true = list(self._solver.true_variables())
+        planes = [plane_for(self._reduction, np.isin(on, true)) for on in self._encoding.units]
+        return Abandoned() if None in planes else [plane for plane in planes if plane]
