@@ -4,6 +4,7 @@ Every answer here is decided in integers or fractions.
 """
 
 from cubecut.exact.arrangement import Arrangement, arrangement
+from cubecut.exact.census.atlas import Atlas, atlas
 from cubecut.exact.certify import load_certificate, save_certificate
 from cubecut.exact.claims.verify import Decision, verify
 from cubecut.exact.cube import corners
@@ -34,6 +35,7 @@ from cubecut.proofs import Restriction
 __all__ = [
     "AllSolutions",
     "Arrangement",
+    "Atlas",
     "BooleanFunction",
     "Bounds",
     "Cuts",
@@ -49,6 +51,7 @@ __all__ = [
     "all_solutions",
     "angle",
     "arrangement",
+    "atlas",
     "boolean_function",
     "canonical_form",
     "corners",

@@ -7,10 +7,11 @@ interrupted job loses only the chunks in flight.
 import json
 import logging
 import os
+import shutil
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
@@ -28,23 +29,59 @@ from typing import Any, TypeVar
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import BadInput, GaveUp, require_integer
-from cubecut.runtime.files import read_json, reading, require_writable, write_file
+from cubecut.runtime.files import read_json, reading, require_writable, write_file, writing
+from cubecut.runtime.table import csv_text
 
 Result = TypeVar("Result")
 _CONNECT_SECONDS, _WORKER_SECONDS, _POLL_SECONDS = 4, 20, 0.1
+_PARTS = "chunks"
 _IDLE_SECONDS = 300  # starting a worker anew costs over a second
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
 @dataclass(frozen=True)
 class Chunk:
-    """`work` must be picklable, and give the same bytes wherever it runs."""
+    """`work` gives these `rows` of a table. It is picklable, and does the same wherever it runs."""
 
-    path: Path
+    rows: range
     work: Callable[[], bytes]
 
 
-def claim_folder(manifest: Path, plan: dict[str, Any]) -> None:
+def fill_folder(
+    manifest: Path,
+    plan: dict[str, Any],
+    table: Path,
+    columns: Sequence[str],
+    chunks: Callable[[], Iterable[Chunk]],
+    *,
+    workers: int | None,
+    scheduler: str | None,
+) -> None:
+    """Make the CSV file `table` from its chunks, beside the `plan`, or resume doing so.
+
+    The chunks run on `workers` processes (one for each core), or on the cluster at `scheduler`.
+    """
+    folder, parts = manifest.parent, manifest.parent / _PARTS
+    if not manifest.exists() and (table.exists() or parts.exists()):
+        raise BadInput(
+            f"{folder} holds a {table.name} or {_PARTS} of no known {manifest.stem}; "
+            "choose another folder"
+        )
+    _claim_folder(manifest, plan)
+    if not table.exists():
+        works = {parts / f"{chunk.rows[0]}-{chunk.rows[-1]}.csv": chunk.work for chunk in chunks()}
+        _run_missing(works, workers, scheduler)
+        with writing(table) as stream:
+            stream.write(csv_text([columns]).encode())
+            stream.writelines(path.read_bytes() for path in works)
+
+
+def remove_chunks(folder: Path) -> None:
+    """Once the table has been read back whole."""
+    shutil.rmtree(folder / _PARTS, ignore_errors=True)
+
+
+def _claim_folder(manifest: Path, plan: dict[str, Any]) -> None:
     """Record the plan, or make sure that the folder's is this very one."""
     require_writable(manifest.parent, folder=True)
     if not manifest.exists():
@@ -62,22 +99,17 @@ def claim_folder(manifest: Path, plan: dict[str, Any]) -> None:
         )
 
 
-def run_chunks(
-    chunks: Sequence[Chunk], *, workers: int | None = None, scheduler: str | None = None
+def _run_missing(
+    works: dict[Path, Callable[[], bytes]], workers: int | None, scheduler: str | None
 ) -> None:
-    """Do the chunks whose files are missing.
-
-    They run on `workers` processes (by default one for each core), or on the cluster at
-    `scheduler`.
-    """
-    missing = [chunk for chunk in chunks if not chunk.path.exists()]
-    done = len(chunks) - len(missing)
+    missing = [path for path in works if not path.exists()]
+    done = len(works) - len(missing)
     try:
         with Runner(workers, scheduler) as runner:
-            for position, content in runner.results([chunk.work for chunk in missing]):
-                write_file(missing[position].path, content)
+            for position, content in runner.results([works[path] for path in missing]):
+                write_file(missing[position], content)
                 done += 1
-                progress.report(f"{done} of {len(chunks)} chunks", done / len(chunks))
+                progress.report(f"{done} of {len(works)} chunks", done / len(works))
     except GaveUp as error:
         raise GaveUp(f"{error}; the same command resumes") from error
 

@@ -134,3 +134,35 @@ def _searched(result: "Search", goal: int | None, out: Path | None) -> Iterator[
         yield wrapped(f"Stopped short of {aim}: {result.stopped}. That proves nothing.")
     if out:
         yield f"Certificate: {out}"
+
+
+def atlas(
+    n: Annotated[int, Argument(metavar="N", help="The number of inputs, up to 5.")],
+    out: Annotated[Path, Option(metavar="DIR", help="For the results. The same command resumes.")],
+    seed: Annotated[int, Option(help="For the sample whose lower bounds are checked.")] = 0,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """The cut number and the width of every class of functions, each with a construction."""
+    with showing_progress():
+        from cubecut import exact
+
+        result = exact.atlas(n, out=out, seed=seed, workers=workers, scheduler=scheduler)
+    fields = result.to_json()
+    page = [
+        wrapped(
+            f"{counted(result.classes, 'npn class')} of functions of {counted(n, 'input')}, by cut "
+            "number (fewest planes) and width (fewest hidden units):"
+        ),
+        "",
+        result.table().to_text(),
+        "",
+        wrapped(
+            "The checker has accepted every construction, and the lower bounds of the checked "
+            "classes. Those of the solver-only classes come from a search that kept no proof; "
+            "cubecut solve TABLE gives one."
+        ),
+        f"Rows: {fields['path']}",
+    ]
+    answer(as_json, lambda: fields, page)

@@ -37,6 +37,7 @@ app.command("inspect")(training_commands.inspect)
 app.command("sweep")(sweep_commands.sweep)
 app.command("replay")(sweep_commands.replay)
 app.command("search")(frontier_commands.search)
+app.command("atlas")(frontier_commands.atlas)
 app.command("report")(training_commands.report)
 app.command("export")(proof_commands.export)
 

@@ -1,6 +1,5 @@
 """Planning a sweep, and running what is left of it."""
 
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from math import prod
@@ -16,13 +15,11 @@ from cubecut.numeric.sweeps.results import PLAN, ROWS, Sweep
 from cubecut.numeric.sweeps.rows import COLUMNS, compute_rows
 from cubecut.numeric.training.settings import MAX_EPOCHS, choose_backend
 from cubecut.numeric.training.train import require_trainable
-from cubecut.runtime.chunks import Chunk, claim_folder, require_workers, run_chunks
+from cubecut.runtime.chunks import Chunk, fill_folder, remove_chunks, require_workers
 from cubecut.runtime.errors import BadInput, require_integer
-from cubecut.runtime.files import PathLike, writing
-from cubecut.runtime.table import csv_text
+from cubecut.runtime.files import PathLike
 
 MAX_GROUPS, MAX_NETWORKS = 10_000, 10_000_000
-_CHUNKS = "chunks"
 # About half a second of compiled work, counted in evaluations of a unit.
 _CHUNK_WORK, _BATCH, _MOST_IN_CHUNK = 200_000_000, 16, 1024
 
@@ -77,19 +74,18 @@ def sweep(
     )
     _require_sound(plan)
     folder = Path(out)
-    if not (folder / PLAN).exists() and any((folder / name).exists() for name in (ROWS, _CHUNKS)):
-        raise BadInput(
-            f"{folder} holds a {ROWS} or {_CHUNKS} of no known sweep; choose another folder"
-        )
-    claim_folder(folder / PLAN, plan.to_json())
-    if not (folder / ROWS).exists():
-        chunks = list(_chunks(plan, folder / _CHUNKS))
-        run_chunks(chunks, workers=workers, scheduler=scheduler)
-        with writing(folder / ROWS) as stream:
-            stream.write(csv_text([COLUMNS]).encode())
-            stream.writelines(chunk.path.read_bytes() for chunk in chunks)
+    chunks = partial(_chunks, plan)
+    fill_folder(
+        folder / PLAN,
+        plan.to_json(),
+        folder / ROWS,
+        COLUMNS,
+        chunks,
+        workers=workers,
+        scheduler=scheduler,
+    )
     result = Sweep.load(folder)
-    shutil.rmtree(folder / _CHUNKS, ignore_errors=True)
+    remove_chunks(folder)
     return result
 
 
@@ -134,8 +130,7 @@ def _require_sound(plan: Plan) -> None:
         require_trainable(start, data)
 
 
-def _chunks(plan: Plan, folder: Path) -> Iterator[Chunk]:
-    """Files are named by their rows, so that they can never be counted twice."""
+def _chunks(plan: Plan) -> Iterator[Chunk]:
     for number, group in enumerate(plan.groups):
         work = max(group.epochs, 100) * len(group.data) * (group.hidden + 1)
         size = min(max(_CHUNK_WORK // work // _BATCH, 1) * _BATCH, _MOST_IN_CHUNK)
@@ -143,5 +138,6 @@ def _chunks(plan: Plan, folder: Path) -> Iterator[Chunk]:
         for offset in range(0, plan.runs, size):
             seeds = range(plan.seed + offset, plan.seed + min(offset + size, plan.runs))
             row = number * plan.runs + offset
-            path = folder / f"{row}-{row + len(seeds) - 1}.csv"
-            yield Chunk(path, partial(compute_rows, group, number, row, seeds))
+            yield Chunk(
+                range(row, row + len(seeds)), partial(compute_rows, group, number, row, seeds)
+            )
