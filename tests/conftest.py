@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from matplotlib import pyplot
 from support import RETRAINING
 
-from cubecut import numeric
+from cubecut import exact, numeric
 from cubecut.cli.main import run
 
 matplotlib.use("agg")
@@ -54,6 +54,11 @@ def cubecut(capsys, tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def p123_run():
     return numeric.train("P123", init=RETRAINING["start"], old_task="P12")
+
+
+@pytest.fixture(scope="session")
+def atlas_4(tmp_path_factory):
+    return exact.atlas(4, out=tmp_path_factory.mktemp("atlas"), workers=1)
 
 
 @pytest.fixture(autouse=True)

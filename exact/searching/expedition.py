@@ -1,10 +1,10 @@
 """One chunk of the search: a fixed amount of walking along one route, on any worker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cubecut.exact.function import BooleanFunction
+from cubecut.exact.function import BooleanFunction, parity
 from cubecut.exact.searching.duties import corner_duties, edge_duties
 from cubecut.exact.searching.reduction import Reduction, Rows
 from cubecut.exact.searching.routes import Route
@@ -47,6 +47,18 @@ class Expedition:
     deadline: Deadline
 
     def __call__(self) -> Find:
+        return self._explore() if self.route[0].n == self.quest.function.n else self._on_facet()
+
+    def _on_facet(self) -> Find:
+        """Planes for one facet serve the opposite one too, and one more plane parts the two."""
+        n = self.route[0].n
+        goal = -((self.quest.goal - (1 << n)) // -2)
+        find = replace(self, quest=Quest(parity(n), self.quest.k - 1, goal))._explore()
+        planes = np.vstack([np.insert(find.planes, n, 0, axis=1), np.arange(n + 2) == n])
+        reduction = Reduction((*find.reduction.blocks, (n,)), find.reduction.through_origin)
+        return Find(2 * find.worth + (1 << n), planes, None, reduction)
+
+    def _explore(self) -> Find:
         quest, rng = self.quest, np.random.default_rng(self.seed)
         duties = corner_duties if quest.network else edge_duties
         walkers = [

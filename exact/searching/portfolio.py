@@ -54,6 +54,8 @@ class Portfolio:
             if self.named
             else routes.fresh_routes(quest.function, quest.k, network=quest.network)
         )
+        if not (self.named or quest.network):
+            fresh += routes.facet_routes(quest.function, quest.k)
         self._worths = {route: [] for route in fresh}
         planned = [self._expedition(route, None, SHORT, TEMPERS[2]) for route in fresh]
         if self.start:

@@ -10,14 +10,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from cubecut.exact.function import BooleanFunction
+from cubecut.exact.function import BooleanFunction, parity
 from cubecut.exact.searching.reduction import Blocks, Reduction, Rows, equal_columns
 from cubecut.exact.symmetry import interchangeable, negate_input
 
 Route = tuple[Reduction, ...]
 _MOST_POINTS_TRIED = 640
 _BEST_BLOCK_COUNT = 5
-_ROUTES_REFINED = 3
+_ROUTES_REFINED, _FACET_ROUTES = 3, 8
 
 
 def fresh_routes(function: BooleanFunction, k: int, *, network: bool) -> list[Route]:
@@ -35,6 +35,14 @@ def fresh_routes(function: BooleanFunction, k: int, *, network: bool) -> list[Ro
                 arrivals += [(first, reduction) for first in symmetric if 2 * first.order <= k]
             routes += arrivals + [(*route, reduction) for route in coarser[:_ROUTES_REFINED]]
     return sorted(routes, key=lambda route: abs(len(route[-1].blocks) - _BEST_BLOCK_COUNT))
+
+
+def facet_routes(function: BooleanFunction, k: int) -> list[Route]:
+    """Routes for the cube without its last input, whose edges get a plane of their own."""
+    if not function.requires_every_edge or min(function.n, k) < 2:
+        return []
+    routes = fresh_routes(parity(function.n - 1), k - 1, network=False)
+    return [route for route in routes if route[0].symmetry][:_FACET_ROUTES]
 
 
 def named_routes(function: BooleanFunction, named: Reduction, *, network: bool) -> list[Route]:

@@ -78,3 +78,12 @@ def test_an_unreachable_scheduler(cubecut):
     result = cubecut(*SWEEP, "--out", "remote", "--scheduler", free_address())
     assert (result.status, result.err.count("\n")) == (2, 1)
     assert "no Dask scheduler answers" in result.err
+
+
+def test_search_and_atlas_give_on_a_cluster_what_they_give_here(start, cubecut):
+    address, _, _ = cluster(start)
+    search = "search", 9, 6, "--goal", 2266, "--time-limit", 300, "--json"
+    assert cubecut(*search, "--scheduler", address).json == cubecut(*search).json
+    assert cubecut("atlas", 4, "--out", "remote", "--scheduler", address).status == 0
+    assert cubecut("atlas", 4, "--out", "local").status == 0
+    assert Path("remote/classes.csv").read_bytes() == Path("local/classes.csv").read_bytes()

@@ -1,0 +1,105 @@
+from itertools import permutations, product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pysat.solvers import Cadical195, Glucose4
+from support import PATERSON, brute_cut_number, brute_width, corners, functions
+
+from cubecut import exact, proofs
+from cubecut.exact.searching.reduction import Reduction, runs
+from cubecut.proofs.export.dimacs import refutations
+from cubecut.proofs.grid_encoding import GridEncoding
+from cubecut.proofs.statement import Function, Problem
+
+
+def encode(f, quantity, k, blocks):
+    problem = Problem(Function(f.n, (f.table, f.zeros)), exact.Restriction(), lambda: None)
+    return GridEncoding(problem, quantity, k, blocks)
+
+
+@settings(max_examples=200)
+@given(functions(), st.sampled_from(["cut_number", "width"]), st.integers(0, 3))
+def test_single_inputs_as_blocks_restrict_nothing(f, quantity, k):
+    exists = (brute_width if quantity == "width" else brute_cut_number)(f) <= k
+    assert Glucose4(encode(f, quantity, k, [1] * f.n).clauses).solve() == exists
+
+
+def test_breaking_symmetries_keeps_the_answers_of_all_4_input_classes(atlas_4):
+    for table, row in atlas_4.to_pandas().iterrows():
+        f = exact.boolean_function(table)
+        for quantity in ("cut_number", "width"):
+            for k in {max(row[quantity] - 1, 0), row[quantity]}:
+                satisfiable = Glucose4(encode(f, quantity, k, [1] * 4).clauses).solve()
+                assert satisfiable == (k == row[quantity]), (table, quantity, k)
+
+
+@settings(max_examples=150)
+@given(st.data(), st.sampled_from([(2, 1), (1, 3), (2, 2), (3, 2, 1), (2, 2, 2), (1, 2, 1, 2)]))
+def test_any_network_with_these_blocks_satisfies_the_cnf(data, blocks):
+    """Its units come with their mirror images, so that the function has symmetries to break."""
+    reduction, small = Reduction(runs(blocks)), st.integers(-3, 3)
+    size = len(blocks) + 1
+    rows = np.array(
+        data.draw(st.lists(st.lists(small, min_size=size, max_size=size), min_size=1, max_size=2))
+    )
+    mirror = data.draw(st.lists(st.sampled_from([1, -1]), min_size=size, max_size=size))
+    planes = [
+        exact.Plane(w, b) for *w, b in reduction.expand(np.vstack([rows, rows * mirror])).tolist()
+    ]
+    top = [data.draw(small) for _ in rows]
+    sign = data.draw(st.sampled_from([1, -1]))
+    output = exact.Plane([*top, *(sign * u for u in top)], data.draw(small))
+    f = exact.ThresholdNetwork(planes, output).function
+    for quantity in ("cut_number", "width"):
+        assert Glucose4(encode(f, quantity, len(planes), blocks).clauses).solve()
+
+
+def test_the_least_image_of_patersons_planes_satisfies_the_cnf_of_the_6_cube():
+    points, weights = np.array(corners(6)), np.array(PATERSON)
+    signs = np.array(list(product((1, -1), repeat=6)))
+    least = []
+    for order in permutations(range(6)):
+        on = (signs[:, None] * weights[:, order]) @ points.T > 0
+        keys = np.packbits(on ^ on[:, :, :1], axis=2).view(">u8")[..., 0]
+        least.append(min(np.sort(keys, axis=1).tolist()))
+    encoding = encode(exact.boolean_function("parity:6"), "cut_number", 5, [1] * 6)
+    assumed = [
+        variable if key >> 63 - x & 1 else -variable
+        for key, unit in zip(min(least), encoding.units, strict=True)
+        for x, variable in enumerate(unit)
+    ]
+    assert Cadical195(encoding.clauses).solve(assumed)
+
+
+@pytest.fixture(scope="module")
+def refutation():
+    return exact.search(4, 3, network=True, blocks=[2, 1, 1], workers=1).certificate
+
+
+def test_the_statement_names_the_blocks_and_claims_no_width(refutation):
+    statement = proofs.check(refutation).statement
+    assert "(x1..x2, x3, x4); this holds for that structure only" in statement
+    assert "at least" not in statement
+    (found,) = refutations(refutation)
+    assert found.name == "width-at-least-4-in-blocks-2-1-1"
+
+
+@pytest.mark.parametrize(
+    "change", [{"k": 4}, {"blocks": [1, 1, 1, 1]}, {"blocks": [1, 1, 2]}, {"for": "cut_number"}]
+)
+def test_a_proof_fits_no_other_claim(refutation, change):
+    (claim,) = refutation.document["claims"]
+    forged = proofs.Certificate(refutation.document | {"claims": [claim | change]})
+    assert not proofs.check(forged)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"k": 0}, {"k": 13}, {"blocks": [2, 1]}, {"blocks": [4, 0]}, {"blocks": [5, -1]}, {"for": 1}],
+)
+def test_malformed_claims_are_refused(refutation, change):
+    (claim,) = refutation.document["claims"]
+    with pytest.raises(proofs.MalformedCertificate):
+        proofs.check(proofs.Certificate(refutation.document | {"claims": [claim | change]}))
