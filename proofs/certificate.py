@@ -12,7 +12,7 @@ from cubecut.proofs.fields import Json, MalformedCertificate, shown, within_limi
 
 FORMAT = "cubecut-certificate"
 VERSION = 1
-MAX_BYTES = 128 << 20
+MAX_BYTES = 512 << 20
 MAX_CONTAINERS = 4_000_000
 _GZIP_MAGIC = b"\x1f\x8b"
 _LINE_LENGTH = 100

@@ -81,6 +81,7 @@ class _Findings:
         self.lower: dict[str, int] = {}
         self.upper: dict[str, int] = {}
         self.facts: list[str] = []
+        self.rules_out_network = False
         edges = f"of the {problem.function.required_count} required edges"
         self.edges = edges
         self.cut_number = f"the cut number (fewest planes that cut all {edges})"
@@ -167,6 +168,7 @@ class _Findings:
         clausal.refutes(self.problem, encoding, claim["evidence"])
         k, runs = claim["k"], pairwise(accumulate(claim["blocks"], initial=0))
         blocks = ", ".join(f"x{a + 1}" + f"..x{b}" * (b > a + 1) for a, b in runs)
+        self.rules_out_network |= claim["for"] == "width"
         none = (
             f"no threshold network with {k} or fewer hidden units computes it"
             if claim["for"] == "width"
@@ -193,7 +195,7 @@ class _Findings:
             parts.append(f"{quantity} is {value}")
         restriction = self.problem.restriction
         scope = f", counting only {restriction}" if restriction else ""
-        if restriction and self.width in self.lower | self.upper:
+        if restriction and (self.width in self.lower | self.upper or self.rules_out_network):
             scope += ", and any output unit"
         return f"For {self.problem.function}{scope}: {'; '.join(parts + self.facts)}."
 

@@ -5,8 +5,9 @@ each restrict nothing. Unlike `encoding`, this CNF knows no other restriction. I
 the problem's symmetries: if there is a solution, then the least one satisfies it, where solutions
 are compared by their on-values, plane by plane and point by point, off before on.
 
-Planes have no ties, so each can be negated. Fewer planes are padded with one that is never on. The
-order of variables and clauses is part of the certificate format.
+A solution under a restriction is one without it too. Its biases, the output unit's included, can
+then be lowered until no tie is left, so that every unit can be negated. Constant units count as
+planes, and pad a solution with fewer. The order of variables and clauses is part of the format.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,7 +26,8 @@ _MOST_UNITS_FOR_SUMS = 8
 
 def estimated_clauses(blocks: Sequence[int], k: int) -> int:
     points = prod(size + 1 for size in blocks)
-    return k * points**2 + (points << k) + 16 * points * len(blocks) ** 2
+    output = 4 ** min(k, _MOST_UNITS_FOR_SUMS) + (points + 2 * k << k)
+    return k * points**2 + output + 16 * points * len(blocks) ** 2
 
 
 class GridEncoding(Formula):
@@ -70,9 +72,9 @@ class GridEncoding(Formula):
                 self._least_under(image, -1, planes=1)
 
     def _compute(self, ones: int, zeros: int) -> None:
-        """Only networks with output weights u1 >= u2 >= .. >= 0 count as solutions.
+        """On-values are a solution if some output unit with u1 >= u2 >= .. >= 0 completes them.
 
-        Negating and reordering its hidden units brings any network to that form.
+        Negating and reordering its hidden units brings any network to that form. Padding has u = 0.
         """
         wants_on = {x for x, corners in enumerate(self._corners) if corners & ones}
         wants_off = {x for x, corners in enumerate(self._corners) if corners & zeros}

@@ -19,6 +19,8 @@ from cubecut.runtime.deadline import Deadline
 
 MAX_INPUTS = encoding.MAX_INPUTS
 MAX_PLANES = encoding.MAX_PLANES
+# Two proofs of this size still fit the checker's limits on one file.
+_MOST_PROOF_STEPS, _MOST_PROOF_NUMBERS = 600_000, 8_000_000
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,9 @@ class Attempt:
         self._solver = Solver(self._encoding.clauses, with_proof=True)
 
     def _refutation(self) -> Refuted | Abandoned:
-        if not (steps := self._solver.proof(self._deadline)):
+        if not (
+            steps := self._solver.proof(self._deadline, _MOST_PROOF_STEPS, _MOST_PROOF_NUMBERS)
+        ):
             return Abandoned()
         impossible = {"impossible": self._impossible} if self._impossible else {}
         return Refuted({"kind": "clausal", **impossible, "steps": steps}, self._encoded)

@@ -14,8 +14,6 @@ from pysat.solvers import Cadical195
 from cubecut.runtime.deadline import Deadline
 
 Step = list[list[int]]
-# Two proofs of this size still fit the checker's limits on one file.
-MOST_PROOF_STEPS, _MOST_PROOF_NUMBERS = 600_000, 8_000_000
 
 
 class Solver:
@@ -43,7 +41,7 @@ class Solver:
         model = pysolvers.cadical195_model(self._wrapper.cadical) or []
         return {literal for literal in model if literal > 0}
 
-    def proof(self, deadline: Deadline) -> list[Step] | None:
+    def proof(self, deadline: Deadline, most_steps: int, most_numbers: int) -> list[Step] | None:
         """The steps that the empty clause needs, numbered as in certificates; None if too many."""
         pysolvers.flushpr(self._wrapper.prfp)
         self._wrapper.prfile.seek(0)
@@ -65,7 +63,7 @@ class Solver:
                 steps[derived] = numbers[:end], numbers[end + 1 : -1]
                 needed.update(steps[derived][1])
                 size += len(numbers)
-                if size > _MOST_PROOF_NUMBERS or len(steps) > MOST_PROOF_STEPS:
+                if size > most_numbers or len(steps) > most_steps:
                     return None
         # CaDiCaL derives clauses while it is still being given others, from one counter.
         given = islice((label for label in count(1) if label not in lines), self._clause_count)

@@ -14,12 +14,15 @@ from cubecut.exact.plane import Plane
 from cubecut.exact.searching.polish import plane_for
 from cubecut.exact.searching.reduction import Reduction, runs
 from cubecut.exact.solving.attempt import Abandoned, Refuted, problem_of
-from cubecut.exact.solving.cadical import MOST_PROOF_STEPS, Solver
+from cubecut.exact.solving.cadical import Solver
 from cubecut.proofs import grid_encoding
 from cubecut.proofs.formula import MAX_CLAUSES
 from cubecut.runtime.deadline import Deadline
 
-_CLAUSES_TIMES_CONFLICTS = 4 * 10**8
+_CLAUSES_TIMES_CONFLICTS = 2 * 10**9
+# One proof of this size fits the checker's limits on a file. That of S(7) > 5 is two thirds of it.
+_MOST_PROOF_STEPS, _MOST_PROOF_NUMBERS = 1_000_000, 60_000_000
+_MOST_CONFLICTS_TRACED = 1_300_000
 
 
 class Unproved(Abandoned):
@@ -51,13 +54,13 @@ class GridAttempt:
         self._encoding = grid_encoding.GridEncoding(problem, quantity, k, sizes)
         self._reduction, self._deadline = Reduction(runs(sizes)), deadline
         self._solver = Solver(self._encoding.clauses, with_proof=True)
-        self._slice = min(_CLAUSES_TIMES_CONFLICTS // (len(self._encoding.clauses) + 1), 10_000)
+        self._slice = min(_CLAUSES_TIMES_CONFLICTS // (len(self._encoding.clauses) + 1), 5000)
         self._persists, self._is_proving, self._conflicts = persists, True, 0
 
     def advance(self) -> list[Plane] | Refuted | Abandoned | None:
         """Work for a moment. None means that there is no answer yet."""
         self._deadline.poll()
-        if self._is_proving and self._conflicts > MOST_PROOF_STEPS // 4:
+        if self._is_proving and self._conflicts > _MOST_CONFLICTS_TRACED:
             if not self._persists:
                 return Abandoned()
             self._solver, self._is_proving = Solver(self._encoding.clauses, with_proof=False), False
@@ -67,7 +70,9 @@ class GridAttempt:
             return None
         if satisfiable:
             return self._planes()
-        steps = self._solver.proof(self._deadline) if self._is_proving else None
+        if not self._is_proving:
+            return Unproved()
+        steps = self._solver.proof(self._deadline, _MOST_PROOF_STEPS, _MOST_PROOF_NUMBERS)
         return Refuted({"kind": "grid", "steps": steps}, UNRESTRICTED) if steps else Unproved()
 
     def _planes(self) -> list[Plane] | Abandoned:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,12 @@ from cubecut.exact.function import BooleanFunction, parity
 from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
 from cubecut.exact.plane import Plane
+from cubecut.exact.searching import polish
+from cubecut.exact.searching.request import read_quest
 from cubecut.exact.solving import constructions
 from cubecut.exact.solving.ledger import Bounds
 from cubecut.exact.solving.solve import DEFAULT_TIME_LIMIT, require_restriction
+from cubecut.exact.solving.strategies import PATIENCE, SEARCHED_SIZES, short_finds
 from cubecut.proofs import Certificate, MalformedCertificate, Restriction, check
 from cubecut.proofs.evidence import cover
 from cubecut.proofs.evidence.chains import most_for_one_plane
@@ -53,7 +56,8 @@ def max_edges_cut(
 ) -> MostEdges:
     """The most edges of the n-cube, or required edges of a function, that k planes cut.
 
-    It is settled for cubes up to n = 5 with any k, and for one plane up to n = 512.
+    It is settled for cubes up to n = 5 with any k, and for one plane up to n = 512. Up to n = 16,
+    a short `search` gives the lower bound.
 
     >>> max_edges_cut(3, 2)
     MostEdges(10 with 2 planes)
@@ -94,6 +98,12 @@ def bound_most_edges(
                     break
                 if found := _nothing_cuts_more(function, k, lower, restriction, deadline):
                     upper, evidence = lower, found
+                    break
+        elif function.n in SEARCHED_SIZES and not enough(Bounds(lower, upper)):
+            for better in _searched(function, k, restriction, deadline):
+                if (edges := count_cuts(better, function).edges_cut) > lower:
+                    planes, lower = better, edges
+                if enough(Bounds(lower, upper)):
                     break
     except GaveUp as reason:
         stopped = str(reason)
@@ -141,10 +151,23 @@ def _nothing_cuts_more(
     return evidence if check(proposal, heartbeat=deadline.poll) else None
 
 
+def _searched(
+    function: BooleanFunction, k: int, restriction: Restriction, deadline: Deadline
+) -> Iterator[list[Plane]]:
+    """Each new best of a short search, if the restriction happens to allow it."""
+    quest, best = read_quest(function, min(k, function.n), None, network=False), 0
+    for find in islice(short_finds(quest, np.random.default_rng(0), deadline), PATIENCE):
+        if find.worth > best:
+            best, planes = find.worth, polish.small_planes(find)
+            progress.report(f"{best} edges cut")
+            if all(restriction.allows(**plane.to_json()) for plane in planes):
+                yield planes
+
+
 def _improvements(
     function: BooleanFunction, k: int, restriction: Restriction, deadline: Deadline
 ) -> Iterator[list[Plane]]:
-    """Local search: replace one plane at a time by a best one. Yields the best of each round."""
+    """Replace one plane at a time by a best allowed one. Yields the best of each round."""
     rows, cuts = _small_planes(function, restriction, deadline)
     rng = np.random.default_rng(0)
     for _ in range(_ROUNDS):

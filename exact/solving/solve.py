@@ -24,7 +24,6 @@ from cubecut.runtime.table import Table, Tabular
 
 DEFAULT_TIME_LIMIT = 60.0
 _FACE_SIZES = (5, 6, 7)
-_SEARCHED_SIZES = range(6, 17)
 
 
 @dataclass(frozen=True, repr=False)
@@ -231,7 +230,7 @@ def _strategies(ledger: Ledger, view: View, quantities: Sequence[str]) -> list[s
     # A cut number is the cheaper way to a width's lower bound, so it goes first in either case.
     for quantity in dict.fromkeys([CUT, *quantities]):
         wanted = quantity in quantities
-        if n in _SEARCHED_SIZES and wanted:
+        if n in strategies.SEARCHED_SIZES and wanted:
             chosen.append(strategies.descend_by_search(ledger, view, quantity))
         for face in reversed(faces):
             chosen.append(strategies.climb(ledger, face, quantity, is_whole=False))

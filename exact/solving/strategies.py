@@ -11,7 +11,7 @@ import numpy as np
 from cubecut.exact.linear.units import fit_output
 from cubecut.exact.plane import Plane
 from cubecut.exact.searching import polish
-from cubecut.exact.searching.expedition import Find
+from cubecut.exact.searching.expedition import Find, Quest
 from cubecut.exact.searching.portfolio import SHORT, Portfolio
 from cubecut.exact.searching.request import MAX_PLANES as MOST_SEARCHED
 from cubecut.exact.searching.request import read_quest
@@ -22,9 +22,11 @@ from cubecut.exact.solving.views import View
 from cubecut.proofs import Restriction
 from cubecut.proofs.evidence import cover
 from cubecut.runtime.chunks import Runner
+from cubecut.runtime.deadline import Deadline
 
 Strategy = Iterator[None]
-_PATIENCE = 400  # expeditions
+SEARCHED_SIZES = range(6, 17)
+PATIENCE = 400  # expeditions
 
 
 def climb(ledger: Ledger, view: View, quantity: str, *, is_whole: bool) -> Strategy:
@@ -66,8 +68,8 @@ def descend_by_search(ledger: Ledger, view: View, quantity: str) -> Strategy:
         stride = max((upper - ledger.bounds(quantity).lower) // share, 1)
         k = min(upper - stride, MOST_SEARCHED)
         quest = read_quest(view.function, k, None, network=quantity == WIDTH)
-        finds = Portfolio(quest, rng, ledger.deadline, effort=SHORT).finds(Runner(1, None))
-        for find in islice(finds, _PATIENCE if stride == 1 else _PATIENCE // 20):
+        finds = short_finds(quest, rng, ledger.deadline)
+        for find in islice(finds, PATIENCE if stride == 1 else PATIENCE // 20):
             if find.worth == quest.goal:
                 _offer_find(ledger, view, find)
             yield
@@ -77,6 +79,10 @@ def descend_by_search(ledger: Ledger, view: View, quantity: str) -> Strategy:
             if stride == 1 or k == MOST_SEARCHED:
                 return
             share *= 2
+
+
+def short_finds(quest: Quest, rng: np.random.Generator, deadline: Deadline) -> Iterator[Find]:
+    return Portfolio(quest, rng, deadline, effort=SHORT).finds(Runner(1, None))
 
 
 def _ask(

@@ -18,7 +18,7 @@ from cubecut.exact.searching import numba_kernel, numpy_kernel, polish, walk
 from cubecut.exact.searching.expedition import Expedition, Quest
 from cubecut.exact.searching.portfolio import TEMPERS, Portfolio
 from cubecut.exact.searching.reduction import Reduction, runs
-from cubecut.exact.solving import cadical, grid_attempt
+from cubecut.exact.solving import grid_attempt
 from cubecut.runtime import BadInput
 from cubecut.runtime.chunks import Runner
 from cubecut.runtime.deadline import NEVER
@@ -151,8 +151,8 @@ def test_exit_statuses(cubecut):
 
 
 def test_a_refutation_without_a_checkable_proof_is_no_verdict(monkeypatch):
-    for module, name in ((cadical, "MOST_PROOF_STEPS"), (grid_attempt, "MOST_PROOF_STEPS")):
-        monkeypatch.setattr(module, name, 4)
+    for name in ("_MOST_PROOF_STEPS", "_MOST_CONFLICTS_TRACED"):
+        monkeypatch.setattr(grid_attempt, name, -1)
         found = exact.search(5, 4, network=True, workers=1)
         assert found.outcome == "missed"
         assert "past the checker's limits" in found.stopped

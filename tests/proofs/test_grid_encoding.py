@@ -1,11 +1,11 @@
-from itertools import permutations, product
+from itertools import compress, permutations
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pysat.solvers import Cadical195, Glucose4
-from support import PATERSON, brute_cut_number, brute_width, corners, functions
+from support import brute_cut_number, brute_width, corners, functions
 
 from cubecut import exact, proofs
 from cubecut.exact.searching.reduction import Reduction, runs
@@ -56,21 +56,33 @@ def test_any_network_with_these_blocks_satisfies_the_cnf(data, blocks):
         assert Glucose4(encode(f, quantity, len(planes), blocks).clauses).solve()
 
 
-def test_the_least_image_of_patersons_planes_satisfies_the_cnf_of_the_6_cube():
-    points, weights = np.array(corners(6)), np.array(PATERSON)
-    signs = np.array(list(product((1, -1), repeat=6)))
+def least_image(weights):
+    """The on-values of planes through the origin, least under all symmetries of the cube."""
+    n = weights.shape[1]
+    points, signs = np.array(corners(n), float), np.array(corners(n))[: 1 << n - 1, None]
     least = []
-    for order in permutations(range(6)):
-        on = (signs[:, None] * weights[:, order]) @ points.T > 0
-        keys = np.packbits(on ^ on[:, :, :1], axis=2).view(">u8")[..., 0]
-        least.append(min(np.sort(keys, axis=1).tolist()))
-    encoding = encode(exact.boolean_function("parity:6"), "cut_number", 5, [1] * 6)
-    assumed = [
-        variable if key >> 63 - x & 1 else -variable
-        for key, unit in zip(min(least), encoding.units, strict=True)
-        for x, variable in enumerate(unit)
-    ]
-    assert Cadical195(encoding.clauses).solve(assumed)
+    for order in {tuple(map(tuple, weights[:, order])) for order in permutations(range(n))}:
+        on = (signs * order) @ points.T > 0
+        packed = np.packbits(on ^ on[:, :, :1], axis=2)
+        least.append(min(sorted(map(bytes, image)) for image in packed))
+    return np.unpackbits([np.frombuffer(plane, np.uint8) for plane in min(least)], axis=1)
+
+
+@pytest.mark.parametrize(("n", "edges"), [(6, 192), (7, 440)])
+def test_the_least_image_of_5_real_planes_breaks_only_the_clauses_of_edges_it_misses(n, edges):
+    """The control for S(7) > 5: the very CNF, with every symmetry clause."""
+    found = exact.search(
+        n, 5, goal=edges, blocks=[n - 4, 1, 1, 1, 1], through_origin=True, workers=1
+    )
+    encoding = encode(exact.boolean_function(f"parity:{n}"), "cut_number", 5, [1] * n)
+    image = least_image(np.array([plane.w for plane in found.planes]))
+    assumed = (np.array(encoding.units) * (2 * image.astype(int) - 1)).ravel().tolist()
+    is_edge = [len(clause) == 5 and min(clause) > 0 for clause in encoding.clauses]
+    assert sum(is_edge) == n << n - 1
+    solver = Cadical195([c for c, skip in zip(encoding.clauses, is_edge, strict=True) if not skip])
+    assert solver.solve(assumed)
+    edge_clauses = compress(encoding.clauses, is_edge)
+    assert sum(any(solver.solve([*assumed, v]) for v in clause) for clause in edge_clauses) == edges
 
 
 @pytest.fixture(scope="module")
