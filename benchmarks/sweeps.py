@@ -8,11 +8,11 @@ from functools import partial
 import jax
 import jax.numpy as jnp
 import numpy as np
+from _descent import jax_descent
 from _measure import heading, in_child, line, seconds
 
 from cubecut import numeric
 
-jax.config.update("jax_enable_x64", True)
 EPOCHS = 20_000
 
 
@@ -24,27 +24,11 @@ def with_cubecut(n, runs, workers):
 
 def jax_trainer(n, runs):
     data = numeric.dataset(f"parity:{n}")
-    X, y = data.X, data.y.astype(float)
     starts = [numeric.starting_network(n=n, rng=seed) for seed in range(runs)]
     weights = [
         jnp.array([getattr(start, key) for start in starts]) for key in ("W1", "b1", "w2", "b2")
     ]
-
-    def loss(parameters):
-        W1, b1, w2, b2 = parameters
-        logits = jax.nn.sigmoid(X @ W1.T + b1) @ w2 + b2
-        return jnp.mean(jax.nn.softplus(logits) - y * logits)
-
-    def step(parameters, _):
-        return jax.tree.map(
-            lambda w, slope: w - 0.1 * slope, parameters, jax.grad(loss)(parameters)
-        ), None
-
-    compiled = (
-        jax.jit(jax.vmap(lambda p: jax.lax.scan(step, p, length=EPOCHS)[0][0]))
-        .lower(weights)
-        .compile()
-    )
+    compiled = jax.jit(jax.vmap(jax_descent(data, EPOCHS))).lower(weights).compile()
     return lambda: np.asarray(compiled(weights))[0]
 
 

@@ -1,14 +1,13 @@
 """The P123 run with its events, beside PyTorch and JAX; and memory for long runs and large data."""
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import torch
+from _descent import jax_descent
 from _measure import heading, in_child, line, seconds
 
 from cubecut import exact, numeric
 
-jax.config.update("jax_enable_x64", True)
 EPOCHS = 20_000
 start = numeric.starting_network(exact.solve("P12").network, n=3, hidden=3)
 data = numeric.dataset("P123")
@@ -34,21 +33,7 @@ def with_torch():
     return W1.detach().numpy()
 
 
-@jax.jit
-def with_jax(parameters):
-    def loss(parameters):
-        W1, b1, w2, b2 = parameters
-        logits = jax.nn.sigmoid(X @ W1.T + b1) @ w2 + b2
-        return jnp.mean(jax.nn.softplus(logits) - y * logits)
-
-    def step(parameters, _):
-        return jax.tree.map(
-            lambda w, slope: w - 0.1 * slope, parameters, jax.grad(loss)(parameters)
-        ), None
-
-    return jax.lax.scan(step, parameters, length=EPOCHS)[0][0]
-
-
+with_jax = jax.jit(jax_descent(data, EPOCHS))
 heading("P12 to P123, 20000 epochs, warm. Only cubecut finds events as well")
 torch.set_num_threads(1)
 contenders = {

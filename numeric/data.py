@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from cubecut.exact import BooleanFunction, boolean_function, cube
 from cubecut.exact.notation.functions import FunctionLike, coding_of, from_rows, numeric_rows
 from cubecut.runtime.errors import BadInput, counted, require_choice, require_integer
+from cubecut.runtime.seeds import Rng, generator
 
 Floats = NDArray[np.float64]
-Rng = int | np.random.Generator | np.random.SeedSequence
 POINT_SETS = ("circle", "xor-points", "moons", "spiral")
 MAX_POINTS = 1 << 22
 
@@ -107,12 +107,6 @@ DataLike = Dataset | FunctionLike
 
 def coded(high: cube.Flags, inputs: str | None) -> Floats:
     return np.where(high, 1.0, 0.0 if inputs == "01" else -1.0)
-
-
-def generator(rng: Rng) -> np.random.Generator:
-    if not isinstance(rng, np.random.Generator | np.random.SeedSequence):
-        rng = require_integer("the seed", rng, 0)
-    return np.random.default_rng(rng)
 
 
 def dataset(source: DataLike, *, n: int | None = None) -> Dataset:

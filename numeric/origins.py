@@ -7,13 +7,14 @@ from cubecut import exact
 from cubecut.exact.solving.constructions import parallel_network
 from cubecut.exact.solving.solve import DEFAULT_TIME_LIMIT
 from cubecut.exact.solving.views import View
-from cubecut.numeric.data import Dataset, Rng, dataset
+from cubecut.numeric.data import Dataset, dataset
 from cubecut.numeric.network import Network
 from cubecut.numeric.starts import starting_network
 from cubecut.numeric.training.run import Run
 from cubecut.numeric.training.settings import default_hidden
 from cubecut.numeric.training.train import train
 from cubecut.runtime.errors import BadInput
+from cubecut.runtime.seeds import Rng
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from cubecut.exact import ThresholdNetwork
-from cubecut.numeric.data import Rng, generator
 from cubecut.numeric.network import MAX_HIDDEN, Network
 from cubecut.runtime.errors import (
     BadInput,
@@ -14,6 +13,7 @@ from cubecut.runtime.errors import (
     require_integer,
     require_positive,
 )
+from cubecut.runtime.seeds import Rng, generator
 
 BETA_HIDDEN, BETA_OUTPUT = 4.0, 3.0
 

@@ -26,7 +26,7 @@ _MOST_UNITS_FOR_SUMS = 8
 
 def estimated_clauses(blocks: Sequence[int], k: int) -> int:
     points = prod(size + 1 for size in blocks)
-    output = 4 ** min(k, _MOST_UNITS_FOR_SUMS) + (points + 2 * k << k)
+    output = (1 << 2 * min(k, _MOST_UNITS_FOR_SUMS)) + (points + 2 * k << k)
     return k * points**2 + output + 16 * points * len(blocks) ** 2
 
 

@@ -140,10 +140,7 @@ def cut(
     function: Annotated[
         str | None, Option(metavar="TARGET", help="Whose edges are required. Default: all of them.")
     ] = None,
-    bias: Annotated[
-        str,
-        Option(help="A row's last number: rhs (a.x = c), lhs (a.x + c = 0), or none (a weight)."),
-    ] = "rhs",
+    bias: o.Bias = "rhs",
     inputs: Annotated[str, Option(help="The planes' inputs: pm1 (-1/+1) or 01.")] = "pm1",
     n: o.Inputs = None,
     output: o.Output = None,

@@ -91,7 +91,7 @@ def search(
             symmetry=o.numbers("--symmetry", [symmetry or ""], int) if is_list else symmetry,
             through_origin=through_origin,
             start=planes,
-            seed=seed,
+            rng=seed,
             time_limit=time_limit,
             out=out,
             workers=workers,

@@ -39,11 +39,7 @@ Workers = Annotated[
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Bias = Annotated[
-    str,
-    Option(
-        help="A row's last number is the right-hand side (rhs), a term on the left (lhs), or a "
-        "weight like the others (none)."
-    ),
+    str, Option(help="A row's last number: rhs (a.x = c), lhs (a.x + c = 0), or none (a weight).")
 ]
 
 MaxWeight = Annotated[

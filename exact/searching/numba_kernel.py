@@ -19,7 +19,8 @@ Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 def _compiled(function: Kernel) -> Kernel:
     """Without Numba's runtime, so that calls count no references to the many arrays."""
-    return cast(Kernel, njit(cache=True, nogil=True, _nrt=False)(function))
+    options: dict[str, Any] = {"cache": True, "nogil": True, "_nrt": False}
+    return cast(Kernel, njit(**options)(function))
 
 
 def advance(
@@ -165,7 +166,7 @@ def _take(t: Terrain, s: State, p: int, chosen: int, move: int) -> int:
         held = int16(s.held[duty] + gives)
         s.given[p, duty], s.held[duty] = gives, held
         worth = int32(worth + (t.worth[duty] & -int32(held >= t.need[duty])))
-    return worth  # type: ignore[no-any-return]
+    return int(worth)
 
 
 @_compiled

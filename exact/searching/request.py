@@ -8,6 +8,7 @@ import numpy as np
 from cubecut.exact import cube
 from cubecut.exact.function import parity
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
+from cubecut.exact.numbers import to_integers
 from cubecut.exact.plane import Plane, same_dimension
 from cubecut.exact.searching.expedition import Find, Quest
 from cubecut.exact.searching.reduction import MAX_POINTS, Reduction, equal_columns, runs
@@ -93,9 +94,8 @@ def read_start(planes: Sequence[Plane], quest: Quest, named: Reduction | None) -
 
 
 def _bounded_row(plane: Plane) -> list[int]:
-    whole = plane.with_integers()
-    row = [*whole.w, whole.b]
-    scale = min(Fraction(_LARGEST_START_WEIGHT, max(*map(abs, row), 1)), 1)
+    row = to_integers([*plane.w, plane.b])
+    scale = Fraction(_LARGEST_START_WEIGHT, max(_LARGEST_START_WEIGHT, *map(abs, row)))
     return [round(number * scale) for number in row]
 
 

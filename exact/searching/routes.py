@@ -56,7 +56,7 @@ def named_routes(function: BooleanFunction, named: Reduction, *, network: bool) 
 def onward_route(
     function: BooleanFunction, planes: Rows, rng: np.random.Generator, *, network: bool
 ) -> Route:
-    """A route from planes that are good already: as they are, finer, or by way of coarser blocks."""
+    """A route from good planes: with their own blocks, finer ones, or by way of coarser ones."""
     blocks = tuple(sorted(equal_columns(planes.tolist(), function.n), key=len, reverse=True))
     is_central = not (network or planes[:, -1].any()) and has_opposite_edges(function)
     own = Reduction(blocks, is_central and rng.random() < 0.8)

@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from cubecut.exact.linear.units import fit_output
 from cubecut.exact.network import ThresholdNetwork
 from cubecut.exact.notation.functions import FunctionLike
@@ -22,8 +20,9 @@ from cubecut.exact.solving.solve import DEFAULT_TIME_LIMIT
 from cubecut.runtime import progress
 from cubecut.runtime.chunks import Runner, require_workers
 from cubecut.runtime.deadline import Deadline
-from cubecut.runtime.errors import GaveUp, require_integer
+from cubecut.runtime.errors import GaveUp
 from cubecut.runtime.files import PathLike, require_writable
+from cubecut.runtime.seeds import Rng, generator
 
 _UNPROVED = "the SAT solver finds no solution, but its proof is past the checker's limits"
 
@@ -42,7 +41,7 @@ def search(
     symmetry: str | Sequence[int] | None = None,
     through_origin: bool = False,
     start: Sequence[Plane] | None = None,
-    seed: int = 0,
+    rng: Rng = 0,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
     out: PathLike | None = None,
     workers: int | None = None,
@@ -66,14 +65,15 @@ def search(
     quest = request.read_quest(target, k, goal, network)
     named = request.read_reduction(quest, blocks, symmetry, through_origin)
     given = request.read_start(start, quest, named) if start else None
-    rng = np.random.default_rng(require_integer("the seed", seed, 0))
-    deadline = Deadline(time_limit)
+    random, deadline = generator(rng), Deadline(time_limit)
     require_workers(workers, scheduler)
     if out is not None:
         require_writable(out)
     record = Record(quest, None if out is None else Path(out))
     _begin(record, start or (), named, deadline)
-    portfolio = Portfolio(quest, rng, deadline, named, given and replace(given, worth=record.worth))
+    portfolio = Portfolio(
+        quest, random, deadline, named, given and replace(given, worth=record.worth)
+    )
     asks_all = network or (named is not None and goal == quest.function.edges_required)
     proving = _prove(record, named, deadline) if asks_all else iter(())
     try:

@@ -6,7 +6,6 @@ Planes have small integer weights, and odd values at all points. Moves are even,
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from cubecut.exact.searching.duties import ANCHOR_VALUES, Duties
 from cubecut.exact.searching.numpy_kernel import MOST_URGENT, RAISE_EVERY, State, Terrain
 from cubecut.exact.searching.reduction import Reduction, Rows
 from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.extras import has_numba
 
 # With 20 inputs, a value and a move's shift together still fit 16 bits.
 _LIMIT = 256
@@ -50,11 +50,11 @@ class Vote:
 
 @cache
 def kernel() -> Callable[..., int]:
-    if find_spec("numba") is None:
+    if not has_numba():
         return numpy_kernel.advance
     from cubecut.exact.searching import numba_kernel
 
-    return numba_kernel.advance  # type: ignore[no-any-return]
+    return numba_kernel.advance
 
 
 class Walker:
@@ -137,7 +137,7 @@ class Walker:
         return self._odd(rows // 4 * 2)
 
     def _fitted(self, start: Rows) -> Rows:
-        """Planes in the blocks' coordinates, as large as the limits allow, so that little is lost."""
+        """Planes in the blocks' coordinates, scaled up to the limits, so that little is lost."""
         rows = self.reduction.contract(start)
         room = self._terrain.limits - 2
         fill = (abs(rows) / room).max(axis=1, keepdims=True, initial=1e-9)

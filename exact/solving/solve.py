@@ -226,11 +226,13 @@ def _strategies(ledger: Ledger, view: View, quantities: Sequence[str]) -> list[s
     faces = [
         face for face in busiest_faces(view, 5, ledger.deadline) if face.function.n in _FACE_SIZES
     ]
+    # With 6 inputs the SAT solver is quicker, unless more than two edges in three are required.
+    is_searched = n in strategies.SEARCHED_SIZES and (n > 6 or view.function.edges_required > 128)
     chosen = []
     # A cut number is the cheaper way to a width's lower bound, so it goes first in either case.
     for quantity in dict.fromkeys([CUT, *quantities]):
         wanted = quantity in quantities
-        if n in strategies.SEARCHED_SIZES and wanted:
+        if is_searched and wanted:
             chosen.append(strategies.descend_by_search(ledger, view, quantity))
         for face in reversed(faces):
             chosen.append(strategies.climb(ledger, face, quantity, is_whole=False))

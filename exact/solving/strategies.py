@@ -27,6 +27,7 @@ from cubecut.runtime.deadline import Deadline
 Strategy = Iterator[None]
 SEARCHED_SIZES = range(6, 17)
 PATIENCE = 400  # expeditions
+_EXPEDITIONS_IN_A_SLICE = 6
 
 
 def climb(ledger: Ledger, view: View, quantity: str, *, is_whole: bool) -> Strategy:
@@ -69,10 +70,12 @@ def descend_by_search(ledger: Ledger, view: View, quantity: str) -> Strategy:
         k = min(upper - stride, MOST_SEARCHED)
         quest = read_quest(view.function, k, None, network=quantity == WIDTH)
         finds = short_finds(quest, rng, ledger.deadline)
-        for find in islice(finds, PATIENCE if stride == 1 else PATIENCE // 20):
+        patience = PATIENCE if stride == 1 else PATIENCE // 20
+        for count, find in enumerate(islice(finds, patience), 1):
             if find.worth == quest.goal:
                 _offer_find(ledger, view, find)
-            yield
+            if count % _EXPEDITIONS_IN_A_SLICE == 0:
+                yield
             if not ledger.is_open(quantity, k):
                 break
         else:

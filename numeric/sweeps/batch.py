@@ -8,9 +8,10 @@ import numpy as np
 from cubecut.numeric.data import Dataset
 from cubecut.numeric.network import MAX_WEIGHT, Network
 from cubecut.numeric.training.history import Readings
-from cubecut.numeric.training.settings import Settings, has_numba
+from cubecut.numeric.training.settings import Settings
 from cubecut.numeric.training.train import train
 from cubecut.runtime.errors import BadInput
+from cubecut.runtime.extras import has_numba
 
 _FEWEST_WORTH_A_BATCH = 4
 _WORK_BETWEEN_INTERRUPTS = 2_000_000

@@ -10,7 +10,8 @@ from cubecut.exact.cube import Flags
 from cubecut.numeric.data import Floats
 from cubecut.numeric.training import numpy_kernel
 from cubecut.numeric.training.history import Epochs, Watch
-from cubecut.numeric.training.settings import Settings, has_numba
+from cubecut.numeric.training.settings import Settings
+from cubecut.runtime.extras import has_numba
 
 _BLOCK_BYTES = 1 << 20
 _LEAST_BLOCK, _MOST_BLOCK_BYTES = 32, 1 << 26

@@ -1,19 +1,15 @@
 """How a network is trained."""
 
 from dataclasses import dataclass
-from importlib.util import find_spec
 
 from cubecut.numeric.data import Dataset
 from cubecut.runtime.errors import BadInput, require_choice, require_positive
+from cubecut.runtime.extras import has_numba
 
 LOSSES = ("bce", "mse")
 OPTIMIZERS = ("gd", "sgd", "adam")
 BACKENDS = ("numpy", "numba")
 MAX_EPOCHS = 10**12
-
-
-def has_numba() -> bool:
-    return find_spec("numba") is not None
 
 
 def choose_backend(backend: str | None) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cubecut.exact import ThresholdNetwork
-from cubecut.numeric.data import DataLike, Dataset, Rng, dataset
+from cubecut.numeric.data import DataLike, Dataset, dataset
 from cubecut.numeric.foreign import as_network
 from cubecut.numeric.network import Network
 from cubecut.numeric.starts import starting_network
@@ -22,6 +22,7 @@ from cubecut.numeric.training.settings import (
     default_hidden,
 )
 from cubecut.runtime.errors import BadInput, require_integer
+from cubecut.runtime.seeds import Rng
 
 MAX_ACTIVATIONS = 1 << 26
 

@@ -114,10 +114,10 @@ def test_records_are_matched_from_nothing(n, k, edges):
 
 def test_the_result_depends_on_the_seed_and_not_on_the_workers():
     one, two = (
-        exact.search(9, 6, goal=2266, blocks=[5, 1, 1, 1, 1], seed=3, workers=w) for w in (1, 2)
+        exact.search(9, 6, goal=2266, blocks=[5, 1, 1, 1, 1], rng=3, workers=w) for w in (1, 2)
     )
     assert one.planes == two.planes
-    assert exact.search(6, 5, seed=1).planes != exact.search(6, 5, seed=2).planes
+    assert exact.search(6, 5, rng=1).planes != exact.search(6, 5, rng=2).planes
 
 
 def test_a_named_reduction_is_obeyed(cubecut):
@@ -190,7 +190,7 @@ def test_the_best_so_far_survives_an_interruption(tmp_path, ending):
         ({"start": [Plane([1] * 6)] * 6}, "more than 5"),
         ({"start": [Plane([1] * 5)]}, "5 inputs"),
         ({"start": [Plane(PATERSON[0])], "blocks": [4, 2]}, "differ inside a block"),
-        ({"seed": -1}, "seed"),
+        ({"rng": -1}, "seed"),
     ],
 )
 def test_bad_requests(options, complaint):

@@ -1,0 +1,13 @@
+"""What the keyword `rng` takes."""
+
+import numpy as np
+
+from cubecut.runtime.errors import require_integer
+
+Rng = int | np.random.Generator | np.random.SeedSequence
+
+
+def generator(rng: Rng) -> np.random.Generator:
+    if not isinstance(rng, np.random.Generator | np.random.SeedSequence):
+        rng = require_integer("the seed", rng, 0)
+    return np.random.default_rng(rng)
