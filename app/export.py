@@ -16,7 +16,7 @@ _SCOPES = {
         "with: lean FILE"
     ),
     "dimacs": (
-        "Each CNF is unsatisfiable, which is a lower bound. Any DRAT checker can confirm its proof."
+        "Each CNF is unsatisfiable, which is a lower bound. A DRAT or LRAT checker can confirm that."
     ),
 }
 
@@ -45,7 +45,7 @@ def export(path: PathLike, to: str, *, out: PathLike | None = None) -> Export:
             contents = {
                 f"-{r.name}.{kind}": text
                 for r in found
-                for kind, text in (("cnf", r.cnf), ("drat", r.drat))
+                for kind, text in (("cnf", r.cnf), ("drat", r.drat), ("lrat", r.lrat))
             }
     except MalformedCertificate as error:
         raise BadInput(f"{path}: {error}") from error

@@ -61,7 +61,7 @@ def _images(n: int, tables: Tables) -> Tables:
     images = np.zeros((len(tables), len(corner_maps(n))), np.uint32)
     for position, moved in enumerate(_moved_bytes(n)):
         images |= moved[tables >> 8 * position & 255]
-    return np.minimum(images, images ^ cube.everywhere(n), out=images)
+    return np.asarray(np.minimum(images, images ^ cube.everywhere(n)))
 
 
 @cache

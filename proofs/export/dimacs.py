@@ -1,4 +1,4 @@
-"""Clausal lower bounds as DIMACS CNF with a DRAT refutation."""
+"""Clausal lower bounds as DIMACS CNF with a refutation in DRAT and in LRAT."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ class Refutation:
     name: str
     cnf: str
     drat: str
+    lrat: str
 
 
 def refutations(certificate: Certificate) -> Iterator[Refutation]:
@@ -38,7 +39,9 @@ def refutations(certificate: Certificate) -> Iterator[Refutation]:
             f"p cnf {encoding.variables} {len(encoding.clauses)}\n"
         )
         drat = _lines(clause for clause, _ in evidence["steps"])
-        yield Refutation(name, header + _lines(encoding.clauses), drat)
+        numbered = enumerate(evidence["steps"], len(encoding.clauses) + 1)
+        lrat = _lines([number, *clause, 0, *hints] for number, (clause, hints) in numbered)
+        yield Refutation(name, header + _lines(encoding.clauses), drat, lrat)
 
 
 def _lines(clauses: Iterable[list[int]]) -> str:

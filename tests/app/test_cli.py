@@ -145,7 +145,7 @@ def test_solve_check_and_export(cubecut):
     assert cubecut("verify", "c.json.gz").status == 0
     assert "upper bounds only" in cubecut("export", "c.json.gz", "--to", "lean").words
     paths = cubecut("export", "c.json.gz", "--to", "dimacs", "--json").json["paths"]
-    assert paths == ["c-cut_number-at-least-3.cnf", "c-cut_number-at-least-3.drat"]
+    assert paths == [f"c-cut_number-at-least-3.{kind}" for kind in ("cnf", "drat", "lrat")]
 
 
 def test_a_false_certificate_is_rejected_by_every_command(cubecut):

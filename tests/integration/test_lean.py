@@ -1,6 +1,7 @@
 import subprocess
 
 import pytest
+from support import ROOT
 
 from cubecut import exact
 from cubecut.export import export
@@ -44,3 +45,13 @@ def test_lean_accepts_patersons_planes_and_rejects_altered_ones(tmp_path):
 def test_every_kind_of_construction(certificate, tmp_path):
     result = lean(tmp_path / "construction.lean", lean_source(certificate))
     assert (result.returncode, result.stdout) == (0, "")
+
+
+def test_leans_verified_checker_confirms_that_6_bit_parity_needs_6_units(tmp_path):
+    found = exact.search(6, 5, network=True, time_limit=None, workers=1, out=tmp_path / "six.json")
+    assert found.statement.endswith("is at least 6.")
+    cnf, _, lrat = export(tmp_path / "six.json", "dimacs").paths
+    command = ["lean", "--run", ROOT / "examples" / "check_lrat.lean", cnf, lrat]
+    assert subprocess.run(command, capture_output=True, text=True).stdout == "unsatisfiable\n"
+    lrat.write_text("".join(lrat.read_text().splitlines(keepends=True)[-100:]))
+    assert subprocess.run(command, capture_output=True, text=True).stdout == "rejected\n"
