@@ -16,7 +16,8 @@ _SCOPES = {
         "with: lean FILE"
     ),
     "dimacs": (
-        "Each CNF is unsatisfiable, which is a lower bound. A DRAT or LRAT checker can confirm that."
+        "Each CNF is unsatisfiable, which is a lower bound. A DRAT or LRAT checker can "
+        "confirm that."
     ),
 }
 

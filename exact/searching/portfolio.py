@@ -28,8 +28,8 @@ TEMPERS = (
     Temper(steps=100_000, greed=0, growth=0.3, memory=64, finest=0.02, boldest=0.3),
 )
 SHORT, LONG = 10**7, 10**8  # with Numba, about a fortieth and a quarter of a second
-_SMALLEST_ROUND = 16
-_SHARE_ONWARD = 0.25
+_FIRST_FEW, _SMALLEST_ROUND = 32, 16
+_SHARE_ONWARD, _SHARE_OF_FACETS = 0.25, 0.08
 _WORTHS_KEPT, _FINDS_KEPT_FOR_EACH = 8, 4
 
 
@@ -47,7 +47,10 @@ class Portfolio:
     _leaders: dict[int, deque[Find]] = field(default_factory=dict)
 
     def finds(self, runner: Runner, first_runner: Runner | None = None) -> Iterator[Find]:
-        """One for each expedition, without end. The first round tries every route briefly."""
+        """One for each expedition, without end. The first round tries every route briefly.
+
+        Its first few run on `first_runner`, if there is one.
+        """
         quest = self.quest
         fresh = (
             routes.named_routes(quest.function, self.named, network=quest.network)
@@ -61,15 +64,19 @@ class Portfolio:
         if self.start:
             self._admit(self.start)
             planned[:0] = [self._onward(SHORT) for _ in range(_SMALLEST_ROUND)]
-        place, done = first_runner or runner, 0
+        yield from self._run(first_runner or runner, planned[:_FIRST_FEW])
+        done, planned = _FIRST_FEW, planned[_FIRST_FEW:]
         while True:
-            for expedition, find in zip(planned, self._in_order(place, planned), strict=True):
-                if expedition.start is None:
-                    self._worths[expedition.route].append(find.worth)
-                self._admit(find)
-                yield find
-            place, done = runner, done + len(planned)
+            yield from self._run(runner, planned)
+            done += len(planned)
             planned = self._round(max(_SMALLEST_ROUND, done // 8))
+
+    def _run(self, runner: Runner, planned: list[Expedition]) -> Iterator[Find]:
+        for expedition, find in zip(planned, self._in_order(runner, planned), strict=True):
+            if expedition.start is None:
+                self._worths[expedition.route].append(find.worth)
+            self._admit(find)
+            yield find
 
     def _in_order(self, runner: Runner, planned: list[Expedition]) -> Iterator[Find]:
         arrived: dict[int, Find] = {}
@@ -81,13 +88,19 @@ class Portfolio:
 
     def _round(self, size: int) -> list[Expedition]:
         ranked = sorted(self._worths, key=lambda route: -np.mean(sorted(self._worths[route])[-3:]))
-        share = 0.5 if self.start else _SHARE_ONWARD
-        return [
-            self._onward(self.effort)
-            if self.rng.random() < share
-            else self._expedition(ranked[self._early_rank(len(ranked))], None, self.effort)
-            for _ in range(size)
-        ]
+        # A facet's misses count twice, so its routes rank low until they cut everything.
+        facets = [route for route in ranked if route[0].n < self.quest.function.n]
+        wants_all = self.quest.goal == self.quest.function.edges_required
+        planned = []
+        for luck in self.rng.random(size):
+            if luck < (2 if self.start else 1) * _SHARE_ONWARD:
+                planned.append(self._onward(self.effort))
+            else:
+                among = facets if facets and wants_all and luck > 1 - _SHARE_OF_FACETS else ranked
+                planned.append(
+                    self._expedition(among[self._early_rank(len(among))], None, self.effort)
+                )
+        return planned
 
     def _onward(self, effort: int) -> Expedition:
         worths = sorted(self._leaders, reverse=True)

@@ -5,7 +5,7 @@ The best arrangements known are often nearly symmetric, or have a weight that ne
 block's. Walks seldom find those from nothing, but readily from the exactly reduced arrangement.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +17,8 @@ from cubecut.exact.symmetry import interchangeable, negate_input
 Route = tuple[Reduction, ...]
 _MOST_POINTS_TRIED = 640
 _BEST_BLOCK_COUNT = 5
-_ROUTES_REFINED, _FACET_ROUTES = 3, 8
+_ROUTES_REFINED, _FACET_ROUTES = 3, 12
+_SINGLES_PERMUTED = range(3, 6)
 
 
 def fresh_routes(function: BooleanFunction, k: int, *, network: bool) -> list[Route]:
@@ -31,8 +32,7 @@ def fresh_routes(function: BooleanFunction, k: int, *, network: bool) -> list[Ro
         for reduction in usable:
             coarser, arrivals = arrivals, [(reduction,)]
             if through_origin and function.requires_every_edge:
-                symmetric = (replace(reduction, symmetry=s) for s in _symmetries(reduction.sizes))
-                arrivals += [(first, reduction) for first in symmetric if 2 * first.order <= k]
+                arrivals += [(first, reduction) for first in _symmetric(reduction, k)]
             routes += arrivals + [(*route, reduction) for route in coarser[:_ROUTES_REFINED]]
     return sorted(routes, key=lambda route: abs(len(route[-1].blocks) - _BEST_BLOCK_COUNT))
 
@@ -104,15 +104,27 @@ def _peeled(blocks: Blocks) -> Blocks:
     return (*(block[:-1] if block == largest else block for block in blocks), largest[-1:])
 
 
-def _symmetries(sizes: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
-    """Signed permutations of the single inputs that follow one block."""
-    if not 4 <= len(sizes) <= 6:
-        return
-    a, b, c, *rest = range(2, len(sizes) + 1)
-    negated = [-j for j in rest]
-    yield 1, -a, -b, -c, *negated
-    yield 1, a, -b, -c, *negated
-    yield 1, b, a, -c, *negated
-    yield 1, b, c, a, *rest
-    if rest:
-        yield 1, b, -a, rest[0], -c, *negated[1:]
+def _symmetric(reduction: Reduction, k: int) -> list[Reduction]:
+    """One for each kind of signed permutation of the single inputs that follow one block.
+
+    Planes that whole orbits leave over join in the next walk. Short orbits come first.
+    """
+    singles = len(reduction.blocks) - 1
+    if singles not in _SINGLES_PERMUTED:
+        return []
+    options = (replace(reduction, symmetry=(1, *images)) for images in _cycles(2, singles, singles))
+    fitting = [r for r in options if 1 < r.order <= k and k % r.order <= min(k // 3, 3)]
+    return sorted(fitting, key=lambda r: r.order)
+
+
+def _cycles(
+    first: int, count: int, longest: int, signs: Sequence[int] = (-1, 1)
+) -> Iterator[list[int]]:
+    """The images of `count` numbers from `first` on, in cycles that may negate as they close."""
+    if not count:
+        yield []
+    for length in range(1, min(longest, count) + 1):
+        for sign in signs if length == longest else (-1, 1):
+            cycle = [*range(first + 1, first + length), sign * first]
+            for rest in _cycles(first + length, count - length, length, range(sign, 2, 2)):
+                yield cycle + rest
