@@ -1,6 +1,6 @@
 """search and atlas."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +12,7 @@ from cubecut.runtime.deadline import interrupt_expires_deadlines
 from cubecut.runtime.errors import BadInput, counted, require_integer
 
 if TYPE_CHECKING:
-    from cubecut.exact import Search
+    from cubecut.exact import BooleanFunction, Plane, Search
 
 _REDUCTION = "Name a reduction"
 
@@ -67,20 +67,13 @@ def search(
 ) -> None:
     """Look for K planes that cut the most edges of the N-cube, or for a network of K units."""
     with interrupt_expires_deadlines(), showing_progress():
-        from cubecut import exact, formats
+        from cubecut import exact
 
         require_integer("N", n, 1, exact.cube.MAX_INPUTS)
-        function = None if target is None else formats.read_function(target, output=output, n=n)
-        planes = None
-        if start:
-            names = function.input_names if function else ()
-            sets = formats.read_planes(start, bias=bias, input_names=names)
-            fitting = [s.planes for s in sets if s.planes[0].n == n and len(s.planes) <= k]
-            if not fitting:
-                raise BadInput(
-                    f"{start} has no set of up to {counted(k, 'plane')} with {n} inputs; see --bias"
-                )
-            planes = max(fitting, key=lambda p: exact.count_cuts(p, function).edges_cut)
+        if output is not None and target is None:
+            raise BadInput("--output picks a column of the file that --function names")
+        function = None if target is None else _read_function(target, output, n)
+        planes = None if start is None else _read_start(start, bias, function, n, k)
         is_list = symmetry is not None and symmetry != "pairs"
         result = exact.search(
             function or n,
@@ -105,6 +98,29 @@ def search(
         _searched(result, goal, out),
         statuses[result.outcome],
     )
+
+
+def _read_function(target: str, output: str | None, n: int) -> "BooleanFunction":
+    from cubecut import formats  # a quick search would spend a tenth of its time on this
+
+    return formats.read_function(target, output=output, n=n)
+
+
+def _read_start(
+    path: Path, bias: str, function: "BooleanFunction | None", n: int, k: int
+) -> Sequence["Plane"]:
+    """Of a file's arrangements that fit, the one that cuts most."""
+    from cubecut import exact, formats
+
+    sets = formats.read_planes(
+        path, bias=bias, input_names=function.input_names if function else ()
+    )
+    fitting = [s.planes for s in sets if s.planes[0].n == n and len(s.planes) <= k]
+    if not fitting:
+        raise BadInput(
+            f"{path} has no set of up to {counted(k, 'plane')} with {n} inputs; see --bias"
+        )
+    return max(fitting, key=lambda planes: exact.count_cuts(planes, function).edges_cut)
 
 
 def _searched(result: "Search", goal: int | None, out: Path | None) -> Iterator[str]:

@@ -1,10 +1,12 @@
 """From a walk's find to exact planes and networks with small weights."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from cubecut.exact.cube import Flags
 from cubecut.exact.linear.separation import Fit, Separation
-from cubecut.exact.network import ThresholdNetwork
+from cubecut.exact.network import ThresholdNetwork, values_at
 from cubecut.exact.plane import Plane
 from cubecut.exact.searching.expedition import Find
 from cubecut.exact.searching.reduction import Reduction
@@ -19,16 +21,18 @@ def plane_for(reduction: Reduction, on: Flags) -> Plane | None:
     return Plane(w, b)
 
 
-def rough_planes(find: Find) -> list[Plane]:
+def planes_of(find: Find) -> list[Plane]:
     return [Plane(w, b) for *w, b in find.planes.tolist()]
 
 
-def small_planes(find: Find) -> list[Plane]:
-    """Each plane keeps its split, and so its blocks; one through the origin stays so."""
-    reduction = find.reduction
-    splits = reduction.contract(find.planes) @ reduction.points().T > 0
-    planes = [plane_for(reduction, split) for split in splits]
-    return [plane or rough for plane, rough in zip(planes, rough_planes(find), strict=True)]
+def small_planes(planes: Sequence[Plane], reduction: Reduction) -> list[Plane]:
+    """The same splits, without ties. The blocks hold, and a plane through the origin stays so."""
+    points = reduction.points()[:, :-1].astype(np.int8)
+    splits = (
+        values_at(Plane([plane.w[block[0]] for block in reduction.blocks], plane.b), points) > 0
+        for plane in planes
+    )
+    return [plane_for(reduction, on) or plane for on, plane in zip(splits, planes, strict=True)]
 
 
 def network_of(find: Find, planes: list[Plane]) -> ThresholdNetwork:

@@ -1,7 +1,7 @@
 """The best of a search so far, counted exactly, and what the search returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from cubecut.exact.network import ThresholdNetwork
 from cubecut.exact.plane import Plane
 from cubecut.exact.searching import polish
 from cubecut.exact.searching.expedition import Find, Quest
+from cubecut.exact.searching.reduction import Reduction
 from cubecut.exact.solving.ledger import CUT, WIDTH
 from cubecut.exact.solving.most_edges import MOST
 from cubecut.proofs import Certificate, check
@@ -73,26 +74,28 @@ class Record:
         self._planes: Sequence[Plane] = ()
         self._network: ThresholdNetwork | None = None
         self._found_with = ""
-        self._find: Find | None = None
+        self._obeyed: Reduction | None = None
         self._refutations: list[Json] = []
 
     def offer(
-        self, planes: Sequence[Plane], network: ThresholdNetwork | None, found_with: str
-    ) -> bool:
-        if (worth := self._count(planes, network)) <= self.worth:
-            return False
-        self.worth, self._planes, self._network = worth, planes, network
-        self._found_with, self._find = found_with, None
-        if self._out:
-            certify.save_certificate(certify.checked(self._certificate([])), self._out)
-        return True
+        self,
+        planes: Sequence[Plane],
+        network: ThresholdNetwork | None,
+        found_with: str,
+        obeyed: Reduction | None = None,
+    ) -> None:
+        """Planes that come with the reduction that they have `obeyed` get small weights at the end."""
+        if (worth := self._count(planes, network)) > self.worth:
+            self.worth, self._planes, self._network = worth, planes, network
+            self._found_with, self._obeyed = found_with, obeyed
+            if self._out:
+                certify.save_certificate(certify.checked(self._certificate([])), self._out)
 
     def offer_find(self, find: Find) -> None:
         if find.worth > self.worth:
-            planes = polish.rough_planes(find)
+            planes = polish.planes_of(find)
             network = polish.network_of(find, planes) if find.vote else None
-            if self.offer(planes, network, str(find.reduction)):
-                self._find = find
+            self.offer(planes, network, str(find.reduction), find.reduction)
 
     def rule_out(self, sizes: Sequence[int], evidence: Json) -> None:
         k, quantity = self.quest.k, WIDTH if self.quest.network else CUT
@@ -106,9 +109,9 @@ class Record:
     def finish(self, stopped: str | None) -> Search:
         """Make the weights small, count again, and check."""
         quest, function = self.quest, self.quest.function
-        if find := self._find:
-            self._planes = polish.small_planes(find)
-            self._network = polish.network_of(find, self._planes) if find.vote else None
+        if self._obeyed:
+            self._planes = polish.small_planes(self._planes, self._obeyed)
+            self._network = self._network and replace(self._network, planes=self._planes)
             self.worth = self._count(self._planes, self._network)
         certificate = self._certificate(self._refutations)
         verdict = check(certificate)

@@ -87,8 +87,8 @@ def read_start(planes: Sequence[Plane], quest: Quest, named: Reduction | None) -
         raise BadInput("give a start or a symmetry, not both")
     elif not all(any(set(b) <= set(wider) for wider in own.blocks) for b in named.blocks):
         raise BadInput("the start's weights differ inside a block")
-    elif named.through_origin and any(plane.b for plane in planes):
-        raise BadInput("a plane of the start misses the origin")
+    elif named.through_origin and any(plane.b or plane.tie_mask for plane in planes):
+        raise BadInput("a plane of the start misses the origin, or meets a corner")
     rows = np.array(list(map(_bounded_row, planes)), np.int64).reshape(-1, n + 1)
     return Find(0, rows, None, named or own)
 

@@ -70,7 +70,9 @@ def search(
     if out is not None:
         require_writable(out)
     record = Record(quest, None if out is None else Path(out))
-    _begin(record, start or (), named, deadline)
+    if start and given:
+        _offer_start(record, start, given.reduction, deadline)
+    _begin(record, named)
     portfolio = Portfolio(
         quest, random, deadline, named, given and replace(given, worth=record.worth)
     )
@@ -92,23 +94,28 @@ def search(
     return record.finish(None)
 
 
-def _begin(
-    record: Record, start: Sequence[Plane], named: Reduction | None, deadline: Deadline
-) -> None:
+def _begin(record: Record, named: Reduction | None) -> None:
     """What needs no search, so that even the shortest time limit has an answer."""
     quest, function = record.quest, record.quest.function
     if quest.network:
-        with suppress(GaveUp):
-            if start and (complete := fit_output(start, function, deadline).network):
-                record.offer(start, complete.with_integers(), "the start")
         more_ones = function.table.bit_count() > function.zeros.bit_count()
         constant = ThresholdNetwork([], Plane([], 1 if more_ones else -1), function.n)
-        record.offer((), constant, "a constant")
-        return
-    record.offer([plane.with_integers() for plane in start], None, "the start" if start else "none")
-    if named is None:
+        record.offer((), constant, "no search")
+    else:
         axes = constructions.axis_planes(function.n, constructions.busiest_inputs(function))
-        record.offer(axes[: quest.k], None, "the axes")
+        record.offer(axes[: 0 if named else quest.k], None, "no search")
+
+
+def _offer_start(
+    record: Record, start: Sequence[Plane], reduction: Reduction, deadline: Deadline
+) -> None:
+    planes = [plane.with_integers() for plane in start]
+    if not record.quest.network:
+        record.offer(planes, None, "the start", reduction)
+        return
+    with suppress(GaveUp):
+        if complete := fit_output(planes, record.quest.function, deadline).network:
+            record.offer(planes, complete, "the start", reduction)
 
 
 def _prove(record: Record, named: Reduction | None, deadline: Deadline) -> Iterator[bool]:

@@ -158,7 +158,7 @@ def _searched(
     quest, best = read_quest(function, min(k, function.n), None, network=False), 0
     for find in islice(short_finds(quest, np.random.default_rng(0), deadline), PATIENCE):
         if find.worth > best:
-            best, planes = find.worth, polish.small_planes(find)
+            best, planes = find.worth, polish.small_planes(polish.planes_of(find), find.reduction)
             progress.report(f"{best} edges cut")
             if all(restriction.allows(**plane.to_json()) for plane in planes):
                 yield planes

@@ -118,7 +118,7 @@ def _offer(ledger: Ledger, view: View, quantity: str, planes: Sequence[Plane]) -
 
 
 def _offer_find(ledger: Ledger, view: View, find: Find) -> None:
-    planes = polish.small_planes(find)
+    planes = polish.small_planes(polish.planes_of(find), find.reduction)
     if find.vote:
         ledger.offer_network(view.lift_network(polish.network_of(find, planes)))
     else:

@@ -46,7 +46,8 @@ def expeditions(draw):
 @given(expeditions())
 def test_a_walk_counts_what_the_whole_cube_counts_and_small_weights_keep_the_splits(expedition):
     find, f = expedition(), expedition.quest.function
-    rough, small = polish.rough_planes(find), polish.small_planes(find)
+    rough = polish.planes_of(find)
+    small = polish.small_planes(rough, find.reduction)
     assert [plane.split for plane in rough] == [plane.split for plane in small]
     assert not any(plane.ties for plane in rough + small)
     assert not (expedition.route[0].through_origin and any(plane.b for plane in small))
@@ -86,7 +87,7 @@ def test_every_route_counts_rightly_those_by_way_of_a_facet_too():
     finds = list(islice(portfolio.finds(Runner(1, None)), 90))
     assert any(np.count_nonzero(find.planes[-1]) == 1 for find in finds)
     for find in finds:
-        assert find.worth == exact.count_cuts(polish.rough_planes(find)).edges_cut
+        assert find.worth == exact.count_cuts(polish.planes_of(find)).edges_cut
 
 
 @settings(max_examples=30)
@@ -130,7 +131,9 @@ def test_a_named_reduction_is_obeyed(cubecut):
 
 def test_a_start_is_never_made_worse_and_is_improved(cubecut):
     start = [Plane(w) for w in PATERSON]
-    assert exact.search(6, 5, start=start, time_limit=1e-9).planes == tuple(start)
+    kept = exact.search(6, 5, start=start, time_limit=1e-9).planes
+    assert [plane.split for plane in kept] == [plane.split for plane in start]
+    assert kept[-1] == Plane([2, 2, 2, 1, 1, 5])
     assert exact.search(6, 5, start=start[:4], workers=1).found_with.startswith("blocks")
     assert cubecut("search", 6, 5, "--start", DATA / "paterson.json", "--out", "a.json").status == 0
     assert cubecut("search", 6, 5, "--start", "a.json", "--json").json["found_with"] == "the start"
