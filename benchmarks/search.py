@@ -24,7 +24,6 @@ PUBLISHED = {
     15: {12: 245748},
 }
 SEEDS = range(10)
-CPU_LIMIT = 600
 
 
 def search(*arguments):
@@ -57,6 +56,12 @@ heading("The table, seed 0")
 for n, row in PUBLISHED.items():
     for k, record in row.items():
         out = ["--out", Path(sys.argv[1], f"{n}-{k}.json")] if sys.argv[1:] else []
-        options = "--goal", record, "--time-limit", CPU_LIMIT, "--workers", 1
+        limit = 600 if n <= 11 else 200
+        options = "--goal", record, "--time-limit", limit, "--workers", 1
         _, cpu, edges = search(n, k, *options, *out)
-        line(f"({n},{k})", f"{edges} in {cpu:.0f} CPU s", f"{record} in 600 CPU s", edges >= record)
+        line(
+            f"({n},{k})",
+            f"{edges} in {cpu:.0f} CPU s",
+            f"{record} in {limit} CPU s",
+            edges >= record,
+        )

@@ -5,8 +5,9 @@ for a seed does not depend on how many workers there are, or on which is fastest
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 
@@ -18,8 +19,9 @@ from cubecut.exact.searching.walk import Temper
 from cubecut.runtime.chunks import Runner
 from cubecut.runtime.deadline import Deadline
 
-# The first ones go for the heavy edges; the last ones for the few light edges that a full cut
-# needs.
+Option = TypeVar("Option")
+
+# The first go for the heavy duties, and the last for the few light ones that a full cut needs.
 TEMPERS = (
     Temper(steps=3_000, greed=1, growth=0.5, memory=2, finest=0.02, boldest=0.5),
     Temper(steps=10_000, greed=1, growth=0.5, memory=30, finest=0.03, boldest=0.6),
@@ -29,7 +31,8 @@ TEMPERS = (
 )
 SHORT, LONG = 10**7, 10**8  # with Numba, about a fortieth and a quarter of a second
 _FIRST_FEW, _SMALLEST_ROUND = 32, 16
-_SHARE_ONWARD, _SHARE_OF_FACETS = 0.25, 0.08
+_SHARE_ONWARD, _SHARE_OF_FACETS, _SHARE_EXPLORING = 0.25, 0.15, 0.5
+_REPEATS_UNTIL_SPENT = 3
 _WORTHS_KEPT, _FINDS_KEPT_FOR_EACH = 8, 4
 
 
@@ -88,23 +91,32 @@ class Portfolio:
 
     def _round(self, size: int) -> list[Expedition]:
         ranked = sorted(self._worths, key=lambda route: -np.mean(sorted(self._worths[route])[-3:]))
+        unspent = [route for route in ranked if not self._is_spent(route)] or ranked
         # A facet's misses count twice, so its routes rank low until they cut everything.
-        facets = [route for route in ranked if route[0].n < self.quest.function.n]
-        wants_all = self.quest.goal == self.quest.function.edges_required
+        function = self.quest.function
+        facets = [route for route in ranked if route[0].n < function.n]
+        wants_facets = facets and self.quest.goal == function.edges_required
         planned = []
-        for luck in self.rng.random(size):
-            if luck < (2 if self.start else 1) * _SHARE_ONWARD:
+        for _ in range(size):
+            if self.rng.random() < (2 if self.start else 1) * _SHARE_ONWARD:
                 planned.append(self._onward(self.effort))
+                continue
+            if wants_facets and self.rng.random() < _SHARE_OF_FACETS:
+                route = self._early(facets)
+            elif self.rng.random() < _SHARE_EXPLORING:
+                route = self._early(unspent, steepness=0.8)
             else:
-                among = facets if facets and wants_all and luck > 1 - _SHARE_OF_FACETS else ranked
-                planned.append(
-                    self._expedition(among[self._early_rank(len(among))], None, self.effort)
-                )
+                route = self._early(ranked)
+            planned.append(self._expedition(route, None, self.effort))
         return planned
 
+    def _is_spent(self, route: Route) -> bool:
+        """A route that keeps reaching the same best seldom has a better one."""
+        worths = self._worths[route]
+        return worths.count(max(worths)) >= _REPEATS_UNTIL_SPENT
+
     def _onward(self, effort: int) -> Expedition:
-        worths = sorted(self._leaders, reverse=True)
-        equals = self._leaders[worths[self._early_rank(len(worths))]]
+        equals = self._leaders[self._early(sorted(self._leaders, reverse=True))]
         find, quest = equals[int(self.rng.integers(len(equals)))], self.quest
         route = (
             (self.named,)
@@ -120,9 +132,10 @@ class Portfolio:
         seed = int(self.rng.integers(1 << 62))
         return Expedition(self.quest, route, temper, start, seed, effort, self.deadline)
 
-    def _early_rank(self, count: int) -> int:
-        odds = np.arange(2, count + 2) ** -1.5
-        return int(self.rng.choice(count, p=odds / odds.sum()))
+    def _early(self, ranked: Sequence[Option], steepness: float = 1.5) -> Option:
+        """One at random, the likelier the earlier it stands."""
+        odds = np.arange(2, len(ranked) + 2) ** -steepness
+        return ranked[int(self.rng.choice(len(ranked), p=odds / odds.sum()))]
 
     def _admit(self, find: Find) -> None:
         self._leaders.setdefault(find.worth, deque(maxlen=_FINDS_KEPT_FOR_EACH)).append(find)
