@@ -168,12 +168,10 @@ class _Findings:
         clausal.refutes(self.problem, encoding, claim["evidence"])
         k, runs = claim["k"], pairwise(accumulate(claim["blocks"], initial=0))
         blocks = ", ".join(f"x{a + 1}" + f"..x{b}" * (b > a + 1) for a, b in runs)
-        self.rules_out_network |= claim["for"] == "width"
-        none = (
-            f"no threshold network with {k} or fewer hidden units computes it"
-            if claim["for"] == "width"
-            else f"no {k} or fewer planes cut all {self.edges}"
-        )
+        self.rules_out_network = True
+        none = f"no threshold network with {k} or fewer hidden units computes it"
+        if claim["for"] == "cut_number":  # the CNF obeys no restriction, so ties are no way out
+            none = f"no {k} or fewer planes cut all {self.edges}, and so {none}"
         self.facts.append(
             f"{none}, provided that each plane has equal weights inside each of the blocks "
             f"({blocks}); this holds for that structure only"

@@ -97,14 +97,15 @@ class Record:
             network = polish.network_of(find, planes) if find.vote else None
             self.offer(planes, network, str(find.reduction), find.reduction)
 
-    def rule_out(self, sizes: Sequence[int], evidence: Json) -> None:
-        k, quantity = self.quest.k, WIDTH if self.quest.network else CUT
-        in_blocks = {"claim": "too_few_in_blocks", "for": quantity, "k": k, "blocks": list(sizes)}
-        self._refutations = [
-            in_blocks | {"evidence": evidence}
-            if max(sizes) > 1
-            else certify.at_least(quantity, k + 1, evidence)
-        ]
+    def rule_out(self, quantity: str, sizes: Sequence[int], evidence: Json) -> None:
+        k = self.quest.k
+        if max(sizes) > 1:
+            claim = {"claim": "too_few_in_blocks", "for": quantity, "k": k, "blocks": list(sizes)}
+            self._refutations = [claim | {"evidence": evidence}]
+            return
+        self._refutations = [certify.at_least(quantity, k + 1, evidence)]
+        if self.quest.network and quantity == CUT:
+            self._refutations.append(certify.at_least(WIDTH, k + 1, {"kind": "cut_number"}))
 
     def finish(self, stopped: str | None) -> Search:
         """Make the weights small, count again, and check."""

@@ -1,5 +1,6 @@
 """The search for k planes that cut the most edges, or for a network with k hidden units."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,8 +14,9 @@ from cubecut.exact.searching import request
 from cubecut.exact.searching.portfolio import Portfolio
 from cubecut.exact.searching.record import Record, Search
 from cubecut.exact.searching.reduction import Reduction
-from cubecut.exact.solving import constructions, grid_attempt
+from cubecut.exact.solving import constructions
 from cubecut.exact.solving.attempt import Refuted
+from cubecut.exact.solving.grid_attempt import GridAttempt, Unproved, is_within_limits
 from cubecut.exact.solving.ledger import CUT, WIDTH
 from cubecut.exact.solving.solve import DEFAULT_TIME_LIMIT
 from cubecut.runtime import progress
@@ -123,18 +125,24 @@ def _prove(record: Record, named: Reduction | None, deadline: Deadline) -> Itera
     quest, function = record.quest, record.quest.function
     sizes = named.sizes if named else (1,) * function.n
     is_narrower = named is not None and (named.through_origin or named.symmetry)
-    if not grid_attempt.is_within_limits(sizes, quest.k):
+    if not is_within_limits(sizes, quest.k):
         return
-    quantity = WIDTH if quest.network else CUT
-    attempt = grid_attempt.GridAttempt(function, quantity, quest.k, sizes, deadline, persists=True)
-    while (outcome := attempt.advance()) is None:
-        yield False
-    if isinstance(outcome, grid_attempt.Unproved):
-        raise GaveUp(_UNPROVED)
-    if isinstance(outcome, Refuted):
-        record.rule_out(sizes, outcome.evidence)
-        yield True
-    elif isinstance(outcome, list) and not is_narrower:
-        complete = fit_output(outcome, function, deadline).network if quest.network else None
-        if complete or not quest.network:
-            record.offer(outcome, complete, "the SAT solver")
+    # Planes that cannot even cut make no network, and with many units that is far easier to show.
+    waiting = deque(
+        (quantity, GridAttempt(function, quantity, quest.k, sizes, deadline, persists=True))
+        for quantity in ([CUT, WIDTH] if quest.network else [CUT])
+    )
+    while waiting:
+        quantity, attempt = waiting.popleft()
+        outcome = attempt.advance()
+        if outcome is None:
+            waiting.append((quantity, attempt))
+        elif isinstance(outcome, Unproved):
+            raise GaveUp(_UNPROVED)
+        elif isinstance(outcome, Refuted):
+            record.rule_out(quantity, sizes, outcome.evidence)
+        elif isinstance(outcome, list) and not is_narrower:
+            network = fit_output(outcome, function, deadline).network if quest.network else None
+            if network or not quest.network:
+                record.offer(outcome, network, "the SAT solver")
+        yield isinstance(outcome, Refuted)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pysat.solvers import Cadical195, Glucose4
-from support import brute_cut_number, brute_width, corners, functions
+from support import FROZEN, brute_cut_number, brute_width, corners, functions
 
 from cubecut import exact, proofs
 from cubecut.exact.searching.reduction import Reduction, runs
@@ -87,7 +87,7 @@ def test_the_least_image_of_5_real_planes_breaks_only_the_clauses_of_edges_it_mi
 
 @pytest.fixture(scope="module")
 def refutation():
-    return exact.search(4, 3, network=True, blocks=[2, 1, 1], workers=1).certificate
+    return proofs.Certificate.load(FROZEN / "certificate-1-blocks.json")
 
 
 def test_the_statement_names_the_blocks_and_claims_no_width(refutation):
