@@ -1,5 +1,6 @@
 """The entry point: every failure becomes one line and an exit status."""
 
+import gc
 import io
 import os
 import sys
@@ -79,8 +80,11 @@ def main() -> NoReturn:
     os.environ.setdefault("MPLBACKEND", "agg")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
     try:
-        sys.exit(run(sys.argv[1:]))
+        status = run(sys.argv[1:])
+        gc.freeze()  # spares a last collection, which takes as long as a small search
+        sys.exit(status)
     except Exception:  # Python's own status would be 1, which scripts would read as "refuted"
         sys.excepthook(*sys.exc_info())
         sys.exit(_FAULT)

@@ -29,6 +29,7 @@ TEMPERS = (
     Temper(steps=50_000, greed=0.4, growth=0.2, memory=64, finest=0.02, boldest=0.3),
     Temper(steps=100_000, greed=0, growth=0.3, memory=64, finest=0.02, boldest=0.3),
 )
+_FOR_TRIALS = Temper(steps=2_000, greed=0.5, growth=0.4, memory=30, finest=0.03, boldest=0.6)
 SHORT, LONG = 10**7, 10**8  # with Numba, about a fortieth and a quarter of a second
 _FIRST_FEW, _SMALLEST_ROUND = 32, 16
 _SHARE_ONWARD, _SHARE_OF_FACETS, _SHARE_EXPLORING = 0.25, 0.15, 0.5
@@ -63,7 +64,7 @@ class Portfolio:
         if not (self.named or quest.network):
             fresh += routes.facet_routes(quest.function, quest.k)
         self._worths = {route: [] for route in fresh}
-        planned = [self._expedition(route, None, SHORT, TEMPERS[2]) for route in fresh]
+        planned = [self._expedition(route, None, SHORT, _FOR_TRIALS) for route in fresh]
         if self.start:
             self._admit(self.start)
             planned[:0] = [self._onward(SHORT) for _ in range(_SMALLEST_ROUND)]

@@ -34,7 +34,8 @@ def fresh_routes(function: BooleanFunction, k: int, *, network: bool) -> list[Ro
             if through_origin and function.requires_every_edge:
                 arrivals += [(first, reduction) for first in _symmetric(reduction, k)]
             routes += arrivals + [(*route, reduction) for route in coarser[:_ROUTES_REFINED]]
-    return sorted(routes, key=lambda route: abs(len(route[-1].blocks) - _BEST_BLOCK_COUNT))
+    best_count = min(_BEST_BLOCK_COUNT, function.n - 2)
+    return sorted(routes, key=lambda route: abs(len(route[-1].blocks) - best_count))
 
 
 def facet_routes(function: BooleanFunction, k: int) -> list[Route]:
