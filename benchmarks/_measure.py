@@ -6,13 +6,13 @@ import sys
 import time
 
 
-def seconds(work, repeats=1):
+def seconds(work, repeats=1, clock=time.perf_counter):
     """The least time of several calls, and the last result."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         result = work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times), result
 
 

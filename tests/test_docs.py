@@ -59,3 +59,26 @@ def test_the_reference_page_lists_the_public_names():
     page = (ROOT / "docs/api.md").read_text("utf-8")
     names = [name for module in (exact, numeric, plot, proofs, formats) for name in module.__all__]
     assert [name for name in names if not re.search(rf"`{name}\b", page)] == []
+
+
+def test_the_table_of_records_is_what_the_certificates_prove():
+    page = (ROOT / "docs/results.md").read_text("utf-8")
+    cells = re.findall(r"\[(\d+)\]\(\.\./(proofs/records/(\d+)-(\d+)\.json)\)", page)
+    assert len(cells) == len(list((ROOT / "proofs/records").iterdir())) == 26
+    for edges, path, n, k in cells:
+        assert proofs.check(exact.load_certificate(ROOT / path))
+        (found,) = formats.read_planes(ROOT / path)
+        assert (found.planes[0].n, len(found.planes)) == (int(n), int(k))
+        assert exact.count_cuts(found.planes).edges_cut == int(edges)
+
+
+def test_the_extreme_functions_of_the_atlas_are_as_the_page_says():
+    page = (ROOT / "docs/results.md").read_text("utf-8")
+    tables = re.findall(r"0x[0-9a-f]{8}", page.split("width 4 are")[1].split("```")[1])
+    assert len(set(tables)) == 37
+    assert {(str(s.cut_number), str(s.width)) for s in map(exact.solve, tables)} == {("2", "4")}
+
+
+def test_ruling_out_blocks(monkeypatch, capsys):
+    run_example("ruling_out_blocks.py", monkeypatch, 4, 3, "--network")
+    assert "Ruled out: 5 of 5. Finest: (1, 1, 1, 1)" in capsys.readouterr().out
