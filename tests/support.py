@@ -78,6 +78,17 @@ def brute_most_edges(f, k, restriction=RESTRICTIONS[0]):
     return max(int(np.bitwise_count(unions | cut).max()) for cut in (cuts if k else [0]))
 
 
+def brute_cuts_in_blocks(f, k, blocks):
+    """Do k planes cut all required edges, if each treats corners with equal block sums alike?"""
+    sums = np.add.reduceat(corners(f.n), np.cumsum([0, *blocks[:-1]]), axis=1).tolist()
+    alike = [sums.index(point) for point in sums]
+    splits = {tuple(on) for on in sign_patterns(f.n) > 0 if (on == on[alike]).all()}
+    return any(
+        all(any(on[x] != on[y] for on in chosen) for x, y in required_edges(f))
+        for chosen in combinations(splits, min(k, f.n))
+    )
+
+
 def brute_cut_number(f, restriction=RESTRICTIONS[0]):
     return next(
         k for k in range(f.n + 1) if brute_most_edges(f, k, restriction) == len(required_edges(f))

@@ -84,7 +84,7 @@ class Record:
         found_with: str,
         obeyed: Reduction | None = None,
     ) -> None:
-        """Planes that come with the reduction that they have `obeyed` get small weights at the end."""
+        """Planes that come with a reduction that they `obeyed` get small weights at the end."""
         if (worth := self._count(planes, network)) > self.worth:
             self.worth, self._planes, self._network = worth, planes, network
             self._found_with, self._obeyed = found_with, obeyed

@@ -15,6 +15,7 @@ from support import (
     RESTRICTIONS,
     ROOT,
     brute_cut_number,
+    brute_cuts_in_blocks,
     brute_most_edges,
     brute_width,
     corners,
@@ -78,6 +79,9 @@ def is_true(fields):
             )
         if kind == "no_output_unit":
             return not exact.output_unit([exact.Plane(*plane) for plane in given_planes], f)
+        if kind == "too_few_in_blocks":
+            too_few_anyway = claim["for"] == "width" and brute_width(f) > claim["k"]
+            return too_few_anyway or not brute_cuts_in_blocks(f, claim["k"], claim["blocks"])
         if kind == "max_edges_cut":
             truth = brute_most_edges(f, min(claim["k"], n), restriction)
         else:
@@ -141,7 +145,7 @@ def test_the_frozen_certificates_hold_every_kind_of_claim_and_evidence():
         "middle_layer",
     }
     assert set(re.findall(r'"kind": "(\w+)"', text)) == kinds
-    assert len(set(re.findall(r'"claim": "(\w+)"', text))) == 6
+    assert len(set(re.findall(r'"claim": "(\w+)"', text))) == 7
     assert '"impossible"' in text
 
 

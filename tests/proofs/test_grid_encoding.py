@@ -92,14 +92,14 @@ def refutation():
 
 def test_the_statement_names_the_blocks_and_claims_no_width(refutation):
     statement = proofs.check(refutation).statement
-    assert "(x1..x2, x3, x4); this holds for that structure only" in statement
+    assert "(x1..x2, x3); this holds for that structure only" in statement
     assert "at least" not in statement
     (found,) = refutations(refutation)
-    assert found.name == "width-at-least-4-in-blocks-2-1-1"
+    assert found.name == "cut_number-at-least-3-in-blocks-2-1"
 
 
 @pytest.mark.parametrize(
-    "change", [{"k": 4}, {"blocks": [1, 1, 1, 1]}, {"blocks": [1, 1, 2]}, {"for": "cut_number"}]
+    "change", [{"k": 3}, {"blocks": [1, 1, 1]}, {"blocks": [1, 2]}, {"for": "width"}]
 )
 def test_a_proof_fits_no_other_claim(refutation, change):
     (claim,) = refutation.document["claims"]
@@ -109,7 +109,7 @@ def test_a_proof_fits_no_other_claim(refutation, change):
 
 @pytest.mark.parametrize(
     "change",
-    [{"k": 0}, {"k": 13}, {"blocks": [2, 1]}, {"blocks": [4, 0]}, {"blocks": [5, -1]}, {"for": 1}],
+    [{"k": 0}, {"k": 13}, {"blocks": [2, 2]}, {"blocks": [3, 0]}, {"blocks": [4, -1]}, {"for": 1}],
 )
 def test_malformed_claims_are_refused(refutation, change):
     (claim,) = refutation.document["claims"]
