@@ -128,6 +128,11 @@ class ThresholdNetwork:
         return f"ThresholdNetwork({self.n}-{self.width}-1)"
 
 
+def voting_unit(votes: Iterable[int], quota: int) -> Plane:
+    """The output unit that is on where the votes of the hidden units that are on reach `quota`."""
+    return Plane([2 * vote for vote in votes], 1 - 2 * quota)
+
+
 def network_fields(
     fields: Any,
 ) -> tuple[list[tuple[Any, ...]], tuple[Any, ...], tuple[Any, ...], Any]:

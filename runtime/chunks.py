@@ -11,7 +11,7 @@ import shutil
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
@@ -124,13 +124,14 @@ def require_workers(workers: int | None, scheduler: str | None) -> None:
 class Runner(ExitStack):
     """Workers that start when first needed, and serve one batch of work after another.
 
-    An exception that leaves the `with` block ends the work in flight.
+    Leaving the `with` block ends the work in flight.
     """
 
     def __init__(self, workers: int | None, scheduler: str | None) -> None:
         super().__init__()
         self._workers, self._scheduler = workers, scheduler
         self._started: tuple[Executor, Callable[[], int]] | None = None
+        self._running: dict[Future[Any], int] = {}
 
     def results(
         self, works: Sequence[Callable[[], Result]], deadline: Deadline = NEVER
@@ -145,11 +146,14 @@ class Runner(ExitStack):
                 yield position, work()
             return
         if self._started is None:
-            place = _local(count) if self._scheduler is None else _cluster(self._scheduler)
+            place = (
+                _local(count, self._running)
+                if self._scheduler is None
+                else _cluster(self._scheduler)
+            )
             self._started = self.enter_context(place)
         executor, slots = self._started
-        waiting = enumerate(works)
-        running: dict[Future[Result], int] = {}
+        waiting, running = enumerate(works), self._running
         while True:
             for position, work in islice(waiting, max(2 * slots() - len(running), 0)):
                 running[executor.submit(work)] = position
@@ -161,7 +165,7 @@ class Runner(ExitStack):
 
 
 @contextmanager
-def _local(count: int) -> Iterator[tuple[Executor, Callable[[], int]]]:
+def _local(count: int, running: Sized) -> Iterator[tuple[Executor, Callable[[], int]]]:
     """Loky's workers stay warm between jobs, and need no guard in the user's script."""
     import loky
 
@@ -175,6 +179,8 @@ def _local(count: int) -> Iterator[tuple[Executor, Callable[[], int]]]:
         if isinstance(error, BrokenExecutor):
             raise GaveUp("a worker was killed, perhaps for lack of memory") from error
         raise
+    if running:
+        executor.shutdown(kill_workers=True)
 
 
 def _follow(parent: int) -> None:

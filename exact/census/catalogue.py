@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from cubecut.exact import cube
 from cubecut.exact.enumeration.threshold import threshold_functions
 from cubecut.exact.function import parity
-from cubecut.exact.network import ThresholdNetwork
+from cubecut.exact.network import ThresholdNetwork, voting_unit
 from cubecut.exact.plane import Plane
 
 Sets = NDArray[Any]
@@ -64,7 +64,7 @@ class Catalogue:
         return Plane(w, b)
 
     def network(self, votes: Votes) -> ThresholdNetwork:
-        output = Plane([2 * weight for weight in votes.weights], 1 - 2 * votes.quota)
+        output = voting_unit(votes.weights, votes.quota)
         return ThresholdNetwork(list(map(self.plane, votes.units)), output, self.n)
 
     def edges_of(self, tables: NDArray[np.uint32]) -> Sets:

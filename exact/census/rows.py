@@ -38,8 +38,10 @@ def compute_rows(
     for table, size in zip(tables, sizes, strict=True):
         function = BooleanFunction(n, table)
         found = _from_catalogue(function, neighbours)
-        is_checked = found is None or table in sample
-        planes, network = _proved(function, found) if found is None or is_checked else found
+        status = SOLVER_ONLY
+        if found is None or table in sample:
+            found, status = _proved(function, found), CHECKED
+        planes, network = found
         claims = [
             certify.at_most(CUT, len(planes), certify.planes_evidence(planes)),
             certify.at_most(WIDTH, network.width, certify.network_evidence(network)),
@@ -52,7 +54,7 @@ def compute_rows(
                 size,
                 len(planes),
                 network.width,
-                CHECKED if is_checked else SOLVER_ONLY,
+                status,
                 *(json.dumps(part, separators=(",", ":")) for part in constructions),
             )
         )

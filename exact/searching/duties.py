@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from cubecut.exact import cube
 from cubecut.exact.function import BooleanFunction
-from cubecut.exact.searching.reduction import Reduction, Rows
+from cubecut.exact.searching.reduction import Blocks, Reduction, Rows
 
 ANCHOR_VALUES = (-1, 1)
 
@@ -32,13 +32,8 @@ class Duties:
 
 @lru_cache(maxsize=64)
 def edge_duties(function: BooleanFunction, reduction: Reduction) -> Duties:
-    points, point_of = reduction.points(), reduction.point_of_corner()
-    count = len(points)
-    steps = []
-    for j in range(function.n):
-        lower = np.flatnonzero(cube.to_flags(function.n, function.required_along(j)))
-        steps.append(point_of[lower] * count + point_of[lower | 1 << j])
-    keys, worth = np.unique(np.concatenate(steps), return_counts=True)
+    points, count = reduction.points(), reduction.point_count
+    keys, worth = _required_steps(function, reduction.blocks)
     orbit = reduction.orbit(points[np.column_stack(np.divmod(keys, count))])
     ends = np.sort(np.stack([reduction.number(image) for image in orbit], axis=1), axis=2)
     names = ends @ [count, 1]
@@ -48,6 +43,22 @@ def edge_duties(function: BooleanFunction, reduction: Reduction) -> Duties:
     total = np.zeros(len(first), np.int32)
     np.add.at(total, group, worth)
     return Duties(_with_anchors(points), ends[first].astype(np.uint32), total)
+
+
+@lru_cache(maxsize=16)
+def _required_steps(
+    function: BooleanFunction, blocks: Blocks
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each step of the grid as lower * points + upper, and how many required edges take it.
+
+    Only this visits the whole cube, and all symmetries of the blocks share it.
+    """
+    grid = Reduction(blocks)
+    point_of, steps = grid.point_of_corner(), []
+    for j in range(function.n):
+        lower = np.flatnonzero(cube.to_flags(function.n, function.required_along(j)))
+        steps.append(point_of[lower] * grid.point_count + point_of[lower | 1 << j])
+    return np.unique(np.concatenate(steps), return_counts=True)
 
 
 @lru_cache(maxsize=64)

@@ -6,7 +6,7 @@ import numpy as np
 
 from cubecut.exact.cube import Flags
 from cubecut.exact.linear.separation import Fit, Separation
-from cubecut.exact.network import ThresholdNetwork, values_at
+from cubecut.exact.network import ThresholdNetwork, values_at, voting_unit
 from cubecut.exact.plane import Plane
 from cubecut.exact.searching.expedition import Find
 from cubecut.exact.searching.reduction import Reduction
@@ -37,5 +37,4 @@ def small_planes(planes: Sequence[Plane], reduction: Reduction) -> list[Plane]:
 
 def network_of(find: Find, planes: list[Plane]) -> ThresholdNetwork:
     assert find.vote, "only a search for a network asks for one"
-    output = Plane([2 * strength for strength in find.vote.strength], 1 - 2 * find.vote.quota)
-    return ThresholdNetwork(planes, output)
+    return ThresholdNetwork(planes, voting_unit(find.vote.strength, find.vote.quota))

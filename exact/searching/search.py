@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from cubecut.exact.linear.units import fit_output
-from cubecut.exact.network import ThresholdNetwork
 from cubecut.exact.notation.functions import FunctionLike
 from cubecut.exact.plane import Plane
 from cubecut.exact.searching import request
@@ -27,10 +26,6 @@ from cubecut.runtime.files import PathLike, require_writable
 from cubecut.runtime.seeds import Rng, generator
 
 _UNPROVED = "the SAT solver finds no solution, but its proof is past the checker's limits"
-
-
-class _Finished(Exception):
-    """Leaves the runner's block, and so ends the work in flight."""
 
 
 def search(
@@ -73,7 +68,9 @@ def search(
         require_writable(out)
     record = Record(quest, None if out is None else Path(out))
     if start and given:
-        _offer_start(record, start, given.reduction, deadline)
+        with suppress(GaveUp):
+            planes = [plane.with_integers() for plane in start]
+            _offer_planes(record, planes, "the start", deadline, given.reduction)
     _begin(record, named)
     portfolio = Portfolio(
         quest, random, deadline, named, given and replace(given, worth=record.worth)
@@ -81,7 +78,7 @@ def search(
     asks_all = network or (named is not None and goal == quest.function.edges_required)
     proving = _prove(record, named, deadline) if asks_all else iter(())
     try:
-        with suppress(_Finished), Runner(workers, scheduler) as runner:
+        with Runner(workers, scheduler) as runner:
             # Small cases are over before local workers could have started.
             finds = portfolio.finds(runner, None if scheduler else Runner(1, None))
             while record.worth < quest.goal:
@@ -90,7 +87,6 @@ def search(
                 progress.report(f"{record.worth} of {quest.goal} {what}", deadline.share_used)
                 if record.worth < quest.goal and next(proving, False):
                     break
-            raise _Finished
     except GaveUp as reason:
         return record.finish(str(reason))
     return record.finish(None)
@@ -100,24 +96,24 @@ def _begin(record: Record, named: Reduction | None) -> None:
     """What needs no search, so that even the shortest time limit has an answer."""
     quest, function = record.quest, record.quest.function
     if quest.network:
-        more_ones = function.table.bit_count() > function.zeros.bit_count()
-        constant = ThresholdNetwork([], Plane([], 1 if more_ones else -1), function.n)
-        record.offer((), constant, "no search")
+        record.offer((), constructions.constant_network(function), "no search")
     else:
         axes = constructions.axis_planes(function.n, constructions.busiest_inputs(function))
         record.offer(axes[: 0 if named else quest.k], None, "no search")
 
 
-def _offer_start(
-    record: Record, start: Sequence[Plane], reduction: Reduction, deadline: Deadline
+def _offer_planes(
+    record: Record,
+    planes: Sequence[Plane],
+    found_with: str,
+    deadline: Deadline,
+    obeyed: Reduction | None = None,
 ) -> None:
-    planes = [plane.with_integers() for plane in start]
-    if not record.quest.network:
-        record.offer(planes, None, "the start", reduction)
-        return
-    with suppress(GaveUp):
-        if complete := fit_output(planes, record.quest.function, deadline).network:
-            record.offer(planes, complete, "the start", reduction)
+    """In a search for a network, they count only if some output unit completes them."""
+    quest = record.quest
+    network = fit_output(planes, quest.function, deadline).network if quest.network else None
+    if network or not quest.network:
+        record.offer(planes, network, found_with, obeyed)
 
 
 def _prove(record: Record, named: Reduction | None, deadline: Deadline) -> Iterator[bool]:
@@ -142,7 +138,5 @@ def _prove(record: Record, named: Reduction | None, deadline: Deadline) -> Itera
         elif isinstance(outcome, Refuted):
             record.rule_out(quantity, sizes, outcome.evidence)
         elif isinstance(outcome, list) and not is_narrower:
-            network = fit_output(outcome, function, deadline).network if quest.network else None
-            if network or not quest.network:
-                record.offer(outcome, network, "the SAT solver")
+            _offer_planes(record, outcome, "the SAT solver", deadline)
         yield isinstance(outcome, Refuted)

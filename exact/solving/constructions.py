@@ -68,6 +68,12 @@ def slicing_planes(n: int, inputs: Sequence[int] | None = None) -> tuple[Plane, 
     return best[-1]
 
 
+def constant_network(function: BooleanFunction) -> ThresholdNetwork:
+    """No hidden unit, and the commoner target everywhere."""
+    more_ones = function.table.bit_count() > function.zeros.bit_count()
+    return ThresholdNetwork([], Plane([], 1 if more_ones else -1), function.n)
+
+
 def parallel_network(function: BooleanFunction) -> ThresholdNetwork | None:
     """If the target depends only on a sum of +-x_j: one plane wherever it changes."""
     n = function.n

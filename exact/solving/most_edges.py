@@ -89,21 +89,18 @@ def bound_most_edges(
     evidence: Json = {"kind": "chains"}
     stopped = "no method at hand reaches further"
     try:
-        if function.n <= cover.MAX_INPUTS and not enough(Bounds(lower, upper)):
-            for better in _improvements(function, k, restriction, deadline):
+        is_small = function.n <= cover.MAX_INPUTS
+        if (is_small or function.n in SEARCHED_SIZES) and not enough(Bounds(lower, upper)):
+            propose = _improvements if is_small else _searched
+            for better in propose(function, k, restriction, deadline):
                 if (edges := count_cuts(better, function).edges_cut) > lower:
                     planes, lower = better, edges
-                progress.report(f"{lower} edges cut; trying to rule out more")
+                progress.report(f"{lower} edges cut" + "; trying to rule out more" * is_small)
                 if enough(Bounds(lower, upper)):
                     break
-                if found := _nothing_cuts_more(function, k, lower, restriction, deadline):
+                found = is_small and _nothing_cuts_more(function, k, lower, restriction, deadline)
+                if found:
                     upper, evidence = lower, found
-                    break
-        elif function.n in SEARCHED_SIZES and not enough(Bounds(lower, upper)):
-            for better in _searched(function, k, restriction, deadline):
-                if (edges := count_cuts(better, function).edges_cut) > lower:
-                    planes, lower = better, edges
-                if enough(Bounds(lower, upper)):
                     break
     except GaveUp as reason:
         stopped = str(reason)
@@ -159,7 +156,6 @@ def _searched(
     for find in islice(short_finds(quest, np.random.default_rng(0), deadline), PATIENCE):
         if find.worth > best:
             best, planes = find.worth, polish.small_planes(polish.planes_of(find), find.reduction)
-            progress.report(f"{best} edges cut")
             if all(restriction.allows(**plane.to_json()) for plane in planes):
                 yield planes
 

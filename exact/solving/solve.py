@@ -190,8 +190,7 @@ def _count(ledger: Ledger) -> None:
         constructions.axis_planes(function.n, sorted(constructions.busiest_inputs(function)))
     )
     if function.is_constant:
-        output = Plane([], 1 if function.table else -1)
-        ledger.offer_network(ThresholdNetwork([], output, function.n))
+        ledger.offer_network(constructions.constant_network(function))
     elif not ledger.restriction.without("max_weight"):
         rarer = min(function.table.bit_count(), function.zeros.bit_count())
         ledger.offer_upper(WIDTH, rarer, {"kind": "corners"})
