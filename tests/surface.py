@@ -1,5 +1,9 @@
-"""Describes what programs can rely on: signatures, flags, JSON keys and the checker's CNFs."""
+"""Describes what programs can rely on: signatures, flags, results, JSON and the checker's CNFs.
 
+`python tests/surface.py FOLDER` pins the installed version there.
+"""
+
+import contextlib
 import dataclasses
 import hashlib
 import importlib
@@ -7,6 +11,9 @@ import inspect
 import json
 import re
 import shlex
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import typer
@@ -37,6 +44,68 @@ COMMANDS = [
     "search 3 3 --workers 1",
     "search 3 3 --network --workers 1",
     "atlas 2 --workers 1 --out atlas",
+]
+# Release 0.2 added these. Their whole answers are kept, and they need the `FILES`.
+ANSWERED = [
+    "solve 0x016b",
+    "solve parity:4 --activation relu --out relu.json",
+    "solve P12 P23 --shortcuts",
+    "check relu.json",
+    "study P123 --from P12 --out demo",
+    "train P123 --activation relu --hidden 6 --epochs 1500 --seed 1",
+    "train P12 --activation tanh --hidden 3 --epochs 1500 --out tanh.json",
+    "study P123 --from P12 --second-head --hidden 3 --epochs 600 --out heads",
+    "study P12 --n 24 --sample 200 --activation relu --hidden 64 --loss hinge --batch 16 "
+    "--weight-decay 0.01 --until-proved --out sparse",
+    "train majority:5 --holdout 0.75 --epochs 3000",
+    "train circle:40 --hidden 3 --epochs 300 --probe 0,0",
+    "inspect roomy.json P12 --out roomy",
+    "inspect tanh.json P12",
+    "inspect deep.json 'x1 ^ x2' 'x1 & x2'",
+    "inspect deep.json 'x1 | x2' --head 1 --certificate wrong.json",
+    "inspect series P12",
+    "sweep P12 --activation relu,sigmoid --hidden 3 --runs 4 --epochs 300 --workers 1 --out grid",
+    "replay grid 1",
+]
+
+
+def _layered(*layers):
+    keys = ("W", "b", "activation")
+    layers = [dict(zip(keys, layer, strict=True)) for layer in layers]
+    return {"format": "cubecut-network", "version": 2, "layers": layers, "inputs": "01"}
+
+
+def _roomy(vote):
+    W1 = [[8, 8], [8, 8], [8, 0], [0, 8]]
+    return {"W1": W1, "b1": [8, -8, 0, 0], "w2": [8, vote, 0.1, 0.1], "b2": -4}
+
+
+FILES = {
+    "roomy.json": _roomy(-8),
+    "series/epoch_10.json": _roomy(-1),
+    "series/epoch_20.json": _roomy(-8),
+    "deep.json": _layered(
+        ([[1, 1], [1, 1], [1, 0]], [0, -1, 0], "relu"),
+        ([[1, -2, 0], [0, 1, 0]], [0, 0], "relu"),
+        ([[2, 0], [0, 2]], [-1, -1], "linear"),
+    ),
+}
+RESULTS = [
+    "exact.solve('P123')",
+    "exact.solve('P123', activation='relu')",
+    "numeric.train('P12', init=exact.solve('P12').network, epochs=5)",
+    "numeric.train(['P12', 'P1'], activation='tanh', epochs=5)",
+    "numeric.train('P12', n=4, sample=9, epochs=5)",
+    "numeric.inspect(numeric.Network.load('roomy.json'), 'P12')",
+    "numeric.inspect(formats.read_network('deep.json').network, ['x1 ^ x2', 'x1 & x2'])",
+    "numeric.inspect_checkpoints([numeric.Network.load('roomy.json')], 'P12')",
+    "study.study('P23', source='P12', epochs=600)",
+    "study.study('circle:20', epochs=20, probe=[0, 0])",
+    "study.study(['P12', 'P1'], epochs=20)",
+    "formats.read_network('roomy.json')",
+    "formats.read_outputs('0x96')",
+    "formats.read_target('circle')",
+    "numeric.sweep('P12', runs=1, epochs=5, workers=1, out='one')",
 ]
 
 
@@ -106,5 +175,77 @@ def _paths(value, prefix=""):
             yield from _paths(entry, prefix)
 
 
+def write_files():
+    for name, document in FILES.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(json.dumps(document))
+
+
+def answers(run):
+    """Each command's exit status and JSON. `run` gives the status, and what was printed."""
+    write_files()
+    found = {}
+    for command in ANSWERED:
+        status, printed = run(*shlex.split(command), "--json")
+        found[command] = {"status": status, "json": abridged(json.loads(printed))}
+    return found
+
+
+def abridged(value):
+    """With the first 40 entries of each list."""
+    if isinstance(value, dict):
+        return {key: abridged(entry) for key, entry in value.items()}
+    return list(map(abridged, value[:40])) if isinstance(value, list) else value
+
+
+def transcript(run):
+    """What the same commands print for a person, to compare with diff."""
+    write_files()
+    return "\n".join(f"$ cubecut {line}\n{run(*shlex.split(line))[1]}" for line in ANSWERED)
+
+
+def results():
+    """What the public functions return, by the call."""
+    write_files()
+    names = ("exact", "numeric", "formats", "study")
+    modules = {name: importlib.import_module(f"cubecut.{name}") for name in names}
+    return {call: eval(call, modules) for call in RESULTS}
+
+
+def members(result):
+    """Its public attributes, each with the name of its value's type."""
+    names = (name for name in dir(result) if not name.startswith("_"))
+    return {name: type(getattr(result, name)).__name__ for name in names}
+
+
 def cnf_hash(formula):
     return hashlib.sha256(json.dumps([formula.variables, formula.clauses]).encode()).hexdigest()
+
+
+def _run_command(*words):
+    done = subprocess.run([sys.executable, "-m", "cubecut", *words], capture_output=True, text=True)
+    return done.returncode, done.stdout
+
+
+def write_surface(folder):
+    """Pins the installed version. Each part runs in an empty folder of its own."""
+    parts = {
+        "signatures.json": signatures,
+        "flags.json": flags,
+        "json-keys.json": lambda: json_keys(lambda *words: _run_command(*words)[1]),
+        "members.json": lambda: {call: members(result) for call, result in results().items()},
+        "answers.json": lambda: answers(_run_command),
+        "transcript.txt": lambda: transcript(_run_command),
+    }
+    folder.mkdir()
+    for name, describe in parts.items():
+        with tempfile.TemporaryDirectory() as empty, contextlib.chdir(empty):
+            content = describe()
+        if name.endswith(".json"):
+            lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
+            content = "{\n" + ",\n".join(lines) + "\n}\n"
+        (folder / name).write_text(content)
+
+
+if __name__ == "__main__":
+    write_surface(Path(sys.argv[1]).resolve())

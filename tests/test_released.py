@@ -20,8 +20,11 @@ from cubecut.study import study
 CNFS = list(map(json.loads, (FROZEN / "certificate-1-cnfs.jsonl").read_text().splitlines()))
 
 
-def released(name):
-    return json.loads((FROZEN / "surface-1" / f"{name}.json").read_text())
+EVERY_RELEASE = pytest.mark.parametrize("release", [1, 2])
+
+
+def released(name, release):
+    return json.loads((FROZEN / f"surface-{release}" / f"{name}.json").read_text())
 
 
 def takes_the_same_calls(before, now):
@@ -36,11 +39,12 @@ def takes_the_same_calls(before, now):
     )
 
 
-def test_signatures():
+@EVERY_RELEASE
+def test_signatures(release):
     now = surface.signatures()
     broken = [
         name
-        for name, before in released("signatures").items()
+        for name, before in released("signatures", release).items()
         if name not in now or (before and not takes_the_same_calls(before, now[name]))
     ]
     assert broken == []
@@ -54,24 +58,36 @@ def test_the_options_that_study_took_as_keywords():
     assert {key: getattr(run.settings, key) for key in method} == method
 
 
-def test_flags():
+@EVERY_RELEASE
+def test_flags(release):
     """A default may become None, where the command then works out the same value."""
     now = surface.flags()
-    for name, before in released("flags").items():
+    for name, before in released("flags", release).items():
         assert now[name]["takes_value"] == before["takes_value"], name
         assert now[name]["required"] <= before["required"], name
         assert now[name]["repeats"] >= before["repeats"], name
         assert now[name]["default"] in (before["default"], None), name
-    assert {name for name in now if now[name]["required"]} <= released("flags").keys()
+    assert {name for name in now if now[name]["required"]} <= released("flags", release).keys()
 
 
 def test_json_keys(cubecut):
     ample = {"train": ("--time-limit", 120)}  # or a busy machine leaves some parts undecided
     now = surface.json_keys(lambda *words: cubecut(*words, *ample.get(words[0], ())).out)
-    lost = {
-        command: set(keys) - set(now[command]) for command, keys in released("json-keys").items()
-    }
-    assert {command: keys for command, keys in lost.items() if keys} == {}
+    for release in (1, 2):
+        promised = released("json-keys", release)
+        lost = {command: set(keys) - set(now[command]) for command, keys in promised.items()}
+        assert {command: keys for command, keys in lost.items() if keys} == {}
+
+
+def test_results_keep_their_attributes(cubecut):
+    """And an attribute that held a public class still holds one."""
+    public = {name.split(".")[1] for name in released("signatures", 2)}
+    promised = released("members", 2)
+    for call, result in surface.results().items():
+        assert promised[call].keys() <= set(dir(result)), call
+        for name, kind in promised[call].items():
+            kinds = [each.__name__ for each in type(getattr(result, name)).__mro__]
+            assert kind in kinds or kind not in public, (call, name)
 
 
 @pytest.mark.parametrize("case", CNFS, ids=lambda case: case["sha256"][:8])
@@ -91,6 +107,16 @@ def test_a_half_finished_sweep_resumes(cubecut):
     found, wanted = (pandas.read_csv(path) for path in ("out/rows.csv", expected))
     assert found.final[:6].equals(wanted.final[:6])
     # The other rows are computed here, and another kind of machine may round otherwise.
+    pandas.testing.assert_frame_equal(found.drop(columns="final"), wanted.drop(columns="final"))
+
+
+def test_a_half_finished_sweep_of_version_2_resumes(cubecut):
+    shutil.copytree(FROZEN / "sweep-2-unfinished", "out")
+    grid = "--from random --from P12 --activation relu --jitter 0.1 --batch 2 --epochs 40 --runs 3"
+    assert cubecut("sweep", "P23", *grid.split(), "--workers", 1, "--out", "out").status == 0
+    expected = FROZEN / "sweep-2-unfinished-expected.csv"
+    found, wanted = (pandas.read_csv(path) for path in ("out/rows.csv", expected))
+    assert found.final[:3].equals(wanted.final[:3])
     pandas.testing.assert_frame_equal(found.drop(columns="final"), wanted.drop(columns="final"))
 
 

@@ -1,0 +1,37 @@
+"""The commands that release 0.2 answered give the same JSON, and may add to it."""
+
+import json
+
+import pytest
+import surface
+from support import FROZEN
+
+# Sentences may be reworded, and a command may write more files.
+FREE = {"text", "notes", "hints", "paths", "undecided", "why_unsettled", "checker"}
+
+
+def differences(before, now, place):
+    """What was null may have been filled in. Doubles may round otherwise on another machine."""
+    if isinstance(before, dict) and isinstance(now, dict):
+        for key, entry in before.items():
+            if key not in now:
+                yield f"{place}.{key} is gone"
+            elif key not in FREE:
+                yield from differences(entry, now[key], f"{place}.{key}")
+    elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
+        for index, pair in enumerate(zip(before, now, strict=True)):
+            yield from differences(*pair, f"{place}[{index}]")
+    elif isinstance(before, float):
+        if now != pytest.approx(before, rel=1e-6, abs=1e-6):
+            yield f"{place} was {before}, and is {now}"
+    elif before is not None and before != now:
+        yield f"{place} was {before}, and is {now}"
+
+
+def test_the_answers_of_0_2(cubecut):
+    def run(*words):
+        outcome = cubecut(*words)
+        return outcome.status, outcome.out
+
+    released = json.loads((FROZEN / "surface-2/answers.json").read_text())
+    assert list(differences(released, surface.answers(run), "")) == []
