@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from cubecut import exact
-from cubecut.exact.linear.units import OutputUnit, fit_output
+from cubecut.exact.api.geometry import OutputUnit, output_unit_for
 from cubecut.exact.model import cube
 from cubecut.exact.model.cuts import cuts_of, require_countable
 from cubecut.exact.model.function import parity
@@ -89,7 +89,9 @@ def recount(
             cuts = replace(cuts, function=replace(cuts.function, input_names=source.input_names))
         try:
             results.append(
-                Recount(source, cuts, fit_output(source.planes, cuts.function, deadline), notes)
+                Recount(
+                    source, cuts, output_unit_for(source.planes, cuts.function, deadline), notes
+                )
             )
         except GaveUp as reason:
             results.append(Recount(source, cuts, OutputUnit(None, None), notes, str(reason)))

@@ -3,14 +3,23 @@
 Every answer here is decided in integers or fractions.
 """
 
-from cubecut.exact.api.geometry import canonical_form, count_cuts, cube_graph, identify, output_unit
+from cubecut.exact.api.decisions import Decision
+from cubecut.exact.api.geometry import (
+    arrangement,
+    canonical_form,
+    count_cuts,
+    cube_graph,
+    identify,
+    output_unit,
+)
 from cubecut.exact.api.minima import all_solutions, max_edges_cut, nearest_solution, solve, verify
-from cubecut.exact.api.search import search
+from cubecut.exact.api.minima_views import Minimum, Solution
+from cubecut.exact.api.search import Search, search
+from cubecut.exact.api.threshold_network import ThresholdNetwork
 from cubecut.exact.atlases.atlas import Atlas, atlas
-from cubecut.exact.bounds.best import Bounds
 from cubecut.exact.bounds.certify import load_certificate, save_certificate
 from cubecut.exact.bounds.constructions import shipped_certificate, slicing_planes
-from cubecut.exact.claims.verify import Decision
+from cubecut.exact.bounds.quantities import Bounds
 from cubecut.exact.enumeration.nearest import NearestSolution
 from cubecut.exact.enumeration.solutions import AllSolutions
 from cubecut.exact.enumeration.threshold import (
@@ -19,20 +28,16 @@ from cubecut.exact.enumeration.threshold import (
     for_all_splits,
     threshold_functions,
 )
-from cubecut.exact.model.arrangement import Arrangement, arrangement
+from cubecut.exact.model.arrangement import Arrangement
 from cubecut.exact.model.cube import corners
 from cubecut.exact.model.cuts import Cuts
 from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.model.geometry import angle, equation, section
-from cubecut.exact.model.network import ThresholdNetwork
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.model.symmetry import Symmetry
 from cubecut.exact.networks.layered import Layer, LayeredNetwork
 from cubecut.exact.networks.stored import save_network
 from cubecut.exact.notation.functions import boolean_function
-from cubecut.exact.searching.record import Search
-from cubecut.exact.solving.solve import Solution
-from cubecut.exact.solving.widths.solve import Minimum
 from cubecut.proofs import Restriction
 
 __all__ = [

@@ -8,8 +8,9 @@ from typing import Any, Self
 from cubecut import exact, numeric
 from cubecut.analysis import findings, headline
 from cubecut.analysis.account import EXACT, LEARNED, NEEDED, Account, Evidence, evidence_for
-from cubecut.exact.solving.solve import solve_by
-from cubecut.exact.solving.widths.solve import excess, solve_width
+from cubecut.exact.api.minima_views import minimum_view, solution_view
+from cubecut.exact.networks.targets import Target
+from cubecut.exact.solving.solve import excess, solve_target
 from cubecut.numeric.comparison import audit as audits
 from cubecut.numeric.comparison.answers import Answer
 from cubecut.numeric.comparison.diagnosis import Obstacle, obstacles_of
@@ -31,7 +32,14 @@ Exact = exact.Solution | exact.Minimum
 
 
 def solve_first(data: numeric.Dataset, deadline: Deadline) -> exact.Solution | None:
-    return solve_by(data.function, _most_of(deadline)) if data.function else None
+    if not data.function:
+        return None
+    target = Target.of(data.function)
+    found = solution_view(
+        solve_target(target, Architecture(), exact.Restriction(), _most_of(deadline))
+    )
+    assert isinstance(found, exact.Solution)
+    return found
 
 
 def solve_for(run: numeric.Run | numeric.LayeredRun, deadline: Deadline) -> Exact | None:
@@ -41,7 +49,10 @@ def solve_for(run: numeric.Run | numeric.LayeredRun, deadline: Deadline) -> Exac
     target, units = run.all_heads.target, SOLVED_AS.get(run.shape.activation)
     if not (target and units) or excess(target):
         return None
-    return solve_width(target, Architecture(units, run.shape.shortcuts), _most_of(deadline))
+    architecture = Architecture(units, run.shape.shortcuts)
+    return minimum_view(
+        solve_target(target, architecture, exact.Restriction(), _most_of(deadline), layered=True)
+    )
 
 
 def _most_of(deadline: Deadline) -> Deadline:

@@ -50,7 +50,8 @@ def solve(
         from cubecut.exact.api.minima import require_restriction
         from cubecut.exact.enumeration.solutions import list_solutions
         from cubecut.exact.sat.splitting import workplace
-        from cubecut.exact.solving.widths.solve import architecture_of, plain_function, solve_target
+        from cubecut.exact.solving.best import has_cut_number
+        from cubecut.exact.solving.solve import architecture_of, require_solvable, solve_target
         from cubecut.formats.targets import functions_in
 
         architecture = architecture_of(activation, shortcuts)
@@ -58,8 +59,8 @@ def solve(
         restriction = exact.Restriction(
             max_weight=max_weight, through_origin=through_origin, nonnegative=nonnegative
         )
-        function = plain_function(target, architecture, restriction)
-        if every and (restriction or not function):
+        require_solvable(target, architecture, restriction)
+        if every and (restriction or not has_cut_number(target, architecture)):
             raise BadInput(
                 "--all lists only unrestricted steps without shortcuts, under one output"
             )
@@ -67,7 +68,7 @@ def solve(
             require_replaceable(out)
         require_restriction(restriction)
         deadline = Deadline(time_limit)
-        listed = list_solutions(function, deadline) if every and function else None
+        listed = list_solutions(target.functions[0], deadline) if every else None
         with workplace(work, workers, scheduler) as place:
             solution = solve_target(target, architecture, restriction, deadline, place)
         if out:
@@ -115,6 +116,7 @@ def enumerate_(
 
     from cubecut import exact
     from cubecut.cli import exact_pages
+    from cubecut.exact.api.minima_views import minima_of
     from cubecut.exact.enumeration import threshold
     from cubecut.formats.targets import function_in
 
@@ -127,7 +129,8 @@ def enumerate_(
         if out:
             require_replaceable(out)
         with showing_progress():
-            listed, solution = exact.all_solutions(function), exact.solve(function)
+            listed = exact.all_solutions(function)
+            solution = minima_of(exact.solve(function))
         if out:
             listed.table().save(out)
         answer(

@@ -7,6 +7,7 @@ from cubecut import exact
 from cubecut.cli.output import indented, wrapped
 from cubecut.exact.enumeration.threshold import ThresholdCount
 from cubecut.exact.model import cube
+from cubecut.exact.solving.minima import Minima
 from cubecut.recount import Recount
 from cubecut.runtime.errors import counted
 from cubecut.runtime.table import Table
@@ -14,36 +15,28 @@ from cubecut.runtime.table import Table
 _MOST_CLASSES, _MOST_EDGES, _MOST_PLANES = 20, 4, 256
 
 
-def bounds(solution: exact.Solution) -> Iterator[str]:
-    names = solution.function.input_names
-    if solution.restriction:
-        yield f"Counting only {solution.restriction}."
-    yield f"Cut number {solution.cut_number} (fewest planes that cut every required edge)"
-    yield from indented(plane.equation(names) for plane in solution.planes)
-    yield f"Width {solution.width} (fewest hidden units of a threshold network)"
-    if solution.network:
-        yield from indented(solution.network.equations(names))
-    elif solution.width.upper:
+def bounds(minima: Minima) -> Iterator[str]:
+    if minima.restriction:
+        yield f"Counting only {minima.restriction}."
+    if minima.cut_number:
+        yield f"Cut number {minima.cut_number} (fewest planes that cut every required edge)"
+        yield from indented(plane.equation(minima.subject.input_names) for plane in minima.planes)
+        yield f"Width {minima.width} (fewest hidden units of a threshold network)"
+    else:
+        yield wrapped(f"Width {minima.width} ({minima.meaning})")
+    if minima.network:
+        yield from indented(minima.equations())
+    elif minima.width.upper:
         yield "  one unit for each corner with the rarer target"
 
 
-def width(minimum: exact.Minimum) -> Iterator[str]:
-    yield wrapped(f"Width {minimum.width} ({minimum.meaning})")
-    yield from indented(minimum.equations())
-
-
-def solved(
-    solution: exact.Solution | exact.Minimum, listed: exact.AllSolutions | None, out: Path | None
-) -> Iterator[str]:
-    is_plain = isinstance(solution, exact.Solution)
-    if isinstance(solution, exact.Solution):
-        yield from (solution.function.echo, "", *bounds(solution), "")
+def solved(minima: Minima, listed: exact.AllSolutions | None, out: Path | None) -> Iterator[str]:
+    yield from (minima.subject.echo, "", *bounds(minima), "")
+    if minima.settled:
+        accepted = "both bounds of each" if minima.cut_number else "both bounds"
+        yield f"Proved: the checker has accepted {accepted}."
     else:
-        yield from (solution.target.echo, "", *width(solution), "")
-    if solution.settled:
-        yield f"Proved: the checker has accepted both bounds{' of each' * is_plain}."
-    else:
-        yield f"Undecided: {solution.stopped}. The checker has accepted the bounds above."
+        yield f"Undecided: {minima.stopped}. The checker has accepted the bounds above."
     yield f"Certificate: {out}" if out else "To keep the certificate, add --out FILE."
     if listed:
         for found, what in (
@@ -110,7 +103,7 @@ def recounted(
         yield f"First plane: {source.planes[0].equation(names)}"
         yield cuts.table().to_text(_MOST_PLANES)
         if cuts.uncut:
-            more = " .." * (len(cuts.uncut) > _MOST_EDGES)
+            more = " .." if len(cuts.uncut) > _MOST_EDGES else ""
             yield wrapped(
                 "Uncut: " + " ".join(map(cube.edge_text, cuts.uncut[:_MOST_EDGES])) + more,
                 hanging="  ",

@@ -167,7 +167,7 @@ def _decisions(
 
     One that used up its share is tried again, if the others have left it a much larger one.
     """
-    from cubecut.exact.claims.verify import decide
+    from cubecut.exact.api.decisions import decide
 
     waiting = deque((position, -1.0) for position in range(len(tasks)))
     while waiting:

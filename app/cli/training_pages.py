@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from cubecut import exact, numeric
+from cubecut import numeric
 from cubecut.analysis.findings import UNIT_COLUMNS, outputs_table
 from cubecut.analysis.imports import Examination
 from cubecut.analysis.layered import LayeredAnalysis
@@ -14,6 +14,7 @@ from cubecut.analysis.result import Analysis, Exact
 from cubecut.analysis.subjects import Result, subject_lines
 from cubecut.cli import exact_pages
 from cubecut.cli.output import indented, wrapped
+from cubecut.exact.api.minima_views import minima_of
 from cubecut.numeric.comparison.series import Series
 from cubecut.report.files import REPORT
 from cubecut.runtime.errors import counted
@@ -62,10 +63,8 @@ def _checkpoints(series: Series | None) -> Iterator[str]:
 
 
 def _exact(answer: Exact | None) -> Iterator[str]:
-    if isinstance(answer, exact.Solution):
-        yield from ("", *exact_pages.bounds(answer))
-    elif answer:
-        yield from ("", *exact_pages.width(answer))
+    if answer:
+        yield from ("", *exact_pages.bounds(minima_of(answer)))
 
 
 def _compared(study: Analysis) -> Iterator[str]:

@@ -11,7 +11,9 @@ from cubecut.analysis.imports import Examination
 from cubecut.analysis.layered import LayeredAnalysis
 from cubecut.analysis.result import Analysis, solve_for
 from cubecut.analysis.subjects import Result
-from cubecut.exact.solving.solve import solution_from_certificate
+from cubecut.exact import Solution
+from cubecut.exact.api.minima_views import solution_view
+from cubecut.exact.solving.minima import minima_from_certificate
 from cubecut.numeric.comparison.series import Series
 from cubecut.numeric.storage.runs import RUN, run_file
 from cubecut.proofs import Certificate
@@ -78,7 +80,8 @@ def _analysed(
     solution, function = None, run.data.function
     if certificate and function:
         with contextlib.suppress(BadInput, GaveUp):
-            stored = solution_from_certificate(certificate, deadline)
+            stored = solution_view(minima_from_certificate(certificate, deadline))
+            assert isinstance(stored, Solution)
             if stored.function == function and not stored.restriction:
                 solution = replace(stored, function=function)
     return Analysis.of(run, solution or solve_for(run, deadline), deadline)

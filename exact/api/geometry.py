@@ -1,17 +1,32 @@
 """Given planes and single functions: cuts, canonical forms and threshold units."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from cubecut.exact.linear.units import Identification, OutputUnit, fit_output, identify_unit
+from cubecut.exact.api.threshold_network import ThresholdNetwork
+from cubecut.exact.linear.units import Identification, Witness, fit_output, identify_unit
 from cubecut.exact.model import cube
+from cubecut.exact.model.arrangement import Arrangement, arrangement_of
 from cubecut.exact.model.cuts import Cuts, cuts_of, graph_of
 from cubecut.exact.model.function import BooleanFunction, parity
+from cubecut.exact.model.numbers import NumberLike
 from cubecut.exact.model.plane import Plane, same_dimension
 from cubecut.exact.model.symmetry import CLASSES, CanonicalForm, least_in_class
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
 from cubecut.runtime.deadline import Deadline
-from cubecut.runtime.errors import require_choice, require_integer
+from cubecut.runtime.errors import BadInput, require_choice, require_integer
+
+
+@dataclass(frozen=True)
+class OutputUnit:
+    """Either the `network` that an output unit completes, or a `witness` against any."""
+
+    network: ThresholdNetwork | None
+    witness: Witness | None
+
+    def __bool__(self) -> bool:
+        return self.network is not None
 
 
 def function_for(planes: Sequence[Plane], function: FunctionLike | None) -> BooleanFunction:
@@ -94,4 +109,30 @@ def output_unit(
     >>> bool(output_unit([Plane([1, 0], 0), Plane([0, 1], 0)]))
     False
     """
-    return fit_output(list(planes), function_for(planes, function), Deadline(time_limit))
+    return output_unit_for(list(planes), function_for(planes, function), Deadline(time_limit))
+
+
+def output_unit_for(
+    planes: Sequence[Plane], function: BooleanFunction, deadline: Deadline
+) -> OutputUnit:
+    found = fit_output(planes, function, deadline)
+    if isinstance(found, Witness):
+        return OutputUnit(None, found)
+    return OutputUnit(ThresholdNetwork(planes, found, function.n), None)
+
+
+def arrangement(
+    network: ThresholdNetwork, window: Sequence[NumberLike] | None = None
+) -> Arrangement:
+    """The cells of up to 64 lines, in fractions.
+
+    `window` is (left, right, bottom, top). By default it is large enough to meet every cell, and
+    then a cell is clipped exactly if it is unbounded.
+
+    >>> from cubecut.exact import solve
+    >>> [(cell.code, cell.output) for cell in arrangement(solve("P12").network).cells]
+    [('00', 0), ('10', 1), ('11', 0)]
+    """
+    if network.n != 2:
+        raise BadInput(f"cells are worked out for 2 inputs, and the network has {network.n}")
+    return arrangement_of(network.planes, network.output, window)

@@ -5,9 +5,11 @@ from typing import overload
 
 import numpy as np
 
+from cubecut.exact.api.decisions import Decision, decide
 from cubecut.exact.api.geometry import function_for
+from cubecut.exact.api.minima_views import Minimum, Solution, solution_view
+from cubecut.exact.api.solution_classes import nearest_view, solutions_view
 from cubecut.exact.claims.language import Claim, parse_claim
-from cubecut.exact.claims.verify import Decision, decide
 from cubecut.exact.enumeration.nearest import NearestSolution, nearest_to
 from cubecut.exact.enumeration.solutions import AllSolutions, list_solutions
 from cubecut.exact.linear.separation import UNRESTRICTED
@@ -16,8 +18,7 @@ from cubecut.exact.notation.functions import FunctionLike, boolean_function
 from cubecut.exact.notation.targets import TargetLike, target_of
 from cubecut.exact.sat.splitting import workplace
 from cubecut.exact.solving.most_edges import MostEdges, bound_most_edges
-from cubecut.exact.solving.solve import Solution
-from cubecut.exact.solving.widths.solve import Minimum, architecture_of, solve_target
+from cubecut.exact.solving.solve import architecture_of, solve_target
 from cubecut.proofs import Restriction
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, NEVER, Deadline
 from cubecut.runtime.errors import BadInput, require_integer
@@ -77,7 +78,8 @@ def solve(
     architecture = architecture_of(activation, shortcuts)
     with workplace(work, workers, scheduler) as place:
         target = target_of(function)
-        return solve_target(target, architecture, restriction, Deadline(time_limit), place)
+        minima = solve_target(target, architecture, restriction, Deadline(time_limit), place)
+    return solution_view(minima)
 
 
 def max_edges_cut(
@@ -112,7 +114,7 @@ def all_solutions(
     >>> all_solutions("P123").network
     Solutions(62 sets of 3 in 5 classes)
     """
-    return list_solutions(boolean_function(function), Deadline(time_limit))
+    return solutions_view(list_solutions(boolean_function(function), Deadline(time_limit)))
 
 
 def nearest_solution(planes: Sequence[Plane], function: FunctionLike) -> NearestSolution:
@@ -124,7 +126,7 @@ def nearest_solution(planes: Sequence[Plane], function: FunctionLike) -> Nearest
     >>> nearest_solution([Plane([1, 1], 1), Plane([1, 0], 0)], "P12").crossings
     1
     """
-    return nearest_to(planes, function_for(planes, function), NEVER)
+    return nearest_view(nearest_to(planes, function_for(planes, function), NEVER))
 
 
 def verify(

@@ -1,30 +1,86 @@
 """`search`: its arguments are checked and turned into a problem, a reduction and a start."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from cubecut.exact.api.threshold_network import ThresholdNetwork
 from cubecut.exact.model import cube
-from cubecut.exact.model.function import parity
+from cubecut.exact.model.cuts import cuts_of
+from cubecut.exact.model.function import BooleanFunction, parity
 from cubecut.exact.model.numbers import to_integers
 from cubecut.exact.model.plane import Plane, same_dimension
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
 from cubecut.exact.searching.best_file import BestFile
 from cubecut.exact.searching.portfolio import Portfolio
-from cubecut.exact.searching.record import Record, Search
+from cubecut.exact.searching.record import Record
 from cubecut.exact.searching.reduction import MAX_POINTS, Reduction, equal_columns, runs
 from cubecut.exact.searching.search import run_search
 from cubecut.exact.searching.task import MAX_PLANES, Candidate, SearchProblem
+from cubecut.proofs import Certificate
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, counted, require_integer
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.seeds import Rng, generator
+from cubecut.runtime.table import Table, Tabular
 from cubecut.runtime.workers import require_workers
 
 _LARGEST_START_WEIGHT = 1 << 20
+
+
+@dataclass(frozen=True, repr=False)
+class Search(Tabular):
+    """The best planes found, and what the checker has confirmed of them (`statement`).
+
+    `outcome` is ``reached`` (the goal; without one, everything), ``impossible`` (proved, for the
+    named blocks if there are any) or ``missed``. `stopped` says why it was missed. In a search for
+    a network, `network` is the best one found, even if it is right only at `corners_right` corners.
+    """
+
+    function: BooleanFunction
+    k: int
+    outcome: str
+    stopped: str | None
+    planes: tuple[Plane, ...]
+    edges_cut: int
+    network: ThresholdNetwork | None
+    corners_right: int | None
+    found_with: str
+    certificate: Certificate
+    statement: str
+    kept: str | None = None
+    """What a better, earlier certificate at `out` holds, if it was left in place."""
+    upper_bound: int | None = None
+    """It is proved that no k planes cut more edges. None in a search for a network."""
+
+    def table(self) -> Table:
+        return cuts_of(self.planes, self.function).table()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "function": self.function.to_json(),
+            "n": self.function.n,
+            "k": self.k,
+            "outcome": self.outcome,
+            "why_missed": self.stopped,
+            "edges_cut": self.edges_cut,
+            "upper_bound": self.upper_bound,
+            "edges_required": self.function.edges_required,
+            "planes": [plane.to_json() for plane in self.planes],
+            "network": self.network.to_json() if self.network else None,
+            "corners_right": self.corners_right,
+            "found_with": self.found_with,
+            "statement": self.statement,
+            "kept": self.kept,
+        }
+
+    def __repr__(self) -> str:
+        edges = f"{self.edges_cut} of {self.function.edges_required} edges"
+        return f"Search({self.function.label}, k={self.k}: {edges}, {self.outcome})"
 
 
 def search(
@@ -66,7 +122,29 @@ def search(
     require_workers(workers, scheduler)
     portfolio = Portfolio(problem, generator(rng), Deadline(time_limit), named, given)
     record = Record(problem, None if out is None else BestFile(Path(out), problem, named))
-    return run_search(portfolio, record, start or (), workers, scheduler, proves=asks_all)
+    stopped = run_search(portfolio, record, start or (), workers, scheduler, proves=asks_all)
+    return _finished(record, stopped)
+
+
+def _finished(record: Record, stopped: str | None) -> Search:
+    certificate = record.finish()
+    function = record.problem.function
+    network = ThresholdNetwork(record.planes, record.output, function.n) if record.output else None
+    return Search(
+        function=function,
+        k=record.problem.k,
+        outcome=record.outcome,
+        stopped=stopped if record.outcome == "missed" else None,
+        planes=tuple(record.planes),
+        edges_cut=cuts_of(record.planes, function).edges_cut,
+        network=network,
+        corners_right=record.score if network else None,
+        found_with=record.found_with,
+        certificate=certificate,
+        statement=record.statement,
+        kept=record.kept,
+        upper_bound=record.upper_bound,
+    )
 
 
 def _read_problem(

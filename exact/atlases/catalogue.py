@@ -16,8 +16,10 @@ from numpy.typing import NDArray
 from cubecut.exact.enumeration.threshold import threshold_functions
 from cubecut.exact.model import cube
 from cubecut.exact.model.function import parity
-from cubecut.exact.model.network import ThresholdNetwork, voting_unit
+from cubecut.exact.model.network import voting_unit
 from cubecut.exact.model.plane import Plane
+from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.shallow import shallow_network
 
 Sets = NDArray[Any]
 """One set in each column, in as many rows of words as it takes."""
@@ -66,9 +68,9 @@ class Catalogue:
             self._planes[unit] = Plane(w, b)
         return self._planes[unit]
 
-    def network(self, votes: Votes) -> ThresholdNetwork:
+    def network(self, votes: Votes) -> LayeredNetwork:
         output = voting_unit(votes.weights, votes.quota)
-        return ThresholdNetwork(list(map(self.plane, votes.units)), output, self.n)
+        return shallow_network(self.n, list(map(self.plane, votes.units)), [output])
 
     def edges_of(self, tables: NDArray[np.uint32]) -> Sets:
         """The edges whose ends differ in each table."""

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from cubecut.exact.atlases.catalogue import Votes
 from cubecut.exact.atlases.settling import settle
 from cubecut.exact.atlases.storage import other_row_cells, row_cells
+from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.networks.targets import Target
-from cubecut.exact.solving.widths.solve import solve_width
+from cubecut.exact.solving.solve import solve_target
 from cubecut.proofs.checker.networks.architecture import Architecture
 from cubecut.runtime.deadline import NEVER
 from cubecut.runtime.table import csv_text
@@ -34,7 +35,7 @@ def compute_other_rows(
     for table, size in zip(tables, sizes, strict=True):
         function = BooleanFunction(n, table)
         planes = settle(function, deque()).planes
-        found = solve_width(Target.of(function), architecture, NEVER)
+        found = solve_target(Target.of(function), architecture, UNRESTRICTED, NEVER)
         assert found.network, "a small function has a network"
         lower = found.width.lower
         rows.append(other_row_cells(function.table_text, size, planes, found.network, lower))

@@ -5,23 +5,26 @@ bounds. What these leave open goes to the solver.
 """
 
 from collections import deque
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from cubecut.exact.atlases.catalogue import Votes, catalogue_of
 from cubecut.exact.atlases.classes import facet_tables, least_tables
-from cubecut.exact.bounds.best import CUT, WIDTH, BestBounds
 from cubecut.exact.bounds.certify import Json
-from cubecut.exact.linear.separation import UNRESTRICTED
+from cubecut.exact.bounds.quantities import CUT, WIDTH
 from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.network import ThresholdNetwork
 from cubecut.exact.model.plane import Plane
+from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.shallow import width_of
+from cubecut.exact.networks.targets import Target
 from cubecut.exact.sat.attempt import refute
+from cubecut.exact.solving.best import BestBounds
 from cubecut.exact.solving.faces import Face
-from cubecut.exact.solving.solve import work
-from cubecut.exact.solving.strategies import climb, pursue
+from cubecut.exact.solving.methods import by_sat
+from cubecut.exact.solving.strategies import work
+from cubecut.exact.solving.turns import climb, pursue
 from cubecut.runtime.deadline import NEVER
 
 _MOST_FROM_CATALOGUE = 4
@@ -31,7 +34,7 @@ _COVER: Json = {"kind": "cover"}
 
 class Settled(NamedTuple):
     planes: tuple[Plane, ...]
-    network: ThresholdNetwork
+    network: LayeredNetwork
 
 
 class _Facet(NamedTuple):
@@ -42,27 +45,29 @@ class _Facet(NamedTuple):
 
 def settle(function: BooleanFunction, neighbours: deque[Votes]) -> Settled:
     """`neighbours` holds the networks of similar functions, and gains this one's."""
-    best, hardest = BestBounds(function, UNRESTRICTED), _hardest_facet(function)
+    best = BestBounds(Target.of(function))
+    hardest = _hardest_facet(function)
 
     def is_settled() -> bool:
         return best.bounds(CUT).settled and best.bounds(WIDTH).settled
 
     def bound(quantity: str, count: int, face: Face, evidence: Json) -> None:
-        best.offer_lower(quantity, count, face.lift_evidence(evidence, UNRESTRICTED, UNRESTRICTED))
+        best.offer_lower(quantity, count, face.lift_evidence(evidence))
 
     if hardest and hardest.cuts >= 3:
         bound(CUT, hardest.cuts, hardest.face, _COVER)
     _construct(best, hardest.width if hardest else 0, neighbours)
     if best.network:
-        whole = Face(function, (0,) * function.n)
+        whole = Face.whole(function)
         bound(CUT, min(len(best.planes), 3), whole, _COVER)  # for more, the solver is quicker
-        if hardest and best.bounds(WIDTH).lower < hardest.width == best.network.width:
+        if hardest and best.bounds(WIDTH).lower < hardest.width == width_of(best.network):
             evidence = _too_few_units(hardest.face.function, hardest.width - 1)
             bound(WIDTH, hardest.width, hardest.face, evidence)
         for quantity in (CUT, WIDTH):
-            pursue(climb(best, whole, quantity, None, is_whole=True), is_settled)
+            sat = partial(by_sat, best, whole, quantity, None)
+            pursue(climb(best, quantity, sat), is_settled)
     if not is_settled():
-        pursue(work(best, NEVER, (CUT, WIDTH), None), is_settled)
+        pursue(work(best, (CUT, WIDTH)), is_settled)
     if not (is_settled() and best.network):
         raise RuntimeError(f"cubecut cannot settle {function.label}")
     return Settled(best.planes, best.network)
@@ -81,7 +86,7 @@ def _hardest_facet(function: BooleanFunction) -> _Facet | None:
 @cache
 def _counts(table: int) -> tuple[int, int]:
     planes, network = settle(BooleanFunction(_FACET_INPUTS, table), deque())
-    return len(planes), network.width
+    return len(planes), width_of(network)
 
 
 @lru_cache(maxsize=4096)
@@ -90,7 +95,7 @@ def _too_few_units(function: BooleanFunction, k: int) -> Json:
 
 
 def _construct(best: BestBounds, least_width: int, neighbours: deque[Votes]) -> None:
-    function = best.function
+    (function,) = best.outputs
     catalogue, ones = catalogue_of(function.n), function.table
     for k in range(least_width, _MOST_FROM_CATALOGUE + 1):
         adapted = catalogue.adapt(ones, neighbours) if k == 3 else None

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cubecut.exact.bounds.certify import planes_json
-from cubecut.exact.model.network import ThresholdNetwork
+from cubecut.exact.model.network import steps_json
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.shallow import hidden_planes, output_planes, width_of
 from cubecut.exact.networks.stored import layered_json
-from cubecut.exact.solving.widths.solve import architecture_of
+from cubecut.exact.solving.solve import architecture_of
 from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
 from cubecut.runtime.errors import BadInput, require_integer
 from cubecut.runtime.files import read_json, reading
@@ -40,7 +41,7 @@ def plan_document(n: int, seed: int, architecture: Architecture) -> dict[str, An
 
 
 def columns(architecture: Architecture) -> tuple[str, ...]:
-    return _COLUMNS + ("width_at_least",) * (architecture != PLAIN)
+    return _COLUMNS if architecture == PLAIN else (*_COLUMNS, "width_at_least")
 
 
 def read_plan(folder: Path) -> tuple[int, Architecture]:
@@ -57,17 +58,18 @@ def read_plan(folder: Path) -> tuple[int, Architecture]:
 
 
 def row_cells(
-    table: str, size: int, planes: Sequence[Plane], network: ThresholdNetwork
+    table: str, size: int, planes: Sequence[Plane], network: LayeredNetwork
 ) -> tuple[object, ...]:
-    constructions = _compact(planes_json(planes)), _compact(network.to_json())
-    return table, size, len(planes), network.width, _CHECKED, *constructions
+    steps = steps_json(hidden_planes(network), *output_planes(network))
+    constructions = _compact(planes_json(planes)), _compact(steps)
+    return table, size, len(planes), width_of(network), _CHECKED, *constructions
 
 
 def other_row_cells(
     table: str, size: int, planes: Sequence[Plane], network: LayeredNetwork, lower: int
 ) -> tuple[object, ...]:
     constructions = _compact(planes_json(planes)), _compact(layered_json(network))
-    return table, size, len(planes), network.widths[1], _CHECKED, *constructions, lower
+    return table, size, len(planes), width_of(network), _CHECKED, *constructions, lower
 
 
 def _compact(construction: object) -> str:

@@ -1,1 +1,1 @@
-"""Bounds with evidence: writing certificates, keeping the best claims, and known constructions."""
+"""Bounds with evidence: their quantities, writing certificates, and known constructions."""

@@ -9,11 +9,11 @@ from typing import Any
 
 from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.network import ThresholdNetwork
+from cubecut.exact.model.network import steps_json
 from cubecut.exact.model.plane import Plane
 from cubecut.proofs import Certificate, MalformedCertificate, Restriction, check
 from cubecut.proofs.checker.certificate import FORMAT, LAYERED, PLAIN
-from cubecut.proofs.checker.core import Findings, read_problem
+from cubecut.proofs.checker.core import begin
 from cubecut.proofs.checker.fields import Rejected
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import BadInput, GaveUp
@@ -47,8 +47,8 @@ def planes_evidence(planes: Sequence[Plane]) -> Json:
     return {"kind": "planes", "planes": planes_json(planes)}
 
 
-def network_evidence(network: ThresholdNetwork) -> Json:
-    return {"kind": "network", "network": network.to_json()}
+def network_evidence(planes: Sequence[Plane], output: Plane) -> Json:
+    return {"kind": "network", "network": steps_json(planes, output)}
 
 
 def at_least(quantity: str, bound: int, evidence: Json, **more: int) -> Json:
@@ -86,10 +86,11 @@ def _version_for(claim: Json) -> int:
 class Verifier:
     """The checker, given one claim at a time, so that no proof has to be checked twice."""
 
-    def __init__(self, function: BooleanFunction | Json, restriction: Restriction) -> None:
+    def __init__(self, stated: Certificate) -> None:
+        """`stated` says what the claims will be about."""
         self._deadline = NEVER
-        stated = certificate(function, [], restriction)
-        self._findings = Findings(read_problem(stated, lambda: self._deadline.poll()))
+        with own_evidence():
+            self._findings = begin(stated, lambda: self._deadline.poll())
 
     def accept(self, claim: Json, deadline: Deadline = NEVER) -> Json:
         """The claim, once it is verified."""

@@ -10,9 +10,11 @@ import numpy as np
 from cubecut.exact.bounds import certify
 from cubecut.exact.model import cube
 from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.network import ThresholdNetwork, values_at
+from cubecut.exact.model.network import values_at
 from cubecut.exact.model.plane import Plane, padded
 from cubecut.exact.model.symmetry import interchangeable, negate_input
+from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.shallow import shallow_network
 from cubecut.proofs import Certificate
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import require_choice, require_integer
@@ -69,13 +71,13 @@ def slicing_planes(n: int, inputs: Sequence[int] | None = None) -> tuple[Plane, 
     return best[-1]
 
 
-def constant_network(function: BooleanFunction) -> ThresholdNetwork:
-    """No hidden unit, and the commoner target everywhere."""
+def constant_output(function: BooleanFunction) -> Plane:
+    """An output unit that reads no hidden unit, and gives the commoner target everywhere."""
     more_ones = function.table.bit_count() > function.zeros.bit_count()
-    return ThresholdNetwork([], Plane([], 1 if more_ones else -1), function.n)
+    return Plane([], 1 if more_ones else -1)
 
 
-def parallel_network(function: BooleanFunction) -> ThresholdNetwork | None:
+def parallel_network(function: BooleanFunction) -> LayeredNetwork | None:
     """If the target depends only on a sum of +-x_j: one plane wherever it changes."""
     n = function.n
     mirrored = [j > 0 and not interchangeable(function, 0, j) for j in range(n)]
@@ -88,11 +90,11 @@ def parallel_network(function: BooleanFunction) -> ThresholdNetwork | None:
                 (s, after) for (s, before), (_, after) in pairwise(levels) if before != after
             ]
             output = Plane([2 if after else -2 for _, after in changes], 1 if levels[0][1] else -1)
-            return ThresholdNetwork([Plane(w, -s - 1) for s, _ in changes], output, n)
+            return shallow_network(n, [Plane(w, -s - 1) for s, _ in changes], [output])
     return None
 
 
-def term_network(function: BooleanFunction, deadline: Deadline) -> ThresholdNetwork | None:
+def term_network(function: BooleanFunction, deadline: Deadline) -> LayeredNetwork | None:
     """One unit for each term of a greedy sum of products, of the function or of its complement."""
     n = function.n
     best, most = None, _MOST_TERMS
@@ -112,6 +114,6 @@ def term_network(function: BooleanFunction, deadline: Deadline) -> ThresholdNetw
             planes.append(Plane(w, 1 - sum(map(abs, w))))
             wanted &= ~covered
         if not wanted:
-            best = ThresholdNetwork(planes, Plane([2 * sign] * len(planes), -sign), n)
+            best = shallow_network(n, planes, [Plane([2 * sign] * len(planes), -sign)])
             most = len(planes) - 1
     return best

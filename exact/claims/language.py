@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from cubecut.exact.bounds.best import Bounds
-from cubecut.exact.linear.separation import UNRESTRICTED
+from cubecut.exact.bounds.quantities import Bounds
 from cubecut.exact.model import cube
 from cubecut.exact.model.function import BooleanFunction, parity
-from cubecut.exact.model.network import ThresholdNetwork
+from cubecut.exact.model.network import steps_from_json
 from cubecut.exact.model.numbers import exact_number
 from cubecut.exact.model.plane import Plane, same_dimension
 from cubecut.exact.networks.activations import ACTIVATIONS
@@ -24,7 +23,8 @@ from cubecut.exact.notation import expressions
 from cubecut.exact.notation.functions import boolean_function
 from cubecut.exact.notation.planes import planes_from_json, planes_of, read_equation
 from cubecut.exact.notation.targets import target_of
-from cubecut.exact.solving.widths.solve import architecture_of, excess, plain_function
+from cubecut.exact.solving.best import has_cut_number
+from cubecut.exact.solving.solve import architecture_of, require_solvable
 from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
 from cubecut.proofs.checker.statement import MAX_PARITY_INPUTS
 from cubecut.runtime.errors import BadInput, brief, require_integer
@@ -103,7 +103,8 @@ class Claim:
     """The numbers at which `accepts` can change."""
     k: int = 0
     planes: tuple[Plane, ...] = ()
-    network: ThresholdNetwork | None = None
+    output: Plane | None = None
+    """With the `planes`, the threshold network that the claim is about."""
     layered: LayeredNetwork | None = None
     reading: str = ""
     architecture: Architecture = PLAIN
@@ -186,9 +187,9 @@ def _subject(name: str, arguments: str, names: Names) -> dict[str, Any]:
         return _held_against(network, Target.joined([names.target(t, each) for t in texts]))
     function = _function(",".join(parts), names)
     if name == "computes":
-        steps = ThresholdNetwork.from_json(network, n=function.n)
-        same_dimension(steps.planes, function.n)
-        return {"subject": function, "network": steps, "planes": tuple(steps.planes)}
+        planes, output = steps_from_json(network)
+        same_dimension(planes, function.n)
+        return {"subject": function, "planes": tuple(planes), "output": output}
     reading = ""
     if "{" in given[:3]:
         planes = planes_from_json(json_in(given))
@@ -214,10 +215,9 @@ def _width_subject(parts: list[str], names: Names) -> dict[str, Any]:
         raise BadInput(f"{word} is no target; write {meant} after the targets")
     architecture = architecture_of(**names.architecture() | stated)
     target = Target.joined(list(map(names.outputs, _target_texts(parts))))
-    function = plain_function(target, architecture, UNRESTRICTED)
-    if not function and (reason := excess(target)):
-        raise BadInput(reason)
-    return {"subject": function or target, "architecture": architecture}
+    require_solvable(target, architecture)
+    subject = target.functions[0] if has_cut_number(target, architecture) else target
+    return {"subject": subject, "architecture": architecture}
 
 
 def _held_against(given: Given, target: Target) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact.enumeration.solutions import Indices, SolutionClass, Words, catalogue_for
+from cubecut.exact.enumeration.solutions import Indices, SolutionOrbit, Words, lister_for
 from cubecut.exact.linear.units import simplest_for_table
 from cubecut.exact.model import cube
 from cubecut.exact.model.function import BooleanFunction
@@ -28,7 +28,7 @@ class Match:
 class NearestSolution:
     """A minimal network, in class `number` (from 1) of the function's `classes`."""
 
-    solution_class: SolutionClass
+    solution_class: SolutionOrbit
     number: int
     classes: int
     matches: tuple[Match, ...]
@@ -61,7 +61,7 @@ def nearest_to(
     from scipy.optimize import linear_sum_assignment
 
     n = target.n
-    classes = catalogue_for(target).networks(deadline).classes
+    classes = lister_for(target).networks(deadline).classes
     sets, owners = _every_network(target)
     k = sets.shape[1]
     have = [plane.split for plane in planes] + [0] * (k - len(planes))
@@ -92,6 +92,6 @@ def nearest_to(
 @lru_cache(maxsize=8)
 def _every_network(function: BooleanFunction) -> tuple[Words, Indices]:
     """Every minimal network's splits, and the index of its class."""
-    catalogue = catalogue_for(function)
-    orbits = [catalogue.orbit(member.splits) for member in catalogue.networks(NEVER).classes]
+    lister = lister_for(function)
+    orbits = [lister.orbit(member.splits) for member in lister.networks(NEVER).classes]
     return np.vstack(orbits), np.repeat(np.arange(len(orbits)), list(map(len, orbits)))

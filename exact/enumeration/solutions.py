@@ -18,7 +18,7 @@ from cubecut.exact.enumeration.threshold import threshold_functions
 from cubecut.exact.linear.units import fit_output
 from cubecut.exact.model import cube
 from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.network import ThresholdNetwork
+from cubecut.exact.model.network import steps_json
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.model.symmetry import stabiliser
 from cubecut.runtime import progress
@@ -33,8 +33,8 @@ Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
-class SolutionClass:
-    """`splits` is the canonical form, and `size` the number of solutions in the class."""
+class SolutionOrbit:
+    """A class of solutions. `splits` is the canonical form, and `size` how many it holds."""
 
     function: BooleanFunction = field(repr=False)
     splits: tuple[int, ...]
@@ -50,9 +50,10 @@ class SolutionClass:
         return tuple(_planes_by_split(self.function.n)[split] for split in self.splits)
 
     @cached_property
-    def network(self) -> ThresholdNetwork | None:
-        """The planes with an output unit, if they admit one."""
-        return fit_output(self.planes, self.function, NEVER).network
+    def output(self) -> Plane | None:
+        """The output unit that completes the planes, if they admit one."""
+        found = fit_output(self.planes, self.function, NEVER)
+        return found if isinstance(found, Plane) else None
 
     def to_json(self) -> dict[str, Any]:
         return {"name": self.name, "size": self.size, "planes": [p.to_json() for p in self.planes]}
@@ -63,7 +64,7 @@ class Solutions(Tabular):
     """The classes of the solutions with `planes` planes, in the order of their canonical forms."""
 
     planes: int
-    classes: tuple[SolutionClass, ...]
+    classes: tuple[SolutionOrbit, ...]
 
     @property
     def count(self) -> int:
@@ -102,28 +103,28 @@ class AllSolutions(Tabular):
             return {"count": found.count, "classes": len(members), "representatives": members}
 
         networks = [
-            member.to_json() | {"network": member.network.to_json()}
+            member.to_json() | {"network": steps_json(member.planes, member.output)}
             for member in self.network.classes
-            if member.network
+            if member.output
         ]
         cuts = [member.to_json() for member in self.cut.classes]
         return {"cut": summary(self.cut, cuts), "network": summary(self.network, networks)}
 
 
 def list_solutions(function: BooleanFunction, deadline: Deadline) -> AllSolutions:
-    catalogue = catalogue_for(function)
-    return AllSolutions(catalogue.cuts(deadline), catalogue.networks(deadline))
+    lister = lister_for(function)
+    return AllSolutions(lister.cuts(deadline), lister.networks(deadline))
 
 
 @lru_cache(maxsize=1 << 14)
 def network_class(function: BooleanFunction, splits: frozenset[int]) -> str | None:
     """The class of a network that computes the function from these splits; None if not minimal."""
-    catalogue = catalogue_for(function)
-    if len(splits) != catalogue.networks(NEVER).planes:
+    lister = lister_for(function)
+    if len(splits) != lister.networks(NEVER).planes:
         return None
     unoriented = [split ^ (split & 1) * cube.everywhere(function.n) for split in splits]
-    images = catalogue.orbit(unoriented)
-    return SolutionClass(function, tuple(images[0].tolist()), len(images)).name
+    images = lister.orbit(unoriented)
+    return SolutionOrbit(function, tuple(images[0].tolist()), len(images)).name
 
 
 @cache
@@ -133,12 +134,12 @@ def _planes_by_split(n: int) -> dict[int, Plane]:
 
 
 @lru_cache(maxsize=8)
-def catalogue_for(function: BooleanFunction) -> "Catalogue":
+def lister_for(function: BooleanFunction) -> "SolutionLister":
     require_integer("the number of inputs for listing solutions", function.n, 1, MAX_INPUTS)
-    return Catalogue(function)
+    return SolutionLister(function)
 
 
-class Catalogue:
+class SolutionLister:
     """The cube's splits, and how a function's symmetries move them."""
 
     def __init__(self, function: BooleanFunction) -> None:
@@ -176,7 +177,7 @@ class Catalogue:
         for bit, (x, y) in enumerate(pairs):
             parted |= ((self.splits >> x ^ self.splits >> y) & 1) << bit
         k = 0
-        classes: tuple[SolutionClass, ...] = () if pairs else (SolutionClass(self.function, (), 1),)
+        classes: tuple[SolutionOrbit, ...] = () if pairs else (SolutionOrbit(self.function, (), 1),)
         while not classes:
             k += 1
             progress.report(f"listing solutions with {k} planes")
@@ -231,7 +232,7 @@ class Catalogue:
         met = distinct[:, None] & ((outputs ^ 0xFFFF) << 16 | outputs) == 0
         return np.asarray(met.any(axis=1))[which]
 
-    def _classes(self, sets: Indices, deadline: Deadline) -> tuple[SolutionClass, ...]:
+    def _classes(self, sets: Indices, deadline: Deadline) -> tuple[SolutionOrbit, ...]:
         sizes: dict[int, int] = {}
         step = max(1, (1 << 18) // len(self._images))
         for start in range(0, len(sets), step):
@@ -242,7 +243,7 @@ class Catalogue:
             sizes.update(zip(least.tolist(), orbits.tolist(), strict=True))
         tables, shifts = self.splits.tolist(), range(10 * sets.shape[1] - 10, -1, -10)
         return tuple(
-            SolutionClass(self.function, tuple(tables[key >> s & 1023] for s in shifts), size)
+            SolutionOrbit(self.function, tuple(tables[key >> s & 1023] for s in shifts), size)
             for key, size in sorted(sizes.items())
         )
 

@@ -10,7 +10,7 @@ from cubecut.exact.linear.proposals import propose_output
 from cubecut.exact.linear.separation import UNRESTRICTED, Fit, Inseparable, Separation
 from cubecut.exact.model import cube
 from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.network import ThresholdNetwork, codes_of, distinct_rows
+from cubecut.exact.model.network import codes_of, distinct_rows
 from cubecut.exact.model.plane import Plane
 from cubecut.proofs import Restriction
 from cubecut.proofs.checker.cnf.formula import grid_points
@@ -57,7 +57,9 @@ class Witness:
                 "target 0"
             )
         on, off = (
-            " + ".join(f"{m}*" * (m > 1) + cube.corner_text(x) for x, m in side)
+            " + ".join(
+                f"{m}*{cube.corner_text(x)}" if m > 1 else cube.corner_text(x) for x, m in side
+            )
             for side in (self.on, self.off)
         )
         return f"{on} with target 1, against {off} with target 0"
@@ -96,17 +98,6 @@ class Identification:
 
 def _as_game(plane: Plane) -> str:
     return f"[{plane.quota}; {', '.join(map(str, plane.w))}]"
-
-
-@dataclass(frozen=True)
-class OutputUnit:
-    """Either the `network` that an output unit completes, or a `witness` against any."""
-
-    network: ThresholdNetwork | None
-    witness: Witness | None
-
-    def __bool__(self) -> bool:
-        return self.network is not None
 
 
 def fit_unit(
@@ -199,7 +190,8 @@ def _too_many(units: int) -> str:
 
 def fit_output(
     planes: Sequence[Plane], function: BooleanFunction, deadline: Deadline
-) -> OutputUnit:
+) -> Plane | Witness:
+    """The output unit that computes the function from steps at these planes, if there is one."""
     n = function.n
     specified, targets = cube.to_flags(n, function.specified), cube.to_flags(n, function.table)
     # A witness on a small face spares sorting millions of codes.
@@ -211,6 +203,6 @@ def fit_output(
         codes = codes_of(deadline.polling(planes), size.bit_length() - 1)[numbers]
         found = separate_codes(codes, targets[numbers], simplest=size == 1 << n, deadline=deadline)
         if isinstance(found, Inseparable):
-            return OutputUnit(None, Witness.of(found, n, numbers))
+            return Witness.of(found, n, numbers)
     assert isinstance(found, Plane)
-    return OutputUnit(ThresholdNetwork(planes, found, n), None)
+    return found

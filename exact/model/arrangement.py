@@ -7,7 +7,6 @@ from fractions import Fraction
 from itertools import combinations
 
 from cubecut.exact.model.geometry import Point
-from cubecut.exact.model.network import ThresholdNetwork
 from cubecut.exact.model.numbers import Exact, NumberLike, exact_number, exact_numbers
 from cubecut.exact.model.plane import Plane
 from cubecut.runtime.errors import BadInput, require_integer
@@ -43,22 +42,11 @@ class Arrangement(Tabular):
         return f"Arrangement({len(self.cells)} cells, {len(self.polygons)} polygons)"
 
 
-def arrangement(
-    network: ThresholdNetwork, window: Sequence[NumberLike] | None = None
+def arrangement_of(
+    planes: Sequence[Plane], output: Plane, window: Sequence[NumberLike] | None
 ) -> Arrangement:
-    """The cells of up to 64 lines, in fractions.
-
-    `window` is (left, right, bottom, top). By default it is large enough to meet every cell, and
-    then a cell is clipped exactly if it is unbounded.
-
-    >>> from cubecut.exact import solve
-    >>> [(cell.code, cell.output) for cell in arrangement(solve("P12").network).cells]
-    [('00', 0), ('10', 1), ('11', 0)]
-    """
-    if network.n != 2:
-        raise BadInput(f"cells are worked out for 2 inputs, and the network has {network.n}")
-    require_integer("the number of lines", network.width, 0, MAX_LINES)
-    lines = [plane.with_integers() for plane in network.planes]
+    require_integer("the number of lines", len(planes), 0, MAX_LINES)
+    lines = [plane.with_integers() for plane in planes]
     window = _enclosing(lines) if window is None else exact_numbers(window, "the window")
     if len(window) != 4 or not (window[0] < window[1] and window[2] < window[3]):
         raise BadInput(
@@ -73,7 +61,7 @@ def arrangement(
     cells = tuple(
         Cell(
             code,
-            int(network.output.is_on(map(int, code))),
+            int(output.is_on(map(int, code))),
             piece,
             any(x in (left, right) or y in (bottom, top) for x, y in piece),
         )
@@ -106,8 +94,10 @@ def _split(polygon: Polygon, line: Plane) -> list[tuple[str, Polygon]]:
     off: list[Point] = []
     on: list[Point] = []
     for p, q in _sides(polygon):
-        off += [p] * (value[p] <= 0)
-        on += [p] * (value[p] >= 0)
+        if value[p] <= 0:
+            off.append(p)
+        if value[p] >= 0:
+            on.append(p)
         if value[p] * value[q] < 0:
             share = Fraction(value[p], value[p] - value[q])
             crossing = tuple(exact_number(a + share * (b - a)) for a, b in zip(p, q, strict=True))

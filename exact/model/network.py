@@ -1,8 +1,6 @@
-"""Threshold networks with one hidden layer, in exact numbers."""
+"""The geometry of one hidden layer: planes, the codes that they give corners, and output planes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,127 +9,72 @@ from numpy.typing import NDArray
 from cubecut.exact.model import cube
 from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.model.network_keys import refuse_unused_weights
-from cubecut.exact.model.numbers import NumberLike, exact_number, exact_numbers, to_integers
-from cubecut.exact.model.plane import Plane, latex, padded, same_dimension
+from cubecut.exact.model.numbers import exact_number, exact_numbers, to_integers
+from cubecut.exact.model.plane import Plane
 from cubecut.runtime.errors import BadInput, brief, counted, require_choice, require_integer
 
 CODINGS = ("pm1", "01")
 
 
-@dataclass(frozen=True, repr=False)
-class ThresholdNetwork:
-    """Hidden units on -1/+1 inputs, and an output unit on their 0/1 values.
+def table_of(planes: Sequence[Plane], output: Plane, n: int) -> int:
+    """The truth table of steps at these planes, under this output unit."""
+    return cube.to_mask(values_at(output, codes_of(planes, n)) > 0)
 
-    `n` is needed only when there is no hidden unit.
 
-    >>> xor = ThresholdNetwork([Plane([1, 1], 1), Plane([1, 1], -1)], Plane([2, -2], -1))
-    >>> xor.code((1, -1)), xor(1, -1), xor.function.table_text
-    ('10', 1, '0x6')
-    """
+def mistakes_of(planes: Sequence[Plane], output: Plane, function: BooleanFunction) -> int:
+    """The mask of the specified corners at which those steps and that output unit are wrong."""
+    return (table_of(planes, output, function.n) ^ function.table) & function.specified
 
-    planes: Sequence[Plane]
-    output: Plane
-    n: int = 0
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "planes", tuple(self.planes))
-        object.__setattr__(self, "n", same_dimension(self.planes, self.n or None))
-        if self.output.n != len(self.planes):
-            units = counted(len(self.planes), "hidden unit")
-            raise BadInput(f"w2 has {counted(self.output.n, 'weight')}, for {units}")
-
-    @classmethod
-    def from_json(cls, fields: Any, *, n: int = 0) -> "ThresholdNetwork":
-        """From ``{"W1", "b1", "w2", "b2"}``. With ``"inputs": "01"``, the planes are converted."""
-        rows, biases, w2, b2 = network_fields(fields)
-        if (activation := fields.get("activation", "sigmoid")) != "sigmoid":
-            raise BadInput(
-                f"these weights are for {brief(activation)} units, not for steps from 0 to 1"
-            )
-        planes = list(map(Plane, rows, biases))
-        if fields.get("inputs") == "01":
-            planes = [plane.from_01() for plane in planes]
-        return cls(planes, Plane(w2, b2), 0 if planes else n)
-
-    def to_json(self) -> dict[str, Any]:
-        units, output = [plane.to_json() for plane in self.planes], self.output.to_json()
-        return {
-            "W1": [unit["w"] for unit in units],
-            "b1": [unit["b"] for unit in units],
-            "w2": output["w"],
-            "b2": output["b"],
-        }
-
-    @property
-    def width(self) -> int:
-        return len(self.planes)
-
-    def code(self, x: Iterable[NumberLike]) -> str:
-        """The hidden values at a point, h1 first."""
-        point = tuple(x)
-        return "".join(str(int(plane.is_on(point))) for plane in self.planes)
-
-    def __call__(self, *x: NumberLike) -> int:
-        return int(self.output.is_on(map(int, self.code(x))))
-
-    def codes(self) -> cube.Flags:
-        """The hidden values at all corners: one row for each, in order."""
-        return codes_of(self.planes, self.n)
-
-    @cached_property
-    def function(self) -> BooleanFunction:
-        """What the network computes on the cube."""
-        return BooleanFunction(self.n, cube.to_mask(values_at(self.output, self.codes()) > 0))
-
-    @property
-    def ties(self) -> tuple[tuple[int | None, cube.Corner], ...]:
-        """Where a sum is exactly 0: the unit (from 1; None for the output), and the corner."""
-        hidden = [(unit, x) for unit, plane in enumerate(self.planes, 1) for x in plane.ties]
-        tied = np.flatnonzero(values_at(self.output, self.codes()) == 0).tolist()
-        return (*hidden, *((None, cube.corner(self.n, number)) for number in tied))
-
-    def mistakes(self, function: BooleanFunction) -> int:
-        """The mask of the specified corners at which the network is wrong."""
-        if function.n != self.n:
-            raise BadInput(f"the network has {self.n} inputs, and {function.label} {function.n}")
-        return (self.function.table ^ function.table) & function.specified
-
-    def computes(self, function: BooleanFunction) -> bool:
-        return not self.mistakes(function)
-
-    def with_integers(self) -> "ThresholdNetwork":
-        planes = [plane.with_integers() for plane in self.planes]
-        return ThresholdNetwork(planes, self.output.with_integers(), self.n)
-
-    def padded(self, inputs: Sequence[int], n: int) -> "ThresholdNetwork":
-        """The network that reads these of n inputs (counted from 0), and ignores the others."""
-        return ThresholdNetwork([padded(plane, inputs, n) for plane in self.planes], self.output, n)
-
-    def equations(self, names: Sequence[str] | None = None) -> list[str]:
-        hidden = [f"h{unit}" for unit in range(1, self.width + 1)]
-        return [
-            *(
-                f"{h} = [{p.expression(names)} > 0]"
-                for h, p in zip(hidden, self.planes, strict=True)
-            ),
-            f"y = [{self.output.expression(hidden)} > 0]",
-        ]
-
-    def _repr_latex_(self) -> str:
-        lines = [rf"h_{{{unit}}} &= [{latex(p, 'x')} > 0]" for unit, p in enumerate(self.planes, 1)]
-        body = r" \\ ".join([*lines, f"y &= [{latex(self.output, 'h')} > 0]"])
-        return rf"$\begin{{aligned}} {body} \end{{aligned}}$"
-
-    def __str__(self) -> str:
-        return "\n".join(self.equations())
-
-    def __repr__(self) -> str:
-        return f"ThresholdNetwork({self.n}-{self.width}-1)"
+def equations_of(
+    units: Sequence[Plane],
+    outputs: Sequence[Plane],
+    activation: str = "step",
+    names: Sequence[str] | None = None,
+) -> list[str]:
+    """An output reads the units, and after them the inputs if it has weights for those."""
+    hidden = [f"h{number}" for number in range(1, len(units) + 1)]
+    lines = []
+    for name, unit in zip(hidden, units, strict=True):
+        total = unit.expression(names)
+        value = f"[{total} > 0]" if activation == "step" else f"{activation}({total})"
+        lines.append(f"{name} = {value}")
+    for number, output in enumerate(outputs, 1):
+        name = f"y{number}" if len(outputs) > 1 else "y"
+        read = hidden
+        if output.n > len(units):
+            read = [*hidden, *(names or cube.default_names(output.n - len(units)))]
+        lines.append(f"{name} = [{output.expression(read)} > 0]")
+    return lines
 
 
 def voting_unit(votes: Iterable[int], quota: int) -> Plane:
     """The output unit that is on where the votes of the hidden units that are on reach `quota`."""
     return Plane([2 * vote for vote in votes], 1 - 2 * quota)
+
+
+def steps_json(planes: Sequence[Plane], output: Plane) -> dict[str, Any]:
+    units = [plane.to_json() for plane in planes]
+    last = output.to_json()
+    return {
+        "W1": [unit["w"] for unit in units],
+        "b1": [unit["b"] for unit in units],
+        "w2": last["w"],
+        "b2": last["b"],
+    }
+
+
+def steps_from_json(fields: Any) -> tuple[list[Plane], Plane]:
+    """The hidden planes over -1/+1 inputs, and the output plane."""
+    rows, biases, w2, b2 = network_fields(fields)
+    if (activation := fields.get("activation", "sigmoid")) != "sigmoid":
+        raise BadInput(
+            f"these weights are for {brief(activation)} units, not for steps from 0 to 1"
+        )
+    planes = list(map(Plane, rows, biases))
+    if fields.get("inputs") == "01":
+        planes = [plane.from_01() for plane in planes]
+    return planes, Plane(w2, b2)
 
 
 def network_fields(

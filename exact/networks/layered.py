@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cubecut.exact.model.network import CODINGS, ThresholdNetwork
+from cubecut.exact.model.network import CODINGS
 from cubecut.exact.networks.activations import (
     ACTIVATIONS,
     DEFAULT_SLOPE,
@@ -100,7 +100,8 @@ class LayeredNetwork:
         return cls(tuple(layers), arrays[0][0].shape[1], inputs)
 
     @classmethod
-    def of_steps(cls, network: ThresholdNetwork) -> "LayeredNetwork":
+    def of_steps(cls, network: Any) -> "LayeredNetwork":
+        """From a `ThresholdNetwork`."""
         planes, output = network.planes, network.output
         W1 = np.array([plane.w for plane in planes], object).reshape(len(planes), network.n)
         hidden = W1, np.array([plane.b for plane in planes], object)

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from cubecut.exact.model import cube
-from cubecut.exact.model.network import CODINGS, ThresholdNetwork
+from cubecut.exact.model.network import CODINGS, steps_from_json
 from cubecut.exact.model.numbers import Exact, exact_number
 from cubecut.exact.model.plane import Plane, same_dimension
 from cubecut.runtime.errors import BadInput, brief, require_choice, require_integer
@@ -145,7 +145,9 @@ def planes_from_json(value: Any) -> list[Plane]:
         hidden_layer = {
             key: value[key] for key in ("W1", "b1", "w2", "b2", "inputs") if key in value
         }
-        return list(ThresholdNetwork.from_json(hidden_layer).planes)
+        planes, _ = steps_from_json(hidden_layer)
+        same_dimension(planes)
+        return planes
     listed = value.get("planes", [value]) if isinstance(value, dict) else value
     if not isinstance(listed, list):
         raise BadInput('planes in JSON are a list of {"w": [..], "b": ..}')

@@ -11,8 +11,8 @@ from itertools import repeat
 
 import numpy as np
 
-from cubecut.exact.bounds.best import CUT
 from cubecut.exact.bounds.certify import Json
+from cubecut.exact.bounds.quantities import CUT
 from cubecut.exact.linear.separation import UNRESTRICTED, Fit
 from cubecut.exact.linear.units import fit_unit, plane_on_grid
 from cubecut.exact.model import cube

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cubecut.exact.bounds import certify
-from cubecut.exact.bounds.best import CUT, MOST, WIDTH
 from cubecut.exact.bounds.certify import Json
+from cubecut.exact.bounds.quantities import CUT, MOST, WIDTH
 from cubecut.exact.searching.reduction import Reduction
 from cubecut.exact.searching.task import SearchProblem
 from cubecut.proofs import Certificate, MalformedCertificate, check

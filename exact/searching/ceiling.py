@@ -10,8 +10,8 @@ from itertools import count, islice
 import numpy as np
 
 from cubecut.exact.bounds import certify
-from cubecut.exact.bounds.best import MOST
 from cubecut.exact.bounds.certify import Json
+from cubecut.exact.bounds.quantities import MOST
 from cubecut.exact.model.function import BooleanFunction, parity
 from cubecut.exact.searching.portfolio import short_candidates
 from cubecut.exact.searching.task import SearchProblem

@@ -1,4 +1,4 @@
-"""From a walk's candidate to exact planes and networks with small weights."""
+"""From a walk's candidate to exact planes with small weights."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from cubecut.exact.linear.units import plane_on_grid
 from cubecut.exact.model.cube import Flags
-from cubecut.exact.model.network import ThresholdNetwork, values_at, voting_unit
+from cubecut.exact.model.network import values_at, voting_unit
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.searching.reduction import Reduction
 from cubecut.exact.searching.task import Candidate
@@ -33,6 +33,7 @@ def _plane_for(reduction: Reduction, on: Flags) -> Plane | None:
     return Plane(w, b)
 
 
-def network_of(candidate: Candidate, planes: list[Plane]) -> ThresholdNetwork:
-    assert candidate.vote, "only a search for a network asks for one"
-    return ThresholdNetwork(planes, voting_unit(candidate.vote.strength, candidate.vote.quota))
+def output_of(candidate: Candidate) -> Plane | None:
+    """The output unit, in a search for a network."""
+    vote = candidate.vote
+    return voting_unit(vote.strength, vote.quota) if vote else None

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from cubecut.exact.bounds import constructions
-from cubecut.exact.bounds.best import CUT, WIDTH
+from cubecut.exact.bounds.quantities import CUT, WIDTH
 from cubecut.exact.linear.units import fit_output
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.sat.attempt import Effort, ask_in_blocks, is_within_limits
 from cubecut.exact.sat.outcomes import Refuted, Unproved
 from cubecut.exact.searching.portfolio import Portfolio
-from cubecut.exact.searching.record import Record, Search
+from cubecut.exact.searching.record import Record
 from cubecut.exact.searching.reduction import Reduction
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import Deadline
@@ -30,8 +30,11 @@ def run_search(
     scheduler: str | None,
     *,
     proves: bool,
-) -> Search:
-    """`start` holds the exact planes of the portfolio's start. With `proves`, SAT runs beside."""
+) -> str | None:
+    """Fill the record, and say why the search stopped early, if it did.
+
+    `start` holds the exact planes of the portfolio's start. With `proves`, SAT runs beside.
+    """
     problem, named, deadline = portfolio.problem, portfolio.named, portfolio.deadline
     if portfolio.start:
         with suppress(GaveUp):
@@ -47,7 +50,7 @@ def run_search(
             candidates = portfolio.candidates(runner, None if scheduler else Runner(1, None))
             while record.score < problem.goal:
                 if record.is_unbeatable and not proves:
-                    return record.finish("it is proved that no planes cut more")
+                    return "it is proved that no planes cut more"
                 deadline.within(deadline.seconds_left - record.seconds_to_finish).poll()
                 record.offer_candidate(next(candidates), deadline)
                 what = "corners right" if problem.network else "edges cut"
@@ -57,15 +60,15 @@ def run_search(
                 if record.score < problem.goal:
                     next(bounding, None)
     except GaveUp as reason:
-        return record.finish(str(reason))
-    return record.finish(None)
+        return str(reason)
+    return None
 
 
 def _begin(record: Record, named: Reduction | None) -> None:
     """What needs no search, so that even the shortest time limit has an answer."""
     problem, function = record.problem, record.problem.function
     if problem.network:
-        record.offer((), constructions.constant_network(function), "no search")
+        record.offer((), constructions.constant_output(function), "no search")
     else:
         axes = constructions.axis_planes(function.n, constructions.busiest_inputs(function))
         record.offer(axes[: 0 if named else problem.k], None, "no search")
@@ -80,9 +83,10 @@ def _offer_planes(
 ) -> None:
     """In a search for a network, they count only if some output unit completes them."""
     problem = record.problem
-    network = fit_output(planes, problem.function, deadline).network if problem.network else None
-    if network or not problem.network:
-        record.offer(planes, network, found_with, obeyed)
+    if not problem.network:
+        record.offer(planes, None, found_with, obeyed)
+    elif isinstance(output := fit_output(planes, problem.function, deadline), Plane):
+        record.offer(planes, output, found_with, obeyed)
 
 
 def _bound(record: Record, deadline: Deadline) -> Iterator[None]:

@@ -1,12 +1,13 @@
 """Smaller or freer versions of a problem, and how their answers carry back to it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from cubecut.exact.bounds.certify import Json
+from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.network import ThresholdNetwork
 from cubecut.exact.model.plane import Plane, padded
+from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.proofs import Restriction
 from cubecut.runtime.deadline import Deadline
 
@@ -17,6 +18,10 @@ class Face:
 
     function: BooleanFunction
     fixed: tuple[int, ...]
+
+    @classmethod
+    def whole(cls, function: BooleanFunction) -> "Face":
+        return cls(function, (0,) * function.n)
 
     @classmethod
     def essential(cls, function: BooleanFunction, restriction: Restriction) -> "Face":
@@ -35,10 +40,12 @@ class Face:
     def lift_plane(self, plane: Plane) -> Plane:
         return padded(plane, self.free_inputs, len(self.fixed))
 
-    def lift_network(self, network: ThresholdNetwork) -> ThresholdNetwork:
-        return network.padded(self.free_inputs, len(self.fixed))
+    def lift_network(self, network: LayeredNetwork) -> LayeredNetwork:
+        return network.among(self.free_inputs, len(self.fixed)) if any(self.fixed) else network
 
-    def lift_evidence(self, evidence: Json, asked: Restriction, used: Restriction) -> Json:
+    def lift_evidence(
+        self, evidence: Json, asked: Restriction = UNRESTRICTED, used: Restriction = UNRESTRICTED
+    ) -> Json:
         """From evidence for this face under the restriction `used`, that for the whole problem."""
         if any(self.fixed):
             evidence = {"kind": "face", "face": list(self.fixed), "evidence": evidence}
@@ -56,10 +63,11 @@ class Face:
                 )
 
 
-def busiest_faces(face: Face, least_inputs: int, deadline: Deadline) -> Iterator[Face]:
-    """For each dimension on the way down, a face with many required edges, by beam search."""
+def busiest_faces(face: Face, sizes: Collection[int], deadline: Deadline) -> list[Face]:
+    """A smaller face of each size with many required edges, by beam search; the smallest first."""
+    found: list[Face] = []
     beam = [face]
-    for n in range(face.function.n - 1, least_inputs - 1, -1):
+    for n in range(face.function.n - 1, min(sizes) - 1, -1):
         candidates = {}
         for parent in beam:
             for facet in parent.facets():
@@ -67,4 +75,6 @@ def busiest_faces(face: Face, least_inputs: int, deadline: Deadline) -> Iterator
                 candidates[facet.function] = facet
         ranked = sorted(candidates, key=lambda f: (-f.edges_required, f.dont_care.bit_count()))
         beam = [candidates[function] for function in ranked[: 32 if n < 12 else 2]]
-        yield beam[0]
+        if n in sizes:
+            found.insert(0, beam[0])
+    return found

@@ -8,23 +8,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact.bounds import certify, constructions
-from cubecut.exact.bounds.best import CUT, MOST, Bounds
 from cubecut.exact.bounds.certify import Json
+from cubecut.exact.bounds.quantities import CUT, MOST, Bounds
 from cubecut.exact.model import cube
 from cubecut.exact.model.cuts import cuts_of
 from cubecut.exact.model.function import BooleanFunction, parity
 from cubecut.exact.model.plane import Plane
+from cubecut.exact.networks.targets import Target
 from cubecut.exact.sat import attempt
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.searching import polish
 from cubecut.exact.searching.ceiling import Ceiling
 from cubecut.exact.searching.portfolio import short_candidates
 from cubecut.exact.searching.task import SearchProblem
+from cubecut.exact.solving.best import BestBounds
+from cubecut.exact.solving.methods import PATIENCE, SEARCHED_SIZES
 from cubecut.exact.solving.solve import tighten
-from cubecut.exact.solving.strategies import PATIENCE, SEARCHED_SIZES, Strategy, pursue
+from cubecut.exact.solving.turns import Strategy, pursue
 from cubecut.proofs import Certificate, Restriction
 from cubecut.proofs.checker.evidence import cover
 from cubecut.proofs.checker.evidence.chains import most_for_one_plane
+from cubecut.proofs.checker.networks.architecture import PLAIN
 from cubecut.proofs.checker.statement import MAX_PARITY_INPUTS
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import NEVER, Deadline
@@ -63,7 +67,7 @@ def bound_most_edges(
         if only_counting and n > cover.MAX_INPUTS:
             return _one_plane(n, restriction)
     function = parity(target) if isinstance(target, int) else target
-    verifier = certify.Verifier(function, restriction)
+    verifier = certify.Verifier(certify.certificate(function, [], restriction))
     planes: list[Plane] = []
     lower = 0
 
@@ -99,7 +103,9 @@ def bound_most_edges(
         yield from attempts
 
     def ask_whether_all_can_be_cut() -> None:
-        best, _ = tighten(function, restriction, deadline, [CUT], _decides(k), place)
+        require_integer("the number of inputs", function.n, 1, cube.MAX_INPUTS)
+        best = BestBounds(Target.of(function), PLAIN, restriction, deadline, place)
+        tighten(best, [CUT], _decides(k))
         if best.bounds(CUT).lower > k:
             evidence = {"kind": "uncut", "evidence": best.lower_evidence(CUT)}
             ceiling.lower_to(function.edges_required - 1, evidence, deadline)
@@ -154,10 +160,8 @@ def _searched(
     tasks = min(PATIENCE, 1 << function.n - 1)
     for candidate in islice(short_candidates(problem, np.random.default_rng(0), deadline), tasks):
         if candidate.score > best:
-            best, planes = (
-                candidate.score,
-                polish.small_planes(polish.planes_of(candidate), candidate.reduction),
-            )
+            best = candidate.score
+            planes = polish.small_planes(polish.planes_of(candidate), candidate.reduction)
             if all(restriction.allows(**plane.to_json()) for plane in planes):
                 yield planes
 

@@ -1,227 +1,112 @@
-"""The cut number and the width of a function, with a certificate."""
+"""The fewest hidden units for a target and an architecture, with a certificate."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
 
-from cubecut.exact.bounds import constructions
-from cubecut.exact.bounds.best import CUT, WIDTH, BestBounds, Bounds
-from cubecut.exact.linear.separation import UNRESTRICTED, Fit
-from cubecut.exact.linear.units import fit_unit
+from cubecut.exact.bounds.quantities import CUT, WIDTH, Bounds
+from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.model import cube
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.network import ThresholdNetwork
-from cubecut.exact.model.plane import Plane
-from cubecut.exact.sat import attempt
+from cubecut.exact.networks.shallow import hidden_planes
+from cubecut.exact.networks.targets import Target
 from cubecut.exact.sat.splitting import Workplace
-from cubecut.exact.solving import strategies
-from cubecut.exact.solving.faces import Face, busiest_faces
-from cubecut.proofs import Certificate, MalformedCertificate, Restriction, check
-from cubecut.proofs.checker.core import read_problem
-from cubecut.proofs.checker.evidence.chains import most_for_one_plane
-from cubecut.runtime.deadline import NEVER, Deadline
-from cubecut.runtime.errors import BadInput, require_integer
-from cubecut.runtime.latex import formula
-from cubecut.runtime.table import Table, Tabular
+from cubecut.exact.solving.best import BestBounds, has_cut_number
+from cubecut.exact.solving.minima import Minima
+from cubecut.exact.solving.strategies import work
+from cubecut.exact.solving.turns import pursue
+from cubecut.proofs import Restriction
+from cubecut.proofs.checker.networks.architecture import UNITS, Architecture
+from cubecut.proofs.checker.widths import MAX_SUPPORT
+from cubecut.runtime.compiled import one_thread
+from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.errors import BadInput, require_choice
 
-_FACE_SIZES = (5, 6, 7)
+MAX_OUTPUTS = 32
 
-
-@dataclass(frozen=True, repr=False)
-class Solution(Tabular):
-    """Bounds that the checker has accepted, and constructions that reach the upper ones.
-
-    `network` is None only if no network was built: the width's upper bound then comes from counting
-    corners, or there is none. `stopped` says why a gap remains, and is None if there is no gap.
-    """
-
-    function: BooleanFunction
-    restriction: Restriction
-    cut_number: Bounds
-    width: Bounds
-    planes: tuple[Plane, ...]
-    network: ThresholdNetwork | None
-    certificate: Certificate
-    stopped: str | None
-    statement: str | None = None
-    """What the checker has verified, in its own words."""
-
-    @property
-    def settled(self) -> bool:
-        return self.cut_number.settled and self.width.settled
-
-    def table(self) -> Table:
-        names = self.function.input_names
-        rows = [
-            (
-                "cut number (fewest planes)",
-                str(self.cut_number),
-                formula([p.equation for p in self.planes], names),
-            ),
-            (
-                "width (fewest hidden units)",
-                str(self.width),
-                formula(self.network.equations, names) if self.network else "",
-            ),
-        ]
-        return Table(["quantity", "value", "reached by"], rows, str(self.function))
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "function": self.function.to_json(),
-            "n": self.function.n,
-            "restriction": self.restriction.to_json(),
-            "cut_number": self.cut_number.to_json(),
-            "width": self.width.to_json(),
-            "planes": [plane.to_json() for plane in self.planes],
-            "network": self.network.to_json() if self.network else None,
-            "why_unsettled": self.stopped,
-        }
-
-    def __repr__(self) -> str:
-        return f"Solution({self.function.label}: cut number {self.cut_number}, width {self.width})"
+Enough = Callable[[Bounds], bool]
+"""Do these bounds answer the caller's question?"""
 
 
-def solve_by(
-    function: BooleanFunction,
-    deadline: Deadline,
-    restriction: Restriction = UNRESTRICTED,
-    place: Workplace | None = None,
-) -> Solution:
-    best, stopped = tighten(function, restriction, deadline, place=place)
-    found = best.bounds(CUT), best.bounds(WIDTH), best.planes, best.network
-    return Solution(function, restriction, *found, best.certificate(), stopped, best.statement)
-
-
-def solution_from_certificate(certificate: Certificate, deadline: Deadline = NEVER) -> Solution:
-    """Check a certificate that `solve` wrote, and read the solution back from it."""
-    try:
-        verdict, problem = check(certificate, heartbeat=deadline.poll), read_problem(certificate)
-        function = BooleanFunction(
-            problem.function.n,
-            problem.function.ones,
-            cube.everywhere(problem.function.n) ^ problem.function.ones ^ problem.function.zeros,
-        )
-    except MalformedCertificate as error:
-        raise BadInput(str(error)) from error
-    if not verdict:
-        raise BadInput(f"the certificate is rejected: {verdict.reason}")
-    claims = certificate.document["claims"]
-
-    def best(quantity: str) -> tuple[Bounds, Any]:
-        about = [claim for claim in claims if claim["claim"] == quantity]
-        upper: dict[str, Any] = min(
-            (c for c in about if "at_most" in c), key=lambda c: c["at_most"], default={}
-        )
-        lower = max((claim.get("at_least", 0) for claim in about), default=0)
-        return Bounds(lower, upper.get("at_most")), upper.get("evidence", {})
-
-    (cut_number, cut), (width, built) = best(CUT), best(WIDTH)
-    planes = tuple(Plane(**fields) for fields in cut.get("planes", ()))
-    network = (
-        ThresholdNetwork.from_json(built["network"], n=function.n) if "network" in built else None
-    )
-    stopped = None if cut_number.settled and width.settled else "the certificate proves no more"
-    return Solution(
-        function,
-        problem.restriction,
-        cut_number,
-        width,
-        planes,
-        network,
-        certificate,
-        stopped,
-        verdict.statement,
-    )
-
-
-def tighten(
-    function: BooleanFunction,
+def solve_target(
+    target: Target,
+    architecture: Architecture,
     restriction: Restriction,
     deadline: Deadline,
-    quantities: Sequence[str] = (CUT, WIDTH),
-    enough: Callable[[Bounds], bool] = lambda bounds: bounds.settled,
     place: Workplace | None = None,
-) -> tuple[BestBounds, str | None]:
-    """Work until the bounds on all `quantities` are `enough`; failing that, say why not."""
-    require_integer("the number of inputs", function.n, 1, cube.MAX_INPUTS)
-    best = BestBounds(function, restriction)
-    steps = work(best, deadline, quantities, place)
-    return best, strategies.pursue(steps, lambda: all(enough(best.bounds(q)) for q in quantities))
+    *,
+    enough: Enough = lambda bounds: bounds.settled,
+    quantities: Sequence[str] | None = None,
+    layered: bool = False,
+) -> Minima:
+    """Work until the bounds are `enough`, on the named `quantities` or else on all that there are.
 
-
-def work(
-    best: BestBounds, deadline: Deadline, quantities: Sequence[str], place: Workplace | None
-) -> strategies.Strategy:
-    """All methods for steps under one output."""
-    _count(best)
-    best.deadline = deadline
-    face = Face.essential(best.function, best.restriction)
-    _construct(best, face)
-    yield
-    yield from strategies.in_turns(_strategies(best, face, quantities, place))
-
-
-def _count(best: BestBounds) -> None:
-    """The bounds that come from counting alone, which even the shortest time limit gets."""
-    function = best.function
-    if not function.is_constant:
-        best.offer_lower(WIDTH, 1, {"kind": "not_constant"})
-    chains = -(-function.edges_required // most_for_one_plane(function.n))
-    best.offer_lower(CUT, chains, {"kind": "chains"})
-    best.offer_planes(
-        constructions.axis_planes(function.n, sorted(constructions.busiest_inputs(function)))
+    With `layered`, steps under one output get what every other architecture gets: a certificate
+    about the width alone, with a layered network in it.
+    """
+    require_solvable(target, architecture, restriction, layered=layered)
+    best = BestBounds(target, architecture, restriction, deadline, place, layered=layered)
+    quantities = quantities or best.quantities
+    stopped = tighten(best, quantities, enough)
+    network = best.network
+    if network and best.n < target.n:
+        network = network.among(best.target.positions, target.n)
+    hidden = hidden_planes(network) if network else ()
+    return Minima(
+        target=target,
+        architecture=architecture,
+        restriction=restriction,
+        width=best.bounds(WIDTH),
+        cut_number=best.bounds(CUT) if best.has_cut_number else None,
+        planes=best.planes if best.has_cut_number else hidden,
+        network=network,
+        certificate=best.certificate(quantities),
+        statement=best.statement,
+        stopped=stopped,
     )
-    if function.is_constant:
-        best.offer_network(constructions.constant_network(function))
-    elif not best.restriction.without("max_weight"):
-        rarer = min(function.table.bit_count(), function.zeros.bit_count())
-        best.offer_upper(WIDTH, rarer, {"kind": "corners"})
 
 
-def _construct(best: BestBounds, face: Face) -> None:
-    function, deadline = face.function, best.deadline
-    if function.is_constant:
+@one_thread()
+def tighten(best: BestBounds, quantities: Sequence[str], enough: Enough) -> str | None:
+    """None once the bounds on all `quantities` are `enough`; otherwise why they are not."""
+
+    def is_done() -> bool:
+        return all(enough(best.bounds(quantity)) for quantity in quantities)
+
+    return pursue(work(best, quantities), is_done)
+
+
+def architecture_of(activation: str, shortcuts: bool) -> Architecture:
+    if activation == "tanh":
+        raise BadInput("tanh units have the same minimum as sigmoids; ask for sigmoid")
+    require_choice("the activation for a minimum", activation, UNITS)
+    if not isinstance(shortcuts, bool):
+        raise BadInput("shortcuts must be true or false")
+    return Architecture(activation, shortcuts)
+
+
+def require_solvable(
+    target: Target,
+    architecture: Architecture,
+    restriction: Restriction = UNRESTRICTED,
+    *,
+    layered: bool = False,
+) -> None:
+    if has_cut_number(target, architecture) and not layered:
         return
-    # The 6-cube itself is left to the search, so that S(6) = 5 owes nothing to a shipped file.
-    if len(inputs := sorted(constructions.busiest_inputs(best.function))) > 6:
-        best.offer_planes(constructions.slicing_planes(best.function.n, inputs))
-    unit = fit_unit(function, UNRESTRICTED, deadline)
-    if isinstance(unit, Fit):
-        for plane, output in ((unit.plane, Plane([2], -1)), (-unit.plane, Plane([-2], 1))):
-            best.offer_network(face.lift_network(ThresholdNetwork([plane], output)))
-    else:
-        evidence = {"kind": "farkas", **unit.to_json()}
-        evidence = face.lift_evidence(evidence, best.restriction, best.restriction)
-        if not function.dont_care:
-            best.offer_lower(CUT, 2, evidence)
-        best.offer_lower(WIDTH, 2, evidence)
-    if network := constructions.parallel_network(function):
-        best.offer_network(face.lift_network(network))
-    is_built = best.network and best.bounds(WIDTH).settled
-    if not is_built and (network := constructions.term_network(function, deadline)):
-        best.offer_network(face.lift_network(network))
+    if restriction:
+        raise BadInput(
+            "planes can be restricted only for steps without shortcuts, under one output of up "
+            f"to {cube.MAX_INPUTS} inputs"
+        )
+    if reason := excess(target):
+        raise BadInput(reason)
 
 
-def _strategies(
-    best: BestBounds, face: Face, quantities: Sequence[str], place: Workplace | None
-) -> list[strategies.Strategy]:
-    n = face.function.n
-    faces = [
-        part for part in busiest_faces(face, 5, best.deadline) if part.function.n in _FACE_SIZES
-    ]
-    # With 6 inputs the SAT solver is quicker, unless more than two edges in three are required.
-    is_searched = n in strategies.SEARCHED_SIZES and (n > 6 or face.function.edges_required > 128)
-    chosen = []
-    # A cut number is the cheaper way to a width's lower bound, so it goes first in either case.
-    for quantity in dict.fromkeys([CUT, *quantities]):
-        wanted = quantity in quantities
-        if is_searched and wanted:
-            chosen.append(strategies.descend_by_search(best, face, quantity))
-        for part in reversed(faces):
-            chosen.append(strategies.climb(best, part, quantity, place, is_whole=False))
-        if n <= attempt.MAX_INPUTS:
-            chosen.append(strategies.climb(best, face, quantity, place, is_whole=True))
-            if wanted:
-                chosen.append(strategies.descend(best, face, quantity))
-    return chosen
+def excess(target: Target) -> str | None:
+    """Why the target is past the limits of a problem without a cut number, if it is."""
+    if len(target.outputs) > MAX_OUTPUTS:
+        return f"a minimum is sought for up to {MAX_OUTPUTS} outputs, not {len(target.outputs)}"
+    if len(target.support) > MAX_SUPPORT:
+        return (
+            f"for this architecture, a target may depend on up to {MAX_SUPPORT} inputs, not "
+            f"{len(target.support)}"
+        )
+    return None

@@ -1,151 +1,195 @@
-"""Ways to tighten the bounds. Each is a generator that yields after a short slice of work.
+"""Which strategies suit a problem. Some of them solve a simpler problem with the same loop."""
 
-Slices are measured in work, not seconds, so a finished result is the same on every machine.
-"""
+from collections.abc import Sequence
+from functools import partial
 
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from itertools import islice
-from typing import TypeVar
+from cubecut.exact.bounds.certify import Json
+from cubecut.exact.bounds.quantities import CUT, WIDTH
+from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.shallow import hidden_planes, side_by_side, width_of
+from cubecut.exact.networks.targets import Target
+from cubecut.exact.sat import attempt
+from cubecut.exact.solving import conversions, first_bounds, methods
+from cubecut.exact.solving.best import BestBounds
+from cubecut.exact.solving.faces import Face, busiest_faces
+from cubecut.exact.solving.turns import Strategy, climb, descend, in_turns, later
+from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
 
-import numpy as np
-
-from cubecut.exact.bounds.best import CUT, WIDTH, BestBounds
-from cubecut.exact.linear.separation import UNRESTRICTED
-from cubecut.exact.linear.units import fit_output
-from cubecut.exact.model.plane import Plane
-from cubecut.exact.sat.attempt import MAX_PLANES, Attempt, Effort, Outcome, ask
-from cubecut.exact.sat.outcomes import Refuted, Unproved
-from cubecut.exact.sat.splitting import Workplace
-from cubecut.exact.searching import polish
-from cubecut.exact.searching.portfolio import short_candidates
-from cubecut.exact.searching.task import MAX_PLANES as MOST_SEARCHED
-from cubecut.exact.searching.task import Candidate, SearchProblem
-from cubecut.exact.solving.faces import Face
-from cubecut.runtime.errors import GaveUp
-
-Strategy = Iterator[None]
-Answer = TypeVar("Answer")
-SEARCHED_SIZES = range(6, 17)
-PATIENCE = 400  # tasks
-_TASKS_IN_A_SLICE = 6
+_FACE_SIZES_FOR_CUTS = (5, 6, 7)
+_FACE_SIZES_FOR_WIDTHS = (4, 5, 6)
+_MOST_UNITS_PRUNED = 32
 
 
-def in_turns(strategies: Iterable[Strategy]) -> Strategy:
-    """A slice of each in turn, until all have ended."""
-    waiting = deque(strategies)
-    while waiting:
-        strategy = waiting.popleft()
-        if next(strategy, "finished") is None:
-            waiting.append(strategy)
+def work(best: BestBounds, quantities: Sequence[str] = (WIDTH,)) -> Strategy:
+    """Everything that suits the problem, until these quantities are settled."""
+    for _ in _slices(best, quantities):
+        yield
+        if all(best.bounds(quantity).settled for quantity in quantities):
+            return
+        best.deadline.poll()
+
+
+def _slices(best: BestBounds, quantities: Sequence[str]) -> Strategy:
+    if best.has_cut_number:
+        with best.without_time_limit():  # so that even the shortest limit gets an answer
+            first_bounds.count_edges(best)
+    elif best.architecture == PLAIN and len(best.outputs) == 1:
+        yield from _through_cut_number(best)
+        return
+    else:
+        first_bounds.count_answers(best)
+    if len(best.outputs) > 1:
+        yield from in_turns([_output_by_output(best), *_for_width(best, None)])
+        return
+    face = Face.essential(best.outputs[0], best.restriction)
+    first_bounds.construct(best, face)
+    yield
+    if best.has_cut_number:
+        yield from in_turns(_for_planes(best, face, quantities))
+    else:
+        yield from in_turns(_for_width(best, face))
+
+
+def _for_planes(best: BestBounds, face: Face, quantities: Sequence[str]) -> list[Strategy]:
+    """For a problem with a cut number."""
+    n = face.function.n
+    parts = busiest_faces(face, _FACE_SIZES_FOR_CUTS, best.deadline)
+    # With 6 inputs the SAT solver is quicker, unless more than two edges in three are required.
+    is_searched = n in methods.SEARCHED_SIZES and (n > 6 or face.function.edges_required > 128)
+    chosen = []
+    # A cut number is the cheaper way to a width's lower bound, so it goes first in either case.
+    for quantity in dict.fromkeys([CUT, *quantities]):
+        is_wanted = quantity in quantities
+        if is_searched and is_wanted:
+            chosen.append(methods.descend_by_search(best, face, quantity))
+        for part in parts:
+            on_part = partial(methods.by_sat, best, part, quantity, best.workplace, is_whole=False)
+            chosen.append(climb(best, quantity, on_part))
+        if n > attempt.MAX_INPUTS:
+            continue
+        sat = partial(methods.by_sat, best, face, quantity)
+        chosen.append(climb(best, quantity, partial(sat, best.workplace)))
+        if is_wanted:
+            down = descend(best, quantity, partial(sat, None), most=attempt.MAX_PLANES, climbs=True)
+            chosen.append(later(down, 1))  # small cases are over before this starts
+    return chosen
+
+
+def _for_width(best: BestBounds, face: Face | None) -> list[Strategy]:
+    """For any other problem. `face` is the whole cube of the output, if there is just one."""
+    activation = best.architecture.activation
+    chosen = []
+    if activation == "sigmoid":
+        chosen.append(_from_steps(best, shortcuts=True))
+        if not best.architecture.shortcuts:  # these are harder to find, and seldom fewer
+            chosen.append(later(_from_steps(best, shortcuts=False), 30))
+    else:
+        chosen.append(_prune(best))
+        if face:
+            parts = busiest_faces(face, _FACE_SIZES_FOR_WIDTHS, best.deadline)
+            chosen += [_on_face(best, part) for part in parts]
+    if activation == "step":
+        chosen.append(climb(best, WIDTH, partial(methods.by_shared_sat, best, best.workplace)))
+        down = descend(best, WIDTH, partial(methods.by_shared_sat, best, None), climbs=True)
+    else:
+        if activation == "relu" and face:
+            chosen.append(climb(best, WIDTH, partial(methods.by_cases, best)))
+        down = descend(best, WIDTH, partial(methods.by_training, best), climbs=False)
+    # Constructions come first, and small cases are over before this starts.
+    return [*chosen, later(down, 6 + 4 * len(best.outputs))]
+
+
+def _prune(best: BestBounds) -> Strategy:
+    """Drop each unit that the outputs can do without."""
+    while best.network and width_of(best.network) <= _MOST_UNITS_PRUNED:
+        units = hidden_planes(best.network)
+        kept = list(units)
+        for unit in units:
+            fewer = [other for other in kept if other is not unit]
+            if len(fewer) >= best.bounds(WIDTH).lower and conversions.suffice(best, fewer):
+                kept = fewer
+        if best.would_improve(len(kept)):
+            best.offer_network(conversions.completed(best, kept))
+        pruned = best.network
+        yield
+        if best.network is pruned:
+            return
+
+
+def _through_cut_number(best: BestBounds) -> Strategy:
+    """Steps under one output have a cut number, even where the certificate does not state it."""
+    inner = BestBounds(Target.of(best.outputs[0]), deadline=best.deadline, workplace=best.workplace)
+    for _ in work(inner):
+        quantity = inner.width_rests_on
+        evidence = {"kind": "plain", "for": quantity, "evidence": inner.lower_evidence(quantity)}
+        best.offer_network(inner.network)
+        best.offer_lower(WIDTH, inner.bounds(WIDTH).lower, evidence)
         yield
 
 
-def pursue(work: Strategy, is_done: Callable[[], bool]) -> str | None:
-    """None once it is done; otherwise why not."""
-    try:
-        any(is_done() for _ in work)
-    except GaveUp as reason:
-        return None if is_done() else str(reason)
-    return None if is_done() else "no method at hand reaches further"
+class _Part:
+    """The problem of one output on one face. Its unused inputs are fixed too."""
+
+    def __init__(self, whole: BestBounds, face: Face) -> None:
+        self.best = BestBounds(
+            Target.of(face.function),
+            whole.architecture,
+            deadline=whole.deadline,
+            workplace=whole.workplace,
+            layered=True,
+        )
+        free = {face.free_inputs[j] for j in self.best.target.positions}
+        fixed = tuple(0 if j in free else side or -1 for j, side in enumerate(face.fixed))
+        self.face = Face(self.best.outputs[0], fixed)
+
+    @property
+    def lower(self) -> int:
+        return self.best.bounds(WIDTH).lower
+
+    @property
+    def evidence(self) -> Json:
+        """That the output needs `lower` units on the whole cube."""
+        return self.face.lift_evidence(self.best.lower_evidence(WIDTH))
 
 
-def climb(
-    best: BestBounds, face: Face, quantity: str, place: Workplace | None, *, is_whole: bool
-) -> Strategy:
-    """Raise the lower bound, one plane at a time. A mere face's planes are no solution."""
-    asked = best.restriction
-    restriction = asked if is_whole else asked.without("through_origin")
-    while (k := best.bounds(quantity).lower) <= MAX_PLANES and best.is_open(quantity, k):
-        # No 4 planes at all cut the 5-cube, and only the CNF for all planes breaks symmetries.
-        is_known = (face.function.n, k) == (5, 4) and face.function.requires_every_edge
-        planes = UNRESTRICTED if is_known else restriction
-        attempt = ask(face.function, planes, quantity, k, Effort(best.deadline, place))
-        outcome = yield from _settle(best, face, quantity, k, attempt)
-        if isinstance(outcome, list) and is_whole:
-            _offer(best, face, quantity, outcome)
-        if best.is_open(quantity, k):
+def _output_by_output(best: BestBounds) -> Strategy:
+    """No output can do with fewer units than it needs alone, and side by side they suffice."""
+    parts = [_Part(best, Face.whole(output)) for output in best.outputs]
+    joined: list[LayeredNetwork] = []
+    for _ in in_turns(work(part.best) for part in parts):
+        for number, part in enumerate(parts, 1):
+            evidence = {"kind": "output", "output": number, "evidence": part.evidence}
+            best.offer_lower(WIDTH, part.lower, evidence)
+        networks = [part.best.network for part in parts if part.best.network]
+        if len(networks) == len(parts) and networks != joined:
+            joined = networks
+            lifted = [part.face.lift_network(own) for part, own in zip(parts, joined, strict=True)]
+            best.offer_network(side_by_side(lifted, best.architecture))
+            if best.architecture.activation != "sigmoid":
+                yield from _prune(best)
+        yield
+
+
+def _on_face(best: BestBounds, face: Face) -> Strategy:
+    """A face needs no more units than the cube."""
+    part = _Part(best, face)
+    for _ in work(part.best):
+        best.offer_lower(WIDTH, part.lower, part.evidence)
+        if not part.best.would_improve(best.bounds(WIDTH).lower):
             return
+        yield
 
 
-def descend(best: BestBounds, face: Face, quantity: str) -> Strategy:
-    """Lower the upper bound, which pays off even if the gap never closes."""
-    yield  # small cases are over before this starts
-    while True:
-        bounds = best.bounds(quantity)
-        k = MAX_PLANES if bounds.upper is None else min(bounds.upper - 1, MAX_PLANES)
-        if k <= bounds.lower:
+def _from_steps(best: BestBounds, *, shortcuts: bool) -> Strategy:
+    """Sigmoids can imitate steps, and one more of them can imitate shortcuts."""
+    architecture = Architecture("step", shortcuts)
+    steps = BestBounds(best.target, architecture, deadline=best.deadline, layered=True)
+    extra_units = 1 if shortcuts and not best.architecture.shortcuts else 0
+    converted = None
+    for _ in work(steps):
+        if steps.network and steps.network is not converted:
+            converted = steps.network
+            best.offer_network(conversions.sigmoids_for(best, converted))
+        if not best.would_improve(steps.bounds(WIDTH).lower + extra_units):
             return
-        attempt = ask(face.function, best.restriction, quantity, k, Effort(best.deadline))
-        outcome = yield from _settle(best, face, quantity, k, attempt)
-        if isinstance(outcome, list):
-            _offer(best, face, quantity, outcome)
-        if best.is_open(quantity, k):
-            return
-
-
-def descend_by_search(best: BestBounds, face: Face, quantity: str) -> Strategy:
-    """Lower the upper bound by local search: in long strides at first, then plane by plane."""
-    rng, share = np.random.default_rng(0), 4
-    while (upper := best.bounds(quantity).upper) and best.is_open(quantity, upper - 1):
-        stride = max((upper - best.bounds(quantity).lower) // share, 1)
-        k = min(upper - stride, MOST_SEARCHED)
-        problem = SearchProblem.complete(face.function, k, network=quantity == WIDTH)
-        candidates = short_candidates(problem, rng, best.deadline)
-        patience = PATIENCE if stride == 1 else PATIENCE // 20
-        for count, candidate in enumerate(islice(candidates, patience), 1):
-            if candidate.score == problem.goal:
-                _offer_candidate(best, face, candidate)
-            if count % _TASKS_IN_A_SLICE == 0:
-                yield
-            if not best.is_open(quantity, k):
-                break
-        else:
-            if stride == 1 or k == MOST_SEARCHED:
-                return
-            share *= 2
-
-
-def while_open(
-    question: Generator[None, None, Answer], is_open: Callable[[], bool]
-) -> Generator[None, None, Answer | None]:
-    """Work on one question, unless another strategy answers it first."""
-    try:
-        while is_open():
-            next(question)
-            yield
-    except StopIteration as end:
-        if isinstance(end.value, Unproved):
-            raise GaveUp(Unproved.REASON) from None
-        answer: Answer = end.value
-        return answer
-    return None
-
-
-def _settle(
-    best: BestBounds, face: Face, quantity: str, k: int, attempt: Attempt
-) -> Generator[None, None, Outcome | None]:
-    """A refutation goes straight to the bounds."""
-    best.deadline.poll()
-    outcome = yield from while_open(attempt, lambda: best.is_open(quantity, k))
-    if isinstance(outcome, Refuted):
-        evidence = face.lift_evidence(outcome.evidence, best.restriction, outcome.restriction)
-        best.offer_lower(quantity, k + 1, evidence)
-    return outcome
-
-
-def _offer(best: BestBounds, face: Face, quantity: str, planes: Sequence[Plane]) -> None:
-    planes = [plane for plane in planes if any(plane.w)]
-    if quantity == WIDTH:
-        if network := fit_output(planes, face.function, best.deadline).network:
-            best.offer_network(face.lift_network(network))
-    else:
-        best.offer_planes([face.lift_plane(plane) for plane in planes])
-
-
-def _offer_candidate(best: BestBounds, face: Face, candidate: Candidate) -> None:
-    planes = polish.small_planes(polish.planes_of(candidate), candidate.reduction)
-    if candidate.vote:
-        best.offer_network(face.lift_network(polish.network_of(candidate, planes)))
-    else:
-        _offer(best, face, CUT, planes)
+        yield

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact import Bounds, LayeredNetwork, Minimum
+from cubecut.exact import Bounds, LayeredNetwork, Minimum, Restriction
+from cubecut.exact.api.minima_views import minimum_view
 from cubecut.exact.networks import readouts
 from cubecut.exact.networks.reading import Reading, require_one_class_each
 from cubecut.exact.networks.targets import Signs, Target
 from cubecut.exact.proving.circuits import Circuit, CircuitUnit, described, find_circuit
 from cubecut.exact.proving.prover import Proof, Prover
 from cubecut.exact.proving.scores import tally
-from cubecut.exact.solving.widths.solve import excess, solve_width
+from cubecut.exact.solving.solve import excess, solve_target
 from cubecut.numeric.comparison.answers import (
     MOST_INPUTS_SPELLED,
     Answer,
@@ -267,7 +268,8 @@ def with_minimum(found: Audit, deadline: Deadline) -> Audit:
         return bounds.settled or (found.circuit is not None and bounds.lower >= len(found.circuit))
 
     share = deadline.within(_MINIMUM_SHARE * deadline.seconds_left)
-    return replace(found, minimum=solve_width(target, architecture, share, enough))
+    minima = solve_target(target, architecture, Restriction(), share, enough=enough, layered=True)
+    return replace(found, minimum=minimum_view(minima))
 
 
 def _answer_names(network: LayeredNetwork, task: Task) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cubecut import exact
-from cubecut.exact.linear.units import fit_output
+from cubecut.exact.api.geometry import output_unit_for
 from cubecut.exact.model import cube
 from cubecut.numeric.comparison.inspection import Inspection
 from cubecut.numeric.model.network import unpack
@@ -112,7 +112,7 @@ def _geometry(found: Inspection, cuts: exact.Cuts, deadline: Deadline) -> Obstac
             text += " Corners that share a code get the same answer from any output unit."
         return Obstacle("uncut_edges", text)
     try:
-        admits_output = fit_output(
+        admits_output = output_unit_for(
             found.network.threshold_reading().planes, cuts.function, deadline
         )
     except GaveUp as reason:

@@ -7,19 +7,22 @@ from typing import Any
 import numpy as np
 
 from cubecut import exact
+from cubecut.exact.api.geometry import output_unit_for
+from cubecut.exact.api.solution_classes import nearest_view
 from cubecut.exact.bounds import certify
-from cubecut.exact.bounds.best import WIDTH
+from cubecut.exact.bounds.quantities import WIDTH
 from cubecut.exact.enumeration import solutions
 from cubecut.exact.enumeration.nearest import nearest_to
-from cubecut.exact.linear.units import fit_output, simplest_for_table
+from cubecut.exact.linear.units import simplest_for_table
 from cubecut.exact.model.cube import Flags
 from cubecut.exact.model.cuts import cuts_of
 from cubecut.exact.model.network import code_text, distinct_rows
 from cubecut.exact.model.plane import padded
 from cubecut.exact.networks.reading import reading_of
+from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.circuits import Circuit
 from cubecut.exact.proving.prover import Proof
-from cubecut.exact.solving.solve import tighten
+from cubecut.exact.solving.solve import solve_target
 from cubecut.numeric.comparison.answers import THRESHOLD_READING
 from cubecut.numeric.comparison.audit import Audit, Score, Subject, audit
 from cubecut.numeric.comparison.units import Unit, describe_units, outline_units, with_exact_plane
@@ -28,6 +31,7 @@ from cubecut.numeric.model.network import Network
 from cubecut.numeric.runs.run import LayeredRun, Run
 from cubecut.numeric.training.history import Point, Readings
 from cubecut.proofs import Certificate
+from cubecut.proofs.checker.networks.architecture import PLAIN
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, GaveUp, counted
@@ -326,7 +330,14 @@ def _on_cube(
         width = solution.width
     else:
         enough = (lambda bounds: bounds.settled) if is_small else decides
-        width = tighten(function, exact.Restriction(), deadline, [WIDTH], enough)[0].bounds(WIDTH)
+        width = solve_target(
+            Target.of(function),
+            PLAIN,
+            exact.Restriction(),
+            deadline,
+            enough=enough,
+            quantities=[WIDTH],
+        ).width
     minimal = width.lower >= count if knows_needs and decides(width) else None
     found = replace(found, width=width, minimal=minimal)
     try:
@@ -357,14 +368,16 @@ def _with_integer_networks(
     """The simplest plane for every split, and an output unit that reads no spare ones."""
     simplest = [simplest_for_table(function.n, plane.split, deadline).plane for plane in planes]
     kept = [unit.number - 1 for unit in found.units if unit.status in ("needed", None)]
-    core = fit_output([simplest[h] for h in kept], function, deadline).network
+    core = output_unit_for([simplest[h] for h in kept], function, deadline).network
     assert core, "these units can give the threshold reading's answers"
     whole = exact.ThresholdNetwork(simplest, padded(core.output, kept, len(simplest)))
     statements = {}
 
     def certified(network: exact.ThresholdNetwork) -> Certificate:
-        claim = certify.at_most(WIDTH, network.width, certify.network_evidence(network))
-        verifier = certify.Verifier(function, exact.Restriction())
+        claim = certify.at_most(
+            WIDTH, network.width, certify.network_evidence(network.planes, network.output)
+        )
+        verifier = certify.Verifier(certify.certificate(function, []))
         verifier.accept(claim, deadline)
         statements[network.width] = verifier.statement
         return certify.certificate(function, [claim])
@@ -387,4 +400,4 @@ def _nearest(
             p if unit.status == "needed" else idle
             for p, unit in zip(planes, found.units, strict=True)
         ]
-    return nearest_to(planes, function, deadline)
+    return nearest_view(nearest_to(planes, function, deadline))

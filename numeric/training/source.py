@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from cubecut.exact import BooleanFunction, Restriction, ThresholdNetwork
+from cubecut.exact.api.threshold_network import threshold_view
 from cubecut.exact.bounds.constructions import parallel_network
+from cubecut.exact.networks.targets import Target
+from cubecut.exact.solving.best import has_cut_number
 from cubecut.exact.solving.faces import Face
-from cubecut.exact.solving.solve import solve_by
-from cubecut.exact.solving.widths.solve import plain_function, solve_width
+from cubecut.exact.solving.solve import solve_target
 from cubecut.numeric.model.shape import Shape, require_trainable
 from cubecut.numeric.model.task import Task
 from cubecut.numeric.training.settings import default_hidden
@@ -41,10 +43,10 @@ class Source:
             )
         architecture = Architecture(SOLVED_AS[activation], shortcuts)
         network: AnyNetwork | None
-        if function := plain_function(task.target, architecture, Restriction()):
-            network = _exact_network(function, deadline)
+        if has_cut_number(task.target, architecture):
+            network = _exact_network(task.target.functions[0], deadline)
         else:
-            network = solve_width(task.target, architecture, deadline).network
+            network = solve_target(task.target, architecture, Restriction(), deadline).network
         if network:
             return cls(network, task)
         lacking = f"no exact network for {task.name} was found to start from"
@@ -71,5 +73,6 @@ def _exact_network(function: BooleanFunction, deadline: Deadline) -> ThresholdNe
     """For a parity, the textbook's equally spaced planes, whether or not fewer would do."""
     face = Face.essential(function, Restriction())
     if face.function.requires_every_edge and (textbook := parallel_network(face.function)):
-        return face.lift_network(textbook)
-    return solve_by(function, deadline).network
+        return threshold_view(face.lift_network(textbook))
+    network = solve_target(Target.of(function), Architecture(), Restriction(), deadline).network
+    return threshold_view(network) if network else None

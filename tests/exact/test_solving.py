@@ -10,16 +10,18 @@ from support import RESTRICTIONS, brute_cut_number, brute_most_edges, brute_widt
 
 from cubecut import exact
 from cubecut.exact import BooleanFunction, Restriction
+from cubecut.exact.api.minima_views import solution_view
 from cubecut.exact.bounds import constructions
 from cubecut.exact.model.symmetry import corner_maps
-from cubecut.exact.solving.solve import solution_from_certificate
+from cubecut.exact.solving.minima import minima_from_certificate
 from cubecut.proofs import Certificate, check
 
 
 def assert_certified(solution):
     f = solution.function
     assert solution.statement == check(solution.certificate).statement
-    reread = solution_from_certificate(Certificate.from_bytes(solution.certificate.to_bytes()))
+    stored = Certificate.from_bytes(solution.certificate.to_bytes())
+    reread = solution_view(minima_from_certificate(stored))
     assert (reread.function, reread.cut_number, reread.width) == (
         f,
         solution.cut_number,

@@ -9,7 +9,7 @@ from support import ROOT
 
 from cubecut import exact, proofs
 from cubecut.exact.atlases.classes import npn_classes
-from cubecut.exact.solving.widths import cases
+from cubecut.exact.solving import cases
 from cubecut.runtime import BadInput
 
 ARCHITECTURES = list(itertools.product(("step", "relu", "sigmoid"), (False, True)))

@@ -3,14 +3,15 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from cubecut.exact.api.geometry import output_unit_for
+from cubecut.exact.api.minima_views import Minimum, minimum_view
+from cubecut.exact.api.threshold_network import ThresholdNetwork, threshold_view
 from cubecut.exact.bounds import certify
-from cubecut.exact.bounds.best import CUT, WIDTH, Bounds
+from cubecut.exact.bounds.quantities import CUT, WIDTH, Bounds
 from cubecut.exact.claims.language import Claim
-from cubecut.exact.linear.units import fit_output
 from cubecut.exact.model import cube
 from cubecut.exact.model.cuts import cuts_of, require_countable, settle_sides
 from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.network import ThresholdNetwork
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.targets import Target
@@ -18,12 +19,11 @@ from cubecut.exact.proving.prover import Proof, Prover
 from cubecut.exact.proving.scores import tally
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.solving.most_edges import bound_most_edges
-from cubecut.exact.solving.solve import tighten
-from cubecut.exact.solving.widths.solve import Minimum, plain_function, solve_width
+from cubecut.exact.solving.solve import solve_target
 from cubecut.proofs import Certificate, Restriction
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
-from cubecut.runtime.errors import BadInput, GaveUp, counted
+from cubecut.runtime.errors import BadInput, GaveUp, counted, require_integer
 
 _VERDICTS = {True: "proved", False: "refuted", None: "undecided"}
 
@@ -88,7 +88,7 @@ def decide(
     if claim.layered and isinstance(claim.subject, Target):
         return _layered(claim, claim.layered, claim.subject, restriction, deadline)
     if isinstance(claim.subject, Target):
-        return _width(claim, claim.subject, restriction, deadline, place)
+        return _minimum(claim, claim.subject, restriction, deadline, place)
     named = claim.subject if claim.name != "S" else None
     function = named if isinstance(named, BooleanFunction) else None
     return replace(
@@ -103,7 +103,8 @@ def _decided(
         return _most_edges(claim, restriction, deadline, place)
     assert isinstance(claim.subject, BooleanFunction)
     if claim.name in ("S", "cut_number", "width"):
-        return _minimum(claim, claim.subject, restriction, deadline, place)
+        require_integer("the number of inputs", claim.subject.n, 1, cube.MAX_INPUTS)
+        return _minimum(claim, Target.of(claim.subject), restriction, deadline, place)
     try:
         return _given_planes(claim, claim.subject, restriction, deadline)
     except GaveUp as reason:
@@ -117,50 +118,34 @@ def _finding(what: str, bounds: Bounds, restriction: Restriction, stopped: str |
 
 def _minimum(
     claim: Claim,
-    function: BooleanFunction,
-    restriction: Restriction,
-    deadline: Deadline,
-    place: Workplace | None,
-) -> Decision:
-    quantity = WIDTH if claim.name == "width" else CUT
-    best, stopped = tighten(
-        function, restriction, deadline, [quantity], lambda b: claim.truth(b) is not None, place
-    )
-    bounds = best.bounds(quantity)
-    meaning = "width (fewest hidden units)" if quantity == WIDTH else "cut number (fewest planes)"
-    finding = _finding(f"the {meaning} of {function.label}", bounds, restriction, stopped)
-    constructive = claim.truth(Bounds(bounds.lower, None)) is None
-    return Decision(
-        claim.text,
-        _VERDICTS[claim.truth(bounds)],
-        finding,
-        best.certificate([quantity]),
-        best.planes if constructive and quantity == CUT else (),
-        best.network if constructive and quantity == WIDTH else None,
-    )
-
-
-def _width(
-    claim: Claim,
     target: Target,
     restriction: Restriction,
     deadline: Deadline,
     place: Workplace | None,
 ) -> Decision:
-    plain_function(target, claim.architecture, restriction)  # refuses a restriction
-    found = solve_width(
-        target, claim.architecture, deadline, lambda b: claim.truth(b) is not None, place
+    quantity = WIDTH if claim.name == "width" else CUT
+    found = solve_target(
+        target,
+        claim.architecture,
+        restriction,
+        deadline,
+        place,
+        enough=lambda bounds: claim.truth(bounds) is not None,
+        quantities=[quantity],
     )
-    what = f"the width ({found.meaning}) of {target.name}"
-    constructive = claim.truth(Bounds(found.width.lower, None)) is None
-    return Decision(
-        claim.text,
-        _VERDICTS[claim.truth(found.width)],
-        _finding(what, found.width, restriction, found.stopped),
-        found.certificate,
-        target=target,
-        minimum=found if constructive else replace(found, wiring=None),
-    )
+    if quantity == CUT and found.cut_number:
+        bounds, what = found.cut_number, "cut number (fewest planes)"
+    else:
+        bounds, what = found.width, f"width ({found.meaning})"
+    finding = _finding(f"the {what} of {target.name}", bounds, restriction, found.stopped)
+    decision = Decision(claim.text, _VERDICTS[claim.truth(bounds)], finding, found.certificate)
+    if claim.truth(Bounds(bounds.lower, None)) is not None:  # the lower bound alone decides it
+        found = replace(found, planes=(), network=None)
+    if found.cut_number is None:
+        return replace(decision, target=target, minimum=minimum_view(found))
+    if quantity == CUT:
+        return replace(decision, planes=found.planes)
+    return replace(decision, network=threshold_view(found.network) if found.network else None)
 
 
 def _most_edges(
@@ -205,10 +190,11 @@ def _given_planes(
         finding = f"the planes cut {cuts.edges_cut} of {cuts.edges_required} required edges"
         finding += f", and miss {cube.edge_text(cuts.uncut[0])}" if cuts.uncut else ""
         stated = {"claim": "planes_cut", "planes": planes, "edges": cuts.edges_cut}
-    elif claim.network:
-        value, finding, stated = _network_score(claim.network, planes, function)
+    elif claim.output:
+        given = ThresholdNetwork(claim.planes, claim.output, function.n)
+        value, finding, stated = _network_score(given, planes, function)
     else:
-        found = fit_output(claim.planes, function, deadline)
+        found = output_unit_for(claim.planes, function, deadline)
         if network := found.network:
             value, _, stated = _network_score(network, planes, function)
             finding = f"the output unit {network.equations()[-1]} computes {function.label}"

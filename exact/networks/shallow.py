@@ -1,0 +1,76 @@
+"""A `LayeredNetwork` with one hidden layer and exact weights, put together from planes and back.
+
+A hidden unit is a plane over the inputs. An output is a plane over the hidden units, followed by
+the inputs if the network has shortcuts.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cubecut.exact.model.network import equations_of
+from cubecut.exact.model.plane import Plane
+from cubecut.exact.networks.layered import Layer, LayeredNetwork
+from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
+
+
+def shallow_network(
+    n: int, units: Sequence[Plane], outputs: Sequence[Plane], architecture: Architecture = PLAIN
+) -> LayeredNetwork:
+    """An output that lists no weights for the inputs gets shortcuts of weight 0."""
+    hidden = _layer(units, n, architecture.activation, (0,))
+    if architecture.shortcuts:
+        last = _layer(outputs, len(units) + n, "linear", (1, 0))
+    else:
+        last = _layer(outputs, len(units), "linear", (1,))
+    return LayeredNetwork((hidden, last), n, "pm1", "logit")
+
+
+def _layer(
+    planes: Sequence[Plane], columns: int, activation: str, sources: tuple[int, ...]
+) -> Layer:
+    W = np.zeros((len(planes), columns), object)
+    for row, plane in zip(W, planes, strict=True):
+        row[: plane.n] = plane.w
+    return Layer(W, np.array([plane.b for plane in planes], object), activation, sources)
+
+
+def hidden_planes(network: LayeredNetwork) -> tuple[Plane, ...]:
+    return _planes(network.layers[0])
+
+
+def output_planes(network: LayeredNetwork) -> tuple[Plane, ...]:
+    return _planes(network.layers[1])
+
+
+def _planes(layer: Layer) -> tuple[Plane, ...]:
+    return tuple(map(Plane, layer.W.tolist(), layer.b.tolist()))
+
+
+def width_of(network: LayeredNetwork) -> int:
+    return network.layers[0].width
+
+
+def with_architecture(network: LayeredNetwork, architecture: Architecture) -> LayeredNetwork:
+    """The same weights, under another activation or with room for shortcuts."""
+    return shallow_network(network.n, hidden_planes(network), output_planes(network), architecture)
+
+
+def side_by_side(parts: Sequence[LayeredNetwork], architecture: Architecture) -> LayeredNetwork:
+    """One network with the outputs of all. Equal hidden units become one."""
+    units = list(dict.fromkeys(unit for part in parts for unit in hidden_planes(part)))
+    places = {unit: place for place, unit in enumerate(units)}
+    outputs = []
+    for part in parts:
+        own_units = hidden_planes(part)
+        for output in output_planes(part):
+            w = [*[0] * len(units), *output.w[len(own_units) :]]
+            for unit, weight in zip(own_units, output.w, strict=False):
+                w[places[unit]] += weight
+            outputs.append(Plane(w, output.b))
+    return shallow_network(parts[0].n, units, outputs, architecture)
+
+
+def shallow_equations(network: LayeredNetwork, names: Sequence[str] | None = None) -> list[str]:
+    activation = network.layers[0].activation
+    return equations_of(hidden_planes(network), output_planes(network), activation, names)

@@ -1,1 +1,0 @@
-"""The fewest hidden units of any architecture, for one output or several."""
