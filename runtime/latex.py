@@ -31,13 +31,13 @@ _TOKEN = re.compile(r"([hxy])([0-9]+)|([0-9]+)/([0-9]+)|[a-z]{2,}|\*")
 Writer = Callable[[Sequence[str]], str | Iterable[str]]
 
 
-class Formula(str):
+class MathText(str):
     """Text that a LaTeX table sets as these `lines` of mathematics."""
 
     lines: tuple[str, ...]
 
 
-def formula(source: str | Writer | Sequence[Writer], names: Sequence[str] = ()) -> Formula:
+def formula(source: str | Writer | Sequence[Writer], names: Sequence[str] = ()) -> MathText:
     """From text in our own notation, or from what writes such for any `names` of the inputs.
 
     It is set with the names x1, x2, .., so that no real name is taken for notation.
@@ -60,14 +60,14 @@ def formula(source: str | Writer | Sequence[Writer], names: Sequence[str] = ()) 
             return rf"\frac{{{numerator}}}{{{denominator}}}"
         return r"\cdot " if match[0] == "*" else rf"\mathrm{{{match[0]}}}"
 
-    found = Formula("; ".join(lines(names)))
+    found = MathText("; ".join(lines(names)))
     numbered = [f"x{j}" for j in range(1, len(names) + 1)]
     found.lines = tuple(_TOKEN.sub(token, line) for line in lines(numbered))
     return found
 
 
 def latex_cell(text: str) -> str:
-    if isinstance(text, Formula):
+    if isinstance(text, MathText):
         lines = [f"${line}$" for line in text.lines if line]
         stacked = r"\begin{tabular}[t]{@{}l@{}}" + r" \\ ".join(lines) + r"\end{tabular}"
         return stacked if len(lines) > 1 else "".join(lines)

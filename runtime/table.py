@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"[-+]?[0-9.]+(e[-+]?[0-9]+)?")
 
 @dataclass(frozen=True, repr=False)
 class Table:
-    """Cells are numbers, text, a `Formula` or None. Text stays text in every format."""
+    """Cells are numbers, text, a `MathText` or None. Text stays text in every format."""
 
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]

@@ -119,19 +119,23 @@ def verify(
         )
         selection = o.selection(output, columns, positive, None)
         lookup = FileNames(Path(), selection, bias, labels, activation, inputs, readout, shortcuts)
-        tasks: list[Claim | Path] = []
+        requests: list[Claim | Path] = []
         for subject in subjects:
             if not _names_a_file(subject):
-                tasks.append(parse_claim(subject, lookup))
+                requests.append(parse_claim(subject, lookup))
             else:
-                tasks += [Path(subject)] if is_certificate(subject) else claims_in(subject, lookup)
+                requests += (
+                    [Path(subject)] if is_certificate(subject) else claims_in(subject, lookup)
+                )
         require_restriction(restriction)
-        names = [f"claim-{number}.json" for number in range(1, len(tasks) + 1)]
+        names = [f"claim-{number}.json" for number in range(1, len(requests) + 1)]
         folder = out and OutputFolder(out, dict.fromkeys(names, "verify"), is_certificate_file)
         decided: dict[int, Decision] = {}
-        files: list[Path | None] = [None] * len(tasks)
+        files: list[Path | None] = [None] * len(requests)
         with workplace(work, workers, scheduler) as place:
-            for position, decision in _decisions(tasks, restriction, time_limit, deadline, place):
+            for position, decision in _decisions(
+                requests, restriction, time_limit, deadline, place
+            ):
                 decided[position] = decision
                 if folder and decision.certificate:
                     content = file_content(decision.certificate)
@@ -157,7 +161,7 @@ def _names_a_file(subject: str) -> bool:
 
 
 def _decisions(
-    tasks: Sequence["Claim | Path"],
+    requests: Sequence["Claim | Path"],
     restriction: "Restriction",
     time_limit: float | None,
     deadline: Deadline,
@@ -169,21 +173,21 @@ def _decisions(
     """
     from cubecut.exact.api.decisions import decide
 
-    waiting = deque((position, -1.0) for position in range(len(tasks)))
+    waiting = deque((position, -1.0) for position in range(len(requests)))
     while waiting:
         position, had = waiting.popleft()
-        task = tasks[position]
+        request = requests[position]
         if time_limit is None:
-            share = NEVER if isinstance(task, Path) else Deadline(DEFAULT_TIME_LIMIT)
+            share = NEVER if isinstance(request, Path) else Deadline(DEFAULT_TIME_LIMIT)
         else:
             share = deadline.within(deadline.seconds_left / (len(waiting) + 1))
         seconds = share.seconds_left
         if had >= 0 and (share.is_over or seconds < 1.5 * had):
             continue
         decision = (
-            _certificate_decision(task, share)
-            if isinstance(task, Path)
-            else decide(task, restriction, share, place)
+            _certificate_decision(request, share)
+            if isinstance(request, Path)
+            else decide(request, restriction, share, place)
         )
         yield position, decision
         if time_limit is not None and decision.verdict == "undecided" and share.is_over:

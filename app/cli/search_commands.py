@@ -12,7 +12,7 @@ from cubecut.runtime.deadline import interrupt_expires_deadlines
 from cubecut.runtime.errors import BadInput, counted, require_integer
 
 if TYPE_CHECKING:
-    from cubecut.exact import BooleanFunction, Search
+    from cubecut.exact import Atlas, BooleanFunction, Search
     from cubecut.formats.lines import Selection
     from cubecut.formats.planes import PlaneSet
 
@@ -151,10 +151,8 @@ def _searched(
     if result.outcome == "impossible":
         yield wrapped(f"Proved impossible. {result.statement}")
     elif result.network:
-        units, corners = (
-            counted(result.network.width, "hidden unit"),
-            function.specified.bit_count(),
-        )
+        units = counted(result.network.width, "hidden unit")
+        corners = function.specified.bit_count()
         yield (
             f"A network with {units} computes it (found with: {result.found_with}):"
             if result.outcome == "reached"
@@ -216,17 +214,19 @@ def atlas(
         "",
         result.table().to_text(),
         "",
-        wrapped(
-            "The checker has accepted every bound"
-            + (
-                " but the lower ones of the solver-only classes, which an earlier version of "
-                "cubecut wrote; cubecut solve TABLE proves them"
-            )
-            * (result.checked < result.classes)
-            + "."
-            + f" The width of {counted(result.undecided, 'class')} is undecided."
-            * bool(result.undecided)
-        ),
+        wrapped(_what_is_checked(result)),
         f"Rows: {fields['path']}",
     ]
     answer(as_json, lambda: fields, page, UNDECIDED if result.undecided else DONE)
+
+
+def _what_is_checked(result: "Atlas") -> str:
+    text = "The checker has accepted every bound"
+    if result.checked < result.classes:
+        text += (
+            " but the lower ones of the solver-only classes, which an earlier version of "
+            "cubecut wrote; cubecut solve TABLE proves them"
+        )
+    if result.undecided:
+        text += f". The width of {counted(result.undecided, 'class')} is undecided"
+    return f"{text}."

@@ -20,7 +20,7 @@ from cubecut.exact.searching.portfolio import Portfolio
 from cubecut.exact.searching.record import Record
 from cubecut.exact.searching.reduction import MAX_POINTS, Reduction, equal_columns, runs
 from cubecut.exact.searching.search import run_search
-from cubecut.exact.searching.task import MAX_PLANES, Candidate, SearchProblem
+from cubecut.exact.searching.trial import MAX_PLANES, Candidate, SearchProblem
 from cubecut.proofs import Certificate
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, counted, require_integer

@@ -11,7 +11,7 @@ from cubecut.exact.model import cube
 from cubecut.exact.model.cube import natural_order
 from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.notation import listings, words
-from cubecut.exact.notation.formulas import Formula
+from cubecut.exact.notation.formulas import SyntaxTree
 from cubecut.exact.notation.grammar import located, parse
 from cubecut.runtime.errors import BadInput, brief, require_integer
 
@@ -45,11 +45,11 @@ def from_text(text: str, *, without_gaps: bool = False) -> BooleanFunction:
     if body.data in _LISTINGS:
         function = _LISTINGS[body.data](body, declared, inputs)
     else:
-        formula = Formula(body, declared)
+        syntax = SyntaxTree(body, declared)
         if head and not declared:
-            _refuse_equations(head.children[0], body, formula.names)
-        inputs = inputs or placed(formula.names)
-        function = BooleanFunction(len(inputs), formula.table(inputs))
+            _refuse_equations(head.children[0], body, syntax.names)
+        inputs = inputs or placed(syntax.names)
+        function = BooleanFunction(len(inputs), syntax.table(inputs))
     return replace(function, name=text if len(text) <= _LONGEST_NAME else None, input_names=inputs)
 
 

@@ -47,7 +47,7 @@ class _Apply(NamedTuple):
     operands: int
 
 
-class Formula:
+class SyntaxTree:
     """`names` are the inputs that occur. `declared` is empty if the text declares none."""
 
     def __init__(self, tree: Any, declared: Sequence[str]) -> None:

@@ -10,7 +10,7 @@ from cubecut.exact.bounds import certify
 from cubecut.exact.bounds.certify import Json
 from cubecut.exact.bounds.quantities import CUT, MOST, WIDTH
 from cubecut.exact.searching.reduction import Reduction
-from cubecut.exact.searching.task import SearchProblem
+from cubecut.exact.searching.trial import SearchProblem
 from cubecut.proofs import Certificate, MalformedCertificate, check
 from cubecut.proofs.checker.core import read_problem
 from cubecut.runtime.files import allow_replacing, require_file_name

@@ -14,7 +14,7 @@ from cubecut.exact.bounds.certify import Json
 from cubecut.exact.bounds.quantities import MOST
 from cubecut.exact.model.function import BooleanFunction, parity
 from cubecut.exact.searching.portfolio import short_candidates
-from cubecut.exact.searching.task import SearchProblem
+from cubecut.exact.searching.trial import SearchProblem
 from cubecut.proofs import Restriction
 from cubecut.proofs.checker.evidence import cover
 from cubecut.proofs.checker.evidence.chains import most_for_one_plane
@@ -24,7 +24,7 @@ from cubecut.runtime.deadline import Deadline
 
 _FACES = {cover.MAX_INPUTS: "cover", cover.MAX_INPUTS + 1: "extension"}
 _PLANES_ENUMERATED = range(2, 5)  # one plane is settled by counting, and five cut the 6-cube
-_TASKS_FOR_A_GUESS = 6
+_TRIALS_FOR_A_GUESS = 6
 
 
 class Ceiling:
@@ -78,7 +78,7 @@ class Ceiling:
     def _guess(self, face: int, deadline: Deadline) -> int:
         problem = SearchProblem.complete(parity(face), self._k, network=False)
         candidates = short_candidates(problem, np.random.default_rng(0), deadline)
-        return max(candidate.score for candidate in islice(candidates, _TASKS_FOR_A_GUESS))
+        return max(candidate.score for candidate in islice(candidates, _TRIALS_FOR_A_GUESS))
 
     def _from_face(self, face: int, kind: str, most: int) -> Json:
         evidence: Json = {"kind": kind}

@@ -9,7 +9,7 @@ from cubecut.exact.model.cube import Flags
 from cubecut.exact.model.network import values_at, voting_unit
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.searching.reduction import Reduction
-from cubecut.exact.searching.task import Candidate
+from cubecut.exact.searching.trial import Candidate
 
 
 def planes_of(candidate: Candidate) -> list[Plane]:

@@ -1,4 +1,4 @@
-"""Deals out tasks in rounds, and gives more to the routes that have done well.
+"""Deals out trials in rounds, and gives more to the routes that have done well.
 
 A round is planned from the earlier rounds alone, and its candidates are read in order. So the
 outcome for a seed does not depend on how many workers there are, or on which is fastest.
@@ -14,7 +14,7 @@ import numpy as np
 from cubecut.exact.searching import routes
 from cubecut.exact.searching.reduction import Reduction
 from cubecut.exact.searching.routes import Route
-from cubecut.exact.searching.task import Candidate, SearchProblem, Task
+from cubecut.exact.searching.trial import Candidate, SearchProblem, Trial
 from cubecut.exact.searching.walk import WalkSettings
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.workers import Runner
@@ -29,7 +29,9 @@ WALK_SETTINGS = (
     WalkSettings(steps=50_000, greed=0.4, growth=0.2, memory=64, finest=0.02, boldest=0.3),
     WalkSettings(steps=100_000, greed=0, growth=0.3, memory=64, finest=0.02, boldest=0.3),
 )
-_FOR_TRIALS = WalkSettings(steps=2_000, greed=0.5, growth=0.4, memory=30, finest=0.03, boldest=0.6)
+_FOR_FIRST_ROUND = WalkSettings(
+    steps=2_000, greed=0.5, growth=0.4, memory=30, finest=0.03, boldest=0.6
+)
 SHORT, LONG = 10**7, 10**8  # with Numba, about a fortieth and a quarter of a second
 _FIRST_FEW, _SMALLEST_ROUND = 32, 16
 _SHARE_ONWARD, _SHARE_OF_FACETS, _SHARE_EXPLORING = 0.25, 0.15, 0.5
@@ -39,7 +41,7 @@ _SCORES_KEPT, _CANDIDATES_KEPT_FOR_EACH = 8, 4
 
 @dataclass
 class Portfolio:
-    """With a `named` reduction, every candidate obeys it. `effort` is that of a regular task."""
+    """With a `named` reduction, every candidate obeys it. `effort` is that of a regular trial."""
 
     problem: SearchProblem
     rng: np.random.Generator
@@ -51,7 +53,7 @@ class Portfolio:
     _leaders: dict[int, deque[Candidate]] = field(default_factory=dict)
 
     def candidates(self, runner: Runner, first_runner: Runner | None = None) -> Iterator[Candidate]:
-        """One for each task, without end. The first round tries every route briefly.
+        """One for each trial, without end. The first round tries every route briefly.
 
         Its first few run on `first_runner`, if there is one.
         """
@@ -64,7 +66,7 @@ class Portfolio:
         if not (self.named or problem.network):
             fresh += routes.facet_routes(problem.function, problem.k)
         self._scores = {route: [] for route in fresh}
-        planned = [self._task(route, None, SHORT, _FOR_TRIALS) for route in fresh]
+        planned = [self._trial(route, None, SHORT, _FOR_FIRST_ROUND) for route in fresh]
         if self.start:
             self._admit(self.start)
             planned[:0] = [self._onward(SHORT) for _ in range(_SMALLEST_ROUND)]
@@ -75,14 +77,14 @@ class Portfolio:
             done += len(planned)
             planned = self._round(max(_SMALLEST_ROUND, done // 8))
 
-    def _run(self, runner: Runner, planned: list[Task]) -> Iterator[Candidate]:
-        for task, candidate in zip(planned, self._in_order(runner, planned), strict=True):
-            if task.start is None:
-                self._scores[task.route].append(candidate.score)
+    def _run(self, runner: Runner, planned: list[Trial]) -> Iterator[Candidate]:
+        for trial, candidate in zip(planned, self._in_order(runner, planned), strict=True):
+            if trial.start is None:
+                self._scores[trial.route].append(candidate.score)
             self._admit(candidate)
             yield candidate
 
-    def _in_order(self, runner: Runner, planned: list[Task]) -> Iterator[Candidate]:
+    def _in_order(self, runner: Runner, planned: list[Trial]) -> Iterator[Candidate]:
         arrived: dict[int, Candidate] = {}
         results = runner.results(planned, self.deadline)
         for position in range(len(planned)):
@@ -90,7 +92,7 @@ class Portfolio:
                 arrived.update([next(results)])
             yield arrived.pop(position)
 
-    def _round(self, size: int) -> list[Task]:
+    def _round(self, size: int) -> list[Trial]:
         ranked = sorted(self._scores, key=lambda route: -np.mean(sorted(self._scores[route])[-3:]))
         unspent = [route for route in ranked if not self._is_spent(route)] or ranked
         # A facet's misses count twice, so its routes rank low until they cut everything.
@@ -108,7 +110,7 @@ class Portfolio:
                 route = self._early(unspent, steepness=0.8)
             else:
                 route = self._early(ranked)
-            planned.append(self._task(route, None, self.effort))
+            planned.append(self._trial(route, None, self.effort))
         return planned
 
     def _is_spent(self, route: Route) -> bool:
@@ -116,7 +118,7 @@ class Portfolio:
         scores = self._scores[route]
         return scores.count(max(scores)) >= _REPEATS_UNTIL_SPENT
 
-    def _onward(self, effort: int) -> Task:
+    def _onward(self, effort: int) -> Trial:
         equals = self._leaders[self._early(sorted(self._leaders, reverse=True))]
         candidate, problem = equals[int(self.rng.integers(len(equals)))], self.problem
         route = (
@@ -126,18 +128,18 @@ class Portfolio:
                 problem.function, candidate.planes, self.rng, network=problem.network
             )
         )
-        return self._task(route, candidate, effort)
+        return self._trial(route, candidate, effort)
 
-    def _task(
+    def _trial(
         self,
         route: Route,
         start: Candidate | None,
         effort: int,
         settings: WalkSettings | None = None,
-    ) -> Task:
+    ) -> Trial:
         settings = settings or WALK_SETTINGS[self.rng.integers(len(WALK_SETTINGS))]
         seed = int(self.rng.integers(1 << 62))
-        return Task(self.problem, route, settings, start, seed, effort, self.deadline)
+        return Trial(self.problem, route, settings, start, seed, effort, self.deadline)
 
     def _early(self, ranked: Sequence[Option], steepness: float = 1.5) -> Option:
         """One at random, the likelier the earlier it stands."""

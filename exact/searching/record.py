@@ -14,7 +14,7 @@ from cubecut.exact.searching import polish
 from cubecut.exact.searching.best_file import BestFile
 from cubecut.exact.searching.ceiling import Ceiling
 from cubecut.exact.searching.reduction import Reduction
-from cubecut.exact.searching.task import Candidate, SearchProblem
+from cubecut.exact.searching.trial import Candidate, SearchProblem
 from cubecut.proofs import Certificate
 from cubecut.runtime.deadline import NEVER, Deadline
 

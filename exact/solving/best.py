@@ -123,7 +123,7 @@ class BestBounds:
         evidence = self._network_evidence(network, units)
         if self._allows(units) and self.offer_upper(WIDTH, len(units), evidence):
             self.network = network
-            if self.has_cut_number and not any(unit.tie_mask for unit in units):
+            if self.has_cut_number and not any(map(_meets_a_corner, units)):
                 self.offer_planes(units)
 
     def lower_evidence(self, quantity: str) -> Json:
@@ -164,3 +164,11 @@ class BestBounds:
     def _report(self) -> None:
         parts = (f"{name.replace('_', ' ')} {self.bounds(name)}" for name in self.quantities)
         progress.report(", ".join(parts))
+
+
+def _meets_a_corner(plane: Plane) -> bool:
+    """With integer weights, the values at all corners have one parity, and odd ones are not 0."""
+    is_integer = all(weight.denominator == 1 for weight in plane.w)
+    if is_integer and (sum(plane.w) + plane.b) % 2 == 1:
+        return False
+    return bool(plane.tie_mask)

@@ -16,8 +16,8 @@ from cubecut.exact.sat.outcomes import Refuted, Unproved
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.searching import polish
 from cubecut.exact.searching.portfolio import short_candidates
-from cubecut.exact.searching.task import MAX_PLANES as MOST_SEARCHED
-from cubecut.exact.searching.task import Candidate, SearchProblem
+from cubecut.exact.searching.trial import MAX_PLANES as MOST_SEARCHED
+from cubecut.exact.searching.trial import Candidate, SearchProblem
 from cubecut.exact.solving import conversions, descent
 from cubecut.exact.solving.best import BestBounds
 from cubecut.exact.solving.cases import Cases, Found, Tree

@@ -20,7 +20,7 @@ from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.searching import polish
 from cubecut.exact.searching.ceiling import Ceiling
 from cubecut.exact.searching.portfolio import short_candidates
-from cubecut.exact.searching.task import SearchProblem
+from cubecut.exact.searching.trial import SearchProblem
 from cubecut.exact.solving.best import BestBounds
 from cubecut.exact.solving.methods import PATIENCE, SEARCHED_SIZES
 from cubecut.exact.solving.solve import tighten
@@ -157,8 +157,8 @@ def _searched(
 ) -> Iterator[list[Plane]]:
     """Each new best of a short search, if the restriction happens to allow it."""
     problem, best = SearchProblem.complete(function, min(k, function.n), network=False), 0
-    tasks = min(PATIENCE, 1 << function.n - 1)
-    for candidate in islice(short_candidates(problem, np.random.default_rng(0), deadline), tasks):
+    trials = min(PATIENCE, 1 << function.n - 1)
+    for candidate in islice(short_candidates(problem, np.random.default_rng(0), deadline), trials):
         if candidate.score > best:
             best = candidate.score
             planes = polish.small_planes(polish.planes_of(candidate), candidate.reduction)

@@ -18,7 +18,7 @@ from cubecut.exact.sat import attempt
 from cubecut.exact.searching import numba_kernel, numpy_kernel, polish, walk
 from cubecut.exact.searching.portfolio import WALK_SETTINGS, Portfolio
 from cubecut.exact.searching.reduction import Reduction, runs
-from cubecut.exact.searching.task import SearchProblem, Task
+from cubecut.exact.searching.trial import SearchProblem, Trial
 from cubecut.runtime import BadInput
 from cubecut.runtime.deadline import NEVER
 from cubecut.runtime.workers import Runner
@@ -27,7 +27,7 @@ UNREACHABLE = 10**9
 
 
 @st.composite
-def tasks(draw):
+def trials(draw):
     sizes = draw(st.sampled_from([(1, 1, 1), (3, 1, 1), (2, 2, 1), (1, 2, 1, 1)]))
     f = draw(functions(sum(sizes), sum(sizes)))
     assume(f.edges_required)
@@ -40,35 +40,35 @@ def tasks(draw):
     reduction = Reduction(runs(sizes), not network and draw(st.booleans()), symmetry)
     problem = SearchProblem(f, reduction.order * draw(st.integers(1, 2)), UNREACHABLE, network)
     settings, seed = draw(st.sampled_from(WALK_SETTINGS)), draw(st.integers(0, 99))
-    return Task(problem, (reduction,), settings, None, seed, 0, NEVER)
+    return Trial(problem, (reduction,), settings, None, seed, 0, NEVER)
 
 
-@given(tasks())
-def test_a_walk_counts_what_the_whole_cube_counts_and_small_weights_keep_the_splits(task):
-    candidate, f = task(), task.problem.function
+@given(trials())
+def test_a_walk_counts_what_the_whole_cube_counts_and_small_weights_keep_the_splits(trial):
+    candidate, f = trial(), trial.problem.function
     rough = polish.planes_of(candidate)
     small = polish.small_planes(rough, candidate.reduction)
     assert [plane.split for plane in rough] == [plane.split for plane in small]
     assert not any(plane.ties for plane in rough + small)
-    assert not (task.route[0].through_origin and any(plane.b for plane in small))
+    assert not (trial.route[0].through_origin and any(plane.b for plane in small))
     if candidate.vote:
-        wrong = polish.network_of(candidate, small).mistakes(f)
+        wrong = exact.ThresholdNetwork(small, polish.output_of(candidate)).mistakes(f)
         assert candidate.score == f.specified.bit_count() - wrong.bit_count()
     else:
         assert candidate.score == exact.count_cuts(small, f).edges_cut
 
 
-def on_both_kernels(task):
+def on_both_kernels(trial):
     for kernel in (numpy_kernel, numba_kernel):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(walk, "kernel", lambda kernel=kernel: kernel.advance)
-            candidate = task()
+            candidate = trial()
         yield candidate.score, candidate.planes.tolist()
 
 
-@given(tasks())
-def test_both_kernels_take_the_same_steps(task):
-    plain, compiled = on_both_kernels(task)
+@given(trials())
+def test_both_kernels_take_the_same_steps(trial):
+    plain, compiled = on_both_kernels(trial)
     assert plain == compiled
 
 
@@ -76,7 +76,7 @@ def test_both_kernels_take_the_same_steps(task):
 def test_nothing_overflows_16_bits_with_many_constraints_or_many_inputs(sizes):
     problem = SearchProblem(parity(sum(sizes)), 2, UNREACHABLE)
     plain, compiled = on_both_kernels(
-        Task(problem, (Reduction(runs(sizes)),), WALK_SETTINGS[1], None, 0, 0, NEVER)
+        Trial(problem, (Reduction(runs(sizes)),), WALK_SETTINGS[1], None, 0, 0, NEVER)
     )
     assert plain == compiled
     assert plain[0] == exact.count_cuts([Plane(w, b) for *w, b in plain[1]]).edges_cut

@@ -10,11 +10,15 @@ from support import RESTRICTIONS, brute_cut_number, brute_most_edges, brute_widt
 
 from cubecut import exact
 from cubecut.exact import BooleanFunction, Restriction
-from cubecut.exact.api.minima_views import solution_view
+from cubecut.exact.api.minima_views import minima_of, solution_view
 from cubecut.exact.bounds import constructions
 from cubecut.exact.model.symmetry import corner_maps
+from cubecut.exact.networks.targets import Target
 from cubecut.exact.solving.minima import minima_from_certificate
+from cubecut.exact.solving.solve import solve_target
 from cubecut.proofs import Certificate, check
+from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
+from cubecut.runtime.deadline import NEVER
 
 
 def assert_certified(solution):
@@ -163,3 +167,32 @@ def test_most_edges_agree_with_brute_force(f, k, restriction):
     found = exact.max_edges_cut(f, k, restriction=restriction)
     assert str(found.edges) == str(brute_most_edges(f, k, restriction))
     assert check(found.certificate)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"shortcuts": True}, {"activation": "relu"}, {"activation": "sigmoid"}]
+)
+def test_a_view_says_what_the_solver_found(options):
+    target, architecture = Target.of(exact.boolean_function("P2,4")), Architecture(**options)
+    minima = solve_target(target, architecture, Restriction(), NEVER)
+    view = exact.solve("P2,4", **options)
+    assert isinstance(view, exact.Minimum if options else exact.Solution)
+    assert (minima.cut_number is None) == bool(options)
+    assert view.to_json() == minima.to_json() == minima_of(view).to_json()
+    assert ((minima.network(exact.corners(4)) > 0) == (target.signs > 0)).all()
+
+
+def test_steps_can_be_certified_as_any_other_architecture():
+    target = Target.of(exact.boolean_function("0x016b"))
+    found = [solve_target(target, PLAIN, Restriction(), NEVER, layered=f) for f in (False, True)]
+    assert [minima.certificate.document["version"] for minima in found] == [1, 2]
+    assert [str(minima.width) for minima in found] == ["3", "3"]
+    assert [check(minima.certificate).statement for minima in found] == [m.statement for m in found]
+
+
+def test_given_planes_may_have_weights_of_any_size():
+    """A `LayeredNetwork` would refuse these."""
+    big = 10**30
+    planes = [exact.Plane([big, big + 1], big), exact.Plane([big, big + 1], -big)]
+    assert exact.output_unit(planes).network.computes(exact.boolean_function("P12"))
+    assert exact.search(2, 2, network=True, start=planes, workers=1).outcome == "reached"

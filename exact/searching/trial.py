@@ -42,7 +42,7 @@ class Candidate:
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class Trial:
     """`effort` counts work, not time, so the same `seed` gives the same result on every machine."""
 
     problem: SearchProblem
