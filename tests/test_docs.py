@@ -33,7 +33,10 @@ def test_the_gallery_is_what_the_examples_draw(monkeypatch, tmp_path):
     )
 
 
-@pytest.mark.parametrize(("page", "outputs"), [("README.md", 2), ("docs/tutorial.md", 10)])
+@pytest.mark.parametrize(
+    ("page", "outputs"),
+    [("README.md", 2), ("docs/tutorial.md", 10), ("docs/solving.md", 15), ("docs/search.md", 8)],
+)
 def test_pages_run_and_print_what_they_show(page, outputs, cubecut, capsys, tmp_path):
     shutil.copytree(ROOT / "examples/data", tmp_path / "examples/data")
     without_torch = (ROOT / page).read_text("utf-8").partition(TORCH_PART)[0]
