@@ -16,7 +16,7 @@ from cubecut.proofs.export.dimacs import refutations
 from cubecut.proofs.export.lean import lean_source
 from cubecut.proofs.export.lean_project import NotForLean
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
-from cubecut.runtime.errors import BadInput, GaveUp, listed, require_choice
+from cubecut.runtime.errors import BadInput, GaveUp, argument, listed, require_choice
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.folders import OutputFolder
 from cubecut.runtime.outputs import require_folder
@@ -56,7 +56,7 @@ def export(
     For Lean, `out` also becomes a Lake project that proves the whole statement. Without a
     `time_limit`, only the search for each clausal proof that the certificate lacks has one: 60 s.
     """
-    require_choice("--to", to, _SCOPES)
+    require_choice(argument("to"), to, _SCOPES)
     deadline = Deadline(time_limit)
     certificate = exact.load_certificate(path)
     if "function" not in certificate.document and "target" in certificate.document:
@@ -122,9 +122,11 @@ def _for_lean(source: _Source, *, project: bool) -> Export:
         if not text:
             raise BadInput(
                 f"{source.path}: it holds no construction; lower bounds need a Lake project, "
-                "which --out DIR writes"
+                f"which needs {argument('out', 'DIR')}"
             )
-        return Export(source.write(files), _SCOPES["lean"], no_project="that needs --out DIR")
+        return Export(
+            source.write(files), _SCOPES["lean"], no_project=f"that needs {argument('out', 'DIR')}"
+        )
     # An earlier certificate's theorems of this name would pass for this one's.
     names = lean_project.theorem_files(source.stem)
     files |= dict.fromkeys(names.values())
@@ -136,7 +138,9 @@ def _for_lean(source: _Source, *, project: bool) -> Export:
         files |= library | lean_project.theorems(problem, statement, source.stem, source.refute)
     except (NotForLean, GaveUp) as error:
         undecided = isinstance(error, GaveUp)
-        why = f"{error}; a larger --time-limit may find the proof" if undecided else str(error)
+        why = str(error)
+        if undecided:
+            why += f"; a larger {argument('time_limit')} may find the proof"
         if not text:
             raise (GaveUp if undecided else BadInput)(f"{source.path}: {why}") from error
         return Export(source.write(files), _SCOPES["lean"], no_project=why, undecided=undecided)

@@ -14,7 +14,7 @@ from cubecut.formats.lines import at_line
 from cubecut.formats.planes import PlaneSet, planes_from_rows, read_planes
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline
-from cubecut.runtime.errors import BadInput, GaveUp
+from cubecut.runtime.errors import BadInput, GaveUp, argument
 from cubecut.runtime.files import PathLike, reading
 
 # With more planes, that they cut a whole cube says nothing about the reading.
@@ -71,9 +71,9 @@ def recount(
         progress.report("counting edges", done / len(sets))
         n = source.planes[0].n
         if target and target.n != n:
-            hint = "; if the rows have no bias column, use --bias none" * (
-                source.bias in ("rhs", "lhs") and not _header_fits(source) and target.n == n + 1
-            )
+            hint = ""
+            if source.bias in ("rhs", "lhs") and not _header_fits(source) and target.n == n + 1:
+                hint = f"; if the rows have no bias column, use {argument('bias', 'none')}"
             raise BadInput(
                 f"{path}: line {source.line}: the planes have {n} inputs, and "
                 f"{target.label} has {target.n}{hint}"
@@ -120,7 +120,7 @@ def _counter_note(source: PlaneSet) -> Iterator[str]:
     if counts and len(column) > 2 and not (source.label or _header_fits(source)):
         yield (
             f"The first column counts {column[0]}, {column[1]}, {column[2]}, and is read as "
-            "weights. If it numbers the rows, use --labels."
+            f"weights. If it numbers the rows, use {argument('labels', True)}."
         )
 
 
@@ -135,7 +135,7 @@ def _other_reading(source: PlaneSet, inputs: str, cuts: exact.Cuts) -> Iterator[
         if alternative.complete:
             column = "a weight" if other == "none" else "the bias"
             yield (
-                f"With the last column as {column} (--bias {other}), these rows cut all "
-                f"{alternative.edges_cut} edges of the {n}-cube{' too' * cuts.complete}. "
+                f"With the last column as {column} ({argument('bias', other)}), these rows cut "
+                f"all {alternative.edges_cut} edges of the {n}-cube{' too' * cuts.complete}. "
                 "Check which reading is meant."
             )

@@ -1,27 +1,24 @@
 """The numeric side: training networks, and comparing them with the exact answers."""
 
-from cubecut.numeric.api.comparison import (
+from cubecut.numeric.api.data import dataset, hold_out, point_set
+from cubecut.numeric.api.hidden_space import (
     cells,
-    diagnose,
     hidden_values,
-    inspect,
-    inspect_checkpoints,
     margins,
     probe_distances,
     separability,
     unit_lines,
 )
-from cubecut.numeric.api.data import dataset, hold_out
+from cubecut.numeric.api.inspection import diagnose, inspect, inspect_checkpoints
 from cubecut.numeric.api.networks import as_layered, as_network, starting_network
 from cubecut.numeric.api.sharpening import sharpen
+from cubecut.numeric.api.sweep_results import Sweep
 from cubecut.numeric.api.sweeps import sweep
 from cubecut.numeric.api.training import run_from_checkpoints, train
-from cubecut.numeric.comparison.audit import Audit
-from cubecut.numeric.comparison.inspection import Inspection
-from cubecut.numeric.model.data import Dataset, point_set
-from cubecut.numeric.model.network import Network
-from cubecut.numeric.runs.run import LayeredRun, Run
-from cubecut.numeric.sweeps.results import Sweep
+from cubecut.numeric.views.dataset import Dataset
+from cubecut.numeric.views.inspection import Audit, Inspection
+from cubecut.numeric.views.network import Network
+from cubecut.numeric.views.runs import LayeredRun, Run
 
 __all__ = [
     "Audit",

@@ -37,6 +37,10 @@ class Deadline:
         sooner._end = min(self._end, time.monotonic() + seconds)
         return sooner
 
+    def share(self, fraction: float) -> "Deadline":
+        """For a step that may use this share of the time that is left."""
+        return self.within(fraction * self.seconds_left)
+
     @contextmanager
     def paused(self) -> Iterator[None]:
         """For work whose length the user has set otherwise, such as training."""

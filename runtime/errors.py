@@ -1,8 +1,13 @@
 """The exceptions that callers may catch, and the argument checks that raise them."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Integral, Real
+
+_speaks_of_flags = ContextVar("speaks_of_flags", default=False)
+_FLAGS = {"rng": "seed"}
 
 
 class CubecutError(Exception):
@@ -21,6 +26,33 @@ def brief(value: object, length: int = 60) -> str:
     """A user's text or value, quoted and short enough for a one-line message."""
     text = repr(value)
     return text if len(text) <= length else text[: length - 3] + "..."
+
+
+@contextmanager
+def on_the_command_line() -> Iterator[None]:
+    """Inside, `argument` names flags."""
+    token = _speaks_of_flags.set(True)
+    try:
+        yield
+    finally:
+        _speaks_of_flags.reset(token)
+
+
+def argument(name: str, value: str | float | None = None) -> str:
+    """An option as its user types it: a Python argument, or else the command line's flag.
+
+    >>> argument("time_limit"), argument("readout", "value")
+    ('`time_limit`', "readout='value'")
+    >>> with on_the_command_line():
+    ...     argument("time_limit"), argument("readout", "value"), argument("labels", False)
+    ('--time-limit', '--readout value', '--no-labels')
+    """
+    if not _speaks_of_flags.get():
+        return f"`{name}`" if value is None else f"{name}={value!r}"
+    flag = _FLAGS.get(name, name).replace("_", "-")
+    if value is False:
+        return f"--no-{flag}"
+    return f"--{flag}" if value is None or value is True else f"--{flag} {value}"
 
 
 def counted(count: int, noun: str) -> str:

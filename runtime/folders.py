@@ -126,7 +126,7 @@ class OutputFolder:
                 if not entry or present[name] in entry["sha256"]:
                     continue
                 why = f"has changed since cubecut {writer} wrote it"
-            raise BadInput(f"{path} {why}; move it, or choose another place with --out")
+            raise BadInput(f"{path} {why}; move it, or choose another place for the output")
         return present
 
     def _is_old(self, path: Path) -> bool:

@@ -52,7 +52,7 @@ def _require_plain(path: PathLike, mode: int, name: PathLike) -> None:
         kind = "a folder" if stat.S_ISDIR(mode) else "a pipe or a device, not a plain file"
         raise BadInput(f"{path}: cannot be written: it is {kind}")
     if is_input(name):
-        raise BadInput(f"{path} is an input of this command; choose another name for --out")
+        raise BadInput(f"{path} is an input of this command; choose another name for the output")
     if not (mode & stat.S_IWUSR and os.access(name, os.W_OK)):
         raise BadInput(f"{path}: cannot be written: it is read-only")
 

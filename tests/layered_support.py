@@ -7,6 +7,7 @@ import numpy as np
 from support import corners
 
 from cubecut.exact import BooleanFunction, Layer, LayeredNetwork
+from cubecut.exact.networks.domains import Cube
 from cubecut.exact.networks.targets import Target
 
 KINDS = ("relu", "leaky_relu", "step", "sigmoid", "tanh")
@@ -77,7 +78,7 @@ def target_from(answers):
     tables = (
         sum(int(a) << i for i, a in enumerate(column)) for column in zip(*answers, strict=True)
     )
-    return Target(n, tuple(range(n)), tuple(BooleanFunction(n, table) for table in tables))
+    return Target(Cube(n), tuple(range(n)), tuple(BooleanFunction(n, table) for table in tables))
 
 
 def own_answers(network):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from support import FROZEN
 
 from cubecut import exact, numeric
-from cubecut.analysis.imports import Examination
+from cubecut.numeric.answers.account import Account
 from cubecut.study import study
 
 AWKWARD = (r"$\no{ a_1 & 5% #~^", "[größe] θ⊕名\x01", "h1")
@@ -33,7 +33,9 @@ def results_with_tables():
         layered,
         layered.run,
         series,
-        Examination(series.last, series),
+        Account(series.final),
+        plain.run.model,
+        plain.model.answer,
         numeric.hidden_values(points.final, points.data.X),
         numeric.unit_lines(points.final),
         numeric.probe_distances(points.final, [0, 0], points.data.X),

@@ -1,6 +1,7 @@
 """Reference data, generators of test cases, and a brute force that shares nothing with cubecut."""
 
 import json
+import re
 from functools import cache
 from itertools import combinations, product
 from pathlib import Path
@@ -125,3 +126,8 @@ def brute_width(f, restriction=RESTRICTIONS[0]):
     return next(
         (k for k in range(4) if (computable(f.n, k, restriction) & specified == f.table).any()), 4
     )
+
+
+def as_released(run_text):
+    """Releases 0.1 and 0.2 lack this key, which their runs gain when they are read."""
+    return re.sub(', "held_out_of": "[^"]*"', "", run_text)

@@ -7,7 +7,7 @@ from dataclasses import make_dataclass
 import pandas
 import pytest
 import surface
-from support import FROZEN
+from support import FROZEN, as_released
 
 from cubecut import numeric
 from cubecut.numeric.storage import sweeps
@@ -20,6 +20,7 @@ from cubecut.study import study
 CNFS = list(map(json.loads, (FROZEN / "certificate-1-cnfs.jsonl").read_text().splitlines()))
 
 
+UNREACHED = ("around", "joined")  # class methods of Task, a name that no release exported
 EVERY_RELEASE = pytest.mark.parametrize("release", [1, 2])
 
 
@@ -84,8 +85,9 @@ def test_results_keep_their_attributes(cubecut):
     public = {name.split(".")[1] for name in released("signatures", 2)}
     promised = released("members", 2)
     for call, result in surface.results().items():
-        assert promised[call].keys() <= set(dir(result)), call
-        for name, kind in promised[call].items():
+        members = {name: kind for name, kind in promised[call].items() if name not in UNREACHED}
+        assert members.keys() <= set(dir(result)), call
+        for name, kind in members.items():
             kinds = [each.__name__ for each in type(getattr(result, name)).__mro__]
             assert kind in kinds or kind not in public, (call, name)
 
@@ -136,6 +138,6 @@ def test_a_new_field_of_a_class_changes_no_file(monkeypatch):
     assert sweeps.plan_document(plan) == json.loads((FROZEN / "sweep-1/sweep.json").read_text())
     for path in FROZEN.glob("run-1-*.json"):
         run = numeric.Run.load(path)
-        for part in filter(None, (run, run.settings, run.history, *run.events)):
+        for part in filter(None, (run.model, run.settings, run.history, *run.events)):
             vars(part)["warmup"] = 0
-        assert run_text(run) == path.read_text()
+        assert as_released(run_text(run.model)) == path.read_text()

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from cubecut.cli import options as o
-from cubecut.cli.output import DONE, REFUTED, UNDECIDED, answer, showing_progress
+from cubecut.cli.output import DONE, REFUTED, UNDECIDED, showing_progress
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, OPTIONAL_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.outputs import require_replaceable
 
 if TYPE_CHECKING:
+    from cubecut.exact.networks.targets import Target
     from cubecut.formats.lines import Selection
     from cubecut.formats.networks import NetworkFile
-    from cubecut.numeric.model.task import Task
 
 _STATUS = {"proved": DONE, "refuted": REFUTED, "undecided": UNDECIDED}
 
@@ -70,10 +70,13 @@ def inspect(
 ) -> None:
     """Is a trained network right on every input, and which of its units do the work?"""
     with showing_progress():
-        from cubecut import exact, numeric
-        from cubecut.analysis.imports import examine
-        from cubecut.cli import training_pages
-        from cubecut.numeric.api.tasks import subjects_for
+        from cubecut import exact
+        from cubecut.cli.training_pages import tell
+        from cubecut.exact.networks.alignment import same_samples
+        from cubecut.numeric.answers.account import Account
+        from cubecut.numeric.api.inspection import subject_for
+        from cubecut.numeric.inspection.sections import inspect_subject
+        from cubecut.numeric.training.sampling import held_out
 
         paths, targets = _divided([*networks, target])
         files = _read_networks(paths, activation, inputs)
@@ -84,20 +87,32 @@ def inspect(
         selection = replace(selection, takes_all=takes_all)
         if test and holdout is not None:
             raise BadInput("give --test or --holdout, not both")
-        by_epoch = subjects_for(
+        subject = subject_for(
             {epoch: file.imported for epoch, file in files.items()},
-            _read_task(targets, selection),
+            _read_target(targets, selection),
             readout=readout,
             head=head,
-            rows=_read_task([rows], replace(selection, n=None)) if rows else None,
-            test=_read_task([test], selection) if test else None,
+            rows=_read_target([rows], replace(selection, n=None)) if rows else None,
+            test=_read_target([test], selection) if test else None,
         )
-        subject = by_epoch[max(files)]
-        point = o.probe_point(probe, subject.task.n)
+        if holdout is not None:
+            parts = held_out(subject.target, holdout, seed)
+            subject = replace(subject, rows=parts.train, test=parts.test)
+        if last.run and len(files) == 1:
+            run = last.run.model
+            # A run with a holdout is told only if the command holds the same rows out.
+            own = run.data if run.data.held_out_of else run.all_heads
+            subject = subject.ending(run, is_its_task=same_samples(own, subject.compared))
+        subject = replace(
+            subject,
+            probe=o.probe_point(probe, subject.target.n),
+            wants_exact_answer=bool(out),
+            command=subject.command or o.command_line(),
+        )
         if certificate:
-            if subject.task.target is None:
+            if not subject.target.is_boolean:
                 raise BadInput(
-                    f"{subject.task.name} holds points, and a certificate is about a function on "
+                    f"{subject.target.name} holds points, and a certificate is about a function on "
                     "the cube; name that as the TARGET, and give the table with --rows"
                 )
             require_replaceable(certificate)
@@ -107,27 +122,15 @@ def inspect(
             folder = study_folder(out, "inspect")
         is_asked = out or certificate or len(files) > 1
         default = DEFAULT_TIME_LIMIT if is_asked else OPTIONAL_TIME_LIMIT
-        result = examine(
-            by_epoch,
-            Deadline(default if time_limit is None else time_limit),
-            run=last.run if len(files) == 1 and isinstance(last.run, numeric.Run) else None,
-            holdout=None if holdout is None else (holdout, seed),
-            probe=point,
-            solves=bool(out),
-            proof_comes_first=bool(certificate),
-            command=o.command_line(),
-        )
-        proof, written = result.audit.proof, list[Path]()
+        deadline = Deadline(default if time_limit is None else time_limit)
+        account = Account(inspect_subject(subject, deadline))
+        proof, written = account.found.proof, list[Path]()
         if certificate and proof is not None and proof.certificate:
             written.append(exact.save_certificate(proof.certificate, certificate))
         if out:
-            written += write_study(result, folder)
-    answer(
-        as_json,
-        lambda: result.to_json() | {"paths": written},
-        training_pages.told(result, written),
-        _STATUS[proof.verdict] if certificate and proof is not None else DONE,
-    )
+            written += write_study(account, folder)
+    status = _STATUS[proof.verdict] if certificate and proof is not None else DONE
+    tell(account, written, as_json, status)
 
 
 def _divided(subjects: list[str]) -> tuple[list[Path], list[str]]:
@@ -152,11 +155,11 @@ def _read_networks(
     return formats.read_checkpoints(listed, activation=activation, inputs=inputs)
 
 
-def _read_task(targets: list[str], selection: "Selection") -> "Task":
-    from cubecut.formats.targets import task_in
-    from cubecut.numeric.model.task import Task
+def _read_target(targets: list[str], selection: "Selection") -> "Target":
+    from cubecut.exact.networks.alignment import joined
+    from cubecut.formats.targets import target_in
 
-    return Task.joined([task_in(target, selection) for target in targets])
+    return joined([target_in(target, selection) for target in targets])
 
 
 def _head_for(
@@ -167,9 +170,9 @@ def _head_for(
     is_class = (readout or network.readout) == "class"
     if selection.output is None or network.outputs == 1 or is_class or len(targets) > 1:
         return None
-    chosen = _read_task(targets, selection).name
+    chosen = _read_target(targets, selection).name
     try:
-        names = _read_task(targets, replace(selection, output=None, takes_all=True)).names
+        names = _read_target(targets, replace(selection, output=None, takes_all=True)).names
     except BadInput:  # the other columns need not be targets at all
         return None
     return names.index(chosen) + 1 if len(names) == network.outputs and chosen in names else None

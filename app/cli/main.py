@@ -21,7 +21,7 @@ from cubecut.cli import (
     training_commands,
 )
 from cubecut.cli.output import BAD_INPUT, UNDECIDED, printable
-from cubecut.runtime.errors import BadInput, GaveUp
+from cubecut.runtime.errors import BadInput, GaveUp, on_the_command_line
 from cubecut.runtime.files import protecting_inputs, require_file_name
 
 _INTERRUPTED, _FAULT = 130, 70
@@ -91,9 +91,9 @@ def _complain(message: object, *_: object) -> None:
 
 def run(arguments: list[str]) -> int:
     try:
-        for argument in arguments:
-            require_file_name(argument)
-        with warnings.catch_warnings(), protecting_inputs():
+        for word in arguments:
+            require_file_name(word)
+        with warnings.catch_warnings(), protecting_inputs(), on_the_command_line():
             warnings.showwarning = _complain  # type: ignore[assignment]
             return int(app(arguments, prog_name="cubecut", standalone_mode=False) or 0)
     except typer.TyperException as error:

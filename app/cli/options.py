@@ -4,6 +4,7 @@ import re
 import shlex
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -11,12 +12,13 @@ from typer import Argument, Option
 
 from cubecut.runtime.errors import BadInput, brief
 from cubecut.runtime.files import as_text
+from cubecut.runtime.options import START
 
 if TYPE_CHECKING:
     from cubecut.formats.lines import Selection
 
 Number = TypeVar("Number")
-_PLANES, _TRAINING, _START, _DATA = "Restrict the planes", "Training", "Start", "Unseen data"
+_PLANES, _DATA = "Restrict the planes", "Unseen data"
 
 _TARGET = (
     "A name (P123, parity:6, xor:3, majority:5), an expression ('x1 ^ x2'), a truth table "
@@ -98,93 +100,6 @@ Nonnegative = Annotated[
     bool, Option("--nonnegative", help="No negative weight.", rich_help_panel=_PLANES)
 ]
 
-Hidden = Annotated[
-    int | None,
-    Option(
-        help="Hidden units. Default: n (study: or the width), 8 for points.",
-        rich_help_panel=_TRAINING,
-    ),
-]
-TrainedActivation = Annotated[
-    str | None,
-    Option(
-        help="sigmoid (default), relu, tanh or leaky_relu; or that of a start's file.",
-        rich_help_panel=_TRAINING,
-    ),
-]
-TrainedShortcuts = Annotated[
-    bool,
-    Option("--shortcuts", help="Wire the inputs to the outputs too.", rich_help_panel=_TRAINING),
-]
-Sample = Annotated[
-    int | None,
-    Option(metavar="ROWS", help="Train on this many random corners.", rich_help_panel=_TRAINING),
-]
-Batch = Annotated[
-    int | None,
-    Option(
-        "--batch",
-        "--batch-size",
-        metavar="ROWS",
-        help="Rows for each update, which counts as an epoch. Default: all.",
-        rich_help_panel=_TRAINING,
-    ),
-]
-WeightDecay = Annotated[
-    float, Option(help="Times each weight, added to its gradient.", rich_help_panel=_TRAINING)
-]
-UntilProved = Annotated[
-    bool,
-    Option(
-        "--until-proved",
-        help="Stop before --epochs, once it is right on every input.",
-        rich_help_panel=_TRAINING,
-    ),
-]
-SecondHead = Annotated[
-    bool,
-    Option(
-        "--second-head",
-        help="Keep the start's head for its old task, and train a new one.",
-        rich_help_panel=_START,
-    ),
-]
-Loss = Annotated[str | None, Option(help="bce (default), mse or hinge.", rich_help_panel=_TRAINING)]
-Optimizer = Annotated[
-    str | None,
-    Option(help="gd (default), sgd or adam (default for points).", rich_help_panel=_TRAINING),
-]
-Rate = Annotated[
-    float | None,
-    Option(
-        "--lr",
-        help="Learning rate. Default: 0.1; 0.02 for adam on points.",
-        rich_help_panel=_TRAINING,
-    ),
-]
-Epochs = Annotated[
-    int | None, Option(help="Default: 20000; 2000 for points.", rich_help_panel=_TRAINING)
-]
-Backend = Annotated[
-    str | None, Option(help="numpy or numba (default if installed).", rich_help_panel=_TRAINING)
-]
-
-Source = Annotated[
-    str | None,
-    Option(
-        "--from",
-        metavar="SOURCE",
-        help="Start from an exact solution of this function, or from a saved run or network.",
-        rich_help_panel=_START,
-    ),
-]
-SourceOutput = Annotated[
-    str | None, Option(help="Which output of the SOURCE file.", rich_help_panel=_START)
-]
-SourcePositive = Annotated[
-    str | None,
-    Option(metavar="CLASS", help="Which class of the SOURCE file is 1.", rich_help_panel=_START),
-]
 Activation = Annotated[
     str | None,
     Option(help="Of a network whose file does not say: sigmoid (default), tanh, relu, step, .."),
@@ -201,36 +116,12 @@ Coding = Annotated[
     str | None,
     Option("--inputs", help="What such a network expects on the cube: pm1 (-1/+1) or 01."),
 ]
-Seed = Annotated[
-    int,
-    Option(help="For the start, the batches, the sample and the holdout.", rich_help_panel=_START),
-]
-StartScale = Annotated[
-    float, Option(help="A random start's weights are uniform within this.", rich_help_panel=_START)
-]
-BetaHidden = Annotated[
-    float | None,
-    Option(help="Scales the start's hidden layer. Default: 4 if exact.", rich_help_panel=_START),
-]
-BetaOutput = Annotated[
-    float | None,
-    Option(help="Scales the start's output unit. Default: 3 if exact.", rich_help_panel=_START),
-]
-IdleBias = Annotated[
-    float, Option(help="The bias of added idle units, before scaling.", rich_help_panel=_START)
-]
-Jitter = Annotated[
-    float, Option(help="Standard deviation of noise added to the start.", rich_help_panel=_START)
-]
-
 Test = Annotated[
-    str | None,
-    Option("--test", metavar="FILE", help="Also score on this data.", rich_help_panel=_DATA),
+    str | None, Option(metavar="FILE", help="Also score on this data.", rich_help_panel=_DATA)
 ]
 HoldoutShare = Annotated[
     float | None,
     Option(
-        "--holdout",
         metavar="SHARE",
         help="Keep this share of the rows out of training, such as 0.2.",
         rich_help_panel=_DATA,
@@ -244,6 +135,47 @@ Probe = Annotated[
         rich_help_panel=_DATA,
     ),
 ]
+Source = Annotated[
+    str | None,
+    Option(
+        "--from",
+        metavar="SOURCE",
+        help="Start from an exact solution of this function, or from a saved run or network.",
+        rich_help_panel=START,
+    ),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Data:
+    """The flags of `study` and `train` that say which rows to take, and what to start from."""
+
+    n: Inputs = None
+    output: Output = None
+    columns: Columns = None
+    positive: Positive = None
+    source: Source = None
+    from_output: Annotated[
+        str | None, Option(help="Which output of the SOURCE file.", rich_help_panel=START)
+    ] = None
+    from_positive: Annotated[
+        str | None,
+        Option(metavar="CLASS", help="Which class of the SOURCE file is 1.", rich_help_panel=START),
+    ] = None
+    inputs: Coding = None
+    seed: Annotated[
+        int,
+        Option(
+            help="For the start, the batches, the sample and the holdout.", rich_help_panel=START
+        ),
+    ] = 0
+    test: Test = None
+    holdout: HoldoutShare = None
+    probe: Probe = None
+
+    @property
+    def selection(self) -> "Selection":
+        return selection(self.output, self.columns, self.positive, self.n)
 
 
 def numbers(option: str, given: list[str], kind: Callable[[str], Number]) -> list[Number]:

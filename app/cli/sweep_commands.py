@@ -3,21 +3,22 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from typer import Argument, Option
 
 from cubecut.cli import options as o
 from cubecut.cli.output import answer, indented, showing_progress, wrapped
+from cubecut.cli.spread import GRID, grid_flags
 from cubecut.runtime.deadline import Deadline
-from cubecut.runtime.errors import counted
+from cubecut.runtime.errors import argument, counted
 from cubecut.runtime.files import as_text
+from cubecut.runtime.options import SWEPT
 
 if TYPE_CHECKING:
+    from cubecut.exact.networks.targets import Target
     from cubecut.numeric import Sweep
-    from cubecut.numeric.model.task import Task
 
-_GRID = "Grid: repeat an option, or list its values with commas"
 _MOST_GROUPS, _MOST_CLASSES = 100, 5
 _COLUMN_NOTES = {
     "right": "'Right' is about the networks themselves, on the rows that they were trained on.",
@@ -29,10 +30,17 @@ _COLUMN_NOTES = {
 }
 
 
-def _axis(name: str, help_text: str) -> Any:
-    return Option(name, metavar="LIST", help=help_text, rich_help_panel=_GRID)
+def _grid(**given: Any) -> dict[str, Any]:
+    """The keywords for `numeric.sweep`, with the words of each axis read."""
+    keywords = dict(given)
+    for axis in (each for each in SWEPT if each.help.is_axis):
+        if words := keywords.pop(axis.name, None):
+            kind = (get_args(axis.kind) or [axis.kind])[0]
+            keywords[axis.name] = o.numbers(argument(axis.name), words, kind)
+    return keywords
 
 
+@grid_flags(_grid)
 def sweep(
     targets: Annotated[
         list[str],
@@ -46,25 +54,8 @@ def sweep(
             "--from",
             metavar="SOURCE",
             help="A function, run or network to start from, or 'random'. Repeat it for several.",
-            rich_help_panel=_GRID,
+            rich_help_panel=GRID,
         ),
-    ] = None,
-    activation: Annotated[
-        list[str] | None,
-        _axis("--activation", "sigmoid (default), relu, tanh, leaky_relu; or a source file's."),
-    ] = None,
-    hidden: Annotated[
-        list[str] | None, _axis("--hidden", "Hidden units. Default: n; 8 for points.")
-    ] = None,
-    lr: Annotated[list[str] | None, _axis("--lr", "Learning rates.")] = None,
-    start_scale: Annotated[
-        list[str] | None, _axis("--start-scale", "For random starts. Default: 1.")
-    ] = None,
-    idle_bias: Annotated[
-        list[str] | None, _axis("--idle-bias", "For added units, before scaling. Default: -1.")
-    ] = None,
-    jitter: Annotated[
-        list[str] | None, _axis("--jitter", "Noise on the start. Default: 0.")
     ] = None,
     seed: Annotated[int, Option(help="Each group's runs have the seeds from this one on.")] = 0,
     n: o.Inputs = None,
@@ -74,49 +65,27 @@ def sweep(
     shared: Annotated[
         bool, Option("--shared", help="All targets share one hidden layer, each with a head.")
     ] = False,
-    shortcuts: o.TrainedShortcuts = False,
-    second_head: o.SecondHead = False,
-    sample: o.Sample = None,
     inputs: o.Coding = None,
-    beta_hidden: o.BetaHidden = None,
-    beta_output: o.BetaOutput = None,
-    loss: o.Loss = None,
-    optimizer: o.Optimizer = None,
-    batch: o.Batch = None,
-    weight_decay: o.WeightDecay = 0,
-    epochs: o.Epochs = None,
-    backend: o.Backend = None,
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
     as_json: o.AsJson = False,
+    *,
+    grid: dict[str, Any],
 ) -> None:
     """Train many networks over a grid of settings, and give rates."""
-    lists = {
-        "hidden": hidden,
-        "lr": lr,
-        "start_scale": start_scale,
-        "idle_bias": idle_bias,
-        "jitter": jitter,
-    }
-    grid: dict[str, Any] = {
-        key: o.numbers("--" + key.replace("_", "-"), given, int if key == "hidden" else float)
-        for key, given in lists.items()
-        if given
-    }
     with showing_progress():
         from cubecut import formats, numeric
-        from cubecut.formats.targets import is_network_file, task_to_train
-        from cubecut.numeric.api.tasks import TaskLike
+        from cubecut.formats.targets import is_network_file, target_to_train
         from cubecut.report.summary import summary_folder, write_summary
 
         selection = o.selection(output, columns, positive, n)
         lists_of_heads = [targets] if shared else [[target] for target in targets]
-        data = [task_to_train(heads, selection) for heads in lists_of_heads]
-        kinds = [kind for text in activation or () for kind in text.replace(",", " ").split()]
+        data = [target_to_train(heads, selection) for heads in lists_of_heads]
         # With a file to start from, the activation says how to read it, as in train.
-        of_files = (
-            kinds.pop() if len(kinds) == 1 and any(map(is_network_file, sources or ())) else None
-        )
+        of_files = None
+        if len(grid.get("activation", ())) == 1 and any(map(is_network_file, sources or ())):
+            (of_files,) = grid["activation"]
+            grid["activation"] = of_files if of_files == "relu" else None
         named = {
             as_text(name): None
             if name == "random"
@@ -125,29 +94,17 @@ def sweep(
         }
         folder = summary_folder(out)
         result = numeric.sweep(
-            list[TaskLike](data),
+            data,
             runs=runs,
             out=out,
             sources=named,
-            activation=kinds or ("relu" if of_files == "relu" else None),
-            shortcuts=shortcuts,
-            second_head=second_head,
-            sample=sample,
-            batch=batch,
-            weight_decay=weight_decay,
-            beta_hidden=beta_hidden,
-            beta_output=beta_output,
-            loss=loss,
-            optimizer=optimizer,
-            epochs=epochs,
             seed=seed,
-            backend=backend,
             workers=workers,
             scheduler=scheduler,
             **grid,
         )
         paths = (out / "rows.csv", *write_summary(result, folder))
-    readings = {task.name: task.tables[0].reading if task.tables else None for task in data}
+    readings = {target.name: target.reading for target in data}
     answer(
         as_json,
         lambda: result.to_json() | {"paths": paths, "readings": readings},
@@ -155,13 +112,16 @@ def sweep(
     )
 
 
-def _swept(result: "Sweep", targets: Sequence["Task"], paths: tuple[Path, ...]) -> Iterator[str]:
+def _swept(result: "Sweep", targets: Sequence["Target"], paths: tuple[Path, ...]) -> Iterator[str]:
     yield from (target.echo for target in targets)
     first = result.plan.groups[0].experiment
-    kind = "" if len(result.plan.activation) > 1 else first.shape.kind.removesuffix("network")
-    networks = counted(len(result), kind * result.plan.is_extended + "network")
-    shortcuts = " with shortcuts" * first.shape.shortcuts
-    yield f"{networks}{shortcuts}; {first.settings.loss}, {first.settings.backend}\n"
+    noun = "network"
+    if result.plan.is_extended and len(result.plan.grid["activation"]) == 1:
+        noun = f"{first.layout.operation.label} network"
+    networks = counted(len(result), noun)
+    if first.layout.shortcuts:
+        networks += " with shortcuts"
+    yield f"{networks}; {first.settings.loss}, {first.settings.backend}\n"
     table = result.table()
     yield table.to_text(_MOST_GROUPS)
     notes = [text for column, text in _COLUMN_NOTES.items() if column in table.columns]
@@ -172,7 +132,7 @@ def _swept(result: "Sweep", targets: Sequence["Task"], paths: tuple[Path, ...]) 
         yield from ("\nClasses of minimal networks reached", *indented(reached, 20))
     if diverged := sum(group.diverged for group in result.groups):
         yield f"\n{counted(diverged, 'run')} diverged, and stopped early."
-    is_fixed = not (result.plan.batch or result.plan.sample) and any(
+    is_fixed = not (first.options.batch or first.options.sample) and any(
         not group.experiment.recipe.is_random for group in result.plan.groups
     )
     if result.plan.runs > 1 and is_fixed:
@@ -205,15 +165,17 @@ def replay(
     """Rerun one network of a sweep, bit for bit, as a full study with its report."""
     with showing_progress():
         from cubecut import numeric
-        from cubecut.analysis.result import solve_for
-        from cubecut.cli import training_pages
+        from cubecut.cli.training_pages import tell
+        from cubecut.numeric.answers.account import Account
+        from cubecut.numeric.inspection.sections import inspect_subject
+        from cubecut.numeric.inspection.subject import Subject
         from cubecut.study.folder import study_folder, write_study
-        from cubecut.study.job import compared
 
         results, deadline = numeric.Sweep.load(folder), Deadline(time_limit)
         destination = study_folder(out or folder / f"row-{row}", "replay")
         with deadline.paused():
-            run = replace(results.replay(row), command=o.command_line())
-        result = compared(run, solve_for(run, deadline), deadline, follows=True)
-        paths = write_study(result, destination)
-    answer(as_json, lambda: result.to_json() | {"paths": paths}, training_pages.told(result, paths))
+            run = replace(results.replay(row).model, command=o.command_line())
+        subject = replace(Subject.of(run).with_earlier_snapshots(), wants_exact_answer=True)
+        account = Account(inspect_subject(subject, deadline))
+        paths = write_study(account, destination)
+    tell(account, paths, as_json)

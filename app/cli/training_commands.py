@@ -2,84 +2,52 @@
 
 import os
 import re
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 from cubecut.cli import options as o
 from cubecut.cli.output import DONE, UNDECIDED, answer, showing_progress
+from cubecut.cli.spread import data_flags, training_flags
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, OPTIONAL_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.files import allow_replacing
+from cubecut.runtime.options import Options
 from cubecut.runtime.outputs import require_replaceable
 
 
+@training_flags
+@data_flags
 def study(
-    context: Context,
     targets: o.TargetsToLearn,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Default: a folder named after the study.")
     ] = None,
     time_limit: o.TimeLimit = 60,
-    n: o.Inputs = None,
-    output: o.Output = None,
-    columns: o.Columns = None,
-    positive: o.Positive = None,
-    source: o.Source = None,
-    from_output: o.SourceOutput = None,
-    from_positive: o.SourcePositive = None,
-    second_head: o.SecondHead = False,
-    inputs: o.Coding = None,
-    seed: o.Seed = 0,
-    start_scale: o.StartScale = 1,
-    beta_hidden: o.BetaHidden = None,
-    beta_output: o.BetaOutput = None,
-    idle_bias: o.IdleBias = -1,
-    jitter: o.Jitter = 0,
-    hidden: o.Hidden = None,
-    activation: o.TrainedActivation = None,
-    shortcuts: o.TrainedShortcuts = False,
-    sample: o.Sample = None,
-    loss: o.Loss = None,
-    optimizer: o.Optimizer = None,
-    lr: o.Rate = None,
-    batch: o.Batch = None,
-    weight_decay: o.WeightDecay = 0,
-    epochs: o.Epochs = None,
-    until_proved: o.UntilProved = False,
-    backend: o.Backend = None,
-    test: o.Test = None,
-    holdout: o.HoldoutShare = None,
-    probe: o.Probe = None,
     as_json: o.AsJson = False,
+    *,
+    data: o.Data,
+    options: Options,
 ) -> None:
     """The main job: solve a function exactly, train a network on it, compare, and report."""
     with showing_progress():
-        from cubecut.cli import training_pages
-        from cubecut.cli.setup import Setup
+        from cubecut.cli.training_pages import tell
+        from cubecut.cli.training_setup import Setup
+        from cubecut.numeric.answers.account import Account
         from cubecut.study.folder import study_folder, write_study
         from cubecut.study.job import conduct
 
-        setup = Setup.of(context.params)
-        options, point, deadline = setup.options, setup.probe, Deadline(time_limit)
-        folder = study_folder(out or _new_folder(targets, source), "study")
-        begun = setup.begun(deadline.within(deadline.seconds_left / 2))
-        result = conduct(
-            setup.task, begun, options, seed, deadline, setup.test, point, setup.stamped
-        )
+        setup, deadline = Setup.of(targets, data, options), Deadline(time_limit)
+        folder = study_folder(out or _new_folder(targets, data.source), "study")
+        experiment = setup.experiment(deadline.share(0.5))
+        found = conduct(experiment, data.seed, deadline, setup.test, setup.probe, setup.stamped)
         if not out:  # another study may have taken the name meanwhile
-            folder = study_folder(_new_folder(targets, source), "study")
-        paths = write_study(result, folder)
-    undecided = result.answer and not result.answer.settled
-    answer(
-        as_json,
-        lambda: result.to_json() | {"paths": paths},
-        training_pages.told(result, paths),
-        UNDECIDED if undecided else DONE,
-    )
+            folder = study_folder(_new_folder(targets, data.source), "study")
+        account = Account(found)
+        paths = write_study(account, folder)
+    tell(account, paths, as_json, UNDECIDED if found.answer and not found.answer.settled else DONE)
 
 
 def _new_folder(targets: list[str], source: str | None) -> Path:
@@ -92,8 +60,9 @@ def _new_folder(targets: list[str], source: str | None) -> Path:
     return next(folder for folder in candidates if not os.path.lexists(folder))
 
 
+@training_flags
+@data_flags
 def train(
-    context: Context,
     targets: o.TargetsToLearn,
     init: Annotated[
         Path | None,
@@ -112,84 +81,47 @@ def train(
             "Seconds for all exact work. Default: 10, or 60 on a sample; 60 more to solve a SOURCE."
         ),
     ] = None,
-    n: o.Inputs = None,
-    output: o.Output = None,
-    columns: o.Columns = None,
-    positive: o.Positive = None,
-    source: o.Source = None,
-    from_output: o.SourceOutput = None,
-    from_positive: o.SourcePositive = None,
-    second_head: o.SecondHead = False,
-    inputs: o.Coding = None,
-    seed: o.Seed = 0,
-    start_scale: o.StartScale = 1,
-    beta_hidden: o.BetaHidden = None,
-    beta_output: o.BetaOutput = None,
-    idle_bias: o.IdleBias = -1,
-    jitter: o.Jitter = 0,
-    hidden: o.Hidden = None,
-    activation: o.TrainedActivation = None,
-    shortcuts: o.TrainedShortcuts = False,
-    sample: o.Sample = None,
-    loss: o.Loss = None,
-    optimizer: o.Optimizer = None,
-    lr: o.Rate = None,
-    batch: o.Batch = None,
-    weight_decay: o.WeightDecay = 0,
-    epochs: o.Epochs = None,
-    until_proved: o.UntilProved = False,
-    backend: o.Backend = None,
-    test: o.Test = None,
-    holdout: o.HoldoutShare = None,
-    probe: o.Probe = None,
     as_json: o.AsJson = False,
+    *,
+    data: o.Data,
+    options: Options,
 ) -> None:
     """Train one network, with every event at its epoch."""
     with showing_progress():
-        from cubecut import formats
-        from cubecut.cli import training_pages
-        from cubecut.cli.setup import Setup
-        from cubecut.numeric.api.training import require_inputs
-        from cubecut.numeric.runs.launch import run_experiment
-        from cubecut.numeric.storage.runs import run_file
-        from cubecut.numeric.training.experiment import Experiment
-        from cubecut.study.job import compared, require_options, with_test
+        from cubecut.cli.training_pages import tell
+        from cubecut.cli.training_setup import Setup
+        from cubecut.numeric.answers.account import Account
+        from cubecut.numeric.inspection.sections import inspect_subject
+        from cubecut.numeric.inspection.subject import Subject
+        from cubecut.numeric.runs.launch import run_experiment, untrained
+        from cubecut.numeric.storage.runs import run_file, save_run
 
-        if sum(start is not None for start in (init, resume, source)) > 1:
+        if sum(start is not None for start in (init, resume, data.source)) > 1:
             raise BadInput("give only one of --init, --resume and --from")
-        path = init or resume
-        file = formats.read_network(path, activation=activation, inputs=inputs) if path else None
-        setup = Setup.of(context.params, file)
-        point, options = setup.probe, setup.options
-        is_sampled = sample or (file and file.run and file.run.sampled_from)
-        default = DEFAULT_TIME_LIMIT if is_sampled else OPTIONAL_TIME_LIMIT
-        deadline = Deadline(default if time_limit is None else time_limit)
+        setup = Setup.of(targets, data, options, init, resume)
         if resume:  # the longer run holds all of the shorter one
             allow_replacing(run_file(resume))
         if out:
             require_replaceable(out)
-        if file:
-            require_inputs(file.network, setup.task)
-            width = file.imported.network.widths[1]
-            options = replace(options, hidden=width if hidden is None else hidden)
-        with deadline.paused() if time_limit is None else nullcontext():
-            share = (
-                Deadline(DEFAULT_TIME_LIMIT)
-                if time_limit is None
-                else deadline.within(time_limit / 2)
-            )
-            begun = setup.begun(share)
-        with deadline.paused():
-            if resume:
+        default = DEFAULT_TIME_LIMIT if setup.is_sampled else OPTIONAL_TIME_LIMIT
+        deadline = Deadline(default if time_limit is None else time_limit)
+        if resume:
+            with deadline.paused():
                 run = setup.resumed(resume)
+        else:
+            if time_limit is None:  # a SOURCE is then solved in time of its own
+                with deadline.paused():
+                    experiment = setup.experiment(Deadline(DEFAULT_TIME_LIMIT))
             else:
-                experiment = Experiment.of(setup.task, begun, options)
-                require_options(experiment, setup.test, point)
-                run = run_experiment(experiment, seed)
-            run = with_test(setup.stamped(run), setup.test)
-            paths = (run.save(out),) if out else ()
-        result = compared(run, None, deadline, point)
-    answer(as_json, lambda: result.to_json() | {"paths": paths}, training_pages.told(result, paths))
+                experiment = setup.experiment(deadline.share(0.5))
+            with deadline.paused():
+                untrained(experiment, 0).with_test(setup.test)  # a bad test is refused at once
+                run = run_experiment(experiment, data.seed)
+        with deadline.paused():
+            run = setup.stamped(run).with_test(setup.test)
+            paths = (save_run(run, out),) if out else ()
+        found = inspect_subject(replace(Subject.of(run), probe=setup.probe), deadline)
+    tell(Account(found), paths, as_json)
 
 
 def report(

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from cubecut.exact import BooleanFunction, Plane
-from cubecut.exact.claims.language import Claim, Given, Names, json_in, parse_claim
+from cubecut.exact.claims.language import Claim, Names, json_in, parse_claim
 from cubecut.exact.model.numbers import exact_number
+from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.targets import Target
 from cubecut.formats.lines import Selection, at_line, numbered_lines
 from cubecut.formats.networks import network_in, read_network
 from cubecut.formats.planes import read_planes
-from cubecut.formats.targets import function_in, functions_in, is_file_name, task_in
+from cubecut.formats.targets import function_in, functions_in, is_file_name, target_in
 from cubecut.formats.weights.files import binary_reader, read_written
 from cubecut.numeric.importers.models import import_model
 from cubecut.numeric.storage.runs import run_file
@@ -61,12 +62,12 @@ class FileNames(Names):
     def target(self, text: str, outputs: int) -> Target:
         if not is_file_name(text, self.folder):
             return super().target(text, outputs)
-        task = task_in(self.folder / text, replace(self.selection, takes_all=outputs > 1))
-        if task.target is None:
-            raise BadInput(f"{task.name} holds points that are not corners of a cube")
-        return task.target
+        target = target_in(self.folder / text, replace(self.selection, takes_all=outputs > 1))
+        if not target.is_boolean:
+            raise BadInput(f"{target.name} holds points that are not corners of a cube")
+        return target
 
-    def network(self, text: str) -> Given | Any:
+    def network(self, text: str) -> Reading | Any:
         """Fields with W1 are read as steps, unless they or the options say more."""
         path, fields = self.folder / text.strip("'\""), None
         if text.startswith("{"):
@@ -81,9 +82,7 @@ class FileNames(Names):
             imported = import_model(json.loads(text), self.activation, self.inputs)
         else:
             imported = read_network(path, activation=self.activation, inputs=self.inputs).imported
-        readout = imported.readout_for(self.readout) or imported.network.readout
-        network = replace(imported.network, readout=readout)
-        return Given(network, imported.assumed_activation, imported.notes)
+        return imported.with_readout(self.readout)
 
 
 def _has_steps(fields: object) -> bool:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from cubecut.proofs.checker.networks.target import MAX_OUTPUTS
-from cubecut.runtime.errors import BadInput, brief, require_integer
+from cubecut.runtime.errors import BadInput, argument, brief, require_integer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +50,9 @@ def pick_output(names: Sequence[str], output: str | int | None) -> int:
     if output is None:
         if len(names) == 1:
             return 0
-        raise BadInput(f"there are {len(names)} outputs; pick one with --output: {choices}")
+        raise BadInput(
+            f"there are {len(names)} outputs; pick one with {argument('output')}: {choices}"
+        )
     wanted = str(output).strip()
     for labels in (
         names,

@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.cube import natural_order
+from cubecut.exact.networks.activations import DEFAULT_ACTIVATION
 from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.stored import is_layered
 from cubecut.formats.weights.files import READERS, binary_reader, read_written
 from cubecut.numeric import LayeredRun, Network, Run
-from cubecut.numeric.api.networks import network_of, start_of
-from cubecut.numeric.importers.imported import DEFAULT_ACTIVATION, Imported
-from cubecut.numeric.importers.models import import_model
+from cubecut.numeric.api.networks import network_of, reading_of, start_of
 from cubecut.numeric.storage.runs import is_run, run_file, run_from_json
 from cubecut.proofs import MalformedCertificate
 from cubecut.proofs.checker.networks.target import Target
@@ -36,7 +37,7 @@ class NetworkFile:
     run: Run | LayeredRun | None
     activation: str
     assumed_activation: bool
-    imported: Imported
+    imported: Reading
 
     @property
     def start(self) -> Run | LayeredRun | Network | LayeredNetwork:
@@ -58,7 +59,7 @@ def read_network(
                 )
             run = Run.of(run_from_json(model)) if is_run(model) else None
             model = run or network_in(model)
-        imported = import_model(model, activation, inputs)
+        imported = reading_of(model, activation, inputs)
         imported = replace(imported, notes=(*contents.notes, *imported.notes))
         if contents.is_json and {"architecture", "target", "claims"} <= contents.model.keys():
             network = _on_all_inputs(imported.network, contents.model["target"])
@@ -83,7 +84,7 @@ def network_in(document: Any) -> Any:
         *(claim.get("evidence") for claim in claims if isinstance(claim, dict)),
     ]
     built = (part["network"] for part in parts if isinstance(part, dict) and "network" in part)
-    exact = ({"inputs": "pm1"} | network for network in built if _is_ours(network))
+    exact = ({"inputs": Coding.SIGNS} | network for network in built if _is_ours(network))
     return document["final"] if _is_ours(document.get("final")) else next(exact, document)
 
 

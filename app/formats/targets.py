@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cubecut.exact import BooleanFunction, LayeredNetwork, boolean_function
+from cubecut.exact.networks.alignment import joined
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.notation.targets import target_of
 from cubecut.formats.lines import Selection
@@ -19,12 +20,12 @@ from cubecut.formats.tables.sheet import read_sheet
 from cubecut.formats.tables.table import read_table
 from cubecut.formats.truth import is_truth, read_truth
 from cubecut.numeric import LayeredRun, Network, Run
-from cubecut.numeric.api.data import dataset, is_point_set
-from cubecut.numeric.api.tasks import task_to_learn
-from cubecut.numeric.model.data import Dataset
-from cubecut.numeric.model.task import Task
+from cubecut.numeric.api.data import dataset
+from cubecut.numeric.api.targets import as_target, is_point_set
 from cubecut.numeric.storage.runs import run_file
-from cubecut.runtime.errors import BadInput, brief
+from cubecut.numeric.views.dataset import Dataset, has_dataset_form
+from cubecut.numeric.views.task import Task, task_view
+from cubecut.runtime.errors import BadInput, argument, brief
 from cubecut.runtime.files import PathLike, as_text, read_text, reading, suffix_of
 
 _BY_CONTENT = {".pla": is_pla, ".arff": is_arff, ".truth": is_truth}
@@ -57,7 +58,7 @@ def read_target(
     `output` picks one of a file's outputs, by name or from 1. In a table, `columns` names the
     inputs in their order, and `positive` is the class that counts as 1.
     """
-    return target_in(source, _selection(output, n, columns, positive))
+    return dataset(_read(source, _selection(output, n, columns, positive)), n=n)
 
 
 def read_function(
@@ -76,7 +77,8 @@ def read_outputs(
     source: PathLike, *, n: int | None = None, columns: Sequence[str | int] | None = None
 ) -> Task:
     """All of a file's outputs, or all classes of its one target, for a network with as many."""
-    return task_in(source, replace(_selection(None, n, columns, None), takes_all=True))
+    selection = replace(_selection(None, n, columns, None), takes_all=True)
+    return task_view(target_in(source, selection))
 
 
 def _selection(
@@ -89,64 +91,42 @@ def _selection(
     return Selection(output=output, n=n, columns=listed, positive=positive)
 
 
-def task_in(source: PathLike, selection: Selection) -> Task:
+def target_in(source: PathLike, selection: Selection) -> Target:
     """With as many outputs as the selection takes, on a cube of any size."""
-    return _with_inputs(_read(source, selection), selection.n)
+    return as_target(_read(source, selection), selection.n)
 
 
-def _with_inputs(found: Task | str, n: int | None) -> Task:
-    return Task(target_of(found, n)) if isinstance(found, str) else found.with_inputs(n)
-
-
-def task_to_train(sources: Sequence[PathLike], selection: Selection) -> Task:
+def target_to_train(sources: Sequence[PathLike], selection: Selection) -> Target:
     """All their outputs, each a head. One column of several classes needs a `positive` one."""
-    tasks = [task_to_learn(_all_outputs(source, selection), selection.n) for source in sources]
-    return Task.joined(tasks).listed()
+    return joined([_all_outputs(source, selection) for source in sources])
 
 
-def _all_outputs(source: PathLike, selection: Selection) -> Task | str:
-    found = _read(source, replace(selection, takes_all=True))
-    return _read(source, selection) if isinstance(found, Task) and found.has_classes else found
-
-
-def target_in(source: PathLike, selection: Selection) -> Dataset:
-    return dataset(_only_output(source, selection), n=selection.n)
-
-
-def _only_output(source: PathLike, selection: Selection) -> Dataset | BooleanFunction | str:
-    found = _read(source, selection)
-    if isinstance(found, str):
-        return found
-    return found.target.outputs[0] if found.target and not found.tables else found.tables[0]
+def _all_outputs(source: PathLike, selection: Selection) -> Target:
+    found = target_in(source, replace(selection, takes_all=True))
+    return target_in(source, selection) if found.has_classes else found
 
 
 def function_in(source: PathLike, selection: Selection) -> BooleanFunction:
-    found = _only_output(source, selection)
-    if not isinstance(found, Dataset):
-        return boolean_function(found, n=selection.n)
-    if found.function is None:
-        raise _not_boolean(found)
-    return boolean_function(found.function, n=selection.n)
+    found = _read(source, selection)
+    function = found if isinstance(found, str) else _boolean(found).functions[0]
+    return boolean_function(function, n=selection.n)
 
 
 def functions_in(sources: Sequence[PathLike], selection: Selection) -> Target:
     """All of them, with all outputs of each file unless the selection picks one."""
-    targets = []
-    for source in sources:
-        task = _with_inputs(_all_outputs(source, selection), selection.n)
-        if task.target is None:
-            raise _not_boolean(task.tables[0])
-        targets.append(task.target)
-    return Target.joined(targets)
+    return joined([_boolean(_all_outputs(source, selection)) for source in sources])
 
 
-def _not_boolean(data: Dataset) -> BadInput:
-    return BadInput(
-        f"{data.name} holds points that are not corners of a cube (0/1 or -1/+1, up to 20 "
+def _boolean(target: Target) -> Target:
+    if target.is_boolean:
+        return target
+    message = (
+        f"{target.name} holds points that are not corners of a cube (0/1 or -1/+1, up to 20 "
         "inputs), so exact plane counts do not apply; train, inspect and study take it"
-        + ", and --columns picks inputs"
-        * bool(data.reading)
     )
+    if target.reading:
+        message += f", and {argument('columns')} picks inputs"
+    raise BadInput(message)
 
 
 def is_network_file(source: PathLike) -> bool:
@@ -164,20 +144,22 @@ def read_source(
 ) -> Run | LayeredRun | Network | LayeredNetwork | Dataset | Task:
     """A SOURCE to start training from: a study's folder, a saved run or network, or any TARGET."""
     if not is_network_file(source):
-        task = task_to_train([source], Selection())
-        return task.data or task
+        target = target_to_train([source], Selection())
+        return dataset(target) if has_dataset_form(target) else task_view(target)
     file = read_network(source, activation=activation, inputs=inputs)
     if file.assumed_activation:
         warnings.warn(f"{source} does not record its activation; assuming sigmoid", stacklevel=2)
     return file.start
 
 
-def _read(source: PathLike, selection: Selection) -> Task | str:
+def _read(source: PathLike, selection: Selection) -> Target | str:
     if not is_file_name(source):
         if selection.output is not None:
-            raise BadInput(f"--output picks among a file's outputs, and {brief(source)} is no file")
+            raise BadInput(
+                f"{argument('output')} picks among a file's outputs, and {brief(source)} is no file"
+            )
         _refuse_table_options(selection, brief(source))
-        return Task.of([dataset(str(source))]) if is_point_set(str(source)) else str(source)
+        return as_target(str(source)) if is_point_set(str(source)) else str(source)
     with reading(source) as path:
         if (kind := suffix_of(path)) in _SPREADSHEETS:
             raise BadInput("save the spreadsheet as CSV")
@@ -186,10 +168,13 @@ def _read(source: PathLike, selection: Selection) -> Task | str:
             kind = next((suffix for suffix, fits in _BY_CONTENT.items() if fits(text)), ".csv")
         if kind in _LOGIC_READERS:
             _refuse_table_options(selection, "this")
-            return Task(target_of(_LOGIC_READERS[kind](text, name, selection)))
+            return target_of(_LOGIC_READERS[kind](text, name, selection))
         return read_table(read_arff(text) if kind == ".arff" else read_sheet(text), name, selection)
 
 
 def _refuse_table_options(selection: Selection, subject: str) -> None:
     if selection.columns is not None or selection.positive is not None:
-        raise BadInput(f"--columns and --positive are for tables, and {subject} is none")
+        raise BadInput(
+            f"{argument('columns')} and {argument('positive')} are for tables, and {subject} is "
+            "none"
+        )

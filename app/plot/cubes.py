@@ -11,8 +11,8 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch, Polygon
 
 from cubecut import exact
+from cubecut.exact.networks.activations import Floats
 from cubecut.exact.notation.functions import FunctionLike
-from cubecut.numeric.model.data import Floats
 from cubecut.plot import canvas, palette
 from cubecut.plot.regions import shade
 from cubecut.plot.scene import CROSS, EDGE_STYLES, Planes, Scene, edge_keys, frame
@@ -94,7 +94,7 @@ def keys(scenes: Sequence[Scene], *, codes: bool = True) -> list[Artist]:
         {i for scene in scenes for i, plane in enumerate(scene.planes) if _is_drawn(plane)}
     )
     entries = first.corner_keys() + edge_keys(list(EDGE_STYLES)) + canvas.unit_keys(drawn, "plane")
-    if first.function.n == 2 and first.network:
+    if first.function.n == 2 and first.steps:
         entries.append(Patch(color=palette.SHADE, label="output 1"))
     if codes and 0 < len(first.planes) <= _LONGEST_CODE:
         entries.append(
@@ -116,8 +116,8 @@ def _is_drawn(plane: exact.Plane) -> bool:
 
 def _draw_lines(ax: Axes, scene: Scene) -> None:
     window = (-_REACH, _REACH) * 2
-    if scene.network:
-        shade(ax, scene.network, window)
+    if scene.steps:
+        shade(ax, scene.steps, window)
     for index, plane in enumerate(scene.planes):
         if _is_drawn(plane):
             shrunk = exact.Plane([w * Fraction(_REACH) for w in plane.w], plane.b)

@@ -10,8 +10,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import Patch
 
 from cubecut import exact
+from cubecut.exact.networks.activations import Floats
 from cubecut.exact.notation.functions import FunctionLike
-from cubecut.numeric.model.data import Floats
 from cubecut.plot import canvas, palette
 from cubecut.plot.scene import CROSS, EDGE_STYLES, Planes, Scene, edge_keys, frame
 from cubecut.runtime.errors import require_integer

@@ -10,20 +10,20 @@ from matplotlib.ticker import MaxNLocator
 
 from cubecut.exact import LayeredNetwork
 from cubecut.exact.networks import readouts
+from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layered import Unit
-from cubecut.exact.networks.targets import Signs
 from cubecut.exact.proving.circuits import by_strength
 from cubecut.exact.proving.scores import corners_with_target
-from cubecut.numeric import Audit, Inspection
-from cubecut.numeric.comparison.audit import Score
-from cubecut.numeric.comparison.series import Series
-from cubecut.numeric.model.data import Floats, coded
+from cubecut.numeric.answers.series import Series
+from cubecut.numeric.inspection.findings import Findings, Score
+from cubecut.numeric.views.inspection import FindingsView, as_findings
 from cubecut.plot import canvas, palette
 from cubecut.runtime.errors import BadInput, counted
 
 _WIDTH = 4.6  # one column of a paper, and legible on a phone
 _MOST_ROWS, _MOST_WORK = 1 << 16, 1 << 31
-_MOST_NODES, _WEAKEST = 12, 0.1
+_MOST_NODES, _WEAKEST, _LONGEST_NAME = 12, 0.1, 12
 _SIGNS: dict[bool, canvas.Style] = {
     True: {"color": palette.UNIT_COLOURS[0], "linestyle": "-"},
     False: {"color": palette.UNIT_COLOURS[1], "linestyle": (0, (3, 1.5))},
@@ -35,35 +35,29 @@ _VERDICTS: dict[str, canvas.Style] = {
 }
 
 
-def _audit(found: Audit | Inspection) -> Audit:
-    audit = found.audit if isinstance(found, Inspection) else found
-    if not isinstance(audit, Audit):
-        raise BadInput(f"this figure takes what numeric.inspect gives, not {type(found).__name__}")
-    return audit
-
-
-def _rows(found: Audit) -> tuple[Floats, Signs, str]:
+def _rows(found: Findings) -> tuple[Floats, Signs, str]:
     """Inputs with their targets, and what to call them."""
     most = min(_MOST_ROWS, _MOST_WORK // sum(1 + layer.W.size for layer in found.network.layers))
-    if target := found.task.target:
+    target = found.target
+    if target.is_boolean:
         corners, is_all = corners_with_target(target, most)
         noun = "inputs" if is_all else "sampled inputs"
-        return coded(corners > 0, found.network.inputs), target.at(corners), noun
-    X, wanted = found.task.arrays()
+        return found.network.coding.rows(corners), target.at(corners), noun
+    X, wanted = found.target.arrays()
     rows = canvas.spread(len(X), most)
     return X[rows], wanted[rows], "points" if len(rows) == len(X) else "sampled points"
 
 
-def proof(found: Audit | Inspection, *, ax: Axes | None = None) -> Axes:
+def proof(found: FindingsView | Findings, *, ax: Axes | None = None) -> Axes:
     """How far the outputs are on their right side, with the proved margin or the counterexample."""
-    audit, ax = _audit(found), canvas.axes(ax, _WIDTH, 3.3)
-    network, verdict, (X, wanted, noun) = audit.network, audit.proof, _rows(audit)
+    found, ax = as_findings(found), canvas.axes(ax, _WIDTH, 3.3)
+    network, verdict, (X, wanted, noun) = found.network, found.proof, _rows(found)
     outputs, marked = network(X), 0.0
     margins = readouts.margins(outputs, network.readout, wanted)
-    if verdict is not None and verdict.counterexample and audit.task.target:
+    if verdict is not None and verdict.counterexample:
         corner = np.array([verdict.counterexample])
-        values = network(coded(corner > 0, network.inputs))
-        marked = readouts.margins(values, network.readout, audit.task.target.at(corner))[0]
+        values = network(network.coding.rows(corner))
+        marked = readouts.margins(values, network.readout, found.target.at(corner))[0]
         ax.axvline(marked, color=palette.ALARM, linewidth=2, label="the counterexample")
     elif verdict and verdict.margin:
         marked = float(verdict.margin)
@@ -91,13 +85,13 @@ def bins_around_zero(values: Floats, count: int = 30) -> Floats:
     return np.asarray(step * np.arange(np.floor(low / step) - 1, np.ceil(high / step) + 2))
 
 
-def circuit(found: Audit | Inspection, *, ax: Axes | None = None) -> Axes:
+def circuit(found: FindingsView | Findings, *, ax: Axes | None = None) -> Axes:
     """The units of the circuit, with the inputs that they read. Without one, the strongest units.
 
     A layer shows up to 12 units, and those weights that have a tenth of its largest.
     """
-    audit = _audit(found)
-    network, columns = audit.network, _columns(audit)
+    found = as_findings(found)
+    network, columns = found.network, _columns(found)
     tallest = max(map(len, columns))
     ax = canvas.axes(ax, max(_WIDTH, 0.9 * len(columns)), 1.6 + 0.34 * max(tallest, 3))
     places = {
@@ -111,18 +105,18 @@ def circuit(found: Audit | Inspection, *, ax: Axes | None = None) -> Axes:
         shape |= _SIGNS[share > 0] | {"linewidth": 0.3 + 1.9 * abs(share), "alpha": 0.85}
         ax.add_patch(FancyArrowPatch(places[start], places[end], **shape))
     for node, (x, y) in places.items():
-        _draw_node(ax, audit, node, x, y)
-    kinds = ["inputs", *(layer.activation for layer in network.layers[:-1]), "outputs"]
+        _draw_node(ax, found, node, x, y)
+    kinds = ["inputs", *(layer.operation.label for layer in network.hidden_layers), "outputs"]
     names = [
-        f"{kind.replace('relu', 'ReLU').replace('_', ' ')}\n{len(column)} of {width}"
+        f"{kind}\n{len(column)} of {width}"
         for kind, column, width in zip(kinds, columns, network.widths, strict=True)
     ]
     ax.set_xticks(range(len(columns)), names)
     reach = tallest / 2 + 0.1
     ax.set(xlim=(-0.5, len(columns) - 0.5), ylim=(-reach, reach), yticks=[])
     title = "No circuit is proved: the strongest units"
-    if audit.circuit is not None:
-        title = f"The circuit: {len(audit.circuit)} of {counted(len(network.hidden_units), 'unit')}"
+    if found.circuit is not None:
+        title = f"The circuit: {len(found.circuit)} of {counted(len(network.hidden_units), 'unit')}"
     canvas.label(ax, title=title)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
@@ -131,18 +125,17 @@ def circuit(found: Audit | Inspection, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _columns(audit: Audit) -> list[list[Unit]]:
+def _columns(found: Findings) -> list[list[Unit]]:
     """What is drawn of the inputs (layer 0), of each hidden layer, and of the outputs."""
-    network, depth = audit.network, len(audit.network.layers)
-    units = by_strength(network, _rows(audit)[0])
-    if audit.circuit is not None:
-        kept = {(unit.layer, unit.unit) for unit in audit.circuit.units}
+    network, depth = found.network, len(found.network.layers)
+    units = by_strength(network, _rows(found)[0])
+    if found.circuit is not None:
+        kept = found.circuit.places
         units = [unit for unit in units if unit in kept]
     units += [(depth, output + 1) for output in range(network.outputs)]
     later = [sorted([u for u in units if u[0] == i + 1][:_MOST_NODES]) for i in range(depth)]
     inputs = [(0, j + 1) for j in range(network.n)]
-    support = audit.task.target.support if audit.task.target else ()
-    strength = {(0, j + 1): 1.0 for j in support}
+    strength = {(0, j + 1): 1.0 for j in found.target.support}
     for start, _, share in _wires(network, inputs + [unit for each in later for unit in each]):
         if start[0] == 0:
             strength[start] = max(strength.get(start, 0), abs(share))
@@ -167,32 +160,36 @@ def _wires(network: LayeredNetwork, nodes: Sequence[Unit]) -> Iterator[tuple[Uni
                 yield start, end, weight / largest
 
 
-def _draw_node(ax: Axes, audit: Audit, node: Unit, x: float, y: float) -> None:
-    (layer, number), names = node, audit.task.names
-    text = audit.task.input_names[number - 1] if layer == 0 else str(number)
-    if layer == len(audit.network.layers):
-        text = names[number - 1] if len(names) == audit.network.outputs else f"class {number - 1}"
-        text = text.rpartition(", ")[2] if ", output " in text or ", class " in text else text
-    is_hidden = 0 < layer < len(audit.network.layers)
+def _draw_node(ax: Axes, found: Findings, node: Unit, x: float, y: float) -> None:
+    (layer, number), names = node, found.target.names
+    text = found.target.input_names[number - 1] if layer == 0 else str(number)
+    if layer == len(found.network.layers):
+        text = names[number - 1] if len(names) == found.network.outputs else f"class {number - 1}"
+    is_hidden = 0 < layer < len(found.network.layers)
     box = {"boxstyle": "round", "facecolor": palette.SHADE if is_hidden else "white"}
     look: canvas.Style = {"ha": "center", "va": "center", "fontsize": canvas.SMALL, "bbox": box}
-    ax.text(x, y, canvas.short(text, 12), parse_math=False, **look)
+    ax.text(x, y, _short(text), parse_math=False, **look)
+
+
+def _short(name: str) -> str:
+    """The outputs of one file differ at the end of their names."""
+    return name if len(name) <= _LONGEST_NAME else ".." + name[2 - _LONGEST_NAME :]
 
 
 def checkpoints(series: Series, *, ax: Axes | None = None) -> Axes:
     """At each checkpoint: its scores, and below them its verdict and the size of its circuit."""
     if not isinstance(series, Series):
         raise BadInput("this figure takes what numeric.inspect_checkpoints gives")
-    has_proofs = series.last.proof is not None
+    has_proofs = series.final.proof is not None
     ax = canvas.axes(ax, _WIDTH, 4.6 if has_proofs else 3)
-    epochs, audits = list(series.audits), series.audits.values()
+    epochs, every = list(series.by_epoch), series.by_epoch.values()
     top, *others = canvas.panels(ax, 1 + has_proofs, 1, gap=(0, 0.14))
-    is_sampled = any(each.basis == "sampled" for each in audits)
+    is_sampled = any(each.scores.basis == "sampled" for each in every)
     own = "inputs" + " (sampled, until proved)" * is_sampled if has_proofs else "points"
     curves: dict[str, list[Score | None]] = {
-        own: [each.score for each in audits],
-        "training rows": [each.on_rows for each in audits],
-        "test rows": [each.on_test for each in audits],
+        own: [each.scores.total for each in every],
+        "training rows": [each.scores.on_rows for each in every],
+        "test rows": [each.scores.on_test for each in every],
     }
     keys = []
     for index, (name, scores) in enumerate(curves.items()):
@@ -211,12 +208,12 @@ def checkpoints(series: Series, *, ax: Axes | None = None) -> Axes:
 
 def _draw_verdicts(ax: Axes, series: Series) -> list[Line2D]:
     """A checkpoint without a circuit stands on a row of its own, below 0."""
-    largest = max(max(len(each.circuit or ()) for each in series.audits.values()), 1)
+    largest = max(max(len(each.circuit or ()) for each in series.by_epoch.values()), 1)
     none, keys = -0.25 * largest, []
     for verdict, style in _VERDICTS.items():
         points = [
             (epoch, none if each.circuit is None else len(each.circuit))
-            for epoch, each in series.audits.items()
+            for epoch, each in series.by_epoch.items()
             if each.proof is not None and each.proof.verdict == verdict
         ]
         if points:

@@ -1,7 +1,6 @@
 """Real-valued points: lines in input space, and the same points in hidden space."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -10,13 +9,19 @@ from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
 from cubecut import exact, numeric
-from cubecut.numeric import Dataset, Network, Run
-from cubecut.numeric.api.data import DataLike
-from cubecut.numeric.comparison.hidden_space import Margins
-from cubecut.numeric.model.data import Floats
-from cubecut.numeric.runs.run import require_plain
+from cubecut.exact import LayeredNetwork
+from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.shallow import hidden_planes
+from cubecut.exact.networks.steps import with_logits
+from cubecut.exact.networks.targets import Target, point_text
+from cubecut.numeric.api.hidden_space import NetworkLike
+from cubecut.numeric.api.networks import in_hidden_space
+from cubecut.numeric.api.targets import DataLike
+from cubecut.numeric.api.training import require_inputs
+from cubecut.numeric.inspection.hidden_space import Margins, hidden_of, values_of, votes_of
+from cubecut.numeric.views.runs import RunLike, as_run
 from cubecut.plot import canvas, palette
-from cubecut.plot.regions import shade
+from cubecut.plot.regions import shade, steps_of
 from cubecut.plot.timelines import epoch_axis
 from cubecut.runtime.errors import BadInput
 
@@ -25,29 +30,51 @@ _CONTOUR = {"color": palette.INK, "linewidth": 3}
 _BOUNDARY: canvas.Style = {"color": palette.INK, "linewidth": 1.3, "linestyle": "-"}
 
 
-def _data_for(network: Network, target: DataLike, *, flat: bool = False) -> Dataset:
-    data = network.aligned(numeric.dataset(target))
+def _subject(
+    model: NetworkLike, target: DataLike | Target, *, flat: bool = False
+) -> tuple[LayeredNetwork, Target]:
+    """The network with one logit, and the rows as it takes them."""
+    network, data = in_hidden_space(model), numeric.dataset(target).model
+    require_inputs(network, data)
+    require_one_output(network)
     if flat and data.n != 2:
         raise BadInput(f"this figure needs two inputs, and {data.name} has {data.n}")
-    return data
+    return with_logits(network) or network, data.in_coding(network.inputs)
 
 
-def _scatter(ax: Axes, places: Floats, data: Dataset, size: float | None = None) -> None:
-    shown = np.random.default_rng(0).permutation(len(data))[:_MOST_POINTS]
-    size = 8 if len(data) <= 32 else (size or 4) * (1 if len(data) < 1000 else 0.6)
-    for target in (0, 1):
-        ax.plot(
-            *places[shown[data.y[shown] == target]].T, zorder=4, **canvas.target_style(target, size)
+def require_one_output(network: LayeredNetwork) -> None:
+    if votes_of(network) is None:
+        raise BadInput(
+            f"this figure is for one output over one hidden layer, and the network is {network}"
         )
 
 
-def _window(data: Dataset) -> tuple[float, float, float, float]:
-    low, high = data.X.min(axis=0), data.X.max(axis=0)
-    room = np.where(high > low, high - low, 1) * (0.3 if len(data) <= 32 else 0.08)
+def _width(network: LayeredNetwork) -> int:
+    return network.layers[0].width
+
+
+def _votes(network: LayeredNetwork) -> Floats:
+    votes = votes_of(network)
+    assert votes is not None
+    return votes
+
+
+def _scatter(ax: Axes, places: Floats, data: Target, size: float | None = None) -> None:
+    shown = np.random.default_rng(0).permutation(data.row_count)[:_MOST_POINTS]
+    size = 8 if data.row_count <= 32 else (size or 4) * (1 if data.row_count < 1000 else 0.6)
+    is_one = data.arrays()[1][shown, 0] > 0
+    for target in (0, 1):
+        ax.plot(*places[shown[is_one == target]].T, zorder=4, **canvas.target_style(target, size))
+
+
+def _window(data: Target) -> tuple[float, float, float, float]:
+    X, _ = data.arrays()
+    low, high = X.min(axis=0), X.max(axis=0)
+    room = np.where(high > low, high - low, 1) * (0.3 if data.row_count <= 32 else 0.08)
     return low[0] - room[0], high[0] + room[0], low[1] - room[1], high[1] + room[1]
 
 
-def _grid(ax: Axes, data: Dataset) -> Floats:
+def _grid(ax: Axes, data: Target) -> Floats:
     """Frame the points, and give a grid over the frame."""
     left, right, bottom, top = _window(data)
     ax.set(xlim=(left, right), ylim=(bottom, top))
@@ -58,9 +85,9 @@ def _grid(ax: Axes, data: Dataset) -> Floats:
     )
 
 
-def lines(network: Network, target: DataLike, *, ax: Axes | None = None) -> Axes:
+def lines(network: NetworkLike, target: DataLike | Target, *, ax: Axes | None = None) -> Axes:
     """Each unit's line and facing, the exact cells with output 1, and the network's contour."""
-    data = _data_for(network, target, flat=True)
+    network, data = _subject(network, target, flat=True)
     ax = canvas.axes(ax, 7.2, 4.8)
     draw_lines(ax, network, data)
     canvas.label(ax, *data.input_names)
@@ -68,19 +95,20 @@ def lines(network: Network, target: DataLike, *, ax: Axes | None = None) -> Axes
     return ax
 
 
-def draw_lines(ax: Axes, network: Network, data: Dataset, size: float | None = None) -> None:
+def draw_lines(ax: Axes, network: LayeredNetwork, data: Target, size: float | None = None) -> None:
     grid, window = _grid(ax, data), _window(data)
-    if network.activation == "sigmoid":
-        shade(ax, replace(network, inputs=None).threshold_reading(), window)
-    logits = network.logits(grid.reshape(-1, 2)).reshape(grid.shape[:2])
+    if steps := steps_of(network, hidden_planes(network)):
+        shade(ax, steps, window)
+    first = network.layers[0]
+    logits = network(grid.reshape(-1, 2)).reshape(grid.shape[:2])
     if logits.min() < 0 < logits.max():
         ax.contour(
             grid[..., 0], grid[..., 1], logits, [0], colors=palette.INK, linewidths=3, zorder=2
         )
     centre, half = grid.mean(axis=(0, 1)), np.ptp(grid, axis=(0, 1)) / 2
-    for unit, (w, b) in enumerate(zip(network.W1, network.b1, strict=True)):
+    for unit, (w, b) in enumerate(zip(first.weights, first.biases, strict=True)):
         ends = np.array(exact.section(exact.Plane(w * half, w @ centre + b)), float).reshape(-1, 2)
-        if len(ends) == 2 and network.width > _MOST_BOLD_LINES:  # or they would hide all else
+        if len(ends) == 2 and _width(network) > _MOST_BOLD_LINES:  # or they would hide all else
             faint: canvas.Style = {"linewidth": 0.6, "alpha": 0.5}
             ax.plot(*(centre + half * ends).T, zorder=1.5, **canvas.unit_style(unit) | faint)
         elif len(ends) == 2:
@@ -99,12 +127,12 @@ def draw_lines(ax: Axes, network: Network, data: Dataset, size: float | None = N
                 arrowprops=arrow,
                 zorder=5,
             )
-    _scatter(ax, data.X, data, size)
+    _scatter(ax, data.arrays()[0], data, size)
 
 
-def line_keys(network: Network) -> list[Artist]:
+def line_keys(network: LayeredNetwork) -> list[Artist]:
     keys = [*canvas.target_keys(), canvas.key("network's output is 1/2", **_CONTOUR)]
-    if network.activation == "sigmoid":
+    if steps_of(network, ()):
         keys.append(Patch(color=palette.SHADE, label="threshold reading is 1"))
     facing = canvas.key(
         "side where a unit is on",
@@ -113,19 +141,21 @@ def line_keys(network: Network) -> list[Artist]:
         markersize=13,
         color="#666666",
     )
-    if network.width <= _MOST_BOLD_LINES:
+    if _width(network) <= _MOST_BOLD_LINES:
         keys.append(facing)
-    return [*keys, *canvas.unit_keys(range(network.width))]
+    return [*keys, *canvas.unit_keys(range(_width(network)))]
 
 
-def hidden_space(network: Network, target: DataLike, *, ax: Axes | None = None) -> Axes:
+def hidden_space(
+    network: NetworkLike, target: DataLike | Target, *, ax: Axes | None = None
+) -> Axes:
     """The samples by their hidden values, with the output unit's boundary.
 
     With other than two units, the axes are the output unit's normal and the widest direction across
     it.
     """
     ax = canvas.axes(ax, 6.6, 4.4)
-    _draw_hidden(ax, network, _data_for(network, target))
+    _draw_hidden(ax, *_subject(network, target))
     canvas.legend(ax, _hidden_keys())
     return ax
 
@@ -134,12 +164,18 @@ def _hidden_keys() -> list[Artist]:
     return [*canvas.target_keys(), canvas.key("output unit's boundary", **_BOUNDARY)]
 
 
-def _draw_hidden(ax: Axes, network: Network, data: Dataset, size: float | None = None) -> None:
-    hidden, w2 = network.hidden(data.X), network.w2
+def _draw_hidden(
+    ax: Axes, network: LayeredNetwork, data: Target, size: float | None = None
+) -> None:
+    if network.has_shortcuts:
+        raise BadInput("with shortcuts, the output's boundary does not lie in hidden space")
+    X, _ = data.arrays()
+    hidden, w2 = hidden_of(network, X), _votes(network)
+    is_in_a_square = network.layers[0].operation.levels == (0, 1)
     normal = w2 / (np.linalg.norm(w2) or 1)
-    if network.width == 2:
+    if _width(network) == 2:
         places, names = hidden, ("h1", "h2")
-        if network.activation == "sigmoid":
+        if is_in_a_square:
             ax.set(
                 xlim=(-0.15, 1.15),
                 ylim=(-0.15, 1.15),
@@ -148,33 +184,31 @@ def _draw_hidden(ax: Axes, network: Network, data: Dataset, size: float | None =
                 yticks=[0, 0.5, 1],
             )
         if w2.any():
-            foot = -network.b2 * normal / np.linalg.norm(w2)
+            foot = -network.layers[1].biases[0] * normal / np.linalg.norm(w2)
             limits = ax.get_xlim(), ax.get_ylim()
             ax.axline(tuple(foot), tuple(foot + normal[::-1] * (1, -1)), **_BOUNDARY)
-            if network.activation == "sigmoid":
+            if is_in_a_square:
                 ax.set(xlim=limits[0], ylim=limits[1])
     else:
         across = hidden - np.outer(hidden @ normal, normal)
         across -= across.mean(axis=0)
         widest = np.linalg.eigh(across.T @ across)[1][:, -1]
-        places = np.column_stack(
-            [network.logits(data.X) / (np.linalg.norm(w2) or 1), across @ widest]
-        )
+        places = np.column_stack([network(X)[:, 0] / (np.linalg.norm(w2) or 1), across @ widest])
         names = ("distance from the boundary", "widest direction along it")
         ax.axvline(0, **_BOUNDARY)
     _scatter(ax, places, data, size)
     canvas.label(ax, *names)
-    if len(data) <= _MOST_NAMED and size is None:
+    if data.row_count <= _MOST_NAMED and size is None:
         _name_points(ax, places, data)
 
 
-def _name_points(ax: Axes, places: Floats, data: Dataset) -> None:
+def _name_points(ax: Axes, places: Floats, data: Target) -> None:
     """Points that nearly coincide share one label."""
     ax.margins(0.2)
     scaled = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-12)
     leaders = (np.linalg.norm(scaled[:, None] - scaled, axis=2) < 0.2).argmax(axis=1)
     for leader in np.unique(leaders):
-        text = "\n".join(data.text(data.point(row)) for row in data.X[leaders == leader])
+        text = "\n".join(data.text(data.point(row)) for row in data.arrays()[0][leaders == leader])
         is_left, is_low = scaled[leader] < 0.5
         ax.annotate(
             text,
@@ -187,9 +221,9 @@ def _name_points(ax: Axes, places: Floats, data: Dataset) -> None:
         )
 
 
-def spaces(network: Network, target: DataLike, *, ax: Axes | None = None) -> Axes:
+def spaces(network: NetworkLike, target: DataLike | Target, *, ax: Axes | None = None) -> Axes:
     """Input space beside hidden space."""
-    data = _data_for(network, target, flat=True)
+    network, data = _subject(network, target, flat=True)
     ax = canvas.axes(ax, 9.4, 5.4)
     before, after = canvas.panels(ax, 2, 2, gap=(0.2, 0))
     draw_lines(before, network, data)
@@ -200,9 +234,12 @@ def spaces(network: Network, target: DataLike, *, ax: Axes | None = None) -> Axe
     return ax
 
 
-def hidden_strip(run: Run, epochs: Sequence[int] | None = None, *, ax: Axes | None = None) -> Axes:
+def hidden_strip(
+    run: RunLike, epochs: Sequence[int] | None = None, *, ax: Axes | None = None
+) -> Axes:
     """Hidden space at several epochs."""
-    require_plain(run, "this figure")
+    run = as_run(run)
+    require_one_output(run.final)
     if epochs is None:
         epochs = run.snapshot_epochs[canvas.spread(len(run.snapshot_epochs), 4)].tolist()
     columns = min(len(epochs), 4)
@@ -210,7 +247,7 @@ def hidden_strip(run: Run, epochs: Sequence[int] | None = None, *, ax: Axes | No
     for index, panel in enumerate(canvas.panels(ax, len(epochs), columns, gap=(0.24, 0.3))):
         _draw_hidden(panel, run.network_at(epochs[index]), run.data, size=3)
         panel.set_title(f"epoch {epochs[index]}", fontsize=canvas.SMALL + 1)
-        if run.start.width != 2:
+        if run.layout.width != 2:
             panel.locator_params(nbins=3)
         if index % columns:
             panel.set_ylabel("")
@@ -218,16 +255,17 @@ def hidden_strip(run: Run, epochs: Sequence[int] | None = None, *, ax: Axes | No
     return ax
 
 
-def unit_values(network: Network, target: DataLike, *, ax: Axes | None = None) -> Axes:
+def unit_values(network: NetworkLike, target: DataLike | Target, *, ax: Axes | None = None) -> Axes:
     """What each unit, and the output, gives over the plane of the points."""
-    data = _data_for(network, target, flat=True)
-    count = min(network.width, 14) + 1
+    network, data = _subject(network, target, flat=True)
+    count = min(_width(network), 14) + 1
     columns = -(-count // -(-count // 5))
     ax = canvas.axes(ax, 2.3 * max(columns, 3), 2.5 * -(-count // columns) + 0.5)
     for index, panel in enumerate(canvas.panels(ax, count, columns, gap=(0.06, 0.16))):
         grid = _grid(panel, data)
         flat, is_output = grid.reshape(-1, 2), index == count - 1
-        values = network(flat) if is_output else network.hidden(flat)[:, index]
+        found = values_of(network, flat)
+        values = found.outputs if is_output else found.hidden[:, index]
         image = panel.imshow(
             values.reshape(grid.shape[:2]),
             "Blues",
@@ -237,10 +275,10 @@ def unit_values(network: Network, target: DataLike, *, ax: Axes | None = None) -
             extent=_window(data),
             aspect=panel.get_aspect(),
         )
-        _scatter(panel, data.X, data, 2.2)
+        _scatter(panel, data.arrays()[0], data, 2.2)
         panel.set(xticks=[], yticks=[])
         panel.set_title(
-            "output" if is_output else f"unit {index + 1}, vote {network.w2[index]:+.1f}",
+            "output" if is_output else f"unit {index + 1}, vote {_votes(network)[index]:+.1f}",
             fontsize=canvas.SMALL + 1,
         )
     shades = [
@@ -252,25 +290,25 @@ def unit_values(network: Network, target: DataLike, *, ax: Axes | None = None) -
 
 
 def probe_distances(
-    network: Network, probe: ArrayLike, target: DataLike, *, ax: Axes | None = None
+    network: NetworkLike, probe: ArrayLike, target: DataLike | Target, *, ax: Axes | None = None
 ) -> Axes:
     """Each sample's distance from a probe: as an input, against as hidden values."""
-    data = _data_for(network, target)
-    found = numeric.probe_distances(network, probe, data.X)
+    network, data = _subject(network, target)
+    found = numeric.probe_distances(network, probe, data.arrays()[0])
     ax = canvas.axes(ax, 6.6, 4.2)
     _scatter(ax, np.column_stack([found.input_distance, found.hidden_distance]), data)
-    where = replace(data, inputs=None).text(tuple(found.probe.X[0]))
+    where = point_text(found.probe.X[0].tolist())
     canvas.label(ax, "input distance", "hidden distance", f"from the probe {where}")
     canvas.legend(ax, canvas.target_keys())
     return ax
 
 
-def margins(run: Run, found: Margins | None = None, *, ax: Axes | None = None) -> Axes:
+def margins(run: RunLike, found: Margins | None = None, *, ax: Axes | None = None) -> Axes:
     """The margin in hidden space over time, above the network's score.
 
     `found` is from `numeric.margins`.
     """
-    found = found or numeric.margins(run)
+    run, found = as_run(run), found or numeric.margins(run)
     ax = canvas.axes(ax, 8, 4.4)
     upper, lower = canvas.panels(ax, 2, 1, gap=(0, 0.12))
     epochs, values = np.array(found.epochs), np.array(found.margins, float)
@@ -308,7 +346,7 @@ def margins(run: Run, found: Margins | None = None, *, ax: Axes | None = None) -
         drawstyle="steps-post",
         label="the network itself",
     )
-    epoch_axis(lower, run.epochs, f"right of {len(run.data)}")
+    epoch_axis(lower, run.epochs, f"right of {run.data.row_count}")
     for panel in (upper, lower):
         canvas.legend(panel)
     return ax

@@ -1,19 +1,39 @@
 """Shading the part of the plane in which a two-input threshold network answers 1."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 
-from cubecut import exact
+from cubecut.exact import LayeredNetwork, Plane
+from cubecut.exact.model.arrangement import arrangement_of
+from cubecut.exact.networks.shallow import output_planes
+from cubecut.exact.networks.steps import threshold_reading, with_logits
 from cubecut.plot import palette
 
 _MOST_LINES_AS_CELLS, _PIXELS = 12, 300
 
 
-def shade(ax: Axes, network: exact.ThresholdNetwork, window: tuple[float, ...]) -> None:
+class Steps(NamedTuple):
+    planes: Sequence[Plane]
+    output: Plane
+
+
+def steps_of(network: LayeredNetwork, planes: Sequence[Plane]) -> Steps | None:
+    """Its first layer's `planes` under the output unit of its threshold reading, if it has one."""
+    reading = threshold_reading(network)
+    logits = reading and with_logits(reading)
+    if not logits or logits.outputs > 1 or network.has_shortcuts or len(network.layers) > 2:
+        return None
+    return Steps(planes, *output_planes(logits))
+
+
+def shade(ax: Axes, network: Steps, window: tuple[float, ...]) -> None:
     """As exact cells; for many lines, whose cells take long and are tiny, point by point."""
-    if network.width <= _MOST_LINES_AS_CELLS:
-        for cell in exact.arrangement(network, window).cells:
+    if len(network.planes) <= _MOST_LINES_AS_CELLS:
+        for cell in arrangement_of(*network, window).cells:
             if cell.output:
                 ax.add_patch(
                     Polygon(np.array(cell.vertices, float), color=palette.SHADE, linewidth=0.3)

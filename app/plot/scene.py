@@ -10,13 +10,18 @@ from matplotlib.axes import Axes
 from cubecut import exact
 from cubecut.exact.api.geometry import function_for
 from cubecut.exact.model import cube
+from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.steps import first_planes
 from cubecut.exact.notation.functions import FunctionLike
-from cubecut.numeric import Network, Run
-from cubecut.numeric.model.data import Floats
+from cubecut.numeric.api.hidden_space import NetworkLike
+from cubecut.numeric.api.networks import as_layered
+from cubecut.numeric.views.runs import RunLike, as_run
 from cubecut.plot import palette
 from cubecut.plot.canvas import Style, key, target_keys, target_style
+from cubecut.plot.regions import Steps, steps_of
+from cubecut.runtime.errors import BadInput
 
-Planes = Sequence[exact.Plane] | exact.ThresholdNetwork | Network | Run
+Planes = Sequence[exact.Plane] | exact.ThresholdNetwork | NetworkLike
 EDGE_STYLES: dict[str, Style] = {
     "not required": {"color": palette.FAINT, "linewidth": 0.9, "linestyle": (0, (2, 2))},
     "required and cut": {"color": palette.INK, "linewidth": 1.2, "linestyle": "-"},
@@ -30,20 +35,20 @@ _DONT_CARE = {"linestyle": "none", "marker": "D", "color": palette.FAINT}
 class Scene:
     planes: tuple[exact.Plane, ...]
     function: exact.BooleanFunction
-    network: exact.ThresholdNetwork | None
+    steps: Steps | None
+    """Its threshold reading, if those planes and one output unit are all of it."""
 
     @classmethod
     def of(cls, planes: Planes, function: FunctionLike | None) -> "Scene":
-        network = None
-        if isinstance(planes, Run):
-            function = function or planes.data.function
-            planes = planes.final
-        if isinstance(planes, Network):
-            reading = planes.threshold_reading()
-            network, planes = reading if planes.activation == "sigmoid" else None, reading.planes
-        elif isinstance(planes, exact.ThresholdNetwork):
-            network, planes = planes, planes.planes
-        return cls(tuple(planes), function_for(planes, function), network)
+        if isinstance(planes, Sequence):
+            return cls(tuple(planes), function_for(planes, function), None)
+        if isinstance(planes, RunLike) and function is None:
+            function = as_run(planes).data.function
+            if function is None and as_run(planes).data.is_boolean:
+                raise BadInput("the run has several outputs; give the function to draw")
+        network = as_layered(planes)
+        own = first_planes(network)
+        return cls(own, function_for(own, function), steps_of(network, own))
 
     def edges(self) -> list[tuple[int, int, str, list[int]]]:
         """Each edge's ends, its key in `EDGE_STYLES`, and the planes that cut it."""

@@ -8,9 +8,12 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from cubecut.numeric import Run
-from cubecut.numeric.comparison.inspection import score
-from cubecut.numeric.runs.run import require_plain
+from cubecut.exact import LayeredNetwork
+from cubecut.exact.networks.steps import threshold_reading
+from cubecut.exact.networks.targets import Target
+from cubecut.numeric.inspection.verdict import row_scores
+from cubecut.numeric.runs.run import TrainingRun
+from cubecut.numeric.views.runs import RunLike, as_run
 from cubecut.plot import canvas, cubes, graphs, points
 from cubecut.plot.scene import Scene
 from cubecut.runtime import progress
@@ -21,13 +24,13 @@ from cubecut.runtime.outputs import writing
 _MOST_PANELS, _COLUMNS = 12, 4
 
 
-def can_draw(run: Run) -> bool:
-    return (
-        run.data.n == 2 if run.data.function is None else run.data.n <= graphs.MAX_PROJECTED_INPUTS
-    )
+def can_draw(run: TrainingRun) -> bool:
+    data = run.data
+    has_few_inputs = data.n <= graphs.MAX_PROJECTED_INPUTS if data.is_boolean else data.n == 2
+    return has_few_inputs and run.layout.outputs == 1
 
 
-def event_epochs(run: Run, most: int) -> list[int]:
+def event_epochs(run: TrainingRun, most: int) -> list[int]:
     """The start, the end, and an even choice of the epochs at which a corner crosses a plane."""
     epochs = sorted(
         {int(run.snapshot_epochs[0]), *(event.epoch for event in run.events), run.epochs}
@@ -35,9 +38,9 @@ def event_epochs(run: Run, most: int) -> list[int]:
     return [epochs[i] for i in canvas.spread(len(epochs), most)]
 
 
-def strip(run: Run, epochs: Sequence[int] | None = None, *, ax: Axes | None = None) -> Axes:
+def strip(run: RunLike, epochs: Sequence[int] | None = None, *, ax: Axes | None = None) -> Axes:
     """The cube, or the plane of the points, at a run's start, events and end; or at `epochs`."""
-    require_plain(run, "this figure")
+    run = as_run(run)
     epochs = event_epochs(run, _MOST_PANELS) if epochs is None else list(epochs)
     require_integer("the number of epochs to draw", len(epochs), 1)
     columns = -(-len(epochs) // -(-len(epochs) // _COLUMNS))
@@ -49,13 +52,13 @@ def strip(run: Run, epochs: Sequence[int] | None = None, *, ax: Axes | None = No
     return ax
 
 
-def animation(run: Run, path: PathLike, *, frames: int = 48, ax: Axes | None = None) -> Path:
+def animation(run: RunLike, path: PathLike, *, frames: int = 48, ax: Axes | None = None) -> Path:
     """Write a GIF of a run, which pauses at its events. `ax` is drawn over for each frame."""
     from PIL import Image
 
     if Path(path).suffix.lower() != ".gif":
         raise BadInput(f"{path}: an animation is saved as .gif")
-    require_plain(run, "an animation")
+    run = as_run(run)
     frames = require_integer("the number of frames", frames, 2, 2000)
     pauses = event_epochs(run, max(frames // 3, 2))
     between = run.snapshot_epochs[canvas.spread(len(run.snapshot_epochs), frames - len(pauses))]
@@ -81,10 +84,11 @@ def animation(run: Run, path: PathLike, *, frames: int = 48, ax: Axes | None = N
 
 
 def _painter(
-    run: Run, epochs: list[int], size: float
+    run: TrainingRun, epochs: list[int], size: float
 ) -> tuple[Callable[[Axes, int], None], list[Artist]]:
     """How to draw the picture for each of the epochs, and one legend for them all."""
     data = run.data
+    points.require_one_output(run.final)
     if not can_draw(run):
         raise BadInput(
             f"{data.n} inputs are too many to draw; try plot.cut_table or plot.hidden_strip"
@@ -102,17 +106,15 @@ def _painter(
         else:
             points.draw_lines(ax, networks[index], data, size=size / 3)
             ax.set(xticks=[], yticks=[])
-        right = score(networks[index], data)
-        counts = [f"{name} {count}" for name, count in vars(right).items() if count is not None]
-        ax.set_title(
-            f"epoch {epochs[index]}\n{', '.join(counts)} of {len(data)}", fontsize=size + 1
-        )
+        ax.set_title(f"epoch {epochs[index]}\n{_scores(networks[index], data)}", fontsize=size + 1)
 
-    keys = (
-        cubes.keys(scenes)
-        if is_solid
-        else graphs.keys(scenes)
-        if scenes
-        else points.line_keys(run.final)
-    )
-    return draw, keys
+    if not scenes:
+        return draw, points.line_keys(run.final)
+    return draw, cubes.keys(scenes) if is_solid else graphs.keys(scenes)
+
+
+def _scores(network: LayeredNetwork, data: Target) -> str:
+    counts = [f"{network.kind} {row_scores(network, data)[-1].correct}"]
+    if steps := threshold_reading(network):
+        counts.append(f"threshold {row_scores(steps, data)[-1].correct}")
+    return f"{', '.join(counts)} of {data.row_count}"

@@ -11,10 +11,12 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 from cubecut.exact import Plane
 from cubecut.exact.linear.units import simplest_for_table
 from cubecut.exact.model.geometry import degrees_between
-from cubecut.numeric import Inspection, LayeredRun, Run
-from cubecut.numeric.model.task import Task
+from cubecut.exact.networks.steps import first_planes
+from cubecut.numeric.inspection.findings import Findings
 from cubecut.numeric.runs.curves import Scores
-from cubecut.numeric.runs.run import require_plain
+from cubecut.numeric.runs.run import TrainingRun
+from cubecut.numeric.views.inspection import FindingsView, as_findings
+from cubecut.numeric.views.runs import RunLike, as_run
 from cubecut.plot import canvas, palette
 from cubecut.runtime.errors import BadInput
 
@@ -40,9 +42,9 @@ def epoch_axis(ax: Axes, last: int, y: str) -> None:
     canvas.label(ax, "epoch", y)
 
 
-def loss(run: Run | LayeredRun, *, ax: Axes | None = None) -> Axes:
+def loss(run: RunLike, *, ax: Axes | None = None) -> Axes:
     """The loss, with plateaus shaded."""
-    ax = canvas.axes(ax, *_SIZE)
+    run, ax = as_run(run), canvas.axes(ax, *_SIZE)
     ax.plot(
         run.curves.epochs,
         run.curves.loss,
@@ -75,9 +77,9 @@ class ScoreCurve:
     of: int
 
 
-def score_curves(run: Run | LayeredRun) -> list[ScoreCurve]:
+def score_curves(run: TrainingRun) -> list[ScoreCurve]:
     """Each reading on the training rows and on the old task, and the network on the test rows."""
-    curves, watch, names = run.curves, run.watch, run.shape.readings
+    curves, watch, names = run.curves, run.watch, run.layout.readings
     found = [
         ScoreCurve(name, key, palette.INK, getattr(curves, key), len(watch.samples))
         for key, name in names.items()
@@ -89,17 +91,17 @@ def score_curves(run: Run | LayeredRun) -> list[ScoreCurve]:
             for key, name in names.items()
         ]
     if run.test and curves.test is not None:
-        name, count = f"test rows, {names['sigmoid']}", len(Task.around(run.test).arrays()[0])
+        name, count = f"test rows, {names['sigmoid']}", run.test.row_count
         found.append(ScoreCurve(name, "sigmoid", palette.UNIT_COLOURS[1], curves.test, count))
     return found
 
 
-def accuracy(run: Run | LayeredRun, *, ax: Axes | None = None) -> Axes:
+def accuracy(run: RunLike, *, ax: Axes | None = None) -> Axes:
     """The scores of the network and its threshold reading, also on the old task and the test rows.
 
     They are in percent where those have different numbers of rows.
     """
-    ax = canvas.axes(ax, *_SIZE)
+    run, ax = as_run(run), canvas.axes(ax, *_SIZE)
     # A dip between two snapshots must show, if a sentence names its epoch.
     named = {*vars(run.solved_at).values(), *vars(run.forgotten_at).values()} - {None}
     seen = run.seen_at({*run.snapshot_epochs.tolist(), *named})
@@ -121,10 +123,10 @@ def accuracy(run: Run | LayeredRun, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def events(run: Run | LayeredRun, *, ax: Axes | None = None) -> Axes:
+def events(run: RunLike, *, ax: Axes | None = None) -> Axes:
     """When corners cross each plane, planes enter or leave, and outputs flip."""
-    ax = canvas.axes(ax, *_SIZE)
-    width, noun = run.shape.width, run.watch.task.tables[0].noun
+    run, ax = as_run(run), canvas.axes(ax, *_SIZE)
+    width, noun = run.layout.width, run.data.noun
     crossings = [
         (e.epoch, h + 1) for e in run.events for h in range(width) if e.before[h] != e.after[h]
     ]
@@ -143,7 +145,7 @@ def events(run: Run | LayeredRun, *, ax: Axes | None = None) -> Axes:
             found,
             {"marker": marker, "markersize": 8, "markerfacecolor": "none"},
         )
-    if not run.shape.has_steps:
+    if not run.layout.has_steps:
         del marks["an output flips"]
     for text, (found, style) in marks.items():
         ax.plot(
@@ -156,7 +158,7 @@ def events(run: Run | LayeredRun, *, ax: Axes | None = None) -> Axes:
         )
     if run.events_capped_at is not None:
         ax.axvspan(run.events_capped_at, run.epochs, color=palette.SHADE, label="not all were kept")
-    rows = [*[top] * run.shape.has_steps, *(1 + canvas.spread(width, 8))]
+    rows = [*[top] * run.layout.has_steps, *(1 + canvas.spread(width, 8))]
     ax.set_yticks(rows, [f"unit {row}" if row > 0 else "output" for row in rows])
     ax.set_ylim(width + 0.6, top - 0.6 + top / 2)
     ax.grid(axis="y", color=palette.SHADE)
@@ -165,13 +167,13 @@ def events(run: Run | LayeredRun, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _place(run: Run | LayeredRun) -> str:
-    return "cube" if run.watch.task.target else "box"
+def _place(run: TrainingRun) -> str:
+    return "cube" if run.data.is_boolean else "box"
 
 
-def distances(run: Run | LayeredRun, *, ax: Axes | None = None) -> Axes:
+def distances(run: RunLike, *, ax: Axes | None = None) -> Axes:
     """Each plane's distance from the centre, over the distance at which it would leave the cube."""
-    ax = canvas.axes(ax, *_SIZE)
+    run, ax = as_run(run), canvas.axes(ax, *_SIZE)
     values = np.where(np.isfinite(run.curves.distance), run.curves.distance, np.nan)
     for unit, column in enumerate(values.T):
         ax.plot(run.curves.epochs, column, **canvas.unit_style(unit))
@@ -186,17 +188,22 @@ def distances(run: Run | LayeredRun, *, ax: Axes | None = None) -> Axes:
     ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     ax.yaxis.set_minor_formatter(NullFormatter())
     epoch_axis(ax, run.epochs, "relative distance")
-    canvas.legend(ax, [*canvas.unit_keys(range(run.shape.width))[:9], inside])
+    canvas.legend(ax, [*canvas.unit_keys(range(run.layout.width))[:9], inside])
     return ax
 
 
-def angles(run: Run, *, inspection: Inspection | None = None, ax: Axes | None = None) -> Axes:
+def angles(
+    run: RunLike, *, inspection: FindingsView | Findings | None = None, ax: Axes | None = None
+) -> Axes:
     """Each plane's angle to the simplest plane of the split that it ends with.
 
     An `inspection` of the run has those planes already.
     """
-    if require_plain(run, "this figure").data.function is None:
-        raise BadInput("exact planes belong to the cube, and this run is on points")
+    run = as_run(run)
+    if not run.data.is_boolean:
+        raise BadInput(
+            "exact planes belong to a cube of up to 20 inputs, and this run is on points"
+        )
     ax = canvas.axes(ax, *_SIZE)
     n, drawn = run.data.n, []
     for unit, plane in enumerate(_exact_planes(run, inspection)):
@@ -214,20 +221,25 @@ def angles(run: Run, *, inspection: Inspection | None = None, ax: Axes | None = 
     return ax
 
 
-def _exact_planes(run: Run, inspection: Inspection | None) -> list[Plane | None]:
+def _exact_planes(
+    run: TrainingRun, inspection: FindingsView | Findings | None
+) -> list[Plane | None]:
     if inspection:
-        return [unit.exact_plane for unit in inspection.units]
-    return [simplest_for_table(p.n, p.split).plane for p in run.final.threshold_reading().planes]
+        return [unit.exact_plane for unit in as_findings(inspection).units]
+    return [simplest_for_table(p.n, p.split).plane for p in first_planes(run.final)]
 
 
 def timeline(
-    run: Run | LayeredRun, *, inspection: Inspection | None = None, ax: Axes | None = None
+    run: RunLike, *, inspection: FindingsView | Findings | None = None, ax: Axes | None = None
 ) -> Axes:
     """Loss, scores, events, distances and, on the cube, angles: one above the other."""
-    parts: list[Callable[..., Axes]] = [loss, accuracy, *[events, distances] * run.every_epoch]
-    if isinstance(run, Run) and run.data.function is not None:
+    run = as_run(run)
+    parts: list[Callable[..., Axes]] = [loss, accuracy]
+    if run.every_epoch:
+        parts += [events, distances]
+    if run.every_epoch and run.data.is_boolean:
         parts.append(partial(angles, inspection=inspection))
-    ax = canvas.axes(ax, 8.5, len(parts) * (1.75 if run.shape.width < 7 else 2.2))
+    ax = canvas.axes(ax, 8.5, len(parts) * (1.75 if run.layout.width < 7 else 2.2))
     for part, panel in zip(parts, canvas.panels(ax, len(parts), 1, gap=(0, 0.13)), strict=True):
         part(run, ax=panel)
         panel.yaxis.set_label_coords(-0.1, 0.5)

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from cubecut import plot
-from cubecut.analysis.result import Analysis
-from cubecut.analysis.subjects import Result
-from cubecut.exact.proving.circuits import MAX_DESCRIBED
+from cubecut.numeric.answers.series import Series
+from cubecut.numeric.inspection.findings import FEW_UNITS, Findings
 from cubecut.plot.canvas import figure_bytes
 from cubecut.runtime import progress
 
@@ -18,16 +17,19 @@ class Figures(NamedTuple):
     checkpoints: bytes | None
 
 
-def figures_of(result: Result) -> Figures:
-    """A few sigmoids are shown by their planes instead, and points in their own space."""
-    audit, series = result.audit, result.series
-    is_drawn = not isinstance(result, Analysis) or (
-        audit.task.target is not None
-        and (not result.run.shape.has_steps or result.run.shape.width > MAX_DESCRIBED)
-    )
+def figures_of(found: Findings) -> Figures:
+    is_drawn, series = not _is_told_by_its_planes(found), Series.of(found)
     progress.report("drawing the network")
     return Figures(
-        figure_bytes(plot.proof(audit), "png") if is_drawn else None,
-        figure_bytes(plot.circuit(audit), "png") if is_drawn else None,
+        figure_bytes(plot.proof(found), "png") if is_drawn else None,
+        figure_bytes(plot.circuit(found), "png") if is_drawn else None,
         figure_bytes(plot.checkpoints(series), "png") if series else None,
     )
+
+
+def _is_told_by_its_planes(found: Findings) -> bool:
+    """As a few sigmoids under one output are, and points in their own space."""
+    run = found.subject.run
+    if run is None or run.layout.outputs > 1 or run.layout.shortcuts or run.sampled_from:
+        return False
+    return not found.target.is_boolean or (run.layout.has_steps and len(found.units) <= FEW_UNITS)

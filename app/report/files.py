@@ -5,22 +5,19 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from cubecut import exact, numeric
-from cubecut.analysis.account import EXACT
-from cubecut.analysis.imports import Examination
-from cubecut.analysis.layered import LayeredAnalysis
-from cubecut.analysis.result import Analysis, solve_for
-from cubecut.analysis.subjects import Result
-from cubecut.exact import Solution
-from cubecut.exact.api.minima_views import solution_view
-from cubecut.exact.solving.minima import minima_from_certificate
-from cubecut.numeric.comparison.series import Series
-from cubecut.numeric.storage.runs import RUN, run_file
-from cubecut.proofs import Certificate
+from cubecut import exact
+from cubecut.exact.solving.minima import Minima, minima_from_certificate
+from cubecut.numeric.answers.account import EXACT, Account
+from cubecut.numeric.answers.series import Series
+from cubecut.numeric.inspection.findings import Findings
+from cubecut.numeric.inspection.sections import inspect_subject
+from cubecut.numeric.inspection.subject import Subject
+from cubecut.numeric.storage.runs import RUN, load_run, run_file
+from cubecut.numeric.views.inspection import FindingsView, as_findings
 from cubecut.report.figures import figures_of
 from cubecut.report.page import page_bytes
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
-from cubecut.runtime.errors import BadInput, GaveUp
+from cubecut.runtime.errors import BadInput, GaveUp, argument
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.folders import OutputFolder, begins_with
 from cubecut.runtime.outputs import require_replaceable, write_file
@@ -28,22 +25,13 @@ from cubecut.runtime.outputs import require_replaceable, write_file
 REPORT = "report.html"
 
 
-def write_report(
-    study: Result | numeric.Inspection | numeric.Audit | Series, path: PathLike
-) -> Path:
+def write_report(study: FindingsView | Series, path: PathLike) -> Path:
     """One self-contained HTML file: of a study, an inspection, or inspected checkpoints."""
-    found = study.audit if isinstance(study, numeric.Inspection) else study
-    if isinstance(found, numeric.Audit):
-        found = Examination(found, None)
-    elif isinstance(found, Series):
-        found = Examination(found.last, found)
-    if not isinstance(found, Result):
-        raise BadInput(f"a report is of a study or an inspection, not of a {type(study).__name__}")
-    return write_file(path, _page(found))
+    return write_file(path, _page(as_findings(study)))
 
 
-def _page(result: Result) -> bytes:
-    return page_bytes(result, figures_of(result))
+def _page(found: Findings) -> bytes:
+    return page_bytes(Account(found), figures_of(found))
 
 
 def rebuild_report(
@@ -59,32 +47,34 @@ def rebuild_report(
     """
     path, deadline = run_file(run_path), Deadline(time_limit)
     if os.path.isdir(path):
-        raise BadInput(f"{path} has no {RUN}; for a network without a run, repeat inspect --out")
-    run = numeric.Run.load(path)
-    certificate = None
-    if os.path.isfile(path.with_name(EXACT)):
-        with contextlib.suppress(BadInput):
-            certificate = exact.load_certificate(path.with_name(EXACT))
+        raise BadInput(
+            f"{path} has no {RUN}; for a network without a run, inspect it again with "
+            f"{argument('out')}"
+        )
+    subject = Subject.of(load_run(path)).with_earlier_snapshots()
+
+    def page() -> bytes:
+        solved = _stored_answer(path.with_name(EXACT), subject, deadline)
+        asked = replace(subject, solved=solved, wants_exact_answer=True)
+        return _page(inspect_subject(asked, deadline))
+
     name = REPORT if path.name == RUN else f"{path.stem}-{REPORT}"
     if out and require_replaceable(out) != path.parent.resolve() / name:
-        return write_report(_analysed(run, certificate, deadline), out)
+        return write_file(out, page())
     folder = OutputFolder(path.parent, {name: "report"}, is_report, name if out else None)
-    return folder.write({name: _page(_analysed(run, certificate, deadline))})[0]
+    return folder.write({name: page()})[0]
 
 
-def _analysed(
-    run: numeric.Run | numeric.LayeredRun, certificate: Certificate | None, deadline: Deadline
-) -> Analysis | LayeredAnalysis:
-    if isinstance(run, numeric.LayeredRun):
-        return LayeredAnalysis.of(run, solve_for(run, deadline), deadline, follows=True)
-    solution, function = None, run.data.function
-    if certificate and function:
-        with contextlib.suppress(BadInput, GaveUp):
-            stored = solution_view(minima_from_certificate(certificate, deadline))
-            assert isinstance(stored, Solution)
-            if stored.function == function and not stored.restriction:
-                solution = replace(stored, function=function)
-    return Analysis.of(run, solution or solve_for(run, deadline), deadline)
+def _stored_answer(path: Path, subject: Subject, deadline: Deadline) -> Minima | None:
+    """The cut number and width in that file, if they are the unrestricted ones of the function."""
+    function = subject.compared.function
+    if function is None or subject.network.has_shortcuts or not os.path.isfile(path):
+        return None
+    with contextlib.suppress(BadInput, GaveUp):
+        stored = minima_from_certificate(exact.load_certificate(path), deadline)
+        if stored.target.function == function and not stored.restriction:
+            return replace(stored, target=subject.compared)
+    return None
 
 
 def is_report(path: Path) -> bool:

@@ -7,20 +7,18 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from cubecut import exact
-from cubecut.analysis.findings import row_noun
-from cubecut.analysis.layered import LayeredAnalysis
-from cubecut.analysis.moments import event_epochs, moments_of
-from cubecut.analysis.result import Analysis
-from cubecut.analysis.subjects import moving_run
 from cubecut.exact.model import cube
-from cubecut.exact.networks.activations import DEFAULT_SLOPE
-from cubecut.exact.networks.targets import Signs
-from cubecut.numeric import LayeredRun, Run
-from cubecut.numeric.model.data import Floats, coded
+from cubecut.exact.model.coding import Coding
+from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.domains import Signs, corner_numbers
+from cubecut.numeric.answers.series import Series
+from cubecut.numeric.inspection.findings import Findings
+from cubecut.numeric.runs.run import TrainingRun
 from cubecut.plot import palette
 from cubecut.plot.graphs import MAX_PROJECTED_INPUTS, projected_corners
 from cubecut.plot.networks import bins_around_zero
 from cubecut.plot.timelines import score_curves
+from cubecut.report.moments import event_epochs, moments_of
 
 _FEWEST_FRAMES, _MOST_FRAMES = 16, 480
 _MOST_WEIGHTS, _MOST_WORK = 100_000, 1 << 27
@@ -28,33 +26,35 @@ _MOST_PLANES, _LARGEST_NETWORK, _MOST_POINTS = 64, 2000, 2000
 _MOST_LISTED = 1 << MAX_PROJECTED_INPUTS
 
 
-def view_data(study: Analysis | LayeredAnalysis) -> dict[str, Any]:
-    run, shape, data = study.run, study.run.shape, study.run.watch.task.tables[0]
-    has_weights = shape.width <= _MOST_PLANES and shape.size <= _LARGEST_NETWORK
-    is_cube = has_weights and data.function is not None and data.n <= MAX_PROJECTED_INPUTS
+def view_data(found: Findings) -> dict[str, Any]:
+    """For a network that has a run."""
+    run = found.subject.run
+    assert run
+    layout, data = run.layout, run.data
+    has_weights = layout.width <= _MOST_PLANES and layout.size <= _LARGEST_NETWORK
+    is_cube = has_weights and data.is_boolean and data.n <= MAX_PROJECTED_INPUTS
     kind = "cube" if is_cube and data.n == 3 else "projection" if is_cube else "logits"
     kind = "plane" if has_weights and data.n == 2 else kind
     X, wanted = _corners(run) if is_cube else _some_rows(run)
     shown = len(X) if kind == "plane" else _MOST_LISTED * has_weights
     most = _most_frames(run, has_weights)
-    moments = moments_of(run, study.series, most // 4)
+    moments = moments_of(run, Series.of(found), most // 4)
     stops = [moment.epoch for moment in moments]
     seen = run.seen_at(_frame_epochs(run, stops, most))
     epochs = seen.snapshot_epochs
     frames: list[dict[str, Any]] = [{"epoch": epoch} for epoch in epochs.tolist()]
     for frame, state in zip(frames, seen.snapshots, strict=True):
         if has_weights:
-            frame |= {key: part.tolist() for key, part in shape.weights(state)._asdict().items()}
+            frame |= {key: part.tolist() for key, part in layout.weights(state)._asdict().items()}
         if kind == "logits":
-            frame["bars"] = list(map(_bars, shape.logits(state, X), wanted))
-    curves = score_curves(seen) if moving_run(study) else []
+            frame["bars"] = list(map(_bars, layout.logits(state, X), wanted))
+    curves = score_curves(seen) if run.has_past else []
     return {
         "kind": kind,
         "isCube": is_cube,
-        "activation": shape.activation,
-        "slope": DEFAULT_SLOPE,
+        "hasSteps": layout.has_steps,
         "names": list(data.input_names[:8]),
-        "noun": row_noun(run),
+        "noun": run.noun,
         "heads": run.all_heads.names,
         "firstTrainedHead": run.watch.kept_heads,
         "X": X[:shown].tolist(),
@@ -63,7 +63,9 @@ def view_data(study: Analysis | LayeredAnalysis) -> dict[str, Any]:
         "sampled": len(X),
         "labels": [data.text(data.point(row)) for row in X[: min(shown, _MOST_LISTED)]],
         "places": projected_corners(data.n).round(4).tolist() if kind == "projection" else None,
-        "exactPlanes": _exact_planes(study) if is_cube and kind != "projection" else {},
+        "exactPlanes": _exact_planes(found, run.watch.coding)
+        if is_cube and kind != "projection"
+        else {},
         "frames": frames,
         "positions": np.interp(epochs, stops, np.linspace(0, 1, len(stops))).round(6).tolist(),
         "stops": [
@@ -86,34 +88,34 @@ def view_data(study: Analysis | LayeredAnalysis) -> dict[str, Any]:
     }
 
 
-def _corners(run: Run | LayeredRun) -> tuple[Floats, Signs]:
+def _corners(run: TrainingRun) -> tuple[Floats, Signs]:
     """All corners, and for each head the targets that training saw there."""
-    watch, n = run.watch, run.shape.n
-    wanted = np.zeros((run.shape.outputs, 1 << n), np.int8)
+    watch, n = run.watch, run.layout.n
+    wanted = np.zeros((run.layout.outputs, 1 << n), np.int8)
     for rows in filter(None, [watch.old if watch.kept_heads else None, watch.samples]):
-        wanted[rows.heads, (rows.X > 0) @ (1 << np.arange(n))] = rows.wanted
-    return coded(cube.corners(n) > 0, watch.task.coding), wanted
+        wanted[rows.heads, corner_numbers(rows.X)] = rows.wanted
+    return watch.coding.rows(cube.corners(n)), wanted
 
 
-def _some_rows(run: Run | LayeredRun) -> tuple[Floats, Signs]:
+def _some_rows(run: TrainingRun) -> tuple[Floats, Signs]:
     samples = run.watch.samples
     rows = np.sort(np.random.default_rng(0).permutation(len(samples))[:_MOST_POINTS])
-    wanted = np.zeros((run.shape.outputs, len(rows)), np.int8)
-    if target := run.all_heads.target if run.watch.kept_heads else None:
-        wanted[:] = target.at(samples.X[rows]).T
+    wanted = np.zeros((run.layout.outputs, len(rows)), np.int8)
+    if run.watch.kept_heads and run.all_heads.is_boolean:
+        wanted[:] = run.all_heads.at(samples.X[rows]).T
     wanted[samples.heads] = samples.wanted[:, rows]
     return samples.X[rows], wanted
 
 
-def _most_frames(run: Run | LayeredRun, has_weights: bool) -> int:
+def _most_frames(run: TrainingRun, has_weights: bool) -> int:
     """As many as are quick to score, and light to carry."""
-    shape = run.shape
-    limits = [_MOST_FRAMES, _MOST_WORK // (len(run.watch.samples) * shape.width)]
-    limits.append(_MOST_WEIGHTS // (shape.size if has_weights else 70 * shape.outputs))
+    layout = run.layout
+    limits = [_MOST_FRAMES, _MOST_WORK // (len(run.watch.samples) * layout.width)]
+    limits.append(_MOST_WEIGHTS // (layout.size if has_weights else 70 * layout.outputs))
     return max(min(limits), _FEWEST_FRAMES)
 
 
-def _frame_epochs(run: Run | LayeredRun, stops: Sequence[int], most: int) -> set[int]:
+def _frame_epochs(run: TrainingRun, stops: Sequence[int], most: int) -> set[int]:
     """The stops, the epochs just before them, and snapshots that fill the slider evenly."""
     snapshots = run.snapshot_epochs
     if len(snapshots) <= most // 2:
@@ -151,22 +153,19 @@ def _time_axis(epochs: Any) -> dict[str, Any]:
     }
 
 
-def _exact_planes(study: Analysis | LayeredAnalysis) -> dict[str, list[dict[str, Any]]]:
+def _exact_planes(found: Findings, coding: Coding) -> dict[str, list[dict[str, Any]]]:
     """Those that can be laid over the picture, by what they are."""
-    units = study.inspection.units if isinstance(study, Analysis) else study.audit.units
-    answer = study.answer
-    built = answer and (answer.network if isinstance(answer, exact.Solution) else answer.wiring)
-    minimal = built.planes if isinstance(built, exact.ThresholdNetwork) else built and built.units
-    found = {
-        "simplest planes of the final splits": [u.exact_plane for u in units if u.exact_plane],
-        "the solver's network": minimal or [],
+    kinds = {
+        "simplest planes of the final splits": [
+            u.exact_plane for u in found.units if u.exact_plane
+        ],
+        "the solver's network": found.answer.hidden_planes if found.answer else (),
     }
-    coding = study.run.watch.task.coding
-    return {key: [_in_coding(p, coding) for p in planes] for key, planes in found.items() if planes}
+    return {key: [_in_coding(p, coding) for p in planes] for key, planes in kinds.items() if planes}
 
 
-def _in_coding(plane: exact.Plane, inputs: str | None) -> dict[str, Any]:
+def _in_coding(plane: exact.Plane, coding: Coding) -> dict[str, Any]:
     w, b = [float(weight) for weight in plane.w], float(plane.b)
-    return (
-        {"w": [2 * weight for weight in w], "b": b - sum(w)} if inputs == "01" else {"w": w, "b": b}
-    )
+    if coding is Coding.BITS:
+        return {"w": [2 * weight for weight in w], "b": b - sum(w)}
+    return {"w": w, "b": b}

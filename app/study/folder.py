@@ -5,13 +5,12 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 
-from cubecut import numeric, plot
-from cubecut.analysis.account import CERTIFICATES
-from cubecut.analysis.layered import LayeredAnalysis
-from cubecut.analysis.result import Analysis
-from cubecut.analysis.subjects import Result
+from cubecut import plot
 from cubecut.exact.bounds.certify import file_content, is_certificate_file
-from cubecut.numeric.comparison.hidden_space import margins_of
+from cubecut.numeric.answers.account import CERTIFICATES, Account
+from cubecut.numeric.inspection.findings import Findings
+from cubecut.numeric.inspection.hidden_space import margins_of
+from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.storage.runs import RUN, run_from_json, run_text
 from cubecut.plot.canvas import figure_bytes, is_figure_file
 from cubecut.plot.strips import can_draw
@@ -24,6 +23,7 @@ from cubecut.runtime.files import read_json
 from cubecut.runtime.folders import OutputFolder
 
 _FIGURES = [f"{name}.png" for name in ("strip", "timeline", "hidden", "cuts", "margins", "probe")]
+_MOST_PLANES = 512
 _NAMES = [RUN, *CERTIFICATES, *_FIGURES, *(f"{name}.png" for name in Figures._fields)]
 
 
@@ -34,59 +34,58 @@ def study_folder(folder: Path, command: str) -> OutputFolder:
     return OutputFolder(folder, writers, lambda path: path.name in names_of_0_1())
 
 
-def write_study(study: Result, folder: OutputFolder) -> tuple[Path, ...]:
+def write_study(account: Account, folder: OutputFolder) -> tuple[Path, ...]:
+    found = account.found
     contents: dict[str, bytes | None] = dict.fromkeys(_NAMES)
-    contents |= {name: file_content(each.certificate) for name, each in study.evidence.items()}
-    if isinstance(study, LayeredAnalysis):
-        contents[RUN] = run_text(study.run).encode()
-        contents["timeline.png"] = figure_bytes(plot.timeline(study.run), "png")
-    elif isinstance(study, Analysis):
-        contents[RUN] = run_text(study.run).encode()
-        for name in _figure_names(study.run, has_probe=study.probe is not None):
+    contents |= {name: file_content(each.certificate) for name, each in account.evidence.items()}
+    if run := found.subject.run:
+        contents[RUN] = run_text(run).encode()
+        for name in _figure_names(run, has_probe=found.probe is not None):
             progress.report(f"drawing {name}")
-            if (ax := _figure(study, name)) is not None:
+            if (ax := _figure(found, run, name)) is not None:
                 contents[name] = figure_bytes(ax, "png")
-    figures = figures_of(study)
+    figures = figures_of(found)
     contents |= {f"{name}.png": content for name, content in figures._asdict().items()}
-    return folder.write(contents | {REPORT: page_bytes(study, figures)})
+    return folder.write(contents | {REPORT: page_bytes(account, figures)})
 
 
-def _figure_names(run: numeric.Run, *, has_probe: bool) -> list[str]:
-    on_points, has_past = run.data.function is None, bool(run.settings) or len(run.snapshots) > 1
-    applies = (
-        can_draw(run),
-        has_past,
-        on_points,
-        not on_points and run.data.n > 3,
-        has_past and on_points,
-        has_probe,
-    )
-    return [name for name, is_drawn in zip(_FIGURES, applies, strict=True) if is_drawn]
+def _figure_names(run: TrainingRun, *, has_probe: bool) -> list[str]:
+    layout, on_cube = run.layout, run.target.is_boolean
+    has_planes = layout.outputs == 1 and layout.width <= _MOST_PLANES and not run.sampled_from
+    has_hidden_space = has_planes and not layout.shortcuts
+    applies = {
+        "strip.png": has_planes and can_draw(run),
+        "timeline.png": run.has_past,
+        "hidden.png": has_hidden_space and not on_cube,
+        "cuts.png": has_hidden_space and on_cube and run.data.n > 3,
+        "margins.png": has_planes and run.has_past and not on_cube,
+        "probe.png": has_planes and has_probe,
+    }
+    return [name for name in _FIGURES if applies[name]]
 
 
-def _figure(study: Analysis, name: str) -> Axes | None:
-    run = study.run
+def _figure(found: Findings, run: TrainingRun, name: str) -> Axes | None:
     if name == "strip.png":
         return plot.strip(run)
     if name == "timeline.png":
-        return plot.timeline(run, inspection=study.inspection)
+        return plot.timeline(run, inspection=found)
     if name == "hidden.png":
         return plot.hidden_strip(run)
     if name == "cuts.png":
-        return plot.cut_table(run.final, run.data.function)
+        return plot.cut_table(run)
     if name == "margins.png":
-        found = margins_of(run, None, Deadline().within(study.seconds_left))
-        return plot.margins(run, found) if found.epochs else None
-    return plot.probe_distances(run.final, study.probe.probe.X, run.data) if study.probe else None
+        margins = margins_of(run, None, Deadline().within(found.seconds_left))
+        return plot.margins(run, margins) if margins.epochs else None
+    return plot.probe_distances(run, found.probe.probe.X, run.data) if found.probe else None
 
 
 def _names_of_0_1(folder: Path, command: str) -> list[str]:
     """A study of that version had a page, and its run tells which command drew which figures."""
     if not (is_report(folder / REPORT) and (folder / RUN).is_file()):
         return []
-    run = numeric.Run.of(run_from_json(read_json(folder / RUN)))
+    run = run_from_json(read_json(folder / RUN))
     words = (run.command or "cubecut study").split()
-    if words[1:2] != [command] or not isinstance(run, numeric.Run):
+    if words[1:2] != [command] or not run.has_w1_form:
         return []
     certificates = [name for name in CERTIFICATES if is_certificate_file(folder / name)]
     has_probe = any(word.startswith("--probe") for word in words)

@@ -25,9 +25,9 @@ from cubecut.proofs import Certificate
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, counted, require_integer
 from cubecut.runtime.files import PathLike
+from cubecut.runtime.parallel.workers import require_workers
 from cubecut.runtime.seeds import Rng, generator
 from cubecut.runtime.table import Table, Tabular
-from cubecut.runtime.workers import require_workers
 
 _LARGEST_START_WEIGHT = 1 << 20
 

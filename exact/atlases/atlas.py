@@ -14,11 +14,11 @@ from cubecut.exact.atlases.storage import MAX_INPUTS, MAX_INPUTS_OF_OTHERS, PLAN
 from cubecut.exact.bounds.quantities import Bounds
 from cubecut.exact.solving.solve import architecture_of
 from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
-from cubecut.runtime.chunks import Chunk, fill_folder
 from cubecut.runtime.errors import require_integer
 from cubecut.runtime.files import PathLike
+from cubecut.runtime.parallel.chunks import Chunk, fill_folder
+from cubecut.runtime.parallel.workers import Runner, require_workers
 from cubecut.runtime.table import Table, Tabular
-from cubecut.runtime.workers import Runner, require_workers
 
 _CLASSES_IN_CHUNK, _MOST_NAMED = 2000, 100
 _OTHERS_IN_CHUNK = 16

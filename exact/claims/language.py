@@ -10,13 +10,15 @@ from typing import Any
 
 from cubecut.exact.bounds.quantities import Bounds
 from cubecut.exact.model import cube
+from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.function import BooleanFunction, parity
 from cubecut.exact.model.network import steps_from_json
 from cubecut.exact.model.numbers import exact_number
 from cubecut.exact.model.plane import Plane, same_dimension
 from cubecut.exact.networks.activations import ACTIVATIONS
+from cubecut.exact.networks.alignment import joined
 from cubecut.exact.networks.layered import LayeredNetwork
-from cubecut.exact.networks.reading import reading_of, require_one_class_each
+from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.stored import is_layered, layered_from_json
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.notation import expressions
@@ -52,13 +54,6 @@ _CLAIM = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Given:
-    network: LayeredNetwork
-    assumes_activation: bool = False
-    notes: tuple[str, ...] = ()
-
-
 class Names:
     """How the names in a claim are looked up. The command line adds files."""
 
@@ -81,14 +76,14 @@ class Names:
         """For a network with that many outputs."""
         return target_of(text)
 
-    def network(self, text: str) -> Given | Any:
+    def network(self, text: str) -> Reading | Any:
         """A layered network, or the fields of a threshold network."""
         if not text.startswith("{"):
             raise BadInput(
                 f'{brief(text)} is no network, such as {{"W1": .., "b1": .., "w2": .., "b2": ..}}'
             )
         fields = json_in(text)  # a layered network's numbers are doubles, as in its file
-        return Given(layered_from_json(json.loads(text))) if is_layered(fields) else fields
+        return Reading(layered_from_json(json.loads(text))) if is_layered(fields) else fields
 
 
 @dataclass(frozen=True)
@@ -181,10 +176,10 @@ def _subject(name: str, arguments: str, names: Names) -> dict[str, Any]:
         raise BadInput("two arguments are needed: the planes or network, and the function")
     given = given.strip()
     network = names.network(given) if name == "computes" else None
-    if isinstance(network, Given):
+    if isinstance(network, Reading):
         texts = _target_texts(parts)
         each = network.network.outputs if len(texts) == 1 else 1
-        return _held_against(network, Target.joined([names.target(t, each) for t in texts]))
+        return _held_against(network, joined([names.target(t, each) for t in texts]))
     function = _function(",".join(parts), names)
     if name == "computes":
         planes, output = steps_from_json(network)
@@ -214,21 +209,18 @@ def _width_subject(parts: list[str], names: Names) -> dict[str, Any]:
         meant = "shortcuts=true" if word == "shortcuts" else f"activation={word}"
         raise BadInput(f"{word} is no target; write {meant} after the targets")
     architecture = architecture_of(**names.architecture() | stated)
-    target = Target.joined(list(map(names.outputs, _target_texts(parts))))
+    target = joined(list(map(names.outputs, _target_texts(parts))))
     require_solvable(target, architecture)
     subject = target.functions[0] if has_cut_number(target, architecture) else target
     return {"subject": subject, "architecture": architecture}
 
 
-def _held_against(given: Given, target: Target) -> dict[str, Any]:
+def _held_against(given: Reading, target: Target) -> dict[str, Any]:
     """The target ignores the network's further inputs."""
-    network = given.network
-    target = target.with_inputs(max(network.n, target.n))
-    reading = reading_of(
-        network, target.n, len(target.outputs), "pm1", assumes_activation=given.assumes_activation
-    )
-    require_one_class_each(target, reading.network)
-    notes = " ".join([*reading.notes, *given.notes])
+    target = target.with_inputs(max(given.network.n, target.n))
+    target = target.in_coding(Coding.SIGNS)  # claims assume that, even of a table in 0/1
+    reading = given.against(target)
+    notes = " ".join(reading.remarks)
     return {"subject": target, "layered": reading.network, "reading": notes}
 
 

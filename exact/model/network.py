@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact.model import cube
+from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.model.network_keys import refuse_unused_weights
 from cubecut.exact.model.numbers import exact_number, exact_numbers, to_integers
 from cubecut.exact.model.plane import Plane
-from cubecut.runtime.errors import BadInput, brief, counted, require_choice, require_integer
-
-CODINGS = ("pm1", "01")
+from cubecut.runtime.errors import BadInput, brief, counted, require_integer
 
 
 def table_of(planes: Sequence[Plane], output: Plane, n: int) -> int:
@@ -72,7 +71,7 @@ def steps_from_json(fields: Any) -> tuple[list[Plane], Plane]:
             f"these weights are for {brief(activation)} units, not for steps from 0 to 1"
         )
     planes = list(map(Plane, rows, biases))
-    if fields.get("inputs") == "01":
+    if fields.get("inputs") == Coding.BITS:
         planes = [plane.from_01() for plane in planes]
     return planes, Plane(w2, b2)
 
@@ -84,7 +83,7 @@ def network_fields(
     keys = ("W1", "b1", "w2", "b2")
     if not isinstance(fields, dict) or not all(key in fields for key in keys):
         raise BadInput(f"a network needs the keys {', '.join(keys)}")
-    require_choice("inputs", fields.get("inputs") or "pm1", CODINGS)
+    Coding.named(fields.get("inputs") or Coding.SIGNS)
     if not isinstance(fields["W1"], list | tuple | np.ndarray):
         raise BadInput("W1 must be a list of rows, one for each hidden unit")
     rows = [exact_numbers(row, f"row {unit} of W1") for unit, row in enumerate(fields["W1"], 1)]

@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cubecut.exact.model.network import CODINGS
+from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.activations import (
     ACTIVATIONS,
     DEFAULT_SLOPE,
-    PROVABLE,
+    Activation,
     Floats,
-    activate,
 )
 from cubecut.runtime.errors import BadInput, counted, require_choice, require_integer
 
@@ -47,6 +46,10 @@ class Layer:
     def biases(self) -> Floats:
         return np.asarray(self.b, float)
 
+    @cached_property
+    def operation(self) -> Activation:
+        return ACTIVATIONS[self.activation].with_slope(float(self.slope))
+
     @property
     def width(self) -> int:
         return len(self.b)
@@ -72,7 +75,7 @@ class LayeredNetwork:
 
     def __post_init__(self) -> None:
         if self.inputs is not None:
-            require_choice("inputs", self.inputs, CODINGS)
+            object.__setattr__(self, "inputs", Coding.named(self.inputs))
         if self.readout is not None:
             require_choice("the readout", self.readout, READOUTS)
         require_integer("the number of inputs", self.n, 1)
@@ -106,7 +109,7 @@ class LayeredNetwork:
         W1 = np.array([plane.w for plane in planes], object).reshape(len(planes), network.n)
         hidden = W1, np.array([plane.b for plane in planes], object)
         last = np.array([output.w], object).reshape(1, len(planes)), np.array([output.b], object)
-        return replace(cls.chain([hidden, last], "step", "pm1"), readout="logit")
+        return replace(cls.chain([hidden, last], "step", Coding.SIGNS), readout="logit")
 
     @property
     def widths(self) -> list[int]:
@@ -118,17 +121,48 @@ class LayeredNetwork:
         return self.layers[-1].width
 
     @property
+    def coding(self) -> Coding:
+        """How it takes a corner."""
+        return Coding(self.inputs or Coding.SIGNS)
+
+    @property
+    def hidden_layers(self) -> tuple[Layer, ...]:
+        return self.layers[:-1]
+
+    @property
+    def has_one_hidden_layer(self) -> bool:
+        return len(self.layers) == 2 and 1 in self.layers[1].sources
+
+    @property
+    def has_shortcuts(self) -> bool:
+        """Does a layer other than the first read the inputs?"""
+        return any(0 in layer.sources for layer in self.layers[1:])
+
+    @property
+    def has_only_steps(self) -> bool:
+        return self.activations == ["step"]
+
+    @property
     def hidden_units(self) -> list[Unit]:
         return [(i, j + 1) for i, width in enumerate(self.widths[1:-1], 1) for j in range(width)]
 
     @property
     def activations(self) -> list[str]:
         """Those of the hidden layers, each once."""
-        return list(dict.fromkeys(layer.activation for layer in self.layers[:-1]))
+        return list(dict.fromkeys(layer.activation for layer in self.hidden_layers))
 
     @property
     def is_provable(self) -> bool:
-        return set(self.activations) <= set(PROVABLE)
+        return all(layer.operation.is_provable for layer in self.layers)
+
+    def columns(self, layer: Layer) -> dict[int, slice]:
+        """For each source of one of its layers, where that stands in the layer's W."""
+        widths, start, found = self.widths, 0, {}
+        for source in layer.sources:
+            end = start + widths[source]
+            found[source] = slice(start, end)
+            start = end
+        return found
 
     def sums(self, X: Floats) -> Iterator[tuple[Floats, Floats]]:
         """For each layer in turn, its sums and its values: a row for each row of X."""
@@ -136,15 +170,20 @@ class LayeredNetwork:
         for layer in self.layers:
             z = joined(values, layer.sources) @ layer.weights.T
             z += layer.biases
-            values.append(activate(layer.activation, z, float(layer.slope)))
+            values.append(layer.operation(z))
             yield z, values[-1]
 
-    def __call__(self, X: ArrayLike) -> Floats:
+    def rows(self, X: ArrayLike) -> Floats:
+        """X as a matrix with one column for each input."""
         rows = np.atleast_2d(np.asarray(X, float))
         if rows.ndim != 2 or rows.shape[1] != self.n:
             raise BadInput(
                 f"the network has {counted(self.n, 'input')}, and X has shape {rows.shape}"
             )
+        return rows
+
+    def __call__(self, X: ArrayLike) -> Floats:
+        rows = self.rows(X)
         step = max((1 << 18) // max(self.widths), 1)
         parts = (rows[first : first + step] for first in range(0, max(len(rows), 1), step))
         return np.vstack([list(self.sums(part))[-1][1] for part in parts])
@@ -175,25 +214,52 @@ class LayeredNetwork:
 
     def head(self, output: int) -> "LayeredNetwork":
         """With that output alone, from 0."""
+        return self.heads(slice(output, output + 1))
+
+    def heads(self, outputs: slice) -> "LayeredNetwork":
+        """With those outputs alone, each a head of its own."""
         last = self.layers[-1]
-        last = replace(last, W=last.W[output : output + 1], b=last.b[output : output + 1])
+        last = replace(last, W=last.W[outputs], b=last.b[outputs])
         readout = None if self.readout == "class" else self.readout
-        return replace(self, layers=(*self.layers[:-1], last), readout=readout)
+        return replace(self, layers=(*self.hidden_layers, last), readout=readout)
 
     def with_activation(self, activation: str) -> "LayeredNetwork":
         """In every hidden layer."""
-        hidden = (replace(layer, activation=activation) for layer in self.layers[:-1])
+        hidden = (replace(layer, activation=activation) for layer in self.hidden_layers)
         return replace(self, layers=(*hidden, self.layers[-1]))
 
-    def __str__(self) -> str:
-        return self._shape.replace("relu", "ReLU").replace("leaky_", "leaky ")
+    def in_coding(self, inputs: str | None) -> "LayeredNetwork":
+        """In doubles, the network that does the same on corners coded so.
+
+        One whose coding is unknown adopts it, and None makes the coding unknown.
+        """
+        if None in (self.inputs, inputs) or self.inputs == inputs:
+            return replace(self, inputs=inputs)
+        layers = []
+        for layer in self.layers:
+            W, b = layer.weights.copy(), layer.biases
+            if 0 in layer.sources:
+                on_inputs = W[:, self.columns(layer)[0]]
+                total = on_inputs.sum(axis=1)
+                b = b - total if inputs == Coding.BITS else b + total / 2
+                on_inputs *= 2 if inputs == Coding.BITS else 0.5
+            layers.append(replace(layer, W=W, b=b))
+        return replace(self, layers=tuple(layers), inputs=inputs)
 
     @property
-    def _shape(self) -> str:
-        return " ".join(["-".join(map(str, self.widths)), "/".join(self.activations)]).strip()
+    def kind(self) -> str:
+        """Its activations, in words."""
+        return "/".join(ACTIVATIONS[name].label for name in self.activations)
+
+    @property
+    def _sizes(self) -> str:
+        return "-".join(map(str, self.widths))
+
+    def __str__(self) -> str:
+        return f"{self._sizes} {self.kind}".strip()
 
     def __repr__(self) -> str:
-        return f"LayeredNetwork({self._shape})"
+        return f"LayeredNetwork({self._sizes} {'/'.join(self.activations)}".strip() + ")"
 
 
 def joined(arrays: Sequence[NDArray[Any]], sources: Sequence[int]) -> NDArray[Any]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from cubecut.exact.model.cube import Flags
 from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.targets import Signs
+from cubecut.exact.networks.domains import Signs
 
 
 def per_output(wanted: Signs, outputs: int) -> Signs:
@@ -21,13 +21,17 @@ def answers(values: Floats, readout: str | None) -> Flags:
 
 def are_right(values: Floats, readout: str | None, wanted: Signs) -> Flags:
     """A column for each target. A don't-care counts as right."""
-    given = answers(values, readout)[:, -wanted.shape[1] :]
-    return np.asarray((given == (wanted > 0)) | (wanted == 0))
+    return _agree(answers(values, readout), wanted)
 
 
-def scored(values: Floats, readout: str | None, wanted: Signs) -> tuple[Flags, Flags]:
-    """Which answers are right, and which have a target. Classes give one answer for each row."""
-    right, asked = are_right(values, readout, wanted), wanted != 0
+def _agree(given: Flags, wanted: Signs) -> Flags:
+    """Of two classes for one target, the second stands for 1."""
+    return np.asarray((given[:, -wanted.shape[1] :] == (wanted > 0)) | (wanted == 0))
+
+
+def scored(given: Flags, readout: str | None, wanted: Signs) -> tuple[Flags, Flags]:
+    """Which `answers` are right, and which have a target. Classes give one for each row."""
+    right, asked = _agree(given, wanted), wanted != 0
     if readout == "class":
         return np.asarray(right.all(axis=1))[:, None], asked.any(axis=1, keepdims=True)
     return right, asked

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.network import equations_of
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks.layered import Layer, LayeredNetwork
@@ -23,7 +24,7 @@ def shallow_network(
         last = _layer(outputs, len(units) + n, "linear", (1, 0))
     else:
         last = _layer(outputs, len(units), "linear", (1,))
-    return LayeredNetwork((hidden, last), n, "pm1", "logit")
+    return LayeredNetwork((hidden, last), n, Coding.SIGNS, "logit")
 
 
 def _layer(

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact.model.numbers import exact_number, json_number
-from cubecut.exact.networks.activations import DEFAULT_SLOPE
+from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE
 from cubecut.exact.networks.layered import MAX_LAYERS, Layer, LayeredNetwork
-from cubecut.runtime.errors import BadInput, brief, require_integer
+from cubecut.runtime.errors import BadInput, brief, require_choice, require_integer
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.outputs import write_file
 
@@ -31,7 +31,7 @@ def layered_json(network: LayeredNetwork) -> dict[str, Any]:
     layers = [
         {"W": _plain(layer.W), "b": _plain(layer.b), "activation": layer.activation}
         | ({"from": list(layer.sources)} if layer.sources != (before,) else {})
-        | ({"slope": _plain(np.array(layer.slope))} if layer.activation == "leaky_relu" else {})
+        | ({"slope": _plain(np.array(layer.slope))} if layer.operation.has_slope else {})
         for before, layer in enumerate(network.layers)
     ]
     stated = {"inputs": network.inputs, "readout": network.readout}
@@ -79,8 +79,9 @@ def _layer(entry: object, number: int, *, is_last: bool) -> Layer:
         raise BadInput("it needs the keys W and activation")
     _refuse_unknown(entry, _LAYER_KEYS)
     activation, sources = entry.get("activation", "linear"), entry.get("from", [number - 1])
-    if "slope" in entry and activation != "leaky_relu":
-        raise BadInput("only leaky_relu has a slope")
+    require_choice("the activation", activation, ACTIVATIONS)
+    if "slope" in entry and not ACTIVATIONS[activation].has_slope:
+        raise BadInput(f"{activation} has no slope")
     if not isinstance(sources, list):
         raise BadInput("'from' must be a list of layers")
     W = exact_array(entry["W"], "W", 2)

@@ -5,13 +5,15 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from itertools import product
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cubecut.exact.model import cube
+from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.function import BooleanFunction, parity
+from cubecut.exact.networks.tables import truth_table
 from cubecut.exact.notation import expressions
 from cubecut.exact.notation.expressions import TooWide
 from cubecut.runtime.errors import BadInput, brief, counted, require_integer
@@ -29,7 +31,6 @@ FunctionLike = (
     | Callable[[cube.Corner], object]
     | SympyExpression
 )
-Place = Callable[[int], str]
 _FAMILIES = ("parity", "xor", "majority")
 
 
@@ -155,14 +156,6 @@ def _from_table(text: str, n: int | None) -> BooleanFunction:
     return BooleanFunction(n, int(digits.replace("-", "0"), 2), int(dont_care, 2))
 
 
-def coding_of(values: NDArray[Any]) -> str | None:
-    """``pm1`` or ``01`` if all values are Boolean in that coding."""
-    for coding, low in (("pm1", -1), ("01", 0)):
-        if ((values == 1) | (values == low)).all():
-            return coding
-    return None
-
-
 def numeric_rows(X: ArrayLike, y: ArrayLike) -> tuple[NDArray[np.float64], cube.Flags]:
     """`(X, y)` as a matrix of finite numbers, and a flag for each row."""
     try:
@@ -176,35 +169,17 @@ def numeric_rows(X: ArrayLike, y: ArrayLike) -> tuple[NDArray[np.float64], cube.
         )
     if (bad := np.flatnonzero(~np.isfinite(rows).all(axis=1))).size:
         raise BadInput(f"row {bad[0] + 1} of X holds a value that is not a finite number")
-    if coding_of(labels) is None:
+    if Coding.of(labels) is None:
         raise BadInput(f"y must hold 0/1 or -1/+1, and holds {brief(np.unique(labels).tolist())}")
     return rows, labels.ravel() > 0
 
 
-class Contradiction(BadInput):
-    def __init__(self, first: str, second: str) -> None:
-        super().__init__(f"{first} and {second} give one corner different targets")
-
-
-def numbered_row(row: int) -> str:
-    return f"row {row + 1}"
-
-
-def from_rows(X: ArrayLike, y: ArrayLike, place: Place = numbered_row) -> BooleanFunction:
-    """`place` names a row in the message about contradicting ones."""
+def from_rows(X: ArrayLike, y: ArrayLike) -> BooleanFunction:
     rows, targets = numeric_rows(X, y)
-    n = require_integer("the number of inputs", rows.shape[1], 1, cube.MAX_INPUTS)
-    if coding_of(rows) is None:
+    require_integer("the number of inputs", rows.shape[1], 1, cube.MAX_INPUTS)
+    if Coding.of(rows) is None:
         raise BadInput(f"X must hold 0/1 or -1/+1, and holds {brief(np.unique(rows).tolist())}")
-    numbers = (rows > 0) @ (1 << np.arange(n))
-    seen, first, group = np.unique(numbers, return_index=True, return_inverse=True)
-    if (clashes := np.flatnonzero(targets != targets[first[group]])).size:
-        later = int(clashes[0])
-        earlier = int(first[group[later]])
-        raise Contradiction(place(earlier), place(later))
-    table, dont_care = np.zeros(1 << n, bool), np.ones(1 << n, bool)
-    table[seen], dont_care[seen] = targets[first], False
-    return BooleanFunction(n, cube.to_mask(table), cube.to_mask(dont_care))
+    return truth_table(rows, targets)
 
 
 def _from_callable(rule: Callable[..., object], n: int | None) -> BooleanFunction:

@@ -8,10 +8,11 @@ from fractions import Fraction
 from typing import Any
 
 from cubecut.exact.model import cube
-from cubecut.exact.model.network import CODINGS, steps_from_json
+from cubecut.exact.model.coding import Coding
+from cubecut.exact.model.network import steps_from_json
 from cubecut.exact.model.numbers import Exact, exact_number
 from cubecut.exact.model.plane import Plane, same_dimension
-from cubecut.runtime.errors import BadInput, brief, require_choice, require_integer
+from cubecut.runtime.errors import BadInput, brief, require_integer
 
 _LETTER_ORDER = "xyzuvw"
 _PLANE_NAMES = ("f", "g", "h", "p", "plane")
@@ -157,11 +158,12 @@ def planes_from_json(value: Any) -> list[Plane]:
             raise BadInput(f'plane {number} must be an object {{"w": [..], "b": ..}}')
         try:
             inputs = fields.get(
-                "inputs", value.get("inputs", "pm1") if isinstance(value, dict) else "pm1"
+                "inputs",
+                value.get("inputs", Coding.SIGNS) if isinstance(value, dict) else Coding.SIGNS,
             )
-            require_choice("inputs", inputs, CODINGS)
+            coding = Coding.named(inputs)
             plane = Plane(fields["w"], fields["b"])
-            planes.append(plane.from_01() if inputs == "01" else plane)
+            planes.append(plane.from_01() if coding is Coding.BITS else plane)
         except BadInput as error:
             raise BadInput(f"plane {number}: {error}") from None
     require_integer("the number of inputs", same_dimension(planes), 1, cube.MAX_COUNTED_INPUTS)

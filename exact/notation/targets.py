@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from cubecut.exact.model import cube
 from cubecut.exact.model.function import BooleanFunction
+from cubecut.exact.networks.alignment import joined
+from cubecut.exact.networks.domains import Cube
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.notation.expressions import TooWide
 from cubecut.exact.notation.functions import FunctionLike, boolean_function, function_without_gaps
@@ -31,8 +33,8 @@ def target_of(source: TargetLike, n: int | None = None) -> Target:
         parts = [source]
     if not parts:
         raise BadInput("there is no target")
-    target = Target.joined([_one(part, n) for part in parts])
-    return target if n is None else target.with_inputs(n)
+    target = joined([_one(part, n) for part in parts])
+    return target.with_inputs(n)
 
 
 def output_columns(y: object) -> list[NDArray[Any]]:
@@ -62,4 +64,4 @@ def _one(source: FunctionLike | Target, n: int | None) -> Target:
     function = function_without_gaps(source)
     numbers = [input_number(name) or 0 for name in function.input_names]
     positions = tuple(number - min(1, *numbers) for number in numbers)
-    return Target(positions[-1] + 1, positions, (function,))
+    return Target(Cube(positions[-1] + 1), positions, (function,))

@@ -11,7 +11,8 @@ import numpy as np
 from cubecut.exact.model import cube
 from cubecut.exact.networks import readouts
 from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.targets import Signs, Target
+from cubecut.exact.networks.domains import Signs
+from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.relaxation import Estimate, Relaxer
 from cubecut.proofs.checker.evidence.branching import BOUND, LIST
 from cubecut.runtime import progress
@@ -49,19 +50,13 @@ class Node:
             waiting += node.children[::-1]
 
 
-def corners_of(face: Signs) -> Signs:
-    corners = np.tile(face, (1 << (free := int((face == 0).sum())), 1))
-    corners[:, face == 0] = cube.coordinates(free, np.arange(1 << free))
-    return corners
-
-
 def is_cheap_to_list(relaxer: Relaxer) -> bool:
     network = relaxer.network
     return network.n <= _MOST_LISTED and sum(network.widths) << network.n <= _CHEAP_LISTING
 
 
-class Search:
-    """Grows one tree, for the outputs that are `asked`.
+class Tree:
+    """One tree of faces as it grows, for the outputs that are `asked`.
 
     `is_wrong` confirms a corner that doubles suspect. Margins within `tolerance` of 0 pass, since
     only the checker can tell.
@@ -80,7 +75,7 @@ class Search:
         self.least_seen, self.nodes = np.inf, 0
         self._open: list[tuple[float, int, Node]] = []
         self._order = count()
-        self.root = self._node(np.zeros(target.n, np.int8))
+        self.root = self._node(target.domain.whole)
 
     def finish(self, deadline: Deadline, most_nodes: int = MAX_NODES) -> None:
         """Until every leaf seems to hold. Raises `Wrong` or `GaveUp`."""
@@ -121,10 +116,7 @@ class Search:
             blame = estimate.blame if estimate else self._influences(face)
             j = int(np.where(face == 0, blame, -1).argmax())
             node.step, node.estimate = j + 1, None
-            for side in (-1, 1):
-                part = face.copy()
-                part[j] = side
-                node.children.append(self._node(part))
+            node.children += map(self._node, self.target.domain.split(face, j))
 
     def _try_squares(self, node: Node, weights: Floats, constant: float) -> None:
         found = self.relaxer.squared(node.face, weights, constant)
@@ -169,7 +161,7 @@ class Search:
 
     def _list(self, node: Node) -> None:
         node.step, node.estimate = LIST, None
-        self._margins(corners_of(node.face))
+        self._margins(self.target.domain.corners(node.face))
 
     def _margins(self, corners: Signs) -> Floats:
         values, wanted = self.network(corners), self.target.at(corners)
@@ -189,11 +181,15 @@ class Search:
         if not is_due or len(free) <= _FEW_FREE:
             return
         flips = np.where(free[:, None] == np.arange(len(face)), -1, 1).astype(np.int8)
-        barred_until, best, patience = np.zeros(len(free)), np.inf, 0
+        barred_until, best, steps_without_gain = np.zeros(len(free)), np.inf, 0
         for step in range(_WALK + len(free)):
             margins = np.where(barred_until > step, np.inf, self._margins(corner * flips))
             chosen = int(margins.argmin())
-            corner, barred_until[chosen] = corner * flips[chosen], step + 2 + len(free) // 6
-            best, patience = min(best, margins[chosen]), (patience + 1) * (margins[chosen] >= best)
-            if patience > _WALK // 4:
+            corner = corner * flips[chosen]
+            barred_until[chosen] = step + 2 + len(free) // 6
+            if margins[chosen] < best:
+                best, steps_without_gain = margins[chosen], 0
+            else:
+                steps_without_gain += 1
+            if steps_without_gain > _WALK // 4:
                 return

@@ -11,17 +11,18 @@ import numpy as np
 
 from cubecut.exact.bounds.certify import Json, own_evidence
 from cubecut.exact.model import cube
+from cubecut.exact.model.coding import Coding
+from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layered import LayeredNetwork, Unit
-from cubecut.exact.networks.targets import Signs, Target
+from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.branching import (
     MAX_NODES,
     Node,
-    Search,
+    Tree,
     Wrong,
-    corners_of,
     is_cheap_to_list,
 )
-from cubecut.exact.proving.relaxation import Relaxer, over_signs, rounding_errors
+from cubecut.exact.proving.relaxation import Relaxer, rounding_errors
 from cubecut.exact.proving.statements import layered_certificate, network_json
 from cubecut.proofs import Certificate
 from cubecut.proofs.checker.evidence.branching import LIST, Judge, Unproved
@@ -64,9 +65,7 @@ class Proof:
     def place(self, network: LayeredNetwork) -> str:
         """The counterexample, in the network's own coding."""
         assert self.counterexample
-        if network.inputs == "01":
-            return "(" + ",".join(str(int(value > 0)) for value in self.counterexample) + ")"
-        return cube.corner_text(self.counterexample)
+        return "(" + ",".join(network.coding.texts(self.counterexample)) + ")"
 
     def finding(self, network: LayeredNetwork, target: Target) -> str:
         if self.counterexample:
@@ -137,7 +136,8 @@ class Prover:
 
     @property
     def _precisions(self) -> tuple[int, ...]:
-        return _PRECISIONS if {"sigmoid", "tanh"} & set(self.network.activations) else (1,)
+        is_enclosed = any(layer.operation.is_smooth for layer in self.network.layers)
+        return _PRECISIONS if is_enclosed else (1,)
 
     def _new_judge(self, units: frozenset[Unit] | None, precision: int) -> Judge:
         found = self._findings
@@ -151,15 +151,16 @@ class Prover:
         x = corner.tolist()
         return any(self._judge(units, p).is_wrong_at(x, output) for p in self._precisions)
 
-    def searches(
+    def trees(
         self, units: Collection[Unit] | None, *, exact: bool = True, most_nodes: int = MAX_NODES
-    ) -> list[Search]:
+    ) -> list[Tree]:
         """Trees that seem to hold, for the network or for these units alone.
 
         Raises `Wrong` or `GaveUp`. Unless `exact`, doubles have the last word on a wrong corner.
         """
         kept = None if units is None else frozenset(units)
-        relaxer = Relaxer(over_signs(self.network if kept is None else self.network.only(kept)))
+        network = self.network if kept is None else self.network.only(kept)
+        relaxer = Relaxer(network.in_coding(Coding.SIGNS), self.target.domain)
         count = self.network.outputs
         is_dense = self.target.n - len(self.target.positions) <= 3 and self.target.n <= 16
         together = is_cheap_to_list(relaxer) or is_dense or count == 1
@@ -167,7 +168,7 @@ class Prover:
         found = []
         for asked in np.ones((1, count), bool) if together else np.eye(count, dtype=bool):
             found.append(
-                Search(
+                Tree(
                     relaxer,
                     self.target,
                     asked,
@@ -176,9 +177,9 @@ class Prover:
                 )
             )
         for budget in (min(64, most_nodes), most_nodes):  # a hard output must not hide a wrong one
-            for search in found:
+            for tree in found:
                 try:
-                    search.finish(self.deadline, budget)
+                    tree.finish(self.deadline, budget)
                 except GaveUp:
                     if budget == most_nodes or self.deadline.is_over:
                         raise
@@ -186,20 +187,20 @@ class Prover:
 
     def certify(self, units: Collection[Unit] | None) -> Fraction | None:
         """Have the checker accept that it is right, and give the margin."""
-        searches = self.searches(units)
-        for search in searches:
-            search.widen_margin(self.deadline)
+        trees = self.trees(units)
+        for tree in trees:
+            tree.widen_margin(self.deadline)
         progress.report("checking the proof")
-        least = max(min(search.bound for search in searches), 1e-15)
-        error = rounding_errors(searches[0].relaxer.network, 0, 1)[-1].max()
+        least = max(min(tree.bound for tree in trees), 1e-15)
+        error = rounding_errors(trees[0].relaxer.network, 0, 1)[-1].max()
         precision = min(max(math.ceil(math.log2(1 + error / least)) + 6, 8), 64)
         precision = min(precision, self._precisions[-1])
         try:
-            self._accept(_claim(units, precision, searches))
+            self._accept(_claim(units, precision, trees))
         except Unproved:
             kept = None if units is None else frozenset(units)
-            needed = [self._mend(searches, i, kept) for i in range(len(searches))]
-            self._accept(_claim(units, max(needed), searches))
+            needed = [self._mend(trees, i, kept) for i in range(len(trees))]
+            self._accept(_claim(units, max(needed), trees))
         return self._findings.margin
 
     def _accept(self, claim: Json) -> None:
@@ -207,24 +208,25 @@ class Prover:
             self._findings.verify(claim)
         self.claims.append(claim)
 
-    def _mend(self, searches: list[Search], number: int, units: frozenset[Unit] | None) -> int:
+    def _mend(self, trees: list[Tree], number: int, units: frozenset[Unit] | None) -> int:
         """Where doubles were mistaken, ask the checker leaf by leaf. Gives the precision."""
-        search, precision = searches[number], self._precisions[0]
-        waiting = [node for node in search.root.preorder() if not node.children]
+        tree, precision = trees[number], self._precisions[0]
+        waiting = [node for node in tree.root.preorder() if not node.children]
         while waiting:
             node, judge = waiting.pop(), self._judge(units, precision)
-            asked = judge.conditions if len(searches) == 1 else judge.by_output[number]
+            asked = judge.conditions if len(trees) == 1 else judge.by_output[number]
             try:
                 judge.margin(node.face.tolist(), node.step, asked)
             except Unproved as failure:
+                corner = np.array(failure.face, np.int8)
                 if node.step != LIST:
                     node.has_tried_squares = True
-                    search.refine(node)
-                elif self.is_wrong(corner := corners_of(np.array(failure.face, np.int8))[0], units):
+                    tree.refine(node)
+                elif self.is_wrong(corner, units):
                     raise Wrong(corner) from None
                 elif precision < self._precisions[-1]:
                     precision = self._precisions[-1]
-                    waiting = [other for other in search.root.preorder() if not other.children]
+                    waiting = [other for other in tree.root.preorder() if not other.children]
                     continue
                 else:
                     place = cube.corner_text(failure.face)
@@ -237,8 +239,8 @@ def _entry(node: Node) -> Any:
     return node.step._asdict() if isinstance(node.step, Hints) else node.step
 
 
-def _claim(units: Collection[Unit] | None, precision: int, searches: list[Search]) -> Json:
-    trees = [[_entry(node) for node in search.root.preorder()] for search in searches]
+def _claim(units: Collection[Unit] | None, precision: int, trees: list[Tree]) -> Json:
+    entries = [[_entry(node) for node in tree.root.preorder()] for tree in trees]
     scope = {} if units is None else {"units": list(map(list, sorted(units)))}
-    evidence = {"kind": "branching", "precision": precision, "trees": trees}
+    evidence = {"kind": "branching", "precision": precision, "trees": entries}
     return {"claim": "right", **scope, "evidence": evidence}

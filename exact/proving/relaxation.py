@@ -3,31 +3,16 @@
 `proofs/checker/networks/faces.py` says why they hold. Here they only have to come out the same.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from cubecut.exact.networks.activations import Floats, activate, sigmoid
-from cubecut.exact.networks.layered import Layer, LayeredNetwork, joined
-from cubecut.exact.networks.targets import Signs
+from cubecut.exact.networks.activations import Floats, Strip
+from cubecut.exact.networks.domains import Domain, Signs
+from cubecut.exact.networks.layered import LayeredNetwork, joined
 from cubecut.exact.proving.squares import Squares, least_with_kinks
 
-_KNOTS = np.arange(-17, 18) / 2 * np.r_[np.inf, np.ones(33), np.inf]
-_WIDEST_SLOPED = 8
 _FEWEST_FOR_SQUARES, _MOST_FREE_FOR_SQUARES = 16, 256
-
-
-def over_signs(network: LayeredNetwork) -> LayeredNetwork:
-    """The network in doubles, for inputs of -1/+1."""
-    layers = []
-    for layer in network.layers:
-        W, b = layer.weights.copy(), layer.biases
-        if network.inputs == "01" and 0 in layer.sources:
-            columns = _columns(network, layer)[0]
-            W[:, columns] /= 2
-            b = b + W[:, columns].sum(axis=1)
-        layers.append(replace(layer, W=W, b=b, slope=float(layer.slope)))
-    return replace(network, layers=tuple(layers), inputs="pm1")
 
 
 def rounding_errors(
@@ -39,58 +24,15 @@ def rounding_errors(
         weights = abs(layer.weights)
         size = weights @ joined(sizes, layer.sources) + abs(layer.biases)
         in_sums.append(weights @ joined(errors, layer.sources) + relative * size)
-        is_bounded = layer.activation in ("sigmoid", "tanh", "step")
+        is_bounded = layer.operation.levels is not None
         sizes.append(np.ones_like(size) if is_bounded else size)
-        errors.append((in_sums[-1] + 4 * per_sigmoid * is_bounded) * (layer.activation != "step"))
+        if not is_bounded:
+            errors.append(in_sums[-1])
+        elif layer.operation.is_smooth:
+            errors.append(in_sums[-1] + 4 * per_sigmoid)
+        else:
+            errors.append(np.zeros_like(size))
     return in_sums
-
-
-def _columns(network: LayeredNetwork, layer: Layer) -> dict[int, slice]:
-    widths, start, found = network.widths, 0, {}
-    for source in layer.sources:
-        found[source] = slice(start, start := start + widths[source])
-    return found
-
-
-@dataclass(frozen=True)
-class _Strip:
-    """On [low, high], each unit's value less slope * sum lies in [below, above]."""
-
-    low: Floats
-    high: Floats
-    slope: Floats
-    below: Floats
-    above: Floats
-    least: Floats
-    most: Floats
-
-
-def _slopes(layer: Layer) -> tuple[float, float] | None:
-    return {"relu": (0, 1), "leaky_relu": (float(layer.slope), 1), "linear": (1, 1)}.get(
-        layer.activation
-    )
-
-
-def _strip(layer: Layer, low: Floats, high: Floats) -> _Strip:
-    kink = np.clip(0, low, high)
-    points = np.stack([low, high, kink])
-    values = activate(layer.activation, points, float(layer.slope))
-    least, most, span = values.min(axis=0), values.max(axis=0), high - low
-    slope = np.divide(values[1] - values[0], span, out=np.zeros_like(span), where=span > 0)
-    if layer.activation == "step":
-        return _Strip(low, high, 0 * slope, least, most, least, most)
-    if _slopes(layer):
-        offsets = values - slope * points
-        return _Strip(low, high, slope, offsets.min(axis=0), offsets.max(axis=0), least, most)
-    stretch = 1 + (layer.activation == "tanh")
-    slope[span * stretch > _WIDEST_SLOPED] = 0
-    knots = np.clip(_KNOTS[:, None], stretch * low, stretch * high)
-    heights = sigmoid(knots)
-    slack = stretch * np.minimum(np.diff(knots, axis=0) ** 2 / 80, np.diff(heights, axis=0))
-    offsets = stretch * heights - (stretch - 1) - slope * knots / stretch
-    below = (np.minimum(offsets[:-1], offsets[1:]) - slack).min(axis=0)
-    above = (np.maximum(offsets[:-1], offsets[1:]) + slack).max(axis=0)
-    return _Strip(low, high, slope, below, above, least, most)
 
 
 @dataclass(frozen=True)
@@ -104,12 +46,12 @@ class Estimate:
 
 
 class Relaxer:
-    """For a network from `over_signs`."""
+    """For a network over -1/+1 inputs."""
 
-    def __init__(self, network: LayeredNetwork) -> None:
-        self.network = network
+    def __init__(self, network: LayeredNetwork, domain: Domain) -> None:
+        self.network, self.domain = network, domain
         self.sizes = [abs(layer.weights) for layer in network.layers]
-        self.columns = [_columns(network, layer) for layer in network.layers]
+        self.columns = [network.columns(layer) for layer in network.layers]
 
     def linear(self, face: Signs, weights: Floats, constants: Floats) -> Estimate:
         strips = self._strips(face)
@@ -118,30 +60,30 @@ class Relaxer:
         plain = np.minimum(weights * last.low, weights * last.high).sum(axis=1)
         bounds = np.maximum(bounds, plain) + constants
         worst = int(bounds.argmin())
-        corner = np.where(face == 0, np.where(on_inputs[worst] > 0, -1, 1), face).astype(np.int8)
+        corner = self.domain.lowest_corner(face, on_inputs[worst])
         blame = self._blame(face, strips, {i: c[worst] for i, c in on_values.items()})
         return Estimate(float(bounds[worst]), corner, blame + 1e-9 * abs(on_inputs[worst]))
 
-    def _strips(self, face: Signs) -> list[_Strip]:
-        centres, radii, strips = [face.astype(float)], [(face == 0).astype(float)], list[_Strip]()
+    def _strips(self, face: Signs) -> list[Strip]:
+        centres, radii, strips = [face.astype(float)], [(face == 0).astype(float)], list[Strip]()
         for layer, sizes in zip(self.network.layers, self.sizes, strict=True):
             centre = layer.weights @ joined(centres, layer.sources) + layer.biases
             radius = sizes @ joined(radii, layer.sources)
             low, high = centre - radius, centre + radius
             if any(layer.sources) and layer is not self.network.layers[-1]:
-                is_smooth = layer.activation in ("sigmoid", "tanh")
+                is_smooth = layer.operation.is_smooth
                 (loose,) = np.nonzero((low < high) & (is_smooth | ((low <= 0) & (high > 0))))
                 alone = (loose[:, None] == np.arange(layer.width)).astype(float)
                 both = self._back(face, strips, np.vstack([alone, -alone]), len(strips) + 1)[0]
                 low[loose] = np.maximum(low[loose], both[: len(loose)])
                 high[loose] = np.maximum(low[loose], np.minimum(high[loose], -both[len(loose) :]))
-            strips.append(_strip(layer, low, high))
+            strips.append(layer.operation.strip(low, high))
             centres.append((strips[-1].most + strips[-1].least) / 2)
             radii.append((strips[-1].most - strips[-1].least) / 2)
         return strips
 
     def _back(
-        self, face: Signs, strips: list[_Strip], on_sums: Floats, top: int = 0, stop: int = 0
+        self, face: Signs, strips: list[Strip], on_sums: Floats, top: int = 0, stop: int = 0
     ) -> tuple[Floats, Floats, dict[int, Floats]]:
         """For each row of weights: a bound, and the weights on the inputs and on each layer.
 
@@ -161,9 +103,9 @@ class Relaxer:
             for source, columns in self.columns[number - 1].items():
                 on_values[source] = on_values.get(source, 0) + on_sums @ layer.weights[:, columns]
         on_inputs = on_values.pop(0)
-        return constants + on_inputs @ face - abs(on_inputs) @ (face == 0), on_inputs, on_values
+        return constants + self.domain.least(face, on_inputs), on_inputs, on_values
 
-    def _blame(self, face: Signs, strips: list[_Strip], on_values: dict[int, Floats]) -> Floats:
+    def _blame(self, face: Signs, strips: list[Strip], on_values: dict[int, Floats]) -> Floats:
         """Each unit's slack is shared out among what makes its sum vary."""
         radii: list[Floats] = [
             (face == 0) * 1.0,
@@ -181,8 +123,10 @@ class Relaxer:
 
     def has_squares(self, face: Signs) -> bool:
         first = self.network.layers[0]
+        slopes = first.operation.slopes
         return (
-            first.activation in ("relu", "leaky_relu")
+            slopes is not None
+            and first.activation != "linear"
             and first.width >= _FEWEST_FOR_SQUARES
             and int((face == 0).sum()) <= _MOST_FREE_FOR_SQUARES
         )
@@ -193,7 +137,7 @@ class Relaxer:
         free, strip = face == 0, strips[0]
         bounds, on_inputs, on_values = self._back(face, strips, weights[None], stop=1)
         c = on_values[1][0] if 1 in on_values else np.zeros(layer.width)
-        left, right = (c * slope for slope in _slopes(layer) or ())
+        left, right = (c * slope for slope in layer.operation.slopes or ())
         z = np.column_stack([layer.biases + layer.weights @ face, layer.weights[:, free]])
         is_kinked = (strip.low < 0) & (strip.high > 0)
         linear = np.where(is_kinked, (left + right) / 2, np.where(strip.high > 0, right, left)) @ z

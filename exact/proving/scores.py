@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact.model import cube
+from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.targets import Signs, Target
+from cubecut.exact.networks.domains import Signs
+from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.relaxation import over_signs, rounding_errors
+from cubecut.exact.proving.relaxation import rounding_errors
 from cubecut.runtime import progress
 from cubecut.runtime.errors import GaveUp
 
@@ -37,17 +39,15 @@ class Tally:
 
 def tally(prover: Prover, most: int = 1 << cube.MAX_INPUTS) -> Tally:
     """In doubles. Where rounding could tip an answer, the checker is asked, up to a limit."""
-    network, target = over_signs(prover.network), prover.target
+    network, target = prover.network.in_coding(Coding.SIGNS), prover.target
     size = sum(layer.W.size + _UNIT_COST * layer.width for layer in network.layers)
     affordable = int(min(max(prover.deadline.seconds_left, 1), 8) * _WORK_PER_SECOND) // size
     corners, is_listed = corners_with_target(target, min(affordable, most))
     answers = 1 if network.readout == "class" else network.outputs
     sample = corners[np.random.default_rng(0).permutation(len(corners))[:2048]]
     found = Tally(is_listed, sample, *np.zeros((2, answers + 1), np.int64))
-    errors, ties_left = (
-        rounding_errors(network),
-        max(_WORK_ON_TIES // size, 4) * network.is_provable,
-    )
+    errors = rounding_errors(network)
+    ties_left = max(_WORK_ON_TIES // size, 4) if network.is_provable else 0
     for part in _parts(corners, max(network.widths)):
         is_near = np.zeros(len(part), bool)
         sums = network.sums(part.astype(float))
@@ -55,7 +55,8 @@ def tally(prover: Prover, most: int = 1 << cube.MAX_INPUTS) -> Tally:
             if layer.activation == "step":
                 is_near |= (abs(z) <= error).any(axis=1)
         wanted = target.at(part)
-        right, asked = readouts.scored(values, network.readout, wanted)
+        given = readouts.answers(values, network.readout)
+        right, asked = readouts.scored(given, network.readout, wanted)
         is_near |= readouts.gaps(values, network.readout) <= 2 * errors[-1].max()
         with suppress(GaveUp):
             for row in np.flatnonzero(is_near)[:ties_left]:
@@ -70,19 +71,13 @@ def tally(prover: Prover, most: int = 1 << cube.MAX_INPUTS) -> Tally:
 
 def corners_with_target(target: Target, affordable: int) -> tuple[Signs, bool]:
     """All of them or a seeded sample, and whether they are all."""
-    random = np.random.default_rng(0)
-    numbers = np.flatnonzero(target.signs.any(axis=1))
-    unused = target.n - len(target.positions)
-    if target.n <= cube.MAX_INPUTS and len(numbers) << unused <= max(affordable, _SMALLEST_SAMPLE):
-        corners = cube.corners(target.n)
-        return corners if target.is_complete else corners[target.at(corners).any(axis=1)], True
-    count = max(min(1 << affordable.bit_length() >> 4, _SAMPLE), _SMALLEST_SAMPLE) * bool(
-        len(numbers)
-    )
-    corners = random.integers(0, 2, (count, target.n), np.int8) * 2 - 1
-    used = cube.coordinates(len(target.positions), random.choice(numbers, count))
-    corners[:, target.positions] = used
-    return corners, False
+    available = target.inputs_with_target(None)
+    if not available:
+        return np.zeros((0, target.n), np.int8), target.domain.is_listable
+    if target.domain.is_listable and available <= max(affordable, _SMALLEST_SAMPLE):
+        return target.corners(), True
+    count = max(min(1 << affordable.bit_length() >> 4, _SAMPLE), _SMALLEST_SAMPLE)
+    return target.sample(count, np.random.default_rng(0)), False
 
 
 def _parts(corners: Signs, width: int) -> Iterator[Signs]:

@@ -14,7 +14,7 @@ from cubecut.proofs.checker.certificate import FORMAT, LAYERED
 def network_json(network: LayeredNetwork) -> Json:
     """The same weights, as integers over one denominator for each layer."""
     return {
-        "inputs": network.inputs or "pm1",
+        "inputs": network.coding,
         "readout": network.readout or "logit",
         "layers": list(map(_layer_json, network.layers)),
     }
@@ -28,7 +28,7 @@ def _layer_json(layer: Layer) -> Json:
     factors = {q: common // q for q in denominators}
     *W, b = ([p * factors[q] for p, q in row] for row in ratios)
     fields = {"activation": layer.activation, "from": list(layer.sources), "denominator": common}
-    if layer.activation == "leaky_relu":
+    if layer.operation.has_slope:
         fields["slope"] = list(Fraction(layer.slope).as_integer_ratio())
     return fields | {"W": W, "b": b}
 

@@ -25,13 +25,13 @@ from cubecut.exact.sat.traces import packed
 from cubecut.proofs.checker.certificate import MAX_BYTES
 from cubecut.proofs.checker.cnf.formula import Formula
 from cubecut.proofs.checker.cnf.refutation import MAX_CASES
-from cubecut.runtime.chunks import claim, run_missing
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, GaveUp
 from cubecut.runtime.files import PathLike, reading
 from cubecut.runtime.folders import locked
 from cubecut.runtime.outputs import require_folder
-from cubecut.runtime.workers import Runner, require_workers
+from cubecut.runtime.parallel.chunks import claim, run_missing
+from cubecut.runtime.parallel.workers import Runner, require_workers
 
 CONFLICTS_IN_A_CASE = 100_000
 _LITERALS_IN_A_SPLIT = 3

@@ -17,7 +17,7 @@ from cubecut.exact.searching.routes import Route
 from cubecut.exact.searching.trial import Candidate, SearchProblem, Trial
 from cubecut.exact.searching.walk import WalkSettings
 from cubecut.runtime.deadline import Deadline
-from cubecut.runtime.workers import Runner
+from cubecut.runtime.parallel.workers import Runner
 
 Option = TypeVar("Option")
 

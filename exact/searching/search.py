@@ -17,7 +17,7 @@ from cubecut.exact.searching.reduction import Reduction
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
-from cubecut.runtime.workers import Runner
+from cubecut.runtime.parallel.workers import Runner
 
 _SECONDS_TO_STALL = 2.0
 

@@ -4,7 +4,7 @@ from collections.abc import Generator
 
 import numpy as np
 
-from cubecut.exact.networks.activations import Floats, activate, sigmoid
+from cubecut.exact.networks.activations import ACTIVATIONS, Floats, sigmoid
 from cubecut.proofs.checker.networks.architecture import Architecture
 
 _NETWORKS, _SLICES, _STEPS_IN_A_SLICE = 32, 10, 100
@@ -20,7 +20,7 @@ def trained(
     """
     points = np.vstack([X.T, np.ones(len(X))])
     direct = points if architecture.shortcuts else points[-1:]
-    wanted, kind = signs.T, architecture.activation
+    wanted, operation = signs.T, ACTIVATIONS[architecture.activation]
     layers = [
         rng.normal(size=(_NETWORKS, k, len(points))),
         rng.normal(size=(_NETWORKS, len(wanted), k)),
@@ -30,7 +30,7 @@ def trained(
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     for step in range(1, _SLICES * _STEPS_IN_A_SLICE + 1):
         hidden, votes, affine = layers
-        values = activate(kind, hidden @ points)
+        values = operation(hidden @ points)
         margins = (votes @ values + affine @ direct) * wanted
         if step % _STEPS_IN_A_SLICE == 0:
             least = np.where(wanted, margins, np.inf).min(axis=(1, 2))
@@ -38,7 +38,8 @@ def trained(
                 return hidden[best], np.hstack([votes[best], affine[best]])
             yield
         errors = wanted * sigmoid(-margins)
-        slopes = values > 0 if kind == "relu" else values * (1 - values)
+        slopes = np.ones_like(values)
+        operation.pull_back(slopes, values)
         pulls = ((votes.mT @ errors) * slopes) @ points.T, errors @ values.mT, errors @ direct.T
         for layer, pull, mean, square in zip(layers, pulls, means, squares, strict=True):
             mean += (pull - mean) / min(step, 10)

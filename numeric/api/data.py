@@ -1,26 +1,17 @@
-"""Training data, from whatever states it."""
+"""Training data with one output."""
 
-import re
-from dataclasses import replace
+from dataclasses import dataclass
 
 from cubecut.exact import boolean_function
-from cubecut.exact.notation.functions import FunctionLike
-from cubecut.numeric.model.data import (
-    POINT_SETS,
-    Dataset,
-    Holdout,
-    from_arrays,
-    from_function,
-    point_set,
-    split_rows,
-)
+from cubecut.exact.networks.targets import Target
+from cubecut.numeric.api.targets import DataLike, as_target, drawn_points, is_point_set, one_output
+from cubecut.numeric.training.sampling import held_out
+from cubecut.numeric.views.dataset import Dataset, dataset_view, has_dataset_form
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.seeds import Rng
 
-DataLike = Dataset | FunctionLike
 
-
-def dataset(source: DataLike, *, n: int | None = None) -> Dataset:
+def dataset(source: DataLike | Target, *, n: int | None = None) -> Dataset:
     """Training data from `(X, y)`, from the name of a point set, or from any Boolean function.
 
     Rows keep their order and their coordinates. If they are Boolean, the cube's analysis applies as
@@ -30,28 +21,36 @@ def dataset(source: DataLike, *, n: int | None = None) -> Dataset:
     >>> dataset("P12"), dataset("moons:50")
     (Dataset('P12', 4 corners, n=2), Dataset('moons:50', 50 points, n=2))
     """
-    if isinstance(source, tuple) and len(source) == 2:
-        columns = tuple(getattr(source[0], "columns", ()))  # as a DataFrame has
-        is_named = all(isinstance(name, str) for name in columns)
-        source = from_arrays(source[0], source[1], names=columns if is_named else ())
+    if isinstance(source, Dataset):
+        data = source
+    elif isinstance(source, Target):
+        if not has_dataset_form(source):
+            raise BadInput(
+                f"a dataset has one output, on rows that can be listed, unlike {source.name}"
+            )
+        data = dataset_view(source)
+    elif isinstance(source, tuple) and len(source) == 2:
+        data = dataset_view(one_output(*source))
     elif isinstance(source, str) and is_point_set(source):
-        source = _named_points(source.strip().lower())
-    if not isinstance(source, Dataset):
-        return from_function(boolean_function(source, n=n))
-    return source if n is None else source.with_inputs(n)
+        data = dataset_view(as_target(source))
+    else:
+        return dataset_view(Target.of(boolean_function(source, n=n)))
+    return data if n is None else data.with_inputs(n)
 
 
-def is_point_set(text: str) -> bool:
-    return text.strip().lower().split(":")[0] in POINT_SETS
+def point_set(name: str, count: int = 200, *, rng: Rng = 0) -> Dataset:
+    """Seeded points in the square [-2, 2]^2. The circle has radius 1.2, and target 1 inside."""
+    return dataset_view(drawn_points(name, count, rng))
 
 
-def _named_points(text: str) -> Dataset:
-    match = re.fullmatch("([a-z-]+)(?::([0-9]{1,9}))?(?::([0-9]{1,9}))?", text)
-    if not match:
-        raise BadInput(f"{text!r}: a point set is NAME, NAME:COUNT or NAME:COUNT:SEED")
-    return replace(point_set(match[1], int(match[2] or 200), rng=int(match[3] or 0)), name=text)
+@dataclass(frozen=True)
+class Holdout:
+    train: Dataset
+    test: Dataset
 
 
 def hold_out(data: DataLike, fraction: float, *, rng: Rng = 0) -> Holdout:
     """Set a seeded random share of the rows aside. On the cube they become don't-cares."""
-    return split_rows(dataset(data), fraction, rng)
+    parts = held_out(dataset(data).model, fraction, rng)
+    assert parts.test
+    return Holdout(dataset_view(parts.train), dataset_view(parts.test))

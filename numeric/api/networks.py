@@ -1,16 +1,45 @@
 """Networks, from whatever holds one."""
 
 from cubecut.exact import LayeredNetwork, ThresholdNetwork
+from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.stored import is_layered
-from cubecut.numeric.importers.imported import Imported, one_layer_network
 from cubecut.numeric.importers.models import import_model
-from cubecut.numeric.model.network import MAX_HIDDEN, Network
-from cubecut.numeric.model.plain import plain_network
-from cubecut.numeric.model.shape import Shape
+from cubecut.numeric.training.layout import MAX_W1_UNITS, Layout, in_w1_form
 from cubecut.numeric.training.source import Source
-from cubecut.numeric.training.starts import Recipe, StartOptions, in_doubles
+from cubecut.numeric.training.starts import Recipe, on_sigmoids
+from cubecut.numeric.views.network import Network, network_view
+from cubecut.numeric.views.runs import RunLike, as_run
 from cubecut.runtime.errors import require_integer
+from cubecut.runtime.keywords import keywords_of, spreading
+from cubecut.runtime.options import START, Options
 from cubecut.runtime.seeds import Rng
+
+_OF_A_START = [
+    each.parameter()
+    for each in keywords_of(Options, without=["second_head"])
+    if each.help.panel == START
+]
+
+
+def reading_of(model: object, activation: str | None = None, inputs: str | None = None) -> Reading:
+    """`activation` and `inputs` fill in what the model does not record."""
+    if isinstance(model, RunLike):
+        run = as_run(model)
+        model = Reading(run.final, input_names=run.data.input_names)
+    elif isinstance(model, Network):
+        model = model.layered
+    elif isinstance(model, ThresholdNetwork):
+        model = LayeredNetwork.of_steps(model)
+    return import_model(model, activation, inputs)
+
+
+def reading_in_doubles(
+    model: object, activation: str | None = None, inputs: str | None = None
+) -> Reading:
+    """As `reading_of`, but an exact network stands for the same weights on sigmoids."""
+    if isinstance(model, ThresholdNetwork):
+        model = on_sigmoids(LayeredNetwork.of_steps(model))
+    return reading_of(model, activation, inputs)
 
 
 def as_layered(
@@ -26,7 +55,7 @@ def as_layered(
     >>> as_layered({"0.weight": [[1, 1], [1, -1]], "2.weight": [[1, -2]]}, activation="relu")
     LayeredNetwork(2-2-1 relu)
     """
-    return import_model(model, activation, inputs).network
+    return reading_of(model, activation, inputs).network
 
 
 def as_network(
@@ -37,44 +66,37 @@ def as_network(
     That layer has up to 512 sigmoid, tanh or ReLU units. A tanh network becomes the sigmoid network
     with the same outputs, by tanh(z) = 2 sigmoid(2z) - 1. What is given as layered stays so.
     """
-    return network_of(model, import_model(on_sigmoids(model), activation, inputs))
+    return network_of(model, reading_in_doubles(model, activation, inputs))
 
 
-def network_of(model: object, imported: Imported) -> Network | LayeredNetwork:
-    """What `as_network` gives for a model that has been imported."""
+def network_of(model: object, reading: Reading) -> Network | LayeredNetwork:
+    """What `as_network` gives for a model that has been read."""
     if isinstance(model, LayeredNetwork) or is_layered(model):
-        return imported.network
-    return plain_network(imported.network) or imported.network
+        return reading.network
+    return start_of(reading)
 
 
-def as_one_layer(
-    model: object, *, activation: str | None = None, inputs: str | None = None
-) -> Network:
-    """As `as_network`, but any other shape is refused."""
-    return one_layer_network(import_model(on_sigmoids(model), activation, inputs))
-
-
-def start_of(imported: Imported, outputs: int = 1) -> Network | LayeredNetwork:
+def start_of(reading: Reading, outputs: int = 1) -> Network | LayeredNetwork:
     """To train on a target with that many outputs. For one, two logits become their difference."""
-    network = imported.network
-    return (min(outputs, network.outputs) == 1 and plain_network(network)) or network
+    network = reading.network
+    simple = in_w1_form(network) if min(outputs, network.outputs) == 1 else None
+    return network_view(simple) if simple else network
 
 
-def on_sigmoids(model: object) -> object:
-    return in_doubles(model) if isinstance(model, ThresholdNetwork) else model
+def in_hidden_space(model: object) -> LayeredNetwork:
+    """With the hidden values of `as_network`'s `Network`, if it has that form."""
+    network = reading_in_doubles(model).network
+    return in_w1_form(network) or network
 
 
+@spreading("options", _OF_A_START, Options)
 def starting_network(
     source: ThresholdNetwork | Network | None = None,
     *,
     n: int | None = None,
     hidden: int | None = None,
-    start_scale: float = 1.0,
-    beta_hidden: float | None = None,
-    beta_output: float | None = None,
-    idle_bias: float = -1.0,
-    jitter: float = 0.0,
     rng: Rng = 0,
+    options: Options,
 ) -> Network:
     """A network to train, with `n` inputs and `hidden` units.
 
@@ -87,17 +109,10 @@ def starting_network(
     >>> starting_network(exact.solve("P12").network, n=3, hidden=3).b1.tolist()
     [4.0, -4.0, -4.0]
     """
-    options = StartOptions(
-        start_scale=start_scale,
-        beta_hidden=beta_hidden,
-        beta_output=beta_output,
-        idle_bias=idle_bias,
-        jitter=jitter,
-    )
-    n = require_integer("n", source.n if source and n is None else n, 1)
+    begun = Source(None if source is None else as_layered(source))
+    n = require_integer("n", begun.layout.n if begun.layout and n is None else n, 1)
     if hidden is None:
-        hidden = max(1, source.width) if source else n
-    hidden = require_integer("the number of hidden units", hidden, 1, MAX_HIDDEN)
-    shape = Shape(n, hidden, activation=Source(source).activation)
-    recipe = Recipe.of(source, shape, options)
-    return recipe.shape.plain(recipe.draw(rng))
+        hidden = max(1, begun.layout.width) if begun.layout else n
+    hidden = require_integer("the number of hidden units", hidden, 1, MAX_W1_UNITS)
+    recipe = Recipe.of(begun.network, Layout(n, hidden, activation=begun.activation), options)
+    return network_view(recipe.layout.network(recipe.draw(rng)))

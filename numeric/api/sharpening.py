@@ -8,9 +8,9 @@ import numpy as np
 
 from cubecut.exact import ThresholdNetwork
 from cubecut.exact.model.network import values_at
-from cubecut.numeric.model.data import Floats
-from cubecut.numeric.model.network import Network
-from cubecut.numeric.training.starts import in_doubles
+from cubecut.exact.networks.activations import Floats
+from cubecut.numeric.api.networks import reading_in_doubles
+from cubecut.numeric.views.network import Network, network_view
 from cubecut.runtime.errors import BadInput
 
 
@@ -69,6 +69,7 @@ def sharpen(network: ThresholdNetwork) -> Sharpened:
         fields["w2"], fields["b2"] = [2 * w for w in fields["w2"]], 2 * fields["b2"] - 1
     votes = sum(map(abs, fields["w2"]))
     scale = votes.bit_length() + 1
-    plain = in_doubles(ThresholdNetwork.from_json(fields, n=whole.n))
+    untied = ThresholdNetwork.from_json(fields, n=whole.n)
+    plain = network_view(reading_in_doubles(untied).network)
     sharp = replace(plain, W1=plain.W1 * scale, b1=plain.b1 * scale)
     return Sharpened(sharp, scale, 1 - Fraction(votes, 1 << scale))

@@ -1,73 +1,59 @@
 """Training one network, and making a run of checkpoints from elsewhere."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from cubecut.exact import LayeredNetwork, ThresholdNetwork
-from cubecut.numeric.api.data import DataLike, dataset
-from cubecut.numeric.api.networks import as_one_layer, start_of
-from cubecut.numeric.api.tasks import TaskLike, task_to_learn
-from cubecut.numeric.importers.models import import_model
-from cubecut.numeric.model.data import from_function
-from cubecut.numeric.model.network import Network
-from cubecut.numeric.model.task import Task
+from cubecut.exact.networks.targets import Target
+from cubecut.numeric.api.networks import as_layered, reading_in_doubles, reading_of, start_of
+from cubecut.numeric.api.targets import TaskLike, as_target
 from cubecut.numeric.runs.checkpoints import run_of_checkpoints
 from cubecut.numeric.runs.launch import run_experiment
-from cubecut.numeric.runs.run import LayeredRun, Run
-from cubecut.numeric.training.experiment import Experiment, Options
-from cubecut.numeric.training.settings import choose_backend
+from cubecut.numeric.training.experiment import Experiment
 from cubecut.numeric.training.source import Source
-from cubecut.numeric.training.starts import AnyNetwork
+from cubecut.numeric.views.network import Network
+from cubecut.numeric.views.runs import LayeredRun, Run, RunLike, as_run, run_view
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, counted
+from cubecut.runtime.options import Options, takes_options
 from cubecut.runtime.seeds import Rng
 
-SourceLike = Run | LayeredRun | AnyNetwork | TaskLike | None
+SourceLike = RunLike | ThresholdNetwork | Network | LayeredNetwork | TaskLike | None
 
 
 def source_of(
     given: SourceLike, activation: str | None, shortcuts: bool, deadline: Deadline
 ) -> Source:
     """A function is solved for that architecture, and its exact network taken."""
-    if given is None or isinstance(given, Network | LayeredNetwork):
+    if given is None or isinstance(given, LayeredNetwork):
         return Source(given)
-    if isinstance(given, Run):
-        return Source(given.final, Task.of([given.data]))
-    if isinstance(given, LayeredRun):
-        return Source(given.final, given.all_heads)
+    if isinstance(given, Network):
+        return Source(given.layered, has_w1_form=True)
     if isinstance(given, ThresholdNetwork):
-        return Source(given, Task.of([from_function(given.function)]))
-    return Source.solving(task_to_learn(given), activation, shortcuts, deadline)
+        return Source(as_layered(given), Target.of(given.function), has_w1_form=True)
+    if isinstance(given, RunLike):
+        run = as_run(given)
+        return Source(run.final, run.data if run.has_w1_form else run.all_heads, run.has_w1_form)
+    return Source.solving(as_target(given), activation, shortcuts, deadline)
 
 
-def require_inputs(network: AnyNetwork, task: Task) -> None:
-    if network.n != task.n:
+def require_inputs(network: LayeredNetwork, target: Target) -> None:
+    if network.n != target.n:
         raise BadInput(
             f"the network has {counted(network.n, 'input')} (the length of W1's rows), "
-            f"and {task.name} has {task.n}"
+            f"and {target.name} has {target.n}"
         )
 
 
+@takes_options
 def train(
     target: TaskLike,
     *,
     init: object = None,
     n: int | None = None,
-    sample: int | None = None,
-    hidden: int | None = None,
-    activation: str | None = None,
-    shortcuts: bool = False,
-    second_head: bool = False,
-    loss: str | None = None,
-    optimizer: str | None = None,
-    lr: float | None = None,
-    weight_decay: float = 0.0,
-    batch: int | None = None,
-    batch_seed: int | None = None,
-    epochs: int | None = None,
-    until_proved: bool = False,
     rng: Rng = 0,
     old_task: TaskLike | None = None,
-    backend: str | None = None,
+    options: Options,
 ) -> Run | LayeredRun:
     """Train a network with one hidden layer, and record every event at its epoch.
 
@@ -76,8 +62,8 @@ def train(
     `shortcuts` wire the inputs to the outputs. One output of sigmoids or ReLUs gives a `Run`.
 
     `init` is a network or an earlier run, used as it is, or an exact network, which is scaled; for
-    more say, see `starting_network`. Without it the start is random. `old_task`, by default the
-    earlier run's, is scored along the way. With `second_head`, it keeps its own head, untrained.
+    the options of a start, see `starting_network`. Without it the start is random. `old_task`, by
+    default the earlier run's, is scored along the way. With `second_head`, it keeps its own head.
 
     On the cube the defaults are ``bce``, ``gd``, rate 0.1, 20000 epochs and n hidden units; for
     points, ``adam``, rate 0.02, 2000 epochs and 8 units. With a `batch`, an epoch is one update on
@@ -90,61 +76,50 @@ def train(
     >>> train(["x1 ^ x2", "x1 & x2"], hidden=1, shortcuts=True, epochs=10).final
     LayeredNetwork(2-1-2 sigmoid)
     """
-    task = task_to_learn(target, n)
-    source = _as_it_is(init, task, activation)
+    task = as_target(target, n)
+    source = _as_it_is(init, task, options.activation)
     if old_task is not None:
-        source = Source(source.network, task_to_learn(old_task))
-    if (old := source.task) and (old.n > task.n or (task.target and not old.target)):
+        source = replace(source, task=as_target(old_task))
+    if (old := source.task) and (old.n > task.n or (task.is_boolean and not old.is_boolean)):
         raise BadInput(f"the old task {old.name} does not fit the inputs of {task.name}")
-    if source.shape and hidden is None:
-        hidden = max(source.shape.width, 1)
-    options = Options(
-        hidden=hidden,
-        activation=activation if isinstance(init, ThresholdNetwork | None) else None,
-        shortcuts=shortcuts,
-        second_head=second_head,
-        sample=sample,
-        loss=loss,
-        optimizer=optimizer,
-        lr=lr,
-        weight_decay=weight_decay,
-        batch=batch,
-        batch_seed=batch_seed,
-        epochs=epochs,
-        until_proved=until_proved,
-        backend=choose_backend(backend),
-    )
-    return run_experiment(Experiment.of(task, source, options), rng)
+    if source.layout and options.hidden is None:
+        options = replace(options, hidden=max(source.layout.width, 1))
+    if not isinstance(init, ThresholdNetwork | None):  # the activation said how to read it
+        options = replace(options, activation=None)
+    return run_view(run_experiment(Experiment.of(task, source, options), rng))
 
 
-def _as_it_is(init: object, task: Task, activation: str | None) -> Source:
-    if init is None or isinstance(init, ThresholdNetwork):
-        return Source(init)
-    imported = import_model(init, activation, None)
-    if isinstance(init, Run | LayeredRun):
-        source = source_of(init, None, False, Deadline())
-    else:
-        source = Source(start_of(imported, len(task.names)))
-    if source.network and source.shape and source.shape.activation != "step":
-        require_inputs(source.network, task)
-    return source
+def _as_it_is(init: object, target: Target, activation: str | None) -> Source:
+    if init is None:
+        return Source()
+    if isinstance(init, ThresholdNetwork):
+        return Source(as_layered(init))
+    reading = reading_of(init, activation)
+    start = init if isinstance(init, RunLike) else start_of(reading, len(target.names))
+    if not reading.network.has_only_steps:
+        require_inputs(reading.network, target)
+    return source_of(start, None, False, Deadline())
 
 
 def run_from_checkpoints(
     checkpoints: Sequence[object] | Mapping[int, object],
-    target: DataLike,
+    target: TaskLike,
     *,
     activation: str | None = None,
     inputs: str | None = None,
-) -> Run:
-    """A run from networks trained elsewhere: a list, or a mapping from epochs.
+) -> Run | LayeredRun:
+    """A run from networks with one hidden layer, trained elsewhere: a list, or a dict by epoch.
 
     An event is dated at the first checkpoint that shows it. Whatever happened and was undone
     between two checkpoints is unknown. See `as_network` for the models and the two options.
     """
-    by_epoch = checkpoints.items() if isinstance(checkpoints, Mapping) else enumerate(checkpoints)
     networks = {
-        epoch: as_one_layer(model, activation=activation, inputs=inputs)
-        for epoch, model in by_epoch
+        epoch: reading_in_doubles(model, activation, inputs).network
+        for epoch, model in by_epoch(checkpoints).items()
     }
-    return run_of_checkpoints(networks, dataset(target))
+    return run_view(run_of_checkpoints(networks, as_target(target)))
+
+
+def by_epoch(checkpoints: Sequence[object] | Mapping[int, object]) -> dict[int, object]:
+    """A list counts from 0."""
+    return dict(checkpoints if isinstance(checkpoints, Mapping) else enumerate(checkpoints))

@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 
 from cubecut.exact.model.network import network_fields
 from cubecut.exact.model.numbers import exact_number, exact_numbers
-from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE
+from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_ACTIVATION, DEFAULT_SLOPE
 from cubecut.exact.networks.layered import MAX_LAYERS, MAX_WEIGHT, MAX_WEIGHTS, LayeredNetwork
+from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.stored import FORMAT, VERSION, layered_from_json
-from cubecut.numeric.importers.imported import DEFAULT_ACTIVATION, SLOPE_NOTE, Imported
 from cubecut.runtime.errors import BadInput, counted, require_choice, require_integer
 
+SLOPE_NOTE = f"The slope of the leaky ReLU was taken to be {DEFAULT_SLOPE:g}."
 
-def from_w1(document: Mapping[str, Any], activation: str | None) -> Imported:
+
+def from_w1(document: Mapping[str, Any], activation: str | None) -> Reading:
     """`w2` and `b2` may be as PyTorch prints them, with a row and an entry for each output."""
     fields = dict(document)
     if _is_list(W1 := fields["W1"]):
@@ -50,11 +52,11 @@ def from_w1(document: Mapping[str, Any], activation: str | None) -> Imported:
     network = LayeredNetwork.chain(arrays, named or DEFAULT_ACTIVATION, fields.get("inputs"))
     hidden, last = network.layers
     notes: tuple[str, ...] = ()
-    if named == "leaky_relu":
+    if hidden.operation.has_slope:
         hidden = replace(hidden, slope=exact_number(fields.get("slope", DEFAULT_SLOPE)))
         notes = () if "slope" in fields else (SLOPE_NOTE,)
     network = replace(network, layers=(hidden, last), readout=fields.get("readout"))
-    return Imported(network, assumed_activation=not named, notes=notes)
+    return Reading(network, {} if named else {"activation": DEFAULT_ACTIVATION}, notes)
 
 
 def from_layers(document: Mapping[str, Any]) -> LayeredNetwork:

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 import scipy  # loads `sparse` on first use, which spares most commands a tenth of a second
 
-from cubecut.exact.networks.activations import DEFAULT_SLOPE, Floats
+from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE, Floats
 from cubecut.exact.networks.layered import MAX_LAYERS, MAX_WEIGHTS, Layer, LayeredNetwork
-from cubecut.numeric.importers.imported import Imported
+from cubecut.exact.networks.reading import Reading
 from cubecut.runtime.errors import BadInput, counted, require_integer
 
 LAYOUT = object()
@@ -82,7 +82,8 @@ class Graph:
         if name == "linear":
             return x
         values = self._layer(x, name, slope)
-        return replace(values, squashed=Ending(name, x)) if name in ("sigmoid", "tanh") else values
+        is_squashing = ACTIVATIONS[name].is_smooth and ACTIVATIONS[name].levels
+        return replace(values, squashed=Ending(name, x)) if is_squashing else values
 
     def add(self, x: Signal, y: Signal | Floats) -> Signal:
         if not isinstance(y, Signal):
@@ -178,7 +179,7 @@ class Graph:
             raise BadInput(f"a {function} needs two or more logits")
         return Ending(function, x)
 
-    def finish(self, outputs: Sequence[Signal | Ending]) -> Imported:
+    def finish(self, outputs: Sequence[Signal | Ending]) -> Reading:
         if not outputs or not all(isinstance(x, Signal | Ending) for x in outputs):
             raise BadInput("the model must return one or more arrays, computed from its inputs")
         endings = [
@@ -199,7 +200,7 @@ class Graph:
             notes.append("The outputs are separate heads, and each is taken as a logit.")
         self._layer(logits, "linear")
         network = LayeredNetwork(self._used_layers(), self._widths[0], readout=readout)
-        return Imported(network, notes=tuple(notes), ending=function)
+        return Reading(network, notes=tuple(notes), ending=function)
 
     def _wires(self, source: int) -> Signal:
         width = self._widths[source]

@@ -10,12 +10,12 @@ from functools import reduce
 from math import prod
 from typing import Any, NamedTuple
 
-from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.activations import Floats, meaning_of
 from cubecut.exact.networks.layered import MAX_LAYERS
+from cubecut.exact.networks.reading import Reading
 from cubecut.numeric.importers import live
 from cubecut.numeric.importers.arrays import doubles, flattened, well_formed
 from cubecut.numeric.importers.graph import Graph, computed, deviation, naming
-from cubecut.numeric.importers.imported import Imported
 from cubecut.runtime.errors import BadInput, brief, require_integer
 
 Json = Mapping[str, Any]
@@ -24,8 +24,6 @@ _HOMES = ("keras", "tf_keras", "tensorflow")
 _MODELS = ("Sequential", "Functional", "Model")
 _PASSIVE = {"InputLayer", "Identity", "Flatten", "ActivityRegularization"}
 _PASSIVE |= {"Dropout", "AlphaDropout", "GaussianDropout", "GaussianNoise"}
-_ACTIVATIONS = {"linear", "relu", "sigmoid", "tanh", "gelu", "silu", "softplus", "mish", "elu"}
-_ACTIVATIONS |= {"selu"}
 _ARITHMETIC = {"Add": "add", "Subtract": "sub", "Multiply": "mul", "TrueDivide": "div"}
 _ARITHMETIC |= {"Divide": "div"}
 _SLOPE = 0.2  # of the activation "leaky_relu", which takes no options
@@ -49,7 +47,7 @@ class Described:
     weights: Callable[[Sequence[Step]], Sequence[Any]]
 
 
-def from_description(model: Described) -> Imported:
+def from_description(model: Described) -> Reading:
     with well_formed("the Keras model's description"):
         if _kind(model.description) not in _MODELS:
             raise BadInput(
@@ -60,7 +58,7 @@ def from_description(model: Described) -> Imported:
         return walk.graph.finish(walk.model(model.description, (), walk.graph.inputs))
 
 
-def from_keras(model: Any) -> Imported:
+def from_keras(model: Any) -> Reading:
     def weights(path: Sequence[Step]) -> Any:
         return reduce(lambda part, step: part.get_layer(step.name), path, model).get_weights()
 
@@ -74,16 +72,16 @@ def from_keras(model: Any) -> Imported:
     with well_formed("the Keras model's description"):
         description = _description(model) if is_described else _as_chain(model)
         shape = _input_shape(description)
-    imported = from_description(Described(description, weights))
+    reading = from_description(Described(description, weights))
     precision = max(_PRECISIONS.get(part.compute_dtype, live.SINGLE) for part in model.layers)
-    live.require_same(imported, live.run(forward, imported.network.n), precision)
+    live.require_same(reading, live.run(forward, reading.network.n), precision)
     if type(model).__module__.startswith(_HOMES):
-        return imported
+        return reading
     note = (
         "The model's own code was not read. Its layers were taken in their order, and gave the "
         "same outputs on sampled inputs."
     )
-    return replace(imported, notes=(*imported.notes, note))
+    return replace(reading, notes=(*reading.notes, note))
 
 
 def _description(model: Any) -> Json:
@@ -235,7 +233,8 @@ class _Walk:
             return graph.activation(computed(x), "leaky_relu" if slope else "relu", slope)
         if kind == "Activation":
             return self._activation(x, config["activation"])
-        if kind.lower() in _ACTIVATIONS | {"softmax"} and config.get("alpha", 1) == 1:
+        is_activation = kind == "Softmax" or meaning_of("keras", kind.lower())
+        if is_activation and config.get("alpha", 1) == 1:
             if config.get("approximate"):
                 return graph.activation(computed(x), "gelu_tanh")
             return self._activation(x, kind.lower())
@@ -248,8 +247,7 @@ class _Walk:
             return self.graph.choice(computed(x), name)
         if name == "leaky_relu":
             return self.graph.activation(computed(x), name, _SLOPE)
-        name = "silu" if name == "swish" else name
-        if not isinstance(name, str) or name not in _ACTIVATIONS:
+        if not (meaning := meaning_of("keras", name)):
             shown = name.get("config") if isinstance(name, Mapping) else name
             raise BadInput(f"the activation {brief(shown)} is not read")
-        return self.graph.activation(computed(x), name)
+        return self.graph.activation(computed(x), meaning.activation)

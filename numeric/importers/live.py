@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact.networks.activations import Floats, activate
+from cubecut.exact.networks.activations import ACTIVATIONS, Floats
 from cubecut.exact.networks.layered import LayeredNetwork, joined
+from cubecut.exact.networks.reading import Reading
 from cubecut.numeric.importers.arrays import doubles, first_line
-from cubecut.numeric.importers.imported import Imported
 from cubecut.runtime.errors import BadInput, require_integer
 
 SINGLE, DOUBLE = 2.0**-23, 2.0**-30
@@ -43,9 +43,9 @@ def side_by_side(outputs: Iterable[Any]) -> Floats:
     return np.column_stack([doubles(y, "its output").reshape(len(y), -1) for y in outputs])
 
 
-def require_same(imported: Imported, theirs: Floats, precision: float) -> None:
+def require_same(reading: Reading, theirs: Floats, precision: float) -> None:
     """`theirs` has the model's outputs at the `probes`, which come after its `ending`."""
-    network, ending = imported.network, imported.ending
+    network, ending = reading.network, reading.ending
     X = probes(network.n)
     require_integer("the number of units", sum(network.widths), 1, 4 * _MOST_INPUTS)
     ours = _ended(network(X), ending)
@@ -75,7 +75,9 @@ def _ended(logits: Floats, ending: str) -> Floats:
     from scipy.special import log_softmax, softmax
 
     choices = {"softmax": softmax, "log_softmax": log_softmax}
-    return np.asarray(choices[ending](logits, 1)) if ending in choices else activate(ending, logits)
+    if ending in choices:
+        return np.asarray(choices[ending](logits, 1))
+    return ACTIVATIONS[ending](logits)
 
 
 def _shaken(
@@ -89,5 +91,5 @@ def _shaken(
         error = precision * np.sqrt(x**2 @ W.T**2 + b**2 + z**2)
         error += min(precision, SINGLE) * (abs(x) @ abs(W.T))
         z += error * rng.normal(size=z.shape)
-        values.append(activate(layer.activation, z, float(layer.slope)))
+        values.append(layer.operation(z))
     return values[-1]

@@ -4,34 +4,32 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from cubecut.exact import LayeredNetwork, ThresholdNetwork
-from cubecut.exact.model.network import CODINGS
+from cubecut.exact import LayeredNetwork
+from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.activations import ACTIVATIONS
+from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.stored import is_layered
 from cubecut.numeric.importers.documents import from_layers, from_w1
-from cubecut.numeric.importers.imported import Imported
 from cubecut.numeric.importers.keras import Described, from_description, from_keras
 from cubecut.numeric.importers.onnx import from_onnx
 from cubecut.numeric.importers.pytorch import from_module
 from cubecut.numeric.importers.scikit import from_estimator
 from cubecut.numeric.importers.weights import from_state_dict, from_weight_list
-from cubecut.numeric.model.network import Network
-from cubecut.numeric.runs.run import LayeredRun, Run
 from cubecut.runtime.errors import BadInput, brief, require_choice
 
 
-def import_model(model: object, activation: str | None, inputs: str | None) -> Imported:
+def import_model(model: object, activation: str | None, inputs: str | None) -> Reading:
     """`activation` and `inputs` fill in what the model does not record, and may not deny it."""
     if activation is not None:
         require_choice("the activation", activation, ACTIVATIONS)
     if inputs is not None:
-        require_choice("inputs", inputs, CODINGS)
-    imported = _read(model, activation)
-    network = imported.network
+        Coding.named(inputs)
+    reading = _read(model, activation)
+    network = reading.network
     recorded = [name for name in network.activations if name != "linear"] or network.activations
     _require_agreement("activation", "/".join(recorded), activation)
     _require_agreement("input coding", network.inputs, inputs)
-    return replace(imported, network=replace(network, inputs=network.inputs or inputs))
+    return replace(reading, network=replace(network, inputs=network.inputs or inputs))
 
 
 def _require_agreement(what: str, recorded: str | None, given: str | None) -> None:
@@ -39,22 +37,16 @@ def _require_agreement(what: str, recorded: str | None, given: str | None) -> No
         raise BadInput(f"the network records its {what} as {brief(recorded)}, not {given!r}")
 
 
-def _read(model: Any, activation: str | None) -> Imported:
+def _read(model: Any, activation: str | None) -> Reading:
+    if isinstance(model, Reading):
+        return model
     if isinstance(model, LayeredNetwork):
-        return Imported(model)
-    if isinstance(model, Network):
-        return Imported(model.layered)
-    if isinstance(model, Run):
-        return Imported(model.final.layered, input_names=tuple(model.data.input_names))
-    if isinstance(model, LayeredRun):
-        return Imported(model.final, input_names=model.data.input_names)
-    if isinstance(model, ThresholdNetwork):
-        return Imported(LayeredNetwork.of_steps(model))
+        return Reading(model)
     if isinstance(model, Mapping):
         if "W1" in model:
             return from_w1(model, activation)
         if is_layered(model):
-            return Imported(from_layers(model))
+            return Reading(from_layers(model))
         return from_state_dict(model, activation)
     if isinstance(model, Described):
         return from_description(model)

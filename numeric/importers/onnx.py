@@ -8,17 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.activations import Floats, meaning_of
 from cubecut.exact.networks.layered import MAX_LAYERS, MAX_WEIGHTS
+from cubecut.exact.networks.reading import Reading
 from cubecut.numeric.importers import live
 from cubecut.numeric.importers.arrays import doubles, well_formed
 from cubecut.numeric.importers.graph import LAYOUT, Graph, Signal, computed, deviation, naming
-from cubecut.numeric.importers.imported import Imported
 from cubecut.numeric.importers.onnx_patterns import Patterns, attributes, operation
 from cubecut.runtime.errors import BadInput, brief, require_integer
 
-_ACTIVATIONS = {"Relu", "Sigmoid", "Tanh", "Softplus", "Mish", "Elu", "Selu"}
-_DEFAULTS = {"Elu": {"alpha": 1.0}, "Selu": {"alpha": 1.6732632, "gamma": 1.050701}}
 _ARITHMETIC = {"Add": "add", "Sum": "add", "Sub": "sub", "Mul": "mul", "Div": "div"}
 _CHOICES = {"Softmax": "softmax", "LogSoftmax": "log_softmax"}
 _RESHAPING = {"Identity", "Flatten", "Reshape", "Squeeze", "Unsqueeze"}
@@ -40,12 +38,12 @@ def require_modest_model(model: Any) -> None:
     require_integer("the number of weights", total, 0, MAX_WEIGHTS)
 
 
-def from_onnx(model: Any) -> Imported:
+def from_onnx(model: Any) -> Reading:
     require_modest_model(model)
     if any(tensor.data_location for tensor in stored_tensors(model)):
         raise BadInput("its weights lie in another file, and have not been loaded")
     with well_formed("the ONNX model"):
-        return _Reader(model).imported()
+        return _Reader(model).reading()
 
 
 class _Reader:
@@ -76,7 +74,7 @@ class _Reader:
             self.producers |= dict.fromkeys(filter(None, node.output), node)
             self._fold(node)
 
-    def imported(self) -> Imported:
+    def reading(self) -> Reading:
         constants = {k: v for k, v in self.values.items() if isinstance(v, np.ndarray)}
         patterns = Patterns(self.producers, constants)
         found = [patterns.scores(output.name) for output in self.model.graph.output]
@@ -92,10 +90,10 @@ class _Reader:
                     self._store(name, self.graph.activation(computed(self.values[x]), kind))
                 else:
                     self._store(name, self._apply(node))
-        imported = self.graph.finish([self.values[name] for name in outputs])
-        network, ending = imported.network, imported.ending
+        reading = self.graph.finish([self.values[name] for name in outputs])
+        network, ending = reading.network, reading.ending
         theirs = live.run(self._forward(outputs), network.n)
-        live.require_same(imported, theirs, _FLOATS[self.input.type.tensor_type.elem_type])
+        live.require_same(reading, theirs, _FLOATS[self.input.type.tensor_type.elem_type])
         if any(is_choice for _, is_choice, _ in found):
             if len(outputs) > 1 or network.outputs < 2:
                 raise BadInput("its ArgMax must be over all its outputs, of which it needs two")
@@ -104,8 +102,8 @@ class _Reader:
         if classes and (len(classes) != max(network.outputs, 2) or len(outputs) > 1):
             raise BadInput(f"its labels, {brief(classes)}, do not fit its outputs")
         note = "Some weights are computed from stored ones. Every statement is about them, rounded."
-        notes = (*imported.notes, *[note] * self.is_rounded)
-        return replace(imported, network=network, classes=classes, notes=notes, ending=ending)
+        notes = (*reading.notes, *[note] * self.is_rounded)
+        return replace(reading, network=network, classes=classes, notes=notes, ending=ending)
 
     def _needed(self, outputs: list[str], fused: Mapping[str, tuple[str, str]]) -> list[Any]:
         wanted, nodes = set(outputs), []
@@ -220,11 +218,11 @@ class _Reader:
             return reduce(lambda a, b: graph.arithmetic(_ARITHMETIC[kind], a, b), terms)
         if kind == "Neg":
             return graph.scale(computed(x), -np.ones(1))
-        if kind in _ACTIVATIONS:
-            for key, default in _DEFAULTS.get(kind, {}).items():
+        if meaning := meaning_of("onnx", kind):
+            for key, default in meaning.options.items():
                 if abs(options.get(key, default) - default) > 1e-6:
                     raise BadInput(f"it is read only with {key} = {default:g}")
-            return graph.activation(computed(x), kind.lower())
+            return graph.activation(computed(x), meaning.activation)
         if kind == "LeakyRelu":
             slope = options.get("alpha", float(np.float32(0.01)))
             return graph.activation(computed(x), "leaky_relu", slope)

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact.networks.activations import DEFAULT_SLOPE, Floats
+from cubecut.exact.networks.activations import DEFAULT_SLOPE, Floats, meaning_of
+from cubecut.exact.networks.reading import Reading
 from cubecut.numeric.importers import live
 from cubecut.numeric.importers.arrays import (
     doubles,
@@ -19,12 +20,9 @@ from cubecut.numeric.importers.arrays import (
     well_formed,
 )
 from cubecut.numeric.importers.graph import LAYOUT, Graph, Signal, computed, deviation, naming
-from cubecut.numeric.importers.imported import Imported
 from cubecut.runtime.errors import BadInput
 
 # Modules, functions and methods share these names, once they are in lower case and have no "_".
-_ACTIVATIONS = {"relu", "sigmoid", "tanh", "silu", "mish", "selu"}
-_DEFAULT_ONLY = {"elu": {"alpha": 1}, "softplus": {"beta": 1, "threshold": 20}}
 _ARITHMETIC = {"add": "add", "sub": "sub", "mul": "mul", "div": "div", "truediv": "div"}
 _CHOICES = {"softmax": "softmax", "logsoftmax": "log_softmax"}
 _DROPOUTS = {"dropout", "dropout1d", "alphadropout"}
@@ -36,7 +34,7 @@ _WRAPPERS |= {"OptimizedModule": "_orig_mod"}  # from torch.compile
 _INSIDE, _HOLDERS = "model", (dict, OrderedDict, list)
 
 
-def from_module(module: Any) -> Imported:
+def from_module(module: Any) -> Reading:
     import torch
 
     while (key := _WRAPPERS.get(type(module).__name__)) and _is_bare_wrapper(module):
@@ -54,7 +52,7 @@ def from_module(module: Any) -> Imported:
     if has_hooks:
         notes.append("The module has hooks. They were not read, and changed no sampled output.")
     with _borrowed(module):
-        imported = _traced(module)
+        reading = _traced(module)
     with _borrowed(module):
         tensors = [t for t in (*module.parameters(), *module.buffers()) if t.is_floating_point()]
         # Half precision would hide what a hook changes, and singles hold the same numbers.
@@ -65,12 +63,12 @@ def from_module(module: Any) -> Imported:
         def forward(X: Floats) -> Floats:
             return live.side_by_side(flattened(module(torch.tensor(X).to(like))))
 
-        theirs = live.run(forward, imported.network.n)
+        theirs = live.run(forward, reading.network.n)
         precision = max(torch.finfo(like.dtype).eps, live.DOUBLE)
         if has_hooks:  # pruning and weight normalisation renew the weights in a hook
-            imported = _traced(module)
-    live.require_same(imported, theirs, precision)
-    return replace(imported, notes=(*imported.notes, *notes))
+            reading = _traced(module)
+    live.require_same(reading, theirs, precision)
+    return replace(reading, notes=(*reading.notes, *notes))
 
 
 def _is_bare_wrapper(module: Any) -> bool:
@@ -128,7 +126,7 @@ def _trace(module: Any) -> tuple[Any, list[Any]]:
         ) from error
 
 
-def _traced(module: Any) -> Imported:
+def _traced(module: Any) -> Reading:
     from torch import fx
 
     root, nodes = _trace(module)
@@ -215,13 +213,11 @@ def _function(graph: Graph, name: str, args: Any, options: Any) -> Any:
         return x
     if name == "to" and _keeps_values([*args[1:], *options.values()]):
         return x
-    if name in _ACTIVATIONS:
-        return graph.activation(computed(x), name)
-    if name in _DEFAULT_ONLY:
-        for place, (key, default) in enumerate(_DEFAULT_ONLY[name].items(), 1):
+    if meaning := meaning_of("pytorch", name):
+        for place, (key, default) in enumerate(meaning.options.items(), 1):
             if option(place, key, default) != default:
                 raise BadInput(f"it is read only with {key} = {default}")
-        return graph.activation(computed(x), name)
+        return graph.activation(computed(x), meaning.activation)
     if name == "leakyrelu":
         slope = doubles(option(1, "negative_slope", DEFAULT_SLOPE), "its slope").item()
         return graph.activation(computed(x), "leaky_relu", slope)

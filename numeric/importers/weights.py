@@ -10,11 +10,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from cubecut.exact.networks.activations import ACTIVATIONS, Floats
+from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_ACTIVATION, Floats
 from cubecut.exact.networks.layered import MAX_LAYERS
+from cubecut.exact.networks.reading import Reading
 from cubecut.numeric.importers.arrays import doubles, require_modest
+from cubecut.numeric.importers.documents import SLOPE_NOTE
 from cubecut.numeric.importers.graph import Graph, Signal, deviation, naming
-from cubecut.numeric.importers.imported import DEFAULT_ACTIVATION, SLOPE_NOTE, Imported
 from cubecut.numeric.importers.layer_order import Order, numbers_in, order_of
 from cubecut.runtime.errors import BadInput, brief, listed, require_choice, require_integer
 
@@ -31,7 +32,7 @@ _NORM_KEYS = {"weight", "bias", "running_mean", "running_var", "num_batches_trac
 _EPSILON, _DEEPEST = 1e-5, 4
 
 
-def from_weight_list(entries: Sequence[Any], activation: str | None) -> Imported:
+def from_weight_list(entries: Sequence[Any], activation: str | None) -> Reading:
     require_modest(entries)
     layers: list[dict[str, Floats]] = []
     for position, entry in enumerate(entries, 1):
@@ -56,7 +57,7 @@ def from_weight_list(entries: Sequence[Any], activation: str | None) -> Imported
     return _built(parts, Order(tuple(trunk), (head,)), {}, activation, [note] * fits_by_rows)
 
 
-def from_state_dict(checkpoint: Mapping[Any, Any], activation: str | None) -> Imported:
+def from_state_dict(checkpoint: Mapping[Any, Any], activation: str | None) -> Reading:
     notes: list[str] = []
     state = checkpoint
     for _ in range(_DEEPEST):
@@ -195,7 +196,7 @@ def _built(
     norms: Mapping[tuple[str, str], str],
     activation: str | None,
     notes: list[str],
-) -> Imported:
+) -> Reading:
     chain = [*order.trunk, order.heads[0]]
     graph = Graph(parts[chain[0]]["weight"].shape[1])
 
@@ -224,8 +225,8 @@ def _built(
             notes.append(f"No activation was taken to lie between {name} and {following}.")
         else:
             x = graph.activation(x, activation or DEFAULT_ACTIVATION)
-    if activation == "leaky_relu":
+    if activation and ACTIVATIONS[activation].has_slope:
         notes.append(SLOPE_NOTE)
-    imported = graph.finish([sums(x, name) for name in order.heads])
-    is_assumed = bool(order.trunk) and not activation
-    return replace(imported, assumed_activation=is_assumed, notes=(*notes, *imported.notes))
+    reading = graph.finish([sums(x, name) for name in order.heads])
+    assumed = {"activation": DEFAULT_ACTIVATION} if order.trunk and not activation else {}
+    return replace(reading, assumed=assumed, notes=(*notes, *reading.notes))

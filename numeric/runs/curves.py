@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cubecut.exact.networks.activations import sigmoid
-from cubecut.numeric.model.data import Floats
-from cubecut.numeric.model.task import Task
+from cubecut.exact.networks.activations import Floats, sigmoid
+from cubecut.exact.networks.targets import Target
 from cubecut.numeric.training.history import Epochs
-from cubecut.numeric.training.record import RunRecord
-from cubecut.numeric.training.watch import Scoring
+from cubecut.numeric.training.settings import Settings
+from cubecut.numeric.training.watch import Scoring, Watch
 
 Scores = NDArray[np.int64]
 
@@ -37,35 +36,41 @@ class Curves:
     test: Scores | None
 
     @classmethod
-    def of(cls, run: RunRecord[Any, Any]) -> "Curves":
-        watch, shape, states = run.watch, run.shape, run.snapshots
-        samples, kind = watch.samples, run.settings.loss if run.settings else "bce"
+    def of(
+        cls,
+        watch: Watch,
+        epochs: Epochs,
+        states: Floats,
+        settings: Settings | None,
+        test: Target | None,
+    ) -> "Curves":
+        layout, samples = watch.layout, watch.samples
+        kind = settings.loss if settings else "bce"
         centre, half_sides = watch.box
-        planes = [shape.weights(state)[:2] for state in states]
+        planes = [layout.weights(state)[:2] for state in states]
         offsets = np.array([abs(W1 @ centre + b1) for W1, b1 in planes])
         reaches = np.array([abs(W1) @ half_sides for W1, _ in planes])
         losses, own = [], []
         for state in states:
-            logits = shape.logits(state, samples.X)
+            logits = layout.logits(state, samples.X)
             losses.append(mean_loss(logits[samples.heads], watch.targets[samples.heads], kind))
             own.append(samples.right(logits > 0))
 
         def scores(rows: Scoring, *, as_steps: bool = False) -> Scores:
-            return np.array([rows.score(shape, state, as_steps=as_steps) for state in states])
+            return np.array([rows.score(layout, state, as_steps=as_steps) for state in states])
 
-        test = None
-        if run.test is not None:
-            rows = Task.around(run.test).in_coding(shape.inputs)
-            test = scores(Scoring.of(rows, watch.kept_heads))
+        on_test = None
+        if test is not None:
+            on_test = scores(Scoring.of(test.in_coding(layout.inputs), watch.kept_heads))
         return cls(
-            run.snapshot_epochs,
+            epochs,
             np.array(losses),
             np.array(own),
             scores(samples, as_steps=True),
             scores(watch.old) if watch.old else None,
             scores(watch.old, as_steps=True) if watch.old else None,
             np.divide(offsets, reaches, out=np.full_like(offsets, np.inf), where=reaches > 1e-290),
-            test,
+            on_test,
         )
 
     def __repr__(self) -> str:

@@ -1,40 +1,39 @@
 """The record of one training run."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from cubecut.exact import LayeredNetwork
+from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.alignment import joined, ordered_like
 from cubecut.exact.networks.layered import MAX_WEIGHT
+from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.branching import Wrong
 from cubecut.exact.proving.prover import Prover
-from cubecut.numeric.model.data import Dataset, Floats
-from cubecut.numeric.model.network import Network
-from cubecut.numeric.model.shape import network_json
-from cubecut.numeric.model.task import Task
 from cubecut.numeric.runs.curves import Curves
-from cubecut.numeric.storage.runs import load_run, run_text
 from cubecut.numeric.training.engine import Block, blocks, is_landmark, is_snapshot, marks_of
 from cubecut.numeric.training.history import (
     PLATEAU_SHARE,
+    Epochs,
     Event,
     History,
     OutputFlip,
     PlaneEvent,
     Readings,
 )
-from cubecut.numeric.training.record import Data, Net, RunRecord
-from cubecut.numeric.training.settings import MAX_EPOCHS
+from cubecut.numeric.training.layout import Layout
+from cubecut.numeric.training.sampling import at_sample, rejoined
+from cubecut.numeric.training.settings import Settings
+from cubecut.numeric.training.watch import Watch
 from cubecut.runtime import progress
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import NEVER
 from cubecut.runtime.errors import BadInput, GaveUp, require_integer
-from cubecut.runtime.files import PathLike
-from cubecut.runtime.outputs import write_file
+from cubecut.runtime.options import MAX_EPOCHS
 from cubecut.runtime.table import Table, Tabular
 
 _SHORTEST_PLATEAU = 20
@@ -51,12 +50,92 @@ class Plateau:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AnyRun(RunRecord[Data, Net], Tabular):
-    """Epoch e is the state after e updates.
+class TrainingRun(Tabular):
+    """A network in training, its settings and its events. Epoch e is the state after e updates.
 
     The optimiser's state is kept at `snapshot_epochs`: 64 for each doubling of the epoch, so memory
     hardly grows. A run made of imported checkpoints has no `settings`, and only those epochs.
     """
+
+    data: Target
+    """The rows that it trains on."""
+    start: LayeredNetwork
+    settings: Settings | None
+    snapshot_epochs: Epochs
+    snapshots: Floats
+    history: History
+    old_task: Target | None = None
+    stopped: str | None = None
+    """Why training ended early, if it did."""
+    command: str | None = None
+    """The command line that made this run, if one did."""
+    test: Target | None = None
+    """Rows to score on, beside those that were trained on."""
+    notes: tuple[str, ...] = ()
+    """What had to be assumed about an imported network."""
+    sampled_from: Target | None = None
+    """The target, if `data` is a sample of its rows."""
+    every_epoch: bool = True
+    """False if the network was too large for that, and was looked at only at its snapshots."""
+
+    @property
+    def epochs(self) -> int:
+        return int(self.snapshot_epochs[-1])
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.of(self.start)
+
+    @cached_property
+    def final(self) -> LayeredNetwork:
+        return self.layout.network(self.snapshots[-1])
+
+    @property
+    def has_w1_form(self) -> bool:
+        """Are its networks stored with W1, b1, w2 and b2?"""
+        return self.layout.has_w1_form and self.sampled_from is None
+
+    @property
+    def has_past(self) -> bool:
+        """False for a lone imported network."""
+        return self.settings is not None or len(self.snapshots) > 1
+
+    @cached_property
+    def watch(self) -> Watch:
+        old = self.old_task
+        if old and not old.is_listable:
+            old = at_sample(old, self.data.arrays()[0])
+        return Watch(self.data, old, self.layout, self.every_epoch)
+
+    @cached_property
+    def target(self) -> Target:
+        """What it is to learn: its rows, with those that were held out or not drawn."""
+        return self.sampled_from or rejoined(self.data, self.test)
+
+    @cached_property
+    def all_heads(self) -> Target:
+        """`target`, behind the old task if that keeps heads of its own."""
+        if self.old_task is None or not self.watch.kept_heads:
+            return self.target
+        return joined([self.old_task, self.target])
+
+    @property
+    def noun(self) -> str:
+        """For one of the rows that it trains on."""
+        return "row" if self.sampled_from else self.data.noun
+
+    def with_test(self, test: Target | None) -> Self:
+        if test is None:
+            return self
+        if test.n != self.data.n:
+            raise BadInput(
+                f"{test.name} has {test.n} inputs, and {self.target.name} has {self.data.n}"
+            )
+        if len(test.names) != len(self.data.names) or not test.is_listable:
+            raise BadInput(
+                f"{test.name} needs rows for each output of {self.target.name}, and no others"
+            )
+        return replace(self, test=ordered_like(test, self.data.input_names))
 
     @property
     def events(self) -> tuple[Event, ...]:
@@ -88,20 +167,18 @@ class AnyRun(RunRecord[Data, Net], Tabular):
     @property
     def plateaus(self) -> tuple[Plateau, ...]:
         """The waits without a crossing that begin unsolved and take at least 5% of the run."""
+        if not (self.settings and self.every_epoch):
+            return ()  # between snapshots, anything may have happened
         solved = min(
             (e for e in vars(self.solved_at).values() if e is not None), default=self.epochs
         )
         shortest = max(PLATEAU_SHARE * self.epochs, _SHORTEST_PLATEAU)
         lulls = (*self.history.lulls, (self.history.last_crossing or 0, self.epochs))
-        if not (
-            self.settings and self.every_epoch
-        ):  # between snapshots, anything may have happened
-            return ()
         return tuple(Plateau(a, b) for a, b in lulls if a < solved and b - a >= shortest)
 
-    def network_at(self, epoch: int) -> Net:
+    def network_at(self, epoch: int) -> LayeredNetwork:
         """The network at any epoch, replayed from the snapshot before it."""
-        return self._network(self._state_at(epoch))
+        return self.layout.network(self._state_at(epoch))
 
     def _state_at(self, epoch: int) -> Floats:
         require_integer("the epoch", epoch, int(self.snapshot_epochs[0]), self.epochs)
@@ -171,7 +248,7 @@ class AnyRun(RunRecord[Data, Net], Tabular):
         path = block.path
         if -MAX_WEIGHT < path.min() <= path.max() < MAX_WEIGHT:
             return len(path)
-        sound = (abs(path[:, : self.shape.size]) < MAX_WEIGHT).all(1) & np.isfinite(path).all(1)
+        sound = (abs(path[:, : self.layout.size]) < MAX_WEIGHT).all(1) & np.isfinite(path).all(1)
         return len(path) if sound.all() else int(sound.argmin())
 
     def _first_proved(self, block: Block, rows: int) -> int | None:
@@ -181,86 +258,32 @@ class AnyRun(RunRecord[Data, Net], Tabular):
     @one_thread()
     def _seems_right(self, state: Floats) -> bool:
         """In doubles, which only steer: the proof that counts is made of the final network."""
-        samples, target = self.watch.samples, self.all_heads.target
-        if target is None or samples.score(self.shape, state) < len(samples):
+        samples, target = self.watch.samples, self.all_heads
+        if not target.is_boolean or samples.score(self.layout, state) < len(samples):
             return False
         try:
-            prover = Prover(self.shape.layered(state), target, NEVER)
-            prover.searches(None, exact=False, most_nodes=_NODES_FOR_A_PROOF)
+            prover = Prover(self.layout.network(state), target, NEVER)
+            prover.trees(None, exact=False, most_nodes=_NODES_FOR_A_PROOF)
         except (Wrong, GaveUp):
             return False
         return True
 
     @cached_property
     def curves(self) -> Curves:
-        return Curves.of(self)
+        return Curves.of(self.watch, self.snapshot_epochs, self.snapshots, self.settings, self.test)
 
     def table(self) -> Table:
         """The events."""
-        data, count = self.watch.task.tables[0], len(self.watch.samples)
+        data, count = self.data, len(self.watch.samples)
         columns = ["epoch", data.noun, "code before", "after", f"right as steps, of {count}"]
         rows = [(e.epoch, data.text(e.corner), e.before, e.after, e.correct) for e in self.events]
-        shown = len(columns) - (not self.shape.has_steps)
+        shown = len(columns) - (not self.layout.has_steps)
         return Table(columns[:shown], [row[:shown] for row in rows])
 
-    def to_json(self) -> dict[str, Any]:
-        """What happened, as commands print it. `save` writes the whole run."""
-        old_task = self.old_task and {
-            "name": self.old_task.name,
-            "forgotten_at": asdict(self.forgotten_at),
-            "keeps_its_head": self.watch.kept_heads > 0,
-        }
-        summary = self.data.summary() if isinstance(self.data, Dataset) else self.task.to_json()
-        return summary | {
-            "samples": len(self.watch.samples),
-            "shortcuts": self.shape.shortcuts,
-            "every_epoch": self.every_epoch,
-            "settings": self.settings and asdict(self.settings),
-            "epochs": self.epochs,
-            "stopped": self.stopped,
-            "events": [vars(event).copy() for event in self.events],
-            "output_flips": [vars(flip).copy() for flip in self.output_flips],
-            "plane_events": [vars(event).copy() for event in self.plane_events],
-            "events_capped_at": self.events_capped_at,
-            "plateaus": list(map(asdict, self.plateaus)),
-            "solved_at": asdict(self.solved_at),
-            "old_task": old_task,
-            "notes": list(self.notes),
-            "final": network_json(self.final),
-        }
-
-    def save(self, path: PathLike) -> Path:
-        return write_file(path, run_text(self))
-
-    @classmethod
-    def load(cls, path: PathLike) -> "Run | LayeredRun":
-        return cls.of(load_run(path))
-
-    @classmethod
-    def of(cls, record: RunRecord[Any, Any]) -> "Run | LayeredRun":
-        kind = Run if isinstance(record.start, Network) else LayeredRun
-        return kind(*(getattr(record, field.name) for field in fields(record)))
-
     def __repr__(self) -> str:
-        shape = f"{self.shape.n}-{self.shape.width}-{self.shape.outputs}"
-        what = f"{self.data.name}, {shape}, {self.epochs} epochs, {len(self.events)} events"
-        return f"{type(self).__name__}({what})"
+        return f"TrainingRun({self.summary})"
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Run(AnyRun[Dataset, Network]):
-    """A run of a `Network`: up to 512 sigmoid or ReLU units, with one output and no shortcuts."""
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class LayeredRun(AnyRun[Task, LayeredNetwork]):
-    """A run of any other network, or on a sample of a cube. It has all that a `Run` has."""
-
-
-def require_plain(run: Run | LayeredRun, what: str) -> Run:
-    if isinstance(run, LayeredRun):
-        raise BadInput(
-            f"{what} is for one output of sigmoids or ReLUs, without shortcuts or a sample, and "
-            f"this run is of a {run.shape}"
-        )
-    return run
+    @property
+    def summary(self) -> str:
+        sizes = "-".join(map(str, self.start.widths))
+        return f"{self.data.name}, {sizes}, {self.epochs} epochs, {len(self.events)} events"

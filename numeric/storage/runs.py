@@ -4,22 +4,23 @@ import base64
 import json
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from cubecut.exact.networks.stored import is_layered, layered_from_json
-from cubecut.numeric.model.data import Dataset, Floats
-from cubecut.numeric.model.network import Network
-from cubecut.numeric.model.shape import TRAINABLE, network_json
-from cubecut.numeric.model.task import Task
-from cubecut.numeric.storage.datasets import data_from_json, data_json, task_from_json, task_json
+from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.targets import Target
+from cubecut.numeric.runs.run import TrainingRun
+from cubecut.numeric.storage.networks import network_from_json, network_json
+from cubecut.numeric.storage.targets import target_from_json, target_json
 from cubecut.numeric.training.history import Event, History, OutputFlip, PlaneEvent, Readings
-from cubecut.numeric.training.record import RunRecord
+from cubecut.numeric.training.layout import TRAINABLE
 from cubecut.numeric.training.settings import Settings
 from cubecut.runtime.errors import BadInput, brief, require_integer
 from cubecut.runtime.files import PathLike, read_json, reading
+from cubecut.runtime.outputs import write_file
 
 FORMAT = "cubecut-run"
 VERSIONS = (1, 2)
@@ -29,45 +30,48 @@ _SETTINGS_2 = (*_SETTINGS, "weight_decay", "batch", "batch_seed")
 _EVENT = ("epoch", "corner", "before", "after", "correct")
 _FLIP = ("epoch", "corner", "output")
 _PLANE_EVENT = ("epoch", "unit", "kind")
+_ORIGIN = ("reading", "classes_of", "held_out_of")
+_HOLDOUT_BEFORE_0_3 = ", less a holdout"
+"""Runs of releases 0.1 and 0.2 lack `held_out_of`, and are migrated by this end of their name."""
 _READINGS = ("sigmoid", "threshold")
 
 
-def run_text(run: RunRecord[Any, Any]) -> str:
+def run_text(run: TrainingRun) -> str:
     """In version 1 wherever that can hold the run, so that older releases read it."""
-    is_new = not _fits_version_1(run)
-    first = Task.around(run.data).tables[0]
+    is_new, as_w1 = not _fits_version_1(run), run.has_w1_form
     document = {
         "format": FORMAT,
-        "version": 1 + is_new,
+        "version": 2 if is_new else 1,
         "settings": run.settings and _entries(run.settings, _SETTINGS_2 if is_new else _SETTINGS),
         "stopped": run.stopped,
         "command": run.command,
-        "start": network_json(run.start),
-        "final": network_json(run.final),
-        "data": _rows_json(run.data) | ({"reading": first.reading} if first.reading else {}),
-        "old_task": run.old_task and _rows_json(run.old_task),
-        "test": run.test and _rows_json(run.test),
+        "start": network_json(run.start, as_w1=as_w1),
+        "final": network_json(run.final, as_w1=as_w1),
+        "data": target_json(run.data, as_list=not as_w1) | _origin_json(run.data),
+        "old_task": run.old_task and target_json(run.old_task, as_list=not as_w1),
+        "test": run.test and target_json(run.test, as_list=not as_w1),
         "notes": run.notes,
         "history": _history_json(run.history, (*_FLIP, "head") if is_new else _FLIP),
         "snapshot_epochs": run.snapshot_epochs.tolist(),
         "snapshots": _packed(run.snapshots) if is_new else run.snapshots.tolist(),
     }
     if is_new:
-        whole = run.sampled_from and task_json(run.sampled_from)
+        whole = run.sampled_from and target_json(run.sampled_from, as_list=True)
         document |= {"sampled_from": whole, "every_epoch": run.every_epoch}
     lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def _fits_version_1(run: RunRecord[Any, Any]) -> bool:
+def _fits_version_1(run: TrainingRun) -> bool:
     how = run.settings
-    return isinstance(run.start, Network) and not (
-        how and (how.batch or how.weight_decay or how.loss == "hinge" or not run.shape.has_steps)
+    return run.has_w1_form and not (
+        how and (how.batch or how.weight_decay or how.loss == "hinge" or not run.layout.has_steps)
     )
 
 
-def _rows_json(data: Dataset | Task) -> dict[str, Any]:
-    return task_json(data) if isinstance(data, Task) else data_json(data)
+def _origin_json(data: Target) -> dict[str, str]:
+    """What is known of where the training rows come from."""
+    return {key: value for key, value in _entries(data, _ORIGIN).items() if value}
 
 
 def _packed(states: Floats) -> list[str]:
@@ -102,7 +106,11 @@ def run_file(path: PathLike) -> Path:
     return Path(path, RUN) if os.path.isfile(Path(path, RUN)) else Path(path)
 
 
-def load_run(path: PathLike) -> RunRecord[Any, Any]:
+def save_run(run: TrainingRun, path: PathLike) -> Path:
+    return write_file(path, run_text(run))
+
+
+def load_run(path: PathLike) -> TrainingRun:
     with reading(run_file(path)) as file:
         return run_from_json(read_json(file))
 
@@ -111,19 +119,17 @@ def is_run(document: Any) -> bool:
     return isinstance(document, dict) and document.get("format") == FORMAT
 
 
-def run_from_json(document: Any) -> RunRecord[Any, Any]:
+def run_from_json(document: Any) -> TrainingRun:
     if not is_run(document):
         raise BadInput("this is not a saved run")
     if (version := document.get("version")) not in VERSIONS:
         raise BadInput(f"run format {brief(version)} is unknown; this cubecut reads 1 and 2")
     try:
         is_new = version == 2
-        has_layers = is_new and is_layered(document["start"])
-        rows = task_from_json if has_layers else data_from_json
         whole = document["sampled_from"] if is_new else None
-        run = RunRecord[Any, Any](
-            data=_read_as(rows(document["data"]), document["data"].get("reading")),
-            start=(layered_from_json if has_layers else Network.from_json)(document["start"]),
+        run = TrainingRun(
+            data=_data_from_json(document["data"]),
+            start=network_from_json(document["start"]),
             settings=document["settings"] and Settings(**document["settings"]),
             snapshot_epochs=np.array(document["snapshot_epochs"], np.int64),
             snapshots=(
@@ -132,13 +138,13 @@ def run_from_json(document: Any) -> RunRecord[Any, Any]:
                 else np.array(document["snapshots"], float)
             ),
             history=_history(document["history"]),
-            old_task=document["old_task"] and rows(document["old_task"]),
+            old_task=document["old_task"] and target_from_json(document["old_task"]),
             stopped=document["stopped"],
             command=document["command"],
-            test=document["test"] and rows(document["test"]),
+            test=document["test"] and target_from_json(document["test"]),
             notes=tuple(map(str, document["notes"])),
-            sampled_from=whole and task_from_json(whole),
-            every_epoch=not has_layers or bool(document["every_epoch"]),
+            sampled_from=whole and target_from_json(whole),
+            every_epoch=not is_new or bool(document["every_epoch"]),
         )
         _require_consistent(run)
     except BadInput:
@@ -149,15 +155,17 @@ def run_from_json(document: Any) -> RunRecord[Any, Any]:
     return run
 
 
-def _read_as(data: Dataset | Task, reading: str | None) -> Dataset | Task:
-    if isinstance(data, Dataset):
-        return data.read_as(reading)
-    return Task.of([table.read_as(reading) for table in data.tables], has_classes=data.has_classes)
+def _data_from_json(fields: dict[str, Any]) -> Target:
+    data = target_from_json(fields).read_as(fields.get("reading"))
+    whole = fields.get("held_out_of")
+    if whole is None and data.name.endswith(_HOLDOUT_BEFORE_0_3):
+        whole = data.name.removesuffix(_HOLDOUT_BEFORE_0_3)
+    return replace(data, held_out_of=whole)
 
 
-def _require_consistent(run: RunRecord[Any, Any]) -> None:
+def _require_consistent(run: TrainingRun) -> None:
     """The compiled kernel trusts these shapes."""
-    size, epochs = run.shape.size, run.snapshot_epochs
+    size, epochs = run.layout.size, run.snapshot_epochs
     size = run.settings.state_size(size) if run.settings else size
     if (
         epochs.ndim != 1
@@ -167,11 +175,10 @@ def _require_consistent(run: RunRecord[Any, Any]) -> None:
         raise ValueError("its snapshots do not fit its network")
     if epochs[0] < 0 or (np.diff(epochs) <= 0).any():
         raise ValueError("its epochs are out of order")
-    tasks = [Task.around(each) for each in (run.data, run.old_task, run.test) if each is not None]
-    for task in filter(None, (*tasks, run.sampled_from)):
-        if task.n != run.shape.n or len(task.names) > run.shape.outputs:
-            raise ValueError(f"{task.name} does not fit its network")
-    if len(run.all_heads.names) != run.shape.outputs or run.shape.activation not in TRAINABLE:
+    for target in filter(None, (run.data, run.old_task, run.test, run.sampled_from)):
+        if target.n != run.layout.n or len(target.names) > run.layout.outputs:
+            raise ValueError(f"{target.name} does not fit its network")
+    if len(run.all_heads.names) != run.layout.outputs or run.layout.activation not in TRAINABLE:
         raise ValueError("its network does not fit its task")
     if run.settings and run.settings.batch:
         require_integer("the batch", run.settings.batch, 1, len(run.watch.samples))

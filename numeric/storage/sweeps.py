@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from cubecut.exact import ThresholdNetwork
-from cubecut.exact.networks.stored import is_layered, layered_from_json
-from cubecut.numeric.model.network import Network
-from cubecut.numeric.model.shape import network_json
-from cubecut.numeric.model.task import Task
-from cubecut.numeric.storage.datasets import data_from_json, data_json, task_from_json, task_json
-from cubecut.numeric.training.grid import Plan
+from cubecut.exact.model.network import steps_from_json, steps_json
+from cubecut.exact.networks.shallow import hidden_planes, output_planes, shallow_network
+from cubecut.exact.networks.stored import is_layered
+from cubecut.numeric.storage.networks import network_from_json, network_json
+from cubecut.numeric.storage.targets import target_from_json, target_json
+from cubecut.numeric.training.grid import Grid, Plan
 from cubecut.numeric.training.source import Source
 from cubecut.runtime.errors import BadInput, brief
 from cubecut.runtime.files import read_json, reading
@@ -26,7 +25,7 @@ _COLUMNS = (
 )
 _SETTINGS = (
     *("hidden", "lr", "start_scale", "idle_bias", "jitter", "beta_hidden", "beta_output"),
-    *("loss", "optimizer", "epochs", "backend", "runs", "seed"),
+    *("loss", "optimizer", "epochs", "backend"),
 )
 _SETTINGS_2 = ("activation", "shortcuts", "second_head", "sample", "batch", "weight_decay")
 _COLUMNS_2 = (*_SETTINGS_2, "correct_test", "correct_old", "forgotten_at", "right_on_both")
@@ -42,28 +41,33 @@ def plan_document(plan: Plan) -> dict[str, Any]:
 
     So it is in version 1 wherever that can hold the plan.
     """
-
-    def written(task: Task) -> dict[str, Any]:
-        return task_json(task) if plan.is_extended else data_json(task.tables[0])
-
-    sources = [
-        {
-            "name": name,
-            "exact": isinstance(network := source.network, ThresholdNetwork),
-            "n": network and network.n,
-            "network": network.to_json()
-            if isinstance(network, ThresholdNetwork)
-            else network and network_json(network),
-            "task": source.task and written(source.task),
-        }
-        for name, source in plan.sources.items()
-    ]
+    is_new = plan.is_extended
+    names = _SETTINGS_2 if is_new else ()
     return {
         "format": FORMAT,
-        "version": 1 + plan.is_extended,
-        "targets": list(map(written, plan.targets)),
-        "sources": sources,
-        **{key: getattr(plan, key) for key in _SETTINGS + _SETTINGS_2 * plan.is_extended},
+        "version": 2 if is_new else 1,
+        "targets": [target_json(target, as_list=is_new) for target in plan.targets],
+        "sources": [_source_json(*named, as_list=is_new) for named in plan.sources.items()],
+        **{name: plan.grid[name] for name in _SETTINGS},
+        "runs": plan.runs,
+        "seed": plan.seed,
+        **{name: plan.grid[name] for name in names},
+    }
+
+
+def _source_json(name: str, source: Source, *, as_list: bool) -> dict[str, Any]:
+    network, fields = source.network, None
+    is_exact = bool(network and network.has_only_steps and source.has_w1_form)
+    if network and is_exact:
+        fields = steps_json(hidden_planes(network), *output_planes(network))
+    elif network:
+        fields = network_json(network, as_w1=source.has_w1_form)
+    return {
+        "name": name,
+        "exact": is_exact,
+        "n": network and network.n,
+        "network": fields,
+        "task": source.task and target_json(source.task, as_list=as_list),
     }
 
 
@@ -74,11 +78,14 @@ def read_plan(folder: Path) -> Plan:
             raise BadInput("this is not a sweep's plan")
         if (version := document.get("version")) not in VERSIONS:
             raise BadInput(f"sweep format {brief(version)} is unknown; this cubecut reads 1 and 2")
+        names = (*_SETTINGS, *_SETTINGS_2) if version == 2 else _SETTINGS
         try:
             plan = Plan(
-                targets=list(map(_task, document["targets"])),
+                targets=list(map(target_from_json, document["targets"])),
                 sources={entry["name"]: _source(entry) for entry in document["sources"]},
-                **{key: document[key] for key in _SETTINGS + _SETTINGS_2 * (version == 2)},
+                grid=Grid.of(**{name: document[name] for name in names}),
+                runs=document["runs"],
+                seed=document["seed"],
             )
             if not plan.groups:
                 raise BadInput("the plan has no networks")
@@ -89,17 +96,15 @@ def read_plan(folder: Path) -> Plan:
     return plan
 
 
-def _task(fields: dict[str, Any]) -> Task:
-    return task_from_json(fields) if "outputs" in fields else Task.of([data_from_json(fields)])
-
-
 def _source(entry: dict[str, Any]) -> Source:
-    network = entry["network"]
+    fields, network = entry["network"], None
     if entry["exact"]:
-        network = ThresholdNetwork.from_json(network, n=entry["n"])
-    elif network:
-        network = (layered_from_json if is_layered(network) else Network.from_json)(network)
-    return Source(network, entry["task"] and _task(entry["task"]))
+        units, output = steps_from_json(fields)
+        network = shallow_network(entry["n"], units, [output])
+    elif fields:
+        network = network_from_json(fields)
+    task = entry["task"] and target_from_json(entry["task"])
+    return Source(network, task, has_w1_form=bool(fields) and not is_layered(fields))
 
 
 def read_rows(path: Path, plan: Plan) -> Iterator[dict[str, str]]:

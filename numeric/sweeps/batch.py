@@ -1,13 +1,13 @@
-"""Trains many networks of one shape, keeping only how each ends."""
+"""Trains many networks of one layout, keeping only how each ends."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.layered import MAX_WEIGHT
-from cubecut.numeric.model.data import Floats
-from cubecut.numeric.model.task import Task
+from cubecut.exact.networks.targets import Target
 from cubecut.numeric.runs.launch import run_experiment, untrained
 from cubecut.numeric.training.experiment import Experiment
 from cubecut.numeric.training.history import Readings
@@ -29,7 +29,7 @@ class Ending:
     solved_at: Readings
     diverged: bool = False
     forgotten_at: int | None = None
-    test: Task | None = None
+    test: Target | None = None
 
 
 def trains_together(experiment: Experiment) -> bool:
@@ -60,7 +60,7 @@ def train_many(experiment: Experiment, seeds: Sequence[int]) -> Iterator[Ending]
 
 
 def _alone(experiment: Experiment, seed: int) -> Ending:
-    run, size = run_experiment(experiment, seed), experiment.shape.size
+    run, size = run_experiment(experiment, seed), experiment.layout.size
     return Ending(
         run.snapshots[0, :size].copy(),
         run.snapshots[-1, :size].copy(),
@@ -68,25 +68,25 @@ def _alone(experiment: Experiment, seed: int) -> Ending:
         run.solved_at,
         run.stopped is not None,
         run.forgotten_at.sigmoid if run.watch.kept_heads else None,
-        None if run.test is None else Task.around(run.test),
+        run.test,
     )
 
 
 def _together(experiment: Experiment, watch: Watch, seeds: Sequence[int]) -> Iterator[Ending]:
     from cubecut.numeric.training.numba_kernel import LANES, advance_many
 
-    shape, settings, epochs = experiment.shape, experiment.settings, experiment.epochs
+    layout, settings, epochs = experiment.layout, experiment.settings, experiment.epochs
     starts = list(map(experiment.start, seeds))
-    states, record = np.zeros((settings.state_size(shape.size), LANES)), np.full((3, LANES), -1.0)
-    states[: shape.size, : len(starts)] = np.transpose(starts)
-    step = max(_WORK_BETWEEN_INTERRUPTS // (experiment.rows * shape.width), 16)
+    states, record = np.zeros((settings.state_size(layout.size), LANES)), np.full((3, LANES), -1.0)
+    states[: layout.size, : len(starts)] = np.transpose(starts)
+    step = max(_WORK_BETWEEN_INTERRUPTS // (experiment.rows * layout.width), 16)
     for first in range(0, max(epochs, 1), step):
         advance_many(states, record, watch, settings, first, min(first + step, epochs))
     lanes = zip(seeds, starts, states.T, record.T.tolist(), strict=False)
     for seed, start, state, (*wrong, largest) in lanes:
         if largest < MAX_WEIGHT and np.isfinite(state).all():
             own, threshold = (None if epoch == epochs else int(epoch) + 1 for epoch in wrong)
-            solved_at = Readings(own, threshold if shape.has_steps else None)
-            yield Ending(start, state[: shape.size].copy(), watch, solved_at)
+            solved_at = Readings(own, threshold if layout.has_steps else None)
+            yield Ending(start, state[: layout.size].copy(), watch, solved_at)
         else:  # a run of its own stops at the last sound epoch
             yield _alone(experiment, seed)

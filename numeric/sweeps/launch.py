@@ -1,41 +1,46 @@
 """Running what is left of a sweep."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from math import prod
 from pathlib import Path
+from typing import TypeVar
 
 from cubecut.numeric.runs.launch import untrained
 from cubecut.numeric.storage.sweeps import PLAN, ROWS, columns_of, plan_document
 from cubecut.numeric.sweeps.batch import trains_together
-from cubecut.numeric.sweeps.results import Sweep
 from cubecut.numeric.sweeps.rows import compute_rows
 from cubecut.numeric.training.grid import Plan
-from cubecut.runtime.chunks import Chunk, fill_folder
 from cubecut.runtime.errors import BadInput, require_integer
-from cubecut.runtime.workers import Runner
+from cubecut.runtime.parallel.chunks import Chunk, fill_folder
+from cubecut.runtime.parallel.workers import Runner
 
 MAX_GROUPS, MAX_NETWORKS = 10_000, 10_000_000
 # About half a second of compiled work, counted in evaluations of a unit.
 _CHUNK_WORK, _BATCH, _MOST_IN_CHUNK = 200_000_000, 16, 1024
 
 
-def run_sweep(plan: Plan, folder: Path, runner: Runner) -> Sweep:
+Result = TypeVar("Result")
+
+
+def run_sweep(plan: Plan, folder: Path, runner: Runner, load: Callable[[Path], Result]) -> Result:
+    """`load` reads the finished folder."""
     _require_sound(plan)
     document, chunks = plan_document(plan), partial(_chunks, plan)
     columns = columns_of(plan.is_extended)
-    return fill_folder(folder / PLAN, document, folder / ROWS, columns, chunks, Sweep.load, runner)
+    return fill_folder(folder / PLAN, document, folder / ROWS, columns, chunks, load, runner)
 
 
 def _require_sound(plan: Plan) -> None:
     """Every group's settings are tried, so that none fails hours later."""
-    axes = plan.targets, plan.sources, plan.activation, plan.hidden, plan.lr, plan.jitter
-    size = prod(map(len, axes)) * max(len(plan.start_scale), len(plan.idle_bias))
+    lengths = {name: len(values) for name, values in plan.grid.axes.items()}
+    starts = max(lengths.pop("start_scale"), lengths.pop("idle_bias"))
+    size = len(plan.targets) * len(plan.sources) * starts * prod(lengths.values())
     require_integer("the number of groups", size, 1, MAX_GROUPS)
     require_integer("the number of networks", len(plan.groups) * plan.runs, 1, MAX_NETWORKS)
     kinds = {"idle_bias" if source.network else "start_scale" for source in plan.sources.values()}
     for key, default in (("idle_bias", -1), ("start_scale", 1)):
-        if key not in kinds and getattr(plan, key) != [default]:
+        if key not in kinds and plan.grid[key] != [default]:
             raise BadInput(
                 f"{key} would change nothing: the idle bias is for sources, the start "
                 "scale for random starts"

@@ -5,18 +5,23 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from cubecut.exact import BooleanFunction, LayeredNetwork
+import numpy as np
+
+from cubecut.exact import BooleanFunction
 from cubecut.exact.enumeration import solutions
 from cubecut.exact.model import cube
-from cubecut.numeric.comparison.units import Sides, change_of, read_thresholds, sides_of
-from cubecut.numeric.model.data import Dataset
-from cubecut.numeric.model.network import Network
-from cubecut.numeric.model.shape import network_json
+from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.steps import exact_signs
+from cubecut.exact.networks.targets import Target
+from cubecut.numeric.inspection.needs import needs_of
+from cubecut.numeric.inspection.splits import Splits, splits_of
 from cubecut.numeric.runs.curves import mean_loss
+from cubecut.numeric.storage.networks import parameters_json
 from cubecut.numeric.storage.sweeps import columns_of
 from cubecut.numeric.sweeps.batch import Ending, train_many
 from cubecut.numeric.training.experiment import Experiment
 from cubecut.numeric.training.grid import Group
+from cubecut.numeric.training.layout import Layout, Weights
 from cubecut.numeric.training.watch import Scoring
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.table import csv_text
@@ -35,23 +40,25 @@ def compute_rows(group: Group, number: int, first_row: int, seeds: range) -> byt
         for ending, outcome in zip(part, _outcomes(experiment, part), strict=True):
             place = {"row": first_row + len(rows), "seed": seeds[len(rows)]}
             fields = labels | place | _scores(ending, experiment.settings.loss) | outcome
+            final = parameters_json(experiment.layout, ending.final, as_w1=experiment.has_w1_form)
+            fields["final"] = json.dumps(final, separators=(",", ":"))
             rows.append([fields.get(column) for column in columns])
     return csv_text(rows).encode()
 
 
 def _scores(ending: Ending, loss: str) -> dict[str, Any]:
     watch, final = ending.watch, ending.final
-    shape, samples, old = watch.shape, watch.samples, watch.old
-    logits = shape.logits(final, samples.X)
+    layout, samples, old = watch.layout, watch.samples, watch.old
+    logits = layout.logits(final, samples.X)
     right = int(samples.right(logits > 0))
-    right_before = old.score(shape, final) if old else None
+    right_before = old.score(layout, final) if old else None
     test = ending.test and Scoring.of(ending.test, watch.kept_heads)
     return {
         "loss": mean_loss(logits[samples.heads], watch.targets[samples.heads], loss),
         "solved_sigmoid": ending.solved_at.sigmoid,
         "solved_threshold": ending.solved_at.threshold,
         "correct_sigmoid": right,
-        "correct_test": test and test.score(shape, final),
+        "correct_test": test and test.score(layout, final),
         "correct_old": right_before,
         "forgotten_at": ending.forgotten_at,
         "right_on_both": old and (right, right_before) == (len(samples), len(old)),
@@ -60,46 +67,37 @@ def _scores(ending: Ending, loss: str) -> dict[str, Any]:
 
 
 def _outcomes(experiment: Experiment, endings: list[Ending]) -> Iterator[dict[str, Any]]:
-    """The network, and how it reads as steps."""
-    shape = experiment.shape
-    if not experiment.is_plain:
+    """How each network reads as steps. Rows of the other networks have only that score."""
+    layout = experiment.layout
+    if not layout.has_steps:
+        yield from ({} for _ in endings)
+    elif experiment.has_w1_form:
+        yield from _as_steps(layout, endings, experiment.target)
+    else:
         for ending in endings:
-            samples = ending.watch.samples
-            right = samples.score(shape, ending.final, as_steps=True) if shape.has_steps else None
-            yield {"correct_threshold": right, "final": _text(shape.layered(ending.final))}
-        return
-    first = shape.plain(endings[0].start)
-    finals = [first.with_parameters(ending.final) for ending in endings]
-    if not shape.has_steps:
-        yield from ({"final": _text(final)} for final in finals)
-        return
-    starts = [first.with_parameters(ending.start) for ending in endings]
-    yield from _as_steps(starts, finals, experiment.task.tables[0])
+            right = ending.watch.samples.score(layout, ending.final, as_steps=True)
+            yield {"correct_threshold": right}
 
 
-def _text(network: Network | LayeredNetwork) -> str:
-    return json.dumps(network_json(network), separators=(",", ":"))
-
-
-def _as_steps(
-    starts: list[Network], finals: list[Network], data: Dataset
-) -> Iterator[dict[str, Any]]:
+def _as_steps(layout: Layout, endings: list[Ending], target: Target) -> Iterator[dict[str, Any]]:
     """Only exact values are computed across networks, since rounding could depend on the batch."""
-    function, width = data.function, finals[0].width
+    X, wanted = target.arrays()
+    function, width, rows = target.function, layout.width, len(X)
+    first_W1, first_b1, *_ = _stacked(layout, [ending.start for ending in endings])
+    W1, b1, W2, b2, _ = _stacked(layout, [ending.final for ending in endings])
+    is_on = exact_signs(X, W1, b1) > 0
+    answers = exact_signs(is_on.astype(float), W2, b2) > 0
+    scores = (answers == (wanted > 0)).sum(axis=(1, 2)).tolist()
     # Rows must not depend on a clock, so the budget for this is a size.
-    is_affordable = width <= _FEW_UNITS or width * min(width, len(data)) * len(data) <= _MOST_WORK
-    readings = read_thresholds(finals, data, NEVER if is_affordable else Deadline().within(0))
-    geometry = sides_of(starts, data), sides_of(finals, data), readings
-    for final, before, after, (right, needs) in zip(finals, *geometry, strict=True):
-        changes = [
-            change_of(*splits, after.everything)
-            for splits in zip(before.above, after.above, strict=True)
-        ]
+    is_affordable = width <= _FEW_UNITS or width * min(width, rows) * rows <= _MOST_WORK
+    all_needs = needs_of(is_on, answers, W2, NEVER if is_affordable else Deadline().within(0))
+    starts, finals = splits_of(first_W1, first_b1, target), splits_of(W1, b1, target)
+    for before, after, right, needs in zip(starts, finals, scores, all_needs, strict=True):
+        changes = after.changes_since(before)
         solution_class = None
-        if function is not None and right == len(data) and data.n <= solutions.MAX_INPUTS:
-            solution_class = solutions.network_class(
-                function, frozenset(after.above[h] for h in needs.needed)
-            )
+        if function is not None and right == rows and target.n <= solutions.MAX_INPUTS:
+            splits = frozenset(after.above[h] for h in needs.needed)
+            solution_class = solutions.network_class(function, splits)
         yield {
             "correct_threshold": right,
             "planes_needed": None if needs.undecided else len(needs.needed),
@@ -107,11 +105,15 @@ def _as_steps(
             "turned": changes.count("turned"),
             "recruited": changes.count("recruited"),
             "solution_class": solution_class,
-            "final": _text(final),
         }
 
 
-def _uncut_edges(function: BooleanFunction, sides: Sides) -> int:
+def _stacked(layout: Layout, states: list[Floats]) -> Weights:
+    """With an axis in front, for the networks."""
+    return Weights(*map(np.array, zip(*map(layout.weights, states), strict=True)))
+
+
+def _uncut_edges(function: BooleanFunction, sides: Splits) -> int:
     uncut = 0
     for j in range(function.n):
         left = function.required_along(j)

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.numeric.model.sampling import unseen_rows
 from cubecut.numeric.training.grid import Group
+from cubecut.numeric.training.sampling import unseen_rows
 
 READINGS = ("sigmoid", "threshold")
 _Z = NormalDist().inv_cdf(0.975)
@@ -105,8 +105,8 @@ class GroupSummary:
 def summarise(group: Group, rows: Iterable[dict[str, str]]) -> GroupSummary:
     """In one pass, and in memory that does not grow with the rows."""
     experiment = group.experiment
-    has_steps, sample = experiment.shape.has_steps, experiment.options.sample
-    unseen = unseen_rows(experiment.task, sample) if sample else 0
+    has_steps, sample = experiment.layout.has_steps, experiment.options.sample
+    unseen = unseen_rows(experiment.target, sample) if sample else 0
     epochs: dict[str, Counter[int]] = {name: Counter() for name in READINGS}
     classes, counts = Counter[str](), Counter[str]()
     for row in rows:
@@ -125,7 +125,7 @@ def summarise(group: Group, rows: Iterable[dict[str, str]]) -> GroupSummary:
                 epochs[name][int(epoch)] += 1
     del classes[""]
     sigmoid, threshold = (Success.of(epochs[name], counts["runs"]) for name in READINGS)
-    has_cuts = has_steps and experiment.is_plain and experiment.task.target
+    has_cuts = has_steps and experiment.has_w1_form and experiment.target.is_boolean
     return GroupSummary(
         group.labels,
         counts["runs"],

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from cubecut.exact.model.cube import Flags
-from cubecut.numeric.model.data import Floats
+from cubecut.exact.networks.activations import Floats
 from cubecut.numeric.training import numpy_kernel
 from cubecut.numeric.training.history import Epochs
 from cubecut.numeric.training.settings import Settings
@@ -57,9 +57,9 @@ def marks_of(watch: Watch, states: Floats) -> Flags:
     _, votes, answers, _ = watch.parts(marks)
     with one_thread():
         for row, state in enumerate(states):
-            answers[row] = watch.shape.logits(state, watch.X) > 0
-            if watch.shape.has_steps:
-                votes[row] = watch.shape.logits(state, watch.X, as_steps=True) > 0
+            answers[row] = watch.layout.logits(state, watch.X) > 0
+            if watch.layout.has_steps:
+                votes[row] = watch.layout.logits(state, watch.X, as_steps=True) > 0
     return marks
 
 

@@ -1,17 +1,58 @@
 """Which networks a sweep trains."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any
 
-from cubecut.exact import LayeredNetwork
-from cubecut.numeric.model.network import MAX_HIDDEN
-from cubecut.numeric.model.task import Task
-from cubecut.numeric.training.experiment import Experiment, Options
+import numpy as np
+
+from cubecut.exact.networks.activations import DEFAULT_ACTIVATION
+from cubecut.exact.networks.targets import Target
+from cubecut.numeric.training.experiment import Experiment
+from cubecut.numeric.training.layout import MAX_W1_UNITS
 from cubecut.numeric.training.source import Source
-from cubecut.numeric.training.starts import StartOptions
+from cubecut.runtime.errors import BadInput
+from cubecut.runtime.options import SWEPT, Options
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The options that all groups share, and the values of those that may differ."""
+
+    shared: Options
+    axes: Mapping[str, list[Any]]
+
+    @classmethod
+    def of(cls, **given: Any) -> "Grid":
+        """An axis may have one value or several."""
+        axes = {
+            each.name: _axis(each.name, given.pop(each.name, each.default))
+            for each in SWEPT
+            if each.help.is_axis
+        }
+        return cls(Options(**given), axes)
+
+    def __getitem__(self, name: str) -> Any:
+        return self.axes[name] if name in self.axes else getattr(self.shared, name)
+
+    def options_for(self, source: Source) -> Iterator[Options]:
+        """A start scale means nothing to a given source, nor an idle bias to a random start."""
+        shared, start = self.shared, "idle_bias"
+        if source.network is None:
+            shared, start = replace(shared, beta_hidden=None, beta_output=None), "start_scale"
+        names = "activation", "hidden", "lr", start, "jitter"
+        for values in product(*(self.axes[name] for name in names)):
+            yield replace(shared, **dict(zip(names, values, strict=True)))
+
+
+def _axis(name: str, values: Any) -> list[Any]:
+    listed = np.ravel(np.array(values, object)).tolist()
+    listed = [value.item() if isinstance(value, np.generic) else value for value in listed]
+    if not listed or len(set(listed)) < len(listed):
+        raise BadInput(f"{name} needs one value or several different ones, not {listed}")
+    return listed
 
 
 @dataclass(frozen=True)
@@ -20,31 +61,31 @@ class Group:
 
     experiment: Experiment
     source: str
-    start: StartOptions
     is_extended: bool
 
     @property
     def labels(self) -> dict[str, Any]:
         """The settings, as rows and summaries show them."""
-        experiment, is_random = self.experiment, self.experiment.source.network is None
+        experiment, options = self.experiment, self.experiment.options
+        is_random = experiment.source.network is None
         labels = {
-            "target": experiment.task.name,
-            "n": experiment.task.n,
+            "target": experiment.target.name,
+            "n": experiment.target.n,
             "source": self.source,
             "hidden": experiment.hidden,
             "lr": experiment.settings.lr,
-            "start_scale": self.start.start_scale if is_random else None,
-            "idle_bias": None if is_random else self.start.idle_bias,
-            "jitter": self.start.jitter,
+            "start_scale": options.start_scale if is_random else None,
+            "idle_bias": None if is_random else options.idle_bias,
+            "jitter": options.jitter,
             "loss_function": experiment.settings.loss,
             "optimizer": experiment.settings.optimizer,
             "epochs": experiment.epochs,
         }
         extension = {
-            "activation": experiment.shape.activation,
-            "shortcuts": experiment.shape.shortcuts,
-            "second_head": experiment.options.second_head,
-            "sample": experiment.options.sample,
+            "activation": experiment.layout.activation,
+            "shortcuts": experiment.layout.shortcuts,
+            "second_head": options.second_head,
+            "sample": options.sample,
             "batch": experiment.settings.batch,
             "weight_decay": experiment.settings.weight_decay,
         }
@@ -55,41 +96,26 @@ class Group:
 class Plan:
     """Row r is network r % runs of group r // runs, and has the seed `seed` + r % runs."""
 
-    targets: list[Task]
+    targets: list[Target]
     sources: dict[str, Source]
-    hidden: list[int | None]
-    lr: list[float | None]
-    start_scale: list[float]
-    idle_bias: list[float]
-    jitter: list[float]
-    beta_hidden: float | None
-    beta_output: float | None
-    loss: str | None
-    optimizer: str | None
-    epochs: int | None
-    backend: str
+    grid: Grid
     runs: int
     seed: int
-    activation: list[str | None] = field(default_factory=lambda: [None])
-    shortcuts: bool = False
-    second_head: bool = False
-    sample: int | None = None
-    batch: int | None = None
-    weight_decay: float = 0.0
 
-    @property
+    @cached_property
     def is_extended(self) -> bool:
-        """Is it more than a `Network` of sigmoids, trained on all rows with bce or mse?"""
-        chosen = self.shortcuts, self.second_head, self.sample, self.batch, self.weight_decay
-        shapes = [source.shape for source in self.sources.values() if source.shape]
+        """Does it need version 2 of the format? Version 1 is for one output of sigmoids."""
+        shared, axes = self.grid.shared, self.grid.axes
+        given = [source for source in self.sources.values() if source.network]
+        chosen = shared.shortcuts, shared.second_head, shared.sample, shared.batch
         return (
             any(chosen)
-            or self.loss == "hinge"
-            or not set(self.activation) <= {None, "sigmoid"}
-            or any(len(task.tables) != 1 for task in self.targets)
-            or any(isinstance(source.network, LayeredNetwork) for source in self.sources.values())
-            or any(shape.activation == "relu" for shape in shapes)
-            or any(hidden and hidden > MAX_HIDDEN for hidden in self.hidden)
+            or shared.weight_decay > 0
+            or shared.loss == "hinge"
+            or not set(axes["activation"]) <= {None, DEFAULT_ACTIVATION}
+            or any(hidden and hidden > MAX_W1_UNITS for hidden in axes["hidden"])
+            or any(len(target.names) > 1 or not target.is_listable for target in self.targets)
+            or any(not each.has_w1_form or each.activation != DEFAULT_ACTIVATION for each in given)
         )
 
     @cached_property
@@ -97,30 +123,7 @@ class Plan:
         return list(self._groups())
 
     def _groups(self) -> Iterator[Group]:
-        shared = Options(
-            backend=self.backend,
-            shortcuts=self.shortcuts,
-            second_head=self.second_head,
-            sample=self.sample,
-            loss=self.loss,
-            optimizer=self.optimizer,
-            weight_decay=self.weight_decay,
-            batch=self.batch,
-            epochs=self.epochs,
-        )
         for target, (name, source) in product(self.targets, self.sources.items()):
-            task, starts = source.widened(target), self._starts(source)
-            for activation, hidden, lr, start in product(
-                self.activation, self.hidden, self.lr, starts
-            ):
-                options = replace(shared, activation=activation, hidden=hidden, lr=lr, start=start)
-                yield Group(Experiment.of(task, source, options), name, start, self.is_extended)
-
-    def _starts(self, source: Source) -> list[StartOptions]:
-        """A start scale means nothing to a given source, nor an idle bias to a random start."""
-        if source.network:
-            scaled = StartOptions(beta_hidden=self.beta_hidden, beta_output=self.beta_output)
-            starts = [replace(scaled, idle_bias=bias) for bias in self.idle_bias]
-        else:
-            starts = [StartOptions(start_scale=scale) for scale in self.start_scale]
-        return [replace(start, jitter=jitter) for start in starts for jitter in self.jitter]
+            widened = source.widened(target)
+            for options in self.grid.options_for(source):
+                yield Group(Experiment.of(widened, source, options), name, self.is_extended)

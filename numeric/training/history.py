@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from cubecut.exact.model import cube
 from cubecut.exact.model.network import code_text
+from cubecut.exact.networks.targets import Point
 from cubecut.numeric.training.watch import Watch
 
 MAX_EVENTS = 20_000
 PLATEAU_SHARE = 0.05
 
-Point = tuple[float, ...]
 Epochs = NDArray[np.int64]
 
 
@@ -81,7 +81,7 @@ class History:
             kept = np.append(0, changed + 1)
             epochs, marks = epochs[kept], marks[kept]
         codes, votes, own, inside = watch.parts(marks)
-        data, samples, has_steps = watch.task.tables[0], watch.samples, watch.shape.has_steps
+        data, samples, has_steps = watch.target, watch.samples, watch.layout.has_steps
         answers = {"sigmoid": own, "threshold": votes} if has_steps else {"sigmoid": own}
         scores = {key: samples.right(a[..., : len(samples)]) for key, a in answers.items()}
         crossed = (codes[1:] != codes[:-1]).any(axis=1)

@@ -14,7 +14,7 @@ from numba import njit, types
 from numba.extending import intrinsic, models, overload, register_model
 
 from cubecut.exact.model.cube import Flags
-from cubecut.numeric.model.data import Floats
+from cubecut.exact.networks.activations import Floats
 from cubecut.numeric.training.batches import Batches, batches
 from cubecut.numeric.training.settings import Settings
 from cubecut.numeric.training.watch import Watch
@@ -210,7 +210,7 @@ def _adam_step(
 
 
 class _Method(NamedTuple):
-    """A `Shape` and its `Settings`, as a kernel takes them. `heads` is how many are trained."""
+    """A `Layout` and its `Settings`, as a kernel takes them. `heads` is how many are trained."""
 
     width: int
     outputs: int
@@ -226,13 +226,13 @@ class _Method(NamedTuple):
 
 def _lesson(watch: Watch, settings: Settings) -> tuple[Floats, Floats, _Method]:
     """The targets, each parameter's decay, and the method."""
-    shape = watch.shape
+    layout = watch.layout
     method = _Method(
-        shape.width,
-        shape.outputs,
-        shape.outputs - watch.kept_heads,
-        shape.shortcuts,
-        _ACTIVATIONS.index(shape.activation),
+        layout.width,
+        layout.outputs,
+        layout.outputs - watch.kept_heads,
+        layout.shortcuts,
+        _ACTIVATIONS.index(layout.activation),
         _LOSSES.index(settings.loss),
         settings.optimizer == "sgd",
         settings.optimizer == "adam",

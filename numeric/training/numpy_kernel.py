@@ -9,15 +9,15 @@ from itertools import repeat
 import numpy as np
 
 from cubecut.exact.model.cube import Flags
-from cubecut.exact.networks.activations import DEFAULT_SLOPE, activate
-from cubecut.numeric.model.data import Floats
-from cubecut.numeric.model.shape import outputs_of
+from cubecut.exact.networks.activations import ACTIVATIONS, Floats
 from cubecut.numeric.training.batches import batches
+from cubecut.numeric.training.layout import outputs_of
 from cubecut.numeric.training.settings import Settings
 from cubecut.numeric.training.watch import Watch
 from cubecut.runtime.compiled import one_thread
 
 MOMENTUM, SMOOTHING, EPSILON = 0.9, 0.999, 1e-8
+_SIGMOID = ACTIVATIONS["sigmoid"]
 _ROWS_DRAWN_AT_ONCE = 1 << 16
 
 
@@ -29,9 +29,9 @@ def advance(path: Floats, marks: Flags, watch: Watch, settings: Settings, first:
         for row, batch in enumerate(descent.batches(first, first + len(path))):
             path[row] = descent.state
             z = watch.X @ descent.weights.W1.T + descent.weights.b1
-            hidden = _values(watch.shape.activation, z)
-            logits = outputs_of(descent.weights, watch.X, hidden)
             np.greater(z.T, 0.0, out=codes[row])
+            hidden = descent.operation.in_training(z)
+            logits = outputs_of(descent.weights, watch.X, hidden)
             np.greater(logits, 0.0, out=answers[row])
             descent.epoch(first + row, batch, (hidden[samples], logits[:, samples]))
         mark_readings(path, marks, watch)
@@ -54,11 +54,12 @@ class _Descent:
     """An optimiser's state, which it changes in place."""
 
     def __init__(self, watch: Watch, settings: Settings, state: Floats) -> None:
-        self.watch, self.settings, size = watch, settings, watch.shape.size
+        self.watch, self.settings, size = watch, settings, watch.layout.size
         self.state, self.gradient = state.copy(), np.zeros(size)
         self.parameters, self.mean, self.square = np.split(self.state, [size, 2 * size])
-        self.weights, self.slopes = map(watch.shape.weights, (self.state, self.gradient))
-        self.heads = range(watch.kept_heads, watch.shape.outputs)
+        self.weights, self.slopes = map(watch.layout.weights, (self.state, self.gradient))
+        self.operation = watch.layout.operation
+        self.heads = range(watch.kept_heads, watch.layout.outputs)
         self.has_gaps = not watch.samples.wanted.all()
         # What weight decay adds to the gradient, for each unit of a parameter.
         self.decay = settings.weight_decay * (watch.is_trained if watch.kept_heads else 1.0)
@@ -90,8 +91,7 @@ class _Descent:
     def _forward(self, X: Floats) -> tuple[Floats, Floats]:
         z = X @ self.weights.W1.T
         z += self.weights.b1
-        name = self.watch.shape.activation
-        hidden = np.maximum(z, 0, out=z) if name == "relu" else _values(name, z)
+        hidden = self.operation.in_training(z)
         return hidden, outputs_of(self.weights, X, hidden)
 
     def _backward(self, X: Floats, targets: Floats, hidden: Floats, logits: Floats) -> None:
@@ -111,7 +111,7 @@ class _Descent:
             slopes.b2[head] = np.add.reduce(errors[head])
             if slopes.S.size:
                 np.matmul(errors[head], X, out=slopes.S[head])
-        _through(self.watch.shape.activation, blame, hidden)
+        self.operation.pull_back(blame, hidden)
         np.matmul(blame.T, X, out=slopes.W1)
         np.add.reduce(blame, axis=0, out=slopes.b1)
 
@@ -131,36 +131,20 @@ class _Descent:
         parameters -= lr * (self.mean / (1 - MOMENTUM ** (epoch + 1))) / spread
 
 
-def _values(activation: str, z: Floats) -> Floats:
-    """As `activate`, whose guard against overflow would take a twentieth of a small epoch."""
-    return np.reciprocal(np.exp(-z) + 1.0) if activation == "sigmoid" else activate(activation, z)
-
-
 def _errors(logits: Floats, targets: Floats, loss: str, count: int) -> Floats:
     """The slope of the mean of `count` losses, by each logit."""
     if loss == "hinge":
         signs = 2 * targets - 1
         return np.where(signs * logits < 1, -signs / count, 0.0)
-    output = _values("sigmoid", logits)
+    output = _SIGMOID.in_training(logits)
     errors: Floats = (output - targets) / count
     return errors * (2 * output * (1 - output)) if loss == "mse" else errors
-
-
-def _through(activation: str, blame: Floats, hidden: Floats) -> None:
-    """Multiply by the activation's slope, which its values tell."""
-    if activation == "sigmoid":
-        blame *= hidden
-        blame *= 1.0 - hidden
-    elif activation == "tanh":
-        blame *= 1 - hidden * hidden
-    else:
-        blame *= hidden > 0 if activation == "relu" else np.where(hidden > 0, 1, DEFAULT_SLOPE)
 
 
 def mark_readings(path: Floats, marks: Flags, watch: Watch) -> None:
     """From the codes in `marks`, fill in the threshold answers and which planes meet the box."""
     codes, votes, _, inside = watch.parts(marks)
-    places = watch.shape.weights(np.arange(watch.shape.size, dtype=float))
+    places = watch.layout.weights(np.arange(watch.layout.size, dtype=float))
     W1, b1, W2, b2, S = (path[:, np.asarray(place, int)] for place in places)
     sums = np.einsum("eoh,ehs->eos", W2, codes) + b2[..., None]
     votes[:] = (sums + S @ watch.X.T if S.size else sums) > 0

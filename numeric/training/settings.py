@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-from cubecut.numeric.model.task import Task
+from cubecut.exact.networks.targets import Target
 from cubecut.runtime.compiled import has_numba
 from cubecut.runtime.errors import BadInput, require_choice, require_integer, require_positive
 
 LOSSES = ("bce", "mse", "hinge")
 OPTIMIZERS = ("gd", "sgd", "adam")
 BACKENDS = ("numpy", "numba")
-MAX_EPOCHS = 10**12
 
 
 def choose_backend(backend: str | None) -> str:
@@ -56,9 +55,9 @@ class Settings:
         return f"{self.loss}, {self.optimizer}, rate {self.lr:g}{batch}{decay}, {self.backend}"
 
 
-def default_epochs(task: Task) -> int:
-    return 20000 if task.target else 2000
+def default_epochs(target: Target) -> int:
+    return 20000 if target.is_boolean else 2000
 
 
-def default_hidden(task: Task) -> int:
-    return task.n if task.target else 8
+def default_hidden(target: Target) -> int:
+    return target.n if target.is_boolean else 8

@@ -96,7 +96,6 @@ def test_a_sweep_over_activations_and_its_replay(cubecut):
         "study P123 --n 40",
         "study P12 P1 --holdout 0.5",
         "study P12 --sample 2 --holdout 0.5",
-        "study P12 --shortcuts --probe 1,1",
         "study P12 P1 --test P12",
         "study P12 circle",
         "train P12 --from P1 --activation tanh",
@@ -113,6 +112,6 @@ def test_what_is_not_supported_gets_one_line(words, cubecut):
 def test_in_python_a_layered_study_saves_and_refuses_the_figures_of_one_output(tmp_path):
     found = study(["P12", "P1"], activation="tanh", epochs=500)
     assert "report.html" in [path.name for path in found.save(tmp_path)]
-    for needs_one_output in (plot.strip, plot.angles, numeric.diagnose):
+    for needs_one_output in (plot.strip, plot.hidden_strip):
         with pytest.raises(BadInput, match="is for one output"):
             needs_one_output(found.run)

@@ -94,7 +94,7 @@ def test_outputs_and_pla_types(name, text, output, table, file):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("t.csv", ADDER, r"pick one with --output: 1 \(sum\), 2 \(carry\)"),
+        ("t.csv", ADDER, r"pick one with `output`: 1 \(sum\), 2 \(carry\)"),
         ("t.csv", "a,b,y\n0,1,1\n\n1,1,0\n0,1,0\n", "line 2 and line 5"),
         ("t.csv", "a,b,y\n#N/A,1,1\n1,1,0\n", "line 2, column 'a'"),
         ("t.csv", "a,b,y\nNA,NA,1\n1,1,0\n", "line 2, column 'a'"),
@@ -157,7 +157,7 @@ def test_a_missing_bias_column_is_pointed_out(file):
     path = file("paterson.txt", "\n".join(" ".join(map(str, row)) for row in PATERSON))
     (misread,), (right,) = recount(path), recount(path, bias="none")
     assert (misread.cuts.edges_cut, right.cuts.edges_cut) == (80, 192)
-    assert "--bias none" in misread.notes[0]
+    assert "bias='none'" in misread.notes[0]
     assert recount(path, bias="lhs")[0].source.planes[0].b == -4 == -misread.source.planes[0].b
 
 

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from cubecut import exact, numeric
-from cubecut.numeric.comparison import units
-from cubecut.numeric.comparison.needs import Needs
+from cubecut.numeric.inspection import needs
+from cubecut.numeric.inspection.needs import Needs
 from cubecut.runtime import deadline
 from cubecut.study import study_run
 
@@ -119,7 +119,7 @@ def test_metadata_is_no_weight():
 
 
 def test_a_count_of_needed_units_is_given_only_when_it_is_decided(monkeypatch):
-    monkeypatch.setattr(units, "needed_units", lambda *_: Needs((), (0, 1)))
+    monkeypatch.setattr(needs, "needed_units", lambda *_: Needs((), (0, 1)))
     found = study_run(numeric.run_from_checkpoints([XOR], "P12"))
     finding = " ".join(found.finding)
     assert ("is certified" in finding, "output unit, it needs" in finding) == (True, False)

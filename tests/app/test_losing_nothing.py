@@ -37,7 +37,7 @@ def refuses(cubecut, command, words):
 @pytest.fixture
 def bare_figures(monkeypatch):
     """Drawing takes most of a small study's time."""
-    monkeypatch.setattr(study_files, "_figure", lambda study, name: f"{study} {name}")
+    monkeypatch.setattr(study_files, "_figure", lambda found, run, name: f"{found} {name}")
     monkeypatch.setattr(
         study_files, "figure_bytes", lambda text, _: b"\x89PNG Software\0Matplotlib" + text.encode()
     )

@@ -23,9 +23,9 @@ def test_every_result_with_a_table_has_a_frame(tmp_path, monkeypatch):
         assert len(repr(result)) < 200 and "<table" in result._repr_html_()
 
 
-@pytest.mark.parametrize(("target", "noun"), [("P123", "corners"), ("circle:40", "points")])
+@pytest.mark.parametrize(("target", "noun"), [("P123", "rows"), ("circle:40", "points")])
 def test_an_inspection_states_its_accuracy(target, noun):
     found = numeric.inspect(numeric.train(target, epochs=20))
     shown, (own, as_steps) = found._repr_html_(), vars(found.correct).values()
-    assert f"right at {own} of {len(found.data)} {noun}" in shown
+    assert f"right at {own} of {len(found.data)} training {noun}" in shown
     assert f"(each sigmoid replaced by a step) at {as_steps}" in shown

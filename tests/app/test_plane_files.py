@@ -105,7 +105,7 @@ def test_what_numpy_prints(shape, dtype, show, read):
     ],
 )
 def test_a_doubtful_label_is_asked_about(text, as_label, as_number, read):
-    with pytest.raises(BadInput, match=r"line 1: .* --labels or --no-labels"):
+    with pytest.raises(BadInput, match=r"line 1: .* labels=True or labels=False"):
         read(text)
     assert read(text, labels=True)[0][0] == as_label
     assert read(text, labels=False)[0][0] == as_number
@@ -146,7 +146,7 @@ def test_headings_and_lists_part_arrangements(read):
         ("Note: k = 2\nx+y=1", "line 1: this may be a remark"),
         (str(np.full(12, 1e-9 / 3))[:-1].rsplit("\n", 1)[0] + "]", "one wrapped row or 2 rows"),
         ("3 2 4\n\n1 1 1\n1 1 -1", "n=3 k=2 edges=4"),
-        ("w1,w2,w3\n1,2,1\n2,1,1", "line 1 names no bias column; use --bias none"),
+        ("w1,w2,w3\n1,2,1\n2,1,1", "line 1 names no bias column; use bias='none'"),
         ("id,b,w1,w2\n1,1,2,3", "line 1: this header puts the bias first"),
         ("H = x + y - 1", "'H' may be an input or the plane's name"),
         ("x + y - 1\nx - y = 0", "line 1: 'x . y - 1' is not a number"),

@@ -6,11 +6,11 @@ from pages import run_page
 from support import DATA, ROOT
 
 from cubecut import exact, numeric, proofs
-from cubecut.analysis.moments import event_epochs, moments_of
 from cubecut.exact import Bounds
-from cubecut.numeric.comparison.answers import against_minimum
+from cubecut.numeric.answers.questions import against_minimum
 from cubecut.report import write_report
 from cubecut.report.frames import view_data
+from cubecut.report.moments import event_epochs, moments_of
 from cubecut.runtime import BadInput
 from cubecut.study import study, study_run
 
@@ -69,22 +69,22 @@ def test_the_terminal_opens_with_the_answers(cubecut):
 
 
 def test_every_moment_is_told_in_words(p123_run):
-    told = {moment.epoch: moment.caption for moment in moments_of(p123_run, None, 50)}
-    assert event_epochs(p123_run) < told.keys() and all(told.values())
+    told = {moment.epoch: moment.caption for moment in moments_of(p123_run.model, None, 50)}
+    assert event_epochs(p123_run.model) < told.keys() and all(told.values())
     assert told[623] == (
         "The threshold reading turns right at corner (+1,+1,-1) and turns wrong at corner "
         "(+1,+1,+1)."
     )
     assert told[7580] == "From here on, the sigmoid network is right at all 8 corners."
     assert told[8997].startswith("Plane 3 enters the cube. Corner (+1,+1,-1) crosses plane 3")
-    assert [moment.epoch for moment in moments_of(p123_run, None, 0)] == [
+    assert [moment.epoch for moment in moments_of(p123_run.model, None, 0)] == [
         *(0, 469, 492, 746, 7580, 9000, 20000)
     ]
 
 
 def test_the_curves_forget_the_old_task_when_the_text_does():
     result = study("P1234", source="P12", time_limit=5)
-    view, epoch = view_data(result), result.run.forgotten_at.threshold
+    view, epoch = view_data(result.model), result.run.forgotten_at.threshold
     assert f"by the threshold reading at epoch {epoch} and never by the sigmoid network." in (
         " ".join(result.finding)
     )
@@ -96,7 +96,7 @@ def test_the_curves_forget_the_old_task_when_the_text_does():
 
 def test_the_page_does_not_grow_with_the_epochs():
     short, long = (
-        len(json.dumps(view_data(study("P123", source="P12", epochs=e))))
+        len(json.dumps(view_data(study("P123", source="P12", epochs=e).model)))
         for e in (20_000, 1_000_000)
     )
     assert long < 1.2 * short
@@ -116,7 +116,7 @@ def test_the_page_does_not_grow_with_the_epochs():
     ],
 )
 def test_every_kind_of_run_has_a_view(target, options, kind):
-    view = view_data(study(target, epochs=20, time_limit=2, **options))
+    view = view_data(study(target, epochs=20, time_limit=2, **options).model)
     assert (view["kind"], view["frames"][0]["epoch"], view["frames"][-1]["epoch"]) == (kind, 0, 20)
 
 
@@ -134,7 +134,7 @@ def test_a_wide_network_gets_a_light_page(cubecut):
     assert "proof.png, circuit.png, report.html" in found.words
     page = Path("out/report.html").read_text("utf-8")
     assert len(page) < 10**7 and "The counterexample" in page and "x40 = " in page
-    assert "repeat inspect --out" in cubecut("report", "out").err
+    assert "inspect it again with --out" in cubecut("report", "out").err
 
 
 def test_a_file_that_would_make_the_page_heavy_is_left_out(tmp_path, monkeypatch):

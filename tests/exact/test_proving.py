@@ -14,6 +14,7 @@ from support import corners
 
 from cubecut import proofs
 from cubecut.exact import Layer, LayeredNetwork
+from cubecut.exact.networks.domains import Cube
 from cubecut.exact.notation.targets import target_of
 from cubecut.exact.proving import branching
 from cubecut.exact.proving.circuits import find_circuit
@@ -84,13 +85,13 @@ def test_the_checker_gets_as_much_from_squares_as_doubles_expect(seed):
     random = np.random.default_rng(seed)
     W1, b1, w2 = random.normal(size=(200, 12)), random.normal(size=200), random.normal(size=200)
     network = chain(["relu", "leaky_relu"][seed % 2], W1, b1, w2, 1000.0)
-    relaxer, face = Relaxer(network), np.array([1, -1] + [0] * 10, np.int8)
+    relaxer, face = Relaxer(network, Cube(12)), np.array([1, -1] + [0] * 10, np.int8)
     found = relaxer.squared(face, np.ones(1), 0)
     judge = Prover(network, target_of("0b11", 1).with_inputs(12), Deadline(20))._judge(None, 1)
     margin = judge.margin(face.tolist(), found.hints, judge.conditions)
     assert float(margin) == pytest.approx(found.bound, abs=0.01)
     chords = relaxer.linear(face, np.ones((1, 1)), np.zeros(1)).bound
-    assert chords < margin <= network(branching.corners_of(face)).min()
+    assert chords < margin <= network(Cube(12).corners(face)).min()
 
 
 def test_the_stored_weights_decide_where_doubles_round():

@@ -21,7 +21,7 @@ from cubecut.exact.searching.reduction import Reduction, runs
 from cubecut.exact.searching.trial import SearchProblem, Trial
 from cubecut.runtime import BadInput
 from cubecut.runtime.deadline import NEVER
-from cubecut.runtime.workers import Runner
+from cubecut.runtime.parallel.workers import Runner
 
 UNREACHABLE = 10**9
 

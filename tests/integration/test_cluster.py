@@ -92,7 +92,7 @@ def test_search_and_atlas_give_on_a_cluster_what_they_give_here(start, cubecut):
 
 
 def test_a_scheduler_without_workers_gets_a_message(start, cubecut, monkeypatch):
-    monkeypatch.setattr("cubecut.runtime.cluster._WORKER_SECONDS", 1)
+    monkeypatch.setattr("cubecut.runtime.parallel.cluster._WORKER_SECONDS", 1)
     result = cubecut(*SWEEP, "--out", "remote", "--scheduler", cluster(start, 0)[0])
     assert (result.status, result.err.count("has no workers")) == (2, 2)
 

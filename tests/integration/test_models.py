@@ -13,7 +13,7 @@ from support import RETRAINING
 from torch import nn
 
 from cubecut import exact, formats, numeric
-from cubecut.numeric.importers.models import import_model
+from cubecut.numeric.api.networks import reading_of
 from cubecut.runtime import BadInput
 
 ACTIVATIONS = {"sigmoid": nn.Sigmoid, "tanh": nn.Tanh, "relu": nn.ReLU}
@@ -99,7 +99,7 @@ def test_an_exact_network_runs_in_pytorch(target):
 def test_scikit_learn_says_how_to_read_its_outputs():
     def read(kind, y):
         model = kind(hidden_layer_sizes=(4, 3), max_iter=20, random_state=0).fit(frame, y)
-        found = import_model(model, None, None)
+        found = reading_of(model, None, None)
         assert found.input_names == ("c", "a", "b")
         return found.network.readout, found.classes, found.network(X), model.predict(frame)
 

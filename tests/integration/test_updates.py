@@ -31,7 +31,7 @@ def in_pytorch(run):
     W1, b1, W2, b2 = parameters = [torch.tensor(a, requires_grad=True) for a in arrays]
     kind = torch.optim.Adam if how.optimizer == "adam" else torch.optim.SGD
     optimizer = kind(parameters, lr=how.lr, weight_decay=how.weight_decay)
-    X, wanted = (torch.tensor(a, dtype=torch.float64) for a in run.watch.task.arrays())
+    X, wanted = (torch.tensor(a, dtype=torch.float64) for a in run.watch.target.arrays())
     steps = [[s] for s in range(len(X))] if how.optimizer == "sgd" else [slice(None)]
     steps = steps * run.epochs
     if how.batch:

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import FROZEN, VARIANTS
+from support import FROZEN, VARIANTS, as_released
 
 from cubecut import exact, numeric
 from cubecut.numeric import LayeredRun, Run, Sweep
-from cubecut.numeric.model.shape import network_json
 from cubecut.numeric.runs.curves import mean_loss
 from cubecut.numeric.storage.runs import run_text
 from cubecut.numeric.storage.sweeps import plan_document
@@ -34,7 +33,7 @@ def test_a_step_follows_finite_differences(options, backend):
     start, how = run.snapshots[0], run.settings
 
     def value(parameters):
-        logits = run.shape.layered(parameters)(run.watch.samples.X).T
+        logits = run.shape.network(parameters)(run.watch.samples.X).T
         penalty = how.weight_decay / 2 * parameters @ parameters
         return mean_loss(logits, run.watch.targets, how.loss) + penalty
 
@@ -55,8 +54,8 @@ def test_batches_go_through_the_rows_and_depend_on_seed_and_epoch_alone():
 def test_saving_loading_and_continuing_changes_nothing(options, tmp_path):
     whole, part = (train(options, epochs=epochs, rng=2) for epochs in (700, 333))
     resumed = Run.load(part.save(tmp_path / "run.json")).resume(367)
-    assert run_text(resumed) == run_text(whole)
-    assert network_json(whole.network_at(333)) == network_json(part.final)
+    assert run_text(resumed.model) == run_text(whole.model)
+    assert whole.seen_at([333]).snapshots[0].tolist() == part.snapshots[-1].tolist()
     assert whole.every_epoch == (options is not WIDE)
 
 
@@ -91,7 +90,7 @@ def test_a_sparse_parity_is_trained_until_it_is_proved():
     found = numeric.inspect(run)
     assert (found.proof.verdict, found.circuit.support) == ("proved", (1, 2))
     assert run.solved_at.sigmoid <= run.epochs < 20000
-    assert run_text(run) == run_text(train(WIDE, epochs=run.epochs))
+    assert run_text(run.model) == run_text(train(WIDE, epochs=run.epochs).model)
 
 
 def test_a_second_head_leaves_the_old_one_as_it_was(p123_run):
@@ -123,7 +122,7 @@ def test_rows_in_0_and_1_keep_what_a_start_with_shortcuts_computes():
     [
         ({"activation": "step"}, "no gradient"),
         ({"activation": "gelu"}, "must be one of"),
-        ({"n": 40}, "--sample"),
+        ({"n": 40}, "sample=1000"),
         ({"sample": 9}, "from 1 to 8"),
         ({"batch": 9}, "from 1 to 8"),
         ({"batch": 0}, "at least 1"),
@@ -158,7 +157,7 @@ def test_a_sweeps_rows_are_those_of_their_replays(options, tmp_path):
     for number, row in rows.astype(object).where(rows.notna(), None).iterrows():
         run = sweep.replay(number)
         curves = run.curves
-        assert json.loads(row.final) == network_json(run.final)
+        assert json.loads(row.final) == run.to_json()["final"]
         assert (row.solved_sigmoid, row.solved_threshold) == tuple(vars(run.solved_at).values())
         assert (row.loss, row.correct_sigmoid) == (curves.loss[-1], curves.sigmoid[-1])
         assert row.correct_old == (run.old_task and curves.old_sigmoid[-1])
@@ -170,7 +169,7 @@ def test_a_sweeps_rows_are_those_of_their_replays(options, tmp_path):
 @pytest.mark.parametrize("path", sorted(FROZEN.glob("run-2-*.json")), ids=lambda path: path.stem)
 def test_frozen_runs_open_whole_and_replay(path):
     run = Run.load(path)
-    assert run_text(run) == path.read_text()
+    assert as_released(run_text(run.model)) == path.read_text()
     first = replace(run, snapshot_epochs=run.snapshot_epochs[:1], snapshots=run.snapshots[:1])
     assert np.allclose(first.resume(run.epochs).snapshots, run.snapshots, rtol=0, atol=1e-9)
 

@@ -14,14 +14,16 @@ from support import FROZEN, VARIANTS
 
 from cubecut import numeric
 from cubecut.numeric import Network, Sweep
-from cubecut.numeric.api.tasks import task_to_learn
+from cubecut.numeric.api.targets import as_target
 from cubecut.numeric.storage.sweeps import plan_document
 from cubecut.numeric.sweeps import launch
 from cubecut.numeric.sweeps.batch import train_many
 from cubecut.numeric.sweeps.summary import Success
-from cubecut.numeric.training.experiment import Experiment, Options
+from cubecut.numeric.training.experiment import Experiment
 from cubecut.numeric.training.source import Source
-from cubecut.runtime import BadInput, chunks
+from cubecut.runtime import BadInput
+from cubecut.runtime.options import Options
+from cubecut.runtime.parallel import chunks
 
 GRID = {
     "sources": [None, "P12"],
@@ -54,7 +56,7 @@ def grid(tmp_path_factory):
 )
 def test_the_batch_kernel_matches_the_single_one_exactly_and_numpy_closely(method):
     method = {"optimizer": "gd", "hidden": 4, "epochs": 150} | method
-    task = task_to_learn(method.pop("target", "circle:19"))
+    task = as_target(method.pop("target", "circle:19"))
     method["lr"] = 0.1 if method["optimizer"] == "adam" or "activation" in method else 2.0
     experiment = Experiment.of(task, Source(), Options(backend="numba", **method))
     for seed, ending in list(enumerate(train_many(experiment, range(20))))[::4]:

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from support import DATA, FROZEN, REPRESENTATIONS, RETRAINING
+from support import DATA, FROZEN, REPRESENTATIONS, RETRAINING, as_released
 
 from cubecut import exact, formats, numeric
 from cubecut.numeric import Network, Run
@@ -198,7 +198,8 @@ def test_rows_are_trained_in_their_own_coordinates():
 @pytest.mark.parametrize("path", sorted(FROZEN.glob("run-1-*.json")), ids=lambda path: path.stem)
 def test_frozen_runs_open_whole(path, tmp_path):
     run = Run.load(path)
-    assert json.loads(run.save(tmp_path / "again.json").read_text()) == json.loads(path.read_text())
+    again = as_released(run.save(tmp_path / "again.json").read_text())
+    assert json.loads(again) == json.loads(path.read_text())
     assert run.events
     if run.settings:
         again = numeric.train(run.data, init=run.start, epochs=run.epochs, **vars(run.settings))

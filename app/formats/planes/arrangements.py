@@ -7,14 +7,14 @@ from typing import Any
 
 from cubecut.exact import Plane
 from cubecut.exact.model import cube
-from cubecut.exact.model.network import CODINGS
+from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.numbers import exact_number
 from cubecut.exact.notation.planes import Equation, planes_from_json, planes_of
 from cubecut.formats.lines import at_line
 from cubecut.formats.networks import network_in
 from cubecut.formats.planes.lists import Row
 from cubecut.formats.planes.text import Block, Header, read_blocks
-from cubecut.runtime.errors import BadInput, brief, require_choice, require_integer
+from cubecut.runtime.errors import BadInput, argument, brief, require_choice, require_integer
 from cubecut.runtime.files import PathLike, read_json, read_text, reading
 
 READINGS = {
@@ -51,7 +51,8 @@ class PlaneSet:
                 "no bias column."
             )
         elif self.bias:
-            sentences.append(f"Rows are read as {READINGS[self.bias]} (--bias {self.bias}).")
+            chosen = argument("bias", self.bias)
+            sentences.append(f"Rows are read as {READINGS[self.bias]} ({chosen}).")
         if self.label:
             sentences.append(f"Labels such as {brief(self.label)} are not part of the planes.")
         return " ".join(sentences)
@@ -73,8 +74,8 @@ def read_planes(
     Equations may use `input_names`. `labels` says whether ``2.`` or ``-`` at the start of a line is
     a label, where the file leaves that open. Decimals are taken exactly.
     """
-    require_choice("--bias", bias, READINGS)
-    require_choice("--inputs", inputs, CODINGS)
+    require_choice(argument("bias"), bias, READINGS)
+    Coding.named(inputs)
     with reading(path) as file:
         text = read_text(file)
         if re.match(r"\s*(\[\s*)?\{(?!\s*[-{0-9])", text):
@@ -87,7 +88,7 @@ def read_planes(
 def planes_from_rows(rows: Sequence[Row], bias: str, inputs: str) -> tuple[Plane, ...]:
     sign = -1 if bias == "rhs" else 1
     planes = (Plane(row) if bias == "none" else Plane(row[:-1], sign * row[-1]) for row in rows)
-    return tuple(plane.from_01() if inputs == "01" else plane for plane in planes)
+    return tuple(plane.from_01() if inputs == Coding.BITS else plane for plane in planes)
 
 
 def _from_json(document: Any, inputs: str) -> PlaneSet:
@@ -97,7 +98,7 @@ def _from_json(document: Any, inputs: str) -> PlaneSet:
         cuts = (part for part in parts if isinstance(part, dict) and "planes" in part)
         document = next(cuts, network_in(document))
     document = document if isinstance(document, dict) else {"planes": document}
-    if document.get("inputs") == "pm1" and inputs == "01":
+    if document.get("inputs") == Coding.SIGNS and inputs == Coding.BITS:
         raise BadInput("the file records its inputs as pm1, not 01")
     planes = planes_from_json(document | {"inputs": document.get("inputs") or inputs})
     return PlaneSet(tuple(planes), cube.default_names(planes[0].n))
@@ -121,7 +122,7 @@ def _plane_set(
             names = cube.default_names(planes[0].n)
         else:
             typed, names = planes_of([v for v in values if isinstance(v, Equation)], known_names)
-            planes = tuple(plane.from_01() if inputs == "01" else plane for plane in typed)
+            planes = tuple(plane.from_01() if inputs == Coding.BITS else plane for plane in typed)
         require_integer("the number of inputs", planes[0].n, 1, cube.MAX_COUNTED_INPUTS)
     return PlaneSet(planes, names, block.line, rows, block.header, bias if rows else None, label)
 
@@ -129,8 +130,8 @@ def _plane_set(
 def _bias_under(header: Header | None, width: int, bias: str) -> str:
     if header and width == header.n + 1 and bias == "none":
         raise BadInput(
-            f"the header's n = {header.n} makes the last of {width} numbers a bias; use --bias rhs "
-            "or lhs, or start the header with #"
+            f"the header's n = {header.n} makes the last of {width} numbers a bias; use "
+            f"{argument('bias', 'rhs')} or lhs, or start the header with #"
         )
     return "none" if header and width == header.n else bias
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from cubecut.formats.planes.labels import Line
 from cubecut.formats.planes.lists import Row
-from cubecut.runtime.errors import BadInput
+from cubecut.runtime.errors import BadInput, argument
 
 _INDEX = re.compile(r"id|idx|index|i|no\.?|nr|row|plane|unit|neuron")
 _WEIGHT = re.compile("[a-z]_?[0-9]*|weight_?[0-9]+")
@@ -34,8 +34,8 @@ class Columns:
         are_weights = len(stems) == 1 or "".join(self.names) in "xyzuvw"
         if width == len(self.names) and are_weights:
             raise BadInput(
-                f"the header on line {self.line} names no bias column; use --bias none, or call "
-                "the last column b"
+                f"the header on line {self.line} names no bias column; use "
+                f"{argument('bias', 'none')}, or call the last column b"
             )
 
 

@@ -10,7 +10,7 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from cubecut.formats.planes.lists import OPENING
-from cubecut.runtime.errors import BadInput, brief
+from cubecut.runtime.errors import BadInput, argument, brief
 
 RELATION = re.compile("[=<>]")
 _COUNTER = r"(?: [0-9]+ (?: \.[0-9]+ )? [a-z]? | [A-Za-z] | [ivx]+ | [IVX]+ )"
@@ -65,7 +65,7 @@ def settle_labels(lines: list[Line], labels: bool | None) -> list[Line]:
             line, mark = next(iter(marks.items()))
             raise BadInput(
                 f"line {line.number}: {brief(mark[1])} may be a label or part of the plane; "
-                "say which with --labels or --no-labels"
+                f"say which with {argument('labels', True)} or {argument('labels', False)}"
             )
         if verdict:
             lines = [

@@ -5,6 +5,7 @@ from dataclasses import replace
 from cubecut.formats.lines import Selection
 from cubecut.formats.tables import cells
 from cubecut.formats.tables.sheet import Column, Sheet
+from cubecut.runtime.errors import argument
 
 
 def with_single_bits(sheet: Sheet, selection: Selection) -> tuple[Sheet, list[Column]]:
@@ -66,8 +67,8 @@ def _padded(column: Column, sheet: Sheet, n: int | None) -> Column:
         return column
     if n is None or n < max(lengths):
         why = (
-            "may be a bit string that lost its leading zeros: give its length with --n, or write "
-            "numbers with a point, as 10.0"
+            "may be a bit string that lost its leading zeros: give its length with "
+            f"{argument('n')}, or write numbers with a point, as 10.0"
         )
         raise sheet.error(column, min(column.distinct, key=len), why)
     return replace(column, cells=[cell.zfill(n) for cell in column.cells])

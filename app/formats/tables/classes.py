@@ -7,7 +7,7 @@ from typing import Any
 from cubecut.formats.tables import cells
 from cubecut.formats.tables.sheet import Column, Sheet
 from cubecut.proofs.checker.networks.target import MAX_OUTPUTS
-from cubecut.runtime.errors import BadInput, brief, counted, require_integer
+from cubecut.runtime.errors import BadInput, argument, brief, counted, require_integer
 
 _DONT_CARE = cells.EITHER | {"?", "d", "dc"}
 _POSITIVE = ("+", "pos", "positive")
@@ -43,7 +43,9 @@ def targets_of(sheet: Sheet, column: Column, positive: str | int | None) -> Targ
     if positive is not None:
         one = _class_of(str(positive).strip(), as_word=isinstance(kinds[0], str))
         if one not in kinds:
-            raise BadInput(f"--positive: {column} has no class {brief(positive)}, but {choices}")
+            raise BadInput(
+                f"{argument('positive')}: {column} has no class {brief(positive)}, but {choices}"
+            )
     elif is_plain:
         one = 1
     elif len(kinds) == 2:
@@ -51,8 +53,8 @@ def targets_of(sheet: Sheet, column: Column, positive: str | int | None) -> Targ
     else:
         rarest = Counter(cell for cell in column.cells if cell in classes).most_common()[-1][0]
         why = (
-            f"is one of {counted(len(kinds), 'class')} ({choices}); pick one with --positive, or "
-            "another column with --output"
+            f"is one of {counted(len(kinds), 'class')} ({choices}); pick one with "
+            f"{argument('positive')}, or another column with {argument('output')}"
         )
         raise sheet.error(column, rarest, why)
     zero = "the rest" if len(kinds) != 2 else texts[kinds[kinds[0] == one]]

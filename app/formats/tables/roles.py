@@ -12,7 +12,7 @@ from cubecut.formats.lines import Selection, pick_outputs
 from cubecut.formats.tables import cells
 from cubecut.formats.tables.cells import TARGET_NAME
 from cubecut.formats.tables.sheet import Column, Sheet
-from cubecut.runtime.errors import BadInput, brief, listed
+from cubecut.runtime.errors import BadInput, argument, brief, listed
 
 _OUTPUT_NAME = re.compile(f"{TARGET_NAME.pattern}|y|[yf]_?[0-9]+", re.IGNORECASE)
 _REMARK_NAME = re.compile("(remark|note|comment|description|name)s?", re.IGNORECASE)
@@ -53,7 +53,7 @@ def roles_of(sheet: Sheet, selection: Selection) -> Roles:
     if given:
         outputs = [column for column in columns if column not in given]
         if wanted in given or not outputs:
-            raise BadInput("--columns names the inputs, and must leave out the target")
+            raise BadInput(f"{argument('columns')} names the inputs, and must leave out the target")
         likely = [column for column in outputs if _OUTPUT_NAME.fullmatch(column.name)]
         choices = likely if selection.output is None and likely else outputs
         return Roles(given, _targets(choices, selection), outputs, labels)
@@ -66,7 +66,10 @@ def roles_of(sheet: Sheet, selection: Selection) -> Roles:
         raise BadInput("no column is left for the inputs")
     doubt = None if sheet.outputs else _doubt(inputs, targets[-1])
     if str(selection.output).strip() == "1" and outputs == columns[-1:] and not wanted:
-        doubt = "--output 1 is the first output; for a target in column 1, use --columns."
+        doubt = (
+            f"{argument('output', 1)} is the first output; for a target in column 1, use "
+            f"{argument('columns')}."
+        )
     return Roles(_in_order(inputs), targets, outputs, labels, doubt)
 
 
@@ -94,9 +97,11 @@ def _chosen(columns: list[Column], words: Sequence[str | int]) -> list[Column]:
         elif span and 1 <= int(span[1]) <= int(span[2] or span[1]) <= len(columns):
             chosen += columns[int(span[1]) - 1 : int(span[2] or span[1])]
         else:
-            raise BadInput(f"--columns: there is no column {brief(word)} among {named(columns)}")
+            raise BadInput(
+                f"{argument('columns')}: there is no column {brief(word)} among {named(columns)}"
+            )
     if len(set(chosen)) < len(chosen):
-        raise BadInput("--columns names a column twice")
+        raise BadInput(f"{argument('columns')} names a column twice")
     return chosen
 
 
@@ -110,9 +115,8 @@ def _targets(outputs: list[Column], selection: Selection) -> list[Column]:
     try:
         return [outputs[i] for i in pick_outputs(list(map(str, outputs)), selection)]
     except BadInput as error:
-        raise BadInput(
-            f"{error}{'' if selection.columns else '; or name the inputs with --columns'}"
-        ) from None
+        remedy = "" if selection.columns else f"; or name the inputs with {argument('columns')}"
+        raise BadInput(f"{error}{remedy}") from None
 
 
 def _labels(columns: list[Column]) -> list[Column]:
@@ -206,7 +210,9 @@ def _usual_outputs(columns: list[Column], marked: int | None, *, has_choice: boo
     if not by_name and _stands_apart(columns) and len(outputs) == 1:
         rivals.append(columns[0])
     if rivals and not has_choice:
-        raise BadInput(f"the target may be {rivals[0]} or {outputs[-1]}; name it with --output")
+        raise BadInput(
+            f"the target may be {rivals[0]} or {outputs[-1]}; name it with {argument('output')}"
+        )
     return outputs
 
 
@@ -243,7 +249,7 @@ def _outputs_around(columns: list[Column], target: Column) -> list[Column]:
     ):
         raise BadInput(
             f"{named(rest[-full:])} list every corner, so the inputs may be just those; name the "
-            "inputs with --columns"
+            f"inputs with {argument('columns')}"
         )
     if not position:
         return [target]
@@ -306,5 +312,5 @@ def _doubt(inputs: list[Column], target: Column) -> str | None:
     return (
         f"The rows differ without {named(spare)} too; if "
         f"{'it is an output' if len(spare) == 1 else 'these are outputs'}, name the inputs with "
-        "--columns."
+        f"{argument('columns')}."
     )

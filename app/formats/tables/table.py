@@ -1,4 +1,4 @@
-"""From a sheet to a dataset, with the reading that was used."""
+"""From a sheet to a target, with the reading that was used."""
 
 import re
 from collections.abc import Sequence
@@ -12,21 +12,23 @@ import numpy as np
 
 from cubecut.exact import BooleanFunction
 from cubecut.exact.model import cube
-from cubecut.exact.notation.functions import Contradiction
+from cubecut.exact.model.coding import Coding
+from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.tables import Contradiction, stacked, table_target, written_out
+from cubecut.exact.networks.targets import Target
+from cubecut.exact.notation.functions import numeric_rows
 from cubecut.formats.lines import Selection
 from cubecut.formats.tables import cells
 from cubecut.formats.tables.bit_strings import with_single_bits
 from cubecut.formats.tables.classes import Targets, several_classes, targets_of
 from cubecut.formats.tables.roles import Roles, named, roles_of
 from cubecut.formats.tables.sheet import Column, Sheet
-from cubecut.numeric.model.data import Dataset, Floats, from_arrays, from_function
-from cubecut.numeric.model.task import Task
-from cubecut.runtime.errors import BadInput, brief, require_integer
+from cubecut.runtime.errors import BadInput, argument, brief, require_integer
 
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
-def read_table(sheet: Sheet, name: str, selection: Selection) -> Task:
+def read_table(sheet: Sheet, name: str, selection: Selection) -> Target:
     sheet, strings = with_single_bits(sheet, selection)
     roles = roles_of(sheet, selection)
     X = _numbers(sheet, roles.inputs)
@@ -39,18 +41,18 @@ def read_table(sheet: Sheet, name: str, selection: Selection) -> Task:
         targets, label = targets_of(sheet, column, positive), name
         if roles.outputs != [last]:
             label += f", output {column.name or roles.outputs.index(column) + 1}"
-        label += f", class {positive}" * bool(classes)
-        tables.append(_table(sheet, roles, X, column, targets, label))
-        meanings.append(str(column) + f" ({targets.meaning})" * bool(targets.meaning))
+        own_name = f"{label}, class {positive}" if classes else label
+        tables.append(_table(sheet, roles, X, column, targets, own_name))
+        meanings.append(f"{column} ({targets.meaning})" if targets.meaning else str(column))
     if classes:
         meanings = [f"{roles.targets[0]} (classes in the order {', '.join(classes)})"]
     reading = _reading(roles, meanings, strings)
-    return Task.of([table.read_as(reading) for table in tables], has_classes=bool(classes))
+    return stacked(tables, label if classes else None).read_as(reading)
 
 
 def _table(
     sheet: Sheet, roles: Roles, X: Floats, column: Column, targets: Targets, name: str
-) -> Dataset:
+) -> Target:
     y = np.array(list(map(targets.of_cell.__getitem__, column.cells)), float)
     names = tuple(each.name or f"x{j}" for j, each in enumerate(roles.inputs, 1))
     if len(set(names)) < len(names):
@@ -60,13 +62,14 @@ def _table(
         if np.isnan(X).any():
             data = _from_terms(sheet, roles, X, y, name, names)
         else:
-            data = from_arrays(X[rows], y[rows], name, names, lambda row: sheet.place(rows[row]))
+            given = numeric_rows(X[rows], y[rows])
+            data = table_target(*given, name, names, place=lambda row: sheet.place(rows[row]))
     except Contradiction as error:
         raise BadInput(
             f"{error}, with the inputs {named(roles.inputs)}; if the target is not {column}, "
-            "name it with --output, or the inputs with --columns"
+            f"name it with {argument('output')}, or the inputs with {argument('columns')}"
         ) from None
-    return replace(data, positive=targets.positive)
+    return replace(data, columns=(replace(data.columns[0], positive=targets.positive),))
 
 
 def _reading(roles: Roles, targets: list[str], strings: list[Column]) -> str:
@@ -98,13 +101,10 @@ def _numbers(sheet: Sheet, inputs: list[Column]) -> Floats:
             if (value := cells.number(cell)) is None and not is_boolean and cells.is_boolean(cell):
                 marks.setdefault("either", (column, cell))
             elif value is None and not is_boolean:
-                raise sheet.error(
-                    column,
-                    cell,
-                    "is not a number"
-                    + "; if this is no input, see --columns"
-                    * (cell[:1].isalpha() and not cells.is_meant_as_value(cell)),
-                )
+                why = "is not a number"
+                if cell[:1].isalpha() and not cells.is_meant_as_value(cell):
+                    why += f"; if this is no input, see {argument('columns')}"
+                raise sheet.error(column, cell, why)
             known[cell] = np.nan if value is None else value
             mark = "grouped" if _GROUPED.fullmatch(cells.plain(cell)) else re.sub("[^.,]", "", cell)
             marks.setdefault(mark, (column, cell))
@@ -124,7 +124,7 @@ def _numbers(sheet: Sheet, inputs: list[Column]) -> Floats:
 
 def _from_terms(
     sheet: Sheet, roles: Roles, X: Floats, y: Floats, name: str, names: tuple[str, ...]
-) -> Dataset:
+) -> Target:
     """A row stands for every corner that it fits, and each of those is one sample."""
     n = require_integer(
         "the number of inputs, where one may be either,", len(names), 1, cube.MAX_INPUTS
@@ -142,5 +142,5 @@ def _from_terms(
         )
         raise Contradiction(*map(sheet.place, sorted(fitting)))
     function = BooleanFunction(n, ones, cube.everywhere(n) ^ ones ^ zeros, name, names)
-    data = from_function(function).in_coding("pm1" if (X == -1).any() else "01")
-    return replace(data, given_rows=True)
+    coding = Coding.SIGNS if (X == -1).any() else Coding.BITS
+    return written_out(Target.of(function).in_coding(coding))

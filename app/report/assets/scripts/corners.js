@@ -15,7 +15,7 @@ export function fillCorners() {
     add(target ? Number(target > 0) : "-");
     add(code(x));
     add(sigmoid(logit(x)).toFixed(3), logit(x));
-    if (data.activation === "sigmoid") add(Number(logitOfSteps(x) > 0), logitOfSteps(x));
+    if (data.hasSteps) add(Number(logitOfSteps(x) > 0), logitOfSteps(x));
     return row;
   });
   byId("corners").tBodies[0].replaceChildren(...rows);

@@ -1,16 +1,10 @@
 // The network at the chosen epoch, in doubles.
 
+import { activate } from "activation.js";
 import { data, state } from "state.js";
 
 export const dot = (u, v) => u.reduce((sum, value, j) => sum + value * v[j], 0);
 export const sigmoid = (z) => 1 / (1 + Math.exp(-z));
-const activate = {
-  sigmoid,
-  tanh: Math.tanh,
-  relu: (z) => Math.max(z, 0),
-  leaky_relu: (z) => (z > 0 ? z : data.slope * z),
-}[data.activation];
-
 export const frame = () => data.frames[state.frame];
 export const planes = () => frame().W1.map((w, h) => ({ w, b: frame().b1[h] }));
 /** -1 or +1 for each row, and 0 for a don't-care. */

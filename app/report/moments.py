@@ -1,0 +1,145 @@
+"""The epochs of a run at which something happens, each told in words."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from cubecut.exact.networks.targets import Point
+from cubecut.numeric.answers.questions import MOST_INPUTS_SPELLED
+from cubecut.numeric.answers.series import Series
+from cubecut.numeric.runs.run import TrainingRun
+from cubecut.numeric.training.history import Event, OutputFlip, PlaneEvent
+from cubecut.plot.canvas import spread
+from cubecut.runtime.errors import counted, listed
+
+_MOST_NAMED, _LONGEST_CODE, _MOST_CHECKPOINTS = 3, 12, 24
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Moment:
+    epoch: int
+    caption: str
+
+
+def event_epochs(run: TrainingRun) -> set[int]:
+    return {e.epoch for kind in (run.events, run.output_flips, run.plane_events) for e in kind}
+
+
+def moments_of(run: TrainingRun, series: Series | None, most: int) -> list[Moment]:
+    """Both ends, every epoch that the summary names, and an even choice of `most` of the others."""
+    milestones = _grouped(_milestones(run, series), lambda moment: moment.epoch)
+    crossings, flips, planes = (
+        _grouped(run.events, lambda event: event.epoch),
+        _grouped(run.output_flips, lambda flip: flip.epoch),
+        _grouped(run.plane_events, lambda event: event.epoch),
+    )
+    chosen = _some(planes.keys() - milestones.keys(), most // 2)
+    chosen |= _some(event_epochs(run) - chosen - milestones.keys(), most - len(chosen))
+
+    def caption(epoch: int) -> Iterator[str]:
+        yield from _about_planes(run, planes[epoch])
+        yield from _about_crossings(run, crossings[epoch])
+        yield from _about_flips(run, flips[epoch])
+        yield from (moment.caption for moment in milestones[epoch])
+
+    return [Moment(epoch, " ".join(caption(epoch))) for epoch in sorted({*chosen, *milestones})]
+
+
+def _grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> defaultdict[Key, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
+
+
+def _some(epochs: set[int], most: int) -> set[int]:
+    ordered = sorted(epochs)
+    return {ordered[i] for i in spread(len(ordered), most)}
+
+
+def _milestones(run: TrainingRun, series: Series | None) -> Iterator[Moment]:
+    first = int(run.snapshot_epochs[0])
+    yield Moment(first, "Training starts." if run.settings else "The first checkpoint.")
+    rows = counted(len(run.watch.samples), run.noun)
+    for key, name in run.layout.readings.items():
+        if (epoch := getattr(run.solved_at, key)) is not None:
+            yield Moment(epoch, f"From here on, the {name} is right at all {rows}.")
+        if run.old_task and (epoch := getattr(run.forgotten_at, key)) is not None:
+            yield Moment(epoch, f"The {name} begins to forget {run.old_task.name}.")
+    for plateau in run.plateaus:
+        yield Moment(plateau.start, f"Then nothing crosses a plane until epoch {plateau.end}.")
+    checkpoints = series.by_epoch if series else {}
+    named = {epoch for epoch in checkpoints if series and epoch == series.proved_from}
+    for epoch in _some(set(checkpoints), _MOST_CHECKPOINTS) | named:
+        found = checkpoints[epoch]
+        if found.circuit is not None:
+            units = counted(len(found.circuit), "unit")
+            yield Moment(epoch, f"The network is proved right, with a circuit of {units}.")
+        elif found.proof is not None and found.proof.counterexample:
+            yield Moment(epoch, "The network is proved wrong at some input.")
+        elif found.proof is not None:
+            yield Moment(epoch, "Whether the network is right on every input is undecided.")
+    if run.events_capped_at is not None:
+        yield Moment(run.events_capped_at, "From here on, not all events were kept.")
+    yield Moment(run.epochs, "Training ends." if run.settings else "The last checkpoint.")
+
+
+def _about_planes(run: TrainingRun, events: Sequence[PlaneEvent]) -> Iterator[str]:
+    place = "the cube" if run.data.is_boolean else "the box around the points"
+    for kind, group in _grouped(events, lambda event: event.kind).items():
+        verb = kind if len(group) == 1 else kind.removesuffix("s")
+        yield f"{_planes([event.unit for event in group]).capitalize()} {verb} {place}."
+
+
+def _about_crossings(run: TrainingRun, events: Sequence[Event]) -> Iterator[str]:
+    def crossed(event: Event) -> tuple[int, ...]:
+        return tuple(h for h, bit in enumerate(event.before, 1) if bit != event.after[h - 1])
+
+    groups = _grouped(events, crossed)
+    if len(groups) > _MOST_NAMED:
+        groups = defaultdict(list, {tuple(sorted(set().union(*groups))): list(events)})
+    for units, group in groups.items():
+        who = _corners(run, [event.corner for event in group])
+        text = f"{who[0].upper()}{who[1:]} cross{'es' * (len(group) == 1)} {_planes(units)}"
+        codes = {(event.before, event.after) for event in group}
+        if len(codes) == 1 and run.layout.width <= _LONGEST_CODE:
+            text += f", from code {group[0].before} to {group[0].after}"
+        yield f"{text}."
+
+
+def _about_flips(run: TrainingRun, flips: Sequence[OutputFlip]) -> Iterator[str]:
+    target = run.all_heads
+
+    def change(flip: OutputFlip) -> str:
+        wanted = target.at(np.array([flip.corner]))[0, flip.head - 1] if target.is_boolean else 0
+        if not wanted:
+            return "changes an answer"
+        return "turns right" if (wanted > 0) == flip.output else "turns wrong"
+
+    parts = []
+    for (verb, head), group in _grouped(flips, lambda flip: (change(flip), flip.head)).items():
+        if run.layout.outputs > 1:
+            verb += f" for {target.names[head - 1]}"
+        parts.append(f"{verb} at {_corners(run, [flip.corner for flip in group])}")
+    if len(parts) > _MOST_NAMED:
+        parts = [f"changes {len(flips)} answers"]
+    if parts:
+        yield f"The threshold reading {listed(parts)}."
+
+
+def _planes(units: Sequence[int]) -> str:
+    if len(units) > _MOST_NAMED + 1:
+        return f"{len(units)} planes"
+    return f"plane{'s' * (len(units) > 1)} {listed(units)}"
+
+
+def _corners(run: TrainingRun, corners: Sequence[Point]) -> str:
+    data = run.data
+    if len(corners) > _MOST_NAMED or data.n > MOST_INPUTS_SPELLED or not data.is_boolean:
+        return counted(len(corners), run.noun)
+    return f"corner{'s' * (len(corners) > 1)} {listed(map(data.text, corners))}"

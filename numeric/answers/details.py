@@ -1,0 +1,209 @@
+"""What an answer says around its questions: what it is about, and then the details."""
+
+from collections.abc import Iterator
+
+from cubecut.exact import NearestSolution
+from cubecut.exact.model import cube
+from cubecut.numeric.answers.questions import MOST_INPUTS_SPELLED
+from cubecut.numeric.answers.series import Series
+from cubecut.numeric.inspection.findings import Findings
+from cubecut.numeric.inspection.subject import Subject
+from cubecut.runtime.errors import argument, counted, listed
+
+_MOST_NAMED, _MOST_PLATEAUS = 6, 4
+
+
+def introduction(subject: Subject) -> list[str]:
+    """The target as it was understood, the network, and what had to be assumed."""
+    return [*subject.compared.echo.splitlines(), _heading(subject), *notes(subject)]
+
+
+def notes(subject: Subject) -> list[str]:
+    run = subject.own_run or subject.moving_run
+    return list(dict.fromkeys([*subject.reading.remarks, *(run.notes if run else ())]))
+
+
+def _heading(subject: Subject) -> str:
+    """The network, and how it was trained."""
+    network, run = subject.network, subject.own_run
+    parts = [f"A {network} network"]
+    if network.has_shortcuts:
+        parts[0] += " with shortcuts"
+    if run and run.old_task:
+        parts[0] += f", from {run.old_task.name}"
+    if subject.kept_heads:
+        parts[0] += ", whose head is kept"
+    if run and run.sampled_from:
+        parts.append(counted(run.data.row_count, "sampled row"))
+    if run and run.settings:
+        parts += [str(run.settings), counted(run.epochs, "epoch")]
+    elif (checkpoints := len(run.snapshots) if run else len(subject.earlier) + 1) > 1:
+        parts.append(counted(checkpoints, "checkpoint"))
+    return "; ".join(parts)
+
+
+def details(found: Findings) -> list[str]:
+    """A new sentence of the answer goes into one of these, or gets a place among them."""
+    topics = (
+        _about_heads,
+        about_the_proof,
+        _about_training,
+        _about_checkpoints,
+        _about_changes,
+        _about_planes,
+        _about_the_exact_answer,
+        _about_hidden_space,
+        _about_the_time_limit,
+    )
+    return [sentence for topic in topics for sentence in topic(found)]
+
+
+def _about_heads(found: Findings) -> Iterator[str]:
+    outputs = found.scores.outputs
+    if not found.scores.total.is_perfect and 1 < len(outputs) <= _MOST_NAMED:
+        scores = (f"{score.name} at {score.correct} of {score.of}" for score in outputs)
+        yield f"Head by head, it gets right: {listed(scores)}."
+
+
+def about_the_proof(found: Findings) -> Iterator[str]:
+    proof = found.proof
+    if proof is not None and proof.counterexample:
+        if found.network.n > MOST_INPUTS_SPELLED:
+            yield f"It is wrong at {proof.place(found.network)}."
+    elif proof and proof.margin:
+        yield (
+            "Its margin (how far every output stays on its right side) is at least "
+            f"{proof.margin_text}."
+        )
+    if found.circuit is not None:
+        names = [found.target.input_names[j - 1] for j in found.circuit.support]
+        yield f"The target depends on {listed(names) if names else 'no input'}."
+
+
+def _about_training(found: Findings) -> Iterator[str]:
+    run = found.subject.moving_run
+    if run is None:
+        return
+    if run.stopped and not any(obstacle.kind == "diverged" for obstacle in found.obstacles):
+        yield f"Training {run.stopped}."
+    if run.plateaus:
+        spans = (f"from epoch {p.start} to {p.end}" for p in run.plateaus[:_MOST_PLATEAUS])
+        yield f"No {run.noun} crosses a plane {listed(spans)}."
+    if run.old_task:
+        names, epochs = run.layout.readings, vars(run.forgotten_at)
+        fates = [
+            f"never by the {name}"
+            if epochs[key] is None
+            else f"by the {name} at epoch {epochs[key]}"
+            for key, name in names.items()
+        ]
+        fate = f"forgotten {listed(sorted(fates))}"
+        if set(epochs.values()) == {None}:
+            fate = f"never forgotten by the {' or the '.join(names.values())}"
+        own = ", on its own head," if run.watch.kept_heads else ","
+        yield f"The old task, {run.old_task.name}{own} is {fate}."
+        old, first = run.watch.old, run.history.old_start.sigmoid
+        if old and first != len(old):
+            yield f"The {names['sigmoid']} began with only {first} of its {len(old)} rows right."
+    if not run.every_epoch:
+        yield (
+            f"A run of this size is looked at only at {counted(len(run.snapshots), 'snapshot')}, "
+            "so these epochs are theirs, and no events are recorded."
+        )
+    if run.events_capped_at is not None:
+        yield (
+            "There are too many events to keep: the lists are incomplete from epoch "
+            f"{run.events_capped_at} on."
+        )
+
+
+def _about_checkpoints(found: Findings) -> Iterator[str]:
+    """Without a run, the first answer has told this."""
+    series = Series.of(found)
+    if series and found.subject.moving_run:
+        yield from series.summary
+
+
+def _about_changes(found: Findings) -> Iterator[str]:
+    verbs = {
+        "turned": "turned to a new split",
+        "recruited": "recruited from idle",
+        "dropped": "dropped",
+    }
+    parts = []
+    for change, verb in verbs.items():
+        units = [unit.unit for unit in found.units if unit.change == change]
+        if len(units) == 1:
+            parts.append(f"unit {units[0]} was {verb}")
+        elif units:
+            who = f"units {listed(units)}" if len(units) <= _MOST_NAMED else f"{len(units)} units"
+            parts.append(f"{who} were {verb}")
+    if parts:
+        yield f"Since the start, {'; '.join(parts)}."
+
+
+def _about_planes(found: Findings) -> Iterator[str]:
+    if cuts := found.cuts:
+        text = (
+            f"The planes cut {cuts.edges_cut} of the {cuts.edges_required} required edges (those "
+            "whose ends differ in target)."
+        )
+        if any(share.ties for share in cuts.per_plane):
+            text += " Some pass through corners, and cut no edge that ends there."
+        yield text
+    if found.collisions and found.threshold:
+        first, place = found.collisions[0], found.subject.compared.text
+        yield (
+            f"{place(first.ones[0])} and {place(first.zeros[0])} share the code {first.code} "
+            "(which units are on), but not their target."
+        )
+    if found.in_integers:
+        yield "An all-integer network with the same codes is certified."
+    if nearest := found.nearest:
+        which = f"class {nearest.number} of {nearest.classes}, {nearest.solution_class.name}"
+        if found.solution_class:
+            yield f"Among the minimal threshold networks, its needed units are in {which}."
+        elif nearest.crossings:
+            distance = counted(nearest.crossings, "corner crossing")
+            yield (
+                f"The nearest minimal threshold network is {distance} away, in {which}: "
+                f"{_moves(nearest)}."
+            )
+        else:
+            yield f"The planes include those of a minimal threshold network, in {which}."
+
+
+def _moves(nearest: NearestSolution) -> str:
+    moves = []
+    for match in nearest.matches:
+        if match.corners:
+            corners = " ".join(map(cube.corner_text, match.corners[:_MOST_NAMED]))
+            if len(match.corners) > _MOST_NAMED:
+                corners += " .."
+            plane = "a new plane" if match.unit is None else f"plane {match.unit + 1}"
+            moves.append(f"{corners} across {plane}")
+    return "; ".join(moves)
+
+
+def _about_the_exact_answer(found: Findings) -> Iterator[str]:
+    solved = found.solved
+    if solved and solved.cut_number:
+        status = f"These bounds are proved, but {solved.stopped}"
+        yield (
+            f"The fewest planes that cut every required edge (the cut number) is "
+            f"{solved.cut_number}, and the fewest hidden units (the width) is {solved.width}. "
+            f"{'Both are proved' if solved.settled else status}."
+        )
+
+
+def _about_hidden_space(found: Findings) -> Iterator[str]:
+    if found.separability is not None:
+        yield f"In hidden space the classes are {found.separability}."
+
+
+def _about_the_time_limit(found: Findings) -> Iterator[str]:
+    if found.undecided:
+        yield (
+            f"Left undecided when the time for exact analysis ran out: {listed(found.undecided)}. "
+            f"A larger {argument('time_limit')} may settle it."
+        )

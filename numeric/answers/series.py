@@ -1,0 +1,101 @@
+"""A series of checkpoints: when is it right on its rows, when everywhere, and with what circuit?"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from cubecut.numeric.answers.verdict_json import verdict_json
+from cubecut.numeric.inspection.findings import Findings
+from cubecut.runtime.errors import counted
+from cubecut.runtime.table import Table, Tabular
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Series(Tabular):
+    """The findings for each checkpoint. Only the last one keeps its certificate."""
+
+    by_epoch: Mapping[int, Findings]
+
+    @staticmethod
+    def of(found: Findings) -> "Series | None":
+        """None if it has no earlier checkpoints."""
+        return Series({**found.earlier, found.subject.epoch: found}) if found.earlier else None
+
+    @property
+    def final(self) -> Findings:
+        return self.by_epoch[max(self.by_epoch)]
+
+    @property
+    def right_on_rows_from(self) -> int | None:
+        """The epoch from which every checkpoint gets all training rows right."""
+        return self._from(lambda each: bool(each.scores.on_rows and each.scores.on_rows.is_perfect))
+
+    @property
+    def proved_from(self) -> int | None:
+        """The epoch from which every checkpoint is proved right on every input."""
+        return self._from(lambda each: bool(each.proof))
+
+    def _from(self, holds: Callable[[Findings], bool]) -> int | None:
+        failed = max((e for e, each in self.by_epoch.items() if not holds(each)), default=-1)
+        return min((epoch for epoch in self.by_epoch if epoch > failed), default=None)
+
+    @property
+    def summary(self) -> Iterator[str]:
+        if self.final.scores.on_rows:
+            if (since := self.right_on_rows_from) is None:
+                yield "The last checkpoint is not right on all its training rows."
+            else:
+                yield f"The checkpoints are right on all training rows from epoch {since}."
+        if self.final.proof is None:
+            return
+        everywhere, since = self.final.target.everywhere, self.proved_from
+        if since is None:
+            proved = [epoch for epoch, each in self.by_epoch.items() if each.proof]
+            others = f"no checkpoint is proved right {everywhere}"
+            if proved:
+                others = (
+                    f"of the others, {len(proved)} {'are' if proved[1:] else 'is'} proved right "
+                    f"{everywhere}, first at epoch {proved[0]}"
+                )
+            yield f"The last checkpoint is {self.final.proof.verdict}; {others}."
+            return
+        before = max((epoch for epoch in self.by_epoch if epoch < since), default=None)
+        proof = None if before is None else self.by_epoch[before].proof
+        earlier = "" if proof is None else f"; at epoch {before} that is {proof.verdict}"
+        yield f"The checkpoints are proved right {everywhere} from epoch {since}{earlier}."
+        first, last = (len(each.circuit or ()) for each in (self.by_epoch[since], self.final))
+        if since < max(self.by_epoch):
+            yield f"The circuit found has {counted(first, 'unit')} then, and {last} at the end."
+
+    def table(self) -> Table:
+        every, rows = self.by_epoch.values(), self.final.scores.on_rows
+        scores, proofs = [each.scores for each in every], [each.proof for each in every]
+        columns: dict[str, list[object]] = {
+            "epoch": list(self.by_epoch),
+            f"right of {rows.of if rows else 0} training rows": [
+                each.on_rows and each.on_rows.correct for each in scores
+            ],
+            "wrong": [each.total.of - each.total.correct for each in scores],
+            "of": list(map(_basis, every)),
+            "on every input": [None if proof is None else proof.verdict for proof in proofs],
+            "margin": [float(p.margin_text) if p and p.margin_text else None for p in proofs],
+            "circuit": [each.circuit and len(each.circuit) for each in every],
+        }
+        return Table.of_columns(columns, "\n".join(self.summary))
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "checkpoints": [{"epoch": e} | verdict_json(each) for e, each in self.by_epoch.items()],
+            "right_on_rows_from": self.right_on_rows_from,
+            "proved_from": self.proved_from,
+        }
+
+    def __repr__(self) -> str:
+        checkpoints = counted(len(self.by_epoch), "checkpoint")
+        return f"Series({checkpoints}, proved from {self.proved_from})"
+
+
+def _basis(found: Findings) -> str:
+    nouns = {"listed": "inputs", "sampled": "sampled inputs", "rows": "points"}
+    basis = found.scores.basis
+    return "all inputs" if basis == "proved" else f"{found.scores.total.of} {nouns[basis]}"

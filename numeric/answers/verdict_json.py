@@ -1,0 +1,29 @@
+"""The JSON that a network, each of its checkpoints and its threshold reading all have."""
+
+from dataclasses import asdict
+from typing import Any
+
+from cubecut.numeric.inspection.findings import Findings
+
+
+def verdict_json(found: Findings) -> dict[str, Any]:
+    scores = found.scores
+    return {
+        "widths": found.network.widths,
+        "readout": found.network.readout,
+        "outputs": list(map(asdict, scores.outputs)),
+        "basis": scores.basis,
+        "rows": scores.on_rows and asdict(scores.on_rows),
+        "proof": None if found.proof is None else found.proof.to_json(),
+        "circuit": found.circuit and found.circuit.to_json(),
+        "minimum": _minimum_json(found),
+        "assumed": dict(found.subject.reading.assumed),
+        "hints": list(found.hints),
+    }
+
+
+def _minimum_json(found: Findings) -> dict[str, Any] | None:
+    if not (found.minimum and found.fewest):
+        return None
+    about = found.minimum.architecture.to_json() | {"statement": found.minimum.statement}
+    return found.fewest.to_json() | about

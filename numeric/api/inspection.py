@@ -1,0 +1,145 @@
+"""Inspecting a trained network: from a model and a target to the `Subject`, and back to a view."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from cubecut import exact
+from cubecut.exact.api.minima_views import minima_of
+from cubecut.exact.networks.alignment import named_like, same_samples
+from cubecut.exact.networks.reading import Reading
+from cubecut.numeric.api.networks import reading_in_doubles, reading_of
+from cubecut.numeric.api.targets import TaskLike, target_for
+from cubecut.numeric.api.training import by_epoch
+from cubecut.numeric.inspection.diagnosis import obstacles_of
+from cubecut.numeric.inspection.findings import Obstacle
+from cubecut.numeric.inspection.sections import inspect_subject
+from cubecut.numeric.inspection.subject import Subject
+from cubecut.numeric.runs.checkpoints import require_one_shape
+from cubecut.numeric.views.inspection import (
+    Checkpoints,
+    Inspection,
+    as_findings,
+    checkpoints_view,
+    inspection_view,
+)
+from cubecut.numeric.views.runs import RunLike, as_run
+from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, OPTIONAL_TIME_LIMIT, Deadline
+from cubecut.runtime.errors import BadInput
+
+
+def inspect(
+    model: object,
+    target: TaskLike | None = None,
+    *,
+    activation: str | None = None,
+    inputs: str | None = None,
+    readout: str | None = None,
+    head: int | None = None,
+    n: int | None = None,
+    rows: TaskLike | None = None,
+    test: TaskLike | None = None,
+    solution: exact.Solution | None = None,
+    time_limit: float | None = OPTIONAL_TIME_LIMIT,
+) -> Inspection:
+    """Is a network, or the end of a `Run`, right on every input, and which units do the work?
+
+    Every network gets `outputs`, `proof`, `circuit` and `units`, and each comparison with the
+    target's exact geometry that makes sense for it. `absent` says why any other is missing.
+
+    `model`, `activation` and `inputs` are as for `as_network`. `target` may be a list, with one for
+    each output, and `n` adds unused inputs to it. `readout` is ``logit``, ``value`` or ``class``,
+    and `head` picks one output, from 1. `rows` (those of training) and `test` are scored too. The
+    function's width comes from `solution`, or is worked out. All ends after `time_limit` seconds.
+
+    >>> from cubecut import exact, numeric
+    >>> run = numeric.train("P23", init=exact.solve("P12").network, hidden=3, epochs=2000)
+    >>> [(unit.status, unit.change, unit.exact_plane) for unit in inspect(run).units][1:]
+    [('needed', 'turned', Plane([0, 1, 1], -1)), ('idle', 'kept', None)]
+    >>> weights = {"0.weight": [[1, 1], [-1, -1]], "2.weight": [[-1, -1]], "2.bias": [1]}
+    >>> inspect(weights, "P12", activation="relu").proof
+    Proof(proved)
+    """
+    deadline = Deadline(time_limit)
+    run = as_run(model) if isinstance(model, RunLike) else None
+    if target is None:
+        if run is None:
+            raise BadInput("inspecting a network needs its target")
+        target = run.all_heads
+    readings = {0: reading_in_doubles(model, activation, inputs)}
+    subject = subject_for(readings, target, n=n, readout=readout, head=head, rows=rows, test=test)
+    if run:
+        subject = subject.ending(run, is_its_task=same_samples(run.all_heads, subject.target))
+    if solution:
+        subject = replace(subject, solved=minima_of(solution))
+        if solution.function != subject.compared.function or solution.restriction:
+            raise BadInput(f"the solution is not the unrestricted one for {subject.compared.name}")
+    return inspection_view(inspect_subject(subject, deadline))
+
+
+def inspect_checkpoints(
+    checkpoints: Mapping[int, object] | Sequence[object],
+    target: TaskLike,
+    *,
+    activation: str | None = None,
+    inputs: str | None = None,
+    readout: str | None = None,
+    head: int | None = None,
+    n: int | None = None,
+    rows: TaskLike | None = None,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+) -> Checkpoints:
+    """When networks of any shape become right on their `rows` and on every input, by epoch.
+
+    The other arguments are those of `inspect`. All checkpoints share `time_limit`.
+    """
+    deadline = Deadline(time_limit)
+    models = by_epoch(checkpoints).items()
+    readings = {epoch: reading_of(model, activation, inputs) for epoch, model in models}
+    subject = subject_for(readings, target, n=n, readout=readout, head=head, rows=rows)
+    return checkpoints_view(inspect_subject(subject, deadline))
+
+
+def subject_for(
+    checkpoints: Mapping[int, Reading],
+    target: TaskLike,
+    *,
+    n: int | None = None,
+    readout: str | None = None,
+    head: int | None = None,
+    rows: TaskLike | None = None,
+    test: TaskLike | None = None,
+) -> Subject:
+    """The last of one or more networks of one shape, by epoch."""
+    require_one_shape({epoch: reading.network for epoch, reading in checkpoints.items()})
+    epoch = max(checkpoints)
+    last = checkpoints[epoch]
+    wanted = target_for(last, target, n, head)
+    names = last.input_names or wanted.input_names
+    seen, unseen = (
+        None if each is None else named_like(target_for(last, each, None, head), names)
+        for each in (rows, test)
+    )
+    settled = {
+        int(number): reading.against(wanted, readout=readout, head=head)
+        for number, reading in sorted(checkpoints.items())
+    }
+    return Subject(settled.pop(epoch), wanted, seen, unseen, epoch=int(epoch), earlier=settled)
+
+
+def diagnose(
+    run: RunLike,
+    inspection: Inspection | None = None,
+    *,
+    time_limit: float | None = OPTIONAL_TIME_LIMIT,
+) -> tuple[Obstacle, ...]:
+    """What stands between a run and a right threshold reading, or without one a right network.
+
+    >>> from cubecut import exact, numeric
+    >>> run = numeric.train("P1234", init=exact.solve("P12").network, hidden=4, epochs=200)
+    >>> [obstacle.kind for obstacle in diagnose(run)]
+    ['no_gradient', 'twin_units', 'uncut_edges']
+    """
+    own, deadline = as_run(run), Deadline(time_limit)
+    if inspection is None:
+        return obstacles_of(own, inspect_subject(Subject.of(own), deadline.share(0.8)), deadline)
+    return obstacles_of(own, as_findings(inspection), deadline)

@@ -1,0 +1,166 @@
+"""Why a run did not learn."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from cubecut.exact import BooleanFunction, Plane
+from cubecut.exact.linear.units import fit_output
+from cubecut.exact.model import cube
+from cubecut.exact.model.cuts import cuts_of
+from cubecut.exact.networks.steps import first_planes
+from cubecut.numeric.inspection.findings import DoesNotApply, Findings, Obstacle
+from cubecut.numeric.inspection.hidden_space import hidden_of
+from cubecut.numeric.inspection.verdict import row_scores
+from cubecut.numeric.runs.run import TrainingRun
+from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.errors import GaveUp, argument, counted, listed
+
+_UNMOVED, _SATURATED = 1e-9, 10
+_JITTER = 0.1
+
+
+def with_obstacles(found: Findings, deadline: Deadline) -> Findings:
+    run = found.subject.own_run
+    if run is None or run.settings is None:
+        raise DoesNotApply("it was not trained here")
+    return replace(found, obstacles=obstacles_of(run, found, deadline))
+
+
+def obstacles_of(run: TrainingRun, found: Findings, deadline: Deadline) -> tuple[Obstacle, ...]:
+    """On a cube, a network with a threshold reading has learned only once that is right."""
+    steps = found.threshold if found.target.is_boolean else None
+    score = (steps or found).on_training_rows
+    if score.is_perfect:
+        return tuple(_memorised(run, found))
+    obstacles = [
+        *_diverged(run),
+        *_too_few_units(run, steps or found),
+        *_symmetries(run),
+        *_without_gradient(run),
+    ]
+    if steps and run.data.is_boolean and not run.layout.shortcuts:
+        obstacles.append(_geometry(run, found, steps, deadline))
+    elif not obstacles:
+        remedy = f"A larger {argument('epochs')} or {argument('hidden')} may help."
+        wrong = counted(score.of - score.correct, run.noun)
+        obstacles.append(Obstacle("unfinished", f"Still wrong: {wrong}. {remedy}"))
+    return tuple(obstacles)
+
+
+def _memorised(run: TrainingRun, found: Findings) -> Iterator[Obstacle]:
+    is_refuted = found.proof is not None and found.proof.counterexample is not None
+    if run.sampled_from and is_refuted and not run.watch.kept_heads:
+        text = (
+            "It is right on its training rows, but not on every input. A larger "
+            f"{argument('sample')}, {argument('weight_decay')} or {argument('epochs')} may help."
+        )
+        yield Obstacle("memorised", text)
+
+
+def _diverged(run: TrainingRun) -> Iterator[Obstacle]:
+    if run.stopped:
+        yield Obstacle("diverged", f"Training {run.stopped}.")
+
+
+def _too_few_units(run: TrainingRun, found: Findings) -> Iterator[Obstacle]:
+    """`found` is of the network that is to be right: itself, or its threshold reading."""
+    if found.minimum and run.layout.width < found.minimum.width.lower:
+        kind = "threshold" if found.network.has_only_steps else found.network.kind
+        text = (
+            f"Too few units: a {kind} network needs at least {found.minimum.width.lower}, and this "
+            f"one has {run.layout.width}. Raise {argument('hidden')}."
+        )
+        yield Obstacle("too_few_units", text)
+
+
+def _without_gradient(run: TrainingRun) -> Iterator[Obstacle]:
+    operation, X = run.layout.operation, run.watch.samples.X
+    can_die = operation.slopes and operation.slopes[0] == 0
+    if can_die and (dead := int(np.count_nonzero(~hidden_of(run.final, X).any(axis=0)))):
+        text = (
+            f"{counted(dead, operation.label)} of {run.layout.width} ended up off at every sample, "
+            f"where no gradient reaches it. Try another {argument('rng')}, or a larger "
+            f"{argument('hidden')}."
+        )
+        yield Obstacle("dead_units", text)
+    can_saturate = operation.levels and not run.data.coding
+    if can_saturate and np.median(abs(X @ run.start.layers[0].weights.T)) > _SATURATED:
+        text = (
+            f"The inputs are as large as {abs(X).max():g}, so most {operation.label} units start "
+            "out flat, and pass no gradient. Rescale the columns to about 1."
+        )
+        yield Obstacle("saturated", text)
+
+
+def _symmetries(run: TrainingRun) -> Iterator[Obstacle]:
+    """Exact symmetries of the start, which gradient descent cannot break."""
+    if not (run.settings and run.epochs):
+        return
+    layout, data, remedy = run.layout, run.data, f"Try {argument('jitter', _JITTER)}."
+    W1 = np.array([layout.weights(state).W1 for state in run.snapshots])
+    is_stuck = (abs(W1 - W1[0]).max(axis=(0, 1)) <= _UNMOVED) & ~W1[0].any(axis=0)
+    stuck = [
+        data.input_names[j]
+        for j in np.flatnonzero(is_stuck).tolist()
+        if not data.is_boolean or any(f.required_along(j) for f in data.functions)
+    ]
+    if stuck:
+        text = (
+            f"No gradient reaches {listed(stuck)}: the start ignores "
+            f"{'it' if len(stuck) == 1 else 'them'}, and by symmetry the pulls on those weights "
+            f"cancel exactly. {remedy}"
+        )
+        yield Obstacle("no_gradient", text)
+    start = layout.weights(run.snapshots[0])
+    groups: dict[bytes, list[int]] = {}
+    for unit, row in enumerate(np.column_stack([start.W1, start.b1, start.W2.T]), 1):
+        groups.setdefault((row + 0.0).tobytes(), []).append(unit)
+    for units in groups.values():
+        if len(units) > 1:
+            text = (
+                f"Units {listed(units)} start as exact twins, so they get the same gradient and "
+                f"act as one. {remedy}"
+            )
+            yield Obstacle("twin_units", text)
+
+
+def _geometry(run: TrainingRun, found: Findings, steps: Findings, deadline: Deadline) -> Obstacle:
+    """Of the first trained head whose threshold reading is wrong."""
+    function = run.data.functions[0]
+    if len(run.data.names) > 1:
+        trained = steps.network.heads(slice(run.watch.kept_heads, None))
+        scores = row_scores(trained, run.data)
+        function = run.data.functions[[score.is_perfect for score in scores].index(False)]
+    try:
+        obstacle = _what_the_planes_lack(found, function, deadline)
+    except GaveUp as reason:
+        obstacle = Obstacle("undecided", f"Whether its planes would do is undecided: {reason}.")
+    if run.layout.outputs == 1:
+        return obstacle
+    return replace(obstacle, text=f"For {function.label}: {obstacle.text}")
+
+
+def _what_the_planes_lack(
+    found: Findings, function: BooleanFunction, deadline: Deadline
+) -> Obstacle:
+    planes, cuts = first_planes(found.network), found.cuts
+    if cuts is None or cuts.function != function:
+        cuts = cuts_of(planes, function, deadline)
+    if not cuts.complete:
+        text = (
+            f"No plane cuts {cuts.edges_required - cuts.edges_cut} of the {cuts.edges_required} "
+            f"required edges, such as {cube.edge_text(cuts.uncut[0])}."
+        )
+        if found.collisions:
+            text += " Corners that share a code get the same answer from any output unit."
+        return Obstacle("uncut_edges", text)
+    if isinstance(fit_output(planes, function, deadline), Plane):
+        text = (
+            "The planes would do, but the output unit has not found its weights. Try a larger "
+            f"{argument('epochs')}."
+        )
+        return Obstacle("output_unit", text)
+    text = "Every required edge is cut, yet no output unit computes the target from these codes."
+    return Obstacle("no_output_unit", text)

@@ -1,0 +1,256 @@
+"""What an inspection finds. It has the same sections for every network."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from cubecut.exact import Bounds, Cuts, LayeredNetwork, NearestSolution, Plane
+from cubecut.exact.networks.targets import Point, Target
+from cubecut.exact.proving.circuits import Circuit, CircuitUnit
+from cubecut.exact.proving.prover import Proof
+from cubecut.exact.solving.minima import Minima
+from cubecut.numeric.inspection.hidden_space import ProbeDistances, Separability, UnitLines
+from cubecut.numeric.inspection.subject import Subject
+from cubecut.numeric.training.history import Readings
+from cubecut.proofs import Certificate
+
+FEW_UNITS = 32
+"""Up to so many, all are shown. Of more, those of the circuit are."""
+
+
+class DoesNotApply(Exception):
+    """A section makes no sense for this network or target. The message says why."""
+
+
+@dataclass(frozen=True)
+class Score:
+    name: str
+    correct: int
+    of: int
+
+    @property
+    def is_perfect(self) -> bool:
+        return self.correct == self.of
+
+
+@dataclass(frozen=True)
+class Scores:
+    """`outputs` has one for each answer on the target, and `total` counts where all are right.
+
+    Their `basis` is ``listed`` (every input with a target), ``proved`` (as many, by the proof),
+    ``sampled`` (random corners) or ``rows`` (points, which have no proof).
+    """
+
+    basis: str
+    outputs: tuple[Score, ...]
+    total: Score
+    compared: Score
+    """On the rows that the units are compared on."""
+    on_rows: Score | None
+    on_test: Score | None
+    test_seen: int | None
+    """How many of the test's rows it was trained on, in any task, if that is known."""
+
+
+@dataclass(frozen=True)
+class HiddenUnit(CircuitUnit):
+    """`layer` and `unit` count from 1. A field is None where it does not apply, or time ran out.
+
+    On the cube, a unit of the first layer `reads` the inputs, from 1, that decide where its sum is
+    above 0, and `exact_plane` is the simplest plane with that split (`least` if that is proved).
+    Where weak inputs can tip the sum, it reads those with at least a tenth of the largest weight,
+    and `main_plane` is the simplest for them alone. Planes are over -1/+1 inputs. The unit's own is
+    `angle_degrees` away, and `offset` further along its normal.
+
+    `status`, in the threshold reading: ``idle`` if it splits nothing; ``redundant`` if new output
+    units can give the same answers from the needed units alone; otherwise ``needed``. `twins` are
+    the other units that make the same split. `correct_without` is the network's own score with this
+    unit held at its mean, which shows that an idle unit can be in use.
+
+    Against the start, `change` is ``kept`` (the same split), ``turned``, ``recruited`` or
+    ``dropped``, and the normal has turned by `turned_degrees`.
+    """
+
+    in_circuit: bool | None = None
+    reads: tuple[int, ...] | None = None
+    exact_plane: Plane | None = None
+    main_plane: Plane | None = None
+    least: bool | None = None
+    angle_degrees: float | None = None
+    offset: float | None = None
+    status: str | None = None
+    twins: tuple[int, ...] = ()
+    correct_without: int | None = None
+    change: str | None = None
+    turned_degrees: float | None = None
+
+    @property
+    def number(self) -> int:
+        """Its place in its layer, as `unit`."""
+        return self.unit
+
+    def to_json(self) -> dict[str, Any]:
+        planes = {"exact_plane": self.exact_plane, "main_plane": self.main_plane}
+        written = {key: plane and plane.to_json() for key, plane in planes.items()}
+        return vars(self) | {"number": self.number} | written
+
+
+@dataclass(frozen=True)
+class Collision:
+    """Samples that share a code but not a target: up to 16 with each."""
+
+    code: str
+    ones: tuple[Point, ...]
+    zeros: tuple[Point, ...]
+
+
+@dataclass(frozen=True)
+class CertifiedNetwork:
+    """Steps with integer weights. `statement` is what the checker has verified of them."""
+
+    network: LayeredNetwork
+    certificate: Certificate
+    statement: str
+
+    @property
+    def width(self) -> int:
+        return self.network.layers[0].width
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """`kind` is a stable keyword, and `text` a sentence."""
+
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Findings:
+    """A section that does not apply is None or empty, and `absent` says why."""
+
+    subject: Subject
+    scores: Scores
+    units: tuple[HiddenUnit, ...]
+    proof: Proof | None = None
+    circuit: Circuit | None = None
+    hints: tuple[str, ...] = ()
+    """Another reading of the network that would fit the target well, and far better."""
+    earlier: Mapping[int, "Findings"] = field(default_factory=dict)
+    """The scores, proof and circuit of each earlier checkpoint."""
+    as_steps: "Findings | None" = None
+    """The scores, proof, circuit and minimum of its threshold reading."""
+    solved: Minima | None = None
+    """The exact answer, where that was asked for."""
+    minimum: Minima | None = None
+    """For the network's own architecture."""
+    cuts: Cuts | None = None
+    collisions: tuple[Collision, ...] = ()
+    in_integers: CertifiedNetwork | None = None
+    """The same codes as its threshold reading, if that is right."""
+    needed_in_integers: CertifiedNetwork | None = None
+    """The needed units of that alone."""
+    nearest: NearestSolution | None = None
+    lines: UnitLines | None = None
+    separability: Separability | None = None
+    probe: ProbeDistances | None = None
+    obstacles: tuple[Obstacle, ...] = ()
+    absent: Mapping[str, str] = field(default_factory=dict)
+    undecided: tuple[str, ...] = ()
+    """What the time limit left open."""
+    seconds_left: float = 0
+    """What remains of the time limit, for the exact work that figures need."""
+
+    @property
+    def network(self) -> LayeredNetwork:
+        return self.subject.network
+
+    @property
+    def target(self) -> Target:
+        return self.subject.target
+
+    @property
+    def threshold(self) -> "Findings | None":
+        """Those of its threshold reading. A network of steps is its own."""
+        return self if self.network.has_only_steps else self.as_steps
+
+    @property
+    def correct(self) -> Readings:
+        """On the rows that the units are compared on."""
+        steps = self.threshold
+        as_steps = steps.scores.compared.correct if steps else None
+        return Readings(self.scores.compared.correct, as_steps)
+
+    @property
+    def on_training_rows(self) -> Score:
+        """For a run, on the rows and heads that it trained."""
+        on_rows = self.scores.on_rows if self.subject.own_run else None
+        return on_rows or self.scores.compared
+
+    @property
+    def shown_units(self) -> tuple[HiddenUnit, ...]:
+        """All if they are few, and otherwise the circuit's."""
+        if len(self.units) <= FEW_UNITS:
+            return self.units
+        return tuple(unit for unit in self.units if unit.in_circuit)
+
+    @property
+    def answer(self) -> Minima | None:
+        """What `solve` says: of steps if it has a threshold reading, or else of its own units."""
+        return self.solved or (self.threshold or self).minimum
+
+    @property
+    def fewest(self) -> Bounds | None:
+        """The bounds of `minimum`, where the circuit may give a better upper one."""
+        if self.minimum is None:
+            return None
+        uppers = [self.minimum.width.upper, None if self.circuit is None else len(self.circuit)]
+        known = [upper for upper in uppers if upper is not None]
+        return Bounds(self.minimum.width.lower, min(known, default=None))
+
+    @property
+    def width(self) -> Bounds | None:
+        """The fewest steps that could do what its threshold reading should."""
+        steps = self.threshold
+        return steps.minimum.width if steps and steps.minimum else None
+
+    @property
+    def units_needed(self) -> int:
+        return sum(unit.status == "needed" for unit in self.units)
+
+    @property
+    def steps_needed(self) -> int | None:
+        """`units_needed`, if the threshold reading is right and every status is known."""
+        is_right = self.threshold is not None and self.threshold.scores.compared.is_perfect
+        return self.units_needed if is_right and all(u.status for u in self.units) else None
+
+    @property
+    def minimal(self) -> bool | None:
+        """Are the needed steps as few as possible? None if that is undecided."""
+        needed, width = self.steps_needed, self.width
+        if needed is None or width is None:
+            return None
+        if width.lower >= needed:
+            return True
+        return False if width.upper is not None and width.upper < needed else None
+
+    @property
+    def solution_class(self) -> str | None:
+        """The class of minimal networks that this one has reached, by its canonical form."""
+        if self.minimal and self.nearest and not self.nearest.crossings:
+            return self.nearest.solution_class.name
+        return None
+
+    def with_units(self, units: Mapping[int, HiddenUnit]) -> "Findings":
+        """With those at these places of `units` replaced, in the circuit too."""
+        every = tuple(units.get(place, unit) for place, unit in enumerate(self.units))
+        circuit = self.circuit
+        if circuit is not None:
+            circuit = replace(circuit, units=tuple(unit for unit in every if unit.in_circuit))
+        return replace(self, units=every, circuit=circuit)
+
+    def left_open(self, question: str) -> "Findings":
+        return replace(self, undecided=(*self.undecided, question))
+
+    def __repr__(self) -> str:
+        return f"Findings({self.network} on {self.target.name})"

@@ -1,0 +1,317 @@
+"""What the hidden layers do to points. Hidden space is that of the last one."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cubecut import exact
+from cubecut.exact import LayeredNetwork
+from cubecut.exact.linear.separation import Inseparable, Separation
+from cubecut.exact.model.arrangement import arrangement_of
+from cubecut.exact.model.cube import Flags, default_names
+from cubecut.exact.model.network import code_text
+from cubecut.exact.networks.activations import Floats, sigmoid
+from cubecut.exact.networks.layered import joined
+from cubecut.exact.networks.shallow import hidden_planes, output_planes
+from cubecut.exact.networks.steps import codes, threshold_reading, with_logits
+from cubecut.exact.networks.targets import Target
+from cubecut.numeric.runs.run import TrainingRun
+from cubecut.numeric.training.layout import parameters_of
+from cubecut.runtime import progress
+from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.errors import BadInput, GaveUp, require_integer
+from cubecut.runtime.latex import formula
+from cubecut.runtime.table import Table, Tabular
+
+_MARGIN_WORK = 2_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HiddenValues(Tabular):
+    """For each row of `X`: its `hidden` values, its output, and its code in the first layer.
+
+    An output lies between 0 and 1. If the network has several, `outputs` has a column for each.
+    """
+
+    X: Floats
+    hidden: Floats
+    outputs: Floats
+    codes: Flags
+
+    def table(self) -> Table:
+        units = [f"h{unit}" for unit in range(1, self.hidden.shape[1] + 1)]
+        numbers = np.column_stack([self.X, self.hidden, self.outputs]).tolist()
+        rows = [(*row, code_text(code)) for row, code in zip(numbers, self.codes, strict=True)]
+        symbols = map(formula, [*default_names(self.X.shape[1]), *units])
+        outputs = ["output"]
+        if self.outputs.ndim > 1:
+            outputs = [f"output {number}" for number in range(1, self.outputs.shape[1] + 1)]
+        return Table([*symbols, *outputs, "code"], rows)
+
+    def __repr__(self) -> str:
+        return f"HiddenValues({len(self.X)} inputs, {self.hidden.shape[1]} units)"
+
+
+def values_of(network: LayeredNetwork, X: Floats) -> HiddenValues:
+    from scipy.special import softmax
+
+    logits = with_logits(network)
+    outputs = sigmoid(logits(X)) if logits else softmax(network(X), axis=1)
+    outputs = outputs[:, 0] if outputs.shape[1] == 1 else outputs
+    return HiddenValues(X, hidden_of(network, X), outputs, codes(network, X))
+
+
+def hidden_of(network: LayeredNetwork, X: Floats) -> Floats:
+    """The values of the last hidden layer."""
+    if not network.hidden_layers:
+        raise BadInput(f"the {network} network has no hidden layer")
+    return _values(network, X)[-2]
+
+
+def _values(network: LayeredNetwork, X: Floats) -> list[Floats]:
+    """Of the inputs, and of each layer."""
+    return [X, *(values for _, values in network.sums(X))]
+
+
+def votes_of(network: LayeredNetwork) -> Floats | None:
+    """The weight of each hidden unit in the logit, if there is one hidden layer and one answer."""
+    logits = with_logits(network)
+    if logits is None or logits.outputs > 1 or not network.has_one_hidden_layer:
+        return None
+    last = logits.layers[-1]
+    return np.asarray(last.weights[0, logits.columns(last)[1]])
+
+
+@dataclass(frozen=True)
+class UnitLine:
+    """A unit's plane lies `distance` from the origin along its normal, and it `votes` for a target.
+
+    With two inputs, `direction_degrees` is the normal's angle from the first axis. A unit with
+    w = 0 has neither, and one with output weight 0 does not vote. Nor has a unit an output weight
+    where there are several answers or hidden layers.
+    """
+
+    unit: int
+    w: tuple[float, ...]
+    b: float
+    direction_degrees: float | None
+    distance: float | None
+    output_weight: float | None
+    votes: int | None
+
+
+@dataclass(frozen=True, repr=False)
+class UnitLines(Tabular):
+    units: tuple[UnitLine, ...]
+
+    def table(self) -> Table:
+        units = self.units
+        columns: dict[str, Sequence[object]] = {
+            "unit": [unit.unit for unit in units],
+            formula("w"): [formula(", ".join(f"{w:+.3f}" for w in u.w[:8])) for u in units],
+            formula("b"): [unit.b for unit in units],
+            "faces (deg)": [unit.direction_degrees for unit in units],
+            "distance": [unit.distance for unit in units],
+            "output weight": [unit.output_weight for unit in units],
+            "votes for": [unit.votes for unit in units],
+        }
+        return Table(list(columns), list(zip(*columns.values(), strict=True)))
+
+    def __repr__(self) -> str:
+        return f"UnitLines({len(self.units)} units)"
+
+
+def lines_of(network: LayeredNetwork) -> UnitLines:
+    """Those of the first layer."""
+    first, votes, lines = network.layers[0], votes_of(network), []
+    weights = [None] * first.width if votes is None else votes.tolist()
+    units = zip(first.weights.tolist(), first.biases.tolist(), weights, strict=True)
+    for unit, (w, b, vote) in enumerate(units, 1):
+        length = math.hypot(*w)
+        direction = math.degrees(math.atan2(w[1], w[0])) if length and len(w) == 2 else None
+        distance = 0.0 - b / length if length else None
+        lines.append(
+            UnitLine(unit, tuple(w), b, direction, distance, vote, int(vote > 0) if vote else None)
+        )
+    return UnitLines(tuple(lines))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ProbeDistances(Tabular):
+    """Euclidean distances from a probe to each row of `X`, before and after the hidden layer."""
+
+    probe: HiddenValues
+    X: Floats
+    input_distance: Floats
+    hidden_distance: Floats
+    rows: NDArray[np.intp]
+    """Where these rows stood in the X that was given."""
+
+    def nearest(self, count: int = 5) -> "ProbeDistances":
+        """The probe's nearest neighbours in hidden space, nearest first."""
+        order = np.argsort(self.hidden_distance, kind="stable")[
+            : require_integer("count", count, 0)
+        ]
+        columns = (self.X, self.input_distance, self.hidden_distance, self.rows)
+        return ProbeDistances(self.probe, *(column[order] for column in columns))  # type: ignore[arg-type]
+
+    def table(self) -> Table:
+        rows = np.column_stack([self.X, self.input_distance, self.hidden_distance]).tolist()
+        symbols = map(formula, default_names(self.X.shape[1]))
+        return Table([*symbols, "input distance", "hidden distance"], rows)
+
+    def to_json(self) -> dict[str, Any]:
+        probe = self.probe
+        keys = ("point", "input_distance", "hidden_distance")
+        rows = zip(
+            self.X.tolist(),
+            self.input_distance.tolist(),
+            self.hidden_distance.tolist(),
+            strict=True,
+        )
+        return {
+            "x": probe.X[0].tolist(),
+            "hidden": probe.hidden[0].tolist(),
+            "output": probe.outputs[0].tolist(),
+            "nearest": [dict(zip(keys, row, strict=True)) for row in rows],
+        }
+
+    def __repr__(self) -> str:
+        return f"ProbeDistances(from {self.probe.X[0].tolist()} to {len(self.X)} points)"
+
+
+def distances_from(network: LayeredNetwork, probe: Floats, X: Floats) -> ProbeDistances:
+    if len(probe) != 1:
+        raise BadInput(f"the probe is one point, not {len(probe)}")
+    centre = values_of(network, probe)
+    as_inputs = np.linalg.norm(X - probe, axis=1)
+    as_hidden = np.linalg.norm(hidden_of(network, X) - centre.hidden, axis=1)
+    return ProbeDistances(centre, X, as_inputs, as_hidden, np.arange(len(X)))
+
+
+@dataclass(frozen=True, repr=False)
+class Separability:
+    """Either a `plane` over the hidden values that parts the classes, or a witness against any.
+
+    `margin` is the largest there is: every hidden value may move by less than that, and all samples
+    stay on their sides. The witness gives rows of each class, with weights that add up to 1 on
+    either side, whose weighted hidden values are equal.
+    """
+
+    plane: exact.Plane | None
+    margin: Fraction | None
+    witness_ones: tuple[tuple[int, Fraction], ...] = ()
+    witness_zeros: tuple[tuple[int, Fraction], ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.plane is not None
+
+    def to_json(self) -> dict[str, Any]:
+        witness = {
+            key: [{"row": row, "weight": str(weight)} for row, weight in side]
+            for key, side in (("ones", self.witness_ones), ("zeros", self.witness_zeros))
+        }
+        return {
+            "separable": bool(self),
+            "margin": self.margin and float(self.margin),
+            "plane": self.plane and self.plane.to_json(),
+            "witness": None if self else witness,
+        }
+
+    def __str__(self) -> str:
+        if self:
+            return "linearly separable" + (
+                f", by a margin of {float(self.margin):.3g}" if self.margin else ""
+            )
+        count = len(self.witness_ones + self.witness_zeros)
+        return f"not linearly separable, as {count} of the samples prove"
+
+    def __repr__(self) -> str:
+        return f"Separability({self})"
+
+
+def separability_of(network: LayeredNetwork, target: Target, deadline: Deadline) -> Separability:
+    """Of all that the output layer reads, which includes the inputs if there are shortcuts."""
+    if len(target.names) > 1:
+        raise BadInput(f"separability is for one output, and {target.name} has {len(target.names)}")
+    X, wanted = target.in_coding(network.inputs).arrays()
+    mantissas, exponents = np.frexp(joined(_values(network, X), network.layers[-1].sources))
+    shift = 53 - int(exponents.min(initial=0))
+    integers = (mantissas * 2.0**53).astype(np.int64).astype(object) << (
+        exponents + shift - 53
+    ).astype(object)
+    found = Separation(integers, wanted[:, 0] > 0, deadline=deadline).least_real_plane()
+    if isinstance(found, Inseparable):
+        total = sum(weight for _, weight in found.on)
+        sides = (
+            tuple((row, Fraction(weight, total)) for row, weight in side)
+            for side in (found.on, found.off)
+        )
+        return Separability(None, None, *sides)
+    plane = exact.Plane([weight * (1 << shift) for weight in found.w], found.b)
+    return Separability(plane.with_integers(), Fraction(1, plane.weight) if plane.weight else None)
+
+
+@dataclass(frozen=True, repr=False)
+class Margins(Tabular):
+    """At each epoch: the margin in hidden space (None if inseparable), and the network's score."""
+
+    epochs: tuple[int, ...]
+    margins: tuple[float | None, ...]
+    correct: tuple[int, ...]
+    undecided: tuple[int, ...] = ()
+    """The epochs that the time limit left open."""
+
+    def table(self) -> Table:
+        return Table(
+            ["epoch", "margin", "correct"],
+            list(zip(self.epochs, self.margins, self.correct, strict=True)),
+        )
+
+    def __repr__(self) -> str:
+        return f"Margins({len(self.epochs)} epochs)"
+
+
+def margins_of(run: TrainingRun, epochs: Iterable[int] | None, deadline: Deadline) -> Margins:
+    if epochs is None:
+        width = run.layout.width
+        affordable = _MARGIN_WORK // (run.data.row_count * width + width**4 // 2)
+        picks = (
+            np.linspace(0, len(run.snapshot_epochs) - 1, min(max(affordable, 3), 60))
+            .round()
+            .astype(int)
+        )
+        epochs = run.snapshot_epochs[np.unique(picks)].tolist()
+    chosen = tuple(epochs)
+    values, correct = [], []
+    for done, epoch in enumerate(chosen):
+        progress.report("margins in hidden space", done / len(chosen))
+        network = run.network_at(epoch)
+        try:
+            found = separability_of(network, run.data, deadline)
+        except GaveUp:
+            break
+        values.append(float(found.margin or math.inf) if found else None)
+        correct.append(run.watch.samples.score(run.layout, parameters_of(network)))
+    return Margins(chosen[: len(values)], tuple(values), tuple(correct), chosen[len(values) :])
+
+
+def cells_of(network: LayeredNetwork, window: ArrayLike | None) -> exact.Arrangement:
+    steps = threshold_reading(network)
+    if steps is None:
+        raise BadInput(
+            f"a {network.kind} network has no threshold reading, and so no decision polygon"
+        )
+    logits = with_logits(steps)
+    if logits is None or votes_of(network) is None or network.has_shortcuts:
+        raise BadInput("cells are for one output over one hidden layer, without shortcuts")
+    if network.n != 2:
+        raise BadInput(f"cells are worked out for 2 inputs, and the network has {network.n}")
+    (output,) = output_planes(logits)
+    frame = None if window is None else np.asarray(window).tolist()
+    return arrangement_of(hidden_planes(logits), output, frame)

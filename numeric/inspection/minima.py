@@ -1,0 +1,175 @@
+"""The exact answers beside a network: the fewest units, and its own steps in integers."""
+
+from dataclasses import replace
+
+from cubecut.exact import BooleanFunction, Bounds, LayeredNetwork, Plane, Restriction
+from cubecut.exact.bounds import certify
+from cubecut.exact.bounds.quantities import WIDTH
+from cubecut.exact.enumeration import solutions
+from cubecut.exact.enumeration.nearest import nearest_to
+from cubecut.exact.linear.units import fit_output, simplest_for_table
+from cubecut.exact.model.plane import padded
+from cubecut.exact.networks.alignment import same_samples
+from cubecut.exact.networks.shallow import shallow_network
+from cubecut.exact.networks.steps import first_planes
+from cubecut.exact.networks.targets import Target
+from cubecut.exact.solving.best import has_cut_number
+from cubecut.exact.solving.minima import Minima
+from cubecut.exact.solving.solve import excess, solve_target
+from cubecut.numeric.inspection.findings import CertifiedNetwork, DoesNotApply, Findings
+from cubecut.numeric.inspection.subject import Subject
+from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
+from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline
+
+_MOST_INPUTS_SETTLED = 5
+_SECONDS_BESIDE_AN_ANSWER = 2
+
+
+def exact_answer(subject: Subject, deadline: Deadline) -> Minima | None:
+    """For a run, the minimum of the exact units that it could start from.
+
+    An imported network whose planes cut edges gets the cut number, and the width of steps.
+
+    A hard function takes all the time that it gets, so some is kept for the other sections.
+    """
+    network, units = subject.network, "step"
+    if subject.is_trained_here:
+        units = network.layers[0].operation.started_as or ""
+    elif (
+        network.has_only_steps
+        or network.has_shortcuts
+        or not network.has_one_hidden_layer
+        or subject.compared.function is None
+    ):
+        return None
+    target = subject.compared if units == "step" else subject.target
+    architecture = Architecture(units, network.has_shortcuts)
+    if not units or _why_unsolvable(target, architecture):
+        return None
+    left = deadline.seconds_left
+    share = deadline.within(max(0.75 * left, left - OPTIONAL_TIME_LIMIT))
+    return solve_target(target, architecture, Restriction(), share)
+
+
+def with_exact_answer(found: Findings, deadline: Deadline) -> Findings:
+    subject = found.subject
+    if subject.solved is None and subject.wants_exact_answer:
+        return replace(found, solved=exact_answer(subject, deadline))
+    return replace(found, solved=subject.solved)
+
+
+def _why_unsolvable(target: Target, architecture: Architecture) -> str | None:
+    if not target.is_boolean:
+        return "the points are not corners of a cube"
+    return None if has_cut_number(target, architecture) else excess(target)
+
+
+def _architecture_of(network: LayeredNetwork) -> Architecture:
+    """Two classes, or a value, come down to a logit."""
+    units = network.layers[0].operation.solved_as
+    has_classes = network.readout == "class" and network.outputs > 2
+    if len(network.layers) != 2 or units is None or has_classes:
+        raise DoesNotApply("it is sought for one hidden layer of steps, ReLUs or sigmoids")
+    return Architecture(units, network.has_shortcuts)
+
+
+def _minimum(
+    found: Findings, needs: int | None, solved: Minima | None, deadline: Deadline
+) -> Minima:
+    """For its architecture. `needs` is how many of its units are known to do."""
+    target, architecture = found.target, _architecture_of(found.network)
+    if reason := _why_unsolvable(target, architecture):
+        raise DoesNotApply(reason)
+    if solved and solved.architecture == architecture and same_samples(target, solved.target):
+        return solved
+    if solved:  # that has had its time
+        deadline = deadline.within(_SECONDS_BESIDE_AN_ANSWER)
+    is_hard = len(target.support) > _MOST_INPUTS_SETTLED
+    count = len(found.units) + 1 if needs is None else needs
+
+    def enough(bounds: Bounds) -> bool:
+        """Are there too few units, or are the needed ones the fewest? A quick case is settled."""
+        is_reached = bounds.lower >= count
+        if is_hard:
+            is_beaten = bounds.upper is not None and bounds.upper < count
+            return bounds.settled or is_reached or is_beaten
+        return bounds.settled or (is_reached and needs is not None and architecture != PLAIN)
+
+    return solve_target(target, architecture, Restriction(), deadline, enough=enough)
+
+
+def with_minimum(found: Findings, deadline: Deadline) -> Findings:
+    needs = None if found.circuit is None else len(found.circuit)
+    return replace(found, minimum=_minimum(found, needs, found.solved, deadline))
+
+
+def with_minimum_as_steps(found: Findings, deadline: Deadline) -> Findings:
+    steps = found.as_steps
+    if steps is None:
+        return found
+    needs = found.steps_needed
+    if needs is None and steps.circuit is not None:
+        needs = len(steps.circuit)
+    minimum = _minimum(steps, needs, found.solved, deadline)
+    return replace(found, as_steps=replace(steps, minimum=minimum))
+
+
+def function_for_steps(found: Findings) -> BooleanFunction | None:
+    """The function that its planes and one output unit are to compute, if that is its shape."""
+    network = found.network
+    is_simple = network.has_one_hidden_layer and not network.has_shortcuts
+    return found.subject.compared.function if found.threshold and is_simple else None
+
+
+def _required_function(found: Findings) -> BooleanFunction:
+    function = function_for_steps(found)
+    if function is None:
+        raise DoesNotApply(
+            "it is sought for a threshold reading with one hidden layer and one output, without "
+            "shortcuts, on a cube that can be listed"
+        )
+    return function
+
+
+def with_integer_networks(found: Findings, deadline: Deadline) -> Findings:
+    """The simplest plane for every split, and an output unit that reads no spare ones."""
+    function = _required_function(found)
+    if not (found.threshold and found.threshold.scores.compared.is_perfect):
+        raise DoesNotApply("its threshold reading is not right")
+    simplest = [
+        unit.exact_plane or simplest_for_table(function.n, plane.split, deadline).plane
+        for unit, plane in zip(found.units, first_planes(found.network), strict=True)
+    ]
+    kept = [h for h, unit in enumerate(found.units) if unit.status in ("needed", None)]
+    needed = [simplest[h] for h in kept]
+    output = fit_output(needed, function, deadline)
+    assert isinstance(output, Plane), "these units can give the threshold reading's answers"
+    whole = _certified(simplest, padded(output, kept, len(simplest)), function, deadline)
+    found = replace(found, in_integers=whole)
+    if found.steps_needed is None:
+        return found
+    core = whole if len(needed) == whole.width else _certified(needed, output, function, deadline)
+    return replace(found, needed_in_integers=core)
+
+
+def _certified(
+    planes: list[Plane], output: Plane, function: BooleanFunction, deadline: Deadline
+) -> CertifiedNetwork:
+    claim = certify.at_most(WIDTH, len(planes), certify.network_evidence(planes, output))
+    verifier = certify.Verifier(certify.certificate(function, []))
+    verifier.accept(claim, deadline)
+    network = shallow_network(function.n, planes, [output])
+    return CertifiedNetwork(network, certify.certificate(function, [claim]), verifier.statement)
+
+
+def with_nearest(found: Findings, deadline: Deadline) -> Findings:
+    """A minimal network is named by its needed units, even if spare ones would make another."""
+    function = _required_function(found)
+    if function.n > solutions.MAX_INPUTS:
+        raise DoesNotApply(f"minimal networks are listed for up to {solutions.MAX_INPUTS} inputs")
+    planes = first_planes(found.network)
+    if found.minimal:
+        idle = Plane([0] * function.n, -1)
+        pairs = zip(planes, found.units, strict=True)
+        planes = tuple(plane if unit.status == "needed" else idle for plane, unit in pairs)
+    return replace(found, nearest=nearest_to(planes, function, deadline))

@@ -1,0 +1,175 @@
+"""What each hidden unit does on the rows: its split, whether it is needed, and its ablation."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cubecut.exact import LayeredNetwork
+from cubecut.exact.model.cuts import cuts_of
+from cubecut.exact.model.geometry import degrees_between
+from cubecut.exact.model.network import code_text, distinct_rows
+from cubecut.exact.networks import readouts
+from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.steps import codes, first_planes, step_answers, with_logits
+from cubecut.exact.networks.targets import Target
+from cubecut.numeric.inspection.findings import Collision, DoesNotApply, Findings
+from cubecut.numeric.inspection.needs import needs_of
+from cubecut.numeric.inspection.splits import splits_of
+from cubecut.runtime.deadline import NEVER, Deadline
+from cubecut.runtime.errors import GaveUp
+
+MAX_COLLISIONS, MAX_COLLIDING = 100, 16
+# Work is counted in values of a unit at a row.
+_ALWAYS_DONE, _WORK_PER_SECOND = 1 << 23, 1 << 20
+_MOST_ON_A_CUBE, _MOST_ON_POINTS = 1 << 29, 1 << 26
+
+
+def _listed_rows(found: Findings) -> Target:
+    rows = found.subject.compared
+    if not found.network.hidden_layers:
+        raise DoesNotApply("it has no hidden layer")
+    if not rows.is_listable:
+        raise DoesNotApply("the cube is too large to list")
+    return rows
+
+
+def _rows_to_hold(found: Findings, deadline: Deadline) -> Target:
+    """For work that keeps every unit's value at every row."""
+    rows = _listed_rows(found)
+    affordable = min(_WORK_PER_SECOND * deadline.seconds_left, _MOST_ON_POINTS)
+    if rows.row_count * len(found.units) > max(_ALWAYS_DONE, affordable):
+        raise GaveUp("there are too many rows for the time that is left")
+    return rows
+
+
+def _for_masks(found: Findings, deadline: Deadline) -> Deadline:
+    """For work on a mask of each first-layer unit. A little of that is done whatever the time."""
+    rows = _listed_rows(found)
+    size, most = rows.row_count, _MOST_ON_POINTS
+    if rows.is_boolean:
+        size, most = 1 << rows.n, _MOST_ON_A_CUBE
+    work = size * found.network.layers[0].width
+    if work > most:
+        raise DoesNotApply("there are too many rows and units")
+    return NEVER if work <= _ALWAYS_DONE else deadline
+
+
+def with_splits(found: Findings, deadline: Deadline) -> Findings:
+    """Twins, idle steps, and what has changed since the start."""
+    deadline, rows = _for_masks(found, deadline), found.subject.compared
+    start, first = found.subject.start, found.network.layers[0]
+    (splits,) = splits_of(first.W[None], first.b[None], rows, deadline)
+    units = {}
+    for h, twins in enumerate(splits.twins()):
+        status = "idle" if found.threshold and splits.is_idle(h) else None
+        units[h] = replace(found.units[h], twins=twins, status=status)
+    if start:
+        initial = start.layers[0]
+        (before,) = splits_of(initial.W[None], initial.b[None], rows, deadline)
+        for h, change in enumerate(splits.changes_since(before)):
+            turn = degrees_between(initial.weights[h], first.weights[h])
+            units[h] = replace(units[h], change=change, turned_degrees=turn)
+    return found.with_units(units)
+
+
+def with_needs(found: Findings, deadline: Deadline) -> Findings:
+    """Which units the threshold reading's answers need, given new output units."""
+    rows, network = _listed_rows(found), found.network
+    if found.threshold is None:
+        raise DoesNotApply("it has no threshold reading")
+    steps = with_logits(found.threshold.network)
+    if steps is None or not network.has_one_hidden_layer:
+        raise DoesNotApply("it is found for one hidden layer, and not for more than two classes")
+    if network.has_shortcuts and not rows.is_boolean:
+        raise DoesNotApply("with shortcuts, it is found only on a cube")
+    try:
+        X, _ = _rows_to_hold(found, deadline).arrays()
+    except GaveUp:
+        return _with_open_statuses(found)
+    votes = steps.layers[-1].weights[:, steps.columns(steps.layers[-1])[1]]
+    is_on, answers = codes(network, X)[None], step_answers(steps, X)[None]
+    wired = X > 0 if network.has_shortcuts else None
+    (needs,) = needs_of(is_on, answers, votes[None], deadline, wired)
+    units = {
+        h: replace(unit, status="needed" if h in needs.needed else "redundant")
+        for h, unit in enumerate(found.units)
+        if unit.status is None and h not in needs.undecided
+    }
+    return _with_open_statuses(found.with_units(units))
+
+
+def _with_open_statuses(found: Findings) -> Findings:
+    left = sum(unit.status is None for unit in found.units)
+    return found.left_open(f"whether {left} of the units are needed") if left else found
+
+
+def with_ablations(found: Findings, deadline: Deadline) -> Findings:
+    """The network's score with each unit in turn held at its mean, in doubles."""
+    try:
+        X, wanted = _rows_to_hold(found, deadline).arrays()
+    except GaveUp as reason:
+        raise DoesNotApply(str(reason)) from None
+    network, units = found.network, {}
+    layers = [(X, X), *network.sums(X)]
+    is_quick = network.has_one_hidden_layer and network.outputs <= 2
+    for place, unit in enumerate(found.units):
+        if deadline.is_over and not is_quick:
+            break
+        outputs = _outputs_without(network, layers, unit.layer, unit.unit - 1)
+        is_right = readouts.are_right(outputs, network.readout, wanted).all(axis=1)
+        units[place] = replace(unit, correct_without=int(is_right.sum()))
+    return found.with_units(units)
+
+
+def _outputs_without(
+    network: LayeredNetwork, layers: list[tuple[Floats, Floats]], number: int, unit: int
+) -> Floats:
+    """`layers` has the sums and values of each, from the inputs on. Only changes are passed on."""
+    own = layers[number][1][:, unit : unit + 1]
+    changes = {number: (own.sum() / max(len(own), 1) - own, slice(unit, unit + 1))}
+    for later, layer in enumerate(network.layers[number:], number + 1):
+        sums, values = layers[later]
+        for source, columns in network.columns(layer).items():
+            if source in changes:
+                change, changed_units = changes[source]
+                sums = sums + change @ layer.weights[:, columns][:, changed_units].T
+        changes[later] = layer.operation(sums) - values, slice(None)
+    return sums
+
+
+def _require_codes_decide(found: Findings) -> None:
+    """That the first layer's planes are all that the later layers see of the inputs."""
+    network = found.network
+    if network.has_shortcuts:
+        raise DoesNotApply("with shortcuts, the outputs see more than the planes")
+    if not (network.has_one_hidden_layer or found.threshold):
+        raise DoesNotApply("later layers of its kind can part what the first planes do not")
+
+
+def with_cuts(found: Findings, deadline: Deadline) -> Findings:
+    deadline, function = _for_masks(found, deadline), found.subject.compared.function
+    _require_codes_decide(found)
+    if function is None:
+        raise DoesNotApply("they are counted for one output on a cube")
+    return replace(found, cuts=cuts_of(first_planes(found.network), function, deadline))
+
+
+def with_collisions(found: Findings, deadline: Deadline) -> Findings:
+    _require_codes_decide(found)
+    try:
+        rows = _rows_to_hold(found, deadline)
+    except GaveUp as reason:
+        raise DoesNotApply(str(reason)) from None
+    X, wanted = rows.arrays()
+    is_on = codes(found.network, X)
+    first, group = distinct_rows(is_on)
+    collisions: dict[int, Collision] = {}
+    for column in wanted.T:
+        mixed_groups = np.intersect1d(group[column > 0], group[column < 0])
+        for mixed in mixed_groups[: MAX_COLLISIONS - len(collisions)]:
+            ones, zeros = (
+                tuple(map(rows.point, X[(group == mixed) & (column == side)][:MAX_COLLIDING]))
+                for side in (1, -1)
+            )
+            collisions[mixed] = Collision(code_text(is_on[first[mixed]]), ones, zeros)
+    return replace(found, collisions=tuple(collisions.values()))

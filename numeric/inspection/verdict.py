@@ -1,0 +1,115 @@
+"""The first section: how a network scores, whether it is right on every input, and its circuit."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cubecut.exact import LayeredNetwork
+from cubecut.exact.networks import readouts
+from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.alignment import rows_shared
+from cubecut.exact.networks.domains import Signs
+from cubecut.exact.networks.steps import step_answers
+from cubecut.exact.networks.targets import Target
+from cubecut.exact.proving.circuits import find_circuit
+from cubecut.exact.proving.prover import Prover
+from cubecut.exact.proving.scores import tally
+from cubecut.numeric.inspection.findings import Findings, HiddenUnit, Score, Scores
+from cubecut.numeric.inspection.hints import better_readings
+from cubecut.numeric.inspection.subject import Subject
+from cubecut.runtime.deadline import Deadline
+
+_MOST_WORK_COUNTED, _VALUES_AT_ONCE = 1 << 34, 1 << 17
+_NO_CUBE = "the points are not corners of a cube"
+
+
+def verdict_on(subject: Subject, deadline: Deadline) -> Findings:
+    if not subject.target.is_boolean:
+        *outputs, total = row_scores(subject.network, subject.target)
+        found = _findings(subject, "rows", outputs, total)
+        found = replace(found, absent=dict.fromkeys(["proof", "circuit"], _NO_CUBE))
+        return _with_hints(found, *subject.target.arrays())
+    network, target = subject.network, subject.target
+    prover = Prover(network, target, deadline)
+    counts = tally(prover)
+    right, asked = counts.right.tolist(), counts.asked.tolist()
+    proof, circuit = prover.decide(counts.suspects), None
+    absent = {"circuit": "it is sought only in a network that is proved right"}
+    if proof:
+        circuit, absent = find_circuit(prover, counts.sample, proof.margin), {}
+        proof = prover.attested(proof)
+        each = [target.inputs_with_target(output) for output in range(len(asked) - 1)]
+        right = asked = [*each, target.inputs_with_target(None)]
+    *outputs, total = map(Score, _score_names(network, target), right, asked)
+    basis = "listed" if counts.is_listed else "proved" if proof else "sampled"
+    found = _findings(subject, basis, outputs, total)
+    found = replace(found, proof=proof, circuit=circuit, absent=absent)
+    if circuit is not None:
+        kept = circuit.places
+        marked = (replace(u, in_circuit=(u.layer, u.unit) in kept) for u in found.units)
+        found = found.with_units(dict(enumerate(marked)))
+    return _with_hints(found, network.coding.rows(counts.sample), target.at(counts.sample))
+
+
+def _findings(subject: Subject, basis: str, outputs: list[Score], total: Score) -> Findings:
+    network = subject.network
+    trained = network.heads(slice(subject.kept_heads, None)) if subject.kept_heads else network
+    on_rows, on_test = (
+        row_scores(trained, rows, are_corners=subject.target.is_boolean)[-1] if rows else None
+        for rows in (subject.rows, subject.test)
+    )
+    compared = _on_compared(subject, total, is_sampled=basis == "sampled")
+    scores = Scores(basis, tuple(outputs), total, compared, on_rows, on_test, _test_seen(subject))
+    return Findings(subject, scores, tuple(HiddenUnit(*place) for place in network.hidden_units))
+
+
+def _on_compared(subject: Subject, total: Score, *, is_sampled: bool) -> Score:
+    """Where those rows are too many, the score on the target stands in."""
+    rows, network = subject.compared, subject.network
+    if not rows.is_listable:
+        return total
+    is_the_same = total.of == rows.row_count and not is_sampled and not rows.held_out_of
+    work = rows.row_count * sum(layer.W.size for layer in network.layers)
+    if is_the_same or (is_sampled and work > _MOST_WORK_COUNTED):
+        return total
+    return row_scores(network, rows)[-1]
+
+
+def _score_names(network: LayeredNetwork, target: Target) -> list[str]:
+    """Of each answer, and last of all at once. Classes give one answer."""
+    return [*([target.name] if network.readout == "class" else target.names), target.name]
+
+
+def row_scores(network: LayeredNetwork, rows: Target, *, are_corners: bool = False) -> list[Score]:
+    """For each answer, and last for all at once. Steps are exact, and other units in doubles.
+
+    With `are_corners`, rows of 0/1 or -1/+1 are recoded, however many inputs they have.
+    """
+    X, wanted = rows.arrays()
+    if rows.coding or (are_corners and np.isin(X, (-1, 0, 1)).all()):
+        X = X if rows.coding == network.coding else network.coding.rows(X)
+    step = max(_VALUES_AT_ONCE // max(network.widths), 16)
+    parts = (X[first : first + step] for first in range(0, max(len(X), 1), step))
+    if network.has_only_steps:
+        given = np.vstack([step_answers(network, part) for part in parts])
+    else:
+        given = readouts.answers(network(X), network.readout)
+    right, asked = readouts.scored(given, network.readout, wanted)
+    correct = [*(right & asked).sum(axis=0).tolist(), int(right.all(axis=1).sum())]
+    of = [*asked.sum(axis=0).tolist(), len(X)]
+    return list(map(Score, _score_names(network, rows), correct, of))
+
+
+def _test_seen(subject: Subject) -> int | None:
+    if subject.test is None or not subject.trained_on.is_listable:
+        return None
+    old_task = subject.own_run.watch.old_task if subject.own_run else None
+    return rows_shared(subject.test, list(filter(None, (subject.trained_on, old_task))))
+
+
+def _with_hints(found: Findings, X: Floats, wanted: Signs) -> Findings:
+    total = found.scores.total
+    if found.subject.is_trained_here or total.is_perfect:
+        return found
+    is_all = found.scores.basis != "sampled" and len(X) == total.of
+    return replace(found, hints=tuple(better_readings(found.subject.reading, X, wanted, is_all)))

@@ -1,1 +1,0 @@
-"""The numeric types: data, and networks in doubles."""

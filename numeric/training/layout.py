@@ -1,0 +1,165 @@
+"""Where a network's weights stand in the vector that the kernels train, for one hidden layer."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cubecut.exact import Layer, LayeredNetwork
+from cubecut.exact.networks.activations import (
+    ACTIVATIONS,
+    DEFAULT_ACTIVATION,
+    DEFAULT_SLOPE,
+    Activation,
+    Floats,
+)
+from cubecut.exact.networks.steps import with_logits
+from cubecut.runtime.errors import BadInput, require_choice
+
+TRAINABLE = tuple(name for name, each in ACTIVATIONS.items() if each.is_trainable)
+# What the file with W1, b1, w2 and b2 can hold.
+W1_ACTIVATIONS, MAX_W1_UNITS = ("sigmoid", "relu"), 512
+
+
+class Weights(NamedTuple):
+    """`W2` and the shortcuts `S` have a row for each output. Without shortcuts, S is empty."""
+
+    W1: Floats
+    b1: Floats
+    W2: Floats
+    b2: Floats
+    S: Floats
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The parameters are the `Weights` in their order, by rows. Each output is a logit."""
+
+    n: int
+    width: int
+    outputs: int = 1
+    activation: str = DEFAULT_ACTIVATION
+    shortcuts: bool = False
+    inputs: str | None = None
+    """The coding of corners."""
+
+    @classmethod
+    def of(cls, network: LayeredNetwork) -> "Layout":
+        if not network.has_one_hidden_layer:
+            raise BadInput(
+                f"the network is {network}, and training needs one hidden layer; inspect takes "
+                "any shape"
+            )
+        hidden = network.layers[0]
+        if network.readout == "class" or float(hidden.slope) != DEFAULT_SLOPE:
+            what = "a class readout" if network.readout == "class" else "a slope of its own"
+            raise BadInput(f"the network has {what}, which is not trained here")
+        sizes = network.n, hidden.width, network.outputs
+        return cls(*sizes, hidden.activation, network.has_shortcuts, network.inputs)
+
+    @property
+    def operation(self) -> Activation:
+        return ACTIVATIONS[self.activation]
+
+    @property
+    def size(self) -> int:
+        return self.width * (self.n + 1) + self.outputs * (self.width + 1 + self.n * self.shortcuts)
+
+    @property
+    def has_w1_form(self) -> bool:
+        """Does it fit the file with W1, b1, w2 and b2?"""
+        is_simple = self.outputs == 1 and not self.shortcuts and 1 <= self.width <= MAX_W1_UNITS
+        return is_simple and self.activation in W1_ACTIVATIONS
+
+    @property
+    def has_steps(self) -> bool:
+        """Do the kernels follow its threshold reading? They do for units that go from 0 to 1."""
+        return self.operation.levels == (0, 1)
+
+    @property
+    def readings(self) -> dict[str, str]:
+        """The name of each field of `Readings` that the kernels follow."""
+        names = {"sigmoid": f"{self.operation.label} network"}
+        if self.has_steps:
+            names["threshold"] = "threshold reading"
+        return names
+
+    def weights(self, parameters: Floats) -> Weights:
+        """Views into the vector, which may go on with an optimiser's moments."""
+        b1 = self.width * self.n
+        W2 = b1 + self.width
+        b2 = W2 + self.outputs * self.width
+        S = b2 + self.outputs
+        return Weights(
+            parameters[:b1].reshape(self.width, self.n),
+            parameters[b1:W2],
+            parameters[W2:b2].reshape(self.outputs, self.width),
+            parameters[b2:S],
+            parameters[S : self.size].reshape(self.outputs, self.n * self.shortcuts),
+        )
+
+    def network(self, parameters: Floats) -> LayeredNetwork:
+        W1, b1, W2, b2, S = self.weights(parameters[: self.size].copy())
+        last = Layer(np.hstack([S, W2]), b2, "linear", (0, 1) if self.shortcuts else (1,))
+        hidden = Layer(W1, b1, self.activation, (0,))
+        return LayeredNetwork((hidden, last), self.n, self.inputs, "logit")
+
+    def logits(self, parameters: Floats, X: Floats, *, as_steps: bool = False) -> Floats:
+        """A row for each output, and a column for each row of X, rounded as in training."""
+        weights = self.weights(parameters)
+        z = X @ weights.W1.T
+        z += weights.b1
+        operation = ACTIVATIONS["step"] if as_steps else self.operation
+        return outputs_of(weights, X, operation(z))
+
+
+def outputs_of(weights: Weights, X: Floats, hidden: Floats) -> Floats:
+    """Head by head, so that one head rounds alike whatever stands beside it."""
+    logits = np.empty((len(weights.b2), len(X)))
+    for head in range(len(logits)):
+        logits[head] = hidden @ weights.W2[head] + weights.b2[head]
+    if weights.S.size:
+        logits += weights.S @ X.T
+    return logits
+
+
+def parameters_of(network: LayeredNetwork) -> Floats:
+    """For a network that has a `Layout`."""
+    hidden, last = (with_logits(network) or network).layers
+    columns = network.columns(last)
+    shortcuts = last.weights[:, columns.get(0, slice(0))]
+    parts = hidden.weights, hidden.biases, last.weights[:, columns[1]], last.biases, shortcuts
+    return np.concatenate([part.ravel() for part in parts])
+
+
+def in_w1_form(network: LayeredNetwork) -> LayeredNetwork | None:
+    """The same answers, up to rounding, from weights that fit the file with W1; or else None.
+
+    Two logits become their difference, and tanh(z) becomes 2 sigmoid(2z) - 1.
+    """
+    if not network.has_one_hidden_layer or network.has_shortcuts:
+        return None
+    if network.readout is None and network.outputs == 2:
+        network = replace(network, readout="class")
+    logits = with_logits(network)
+    if logits is None:
+        return None
+    hidden, last = logits.layers
+    activation, W1, b1 = hidden.activation, hidden.weights, hidden.biases
+    W2, b2 = last.weights, last.biases
+    if activation == "tanh":
+        activation, W1, b1 = "sigmoid", 2 * W1, 2 * b1
+        W2, b2 = 2 * W2, b2 - W2.sum(axis=1)
+    if not Layout(network.n, hidden.width, last.width, activation).has_w1_form:
+        return None
+    chain = LayeredNetwork.chain([(W1, b1), (W2, b2)], activation, network.inputs)
+    return replace(chain, readout="logit")
+
+
+def require_trainable(activation: str) -> None:
+    if activation == "step":
+        raise BadInput(
+            "a step has no gradient, so it cannot be trained; train sigmoids, whose threshold "
+            "reading has steps"
+        )
+    require_choice("the activation to train", activation, TRAINABLE)
