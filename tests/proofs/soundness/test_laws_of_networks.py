@@ -1,0 +1,205 @@
+"""Values and bounds of layered networks agree with exact arithmetic."""
+
+import random
+import re
+from fractions import Fraction
+from functools import cache
+from itertools import product
+
+import pytest
+
+from cubecut.proofs.checker.networks.activations import Kinked, Sigmoid, Step, sigmoid_between
+from cubecut.proofs.checker.networks.faces import Bounds, Hints
+from cubecut.proofs.checker.networks.network import Network, rescaled
+
+from . import truth
+from .forging import (
+    about_network,
+    accepts,
+    function,
+    layer,
+    network,
+    no_heartbeat,
+    right,
+    statement,
+    target,
+    wrong,
+)
+
+N = 3
+CORNERS = truth.corners(N)
+KINKED, SMOOTH = ("step", "relu", "leaky_relu", "linear"), ("sigmoid", "tanh")
+TINY = Fraction(1, 10**50)  # more than the error of `truth.sigmoid`
+
+
+def random_network(chance, activations, depth):
+    """Its weights are small, so that ties are common."""
+    readout = chance.choice(["logit", "value", "class"])
+    widths, layers = [N], []
+    for activation in [*chance.choices(activations, k=depth), "linear"]:
+        sources = [len(layers), *chance.sample(range(len(layers)), min(len(layers), 1))]
+        sources = sources[: chance.randint(1, 2)]
+        read = sum(widths[source] for source in sources)
+        widths.append(chance.randint(2 if readout == "class" else 1, 3))
+        rows = [[chance.randint(-2, 2) for _ in range(read + 1)] for _ in range(widths[-1])]
+        layers.append(layer(activation, sources, *rows, denominator=chance.choice([1, 1, 2, 3])))
+        if activation == "leaky_relu":
+            layers[-1]["slope"] = chance.choice([[-3, 2], [1, 4], [3, 1]])
+    return network(*layers, inputs=chance.choice(["pm1", "01"]), readout=readout)
+
+
+def random_hints(chance, free, width):
+    squares = [[chance.randint(-2, 2) for _ in range(free + 1)] for _ in range(chance.randrange(2))]
+    touches = [chance.choice([0, 128, 256, chance.randint(-600, 600)]) for _ in range(width)]
+    return Hints(chance.randrange(9), squares, touches)
+
+
+def answers_and_margin(net, x, units):
+    outputs = truth.outputs(net, x, units)
+    if net["readout"] == "class":
+        best, second, *_ = sorted(outputs, reverse=True)
+        return [i == outputs.index(best) for i in range(len(outputs))], best - second
+    threshold = Fraction(1, 2) if net["readout"] == "value" else 0
+    return [y > threshold for y in outputs], min(abs(y - threshold) for y in outputs)
+
+
+def target_of(rows):
+    tables = [sum(on << x for x, on in enumerate(column)) for column in zip(*rows, strict=True)]
+    return target(*(function(N, table) for table in tables))
+
+
+@cache
+def networks_and_answers(activations):
+    chance, found = random.Random(0), []
+    for number in range(24):
+        net = random_network(chance, activations, number % 3)
+        hidden = [
+            [i, j + 1]
+            for i, each in enumerate(net["layers"][:-1], 1)
+            for j in range(len(each["b"]))
+        ]
+        units = chance.sample(hidden, len(hidden) * 2 // 3) if number % 4 == 1 else None
+        rows, margins = zip(*(answers_and_margin(net, x, units) for x in CORNERS), strict=True)
+        found.append((net, {} if units is None else {"units": units}, rows, min(margins)))
+    return found
+
+
+def with_one_wrong(rows, corner, net):
+    row = rows[corner]
+    changed = [*row[1:], row[0]] if net["readout"] == "class" else [*row[:-1], not row[-1]]
+    return target_of([*rows[:corner], changed, *rows[corner + 1 :]])
+
+
+ALL_CORNERS_BOUNDED = [1, 2, 3, 0, 0, 3, 0, 0, 3, 2, 0, 0, 2, 0, 0]
+TREES = [[-1], [0], [2, -1, 3, 0, -1], ALL_CORNERS_BOUNDED]
+
+
+@pytest.mark.parametrize("activations", [KINKED, KINKED + SMOOTH * 2], ids=["kinked", "smooth"])
+def test_no_tree_proves_a_network_that_is_wrong_at_one_corner(activations):
+    for number, (net, units, rows, _) in enumerate(networks_and_answers(activations)):
+        wanted = with_one_wrong(rows, number * 3 % 8, net)
+        for tree, count in zip(TREES, (1, len(rows[0])) * 2, strict=True):
+            claim = right(*[tree] * count, precision=1 + number % 5, **units)
+            assert not accepts(about_network(wanted, net, claim)), (wanted, net, claim)
+
+
+@pytest.mark.parametrize("activations", [KINKED, KINKED + SMOOTH * 2], ids=["kinked", "smooth"])
+def test_a_stated_margin_is_never_above_the_true_one(activations):
+    for net, units, rows, margin in networks_and_answers(activations):
+        for tree in TREES:
+            text = statement(about_network(target_of(rows), net, right(tree, **units)))
+            if activations == KINKED and tree in ([-1], ALL_CORNERS_BOUNDED):
+                assert text, (net, tree)
+            for stated in re.findall(r"margin of at least (.*)\.$", text or ""):
+                assert 0 < Fraction(stated) <= margin + TINY, (net, tree)
+
+
+@pytest.mark.parametrize("activations", [KINKED, KINKED + SMOOTH * 2], ids=["kinked", "smooth"])
+def test_a_network_is_called_wrong_only_where_it_is(activations):
+    for number, (net, units, rows, _) in enumerate(networks_and_answers(activations)):
+        corner = number * 3 % 8
+        if not units:
+            wanted = with_one_wrong(rows, corner, net)
+            for x in CORNERS[corner % 2 :: 2]:
+                is_called_wrong = accepts(about_network(wanted, net, wrong(x, precision=1)))
+                if x != CORNERS[corner] or activations == KINKED:
+                    assert is_called_wrong == (x == CORNERS[corner]), (wanted, net, x)
+
+
+def test_a_target_reads_just_the_inputs_of_its_support():
+    for support, j, tree in product(([1], [3], [1, 3], [2, 3]), range(N), TREES):
+        x_j = network(layer("linear", [0], [int(i == j) for i in range(N + 1)]))
+        last_input = function(1, 0b10) if len(support) == 1 else function(2, 0b1100)
+        document = about_network(target(last_input, n=N, support=support), x_j, right(tree))
+        if j + 1 != support[-1] or tree in ([-1], ALL_CORNERS_BOUNDED):
+            assert accepts(document) == (j + 1 == support[-1]), document
+
+
+@cache
+def sums_over_faces(activations, depth):
+    """A network, a face, weights for its outputs, and the least of their sum on the face."""
+    chance, found = random.Random(depth), []
+    for _ in range(40):
+        net = random_network(chance, activations, depth)
+        face = chance.choices([-1, 0, 0, 0, 1], k=N)
+        inside = product(*([fixed] if fixed else [-1, 1] for fixed in face))
+        weights = [chance.choice([-2, -1, 1, 2]) for _ in net["layers"][-1]["b"]]
+        sums = [truth.value([*weights, 0], truth.outputs(net, x)) for x in inside]
+        found += [(net, face, weights, min(sums)), (net, face, [-w for w in weights], -max(sums))]
+    return found
+
+
+@pytest.mark.parametrize("depth", [1, 3])
+@pytest.mark.parametrize(
+    "activations", [("relu", "leaky_relu"), KINKED + SMOOTH], ids=["relu", "any"]
+)
+def test_a_bound_is_below_every_corner_of_its_face(activations, depth):
+    chance = random.Random(0)
+    for net, face, weights, least in sums_over_faces(activations, depth):
+        read = Network.read(net, N)
+        layers = rescaled(read, chance.choice([1, 4]))
+        bounds = Bounds(layers, face, no_heartbeat)
+        for hints in (None, *(random_hints(chance, face.count(0), read.widths[1]) for _ in "ab")):
+            bound = Fraction(bounds.least(weights, hints), layers[-1].scale)
+            assert bound <= least + TINY, (net, face, weights, hints)
+
+
+def test_the_sigmoid_is_enclosed_tightly():
+    for bits in (1, 2, 3, 6, 20):
+        whole = 2**bits
+        for x in [*range(-20, 21), *range(-(bits + 2) * whole, (bits + 2) * whole, whole // 2)]:
+            low, high = sigmoid_between(x, bits)
+            assert low <= whole * truth.sigmoid(Fraction(x, whole)) <= high <= low + 2, (x, bits)
+
+
+ONE = 1 << 12
+GRAPHS = {
+    "relu": (Kinked(0, 1), lambda z: max(z, 0)),
+    "absolute value": (Kinked(-3, 2), lambda z: max(-3 * z, 2 * z)),
+    "step": (Step(ONE), lambda z: ONE * (z > 0)),
+    "coarse sigmoid": (Sigmoid(ONE, 2, 1), lambda z: ONE * truth.sigmoid(Fraction(z, ONE))),
+    "sigmoid": (Sigmoid(ONE, 10, 1), lambda z: ONE * truth.sigmoid(Fraction(z, ONE))),
+    "tanh": (Sigmoid(ONE, 10, 2), lambda z: ONE * (2 * truth.sigmoid(Fraction(2 * z, ONE)) - 1)),
+}
+ENDS = [-12 * ONE, -7001, -4100, -2, -1, 0, 1, 2, 3001, 4100, 6100, 12 * ONE]
+
+
+@cache
+def graph(name, low, high):
+    inside = {*range(low, high, (high - low) // 16 + 1), *(z for z in ENDS if low <= z <= high)}
+    return [(z, float(GRAPHS[name][1](z))) for z in inside]
+
+
+@pytest.mark.parametrize("name", GRAPHS)
+def test_an_activation_stays_within_its_values_and_its_outline(name):
+    """A point is in a convex hull only if no direction takes it further than all of the hull."""
+    activation, _ = GRAPHS[name]
+    for low, high in product(ENDS, ENDS):
+        if low <= high:
+            points, outline = graph(name, low, high), activation.outline(low, high)
+            (least,), (most,) = activation.values([low], [high])
+            assert all(least <= y <= most for _, y in points), (low, high)
+            (_, first), *_, (_, last) = sorted(points * 2)
+            for slope, sign in product((0, (last - first) / max(high - low, 1), 0.15), (1, -1)):
+                reach = max(sign * (y - slope * z) for z, y in outline)
+                assert all(sign * (y - slope * z) <= reach + 1e-9 for z, y in points), (low, high)
