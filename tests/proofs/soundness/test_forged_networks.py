@@ -62,6 +62,7 @@ TREES = {
 READOUTS = {
     "0 as a 1": about_network(target(TRUE), constant(0), right([LIST])),
     "0 as wrong for a 0": about_network(target(FALSE), constant(0), wrong([1, 1])),
+    "1 as wrong for a 1": about_network(target(TRUE), constant(1, readout="value"), wrong([1, 1])),
     "wrong at a don't-care": about_network(target(function(2, 0, 1)), constant(1), wrong([1, 1])),
     "wrong in the middle of an edge": about_network(
         target(AND), network(layer("linear", [0], (1, 1, -1))), wrong([0, 1])
@@ -76,6 +77,11 @@ READOUTS = {
     ),
     "a corner of no class": about_network(
         target(XOR, FALSE), constant(1, 0, readout="class"), right([LIST])
+    ),
+    "a corner of no class, with a don't-care": about_network(
+        target(function(2, 0b0111), function(2, 0, 0b0111)),
+        constant(1, 0, readout="class"),
+        right([LIST]),
     ),
     "a corner of two classes": about_network(
         target(TRUE, TRUE), constant(1, 0, readout="class"), wrong([1, 1])
@@ -97,9 +103,9 @@ READOUTS = {
 }
 
 
-def width_at_most(bound, activation, *layers, f=XOR):
-    proof = evidence("network", network=network(*layers), precision=8)
-    return about_width(target(f), activation, at_most("width", bound, proof))
+def width_at_most(bound, activation, *layers, outputs=(XOR,), readout="logit"):
+    proof = evidence("network", network=network(*layers, readout=readout), precision=8)
+    return about_width(target(*outputs), activation, at_most("width", bound, proof))
 
 
 AND_STEP = layer("step", [0], (1, 1, -1))
@@ -110,6 +116,14 @@ TOO_NARROW = {
     "shortcuts": width_at_most(1, "step", AND_STEP, layer("linear", [1, 0], (-4, 1, 1, 1))),
     "a second hidden layer": width_at_most(
         1, "step", AND_STEP, TWO_STEPS, layer("linear", [2], (1, -1, 0))
+    ),
+    "XOR as the largest of three outputs": width_at_most(
+        1,
+        "relu",
+        layer("relu", [0], (1, 1, 2)),
+        layer("linear", [1], (-1, 1), (0, 0), (1, -3)),
+        outputs=(function(2, 0b0001), XOR, AND),
+        readout="class",
     ),
     "a unit that is an absolute value": width_at_most(
         1,
@@ -197,3 +211,14 @@ def test_a_lower_bound_holds_only_for_its_architecture():
             other = {"activation": activation, "shortcuts": shortcuts}
             is_own = other == document["architecture"]
             assert accepts(document | {"architecture": other}) == is_own, (name, other)
+
+
+def test_the_weights_of_every_relu_must_cancel():
+    """Another set of units in one inequality leaves just that unit's weights in the sum."""
+    document = frozen("2-width-relu")
+    for tree in document["claims"][0]["evidence"]["trees"]:
+        leaf = next(node for node in tree if isinstance(node, list))
+        for place, unit in product(range(1, len(leaf), 3), (0b01, 0b10)):
+            leaf[place] ^= unit
+            assert not accepts(document), leaf
+            leaf[place] ^= unit

@@ -57,6 +57,9 @@ CONSTRUCTIONS = {
     "wrong at a 1": one_step_computes(XOR, [(1, -1, -1)]),
     "a unit too many": one_step_computes(XOR, [(1, 1, 1), (1, 1, -1)], (2, -2, -1)),
     "a unit that is not allowed": one_step_computes(AND_OR, [(2, 1, 1, -1)], max_weight=1),
+    "a short row, whose unit is off wherever x3 is +1": one_step_computes(
+        function(3, 0x0E), [(1, 1, 1)], max_weight=1
+    ),
     "fewer edges than claimed": about_planes(
         XOR, at_least("max_edges_cut", 3, evidence("planes", planes=planes((1, 0, 0))), k=1)
     ),
@@ -126,6 +129,15 @@ INFERENCES = {
         function(3, 0xE8),
         at_least("cut_number", 2, evidence("face", COVER, face=[1, 0, 0])),
         through_origin=True,
+    ),
+    "a 0 outside the cube": about_planes(
+        function(1, 0b0011, 0b1111), at_least("width", 1, evidence("not_constant"))
+    ),
+    "an extension of fewer planes than claimed": about_planes(
+        parity(4), at_most("max_edges_cut", 12, evidence("extension"), k=2)
+    ),
+    "an extension of as many planes as inputs": about_planes(
+        parity(3), at_most("max_edges_cut", 11, evidence("extension"), k=3)
     ),
     "a false claim after a true one": about_planes(
         XOR, at_least("cut_number", 2, CHAINS), at_least("cut_number", 3, CHAINS)
@@ -198,6 +210,7 @@ def with_impossible(on, off, **restriction):
 
 IMPOSSIBLE = {
     "an empty pattern": with_impossible([], []),
+    "a corner outside the cube": with_impossible([[2, 1]], [[0, 1]]),
     "a possible pattern": with_impossible([[1, 1]], [[0, 1]]),
     "possible through the origin": with_impossible([[1, 1]], [], through_origin=True),
     "possible with nonnegative weights": with_impossible([[1, 1]], [[0, 1]], nonnegative=True),

@@ -8,6 +8,7 @@ from itertools import product
 
 import pytest
 
+from cubecut.proofs.checker.networks import faces
 from cubecut.proofs.checker.networks.activations import Kinked, Sigmoid, Step, sigmoid_between
 from cubecut.proofs.checker.networks.faces import Bounds, Hints
 from cubecut.proofs.checker.networks.network import Network, rescaled
@@ -37,8 +38,9 @@ def random_network(chance, activations, depth):
     readout = chance.choice(["logit", "value", "class"])
     widths, layers = [N], []
     for activation in [*chance.choices(activations, k=depth), "linear"]:
-        sources = [len(layers), *chance.sample(range(len(layers)), min(len(layers), 1))]
-        sources = sources[: chance.randint(1, 2)]
+        sources = chance.sample(range(len(widths)), chance.randint(1, min(len(widths), 2)))
+        if chance.random() < 0.6 and len(layers) not in sources:  # otherwise that layer is unused
+            sources[0] = len(layers)
         read = sum(widths[source] for source in sources)
         widths.append(chance.randint(2 if readout == "class" else 1, 3))
         rows = [[chance.randint(-2, 2) for _ in range(read + 1)] for _ in range(widths[-1])]
@@ -153,15 +155,43 @@ def sums_over_faces(activations, depth):
 @pytest.mark.parametrize(
     "activations", [("relu", "leaky_relu"), KINKED + SMOOTH], ids=["relu", "any"]
 )
-def test_a_bound_is_below_every_corner_of_its_face(activations, depth):
+def test_a_bound_is_below_every_corner_of_its_face(activations, depth, monkeypatch):
+    """Without spare bits, an error in the last place shows."""
     chance = random.Random(0)
     for net, face, weights, least in sums_over_faces(activations, depth):
+        monkeypatch.setattr(faces, "_SPARE_BITS", chance.choice([0, 0, 40]))
         read = Network.read(net, N)
         layers = rescaled(read, chance.choice([1, 4]))
         bounds = Bounds(layers, face, no_heartbeat)
         for hints in (None, *(random_hints(chance, face.count(0), read.widths[1]) for _ in "ab")):
             bound = Fraction(bounds.least(weights, hints), layers[-1].scale)
             assert bound <= least + TINY, (net, face, weights, hints)
+
+
+def test_a_parabola_stays_below_its_kink():
+    for slope in ([0, 1], [1, 4], [-1, 2]):
+        kink = layer("leaky_relu", [0], (8, 0), slope=slope)
+        layers = rescaled(Network.read(network(kink, layer("linear", [1], (1, 0))), 1), 1)
+        bounds = Bounds(layers, [0], no_heartbeat)
+        for c, touch in product((-21, -9, -4, 3), (0, 20, 50, 128, 256)):
+            squares = []
+            (k,), constant = bounds._through(1, [c], [touch], squares)
+            q = sum(q for q, _ in squares)
+            for z in range(-8, 9):
+                height = c * slope[1] * truth.activate(kink, z)
+                assert k * z + constant - q * z * z <= height, (slope, c, touch, z)
+
+
+def test_squares_are_multiplied_out_to_a_lower_bound():
+    chance = random.Random(0)
+    for _ in range(200):
+        linear, *rows = ([chance.randint(-2, 2) for _ in range(3)] for _ in range(3))
+        squares = [(chance.randrange(3), row) for row in rows]
+        least = min(
+            truth.value([*linear, 0], x) - sum(q * truth.value([*a, 0], x) ** 2 for q, a in squares)
+            for x in product([1], (-1, 1), (-1, 1))
+        )
+        assert faces._least_of_quadratic(linear, squares) <= least, (linear, squares)
 
 
 def test_the_sigmoid_is_enclosed_tightly():
@@ -172,9 +202,17 @@ def test_the_sigmoid_is_enclosed_tightly():
             assert low <= whole * truth.sigmoid(Fraction(x, whole)) <= high <= low + 2, (x, bits)
 
 
+def test_the_sigmoid_is_enclosed_where_one_rounding_decides():
+    """At these points, it is just below a point of the grid."""
+    for bits, x in ((12, 3858), (13, 8051), (14, 13845)):
+        low, high = sigmoid_between(x, bits)
+        assert low <= 2**bits * truth.sigmoid(Fraction(x, 2**bits)) <= high, (x, bits)
+
+
 ONE = 1 << 12
 GRAPHS = {
     "relu": (Kinked(0, 1), lambda z: max(z, 0)),
+    "relu in halves": (Kinked(0, 2), lambda z: max(2 * z, 0)),
     "absolute value": (Kinked(-3, 2), lambda z: max(-3 * z, 2 * z)),
     "step": (Step(ONE), lambda z: ONE * (z > 0)),
     "coarse sigmoid": (Sigmoid(ONE, 2, 1), lambda z: ONE * truth.sigmoid(Fraction(z, ONE))),
@@ -187,6 +225,8 @@ ENDS = [-12 * ONE, -7001, -4100, -2, -1, 0, 1, 2, 3001, 4100, 6100, 12 * ONE]
 @cache
 def graph(name, low, high):
     inside = {*range(low, high, (high - low) // 16 + 1), *(z for z in ENDS if low <= z <= high)}
+    if low <= 0 < high:  # after a sigmoid, a sum need not be whole
+        inside.add(Fraction(1, 2))
     return [(z, float(GRAPHS[name][1](z))) for z in inside]
 
 

@@ -74,6 +74,13 @@ def test_a_given_network_is_right_at_just_the_corners_that_are_counted():
             assert accepts(about_planes(f, claim)) == (claimed == count), (f, claim)
 
 
+def test_parity_by_name_is_parity_by_table():
+    for n, table in ((1, 0b01), (2, 0b0110), (3, 0x69)):
+        named, listed = Function.read(parity(n)), Function.read(function(n, table))
+        for quality in ("ones", "zeros", "required", "required_count", "specified_count"):
+            assert getattr(named, quality) == getattr(listed, quality), (n, quality)
+
+
 def test_two_corners_rule_out_an_output_unit_just_if_they_share_their_code():
     for row in product((-1, 0, 1), repeat=3):
         claim = {"claim": "no_output_unit", "planes": planes(row)}
@@ -208,6 +215,36 @@ def test_the_cover_search_lists_every_best_choice(k, monkeypatch):
             assert {tuple(sorted(choice)) for choice in found} == best, sets
 
 
+def test_sets_of_edges_survive_packing():
+    sets = random_sets(random.Random(0), 20)
+    flags = np.array([[bits >> edge & 1 for bits in sets] for edge in range(128)], np.uint64)
+    assert cuts.pack(flags).tolist() == columns(sets).tolist()
+    assert cuts.members(columns(sets), 128).tolist() == flags.tolist()
+
+
+def test_symmetries_turn_allowed_cuts_into_allowed_cuts():
+    for f, restriction in product(FUNCTIONS[5:], truth.RESTRICTIONS[:2]):
+        question = problem(f, restriction)
+        maps = cuts.symmetries(question)
+        allowed = cuts.members(cuts.allowed(question), maps.shape[1]).T
+        for image in maps:
+            assert set(map(bytes, allowed[:, image])) == set(map(bytes, allowed)), (f, restriction)
+
+
+@pytest.mark.parametrize("k", [3, 4, 5])
+def test_the_cover_search_keeps_a_choice_from_every_class(k):
+    """Each cut is one edge of the 3-cube, so that any k of them are a best choice.
+
+    The edges get the numbers 58 to 69, which take two words.
+    """
+    maps = cuts.symmetries(problem(parity(3), {}))
+    renumbered = np.array([[*range(58), *(image + 58)] for image in maps])
+    single_edges = columns([1 << edge for edge in range(58, 70)])
+    found = cover.choices(single_edges, renumbered, k, k, no_heartbeat)
+    images = {frozenset(image) for choice in found for image in maps[:, choice].tolist()}
+    assert images == set(map(frozenset, combinations(range(12), k)))
+
+
 def test_the_extension_search_tries_every_combination(monkeypatch):
     chance, nothing = random.Random(0), columns([0])
     for at_once, count in product((1, 20, 1 << 16) * 4, (1, 2, 3, 4)):
@@ -223,7 +260,8 @@ def test_every_plane_is_among_the_extensions_of_its_facet():
     chance = random.Random(0)
     for n in (2, 3, 5):
         edges = truth.required_edges(function(n, 0x69969669 % 2**2**n))
-        for row in random_rows(chance, 12 if n < 5 else 1, n + 1):
+        # With 5 inputs, the edges along x5 are in the second word, and so is the last corner's.
+        for row in random_rows(chance, 12, n + 1) if n < 5 else [[1, 1, 0, 0, -2, 1, 0]]:
             on = [truth.value(row, x) > 0 for x in truth.corners(n + 1)]
             lower, upper = on[: 2**n], on[2**n :]
             opposite = sum(1 << i for i, (x, y) in enumerate(edges) if upper[x] != upper[y])

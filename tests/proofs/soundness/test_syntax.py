@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from cubecut.proofs import Certificate, MalformedCertificate
+from cubecut.proofs import Certificate, MalformedCertificate, check
 
 from .forging import (
     FROZEN,
@@ -103,6 +103,8 @@ def without_targets(net, **claim):
 OUT_OF_RANGE = {
     "no claims": about_planes(XOR),
     "a later version": about_planes(XOR, ANY_PLANES) | {"version": 3},
+    "a network in version 1": frozen("2-right-wrong") | {"version": 1},
+    "a missing key": about_planes(XOR, {"claim": "width", "at_most": 2}),
     "no inputs": about_planes(function(0, 0), ANY_PLANES),
     "a 1 at a don't-care": about_planes(function(2, 0b0110, 0b0011), ANY_PLANES),
     "a corner outside the cube": about_planes(function(1, 0b0110), ANY_PLANES),
@@ -119,6 +121,16 @@ OUT_OF_RANGE = {
     "a negative corner": about_planes(XOR, at_least("width", 2, farkas({1: 1, 2: 1}, {-4: 1}))),
     "a facet larger than the cube": about_planes(
         XOR, at_most("max_edges_cut", 12, evidence("facets", CHAINS, inputs=3, at_most=6), k=1)
+    ),
+    "a facet without inputs": about_planes(
+        XOR, at_most("max_edges_cut", 4, evidence("facets", CHAINS, inputs=0, at_most=0), k=1)
+    ),
+    "a block of -1 inputs": about_planes(
+        XOR, frozen("1-blocks")["claims"][0] | {"blocks": [3, -1]}
+    ),
+    "no outputs": about_width(target(X1) | {"outputs": []}, "step", at_least("width", 0, {})),
+    "one target for three classes": without_targets(
+        network(layer("linear", [0], (1, 0), (1, 0), (1, 0)), readout="class")
     ),
     "input 0 in the support": on_support([0]),
     "an input past the last": on_support([3]),
@@ -150,6 +162,13 @@ OUT_OF_RANGE = {
 
 def test_no_value_outside_its_range_is_accepted():
     assert accepted(OUT_OF_RANGE) == []
+
+
+@pytest.mark.parametrize(("kind", "n"), [("cover", 6), ("extension", 7)])
+def test_a_search_refuses_a_cube_whose_edges_do_not_fit_its_words(kind, n):
+    claim = at_most("max_edges_cut", 0, evidence(kind), k=n)
+    with pytest.raises(MalformedCertificate, match="past the limit of 5"):
+        check(Certificate(about_planes(parity(n), claim)))
 
 
 def test_bytes_that_have_no_single_reading_are_refused():
