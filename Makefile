@@ -7,7 +7,7 @@ SOURCES := $(shell find app exact numeric proofs runtime -type d -not -name __py
 INSTALL := $(BIN)/pip install --quiet --config-settings editable_mode=strict --editable
 WITH_LEAN := PATH="$(CURDIR)/.tools/lean/bin:$$PATH"
 
-.PHONY: demo test lint test-integration lean-cut-number-7 lean-width-6 benchmarks gallery clean
+.PHONY: demo test lint test-integration mutants lean-cut-number-7 lean-width-6 benchmarks gallery clean
 
 demo: .venv/fast.stamp
 	$(BIN)/cubecut study P123 --from P12 --out out/demo
@@ -23,6 +23,9 @@ lint: .venv/dev.stamp
 test-integration: .venv/integration.stamp
 	tests/integration/install-tools
 	$(WITH_LEAN) $(BIN)/pytest --quiet tests/integration
+
+mutants: build/mutants-venv/stamp
+	build/mutants-venv/bin/python tests/proofs/mutation/run.py $(if $(ONLY),'$(ONLY)')
 
 lean-cut-number-7: CLAIM := S(7) == 6
 lean-width-6: CLAIM := width(parity:6) == 6
@@ -57,4 +60,9 @@ $(BIN)/python:
 
 .venv/integration.stamp: .venv/dev.stamp tests/integration/requirements.txt
 	$(BIN)/pip install --quiet --requirement tests/integration/requirements.txt
+	@touch $@
+
+build/mutants-venv/stamp: tests/proofs/mutation/requirements.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
 	@touch $@
