@@ -43,6 +43,7 @@ gallery: .venv/fast.stamp
 	$(BIN)/python examples/retraining_figures.py docs/gallery
 	$(BIN)/python examples/hidden_representations.py docs/gallery
 	$(BIN)/python examples/larger_cubes.py docs/gallery
+	$(BIN)/python examples/glossary_figure.py docs/gallery
 
 clean:
 	rm -rf .venv .tools build out *.egg-info

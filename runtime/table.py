@@ -55,8 +55,8 @@ class Table:
 
     def to_text(self, most: int | None = None) -> str:
         shown = len(self.rows) if most is None else most
-        rest = [self._rest(shown)] * (len(self.rows) > shown)
-        return "\n".join([self.title] * bool(self.title) + [self._render("simple", shown)] + rest)
+        rest = self._rest(shown) if len(self.rows) > shown else ""
+        return "\n".join(filter(None, [self.title, self._render("simple", shown), rest]))
 
     def save(self, path: PathLike) -> Path:
         """As ``.csv`` or ``.tex``, by the name."""

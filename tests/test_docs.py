@@ -24,8 +24,8 @@ def test_the_geometric_statements(monkeypatch, capsys):
 
 
 def test_the_gallery_is_what_the_examples_draw(monkeypatch, tmp_path):
-    for name in ("retraining_figures.py", "hidden_representations.py", "larger_cubes.py"):
-        run_example(name, monkeypatch, tmp_path)
+    for name in ("retraining_figures", "hidden_representations", "larger_cubes", "glossary_figure"):
+        run_example(f"{name}.py", monkeypatch, tmp_path)
     drawn = {path.name for path in tmp_path.iterdir()}
     assert drawn == {path.name for path in (ROOT / "docs/gallery").iterdir()}
     assert drawn == set(
@@ -35,7 +35,14 @@ def test_the_gallery_is_what_the_examples_draw(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize(
     ("page", "outputs"),
-    [("README.md", 2), ("docs/tutorial.md", 10), ("docs/solving.md", 15), ("docs/search.md", 8)],
+    [
+        ("README.md", 2),
+        ("docs/tutorial.md", 10),
+        ("docs/solving.md", 15),
+        ("docs/search.md", 8),
+        ("docs/networks.md", 2),
+        ("docs/inputs.md", 1),
+    ],
 )
 def test_pages_run_and_print_what_they_show(page, outputs, cubecut, capsys, tmp_path):
     shutil.copytree(ROOT / "examples/data", tmp_path / "examples/data")

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -110,6 +111,30 @@ def test_loose_input_is_converted_at_the_door(converter, doors):
         if used.startswith(converter) and user.startswith(f"{package}.")
     }
     assert users <= {f"cubecut.{door}" for door in doors}
+
+
+VIEWS = {
+    *("Network", "ThresholdNetwork", "Dataset", "Task", "Run", "LayeredRun", "Solution", "Minimum"),
+    *("Inspection", "Audit", "Checkpoints", "Study", "LayeredStudy"),
+}
+DOORS = ("api", "views", "formats", "plot")
+
+
+def test_nothing_behind_the_door_uses_a_view():
+    for folder in ("app", "numeric", "exact", "runtime"):
+        for path in (ROOT / folder).rglob("*.py"):
+            if not {path.parent.name, path.parent.parent.name, path.stem} & set(DOORS):
+                tree = ast.walk(ast.parse(path.read_text("utf-8")))
+                names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in tree}
+                assert not names & VIEWS, path
+
+
+@pytest.mark.parametrize("folders", [["app", "numeric", "exact", "runtime"], ["proofs"]])
+def test_a_class_name_has_one_meaning(folders):
+    """The checker has its own copies, under the same names."""
+    classes = (node for f in folders for node in nodes(f) if isinstance(node, ast.ClassDef))
+    counts = Counter(node.name for node in classes if not node.name.startswith("_"))
+    assert [name for name, count in counts.items() if count > 1] == []
 
 
 def test_all_trusted_code_is_in_one_folder():

@@ -86,7 +86,9 @@ def unit_keys(indices: Sequence[int], noun: str = "unit") -> list[Artist]:
         key(f"{noun} {i + 1}", **unit_style(i)) for i in indices[:_MOST_UNITS_IN_LEGEND]
     ]
     more = len(indices) - len(keys)
-    return keys + [key(f"and {more} more", linestyle="none")] * bool(more)
+    if more:
+        keys.append(key(f"and {more} more", linestyle="none"))
+    return keys
 
 
 def legend(

@@ -195,7 +195,7 @@ def checkpoints(series: Series, *, ax: Axes | None = None) -> Axes:
     for index, (name, scores) in enumerate(curves.items()):
         if shares := [100 * (score.correct / max(score.of, 1)) for score in scores if score]:
             keys += top.plot(epochs, shares, marker=".", label=name, **canvas.unit_style(index))
-    canvas.label(top, "epoch" * (not others), "% right")
+    canvas.label(top, "" if others else "epoch", "% right")
     for panel in (top, *others):
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     if others:

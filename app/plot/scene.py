@@ -78,9 +78,10 @@ class Scene:
             ax.plot(*places[cube.to_flags(function.n, mask)].T, zorder=5, **style)
 
     def corner_keys(self) -> list[Artist]:
-        return target_keys() + [key("don't-care", markersize=5, **_DONT_CARE)] * bool(
-            self.function.dont_care
-        )
+        keys = target_keys()
+        if self.function.dont_care:
+            keys.append(key("don't-care", markersize=5, **_DONT_CARE))
+        return keys
 
 
 def edge_keys(kinds: Sequence[str]) -> list[Artist]:

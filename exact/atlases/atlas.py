@@ -25,7 +25,7 @@ _OTHERS_IN_CHUNK = 16
 
 
 @dataclass(frozen=True)
-class Cell:
+class AtlasCell:
     """The classes with one cut number and one width.
 
     The lower bounds of `checked` of them went through the checker; the others', in an atlas by
@@ -48,7 +48,7 @@ class Atlas(Tabular):
 
     folder: Path
     n: int
-    cells: tuple[Cell, ...]
+    cells: tuple[AtlasCell, ...]
     architecture: Architecture = PLAIN
 
     @classmethod
@@ -165,7 +165,7 @@ def _chunks(n: int, architecture: Architecture) -> Iterator[Chunk]:
         yield Chunk(range(start, part.stop), work)
 
 
-def _count(rows: Iterable[storage.StoredClass]) -> tuple[Cell, ...]:
+def _count(rows: Iterable[storage.StoredClass]) -> tuple[AtlasCell, ...]:
     counts: dict[tuple[int, int, int], list[int]] = {}
     named: dict[tuple[int, int, int], list[str]] = {}
     for row in rows:
@@ -177,7 +177,7 @@ def _count(rows: Iterable[storage.StoredClass]) -> tuple[Cell, ...]:
         if totals[0] <= _MOST_NAMED:
             named.setdefault(key, []).append(row.table)
     return tuple(
-        Cell(
+        AtlasCell(
             cuts,
             width,
             classes,

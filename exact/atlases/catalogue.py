@@ -100,7 +100,8 @@ class Catalogue:
             return None if ones and zeros else Votes((), (), int(not ones))
         wrong = (self._splits ^ ones) & (ones | zeros)
         if k == 1:
-            return None if wrong[unit := int(wrong.argmin())] else Votes((unit,), (1,), 1)
+            unit = int(wrong.argmin())
+            return None if wrong[unit] else Votes((unit,), (1,), 1)
         if k == 3 and (majority := self._majority(wrong, (ones | zeros).bit_count())):
             return majority
         for needed, sure, unsure in ((True, ones, zeros), (False, zeros, ones)):
@@ -126,7 +127,8 @@ class Catalogue:
         wrong = self._splits ^ ones
         for pair in np.argsort(burdens, kind="stable")[:_PAIRS_ADAPTED]:
             clashes = wrong & (first.flat[pair] | second.flat[pair])
-            if burdens[pair] < 64 and not clashes[third := int(clashes.argmin())]:
+            third = int(clashes.argmin())
+            if burdens[pair] < 64 and not clashes[third]:
                 return Votes((int(firsts.flat[pair]), int(seconds.flat[pair]), third), (1, 1, 1), 2)
         return None
 

@@ -20,7 +20,7 @@ from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.sat import splitting
 from cubecut.exact.sat.cadical import Solver, conflicts_in_a_slice
-from cubecut.exact.sat.outcomes import Abandoned, Model, Refuted, Unproved
+from cubecut.exact.sat.outcomes import Abandoned, Model, ProofTooLarge, Refuted
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.proofs import MalformedCertificate, Restriction
 from cubecut.proofs.checker import statement
@@ -137,10 +137,10 @@ def _decide(formula: Formula, effort: Effort) -> Generator[None, None, Model | R
             solver, is_proving = Solver(formula.clauses, with_proof=False), False
     if satisfiable:
         return solver.true_variables()
-    return Refuted(solver.trace().evidence(deadline)) if is_proving else Unproved()
+    return Refuted(solver.trace().evidence(deadline)) if is_proving else ProofTooLarge()
 
 
-def _ask_grid(grid: grid_encoding.Grid, kind: str, effort: Effort) -> Attempt:
+def _ask_grid(grid: grid_encoding.GridFormula, kind: str, effort: Effort) -> Attempt:
     outcome = yield from _decide(grid, effort)
     if isinstance(outcome, Refuted):
         return Refuted({"kind": kind, **outcome.evidence})

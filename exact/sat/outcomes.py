@@ -22,7 +22,7 @@ class Abandoned:
     """This attempt cannot lead to a bound."""
 
 
-class Unproved(Abandoned):
+class ProofTooLarge(Abandoned):
     """The solver finds no solution, but has no proof within the checker's limits."""
 
     REASON = "the SAT solver finds no solution, but its proof is past the checker's limits"

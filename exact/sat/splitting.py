@@ -20,7 +20,7 @@ import numpy as np
 
 from cubecut.exact.bounds.certify import Json
 from cubecut.exact.sat.cadical import Solver
-from cubecut.exact.sat.outcomes import Model, Refuted, Unproved
+from cubecut.exact.sat.outcomes import Model, ProofTooLarge, Refuted
 from cubecut.exact.sat.traces import packed
 from cubecut.proofs.checker.certificate import MAX_BYTES
 from cubecut.proofs.checker.cnf.formula import Formula
@@ -74,7 +74,7 @@ def flattened(formula: Formula) -> bytes:
 
 def by_cases(
     formula: Formula, place: Workplace, deadline: Deadline
-) -> Generator[None, None, Model | Refuted | Unproved]:
+) -> Generator[None, None, Model | Refuted | ProofTooLarge]:
     """Yields after each level of the tree of cases."""
     cnf = flattened(formula)
     folder = place.folder_for(cnf)
@@ -101,7 +101,7 @@ def by_cases(
             raise GaveUp(f"the proof needs more than {MAX_CASES} cases")
         yield
     if size > _MOST_BYTES:
-        return Unproved()
+        return ProofTooLarge()
     return Refuted({"cases": [{"assume": list(c), "packed": closed[c]} for c in sorted(closed)]})
 
 

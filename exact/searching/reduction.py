@@ -87,8 +87,10 @@ class Reduction:
 
     def __str__(self) -> str:
         parts = ["blocks " + ",".join(map(str, self.sizes))]
-        parts += ["through the origin"] * self.through_origin
-        parts += ["symmetry " + ",".join(map(str, self.symmetry))] * bool(self.symmetry)
+        if self.through_origin:
+            parts.append("through the origin")
+        if self.symmetry:
+            parts.append("symmetry " + ",".join(map(str, self.symmetry)))
         return "; ".join(parts)
 
 

@@ -10,7 +10,7 @@ from cubecut.exact.bounds.quantities import CUT, WIDTH
 from cubecut.exact.linear.units import fit_output
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.sat.attempt import Effort, ask_in_blocks, is_within_limits
-from cubecut.exact.sat.outcomes import Refuted, Unproved
+from cubecut.exact.sat.outcomes import ProofTooLarge, Refuted
 from cubecut.exact.searching.portfolio import Portfolio
 from cubecut.exact.searching.record import Record
 from cubecut.exact.searching.reduction import Reduction
@@ -134,8 +134,8 @@ def _prove(record: Record, named: Reduction | None, deadline: Deadline) -> Itera
             outcome = None
         except StopIteration as end:
             outcome = end.value
-        if isinstance(outcome, Unproved):
-            raise GaveUp(Unproved.REASON)
+        if isinstance(outcome, ProofTooLarge):
+            raise GaveUp(ProofTooLarge.REASON)
         if isinstance(outcome, Refuted):
             record.rule_out(quantity, sizes, outcome.evidence, deadline)
         elif isinstance(outcome, list) and not is_narrower:

@@ -23,7 +23,7 @@ _SAFE = 1 << 26
 
 
 @dataclass(frozen=True)
-class Tree:
+class CaseTree:
     """`nodes` are as in a certificate. `uses` has a bit for each corner whose case it needs."""
 
     nodes: list[Any]
@@ -65,7 +65,7 @@ class Cases:
         self._own = np.where(self._signs > 0, first, (1 << k) - 1 - first).tolist()
         self._blame, self._nodes = np.zeros(1 << n, int), 0
 
-    def search(self) -> Generator[None, None, Tree | Found | None]:
+    def search(self) -> Generator[None, None, CaseTree | Found | None]:
         """None if the tree would be too large."""
         size = self._rows.shape[1]
         start = _Basis(np.eye(size + 1, size, dtype=np.int64), 1, np.full(size, -1))
@@ -75,7 +75,9 @@ class Cases:
     def _case(self, x: int, own: int) -> list[int]:
         return [x << self._k | s for s in range(1 << self._k) if s & self._own[x] == own]
 
-    def _visit(self, basis: _Basis, rows: Integers) -> Generator[None, None, Tree | Found | None]:
+    def _visit(
+        self, basis: _Basis, rows: Integers
+    ) -> Generator[None, None, CaseTree | Found | None]:
         self._nodes += 1
         if self._nodes > MOST_NODES:
             return None
@@ -96,16 +98,16 @@ class Cases:
         cases = [own for own in range(1 << self._k) if not own & ~self._own[x]]
         for own in sorted(cases, key=lambda own: (own ^ active).bit_count()):
             tree = yield from self._visit(solved, np.append(rows, self._case(x, own)))
-            if not (isinstance(tree, Tree) and tree.uses >> x & 1):
+            if not (isinstance(tree, CaseTree) and tree.uses >> x & 1):
                 return tree
             trees[own] = tree
         nodes, uses = [x], 0
         for own in cases:
             nodes += trees[own].nodes
             uses |= trees[own].uses
-        return Tree(nodes, uses ^ 1 << x)
+        return CaseTree(nodes, uses ^ 1 << x)
 
-    def _leaf(self, multipliers: dict[int, int]) -> Tree:
+    def _leaf(self, multipliers: dict[int, int]) -> CaseTree:
         divisor = math.gcd(*multipliers.values())
         triples, uses = [], 0
         for row, multiplier in sorted(multipliers.items()):
@@ -113,7 +115,7 @@ class Cases:
             triples += [x, units, multiplier // divisor]
             uses |= bool(self._own[x]) << x
             self._blame[x] += 1
-        return Tree([triples], uses)
+        return CaseTree([triples], uses)
 
 
 def _solved(basis: _Basis, rows: Integers, labels: Integers) -> _Basis | dict[int, int]:

@@ -34,7 +34,8 @@ def trained(
         margins = (votes @ values + affine @ direct) * wanted
         if step % _STEPS_IN_A_SLICE == 0:
             least = np.where(wanted, margins, np.inf).min(axis=(1, 2))
-            if least[best := least.argmax()] > _LEAST_MARGIN:
+            best = least.argmax()
+            if least[best] > _LEAST_MARGIN:
                 return hidden[best], np.hstack([votes[best], affine[best]])
             yield
         errors = wanted * sigmoid(-margins)

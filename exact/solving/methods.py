@@ -12,7 +12,7 @@ from cubecut.exact.model import cube
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks.shallow import shallow_network
 from cubecut.exact.sat.attempt import MAX_PLANES, Attempt, Effort, ask, ask_shared
-from cubecut.exact.sat.outcomes import Refuted, Unproved
+from cubecut.exact.sat.outcomes import ProofTooLarge, Refuted
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.searching import polish
 from cubecut.exact.searching.portfolio import short_candidates
@@ -20,7 +20,7 @@ from cubecut.exact.searching.trial import MAX_PLANES as MOST_SEARCHED
 from cubecut.exact.searching.trial import Candidate, SearchProblem
 from cubecut.exact.solving import conversions, descent
 from cubecut.exact.solving.best import BestBounds
-from cubecut.exact.solving.cases import Cases, Found, Tree
+from cubecut.exact.solving.cases import Cases, CaseTree, Found
 from cubecut.exact.solving.faces import Face
 from cubecut.exact.solving.turns import Strategy, in_turns
 from cubecut.proofs.checker.cnf import shared_encoding
@@ -82,8 +82,8 @@ def _planes_unless_refuted(
 ) -> Generator[None, None, list[Plane] | None]:
     """A refutation goes straight to the bounds."""
     outcome = yield from attempt
-    if isinstance(outcome, Unproved):
-        raise GaveUp(Unproved.REASON)
+    if isinstance(outcome, ProofTooLarge):
+        raise GaveUp(ProofTooLarge.REASON)
     if isinstance(outcome, Refuted):
         evidence = face.lift_evidence(outcome.evidence, best.restriction, outcome.restriction)
         best.offer_lower(quantity, k + 1, evidence)
@@ -94,7 +94,7 @@ def by_cases(best: BestBounds, k: int) -> Strategy:
     """For ReLUs under one output. Each division into positive and negative units gets its turn."""
     if best.n > _MOST_INPUTS_FOR_CASES or k > _MOST_UNITS_FOR_CASES:
         return
-    outcomes: dict[int, Tree | Found | None] = {}
+    outcomes: dict[int, CaseTree | Found | None] = {}
 
     def search(positive: int) -> Strategy:
         cases = Cases(best.outputs[0], best.architecture.shortcuts, k, positive)
@@ -108,7 +108,7 @@ def by_cases(best: BestBounds, k: int) -> Strategy:
                 best.offer_network(rounded or conversions.completed(best, units))
                 return
         yield
-    trees = [tree.nodes for _, tree in sorted(outcomes.items()) if isinstance(tree, Tree)]
+    trees = [tree.nodes for _, tree in sorted(outcomes.items()) if isinstance(tree, CaseTree)]
     if len(trees) > k:
         best.offer_lower(WIDTH, k + 1, {"kind": "cases", "trees": trees})
 

@@ -48,7 +48,8 @@ def sweep(
     """
     require_workers(workers, scheduler)
     listed = targets if isinstance(targets, list) else [targets]
-    shared = replace(grid.shared, backend=choose_backend(grid.shared.backend))
+    backend = choose_backend(grid.shared.backend, filter(None, grid["activation"]))
+    shared = replace(grid.shared, backend=backend)
     plan = Plan(
         targets=[as_target(target, n) for target in listed],
         sources=_named_sources(sources, grid["activation"], shared.shortcuts),

@@ -31,7 +31,7 @@ _MOST_CALLS = 16 * MAX_LAYERS
 _PRECISIONS = {"float16": 2.0**-10, "bfloat16": 2.0**-7}
 
 
-class Step(NamedTuple):
+class Nesting(NamedTuple):
     """A layer within its model. `rank` counts the layers of the same `kind` before it."""
 
     name: str
@@ -44,7 +44,7 @@ class Described:
     """`weights` gives a layer's arrays in Keras's order, for the steps that lead down to it."""
 
     description: Json
-    weights: Callable[[Sequence[Step]], Sequence[Any]]
+    weights: Callable[[Sequence[Nesting]], Sequence[Any]]
 
 
 def from_description(model: Described) -> Reading:
@@ -59,7 +59,7 @@ def from_description(model: Described) -> Reading:
 
 
 def from_keras(model: Any) -> Reading:
-    def weights(path: Sequence[Step]) -> Any:
+    def weights(path: Sequence[Nesting]) -> Any:
         return reduce(lambda part, step: part.get_layer(step.name), path, model).get_weights()
 
     def forward(X: Floats) -> Floats:
@@ -145,11 +145,11 @@ class _Walk:
         self.graph = Graph(prod(_input_shape(model.description)))
         self._weights, self._calls = model.weights, 0
 
-    def model(self, description: Json, path: tuple[Step, ...], x: Any) -> list[Any]:
+    def model(self, description: Json, path: tuple[Nesting, ...], x: Any) -> list[Any]:
         config, seen = description["config"], Counter[str]()
-        parts: dict[str, tuple[Json, Step]] = {}
+        parts: dict[str, tuple[Json, Nesting]] = {}
         for entry in config["layers"]:
-            step = Step(entry["config"]["name"], _kind(entry), seen[_kind(entry)])
+            step = Nesting(entry["config"]["name"], _kind(entry), seen[_kind(entry)])
             seen[step.kind] += 1
             if parts.setdefault(step.name, (entry, step))[0] is not entry:
                 raise BadInput(f"two layers are named {brief(step.name)}")
@@ -188,7 +188,7 @@ class _Walk:
 
         return list(map(result, _references(config["output_layers"])))
 
-    def _call(self, entry: Json, path: tuple[Step, ...], args: list[Any], options: Json) -> Any:
+    def _call(self, entry: Json, path: tuple[Nesting, ...], args: list[Any], options: Json) -> Any:
         self._calls = require_integer("the number of layers", self._calls + 1, 1, _MOST_CALLS)
         name, kind, _ = path[-1]
         with naming(f"the model's {kind} ({name})"):

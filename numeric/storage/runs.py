@@ -16,7 +16,6 @@ from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.storage.networks import network_from_json, network_json
 from cubecut.numeric.storage.targets import target_from_json, target_json
 from cubecut.numeric.training.history import Event, History, OutputFlip, PlaneEvent, Readings
-from cubecut.numeric.training.layout import TRAINABLE
 from cubecut.numeric.training.settings import Settings
 from cubecut.runtime.errors import BadInput, brief, require_integer
 from cubecut.runtime.files import PathLike, read_json, reading
@@ -178,7 +177,7 @@ def _require_consistent(run: TrainingRun) -> None:
     for target in filter(None, (run.data, run.old_task, run.test, run.sampled_from)):
         if target.n != run.layout.n or len(target.names) > run.layout.outputs:
             raise ValueError(f"{target.name} does not fit its network")
-    if len(run.all_heads.names) != run.layout.outputs or run.layout.activation not in TRAINABLE:
+    if len(run.all_heads.names) != run.layout.outputs or not run.layout.operation.is_trainable:
         raise ValueError("its network does not fit its task")
     if run.settings and run.settings.batch:
         require_integer("the batch", run.settings.batch, 1, len(run.watch.samples))

@@ -20,7 +20,7 @@ _WORK_BETWEEN_INTERRUPTS = 2_000_000
 
 
 @dataclass(frozen=True)
-class Ending:
+class LastState:
     """`start` and `final` are parameters. `forgotten_at` is known for a second head."""
 
     start: Floats
@@ -39,7 +39,7 @@ def trains_together(experiment: Experiment) -> bool:
     return experiment.settings.backend == "numba" and not differs
 
 
-def train_many(experiment: Experiment, seeds: Sequence[int]) -> Iterator[Ending]:
+def train_many(experiment: Experiment, seeds: Sequence[int]) -> Iterator[LastState]:
     """What `train` gives for each seed, to the bit."""
     if experiment.settings.backend == "numba" and not has_numba():
         raise BadInput(
@@ -59,9 +59,9 @@ def train_many(experiment: Experiment, seeds: Sequence[int]) -> Iterator[Ending]
             yield from _together(experiment, watch, batch)
 
 
-def _alone(experiment: Experiment, seed: int) -> Ending:
+def _alone(experiment: Experiment, seed: int) -> LastState:
     run, size = run_experiment(experiment, seed), experiment.layout.size
-    return Ending(
+    return LastState(
         run.snapshots[0, :size].copy(),
         run.snapshots[-1, :size].copy(),
         run.watch,
@@ -72,7 +72,7 @@ def _alone(experiment: Experiment, seed: int) -> Ending:
     )
 
 
-def _together(experiment: Experiment, watch: Watch, seeds: Sequence[int]) -> Iterator[Ending]:
+def _together(experiment: Experiment, watch: Watch, seeds: Sequence[int]) -> Iterator[LastState]:
     from cubecut.numeric.training.numba_kernel import LANES, advance_many
 
     layout, settings, epochs = experiment.layout, experiment.settings, experiment.epochs
@@ -87,6 +87,6 @@ def _together(experiment: Experiment, watch: Watch, seeds: Sequence[int]) -> Ite
         if largest < MAX_WEIGHT and np.isfinite(state).all():
             own, threshold = (None if epoch == epochs else int(epoch) + 1 for epoch in wrong)
             solved_at = Readings(own, threshold if layout.has_steps else None)
-            yield Ending(start, state[: layout.size].copy(), watch, solved_at)
+            yield LastState(start, state[: layout.size].copy(), watch, solved_at)
         else:  # a run of its own stops at the last sound epoch
             yield _alone(experiment, seed)

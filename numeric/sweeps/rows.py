@@ -18,7 +18,7 @@ from cubecut.numeric.inspection.splits import Splits, splits_of
 from cubecut.numeric.runs.curves import mean_loss
 from cubecut.numeric.storage.networks import parameters_json
 from cubecut.numeric.storage.sweeps import columns_of
-from cubecut.numeric.sweeps.batch import Ending, train_many
+from cubecut.numeric.sweeps.batch import LastState, train_many
 from cubecut.numeric.training.experiment import Experiment
 from cubecut.numeric.training.grid import Group
 from cubecut.numeric.training.layout import Layout, Weights
@@ -46,7 +46,7 @@ def compute_rows(group: Group, number: int, first_row: int, seeds: range) -> byt
     return csv_text(rows).encode()
 
 
-def _scores(ending: Ending, loss: str) -> dict[str, Any]:
+def _scores(ending: LastState, loss: str) -> dict[str, Any]:
     watch, final = ending.watch, ending.final
     layout, samples, old = watch.layout, watch.samples, watch.old
     logits = layout.logits(final, samples.X)
@@ -66,7 +66,7 @@ def _scores(ending: Ending, loss: str) -> dict[str, Any]:
     }
 
 
-def _outcomes(experiment: Experiment, endings: list[Ending]) -> Iterator[dict[str, Any]]:
+def _outcomes(experiment: Experiment, endings: list[LastState]) -> Iterator[dict[str, Any]]:
     """How each network reads as steps. Rows of the other networks have only that score."""
     layout = experiment.layout
     if not layout.has_steps:
@@ -79,7 +79,7 @@ def _outcomes(experiment: Experiment, endings: list[Ending]) -> Iterator[dict[st
             yield {"correct_threshold": right}
 
 
-def _as_steps(layout: Layout, endings: list[Ending], target: Target) -> Iterator[dict[str, Any]]:
+def _as_steps(layout: Layout, endings: list[LastState], target: Target) -> Iterator[dict[str, Any]]:
     """Only exact values are computed across networks, since rounding could depend on the batch."""
     X, wanted = target.arrays()
     function, width, rows = target.function, layout.width, len(X)

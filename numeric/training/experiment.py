@@ -41,7 +41,7 @@ class Experiment:
         # Rows that the user gave are trained in their own coordinates, and the network follows.
         if not target.rows:
             target = target.in_coding(recipe.layout.inputs)
-        settings = _settings(target, options)
+        settings = _settings(target, layout.activation, options)
         require_integer("the batch", settings.batch or 1, 1, rows)
         epochs = default_epochs(target) if options.epochs is None else options.epochs
         experiment = cls(target, source, recipe, settings, epochs, options)
@@ -118,7 +118,7 @@ def _layout(target: Target, source: Source, options: Options) -> Layout:
     )
 
 
-def _settings(target: Target, options: Options) -> Settings:
+def _settings(target: Target, activation: str, options: Options) -> Settings:
     """Plain descent is too slow on points, so they get Adam."""
     optimizer = options.optimizer or ("gd" if target.is_boolean else "adam")
     lr = 0.02 if not target.is_boolean and optimizer == "adam" else 0.1
@@ -126,7 +126,7 @@ def _settings(target: Target, options: Options) -> Settings:
         loss=options.loss or "bce",
         optimizer=optimizer,
         lr=lr if options.lr is None else options.lr,
-        backend=choose_backend(options.backend),
+        backend=choose_backend(options.backend, [activation]),
         weight_decay=options.weight_decay,
         batch=options.batch,
     )

@@ -16,7 +16,6 @@ from cubecut.exact.networks.activations import (
 from cubecut.exact.networks.steps import with_logits
 from cubecut.runtime.errors import BadInput, require_choice
 
-TRAINABLE = tuple(name for name, each in ACTIVATIONS.items() if each.is_trainable)
 # What the file with W1, b1, w2 and b2 can hold.
 W1_ACTIVATIONS, MAX_W1_UNITS = ("sigmoid", "relu"), 512
 
@@ -162,4 +161,5 @@ def require_trainable(activation: str) -> None:
             "a step has no gradient, so it cannot be trained; train sigmoids, whose threshold "
             "reading has steps"
         )
-    require_choice("the activation to train", activation, TRAINABLE)
+    trainable = [name for name, each in ACTIVATIONS.items() if each.is_trainable]
+    require_choice("the activation to train", activation, trainable)

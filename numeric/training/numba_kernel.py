@@ -16,14 +16,13 @@ from numba.extending import intrinsic, models, overload, register_model
 from cubecut.exact.model.cube import Flags
 from cubecut.exact.networks.activations import Floats
 from cubecut.numeric.training.batches import Batches, batches
-from cubecut.numeric.training.settings import Settings
+from cubecut.numeric.training.settings import COMPILED_ACTIVATIONS, LOSSES, Settings
 from cubecut.numeric.training.watch import Watch
 from cubecut.runtime.compiled import compiled
 
 LANES = 16
 MOMENTUM, SMOOTHING, EPSILON = 0.9, 0.999, 1e-8
 _TILE = 16
-_ACTIVATIONS, _LOSSES = ("sigmoid", "relu", "tanh", "leaky_relu"), ("bce", "mse", "hinge")
 _SIGMOID, _RELU, _TANH, _LEAKY = range(4)
 _BCE, _MSE, _HINGE = range(3)
 _LEAK = 0.01
@@ -232,8 +231,8 @@ def _lesson(watch: Watch, settings: Settings) -> tuple[Floats, Floats, _Method]:
         layout.outputs,
         layout.outputs - watch.kept_heads,
         layout.shortcuts,
-        _ACTIVATIONS.index(layout.activation),
-        _LOSSES.index(settings.loss),
+        COMPILED_ACTIVATIONS.index(layout.activation),
+        LOSSES.index(settings.loss),
         settings.optimizer == "sgd",
         settings.optimizer == "adam",
         settings.lr,

@@ -1,5 +1,6 @@
 """How a network is trained."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cubecut.exact.networks.targets import Target
@@ -9,9 +10,15 @@ from cubecut.runtime.errors import BadInput, require_choice, require_integer, re
 LOSSES = ("bce", "mse", "hinge")
 OPTIMIZERS = ("gd", "sgd", "adam")
 BACKENDS = ("numpy", "numba")
+COMPILED_ACTIVATIONS = ("sigmoid", "relu", "tanh", "leaky_relu")
+"""Those that the Numba kernel has, in the order of its numbers for them."""
 
 
-def choose_backend(backend: str | None) -> str:
+def choose_backend(backend: str | None, activations: Iterable[str]) -> str:
+    if missing := set(activations) - set(COMPILED_ACTIVATIONS):
+        if backend == "numba":
+            raise BadInput(f"the numba back end has no {min(missing)} units")
+        return backend or "numpy"
     if backend == "numba" and not has_numba():
         raise BadInput("the numba back end needs cubecut's extra 'fast'")
     return backend or ("numba" if has_numba() else "numpy")

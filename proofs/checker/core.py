@@ -68,12 +68,12 @@ def check(certificate: Certificate, *, heartbeat: Callable[[], None] = lambda: N
 
 def begin(
     certificate: Certificate, heartbeat: Callable[[], None] = lambda: None
-) -> "Findings | LayeredFindings | WidthFindings":
+) -> "PlaneFindings | LayeredFindings | WidthFindings":
     """What the certificate is about, with no claim verified yet."""
     if is_layered(certificate):
         kind = WidthFindings if "architecture" in certificate.document else LayeredFindings
         return kind(certificate.document, heartbeat)
-    return Findings(read_problem(certificate, heartbeat))
+    return PlaneFindings(read_problem(certificate, heartbeat))
 
 
 def is_layered(certificate: Certificate) -> bool:
@@ -104,7 +104,7 @@ def read_problem(certificate: Certificate, heartbeat: Callable[[], None] = lambd
     return Problem(Function.read(document["function"]), restriction, heartbeat)
 
 
-class Findings:
+class PlaneFindings:
     """The claims verified so far."""
 
     def __init__(self, problem: Problem) -> None:
@@ -198,7 +198,7 @@ class Findings:
         encoding = clausal.formula_in_blocks(self.problem, claim)
         refutes(encoding, claim["evidence"], self.problem.heartbeat)
         k, runs = claim["k"], pairwise(accumulate(claim["blocks"], initial=0))
-        blocks = ", ".join(f"x{a + 1}" + f"..x{b}" * (b > a + 1) for a, b in runs)
+        blocks = ", ".join(f"x{a + 1}..x{b}" if b > a + 1 else f"x{b}" for a, b in runs)
         self.rules_out_network = True
         none = f"no threshold network with {k} or fewer hidden units computes it"
         if claim["for"] == "cut_number":  # the CNF obeys no restriction, so ties are no way out

@@ -45,7 +45,8 @@ class LayeredFindings:
         if "units" in claim:
             units = sorted({self._unit(entry) for entry in array(claim["units"], "units")})
             names = ", ".join(f"{layer}.{unit}" for layer, unit in units[:_MOST_NAMED])
-            names += ", .." * (len(units) > _MOST_NAMED)
+            if len(units) > _MOST_NAMED:
+                names += ", .."
             network = network.only(set(units))
             scope = f"with every hidden unit set to 0 but {len(units)} (layer.unit: {names}), "
         self.margin = branching.right(network, self.target, claim["evidence"], self.heartbeat)

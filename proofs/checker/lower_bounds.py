@@ -11,7 +11,8 @@ MAX_NESTING = 6
 
 
 def range_text(lower: int | None, upper: int | None) -> str:
-    sides = [f"at least {lower}"] * (lower is not None) + [f"at most {upper}"] * (upper is not None)
+    bounds = {"at least": lower, "at most": upper}
+    sides = [f"{side} {bound}" for side, bound in bounds.items() if bound is not None]
     return f"exactly {lower}" if lower == upper else " and ".join(sides)
 
 
@@ -25,7 +26,9 @@ def too_few(problem: Problem, quantity: str, k: int, evidence: Any, depth: int =
     """Verify that `k` planes cannot cut every required edge, or `k` units compute the function."""
     within_limit(depth, MAX_NESTING, "the nesting of evidence")
     kinds = ["face", "relaxed", "clausal", "grid", "farkas", "chains", "cover"]
-    kind = tag(evidence, "this evidence", "kind", kinds + ["not_constant"] * (quantity == "width"))
+    if quantity == "width":
+        kinds.append("not_constant")
+    kind = tag(evidence, "this evidence", "kind", kinds)
     if kind in ("face", "relaxed"):
         easier = reduction.reduce(problem, evidence)
         too_few(easier, quantity, k, evidence["evidence"], depth + 1)

@@ -77,7 +77,9 @@ class Function:
         text = f"the {self.n}-input function {self._table_text(self.ones)}"
         if self.specified_count < 1 << self.n:
             return f"{text}, specified at the corners {self._table_text(self.ones | self.zeros)}"
-        return text + " (a parity of all its inputs)" * (self.required_count == self.edge_count)
+        if self.required_count == self.edge_count:
+            text += " (a parity of all its inputs)"
+        return text
 
     def _table_text(self, corners: int) -> str:
         text = f"0x{corners:0{_hex_digits(self.n)}x}"
@@ -143,7 +145,8 @@ class Restriction:
             "max_weight": f"with integer weights of size at most {self.max_weight}",
         }
         chosen = [phrase for key, phrase in phrases.items() if key in self.to_json()]
-        chosen += ["with any bias"] * bool(self.max_weight and not self.through_origin)
+        if self.max_weight and not self.through_origin:
+            chosen.append("with any bias")
         return "planes " + ", ".join(chosen) if chosen else "all planes"
 
 

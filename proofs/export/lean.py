@@ -68,9 +68,12 @@ def lean_source(certificate: Certificate) -> str | None:
     function, restriction = problem.function, problem.restriction
     within_limit(function.n, MAX_INPUTS, "the number of inputs for Lean")
     conditions = ["p.w.length == n"]
-    conditions += [f"p.w.all (·.natAbs ≤ {restriction.max_weight})"] * bool(restriction.max_weight)
-    conditions += ["p.b == 0"] * restriction.through_origin
-    conditions += ["p.w.all (0 ≤ ·)"] * restriction.nonnegative
+    if restriction.max_weight:
+        conditions.append(f"p.w.all (·.natAbs ≤ {restriction.max_weight})")
+    if restriction.through_origin:
+        conditions.append("p.b == 0")
+    if restriction.nonnegative:
+        conditions.append("p.w.all (0 ≤ ·)")
     claims = enumerate(certificate.document["claims"], 1)
     theorems = [text for number, claim in claims if (text := _theorem(claim, number))]
     if not theorems:

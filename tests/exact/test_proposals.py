@@ -39,4 +39,7 @@ def test_strides_spare_the_units_that_single_steps_spare(seed):
     for h in np.argsort(abs(votes)):
         others = frozenset(splits[g] for g in kept - {h})
         kept -= {h} if needs._has_output_unit(others, ones, 24, NEVER) else set()
-    assert needs.needed_units(splits, ones, 24, votes.tolist(), NEVER) == (tuple(sorted(kept)), ())
+    assert needs.needed_units(splits, needs.Demand((ones,), (), 24), votes.tolist(), NEVER) == (
+        tuple(sorted(kept)),
+        (),
+    )

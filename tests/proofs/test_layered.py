@@ -24,7 +24,7 @@ from cubecut import proofs
 from cubecut.exact import Layer, LayeredNetwork
 from cubecut.exact.proving.statements import layered_certificate, network_json
 from cubecut.proofs.checker.networks.activations import sigmoid_between
-from cubecut.proofs.checker.networks.faces import Bounds, Hints
+from cubecut.proofs.checker.networks.faces import FaceRanges, Hints
 from cubecut.proofs.checker.networks.network import Network, rescaled
 
 
@@ -192,7 +192,7 @@ def test_a_bound_is_below_every_corner_of_its_face(seed):
     inside = [x for x in corners(4) if all(a in (0, b) for a, b in zip(face, x, strict=True))]
     least = min(np.dot(weights, true_outputs(network, x, units)) for x in inside)
     for hints in (None, *(random_hints(face.count(0), stated.widths[1], chance) for _ in range(3))):
-        bound = Bounds(layers, face, lambda: None).least(weights, hints)
+        bound = FaceRanges(layers, face, lambda: None).least(weights, hints)
         assert Fraction(bound, layers[-1].scale) <= least + Fraction(1, 2**250)
 
 

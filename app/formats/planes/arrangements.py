@@ -13,7 +13,7 @@ from cubecut.exact.notation.planes import Equation, planes_from_json, planes_of
 from cubecut.formats.lines import at_line
 from cubecut.formats.networks import network_in
 from cubecut.formats.planes.lists import Row
-from cubecut.formats.planes.text import Block, Header, read_blocks
+from cubecut.formats.planes.text import Header, Passage, read_blocks
 from cubecut.runtime.errors import BadInput, argument, brief, require_choice, require_integer
 from cubecut.runtime.files import PathLike, read_json, read_text, reading
 
@@ -105,7 +105,7 @@ def _from_json(document: Any, inputs: str) -> PlaneSet:
 
 
 def _plane_set(
-    block: Block, bias: str, inputs: str, known_names: Sequence[str], labels: bool | None
+    block: Passage, bias: str, inputs: str, known_names: Sequence[str], labels: bool | None
 ) -> PlaneSet:
     _require_alike(block)
     values = [entry.value for entry in block.entries]
@@ -136,7 +136,7 @@ def _bias_under(header: Header | None, width: int, bias: str) -> str:
     return "none" if header and width == header.n else bias
 
 
-def _require_alike(block: Block) -> None:
+def _require_alike(block: Passage) -> None:
     first = block.entries[0]
     for entry in block.entries:
         if type(entry.value) is not type(first.value):

@@ -38,18 +38,18 @@ class Entry:
 
 
 @dataclass
-class Block:
+class Passage:
     line: int
     header: Header | None = None
     entries: list[Entry] = field(default_factory=list)
     columns: Columns | None = None
 
 
-def read_blocks(text: str, labels: bool | None) -> list[Block]:
+def read_blocks(text: str, labels: bool | None) -> list[Passage]:
     """A header, a blank line or a nested list starts one, unless the last header promised more."""
     typed, columns = _typed_paragraphs(text)
     paragraphs = _paragraphs(typed, labels)
-    blocks: list[Block] = []
+    blocks: list[Passage] = []
     for paragraph, after in zip(paragraphs, [*paragraphs[1:], []], strict=False):
         for position, entry in enumerate(paragraph):
             following = paragraph[position + 1 : position + 1 + _LOOKAHEAD]
@@ -59,7 +59,7 @@ def read_blocks(text: str, labels: bool | None) -> list[Block]:
             waiting = last and last.header and len(last.entries) < (last.header.planes or 1)
             if header or not (position or waiting):
                 lasting = last.header if last and last.header and not last.header.planes else None
-                blocks.append(Block(entry.line, header or lasting, columns=columns))
+                blocks.append(Passage(entry.line, header or lasting, columns=columns))
             if not header:
                 blocks[-1].entries.append(entry)
     if empty := [block for block in blocks if not block.entries]:
@@ -122,7 +122,8 @@ def _paragraphs(typed_paragraphs: list[list[Line]], labels: bool | None) -> list
                 paragraphs.append([])
             else:
                 paragraphs[-1] += [Entry(k, row, label) for k, row in listed.groups[0]]
-                flat_lists += [number] * bool(_LIST.match(typed))
+                if _LIST.match(typed):
+                    flat_lists.append(number)
     if flat_lists and any(entry.is_nested for entries in paragraphs for entry in entries):
         raise BadInput(
             f"line {flat_lists[0]}: this list stands beside a nested one; if it holds the biases, "
@@ -138,13 +139,15 @@ def _typed_paragraphs(text: str) -> tuple[list[list[Line]], Columns | None]:
     columns, has_planes = None, False
     for line in _whole_lines(text):
         if not line.text.strip("[]() ") or line.text.startswith("```"):
-            paragraphs += [[]] * bool(paragraphs[-1])
+            if paragraphs[-1]:
+                paragraphs.append([])
         elif has_planes or not _is_title(line):
             paragraphs[-1].append(line)
             has_planes = has_planes or not _NAMED_HEADER.fullmatch(line.text)
         else:
             columns = columns_in(line) or columns
-            titles += [line] * bool(line.label)
+            if line.label:
+                titles.append(line)
     kinds = {_unnumbered(line.label) for paragraph in paragraphs for line in paragraph}
     if broken := [title for title in titles if _unnumbered(title.label) in kinds]:
         raise BadInput(f"line {broken[0].number}: {brief(broken[0].text)} is no row or equation")

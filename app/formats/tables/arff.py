@@ -4,7 +4,7 @@ import io
 import math
 import re
 
-from cubecut.formats.tables.sheet import Column, Sheet
+from cubecut.formats.tables.sheet import Sheet, SheetColumn
 from cubecut.runtime.errors import BadInput
 
 
@@ -26,7 +26,7 @@ def read_arff(text: str) -> Sheet:
     if not len(rows):
         raise BadInput("there are no rows in it")
     columns = [
-        Column(number, name.strip("'\""), list(map(_text, rows[name].tolist())))
+        SheetColumn(number, name.strip("'\""), list(map(_text, rows[name].tolist())))
         for number, name in enumerate(meta.names(), 1)
     ]
     return Sheet(columns, range(1, len(rows) + 1), noun="data row")

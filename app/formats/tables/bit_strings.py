@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from cubecut.formats.lines import Selection
 from cubecut.formats.tables import cells
-from cubecut.formats.tables.sheet import Column, Sheet
+from cubecut.formats.tables.sheet import Sheet, SheetColumn
 from cubecut.runtime.errors import argument
 
 
-def with_single_bits(sheet: Sheet, selection: Selection) -> tuple[Sheet, list[Column]]:
+def with_single_bits(sheet: Sheet, selection: Selection) -> tuple[Sheet, list[SheetColumn]]:
     """The sheet with a column for each bit, and the columns that were split."""
     *firsts, last = sheet.columns
     firsts = [_padded(column, sheet, selection.n) for column in firsts]
@@ -49,7 +49,7 @@ def with_single_bits(sheet: Sheet, selection: Selection) -> tuple[Sheet, list[Co
     return replace(sheet, columns=columns, outputs=outputs), strings
 
 
-def _is_strings(column: Column, *, is_only_input: bool) -> bool:
+def _is_strings(column: SheetColumn, *, is_only_input: bool) -> bool:
     """Elsewhere, 10 and 11 are classes or numbers. Nor is -1 a string."""
     texts = list(map(cells.plain, column.distinct))
     if len(set(map(len, texts))) > 1 or len(texts[0]) < 2 or not all(map(cells.is_bits, texts)):
@@ -58,7 +58,7 @@ def _is_strings(column: Column, *, is_only_input: bool) -> bool:
     return texts != ["-1"] and (is_only_input or not are_numbers)
 
 
-def _padded(column: Column, sheet: Sheet, n: int | None) -> Column:
+def _padded(column: SheetColumn, sheet: Sheet, n: int | None) -> SheetColumn:
     """A spreadsheet drops leading zeros, and what is left could be numbers."""
     if len(sheet.columns) > 2:
         return column
@@ -74,7 +74,7 @@ def _padded(column: Column, sheet: Sheet, n: int | None) -> Column:
     return replace(column, cells=[cell.zfill(n) for cell in column.cells])
 
 
-def _bits(column: Column, is_only: bool) -> list[Column]:
+def _bits(column: SheetColumn, is_only: bool) -> list[SheetColumn]:
     """A name of as many letters, as ABC, names each bit."""
     texts, name = list(map(cells.plain, column.cells)), column.name
     size = len(texts[0])
@@ -90,4 +90,4 @@ def _bits(column: Column, is_only: bool) -> list[Column]:
         names = [
             f"x{j}" if is_only and name else name and f"{name}_{j}" for j in range(1, size + 1)
         ]
-    return [Column(column.number, names[j], [text[j] for text in texts]) for j in range(size)]
+    return [SheetColumn(column.number, names[j], [text[j] for text in texts]) for j in range(size)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cubecut.formats.tables import cells
-from cubecut.formats.tables.sheet import Column, Sheet
+from cubecut.formats.tables.sheet import Sheet, SheetColumn
 from cubecut.proofs.checker.networks.target import MAX_OUTPUTS
 from cubecut.runtime.errors import BadInput, argument, brief, counted, require_integer
 
@@ -23,14 +23,14 @@ class Targets:
     positive: str | None = None
 
 
-def several_classes(sheet: Sheet, column: Column) -> list[str]:
+def several_classes(sheet: Sheet, column: SheetColumn) -> list[str]:
     """In order, if there are more than two."""
     texts = {kind: cell for cell, kind in _classes(sheet, column).items()}
     count = require_integer(f"the number of classes in {column}", len(texts), 0, MAX_OUTPUTS)
     return [texts[kind] for kind in sorted(texts)] if count > 2 else []
 
 
-def targets_of(sheet: Sheet, column: Column, positive: str | int | None) -> Targets:
+def targets_of(sheet: Sheet, column: SheetColumn, positive: str | int | None) -> Targets:
     classes = _classes(sheet, column)
     kinds = sorted(set(classes.values()))
     if not kinds:
@@ -70,7 +70,7 @@ def _class_of(cell: str, *, as_word: bool) -> Any:
     return cells.plain(cell) if as_word else cells.number(cell)
 
 
-def _classes(sheet: Sheet, column: Column) -> dict[str, Any]:
+def _classes(sheet: Sheet, column: SheetColumn) -> dict[str, Any]:
     """All numbers, or all words: a word among numbers is a mistake, and no class."""
     given = [cell for cell in column.distinct if cells.plain(cell) not in _DONT_CARE]
     words = [cell for cell in given if cells.number(cell) is None]

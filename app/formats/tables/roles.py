@@ -11,7 +11,7 @@ from cubecut.exact.model import cube
 from cubecut.formats.lines import Selection, pick_outputs
 from cubecut.formats.tables import cells
 from cubecut.formats.tables.cells import TARGET_NAME
-from cubecut.formats.tables.sheet import Column, Sheet
+from cubecut.formats.tables.sheet import Sheet, SheetColumn
 from cubecut.runtime.errors import BadInput, argument, brief, listed
 
 _OUTPUT_NAME = re.compile(f"{TARGET_NAME.pattern}|y|[yf]_?[0-9]+", re.IGNORECASE)
@@ -24,14 +24,14 @@ _MOST_NAMED = 8
 class Roles:
     """`outputs` holds the `targets` too. `doubt` names another reading that the rows allow."""
 
-    inputs: list[Column]
-    targets: list[Column]
-    outputs: list[Column]
-    labels: list[Column]
+    inputs: list[SheetColumn]
+    targets: list[SheetColumn]
+    outputs: list[SheetColumn]
+    labels: list[SheetColumn]
     doubt: str | None = None
 
 
-def named(columns: Sequence[Column]) -> str:
+def named(columns: Sequence[SheetColumn]) -> str:
     if not any(column.name for column in columns) and len(columns) > 1:
         return "columns " + _shortened([str(column.number) for column in columns])
     return _shortened(list(map(str, columns)))
@@ -73,7 +73,7 @@ def roles_of(sheet: Sheet, selection: Selection) -> Roles:
     return Roles(_in_order(inputs), targets, outputs, labels, doubt)
 
 
-def _by_name(columns: list[Column], name: str) -> Column | None:
+def _by_name(columns: list[SheetColumn], name: str) -> SheetColumn | None:
     for matches in (
         [column for column in columns if column.name == name],
         [column for column in columns if column.name.lower() == name.lower()],
@@ -87,7 +87,7 @@ def _by_name(columns: list[Column], name: str) -> Column | None:
     return None
 
 
-def _chosen(columns: list[Column], words: Sequence[str | int]) -> list[Column]:
+def _chosen(columns: list[SheetColumn], words: Sequence[str | int]) -> list[SheetColumn]:
     """Names, numbers from 1, or ranges such as 1-3."""
     chosen = []
     for word in (str(word).strip() for word in words):
@@ -105,7 +105,7 @@ def _chosen(columns: list[Column], words: Sequence[str | int]) -> list[Column]:
     return chosen
 
 
-def _targets(outputs: list[Column], selection: Selection) -> list[Column]:
+def _targets(outputs: list[SheetColumn], selection: Selection) -> list[SheetColumn]:
     """A number counts the outputs. One that is too large for that counts all columns."""
     text = str(selection.output).strip()
     if re.fullmatch("[0-9]{1,9}", text) and not any(column.name == text for column in outputs):
@@ -119,7 +119,7 @@ def _targets(outputs: list[Column], selection: Selection) -> list[Column]:
         raise BadInput(f"{error}{remedy}") from None
 
 
-def _labels(columns: list[Column]) -> list[Column]:
+def _labels(columns: list[SheetColumn]) -> list[SheetColumn]:
     """Remarks, and what only numbers or names the rows. Two columns must be left."""
     labels = [column for i, column in enumerate(columns) if _is_remark(column, columns[:i])]
     for column in columns:
@@ -129,7 +129,7 @@ def _labels(columns: list[Column]) -> list[Column]:
     return labels
 
 
-def _is_remark(column: Column, before: list[Column]) -> bool:
+def _is_remark(column: SheetColumn, before: list[SheetColumn]) -> bool:
     """Words could be classes, unless their name or an earlier target says not."""
     names = [other.name.lower() for other in before]
     after_target = any(map(TARGET_NAME.fullmatch, names)) or ("y" in names and "x" not in names)
@@ -143,7 +143,7 @@ def _is_remark(column: Column, before: list[Column]) -> bool:
     return all(cells.number(cell) is None for cell in column.distinct)
 
 
-def _marks_rows(column: Column, others: list[Column]) -> bool:
+def _marks_rows(column: SheetColumn, others: list[SheetColumn]) -> bool:
     count, is_first = len(column.cells), column.number < others[0].number
     if len(column.distinct) < count or _OUTPUT_NAME.fullmatch(column.name):
         return False
@@ -175,7 +175,7 @@ def _marks_rows(column: Column, others: list[Column]) -> bool:
     return len(set(cells.terms([other.cells for other in others[:-1]]))) == count
 
 
-def _is_coordinate(column: Column, others: list[Column]) -> bool:
+def _is_coordinate(column: SheetColumn, others: list[SheetColumn]) -> bool:
     """In x1, x2 and in x, y, points may well be given at 1, 2, 3."""
     return not all(map(_is_boolean, others[:-1])) and any(
         (column.name, other.name) == ("x", "y") or _share_a_stem(column, other)
@@ -183,17 +183,19 @@ def _is_coordinate(column: Column, others: list[Column]) -> bool:
     )
 
 
-def _share_a_stem(*columns: Column) -> bool:
+def _share_a_stem(*columns: SheetColumn) -> bool:
     """As f1 and f2 do."""
     matches = [re.fullmatch(r"(\D+)[0-9]+", column.name) for column in columns]
     return all(matches) and len({match[1] for match in matches if match}) == 1
 
 
-def _is_boolean(column: Column) -> bool:
+def _is_boolean(column: SheetColumn) -> bool:
     return all(map(cells.is_boolean, column.distinct))
 
 
-def _usual_outputs(columns: list[Column], marked: int | None, *, has_choice: bool) -> list[Column]:
+def _usual_outputs(
+    columns: list[SheetColumn], marked: int | None, *, has_choice: bool
+) -> list[SheetColumn]:
     """By a mark in the drawing, by their names, or as what follows a full list of corners."""
     if marked and marked < len(columns):
         return columns[-marked:]
@@ -216,13 +218,13 @@ def _usual_outputs(columns: list[Column], marked: int | None, *, has_choice: boo
     return outputs
 
 
-def _stands_apart(columns: list[Column]) -> bool:
+def _stands_apart(columns: list[SheetColumn]) -> bool:
     """The first name from all the others, as in Q, A, B."""
     return len(columns) > 2 and _is_series(columns[1:]) and not _is_series(columns)
 
 
-def _named_outputs(columns: list[Column]) -> list[Column]:
-    def is_output(column: Column) -> bool:  # f2 is none in f1,f2,y
+def _named_outputs(columns: list[SheetColumn]) -> list[SheetColumn]:
+    def is_output(column: SheetColumn) -> bool:  # f2 is none in f1,f2,y
         return bool(_OUTPUT_NAME.fullmatch(column.name)) and not _share_a_stem(columns[0], column)
 
     if ending := list(takewhile(is_output, columns[:0:-1]))[::-1]:
@@ -238,7 +240,7 @@ def _named_outputs(columns: list[Column]) -> list[Column]:
     return columns[:1] if TARGET_NAME.fullmatch(first) or is_y or is_f else []
 
 
-def _outputs_around(columns: list[Column], target: Column) -> list[Column]:
+def _outputs_around(columns: list[SheetColumn], target: SheetColumn) -> list[SheetColumn]:
     """What stands to the right of a target is no input, unless the target comes first."""
     position = columns.index(target)
     rest, full = columns[position + 1 :], _corner_list(columns[:position:-1])
@@ -257,7 +259,7 @@ def _outputs_around(columns: list[Column], target: Column) -> list[Column]:
     return columns[position if _is_series(before) else _corner_list(before) or position :]
 
 
-def _corner_list(columns: list[Column]) -> int:
+def _corner_list(columns: list[SheetColumn]) -> int:
     """How many of the first columns list every corner exactly once; 0 unless at least two do."""
     bits = list(takewhile(_is_boolean, columns))
     sizes = [1] * len(bits[0].cells) if bits else []
@@ -271,14 +273,14 @@ def _corner_list(columns: list[Column]) -> int:
     return 0
 
 
-def _covers_cube(columns: list[Column]) -> bool:
+def _covers_cube(columns: list[SheetColumn]) -> bool:
     terms = set(cells.terms([column.cells for column in columns]))
     if not any("-" in term for term in terms):
         return len(terms) == 1 << len(columns)
     return reduce(or_, map(cube.subcube, terms)) == cube.everywhere(len(columns))
 
 
-def _is_series(columns: list[Column]) -> bool:
+def _is_series(columns: list[SheetColumn]) -> bool:
     """As a, b, c and x1, x2, x3 are: such names belong together."""
     parts = [re.fullmatch(r"(.*?)([0-9]{1,9})|()(.)", column.name.lower()) for column in columns]
     keys = [(m[1], int(m[2])) if m[2] else ("", ord(m[4])) for m in parts if m]
@@ -290,7 +292,7 @@ def _is_series(columns: list[Column]) -> bool:
     )
 
 
-def _in_order(inputs: list[Column]) -> list[Column]:
+def _in_order(inputs: list[SheetColumn]) -> list[SheetColumn]:
     """x2 is x2, wherever it stands."""
     numbered = {f"x{j}": j for j in range(1, len(inputs) + 1)}
     if {column.name.lower() for column in inputs} == numbered.keys():
@@ -298,7 +300,7 @@ def _in_order(inputs: list[Column]) -> list[Column]:
     return inputs
 
 
-def _doubt(inputs: list[Column], target: Column) -> str | None:
+def _doubt(inputs: list[SheetColumn], target: SheetColumn) -> str | None:
     """The last inputs may be outputs, if the others tell the rows apart."""
     if not all(map(_is_boolean, inputs)):
         return None

@@ -18,7 +18,7 @@ _SAMPLE_LINES = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class SheetColumn:
     """`number` counts from 1, and `name` is empty without a header."""
 
     number: int
@@ -37,7 +37,7 @@ class Column:
 class Sheet:
     """`outputs` counts the last columns that a mark sets apart, if there is one."""
 
-    columns: list[Column]
+    columns: list[SheetColumn]
     lines: Sequence[int]
     outputs: int | None = None
     noun: str = "line"
@@ -45,7 +45,7 @@ class Sheet:
     def place(self, row: int) -> str:
         return f"{self.noun} {self.lines[row]}"
 
-    def error(self, column: Column, cell: str, why: str) -> BadInput:
+    def error(self, column: SheetColumn, cell: str, why: str) -> BadInput:
         place = self.place(column.cells.index(cell))
         return BadInput(
             f"{place}, column {brief(column.name or column.number)}: {brief(cell)} {why}"
@@ -126,7 +126,7 @@ def read_sheet(text: str) -> Sheet:
         header or [""] * width, zip(*(row.cells[:width] for row in rows), strict=True), strict=False
     )
     used = [(name, column) for name, column in named if name or any(column)]
-    columns = [Column(number, *pair) for number, pair in enumerate(used, 1)]
+    columns = [SheetColumn(number, *pair) for number, pair in enumerate(used, 1)]
     return Sheet(columns, [row.line for row in rows], drawing.outputs)
 
 

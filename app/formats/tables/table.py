@@ -22,7 +22,7 @@ from cubecut.formats.tables import cells
 from cubecut.formats.tables.bit_strings import with_single_bits
 from cubecut.formats.tables.classes import Targets, several_classes, targets_of
 from cubecut.formats.tables.roles import Roles, named, roles_of
-from cubecut.formats.tables.sheet import Column, Sheet
+from cubecut.formats.tables.sheet import Sheet, SheetColumn
 from cubecut.runtime.errors import BadInput, argument, brief, require_integer
 
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
@@ -51,7 +51,7 @@ def read_table(sheet: Sheet, name: str, selection: Selection) -> Target:
 
 
 def _table(
-    sheet: Sheet, roles: Roles, X: Floats, column: Column, targets: Targets, name: str
+    sheet: Sheet, roles: Roles, X: Floats, column: SheetColumn, targets: Targets, name: str
 ) -> Target:
     y = np.array(list(map(targets.of_cell.__getitem__, column.cells)), float)
     names = tuple(each.name or f"x{j}" for j, each in enumerate(roles.inputs, 1))
@@ -72,7 +72,7 @@ def _table(
     return replace(data, columns=(replace(data.columns[0], positive=targets.positive),))
 
 
-def _reading(roles: Roles, targets: list[str], strings: list[Column]) -> str:
+def _reading(roles: Roles, targets: list[str], strings: list[SheetColumn]) -> str:
     parts = [
         f"inputs {named(roles.inputs)}",
         f"target{'s' * (len(targets) > 1)} {', '.join(targets)}",
@@ -86,7 +86,7 @@ def _reading(roles: Roles, targets: list[str], strings: list[Column]) -> str:
     return " ".join(filter(None, ["; ".join(parts) + ".", roles.doubt]))
 
 
-def _numbers(sheet: Sheet, inputs: list[Column]) -> Floats:
+def _numbers(sheet: Sheet, inputs: list[SheetColumn]) -> Floats:
     """NaN stands for an input that may be either."""
     is_boolean = all(cells.is_boolean(cell) for column in inputs for cell in column.distinct)
     with suppress(ValueError):  # the usual case, and much faster
@@ -95,7 +95,7 @@ def _numbers(sheet: Sheet, inputs: list[Column]) -> Floats:
             if np.isfinite(X).all():
                 return X
     known: dict[str, float] = {}
-    marks: dict[str, tuple[Column, str]] = {}
+    marks: dict[str, tuple[SheetColumn, str]] = {}
     for column in inputs:
         for cell in column.distinct:
             if (value := cells.number(cell)) is None and not is_boolean and cells.is_boolean(cell):

@@ -12,7 +12,7 @@ from typing import Any
 
 from cubecut.formats.weights.contents import Contents, library, read_bytes, require_modest_archive
 from cubecut.numeric.importers.arrays import first_line, well_formed
-from cubecut.numeric.importers.keras import Described, Step
+from cubecut.numeric.importers.keras import Described, Nesting
 from cubecut.runtime.errors import BadInput, brief
 
 _ORDER = ("kernel", "bias", "gamma", "beta", "moving_mean", "moving_variance")
@@ -59,7 +59,7 @@ def _member(group: Any, path: str) -> Any:
     return group
 
 
-def _by_place(root: Any, path: Sequence[Step]) -> list[Any]:
+def _by_place(root: Any, path: Sequence[Nesting]) -> list[Any]:
     """An archive numbers each model's layers by their kind, whatever their names."""
     folders = (
         re.sub("(?<=[a-z])(?=[A-Z])", "_", step.kind).lower() + f"_{step.rank}" * bool(step.rank)
@@ -71,7 +71,7 @@ def _by_place(root: Any, path: Sequence[Step]) -> list[Any]:
     return [_member(group, str(place)) for place in range(len(group))]
 
 
-def _by_name(root: Any, path: Sequence[Step]) -> list[Any]:
+def _by_name(root: Any, path: Sequence[Nesting]) -> list[Any]:
     """An older file lists the weights of each outermost layer, as in ``dense/kernel:0``."""
     group = _member(root, f"model_weights/{path[0].name}")
     names = [n.decode() if isinstance(n, bytes) else n for n in group.attrs["weight_names"]]

@@ -37,7 +37,7 @@ def estimated_clauses(blocks: Sequence[int], k: int) -> int:
     return k * points**2 + output + 16 * points * len(blocks) ** 2
 
 
-class Grid(Formula):
+class GridFormula(Formula):
     """Planes on a grid. `blocks` holds the sizes of runs of inputs, from x1 on."""
 
     def __init__(self, blocks: Sequence[int], k: int, heartbeat: Callable[[], None]) -> None:
@@ -106,7 +106,7 @@ def _small_symmetries(blocks: Point) -> list[list[int]]:
     return list(_symmetries(blocks))
 
 
-class GridEncoding(Grid):
+class GridEncoding(GridFormula):
     def __init__(self, problem: Problem, quantity: str, k: int, blocks: Sequence[int]) -> None:
         function = problem.function
         within_limit(function.n, MAX_INPUTS, "the number of inputs for a grid proof")

@@ -58,7 +58,7 @@ def refutes(formula: Formula, evidence: Json, heartbeat: Callable[[], None]) -> 
     clauses: list[Clause] = [(), *formula.clauses]  # numbered from 1
     sizes, visits = list(map(len, clauses)), 0
     for case, (assumed, steps) in enumerate(cases_of(evidence), 1):
-        where = f"case {case}, " * bool(assumed)
+        where = f"case {case}, " if assumed else ""
         _require_literals(assumed, formula, f"case {case}")
         clauses[len(formula.clauses) + 1 :] = [[literal] for literal in assumed]
         sizes[len(formula.clauses) + 1 :] = [1] * len(assumed)

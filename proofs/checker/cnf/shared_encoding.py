@@ -8,7 +8,7 @@ part of the format.
 
 from collections.abc import Callable, Sequence
 
-from cubecut.proofs.checker.cnf.grid_encoding import Grid
+from cubecut.proofs.checker.cnf.grid_encoding import GridFormula
 from cubecut.proofs.checker.fields import within_limit
 from cubecut.proofs.checker.statement import Function
 
@@ -20,7 +20,7 @@ def estimated_clauses(n: int, outputs: int, shortcuts: bool, k: int) -> int:
     return (k << 2 * n) + outputs * ((1 << 2 * (k + n * shortcuts)) + (1 << n + k))
 
 
-class SharedEncoding(Grid):
+class SharedEncoding(GridFormula):
     def __init__(
         self, outputs: Sequence[Function], shortcuts: bool, k: int, heartbeat: Callable[[], None]
     ) -> None:

@@ -14,7 +14,7 @@ from cubecut.proofs.checker.fields import (
     tag,
     within_limit,
 )
-from cubecut.proofs.checker.networks.faces import Bounds, Hints, least_sum, outputs_at_corners
+from cubecut.proofs.checker.networks.faces import FaceRanges, Hints, least_sum, outputs_at_corners
 from cubecut.proofs.checker.networks.network import MAX_PRECISION, Network, rescaled
 from cubecut.proofs.checker.networks.target import Condition, Target, conditions
 
@@ -51,7 +51,7 @@ class Judge:
             return None
         if leaf == LIST:
             return Fraction(min(self._listed(face, asked)), 2 * self.scale)
-        bounds, margins = Bounds(self.layers, face, self.heartbeat), []
+        bounds, margins = FaceRanges(self.layers, face, self.heartbeat), []
         for condition in asked:
             self.heartbeat()
             least = bounds.least(condition.weights, leaf if isinstance(leaf, Hints) else None)

@@ -35,7 +35,7 @@ class Kinked:
 
     def outline(self, low: int, high: int) -> list[Point]:
         ends = [(z, z * (self.above if z > 0 else self.below)) for z in (low, high)]
-        return ends + [(0, 0)] * (low < 0 < high)
+        return [*ends, (0, 0)] if low < 0 < high else ends
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Step:
 
     def outline(self, low: int, high: int) -> list[Point]:
         ends = [(z, self.one * (z > 0)) for z in (low, high)]
-        return ends + [(0, 0), (0, self.one)] * (low <= 0 < high)
+        return [*ends, (0, 0), (0, self.one)] if low <= 0 < high else ends
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def outputs_at_corners(layers: list[Scaled], face: list[int]) -> Iterator[Range]
     return visit(starts, len(rises))
 
 
-class Bounds:
+class FaceRanges:
     """The range of every unit's sum over a face."""
 
     def __init__(self, layers: list[Scaled], face: list[int], heartbeat: Callable[[], None]):

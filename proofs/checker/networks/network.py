@@ -108,7 +108,7 @@ class Network:
         skips = any(list(layer.weights) != [i] for i, layer in enumerate(self.layers))
         return (
             f"the {'-'.join(map(str, self.widths))} {kinds} network"
-            f"{' with skip connections' * skips} (SHA-256 {self.digest}), which takes "
+            f"{' with skip connections' if skips else ''} (SHA-256 {self.digest}), which takes "
             f"{'-1/+1' if self.inputs == 'pm1' else '0/1'} inputs and {_READOUTS[self.readout]}"
         )
 
@@ -116,7 +116,9 @@ class Network:
 def _read_layer(value: object, widths: list[int]) -> Layer:
     activation = tag(value, "a layer", "activation", ACTIVATIONS)
     keys = ["W", "b", "denominator", "activation", "from"]
-    fields = record(value, "a layer", keys + ["slope"] * (activation == "leaky_relu"))
+    if activation == "leaky_relu":
+        keys.append("slope")
+    fields = record(value, "a layer", keys)
     sources = [
         integer(source, "a layer that is read", 0, len(widths) - 1)
         for source in array(fields["from"], "from")
@@ -187,7 +189,8 @@ def _rescaled(network: Network, precision: int) -> Iterator[Scaled]:
     value_scales = [2 if network.inputs == "01" else 1]
     for layer in network.layers:
         common = lcm(*(value_scales[source] for source in layer.weights))
-        common <<= (precision + 1) * (layer.activation in ("sigmoid", "tanh"))
+        if layer.activation in ("sigmoid", "tanh"):
+            common <<= precision + 1
         scale = common * layer.denominator
         within_limit(scale.bit_length(), MAX_SCALE_BITS, "the number of bits in a layer's scale")
         within_limit(scale.bit_length() * network.size, MAX_BITS_HELD, "weights x bits")

@@ -10,7 +10,7 @@ import pytest
 
 from cubecut.proofs.checker.networks import faces
 from cubecut.proofs.checker.networks.activations import Kinked, Sigmoid, Step, sigmoid_between
-from cubecut.proofs.checker.networks.faces import Bounds, Hints
+from cubecut.proofs.checker.networks.faces import FaceRanges, Hints
 from cubecut.proofs.checker.networks.network import Network, rescaled
 
 from . import truth
@@ -162,7 +162,7 @@ def test_a_bound_is_below_every_corner_of_its_face(activations, depth, monkeypat
         monkeypatch.setattr(faces, "_SPARE_BITS", chance.choice([0, 0, 40]))
         read = Network.read(net, N)
         layers = rescaled(read, chance.choice([1, 4]))
-        bounds = Bounds(layers, face, no_heartbeat)
+        bounds = FaceRanges(layers, face, no_heartbeat)
         for hints in (None, *(random_hints(chance, face.count(0), read.widths[1]) for _ in "ab")):
             bound = Fraction(bounds.least(weights, hints), layers[-1].scale)
             assert bound <= least + TINY, (net, face, weights, hints)
@@ -172,7 +172,7 @@ def test_a_parabola_stays_below_its_kink():
     for slope in ([0, 1], [1, 4], [-1, 2]):
         kink = layer("leaky_relu", [0], (8, 0), slope=slope)
         layers = rescaled(Network.read(network(kink, layer("linear", [1], (1, 0))), 1), 1)
-        bounds = Bounds(layers, [0], no_heartbeat)
+        bounds = FaceRanges(layers, [0], no_heartbeat)
         for c, touch in product((-21, -9, -4, 3), (0, 20, 50, 128, 256)):
             squares = []
             (k,), constant = bounds._through(1, [c], [touch], squares)
