@@ -123,7 +123,9 @@ def subject_for(
         int(number): reading.against(wanted, readout=readout, head=head)
         for number, reading in sorted(checkpoints.items())
     }
-    return Subject(settled.pop(epoch), wanted, seen, unseen, epoch=int(epoch), earlier=settled)
+    start = settled[min(settled)].network if len(settled) > 1 else None
+    final = settled.pop(epoch)
+    return Subject(final, wanted, seen, unseen, start=start, epoch=int(epoch), earlier=settled)
 
 
 def diagnose(

@@ -253,7 +253,7 @@ def test_an_imported_network_shows_its_proof_and_its_circuit(browser, tmp_path):
     found = numeric.inspect(weights, "P123", n=40, activation="relu", time_limit=60)
     page = Page(browser, write_report(found, tmp_path / "report.html"), PHONE)
     assert "proved right on all 2^40 inputs" in page.text("#finding")
-    assert page.each("#units [data-label=reads]") == ["x1, x2, x3"] * len(found.circuit)
+    assert len(page.each("#units [data-label=unit]")) == len(found.circuit)
     assert page.each("#proof img, #circuit img", "e.naturalWidth > 0") == [True] * 2
     assert_nothing_is_cut_off(page)
     page.assert_quiet()

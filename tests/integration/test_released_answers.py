@@ -8,6 +8,12 @@ from support import FROZEN
 
 # Sentences may be reworded, and a command may write more files.
 FREE = {"text", "notes", "hints", "paths", "undecided", "why_unsettled", "checker"}
+# Release 0.2 answered these of another network than the user's, or of only some of its units.
+CORRECTED = {
+    "train P12 --activation tanh": ("architecture", "planes", "network"),
+    "study P12 --n 24": ("units",),
+    "inspect tanh.json": ("activation", "cuts", "lines"),
+}
 
 
 def differences(before, now, place):
@@ -34,4 +40,8 @@ def test_the_answers_of_0_2(cubecut):
         return outcome.status, outcome.out
 
     released = json.loads((FROZEN / "surface-2/answers.json").read_text())
+    for command, answer in released.items():
+        for start, keys in CORRECTED.items():
+            if command.startswith(start):
+                answer["json"] |= dict.fromkeys(keys)
     assert list(differences(released, surface.answers(run), "")) == []
