@@ -13,7 +13,7 @@ demo: .venv/fast.stamp
 	$(BIN)/cubecut study P123 --from P12 --out out/demo
 
 test: .venv/dev.stamp
-	$(BIN)/pytest --quiet --numprocesses 2 --ignore tests/integration
+	$(BIN)/pytest --quiet --numprocesses 2 --ignore tests/integration -m "not integration"
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .
@@ -23,6 +23,7 @@ lint: .venv/dev.stamp
 test-integration: .venv/integration.stamp
 	tests/integration/install-tools
 	$(WITH_LEAN) $(BIN)/pytest --quiet tests/integration
+	$(BIN)/pytest --quiet --numprocesses 2 --ignore tests/integration -m integration
 
 mutants: build/mutants-venv/stamp
 	build/mutants-venv/bin/python tests/proofs/mutation/run.py $(if $(ONLY),'$(ONLY)')

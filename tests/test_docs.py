@@ -23,6 +23,7 @@ def test_the_geometric_statements(monkeypatch, capsys):
     assert (caught.value.code, capsys.readouterr().out.count("refuted:")) == (0, 2)
 
 
+@pytest.mark.integration
 def test_the_gallery_is_what_the_examples_draw(monkeypatch, tmp_path):
     for name in ("retraining_figures", "hidden_representations", "larger_cubes", "glossary_figure"):
         run_example(f"{name}.py", monkeypatch, tmp_path)
@@ -67,6 +68,7 @@ def test_the_table_of_records_is_what_the_certificates_prove():
         assert exact.count_cuts(found.planes).edges_cut == int(edges)
 
 
+@pytest.mark.integration
 def test_the_extreme_functions_of_the_atlas_are_as_the_page_says():
     page = (ROOT / "docs/results.md").read_text("utf-8")
     tables = re.findall(r"0x[0-9a-f]{8}", page.split("width 4 are")[1].split("```")[1])

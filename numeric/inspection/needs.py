@@ -63,7 +63,7 @@ def needed_units(
 
     If several can go together, each could have gone in its turn. So strides give the same result.
     """
-    waiting = sorted((h for h, s in enumerate(splits) if s), key=lambda h: (votes[h], -h))
+    waiting = sorted((h for h, s in enumerate(splits) if s), key=lambda h: (abs(votes[h]), -h))
     needed: list[int] = []
     stride = 1
     try:

@@ -19,6 +19,7 @@ def statement(path):
     return verdict.statement
 
 
+@pytest.mark.integration
 def test_a_study_of_relus_compares_with_relus(cubecut):
     words = "study parity:4 --activation relu --hidden 12 --epochs 3000 --out out"
     result = cubecut(*words.split(), "--json").json
@@ -46,6 +47,7 @@ def test_a_files_outputs_share_the_layer(cubecut):
     assert cubecut("inspect", "out", "adder.pla", "--json").json["proof"] == result["proof"]
 
 
+@pytest.mark.integration
 def test_a_second_head_stands_beside_the_width_of_both_tasks(cubecut):
     words = "study P123 --from P12 --second-head --epochs 600 --out out"
     assert "A 3-4-2 sigmoid network" in cubecut(*words.split()).words
@@ -78,6 +80,7 @@ def test_a_run_on_a_sample_resumes(cubecut):
     assert "to change --batch" in cubecut(*again.split(), "--batch", 8).err
 
 
+@pytest.mark.integration
 def test_a_sweep_over_activations_and_its_replay(cubecut):
     words = "sweep P12 P1 --shared --activation relu,sigmoid --hidden 2,3 --runs 4 --epochs 900"
     groups = cubecut(*words.split(), "--workers", 1, "--out", "out", "--json").json["groups"]

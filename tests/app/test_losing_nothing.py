@@ -139,6 +139,7 @@ def test_out_writes_through_a_link_and_refuses_a_pipe(cubecut):
     assert Path("pipe").is_fifo()
 
 
+@pytest.mark.integration
 def test_a_search_keeps_the_better_certificate(cubecut):
     short = "search", 7, 5, "--goal", 1, "--workers", 1, "--out", "best.json"
     cubecut(*short)
@@ -167,6 +168,7 @@ def test_a_search_keeps_a_proof_of_impossibility(tmp_path):
 @pytest.mark.usefixtures("bare_figures")
 @pytest.mark.parametrize("call", ["fsync", "rename", "replace"])
 @pytest.mark.parametrize("how", ["signal", "error"])
+@pytest.mark.integration
 def test_an_interrupted_study_is_all_old_or_all_new(call, how, cubecut, monkeypatch):
     cubecut("study", "P1234", *QUICK, "--out", "out")
     old, real, calls = contents(), getattr(os, call), []

@@ -115,6 +115,7 @@ def test_records_are_matched_from_nothing(n, k, edges):
     assert proofs.check(found.certificate).statement == found.statement
 
 
+@pytest.mark.integration
 def test_the_result_depends_on_the_seed_and_not_on_the_workers():
     one, two = (
         exact.search(9, 6, goal=2266, blocks=[5, 1, 1, 1, 1], rng=3, workers=w) for w in (1, 2)

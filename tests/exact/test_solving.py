@@ -143,7 +143,12 @@ def test_cuts_of_blocks_add_up_but_give_no_width():
 
 
 @pytest.mark.parametrize(
-    ("n", "most"), [(3, [6, 10, 12, 12]), (4, [12, 24, 30, 32]), (5, [30, 54, 70, 78, 80])]
+    ("n", "most"),
+    [
+        (3, [6, 10, 12, 12]),
+        (4, [12, 24, 30, 32]),
+        pytest.param(5, [30, 54, 70, 78, 80], marks=pytest.mark.integration),
+    ],
 )
 def test_most_edges(n, most):
     results = [exact.max_edges_cut(n, k, time_limit=900) for k in range(1, len(most) + 1)]

@@ -65,6 +65,7 @@ def test_shared_outputs(targets, plain, with_shortcuts):
         (4, {"shortcuts": True}, {0: 15, 1: 174, 2: 33}),
     ],
 )
+@pytest.mark.integration
 def test_atlases(n, options, by_width, tmp_path):
     found = exact.atlas(n, out=tmp_path, workers=1, **options)
     assert (found.by_width, found.undecided, found.checked) == (by_width, 0, found.classes)

@@ -69,6 +69,7 @@ def test_the_batch_kernel_matches_the_single_one_exactly_and_numpy_closely(metho
         assert fast.history == plain.history
 
 
+@pytest.mark.integration
 def test_rows_say_what_inspecting_their_replay_says(grid):
     rows = grid.to_pandas()
     assert rows.solution_class.notna().sum() > 50
@@ -145,6 +146,7 @@ def test_a_full_disk_loses_only_the_chunk_in_flight(grid, tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.integration
 def test_an_interrupted_command_resumes(how, cubecut, tmp_path):
     arguments = [
         "sweep",

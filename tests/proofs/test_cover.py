@@ -42,8 +42,8 @@ def test_symmetries_lose_no_solution(table, restriction):
     [
         ("paterson-6", "at most 5"),
         ("soiffer-10", "at most 8"),
-        ("parity-5", "exactly 5"),
-        ("parity-6", "exactly 5"),
+        pytest.param("parity-5", "exactly 5", marks=pytest.mark.integration),
+        pytest.param("parity-6", "exactly 5", marks=pytest.mark.integration),
     ],
 )
 def test_shipped_certificates(name, statement):

@@ -66,6 +66,7 @@ def test_no_evidence_from_faces_undercuts_the_truth(f, k, restriction):
         assert not accepts(f, k, most - 1, evidence, restriction)
 
 
+@pytest.mark.integration
 def test_verify_bounds_larger_cubes():
     assert exact.verify("max_edges_cut(n=7, k=3) <= 392", time_limit=600)
     decision = exact.verify("max_edges_cut(n=6, k=4) < 192", time_limit=600)
