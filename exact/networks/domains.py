@@ -81,7 +81,8 @@ class Cube(Domain):
         return corners
 
     def sample(self, count: int, random: np.random.Generator) -> Signs:
-        return random.integers(0, 2, (count, self.n), np.int8) * 2 - 1
+        is_true = random.integers(0, 2, (count, self.n), bool)  # seeded runs rest on this draw
+        return np.where(is_true, np.int8(1), np.int8(-1))
 
     def in_coding(self, coding: Coding) -> Domain:
         """A stored run has no place for the coding of a cube that is not listed."""

@@ -8,6 +8,8 @@ from support import FROZEN
 
 # Sentences may be reworded, and a command may write more files.
 FREE = {"text", "notes", "hints", "paths", "undecided", "why_unsettled", "checker"}
+# Any sound evidence will do: another counterexample or witness, another margin, a smaller circuit.
+FREE |= {"statement", "counterexample", "witness", "margin", "circuit"}
 # Release 0.2 answered these of another network than the user's, or of only some of its units.
 CORRECTED = {
     "train P12 --activation tanh": ("architecture", "planes", "network"),
