@@ -35,7 +35,8 @@ from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.model.geometry import angle, equation, section
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.model.symmetry import Symmetry
-from cubecut.exact.networks.layered import Layer, LayeredNetwork
+from cubecut.exact.networks.layer import Layer
+from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.stored import save_network
 from cubecut.exact.notation.functions import boolean_function
 from cubecut.proofs import Restriction

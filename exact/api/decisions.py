@@ -16,7 +16,7 @@ from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.prover import Proof, Prover
-from cubecut.exact.proving.scores import tally
+from cubecut.exact.proving.scores import first_sample
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.solving.most_edges import bound_most_edges
 from cubecut.exact.solving.solve import solve_target
@@ -221,7 +221,7 @@ def _layered(
     if restriction:
         raise BadInput(f"a claim about a {network} network takes no restriction on planes")
     prover = Prover(network, target, deadline)
-    proof = prover.decide(tally(prover, 1 << 12).suspects)
+    proof = prover.decide(first_sample(network, target))
     truth = None if proof.verdict == "undecided" else claim.accepts(bool(proof))
     finding = proof.finding(network, target)
     return Decision(

@@ -163,12 +163,16 @@ class Kinked(Activation):
         gradient *= values > 0 if self.leak == 0 else np.where(values > 0, 1, self.leak)
 
     def strip(self, low: Floats, high: Floats) -> Strip:
-        points = np.stack([low, high, np.clip(0, low, high)])
-        values = self(points)
-        slope = _chord(low, high, values[0], values[1])
-        offsets = values - slope * points
-        extremes = offsets.min(axis=0), offsets.max(axis=0), values.min(axis=0), values.max(axis=0)
-        return Strip(low, high, slope, *extremes)
+        above, below = np.maximum(high, 0), np.maximum(-low, 0)
+        share = above / np.maximum(above + below, 1e-300)
+        slope = self.leak + (1 - self.leak) * share
+        chord = (1 - self.leak) * share * below  # its height at 0
+        ends, kink = (self(low), self(high)), self(np.minimum(np.maximum(low, 0), high))
+        if self.leak >= 0:
+            least, most = ends
+        else:
+            least, most = kink, np.maximum(*ends)
+        return Strip(low, high, slope, np.minimum(chord, 0), np.maximum(chord, 0), least, most)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -205,7 +209,7 @@ class Sigmoid(Activation):
         least, most = self(low), self(high)
         slope = _chord(low, high, least, most)
         slope[(high - low) * rise > _WIDEST_SLOPED] = 0
-        knots = np.clip(_KNOTS[:, None], rise * low, rise * high)
+        knots = np.clip(_KNOTS.reshape(-1, *[1] * low.ndim), rise * low, rise * high)
         heights = sigmoid(knots)
         slack = rise * np.minimum(np.diff(knots, axis=0) ** 2 / 80, np.diff(heights, axis=0))
         offsets = rise * heights + floor - slope * knots / rise

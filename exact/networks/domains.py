@@ -40,16 +40,18 @@ class Domain(ABC):
         lower[j], upper[j] = -1, 1
         return lower, upper
 
-    def least(self, face: Signs, forms: Floats) -> Floats:
-        """For each row of weights, a lower bound on its product with the corners of a face.
+    def extent(self, faces: Signs, forms: Floats) -> tuple[Floats, Floats]:
+        """Bounds on each form over its face, which the checker can repeat.
 
-        It must be one that the checker can repeat, and the checker bounds the whole face.
+        The axes of `forms` are the faces, the forms, and the inputs.
         """
-        return np.asarray(forms @ face - abs(forms) @ (face == 0))
+        centres = (forms @ faces[:, :, None].astype(float))[..., 0]
+        radii = (abs(forms) @ (faces == 0)[:, :, None].astype(float))[..., 0]
+        return centres - radii, centres + radii
 
-    def lowest_corner(self, face: Signs, form: Floats) -> Signs:
-        """The corner at which `least` is reached."""
-        return np.where(face == 0, np.where(form > 0, -1, 1), face).astype(np.int8)
+    def lowest_corners(self, faces: Signs, forms: Floats) -> Signs:
+        """For one form on each face, the corner at which it is least."""
+        return np.where(faces == 0, np.where(forms > 0, -1, 1), faces).astype(np.int8)
 
     @abstractmethod
     def corners(self, face: Signs) -> Signs:

@@ -2,8 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,50 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.activations import (
     ACTIVATIONS,
-    DEFAULT_SLOPE,
-    Activation,
     Floats,
 )
+from cubecut.exact.networks.layer import Layer, require_sound
 from cubecut.runtime.errors import BadInput, counted, require_choice, require_integer
 
 READOUTS = ("logit", "value", "class")
-MAX_WEIGHTS, MAX_LAYERS, MAX_WEIGHT = 1 << 23, 64, 1e15
+MAX_WEIGHTS, MAX_LAYERS = 1 << 23, 64
 
 Unit = tuple[int, int]
-"""A hidden unit's layer and its place there, both from 1."""
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Layer:
-    """A row of `W` for each unit. It reads the `sources`, joined in that order; 0 is the inputs.
-
-    The arrays hold doubles, or else Python's integers and fractions.
-    """
-
-    W: NDArray[Any]
-    b: NDArray[Any]
-    activation: str
-    sources: tuple[int, ...]
-    slope: float | Fraction = DEFAULT_SLOPE
-
-    @cached_property
-    def weights(self) -> Floats:
-        return np.asarray(self.W, float)
-
-    @cached_property
-    def biases(self) -> Floats:
-        return np.asarray(self.b, float)
-
-    @cached_property
-    def operation(self) -> Activation:
-        return ACTIVATIONS[self.activation].with_slope(float(self.slope))
-
-    @property
-    def width(self) -> int:
-        return len(self.b)
-
-    def __repr__(self) -> str:
-        return f"Layer({self.width} {self.activation})"
+"""A hidden unit's place among the hidden layers, and its place in that layer, both from 1."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,11 +44,10 @@ class LayeredNetwork:
             require_choice("the readout", self.readout, READOUTS)
         require_integer("the number of inputs", self.n, 1)
         require_integer("the number of layers", len(self.layers), 1, MAX_LAYERS)
-        weights = sum(layer.W.size + layer.b.size for layer in self.layers)
-        require_integer("the number of weights", weights, 0, MAX_WEIGHTS)
+        require_integer("the number of weights", self.size, 0, MAX_WEIGHTS)
         for number, layer in enumerate(self.layers, 1):
             try:
-                _require_sound(layer, self.widths[:number])
+                require_sound(layer, self.widths[:number])
             except BadInput as error:
                 raise BadInput(f"layer {number}: {error}") from None
         if self.layers[-1].activation != "linear" or not self.outputs:
@@ -117,6 +80,16 @@ class LayeredNetwork:
         return [self.n, *(layer.width for layer in self.layers)]
 
     @property
+    def shape(self) -> list[int]:
+        """The number of its inputs, of each hidden layer's units, and of its outputs."""
+        return [self.n, *(layer.width for layer in self.hidden_layers), self.outputs]
+
+    @property
+    def size(self) -> int:
+        """The number of its weights and biases."""
+        return sum(layer.W.size + layer.b.size for layer in self.layers)
+
+    @property
     def outputs(self) -> int:
         return self.layers[-1].width
 
@@ -127,11 +100,25 @@ class LayeredNetwork:
 
     @property
     def hidden_layers(self) -> tuple[Layer, ...]:
-        return self.layers[:-1]
+        return tuple(self.layers[number - 1] for number in self.hidden_numbers)
+
+    @property
+    def hidden_numbers(self) -> list[int]:
+        """The numbers of the layers that have hidden units."""
+        return [i for i, layer in enumerate(self.layers[:-1], 1) if not layer.is_auxiliary]
+
+    @property
+    def has_auxiliary_layers(self) -> bool:
+        return any(layer.is_auxiliary for layer in self.layers)
+
+    @property
+    def starts_with_planes(self) -> bool:
+        """Is its first layer one of hidden units? Each of those is a plane over the inputs."""
+        return self.hidden_numbers[:1] == [1]
 
     @property
     def has_one_hidden_layer(self) -> bool:
-        return len(self.layers) == 2 and 1 in self.layers[1].sources
+        return len(self.layers) == 2 and self.starts_with_planes and 1 in self.layers[1].sources
 
     @property
     def has_shortcuts(self) -> bool:
@@ -140,11 +127,11 @@ class LayeredNetwork:
 
     @property
     def has_only_steps(self) -> bool:
-        return self.activations == ["step"]
+        return self.activations == ["step"] and not self.has_auxiliary_layers
 
     @property
     def hidden_units(self) -> list[Unit]:
-        return [(i, j + 1) for i, width in enumerate(self.widths[1:-1], 1) for j in range(width)]
+        return [(i, j + 1) for i, width in enumerate(self.shape[1:-1], 1) for j in range(width)]
 
     @property
     def activations(self) -> list[str]:
@@ -190,14 +177,12 @@ class LayeredNetwork:
 
     def only(self, units: Collection[Unit]) -> "LayeredNetwork":
         """With every other hidden unit set to 0, which is to remove it."""
-        kept = [np.ones(self.n, bool), *(np.zeros(width, bool) for width in self.widths[1:])]
-        kept[-1][:] = True
-        for number, unit in units:
-            kept[number][unit - 1] = True
-        layers = (
-            replace(layer, W=layer.W[rows][:, joined(kept, layer.sources)], b=layer.b[rows])
-            for layer, rows in zip(self.layers, kept[1:], strict=True)
-        )
+        hidden = self.hidden_numbers
+        kept = [np.full(width, number not in hidden) for number, width in enumerate(self.widths)]
+        for layer, unit in units:
+            kept[hidden[layer - 1]][unit - 1] = True
+        parts = map(Layer.with_units, self.layers, kept[1:])
+        layers = (replace(part, W=part.W[:, joined(kept, part.sources)]) for part in parts)
         return replace(self, layers=tuple(layers))
 
     def among(self, positions: Sequence[int], n: int) -> "LayeredNetwork":
@@ -218,15 +203,21 @@ class LayeredNetwork:
 
     def heads(self, outputs: slice) -> "LayeredNetwork":
         """With those outputs alone, each a head of its own."""
-        last = self.layers[-1]
-        last = replace(last, W=last.W[outputs], b=last.b[outputs])
         readout = None if self.readout == "class" else self.readout
-        return replace(self, layers=(*self.hidden_layers, last), readout=readout)
+        return replace(self.with_last(self.layers[-1].with_units(outputs)), readout=readout)
+
+    def with_last(self, layer: Layer) -> "LayeredNetwork":
+        """With this in place of its output layer."""
+        return replace(self, layers=(*self.layers[:-1], layer))
 
     def with_activation(self, activation: str) -> "LayeredNetwork":
         """In every hidden layer."""
-        hidden = (replace(layer, activation=activation) for layer in self.hidden_layers)
-        return replace(self, layers=(*hidden, self.layers[-1]))
+        hidden = self.hidden_numbers
+        layers = (
+            replace(layer, activation=activation) if number in hidden else layer
+            for number, layer in enumerate(self.layers, 1)
+        )
+        return replace(self, layers=tuple(layers))
 
     def in_coding(self, inputs: str | None) -> "LayeredNetwork":
         """In doubles, the network that does the same on corners coded so.
@@ -243,7 +234,7 @@ class LayeredNetwork:
                 total = on_inputs.sum(axis=1)
                 b = b - total if inputs == Coding.BITS else b + total / 2
                 on_inputs *= 2 if inputs == Coding.BITS else 0.5
-            layers.append(replace(layer, W=W, b=b))
+            layers.append(layer.with_weights(W, b))
         return replace(self, layers=tuple(layers), inputs=inputs)
 
     @property
@@ -253,7 +244,7 @@ class LayeredNetwork:
 
     @property
     def _sizes(self) -> str:
-        return "-".join(map(str, self.widths))
+        return "-".join(map(str, self.shape))
 
     def __str__(self) -> str:
         return f"{self._sizes} {self.kind}".strip()
@@ -266,21 +257,3 @@ def joined(arrays: Sequence[NDArray[Any]], sources: Sequence[int]) -> NDArray[An
     if len(sources) == 1:
         return arrays[sources[0]]
     return np.concatenate([arrays[source] for source in sources], axis=-1)
-
-
-def _require_sound(layer: Layer, widths: list[int]) -> None:
-    require_choice("the activation", layer.activation, ACTIVATIONS)
-    for source in layer.sources:
-        require_integer("a layer that it reads", source, 0, len(widths) - 1)
-    if not layer.sources or len(set(layer.sources)) < len(layer.sources):
-        raise BadInput("it must read one or more different layers")
-    expected = len(layer.b), sum(widths[source] for source in layer.sources)
-    if layer.b.ndim != 1 or layer.W.shape != expected:
-        raise BadInput(
-            f"W has shape {layer.W.shape} and b {layer.b.shape}, where a row for each unit, with "
-            f"{counted(expected[1], 'weight')}, is expected"
-        )
-    for name, array in (("W", layer.W), ("b", layer.b), ("the slope", np.array(layer.slope))):
-        if not (is_sound := np.asarray(abs(array) < MAX_WEIGHT)).all():
-            position = "".join(f"[{i}]" for i in np.argwhere(~is_sound)[0])
-            raise BadInput(f"{name}{position} must be a finite number below {MAX_WEIGHT:g} in size")

@@ -52,16 +52,3 @@ def margins(values: Floats, readout: str | None, wanted: Signs) -> Floats:
         return np.asarray(own - np.where(wanted < 0, values, -np.inf).max(axis=1))
     each = wanted * (values - (0.5 if readout == "value" else 0))
     return np.asarray(np.where(wanted == 0, np.inf, each).min(axis=1))
-
-
-def forms(occurring: Signs, readout: str | None, asked: Flags) -> tuple[Floats, Floats]:
-    """Weights on the outputs and constants, for each margin that these targets ask of a face."""
-    rows = per_output(occurring.reshape(-1, occurring.shape[-1]), len(asked))
-    ones, zeros = (rows > 0).any(axis=0) & asked, (rows < 0).any(axis=0) & asked
-    units = np.eye(len(asked))
-    if readout == "class":
-        weights = (units[ones, None] - units).reshape(-1, len(asked))
-        weights = weights[weights.any(axis=1)]
-        return weights, np.zeros(len(weights))
-    weights = np.vstack([units[ones], -units[zeros]])
-    return weights, -weights.sum(axis=1) * (0.5 if readout == "value" else 0)

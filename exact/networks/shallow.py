@@ -11,7 +11,8 @@ import numpy as np
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.network import equations_of
 from cubecut.exact.model.plane import Plane
-from cubecut.exact.networks.layered import Layer, LayeredNetwork
+from cubecut.exact.networks.layer import Layer
+from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
 
 

@@ -13,6 +13,7 @@ from cubecut.exact.model.cube import Flags
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks import readouts
 from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.layer import fractions
 from cubecut.exact.networks.layered import LayeredNetwork, joined
 
 
@@ -71,7 +72,7 @@ def threshold_reading(network: LayeredNetwork) -> LayeredNetwork | None:
     A tanh becomes -1 or +1, which the layers that read it get as 2 step - 1.
     """
     levels = [layer.operation.levels for layer in network.hidden_layers]
-    if not levels or None in levels:
+    if not levels or None in levels or network.has_auxiliary_layers:
         return None
     if network.has_only_steps:
         return network
@@ -81,7 +82,7 @@ def threshold_reading(network: LayeredNetwork) -> LayeredNetwork | None:
         for source, columns in network.columns(layer).items():
             low, high = (source and levels[source - 1]) or (0, 1)
             if (low, high) != (0, 1):
-                b = _fractions(b) + [low * _exact_sum(row) for row in W[:, columns]]
+                b = fractions(b) + [low * _exact_sum(row) for row in W[:, columns]]
                 W = W.copy()
                 W[:, columns] *= high - low
         layers.append(replace(layer, W=W, b=b))
@@ -92,15 +93,15 @@ def with_logits(network: LayeredNetwork) -> LayeredNetwork | None:
     """The same answers, each 1 where one output is above 0. None for more than two classes."""
     last = network.layers[-1]
     if network.readout == "value":
-        last = replace(last, b=_fractions(last.b) - Fraction(1, 2))
+        last = replace(last, b=fractions(last.b) - Fraction(1, 2))
     elif network.readout == "class" and network.outputs == 2:
-        W, b = _fractions(last.W), _fractions(last.b)
-        last = replace(last, W=W[1:] - W[:1], b=b[1:] - b[:1])
+        W, b = fractions(last.W), fractions(last.b)
+        last = last.with_weights(W[1:] - W[:1], b[1:] - b[:1])
     elif network.readout == "class":
         return None
     else:
         return network
-    return replace(network, layers=(*network.hidden_layers, last), readout="logit")
+    return replace(network.with_last(last), readout="logit")
 
 
 def step_answers(network: LayeredNetwork, X: Floats) -> Flags:
@@ -115,10 +116,6 @@ def step_answers(network: LayeredNetwork, X: Floats) -> Flags:
     if logits is None:
         return readouts.answers(read @ last.weights.T + last.biases, network.readout)
     return exact_signs(read, last.W, last.b) > 0
-
-
-def _fractions(array: NDArray[Any]) -> NDArray[Any]:
-    return np.asarray(np.frompyfunc(Fraction, 1, 1)(array), object)
 
 
 def _exact_sum(values: NDArray[Any]) -> Fraction:

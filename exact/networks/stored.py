@@ -11,14 +11,17 @@ from numpy.typing import NDArray
 
 from cubecut.exact.model.numbers import exact_number, json_number
 from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE
-from cubecut.exact.networks.layered import MAX_LAYERS, Layer, LayeredNetwork
-from cubecut.runtime.errors import BadInput, brief, require_choice, require_integer
+from cubecut.exact.networks.layer import Folding, Layer, Norm, compact, require_modest_sizes
+from cubecut.exact.networks.layered import MAX_LAYERS, LayeredNetwork
+from cubecut.runtime.errors import BadInput, brief, listed, require_choice, require_integer
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.outputs import write_file
 
-FORMAT, VERSION = "cubecut-network", 2
+FORMAT, VERSION, LATEST = "cubecut-network", 2, 3
+"""A file has version 3 only if it uses one of the `_LATER_KEYS`."""
+_LATER_KEYS = ("auxiliary", "norm", "folded")
 _KEYS = ("format", "version", "layers", "inputs", "readout", "note")
-_LAYER_KEYS = ("W", "b", "activation", "from", "slope", "note")
+_LAYER_KEYS = ("W", "b", "activation", "from", "slope", "note", *_LATER_KEYS)
 
 
 def is_layered(document: object) -> bool:
@@ -28,16 +31,30 @@ def is_layered(document: object) -> bool:
 
 
 def layered_json(network: LayeredNetwork) -> dict[str, Any]:
-    layers = [
-        {"W": _plain(layer.W), "b": _plain(layer.b), "activation": layer.activation}
-        | ({"from": list(layer.sources)} if layer.sources != (before,) else {})
-        | ({"slope": _plain(np.array(layer.slope))} if layer.operation.has_slope else {})
-        for before, layer in enumerate(network.layers)
-    ]
+    layers = [_layer_json(layer, before) for before, layer in enumerate(network.layers)]
+    is_later = any(key in layer for layer in layers for key in _LATER_KEYS)
     stated = {"inputs": network.inputs, "readout": network.readout}
-    return {"format": FORMAT, "version": VERSION, "layers": layers} | {
-        key: value for key, value in stated.items() if value
-    }
+    document = {"format": FORMAT, "version": LATEST if is_later else VERSION, "layers": layers}
+    return document | {key: value for key, value in stated.items() if value}
+
+
+def _layer_json(layer: Layer, before: int) -> dict[str, Any]:
+    raw = layer.before_norm
+    fields = {"W": _plain(compact(raw.W) if layer.norm else raw.W), "b": _plain(raw.b)}
+    fields["activation"] = layer.activation
+    if layer.sources != (before,):
+        fields["from"] = list(layer.sources)
+    if layer.operation.has_slope:
+        fields["slope"] = _plain(np.array(layer.slope))
+    if layer.is_auxiliary:
+        fields["auxiliary"] = True
+    if norm := layer.norm:
+        fields["norm"] = {"variances": _plain(norm.variances), "shifts": _plain(norm.shifts)}
+    if folding := raw.folding:
+        constants = folding.constants.tolist()
+        fields["folded"] = {"roundings": folding.roundings, "span": folding.span}
+        fields["folded"]["constants"] = constants
+    return fields
 
 
 def save_network(network: LayeredNetwork, path: PathLike) -> Path:
@@ -52,8 +69,10 @@ def _plain(array: NDArray[Any]) -> Any:
 
 
 def layered_from_json(document: Mapping[str, Any]) -> LayeredNetwork:
-    if (document.get("format"), document.get("version")) != (FORMAT, VERSION):
-        raise BadInput(f'a layered network needs "format": "{FORMAT}" and "version": {VERSION}')
+    if document.get("format") != FORMAT or document.get("version") not in (VERSION, LATEST):
+        raise BadInput(
+            f'a layered network needs "format": "{FORMAT}" and "version": {VERSION} or {LATEST}'
+        )
     _refuse_unknown(document, _KEYS)
     if not isinstance(entries := document.get("layers"), list):
         raise BadInput("'layers' must be a list")
@@ -87,7 +106,43 @@ def _layer(entry: object, number: int, *, is_last: bool) -> Layer:
     W = exact_array(entry["W"], "W", 2)
     b = np.zeros(len(W)) if entry.get("b") is None else exact_array(entry["b"], "b", 1)
     slope = exact_array(entry.get("slope", DEFAULT_SLOPE), "the slope", 0).item()
-    return Layer(W, b, activation, tuple(sources), slope)
+    if not isinstance(is_auxiliary := entry.get("auxiliary", False), bool):
+        raise BadInput("'auxiliary' must be true or false")
+    folding = _folding(entry["folded"], len(W)) if "folded" in entry else None
+    layer = Layer(W, b, activation, tuple(sources), slope, is_auxiliary, folding=folding)
+    return _with_norm(layer, entry["norm"]) if "norm" in entry else layer
+
+
+def _part(value: object, name: str, keys: tuple[str, ...]) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping) or set(value) != set(keys):
+        raise BadInput(f"'{name}' needs the keys {listed(keys)}, and no others")
+    return value
+
+
+def _for_each_unit(fields: Mapping[str, Any], key: str, width: int) -> NDArray[Any]:
+    numbers = exact_array(fields[key], key, 1)
+    if len(numbers) != width:
+        raise BadInput(f"{key} needs one number for each unit")
+    require_modest_sizes(key, numbers)
+    return numbers
+
+
+def _folding(value: object, width: int) -> Folding:
+    fields = _part(value, "folded", ("roundings", "span", "constants"))
+    roundings, span = (require_integer(key, fields[key], 0, 4096) for key in ("roundings", "span"))
+    return Folding(roundings, span, abs(_for_each_unit(fields, "constants", width)).astype(float))
+
+
+def _with_norm(layer: Layer, value: object) -> Layer:
+    fields = _part(value, "norm", ("variances", "shifts"))
+    variances, shifts = (
+        _for_each_unit(fields, key, len(layer.W)) for key in ("variances", "shifts")
+    )
+    if (variances <= 0).any():
+        raise BadInput("every variance must be above 0")
+    require_modest_sizes("W", layer.W)
+    _for_each_unit({"b": layer.b}, "b", len(layer.W))
+    return layer.normalised(Norm(variances, shifts))
 
 
 def exact_array(value: object, name: str, axes: int) -> NDArray[Any]:

@@ -1,195 +1,280 @@
-"""Branch and bound over faces of the cube, worst bound first."""
+"""Branch and bound over faces of the cube, in batches, worst bounds first."""
 
 import heapq
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
-from typing import Any
 
 import numpy as np
 
-from cubecut.exact.model import cube
+from cubecut.exact.model.cube import Flags
 from cubecut.exact.networks import readouts
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.domains import Signs
+from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.relaxation import Estimate, Relaxer
-from cubecut.proofs.checker.evidence.branching import BOUND, LIST
+from cubecut.exact.proving import squares
+from cubecut.exact.proving.costs import CALL, Costs, Effort
+from cubecut.exact.proving.probing import Prober
+from cubecut.exact.proving.relaxation import Estimates, Relaxer, rounding_errors
+from cubecut.exact.proving.suspects import Suspects
+from cubecut.exact.proving.trees import Node
+from cubecut.proofs.checker.evidence.branching import LIST, read_hints
+from cubecut.proofs.checker.networks.judge import Judge
+from cubecut.proofs.checker.networks.target import Demands
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
 
-MAX_NODES = 400_000
-_FEW_FREE, _MOST_LISTED = 6, 12
-_CHEAP_LISTING = 1 << 19
-_WALK = 40
-
-
-class Wrong(Exception):
-    """The network is wrong at this corner."""
-
-    def __init__(self, corner: Signs) -> None:
-        self.corner = corner
+MAX_NODES = 1_000_000
+_VALUES_AT_ONCE, _MOST_AT_ONCE = 1 << 17, 256
+_LISTED_FOR_BOUNDS = 3
+"""A face is listed if that costs no more than so many bounds."""
+_BEFORE_LISTING = 0.25
+"""All open faces are listed once the search has cost this share of that."""
+_WALKING = 0.15
+_COARSEST_SCALE = 1 << 20
 
 
 @dataclass(eq=False)
-class Node:
-    """`step` is its entry in the tree: a kind of leaf, or the input on which it is split."""
+class Question:
+    """Is this network, over -1/+1 inputs, right? The `judge` has the same one, exactly.
 
-    face: Signs
-    step: Any = BOUND
-    bound: float = -np.inf
-    estimate: Estimate | None = None
-    has_tried_squares: bool = False
-    children: list["Node"] = field(default_factory=list)
-
-    def preorder(self) -> Iterator["Node"]:
-        waiting = [self]
-        while waiting:
-            yield (node := waiting.pop())
-            waiting += node.children[::-1]
-
-
-def is_cheap_to_list(relaxer: Relaxer) -> bool:
-    network = relaxer.network
-    return network.n <= _MOST_LISTED and sum(network.widths) << network.n <= _CHEAP_LISTING
-
-
-class Tree:
-    """One tree of faces as it grows, for the outputs that are `asked`.
-
-    `is_wrong` confirms a corner that doubles suspect. Margins within `tolerance` of 0 pass, since
-    only the checker can tell.
+    A bound in doubles that is below `trusted_from` counts only once the judge has confirmed it.
     """
 
-    def __init__(
-        self,
-        relaxer: Relaxer,
-        target: Target,
-        asked: cube.Flags,
-        tolerance: float,
-        is_wrong: Callable[[Signs], bool],
-    ) -> None:
-        self.relaxer, self.network, self.target = relaxer, relaxer.network, target
-        self.asked, self.tolerance, self.is_wrong = asked, tolerance, is_wrong
-        self.least_seen, self.nodes = np.inf, 0
-        self._open: list[tuple[float, int, Node]] = []
-        self._order = count()
-        self.root = self._node(target.domain.whole)
+    network: LayeredNetwork
+    target: Target
+    judge: Judge
+    effort: Effort
+    is_wary: bool = False
 
-    def finish(self, deadline: Deadline, most_nodes: int = MAX_NODES) -> None:
-        """Until every leaf seems to hold. Raises `Wrong` or `GaveUp`."""
-        while self._open and self._open[0][0] < -self.tolerance:
-            deadline.poll()
-            if self.nodes > most_nodes:
-                raise GaveUp(f"the proof would need more than {most_nodes} faces")
-            if self.nodes % 256 < 2:
-                progress.report(f"bounding {self.nodes} faces", deadline.share_used)
-            self.refine(heapq.heappop(self._open)[2])
+    @cached_property
+    def relaxer(self) -> Relaxer:
+        return Relaxer(self.network, self.target.domain)
+
+    @cached_property
+    def prober(self) -> Prober | None:
+        return Prober(self.network) if Prober.fits(self.network) and not self.is_wary else None
+
+    @cached_property
+    def suspects(self) -> Suspects:
+        return Suspects(self.network, self.target, self._are_wrong, self.effort)
+
+    def _are_wrong(self, corners: Signs) -> Flags:
+        return np.asarray(self.judge.at(corners).fails.any(axis=1))
+
+    @cached_property
+    def tolerance(self) -> float:
+        return float(np.nan_to_num(rounding_errors(self.network)[-1].max(), nan=np.inf))
+
+    @property
+    def trusted_from(self) -> float:
+        return np.inf if self.is_wary else self.tolerance
+
+    @cached_property
+    def slack(self) -> float:
+        """With small whole weights, a margin that is above minus this is at least 0."""
+        scale = self.judge.layers(self.judge.bits[0])[-1].scale
+        return 0.25 / scale if scale and scale < _COARSEST_SCALE else 0.0
+
+
+class Search:
+    """One tree as it grows, for one `output` or for all. Its steps raise `Wrong` or `GaveUp`."""
+
+    def __init__(self, question: Question, output: int | None, root: Node) -> None:
+        self.question, self.output, self.root = question, output, root
+        network = question.network
+        is_single = output is not None and network.readout != "class"
+        self.costs = Costs.of(network, 1 if is_single else network.outputs)
+        self.batch = min(max(_VALUES_AT_ONCE // self.costs.values, 2), _MOST_AT_ONCE)
+        self.nodes, self.work = 0, 0.0
+        self._open: list[tuple[float, int, Node]] = []
+        self._settled: list[Node] = []
+        self._order = count()
+        self._open_corners = 0
+        self.assess([root])
+
+    @property
+    def is_finished(self) -> bool:
+        return not self._open
+
+    def advance(self, deadline: Deadline) -> None:
+        """Work on one batch of the worst faces."""
+        deadline.poll()
+        self.question.effort.require_some_left()
+        if self.nodes > MAX_NODES:
+            raise GaveUp(f"the proof would need more than {MAX_NODES} faces")
+        progress.report(f"bounding {self.nodes} faces", deadline.share_used)
+        if self.work > _BEFORE_LISTING * self.costs.listed * min(self._open_corners, 1 << 99):
+            for node in self.taken(len(self._open)):
+                node.step = LIST
+            return
+        nodes = self.taken(self.batch // 2)
+        suspects = self.question.suspects
+        if nodes[0].suspect is not None and suspects.work <= _WALKING * self.question.effort.spent:
+            suspects.walk(nodes[0].suspect, nodes[0].face)
+        self._refine(nodes, deadline)
 
     def widen_margin(self, deadline: Deadline) -> None:
         """A little more work, towards half of the least margin that any corner has shown."""
-        for _ in range(min(16 + self.nodes // 4, 200)):
-            if deadline.is_over or not self._open or self._open[0][0] >= self.least_seen / 2:
+        budget = 1.25 * self.work + 40 * CALL
+        while self.work < budget and not deadline.is_over:
+            goal = self.question.suspects.least_margin / 2
+            weak = sorted((n for n in self._settled if n.bound < goal), key=lambda n: n.bound)
+            affordable = int((budget - self.work) / self.costs.bound / 2)
+            weak = [node for node in weak[: min(affordable, self.batch)] if not node.face.all()]
+            if not weak:
                 return
-            self.refine(heapq.heappop(self._open)[2])
-        self.finish(deadline)
+            before = [(node, node.step, node.bound) for node in weak]
+            for node in weak:
+                node.awaits_squares = False
+            self._refine(weak, deadline)
+            if self._open:  # a half can have a weaker bound than the whole
+                self.taken(len(self._open))
+                for node, step, _ in before:
+                    node.step, node.children = step, []
+                return
+            self._settled = [node for node in self._settled if not node.children]
 
-    @property
-    def bound(self) -> float:
-        return min(self._open[0][0] if self._open else np.inf, self.least_seen)
+    def taken(self, most: int) -> list[Node]:
+        """The worst open faces, which are then no longer this search's to settle."""
+        nodes = [heapq.heappop(self._open)[2] for _ in range(min(most, len(self._open)))]
+        self._open_corners -= sum(1 << _free(node) for node in nodes)
+        return nodes
 
-    def refine(self, node: Node) -> None:
-        """Replace a leaf by a better one, or split it."""
-        face, estimate = node.face, node.estimate
-        if estimate:
-            self._walk(estimate.corner, face, self.nodes < 64 or self.nodes % 32 < 2)
-        if (face == 0).sum() <= _FEW_FREE:
-            self._list(node)
-        elif estimate and not node.has_tried_squares and self.relaxer.has_squares(face):
-            node.has_tried_squares = True
-            weights, constants = self._forms(face)
-            if len(weights) == 1:
-                self._try_squares(node, weights[0], constants[0])
-            heapq.heappush(self._open, (node.bound, next(self._order), node))
-        else:
-            blame = estimate.blame if estimate else self._influences(face)
-            j = int(np.where(face == 0, blame, -1).argmax())
-            node.step, node.estimate = j + 1, None
-            node.children += map(self._node, self.target.domain.split(face, j))
-
-    def _try_squares(self, node: Node, weights: Floats, constant: float) -> None:
-        found = self.relaxer.squared(node.face, weights, constant)
-        if found.bound > node.bound:
-            node.bound, node.step = found.bound, found.hints
-        if node.bound < 0:
-            corners = np.tile(node.face, (len(found.suspects), 1))
-            corners[:, node.face == 0] = found.suspects
-            self._walk(corners[self._margins(corners).argmin()], node.face, True)
-
-    def _node(self, face: Signs) -> Node:
-        self.nodes += 1
-        node, free = Node(face), int((face == 0).sum())
-        weights, constants = self._forms(face)
-        if not len(weights):
-            return node
-        is_mixed = np.any((weights > 0).any(axis=0) & (weights < 0).any(axis=0))
-        unread = free - int((face[list(self.target.positions)] == 0).sum())
-        if is_cheap_to_list(self.relaxer) or (
-            is_mixed and free <= _MOST_LISTED and unread <= _FEW_FREE // 2
-        ):
-            self._list(node)
-            return node
-        if not is_mixed:
-            node.estimate = self.relaxer.linear(face, weights, constants)
-            node.bound = node.estimate.bound
-            self._margins(node.estimate.corner[None])
+    def reopen(self, node: Node) -> None:
+        """Of equally bad faces, the latest goes first."""
+        self._open_corners += 1 << _free(node)
         heapq.heappush(self._open, (node.bound, -next(self._order), node))
-        return node
 
-    def _forms(self, face: Signs) -> tuple[Floats, Floats]:
-        return readouts.forms(self.target.on_face(face), self.network.readout, self.asked)
+    def _refine(self, nodes: Sequence[Node], deadline: Deadline) -> None:
+        halves = []
+        for node in nodes:
+            if node.awaits_squares:
+                deadline.poll()
+                self._try_squares(node)
+                continue
+            faces = self.question.target.domain.split(node.face, node.next_split)
+            node.step = node.next_split + 1
+            node.children = [Node(face, vectors=node.vectors) for face in faces]
+            node.suspect = node.vectors = None
+            halves += node.children
+        self.assess(halves)
 
-    def _influences(self, face: Signs) -> Floats:
-        """For each input, along how many edges of the face a target in question changes."""
-        signs = readouts.per_output(self.target.on_face(face), len(self.asked))[..., self.asked]
-        influences = np.zeros(len(face))
-        for axis, j in enumerate(j for j in self.target.positions[::-1] if not face[j]):
-            products = signs.take(0, axis) * signs.take(1, axis)
-            influences[j] = (products < 0).sum() + np.diff(signs, axis=axis).any() / 2
-        return influences
+    def _spend(self, work: float) -> None:
+        self.work += work
+        self.question.effort.spent += work
 
-    def _list(self, node: Node) -> None:
-        node.step, node.estimate = LIST, None
-        self._margins(self.target.domain.corners(node.face))
+    def assess(self, nodes: list[Node]) -> None:
+        """Each becomes a leaf, or an open face that knows where to split."""
+        self.nodes += len(nodes)
+        while nodes:
+            self._spend(CALL * len(self.question.network.layers) + 2000 * len(nodes))
+            faces, judge = np.array([node.face for node in nodes]), self.question.judge
+            demands = Demands(judge.network, *judge.target.on(faces), self.output)
+            free = (faces == 0).sum(axis=1)
+            listing = self.costs.listed * 2.0 ** np.minimum(free, 99)
+            is_listed = (listing <= _LISTED_FOR_BOUNDS * self.costs.bound) | (free == 0)
+            is_asked, is_mixed = demands.is_asked.any(axis=1), demands.is_mixed.any(axis=1)
+            for row in np.flatnonzero(is_asked & is_listed):
+                nodes[row].step = LIST
+            for row in np.flatnonzero(is_mixed & ~is_listed):
+                nodes[row].next_split = self._most_influential(faces[row])
+                self.reopen(nodes[row])
+            rows = np.flatnonzero(is_asked & ~is_mixed & ~is_listed)
+            nodes = self._bound([nodes[row] for row in rows], faces[rows]) if len(rows) else []
 
-    def _margins(self, corners: Signs) -> Floats:
-        values, wanted = self.network(corners), self.target.at(corners)
-        margins = readouts.margins(values, self.network.readout, wanted)
-        self.least_seen = min(self.least_seen, margins.min())
-        if margins.min() <= 0:
-            is_right = readouts.are_right(values, self.network.readout, wanted).all(axis=1)
-            suspects = np.flatnonzero(~is_right)
-            for row in suspects[np.argsort(margins[suspects])[:4]]:
-                if self.is_wrong(corners[row]):
-                    raise Wrong(corners[row])
-        return margins
+    def _forms(self, faces: Signs) -> tuple[Floats, Floats]:
+        """Weights on the outputs, and constants, for the margins that these faces ask for."""
+        judge = self.question.judge
+        demands = Demands(judge.network, *judge.target.on(faces), self.output)
+        columns = np.flatnonzero(demands.is_asked.any(axis=0))
+        constants = -demands.signs * float(demands.threshold)
+        constants += self.question.slack * ~demands.is_strict
+        constants = np.where(demands.is_asked, constants, np.inf)
+        return demands.forms(columns).astype(float), constants[:, columns]
 
-    def _walk(self, corner: Signs, face: Signs, is_due: bool) -> None:
-        """Tabu search for a wrong corner: the best flip that was not made just before."""
-        (free,) = np.nonzero(face == 0)
-        if not is_due or len(free) <= _FEW_FREE:
+    def _bound(self, nodes: list[Node], faces: Signs) -> list[Node]:
+        """Gives those that probing has narrowed, and that need a new bound."""
+        question = self.question
+        self._spend(self.costs.bound * len(nodes))
+        weights, constants = self._forms(faces)
+        found = question.relaxer.estimates(faces, weights, constants)
+        is_settled = found.bounds > question.trusted_from
+        in_doubt = np.flatnonzero(~is_settled & (found.bounds >= -question.tolerance))
+        if len(in_doubt):
+            is_settled[in_doubt] = question.judge.over(faces[in_doubt], self.output).holds.all(1)
+        question.suspects.margins(found.corners)
+        scores, narrowed = found.blame, set[int]()
+        if weights.shape[1] == 1:
+            narrowed = self._probe(nodes, found, ~is_settled & found.is_by_intervals, scores)
+        splits = np.where(faces == 0, scores, -1).argmax(axis=1).tolist()
+        has_squares = weights.shape[1] == 1 and squares.apply_to(question.network, faces)
+        for row, node in enumerate(nodes):
+            node.bound, node.next_split = float(found.bounds[row]), splits[row]
+            if is_settled[row]:
+                self._settled.append(node)
+            elif row not in narrowed:
+                node.suspect = found.corners[row]
+                node.awaits_squares = has_squares and not found.is_by_intervals[row]
+                self.reopen(node)
+        return [nodes[row] for row in sorted(narrowed)]
+
+    def _probe(
+        self, nodes: list[Node], found: Estimates, chosen: Flags, scores: Floats
+    ) -> set[int]:
+        """Fix the inputs that one value settles, and tell in which rows. It renews the `scores`."""
+        prober, rows = self.question.prober, np.flatnonzero(chosen)
+        if prober is None or not len(rows):
+            return set()
+        self._spend(10 * len(rows) * len(prober.sizes))
+        strip, faces = found.strips[0], np.array([nodes[row].face for row in rows])
+        probes = prober.probes(faces, strip.low[rows], strip.high[rows], found.weights[rows])
+        scores[rows] = probes.scores + 1e-9 * scores[rows]
+        settles = probes.gains + found.bounds[rows, None, None] > self.question.tolerance
+        is_forced, is_closed = settles[..., 0] | settles[..., 1], settles[..., 0] & settles[..., 1]
+        # Where both values settle their halves, that input is all that it takes.
+        is_first = is_closed & (is_closed.cumsum(axis=1) == 1)
+        is_forced &= is_first | ~is_closed.any(axis=1, keepdims=True)
+        for place, j in np.argwhere(is_forced).tolist():
+            node, side = nodes[rows[place]], 1 if settles[place, j, 0] else -1
+            node.face[j] = side
+            node.forced.append(side * (j + 1))
+        self._spend(self.costs.bound * is_forced.sum() / 2)
+        return set(rows[is_forced.any(axis=1)].tolist())
+
+    def _try_squares(self, node: Node) -> None:
+        question, face = self.question, node.face
+        weights, constants = self._forms(face[None])
+        found = squares.bound_on(question.relaxer, face, weights, constants.item(), node.vectors)
+        self._spend(found.work)
+        node.awaits_squares, node.vectors = False, found.vectors
+        is_settled = found.bound > question.trusted_from
+        if found.bound > 0 and not is_settled:
+            hints = read_hints(found.leaf, face, question.judge.network)
+            is_settled = bool(question.judge.over(face[None], self.output, hints).holds.all())
+        node.bound = max(node.bound, found.bound)
+        if is_settled:
+            node.step, node.vectors = found.leaf, None
             return
-        flips = np.where(free[:, None] == np.arange(len(face)), -1, 1).astype(np.int8)
-        barred_until, best, steps_without_gain = np.zeros(len(free)), np.inf, 0
-        for step in range(_WALK + len(free)):
-            margins = np.where(barred_until > step, np.inf, self._margins(corner * flips))
-            chosen = int(margins.argmin())
-            corner = corner * flips[chosen]
-            barred_until[chosen] = step + 2 + len(free) // 6
-            if margins[chosen] < best:
-                best, steps_without_gain = margins[chosen], 0
-            else:
-                steps_without_gain += 1
-            if steps_without_gain > _WALK // 4:
-                return
+        node.suspect = found.suspects[question.suspects.margins(found.suspects).argmin()]
+        self.reopen(node)
+
+    def _most_influential(self, face: Signs) -> int:
+        """The free input along which the targets in question change most often."""
+        target = self.question.target
+        signs = readouts.per_output(target.on_face(face), self.question.network.outputs)
+        signs = signs if self.output is None else signs[..., self.output, None]
+        free = [j for j in target.positions[::-1] if not face[j]]
+        self._spend(len(free) * (2 * signs.size + 8000))
+        influences = []
+        for axis in range(len(free)):
+            lower, upper = signs.take(0, axis), signs.take(1, axis)
+            influences.append(np.count_nonzero(lower * upper < 0) + (lower != upper).any() / 2)
+        return free[int(np.argmax(influences))]
+
+
+def _free(node: Node) -> int:
+    return len(node.face) - int(np.count_nonzero(node.face))

@@ -12,12 +12,13 @@ from cubecut.exact.networks import readouts
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layered import LayeredNetwork, Unit
-from cubecut.exact.proving.branching import Wrong
+from cubecut.exact.proving.costs import SECOND, Effort
 from cubecut.exact.proving.prover import Prover
+from cubecut.exact.proving.suspects import Wrong
 from cubecut.runtime import progress
 from cubecut.runtime.errors import GaveUp
 
-_NODES_FOR_A_TRY = 600
+_WORK_FOR_A_TRY = SECOND / 2
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ class _Pruning:
         if not readouts.are_right(values, self.network.readout, wanted).all():
             return False
         try:
-            self.prover.trees(units, exact=False, most_nodes=_NODES_FOR_A_TRY)
+            self.prover.require_plausible(units, Effort(_WORK_FOR_A_TRY))
         except Wrong as wrong:
             self.corners = np.vstack([self.corners, wrong.corner])
             return False
@@ -137,6 +138,6 @@ def by_strength(network: LayeredNetwork, corners: Signs | Floats) -> list[Unit]:
         paths = reach[number] @ abs(layer.weights)
         for source, columns in network.columns(layer).items():
             reach[source] += paths[columns]
-    strengths = [value * paths for value, paths in zip(values[:-1], reach[1:-1], strict=True)]
+    strengths = [values[number - 1] * reach[number] for number in network.hidden_numbers]
     shares = [strength / max(strength.sum(), 1e-300) for strength in strengths]
     return sorted(network.hidden_units, key=lambda unit: -shares[unit[0] - 1][unit[1] - 1])

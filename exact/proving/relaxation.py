@@ -1,24 +1,22 @@
-"""The checker's bounds over a face, in doubles: fast enough to steer a search.
+"""The checker's bounds over many faces at once, in doubles: fast enough to steer a search.
 
 `proofs/checker/networks/faces.py` says why they hold. Here they only have to come out the same.
+Arrays have the faces as their first axis. Weights on a layer have the forms to bound as the second.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from cubecut.exact.model.cube import Flags
 from cubecut.exact.networks.activations import Floats, Strip
 from cubecut.exact.networks.domains import Domain, Signs
 from cubecut.exact.networks.layered import LayeredNetwork, joined
-from cubecut.exact.proving.squares import Squares, least_with_kinks
-
-_FEWEST_FOR_SQUARES, _MOST_FREE_FOR_SQUARES = 16, 256
 
 
-def rounding_errors(
-    network: LayeredNetwork, relative: float = 2.0**-46, per_sigmoid: float = 0
-) -> list[Floats]:
-    """About how far each layer's sums move, if each sum and each sigmoid is off by that much."""
+def rounding_errors(network: LayeredNetwork, relative: float = 2.0**-46) -> list[Floats]:
+    """About how far each layer's sums move, if each sum is off by that share of its terms."""
     sizes, errors, in_sums = [np.ones(network.n)], [np.zeros(network.n)], []
     for layer in network.layers:
         weights = abs(layer.weights)
@@ -26,23 +24,34 @@ def rounding_errors(
         in_sums.append(weights @ joined(errors, layer.sources) + relative * size)
         is_bounded = layer.operation.levels is not None
         sizes.append(np.ones_like(size) if is_bounded else size)
-        if not is_bounded:
-            errors.append(in_sums[-1])
-        elif layer.operation.is_smooth:
-            errors.append(in_sums[-1] + 4 * per_sigmoid)
-        else:
-            errors.append(np.zeros_like(size))
+        is_step = is_bounded and not layer.operation.is_smooth
+        errors.append(np.zeros_like(size) if is_step else in_sums[-1])
     return in_sums
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """The least of some margins over a face, the `corner` that the bound suspects, and for each
-    input how much of the bound's slack is due to it."""
+class Form(NamedTuple):
+    """`constants` within `radii`, plus weights on the values of some layers."""
 
-    bound: float
-    corner: Signs
+    constants: Floats
+    radii: Floats
+    on_values: dict[int, Floats]
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """For each face, a lower bound on its worst margin, and the `weights` of that on the outputs.
+
+    `corners` are where the bounds suspect the least margins. `blame` says how much of a bound's
+    slack is due to each input, and `slopes` how its linear form depends on each.
+    """
+
+    bounds: Floats
+    is_by_intervals: Flags
+    weights: Floats
+    corners: Signs
     blame: Floats
+    slopes: Floats
+    strips: list[Strip]
 
 
 class Relaxer:
@@ -53,94 +62,92 @@ class Relaxer:
         self.sizes = [abs(layer.weights) for layer in network.layers]
         self.columns = [network.columns(layer) for layer in network.layers]
 
-    def linear(self, face: Signs, weights: Floats, constants: Floats) -> Estimate:
-        strips = self._strips(face)
-        bounds, on_inputs, on_values = self._back(face, strips, weights)
-        last = strips[-1]
-        plain = np.minimum(weights * last.low, weights * last.high).sum(axis=1)
-        bounds = np.maximum(bounds, plain) + constants
-        worst = int(bounds.argmin())
-        corner = self.domain.lowest_corner(face, on_inputs[worst])
-        blame = self._blame(face, strips, {i: c[worst] for i, c in on_values.items()})
-        return Estimate(float(bounds[worst]), corner, blame + 1e-9 * abs(on_inputs[worst]))
+    def estimates(self, faces: Signs, weights: Floats, constants: Floats) -> Estimates:
+        """A margin that is not asked for has an infinite constant."""
+        strips = self.strips(faces)
+        form = self.back(strips, len(strips), weights)
+        linear = self._range(faces, form)[0] + constants
+        low, high = strips[-1].low[:, None], strips[-1].high[:, None]
+        plain = np.minimum(weights * low, weights * high).sum(axis=2) + constants
+        bounds = np.fmax(linear, plain)
+        worst = np.arange(len(faces)), bounds.argmin(axis=1)
+        on_values = {
+            number: np.broadcast_to(each, (*bounds.shape, each.shape[2]))[worst]
+            for number, each in form.on_values.items()
+        }
+        slopes = on_values.pop(0)
+        return Estimates(
+            np.nan_to_num(bounds[worst], nan=-np.inf),
+            plain[worst] > linear[worst],
+            weights[worst],
+            self.domain.lowest_corners(faces, slopes),
+            self._blame(faces, strips, on_values) + 1e-9 * abs(slopes),
+            slopes,
+            strips,
+        )
 
-    def _strips(self, face: Signs) -> list[Strip]:
-        centres, radii, strips = [face.astype(float)], [(face == 0).astype(float)], list[Strip]()
+    def strips(self, faces: Signs) -> list[Strip]:
+        centres, radii, strips = [faces.astype(float)], [(faces == 0) * 1.0], list[Strip]()
         for layer, sizes in zip(self.network.layers, self.sizes, strict=True):
-            centre = layer.weights @ joined(centres, layer.sources) + layer.biases
-            radius = sizes @ joined(radii, layer.sources)
+            centre = joined(centres, layer.sources) @ layer.weights.T + layer.biases
+            radius = joined(radii, layer.sources) @ sizes.T
             low, high = centre - radius, centre + radius
             if any(layer.sources) and layer is not self.network.layers[-1]:
-                is_smooth = layer.operation.is_smooth
-                (loose,) = np.nonzero((low < high) & (is_smooth | ((low <= 0) & (high > 0))))
-                alone = (loose[:, None] == np.arange(layer.width)).astype(float)
-                both = self._back(face, strips, np.vstack([alone, -alone]), len(strips) + 1)[0]
-                low[loose] = np.maximum(low[loose], both[: len(loose)])
-                high[loose] = np.maximum(low[loose], np.minimum(high[loose], -both[len(loose) :]))
+                self._tighten(faces, strips, low, high)
             strips.append(layer.operation.strip(low, high))
             centres.append((strips[-1].most + strips[-1].least) / 2)
             radii.append((strips[-1].most - strips[-1].least) / 2)
         return strips
 
-    def _back(
-        self, face: Signs, strips: list[Strip], on_sums: Floats, top: int = 0, stop: int = 0
-    ) -> tuple[Floats, Floats, dict[int, Floats]]:
-        """For each row of weights: a bound, and the weights on the inputs and on each layer.
+    def _tighten(self, faces: Signs, strips: list[Strip], low: Floats, high: Floats) -> None:
+        """The ranges of the layer after these strips, in place."""
+        layer = self.network.layers[len(strips)]
+        bends = low < high if layer.operation.is_smooth else (low <= 0) & (high > 0)
+        loose = np.flatnonzero(bends.any(axis=0))
+        alone = (loose[:, None] == np.arange(layer.width)) * 1.0
+        least, most = self._range(faces, self.back(strips, len(strips) + 1, alone[None]))
+        low[:, loose] = np.fmax(low[:, loose], np.where(bends[:, loose], least, -np.inf))
+        high[:, loose] = np.fmin(high[:, loose], np.where(bends[:, loose], most, np.inf))
+        np.maximum(low, high, out=high)
 
-        Layers up to `stop` are left out of the bound.
-        """
-        top = top or len(strips)
-        on_values, constants = {0: np.zeros((len(on_sums), len(face)))}, np.zeros(len(on_sums))
-        for number in range(top, stop, -1):
+    def back(self, strips: list[Strip], top: int, on_sums: Floats, bottom: int = 0) -> Form:
+        """From weights on the sums of layer `top`, down to the values of layer `bottom`."""
+        on_values = {0: np.zeros((1, on_sums.shape[1], self.network.n))}
+        constants, radii = np.zeros((2, 1, 1))
+        for number in range(top, bottom, -1):
             layer = self.network.layers[number - 1]
             if number < top:
-                if (c := on_values.get(number)) is None:
+                if (weights := on_values.get(number)) is None:
                     continue
                 strip = strips[number - 1]
-                constants += np.maximum(c, 0) @ strip.below + np.minimum(c, 0) @ strip.above
-                on_sums = c * strip.slope
-            constants += on_sums @ layer.biases
+                constants = constants + _dot(weights, (strip.above + strip.below) / 2)
+                radii = radii + _dot(abs(weights), (strip.above - strip.below) / 2)
+                on_sums = weights * strip.slope[:, None]
+            constants = constants + on_sums @ layer.biases
+            rows = on_sums.reshape(on_sums.shape[0] * on_sums.shape[1], layer.width)
             for source, columns in self.columns[number - 1].items():
-                on_values[source] = on_values.get(source, 0) + on_sums @ layer.weights[:, columns]
-        on_inputs = on_values.pop(0)
-        return constants + self.domain.least(face, on_inputs), on_inputs, on_values
+                more = rows @ layer.weights[:, columns]
+                more = more.reshape(*on_sums.shape[:2], more.shape[1])
+                on_values[source] = on_values[source] + more if source in on_values else more
+        return Form(constants, radii, on_values)
 
-    def _blame(self, face: Signs, strips: list[Strip], on_values: dict[int, Floats]) -> Floats:
+    def _range(self, faces: Signs, form: Form) -> tuple[Floats, Floats]:
+        least, most = self.domain.extent(faces, form.on_values[0])
+        return form.constants - form.radii + least, form.constants + form.radii + most
+
+    def _blame(self, faces: Signs, strips: list[Strip], on_values: dict[int, Floats]) -> Floats:
         """Each unit's slack is shared out among what makes its sum vary."""
-        radii: list[Floats] = [
-            (face == 0) * 1.0,
-            *((strip.most - strip.least) / 2 for strip in strips),
-        ]
-        blame = [np.zeros(len(radius)) for radius in radii]
+        radii = [(faces == 0) * 1.0, *((strip.most - strip.least) / 2 for strip in strips)]
+        blame = [np.zeros(radius.shape) for radius in radii]
         for number in range(len(strips) - 1, 0, -1):
             strip, sizes = strips[number - 1], self.sizes[number - 1]
             blame[number] += np.abs(on_values.get(number, 0)) * (strip.above - strip.below)
-            spread = sizes @ joined(radii, self.network.layers[number - 1].sources)
+            spread = joined(radii, self.network.layers[number - 1].sources) @ sizes.T
             shares = (blame[number] / np.maximum(spread, 1e-100)) @ sizes
             for source, columns in self.columns[number - 1].items():
-                blame[source] += shares[columns] * radii[source]
-        return blame[0]
+                blame[source] += shares[:, columns] * radii[source]
+        return np.asarray(np.nan_to_num(blame[0]))
 
-    def has_squares(self, face: Signs) -> bool:
-        first = self.network.layers[0]
-        slopes = first.operation.slopes
-        return (
-            slopes is not None
-            and first.activation != "linear"
-            and first.width >= _FEWEST_FOR_SQUARES
-            and int((face == 0).sum()) <= _MOST_FREE_FOR_SQUARES
-        )
 
-    def squared(self, face: Signs, weights: Floats, constant: float) -> Squares:
-        """A bound on one margin, with the first layer's kinks taken together."""
-        strips, layer = self._strips(face), self.network.layers[0]
-        free, strip = face == 0, strips[0]
-        bounds, on_inputs, on_values = self._back(face, strips, weights[None], stop=1)
-        c = on_values[1][0] if 1 in on_values else np.zeros(layer.width)
-        left, right = (c * slope for slope in layer.operation.slopes or ())
-        z = np.column_stack([layer.biases + layer.weights @ face, layer.weights[:, free]])
-        is_kinked = (strip.low < 0) & (strip.high > 0)
-        linear = np.where(is_kinked, (left + right) / 2, np.where(strip.high > 0, right, left)) @ z
-        linear[0] += bounds[0] + constant + abs(on_inputs[0]) @ free
-        linear[1:] += on_inputs[0, free]
-        return least_with_kinks(linear, z, is_kinked * (right - left) / 2)
+def _dot(weights: Floats, values: Floats) -> Floats:
+    return (weights @ values[:, :, None])[..., 0]

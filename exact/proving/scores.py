@@ -2,71 +2,85 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cubecut.exact.model import cube
 from cubecut.exact.model.coding import Coding
+from cubecut.exact.model.cube import Flags
 from cubecut.exact.networks import readouts
 from cubecut.exact.networks.domains import Signs
+from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.targets import Target
+from cubecut.exact.proving.costs import SECOND, Costs
 from cubecut.exact.proving.prover import Prover
 from cubecut.exact.proving.relaxation import rounding_errors
 from cubecut.runtime import progress
 from cubecut.runtime.errors import GaveUp
 
-_WORK_PER_SECOND = 1 << 30
-_UNIT_COST = 16
-_SAMPLE, _SMALLEST_SAMPLE = 1 << 16, 256
-_WORK_ON_TIES, _SUSPECTS = 1 << 22, 4
+_SAMPLE, _FIRST_SAMPLE, _SMALLEST_SAMPLE = 1 << 16, 2048, 256
+_SHARE_OF_THE_LIMIT, _MOST_WORK = 0.05, SECOND
+_SUSPECTS = 4
 
 
-@dataclass
+@dataclass(frozen=True)
 class Tally:
     """`right` and `asked` count corners: for each answer of the network, and last for all at once.
 
-    `suspects` are corners that doubles find wrong, and `sample` some that have a target.
+    `wrong` has a few corners at which it is wrong.
     """
 
     is_listed: bool
-    sample: Signs
     right: NDArray[np.int64]
     asked: NDArray[np.int64]
-    suspects: list[Signs] = field(default_factory=list)
+    wrong: Signs
 
 
-def tally(prover: Prover, most: int = 1 << cube.MAX_INPUTS) -> Tally:
-    """In doubles. Where rounding could tip an answer, the checker is asked, up to a limit."""
+def first_sample(network: LayeredNetwork, target: Target) -> Signs:
+    """Some corners that have a target, to try before any proof is sought."""
+    affordable = int(SECOND / 50 / Costs.of(network).corner)
+    count = max(min(affordable, _FIRST_SAMPLE), _SMALLEST_SAMPLE)
+    if target.inputs_with_target(None) <= count:
+        return corners_with_target(target, count)[0]
+    return target.sample(count, np.random.default_rng(0))
+
+
+def affordable_corners(prover: Prover) -> int:
+    """How many of them are scored, which depends on the time limit and not on the clock."""
+    work = min(_SHARE_OF_THE_LIMIT * prover.deadline.seconds * SECOND, _MOST_WORK)
+    return int(work / Costs.of(prover.network).corner)
+
+
+@np.errstate(all="ignore")
+def tally(prover: Prover, affordable: int) -> Tally:
+    """In doubles. Where rounding could tip an answer, the checker is asked while there is time."""
     network, target = prover.network.in_coding(Coding.SIGNS), prover.target
-    size = sum(layer.W.size + _UNIT_COST * layer.width for layer in network.layers)
-    affordable = int(min(max(prover.deadline.seconds_left, 1), 8) * _WORK_PER_SECOND) // size
-    corners, is_listed = corners_with_target(target, min(affordable, most))
+    corners, is_listed = corners_with_target(target, affordable)
     answers = 1 if network.readout == "class" else network.outputs
-    sample = corners[np.random.default_rng(0).permutation(len(corners))[:2048]]
-    found = Tally(is_listed, sample, *np.zeros((2, answers + 1), np.int64))
-    errors = rounding_errors(network)
-    ties_left = max(_WORK_ON_TIES // size, 4) if network.is_provable else 0
+    rights, askeds = np.zeros((2, answers + 1), np.int64)
+    errors, wrong = rounding_errors(network), corners[:0]
     for part in _parts(corners, max(network.widths)):
         is_near = np.zeros(len(part), bool)
         sums = network.sums(part.astype(float))
         for layer, error, (z, values) in zip(network.layers, errors, sums, strict=True):  # noqa: B007
             if layer.activation == "step":
                 is_near |= (abs(z) <= error).any(axis=1)
-        wanted = target.at(part)
         given = readouts.answers(values, network.readout)
-        right, asked = readouts.scored(given, network.readout, wanted)
-        is_near |= readouts.gaps(values, network.readout) <= 2 * errors[-1].max()
-        with suppress(GaveUp):
-            for row in np.flatnonzero(is_near)[:ties_left]:
-                outputs = [None] if answers == 1 else list(range(answers))
-                right[row] = [not prover.is_wrong(part[row], None, each) for each in outputs]
-                ties_left -= 1
-        found.right += [*(right & asked).sum(axis=0), right.all(axis=1).sum()]
-        found.asked += [*asked.sum(axis=0), len(part)]
-        found.suspects += list(part[~right.all(axis=1)][: _SUSPECTS - len(found.suspects)])
-    return found
+        right, asked = readouts.scored(given, network.readout, target.at(part))
+        is_near |= ~(readouts.gaps(values, network.readout) > 2 * errors[-1].max())
+        if network.is_provable and is_near.any():
+            with suppress(GaveUp):
+                right[is_near] = _exactly_right(prover, part[is_near], answers)
+        rights += [*(right & asked).sum(axis=0), right.all(axis=1).sum()]
+        askeds += [*asked.sum(axis=0), len(part)]
+        wrong = np.vstack([wrong, part[~right.all(axis=1)]])[:_SUSPECTS]
+    return Tally(is_listed, rights, askeds, wrong)
+
+
+def _exactly_right(prover: Prover, corners: Signs, answers: int) -> Flags:
+    fails = prover.judge.at(corners).fails
+    return np.asarray(~fails.any(axis=1, keepdims=True) if answers == 1 else ~fails)
 
 
 def corners_with_target(target: Target, affordable: int) -> tuple[Signs, bool]:
@@ -76,7 +90,7 @@ def corners_with_target(target: Target, affordable: int) -> tuple[Signs, bool]:
         return np.zeros((0, target.n), np.int8), target.domain.is_listable
     if target.domain.is_listable and available <= max(affordable, _SMALLEST_SAMPLE):
         return target.corners(), True
-    count = max(min(1 << affordable.bit_length() >> 4, _SAMPLE), _SMALLEST_SAMPLE)
+    count = max(min(1 << affordable.bit_length() >> 3, _SAMPLE), _SMALLEST_SAMPLE)
     return target.sample(count, np.random.default_rng(0)), False
 
 

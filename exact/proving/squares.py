@@ -7,34 +7,90 @@ tell where its line or parabola should touch.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from cubecut.exact.networks.activations import Floats
-from cubecut.proofs.checker.networks.faces import TOUCH_UNIT, Hints
+from cubecut.exact.networks.domains import Signs
+from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.proving.costs import CALL
+from cubecut.exact.proving.relaxation import Relaxer
+from cubecut.proofs.checker.networks.squares import TOUCH_UNIT
 
+_FEWEST_UNITS, _MOST_FREE = 16, 256
 _HINT_BITS = 14
-_RANK, _STEPS, _SWEEPS, _ROUNDINGS = 10, 60, 8, 64
+_RANK, _STEPS, _STEPS_FROM_A_START, _SWEEPS, _ROUNDINGS = 10, 60, 20, 8, 64
 _SMOOTHING = 0.05
 
 
 @dataclass(frozen=True)
 class Squares:
-    """`suspects` are signs for the free inputs, at which the value may be low."""
+    """`leaf` is the certificate's entry, and `suspects` are corners where the margin may be low.
+
+    `vectors` has a row for each input.
+    """
 
     bound: float
-    hints: Hints
-    suspects: Floats
+    leaf: dict[str, Any]
+    suspects: Signs
+    vectors: Floats
+    work: float
 
 
-def least_with_kinks(linear: Floats, z: Floats, kinks: Floats) -> Squares:
-    """A lower bound on linear.x + kinks.|z x|, where x is 1 and then the free inputs."""
+def apply_to(network: LayeredNetwork, faces: Signs) -> bool:
+    first = network.layers[0]
+    is_kinked = first.operation.slopes is not None and first.activation != "linear"
+    is_narrow = (faces == 0).sum(axis=1).max() <= _MOST_FREE
+    return bool(is_kinked and first.width >= _FEWEST_UNITS and is_narrow)
+
+
+def bound_on(
+    relaxer: Relaxer, face: Signs, weights: Floats, constant: float, start: Floats | None
+) -> Squares:
+    """A bound on one margin, with the first layer's kinks taken together."""
+    strips, layer, is_free = relaxer.strips(face[None]), relaxer.network.layers[0], face == 0
+    form = relaxer.back(strips, len(strips), weights, bottom=1)
+    votes = form.on_values[1][0, 0] if 1 in form.on_values else np.zeros(layer.width)
+    on_inputs, low, high = form.on_values[0][0, 0], strips[0].low[0], strips[0].high[0]
+    left, right = (votes * slope for slope in layer.operation.slopes or ())
+    z = np.column_stack([layer.biases + layer.weights @ face, layer.weights[:, is_free]])
+    is_kinked = (low < 0) & (high > 0)
+    linear = np.where(is_kinked, (left + right) / 2, np.where(high > 0, right, left)) @ z
+    linear[0] += (form.constants - form.radii).item() + constant + on_inputs @ face
+    linear[1:] += on_inputs[is_free]
+    steps = _STEPS if start is None else _STEPS_FROM_A_START
+    if start is None:
+        start = np.random.default_rng(0).normal(size=(len(face), _RANK)) / _RANK
+    kinks = is_kinked * (right - left) / 2
+    bound, leaf, own = _least_with_kinks(linear, z, kinks, start[is_free], steps)
+    vectors, suspects = start.copy(), np.tile(face, (_ROUNDINGS, 1))
+    vectors[is_free], suspects[:, is_free] = own[1:], _rounded(own[1:])
+    work = 40 * CALL + (steps + 60) * (2 * z.size + 30_000)
+    return Squares(bound, leaf, suspects, vectors, work)
+
+
+def _rounded(vectors: Floats) -> Floats:
+    """Signs from random hyperplanes, which lean less and less towards the means."""
+    directions = np.random.default_rng(0).normal(size=(_ROUNDINGS, _RANK))
+    directions *= np.linspace(0, 1, _ROUNDINGS)[:, None]
+    directions[:, 0] = 1
+    return np.where(directions @ vectors.T > 0, 1.0, -1.0)
+
+
+def _least_with_kinks(
+    linear: Floats, z: Floats, kinks: Floats, start: Floats, steps: int
+) -> tuple[float, dict[str, Any], Floats]:
+    """A lower bound on linear.x + kinks.|z x|, where x is 1 and then the free inputs.
+
+    It comes with its leaf, and with the vectors that it was found at.
+    """
     sizes = np.linalg.norm(z, axis=1) + 1e-100
     z, kinks = z / sizes[:, None], kinks * sizes
     (bent,) = np.nonzero(kinks)
     touches = np.zeros(len(z))
     z, kinks = z[bent], kinks[bent]
-    vectors = _worst_vectors(linear, z, kinks)
+    vectors = _worst_vectors(linear, z, kinks, start, steps)
     sums = z @ vectors
     spreads = _spreads(sums, kinks)
     best = np.where(kinks > 0, sums[:, 0] / spreads, np.maximum(spreads, 1 / TOUCH_UNIT))
@@ -46,19 +102,16 @@ def least_with_kinks(linear: Floats, z: Floats, kinks: Floats) -> Squares:
     form[0, 0] += np.minimum(kinks, 0) @ at / 2
     form[0] += linear / 2
     form[:, 0] += linear / 2
-    directions = np.random.default_rng(0).normal(size=(_ROUNDINGS, _RANK))
-    directions *= np.linspace(0, 1, _ROUNDINGS)[:, None]
-    directions[:, 0] = 1
-    suspects = np.where(directions @ vectors[1:].T > 0, 1.0, -1.0)
+    if not np.isfinite(form).all():
+        return -np.inf, {}, vectors
     root = _square_root_of_excess(form, vectors)
     shift = int(np.clip(_HINT_BITS - np.frexp(abs(root).max())[1], 1, 200))
     rows = np.round(np.ldexp(root, shift))
     rest = form - np.ldexp(rows.T @ rows, -2 * shift)
     bound = rest.trace() + abs(rest.diagonal()).sum() - abs(rest).sum()
     squares = [list(map(int, row)) for row in rows.tolist()]
-    # The checker bounds twice the margin, so it must subtract twice these squares.
-    hints = Hints(2 * shift - 1, squares, list(map(int, touches)))
-    return Squares(float(bound), hints, suspects)
+    leaf = {"shift": 2 * shift - 1, "squares": squares, "touches": touches.astype(int).tolist()}
+    return float(bound), leaf, vectors
 
 
 def _spreads(sums: Floats, kinks: Floats) -> Floats:
@@ -67,7 +120,7 @@ def _spreads(sums: Floats, kinks: Floats) -> Floats:
     return np.sqrt(sums[:, 0] ** 2 + np.where(kinks > 0, _SMOOTHING**2, rest + 1e-12))
 
 
-def _worst_vectors(linear: Floats, z: Floats, kinks: Floats) -> Floats:
+def _worst_vectors(linear: Floats, z: Floats, kinks: Floats, start: Floats, steps: int) -> Floats:
     from scipy.optimize import minimize
 
     size = abs(kinks).sum() + abs(linear[1:]).sum() + 1e-100
@@ -88,9 +141,10 @@ def _worst_vectors(linear: Floats, z: Floats, kinks: Floats) -> Floats:
         pull -= vectors * (pull * vectors).sum(axis=1, keepdims=True)
         return linear @ vectors[:, 0] + kinks @ spreads, (pull / lengths)[1:].ravel()
 
-    start = np.random.default_rng(0).normal(size=(len(linear) - 1) * _RANK) / _RANK
-    options = {"maxiter": _STEPS, "ftol": 1e-7}
-    found = minimize(value_and_gradient, start, jac=True, method="L-BFGS-B", options=options)
+    options = {"maxiter": steps, "ftol": 1e-7}
+    found = minimize(
+        value_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", options=options
+    )
     return as_vectors(found.x)[0]
 
 

@@ -9,7 +9,8 @@ from cubecut.exact.linear.separation import Fit, Separation
 from cubecut.exact.model import cube
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.layered import MAX_WEIGHT, LayeredNetwork
+from cubecut.exact.networks.layer import MAX_WEIGHT
+from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.shallow import hidden_planes, output_planes, shallow_network
 from cubecut.exact.solving.best import BestBounds
 

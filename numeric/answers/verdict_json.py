@@ -9,7 +9,7 @@ from cubecut.numeric.inspection.findings import Findings
 def verdict_json(found: Findings) -> dict[str, Any]:
     scores = found.scores
     return {
-        "widths": found.network.widths,
+        "widths": found.network.shape,
         "readout": found.network.readout,
         "outputs": list(map(asdict, scores.outputs)),
         "basis": scores.basis,

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from cubecut.exact.model.network import network_fields
 from cubecut.exact.model.numbers import exact_number, exact_numbers
 from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_ACTIVATION, DEFAULT_SLOPE
-from cubecut.exact.networks.layered import MAX_LAYERS, MAX_WEIGHT, MAX_WEIGHTS, LayeredNetwork
+from cubecut.exact.networks.layer import MAX_WEIGHT
+from cubecut.exact.networks.layered import MAX_LAYERS, MAX_WEIGHTS, LayeredNetwork
 from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.stored import FORMAT, VERSION, layered_from_json
 from cubecut.runtime.errors import BadInput, counted, require_choice, require_integer

@@ -14,7 +14,8 @@ import numpy as np
 import scipy  # loads `sparse` on first use, which spares most commands a tenth of a second
 
 from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE, Floats
-from cubecut.exact.networks.layered import MAX_LAYERS, MAX_WEIGHTS, Layer, LayeredNetwork
+from cubecut.exact.networks.layer import Layer
+from cubecut.exact.networks.layered import MAX_LAYERS, MAX_WEIGHTS, LayeredNetwork
 from cubecut.exact.networks.reading import Reading
 from cubecut.runtime.errors import BadInput, counted, require_integer
 

@@ -12,8 +12,8 @@ from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.steps import step_answers
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.circuits import find_circuit
-from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.scores import tally
+from cubecut.exact.proving.prover import Proof, Prover
+from cubecut.exact.proving.scores import affordable_corners, first_sample, tally
 from cubecut.numeric.inspection.findings import Findings, HiddenUnit, Score, Scores
 from cubecut.numeric.inspection.hints import better_readings
 from cubecut.numeric.inspection.subject import Subject
@@ -30,25 +30,34 @@ def verdict_on(subject: Subject, deadline: Deadline) -> Findings:
         found = replace(found, absent=dict.fromkeys(["proof", "circuit"], _NO_CUBE))
         return _with_hints(found, *subject.target.arrays())
     network, target = subject.network, subject.target
-    prover = Prover(network, target, deadline)
-    counts = tally(prover)
-    right, asked = counts.right.tolist(), counts.asked.tolist()
-    proof, circuit = prover.decide(counts.suspects), None
+    prover, sample = Prover(network, target, deadline), first_sample(network, target)
+    proof, circuit = prover.decide(sample), None
     absent = {"circuit": "it is sought only in a network that is proved right"}
     if proof:
-        circuit, absent = find_circuit(prover, counts.sample, proof.margin), {}
+        circuit, absent = find_circuit(prover, sample, proof.margin), {}
         proof = prover.attested(proof)
-        each = [target.inputs_with_target(output) for output in range(len(asked) - 1)]
-        right = asked = [*each, target.inputs_with_target(None)]
-    *outputs, total = map(Score, _score_names(network, target), right, asked)
-    basis = "listed" if counts.is_listed else "proved" if proof else "sampled"
+    basis, (*outputs, total) = _counted(prover, proof)
     found = _findings(subject, basis, outputs, total)
     found = replace(found, proof=proof, circuit=circuit, absent=absent)
     if circuit is not None:
         kept = circuit.places
         marked = (replace(u, in_circuit=(u.layer, u.unit) in kept) for u in found.units)
         found = found.with_units(dict(enumerate(marked)))
-    return _with_hints(found, network.coding.rows(counts.sample), target.at(counts.sample))
+    return _with_hints(found, network.coding.rows(sample), target.at(sample))
+
+
+def _counted(prover: Prover, proof: Proof) -> tuple[str, list[Score]]:
+    """The basis of the scores, and one for each answer and last for all. A proof needs no count."""
+    target, affordable = prover.target, affordable_corners(prover)
+    names = _score_names(prover.network, target)
+    if proof:
+        counts = [*map(target.inputs_with_target, range(len(names) - 1))]
+        counts.append(target.inputs_with_target(None))
+        is_listed = target.domain.is_listable and counts[-1] <= affordable
+        return "listed" if is_listed else "proved", list(map(Score, names, counts, counts))
+    found = tally(prover, affordable)
+    scores = list(map(Score, names, found.right.tolist(), found.asked.tolist()))
+    return "listed" if found.is_listed else "sampled", scores
 
 
 def _findings(subject: Subject, basis: str, outputs: list[Score], total: Score) -> Findings:

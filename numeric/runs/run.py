@@ -10,10 +10,11 @@ import numpy as np
 from cubecut.exact import LayeredNetwork
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.alignment import joined, ordered_like
-from cubecut.exact.networks.layered import MAX_WEIGHT
+from cubecut.exact.networks.layer import MAX_WEIGHT
 from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.branching import Wrong
+from cubecut.exact.proving.costs import SECOND, Effort
 from cubecut.exact.proving.prover import Prover
+from cubecut.exact.proving.suspects import Wrong
 from cubecut.numeric.runs.curves import Curves
 from cubecut.numeric.training.engine import Block, blocks, is_landmark, is_snapshot, marks_of
 from cubecut.numeric.training.history import (
@@ -38,7 +39,7 @@ from cubecut.runtime.table import Table, Tabular
 
 _SHORTEST_PLATEAU = 20
 # Where a run stops must not depend on a clock, so the search for a proof is bounded in size.
-_NODES_FOR_A_PROOF = 200
+_WORK_FOR_A_PROOF = SECOND / 2
 
 
 @dataclass(frozen=True)
@@ -263,7 +264,7 @@ class TrainingRun(Tabular):
             return False
         try:
             prover = Prover(self.layout.network(state), target, NEVER)
-            prover.trees(None, exact=False, most_nodes=_NODES_FOR_A_PROOF)
+            prover.require_plausible(None, Effort(_WORK_FOR_A_PROOF))
         except (Wrong, GaveUp):
             return False
         return True

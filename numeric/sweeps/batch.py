@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.layered import MAX_WEIGHT
+from cubecut.exact.networks.layer import MAX_WEIGHT
 from cubecut.exact.networks.targets import Target
 from cubecut.numeric.runs.launch import run_experiment, untrained
 from cubecut.numeric.training.experiment import Experiment

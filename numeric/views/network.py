@@ -16,7 +16,7 @@ from cubecut.exact.model.cube import Flags
 from cubecut.exact.model.network import network_fields
 from cubecut.exact.networks import steps
 from cubecut.exact.networks.activations import Floats, sigmoid
-from cubecut.exact.networks.layered import MAX_WEIGHT
+from cubecut.exact.networks.layer import MAX_WEIGHT
 from cubecut.numeric.inspection.hidden_space import hidden_of
 from cubecut.numeric.storage.networks import parameters_json
 from cubecut.numeric.training.layout import MAX_W1_UNITS, W1_ACTIVATIONS, Layout

@@ -11,8 +11,8 @@ from typing import Any
 from cubecut.proofs.checker.fields import Json, MalformedCertificate, shown, within_limit
 
 FORMAT = "cubecut-certificate"
-PLAIN, LAYERED = VERSIONS = 1, 2
-"""Version 1 is about planes and plain networks of steps. 2 adds other networks, and evidence."""
+PLAIN, LAYERED, LATEST = VERSIONS = 1, 2, 3
+"""Version 1 is about planes and plain networks of steps. Later ones add claims and evidence."""
 MAX_BYTES = 512 << 20
 MAX_CONTAINERS = 4_000_000
 MAX_VALUES = 64_000_000

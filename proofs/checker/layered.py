@@ -1,10 +1,13 @@
-"""Claims about layered networks, which certificates of version 2 hold."""
+"""Claims about layered networks."""
 
 from collections.abc import Callable
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
 from typing import Any
 
+import numpy as np
+
+from cubecut.proofs.checker.certificate import LAYERED
 from cubecut.proofs.checker.evidence import branching
 from cubecut.proofs.checker.fields import (
     Json,
@@ -16,10 +19,13 @@ from cubecut.proofs.checker.fields import (
     record,
     tag,
 )
+from cubecut.proofs.checker.networks.judge import Judge
 from cubecut.proofs.checker.networks.network import Network
+from cubecut.proofs.checker.networks.rounding import FORMATS, rounding_in
 from cubecut.proofs.checker.networks.target import Target
 
-_MOST_NAMED = 24
+_MOST_NAMED, _EXACTLY = 24, " in exact arithmetic"
+_LAST_FUNCTIONS = ("sigmoid", "tanh", "softmax")
 
 
 class LayeredFindings:
@@ -27,47 +33,79 @@ class LayeredFindings:
 
     def __init__(self, document: Json, heartbeat: Callable[[], None]) -> None:
         keys = ["format", "version", "target", "network", "claims"]
-        record(document, "the certificate", keys, ["credit"])
-        self.heartbeat = heartbeat
+        record(document, "the certificate", keys, ["credit", "notes"])
+        if not all(isinstance(note, str) for note in array(document.get("notes", []), "notes")):
+            raise MalformedCertificate("each of the notes must be text")
+        self.heartbeat, self.version = heartbeat, document["version"]
         self.target = Target.read(document["target"])
-        self.network = Network.read(document["network"], self.target.n)
+        self.network = Network.read(document["network"], self.target.n, heartbeat)
+        self.judge = Judge(self.network, self.target, heartbeat)
         self.margin: Fraction | None = None
-        """Of the latest claim."""
+        """Of the latest claim that it, or a part of it, is right."""
+        self.margin_of_all: Fraction | None = None
+        """Set once the whole network is proved right."""
         self.facts: list[str] = []
 
     def verify(self, claim: Any) -> None:
-        verifiers = {"right": self._right, "wrong": self._wrong}
+        verifiers = {"right": self._right, "wrong": self._wrong, "right_in": self._right_in}
         verifiers[tag(claim, "a claim", "claim", verifiers)](claim)
 
     def _right(self, claim: Json) -> None:
         record(claim, "the claim", ["claim", "evidence"], ["units"])
-        network, scope = self.network, ""
+        judge, scope = self.judge, ""
         if "units" in claim:
             units = sorted({self._unit(entry) for entry in array(claim["units"], "units")})
             names = ", ".join(f"{layer}.{unit}" for layer, unit in units[:_MOST_NAMED])
             if len(units) > _MOST_NAMED:
                 names += ", .."
-            network = network.only(set(units))
+            judge = Judge(self.network.only(units), self.target, self.heartbeat)
             scope = f"with every hidden unit set to 0 but {len(units)} (layer.unit: {names}), "
-        self.margin = branching.right(network, self.target, claim["evidence"], self.heartbeat)
+        self.margin = branching.right(judge, claim["evidence"])
+        if "units" not in claim:
+            self.margin_of_all = self.margin
         margin = f", by a margin of at least {rounded_down(self.margin)}" if self.margin else ""
-        self.facts.append(f"{scope}it is right {self.target.everywhere}{margin}")
+        self.facts.append(f"{scope}it is right {self.target.everywhere}{_EXACTLY}{margin}")
 
     def _unit(self, entry: object) -> tuple[int, int]:
         layer, unit = integers(entry, "a unit", 2)
-        integer(layer, "a hidden layer", 1, len(self.network.layers) - 1)
-        return layer, integer(unit, f"a unit of layer {layer}", 1, self.network.widths[layer])
+        hidden = self.network.hidden
+        integer(layer, "a hidden layer", 1, len(hidden))
+        width = self.network.widths[hidden[layer - 1]]
+        return layer, integer(unit, f"a unit of layer {layer}", 1, width)
+
+    def _right_in(self, claim: Json) -> None:
+        """Either the margin of an earlier claim outweighs all rounding, or a tree bears it."""
+        record(claim, "the claim", ["claim", "format", "evidence"], ["then"])
+        name = tag(claim, "the claim", "format", FORMATS)
+        last = tag(claim, "the claim", "then", _LAST_FUNCTIONS) if "then" in claim else None
+        rounding = rounding_in(self.network, name, last is not None, self.heartbeat)
+        if claim["evidence"] != {"kind": "margin"}:
+            judge = Judge(self.network, self.target, self.heartbeat, rounding.noise)
+            branching.right(judge, claim["evidence"])
+        elif self.margin_of_all is None or rounding.drift is None:
+            raise Rejected("no earlier claim gives a margin that holds against rounding")
+        elif rounding.drift and 2 * rounding.drift >= self.margin_of_all:
+            raise Rejected(f"rounding in {name} may outweigh the margin")
+        through = f", through a last {last}" if last else ""
+        self.facts.append(
+            f"run in {name}, with its sums in any order{through}, it is right "
+            + self.target.everywhere
+        )
 
     def _wrong(self, claim: Json) -> None:
-        record(claim, "the claim", ["claim", "input", "precision"])
+        """Version 2 gives the input as -1/+1. Later ones give it as the network takes it."""
+        record(claim, "the claim", ["claim", "input"], ["precision"])
+        branching.read_precision(claim)
         x = integers(claim["input"], "the input", self.target.n)
-        if not set(x) <= {-1, 1}:
-            raise MalformedCertificate("the input must hold -1 and +1 alone")
-        judge = branching.Judge(self.network, self.target, claim["precision"], self.heartbeat)
-        place = "(" + ",".join(f"{value:+d}" for value in x) + ")"
-        if not judge.is_wrong_at(x):
+        takes_bits = self.network.inputs == "01"
+        false = 0 if takes_bits and self.version > LAYERED else -1
+        if not set(x) <= {false, 1}:
+            raise MalformedCertificate(f"the input must hold {false} and 1 alone")
+        names = ("0", "1") if takes_bits else ("-1", "+1")
+        place = "(" + ",".join(names[value == 1] for value in x) + ")"
+        if not self.judge.at(np.where(np.array([x]) == 1, 1, -1)).fails.any():
             raise Rejected(f"it is not shown to be wrong at {place}")
-        self.facts.append(f"it is wrong at the corner {place}")
+        self.facts.append(f"it is wrong at the input {place}{_EXACTLY}")
 
     def __str__(self) -> str:
         return f"For {self.target}, and {self.network}: {'; '.join(self.facts)}."

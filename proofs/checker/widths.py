@@ -22,6 +22,7 @@ from cubecut.proofs.checker.fields import (
 )
 from cubecut.proofs.checker.lower_bounds import MAX_NESTING, range_text, read_bound, too_few
 from cubecut.proofs.checker.networks.architecture import Architecture
+from cubecut.proofs.checker.networks.judge import Judge
 from cubecut.proofs.checker.networks.network import Network
 from cubecut.proofs.checker.networks.target import Target
 from cubecut.proofs.checker.statement import Function, Problem, Restriction
@@ -63,25 +64,23 @@ class WidthFindings:
 
     def _suffice(self, k: int, evidence: Any) -> None:
         tag(evidence, "this evidence", "kind", ["network"])
-        record(evidence, "this evidence", ["kind", "network", "precision"])
+        record(evidence, "this evidence", ["kind", "network"], ["precision"])
+        branching.read_precision(evidence)
         n = len(self.target.support)
-        network = Network.read(evidence["network"], n)
+        network = Network.read(evidence["network"], n, self.heartbeat)
         *hidden, last = network.layers
         if (
             [layer.activation for layer in hidden] != [self.architecture.activation]
             or (0 in last.weights and not self.architecture.shortcuts)
             or network.readout != "logit"
+            or any(layer.norm for layer in network.layers)
         ):
             raise Rejected(f"the network is not {self.architecture}, read as logits")
         if network.widths[1] > k:
             raise Rejected(f"the network has {network.widths[1]} hidden units, not {k}")
         target = Target(n, list(range(n)), self.target.outputs)
-        listed = {
-            "kind": "branching",
-            "precision": evidence["precision"],
-            "trees": [[branching.LIST]],
-        }
-        branching.right(network, target, listed, self.heartbeat)
+        listed = {"kind": "branching", "trees": [[branching.LIST]]}
+        branching.right(Judge(network, target, self.heartbeat), listed)
 
     def _too_few(self, outputs: list[Function], k: int, evidence: Any, depth: int = 0) -> None:
         """Verify that no network with k hidden units gives all these outputs."""
@@ -135,7 +134,7 @@ class WidthFindings:
             raise Rejected(f"{len(answers)} different answers fit into {cells} cells")
 
     def __str__(self) -> str:
-        shared = ", shared by all outputs" * (len(self.target.outputs) > 1)
+        shared = ", shared by all outputs" if len(self.target.outputs) > 1 else ""
         return (
             f"For {self.target}: the width (fewest units in {self.architecture}{shared}) is "
             f"{range_text(self.lower, self.upper)}."

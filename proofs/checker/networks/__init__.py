@@ -1,1 +1,5 @@
-"""Layered networks in integers: their values at a corner, and bounds over a face of the cube."""
+"""Layered networks: their values at corners, and bounds over faces of the cube.
+
+Read `network` and `target` for the statement, `evaluation` for values, `faces` and `squares` for
+bounds, and `judge` for how these settle a claim. All compute with the enclosures of `arithmetic`.
+"""

@@ -1,121 +1,173 @@
-"""Activations between integers. A layer's scales say what those integers stand for.
+"""The checker's one home of each activation.
 
-Each has an `outline` over a range of sums: points whose convex hull holds its graph there.
+`at` encloses its values, and suits sums that are known closely. `strip` suits a wide range of sums.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from fractions import Fraction
 
-Point = tuple[int, int]
-Range = tuple[list[int], list[int]]
-"""For each unit of a layer, a lower and an upper bound."""
-_LAST_KNOT = 8
+import numpy as np
 
+from cubecut.proofs.checker.arithmetic.enclosures import Enclosure, aligned, stacked
+from cubecut.proofs.checker.arithmetic.functions import MAX_CURVE_BITS, SIGMOID
+from cubecut.proofs.checker.arithmetic.integers import ONE, ZERO, Flags, Integers
 
-@dataclass(frozen=True)
-class Kinked:
-    """The sum times one slope up to 0, and another above: ReLU, leaky ReLU, or linear."""
-
-    below: int
-    above: int
-
-    def at(self, sums: list[int]) -> list[int]:
-        below, above = self.below, self.above
-        if (below, above) == (0, 1):
-            return [z if z > 0 else 0 for z in sums]
-        return [z * (above if z > 0 else below) for z in sums]
-
-    def values(self, low: list[int], high: list[int]) -> Range:
-        if low == high:
-            exact = self.at(low)
-            return exact, exact
-        heights = [[y for _, y in self.outline(a, b)] for a, b in zip(low, high, strict=True)]
-        return list(map(min, heights)), list(map(max, heights))
-
-    def outline(self, low: int, high: int) -> list[Point]:
-        ends = [(z, z * (self.above if z > 0 else self.below)) for z in (low, high)]
-        return [*ends, (0, 0)] if low < 0 < high else ends
+_LAST_KNOT, _WIDEST_SLOPED = 8, 8
 
 
 @dataclass(frozen=True)
-class Step:
-    """`one` above 0, and otherwise 0."""
+class Strip:
+    """Over a range of sums z, a unit's value lies in `values`, and also in slope * z + offset."""
 
-    one: int
+    values: Enclosure
+    slope: Enclosure
+    offset: Enclosure
 
-    def values(self, low: list[int], high: list[int]) -> Range:
-        return [self.one * (z > 0) for z in low], [self.one * (z > 0) for z in high]
 
-    def outline(self, low: int, high: int) -> list[Point]:
-        ends = [(z, self.one * (z > 0)) for z in (low, high)]
-        return [*ends, (0, 0), (0, self.one)] if low <= 0 < high else ends
+class Activation(ABC):
+    steepest: Fraction | None
+    """The largest size of its slope; None if it jumps."""
+    roundings: int
+    """In floats, its value is off by at most this many times the unit roundoff, relatively."""
+
+    @abstractmethod
+    def at(self, z: Enclosure) -> Enclosure: ...
+
+    @abstractmethod
+    def strip(self, z: Enclosure) -> Strip: ...
+
+    @abstractmethod
+    def bends(self, z: Enclosure) -> Flags:
+        """Where a narrower range of sums would give a thinner strip."""
+
+    def scale(self, of_sums: int | None) -> int | None:
+        """If its sums are multiples of 1 / `of_sums`, its values are multiples of 1 / this."""
+        return None
 
 
 @dataclass(frozen=True)
-class Sigmoid:
-    """s * sigmoid(s z) - (s - 1), which is the sigmoid for a `stretch` s of 1, and tanh for 2.
+class Kinked(Activation):
+    """z above 0, and `leak` times z below: ReLU, leaky ReLU, or linear."""
 
-    Sums and values are in parts of `one`, a multiple of 2^(precision + 1). The sigmoid is taken on
-    a grid of 2^-precision, and ranges are rounded outwards to it.
-    """
+    leak: Fraction
 
-    one: int
-    precision: int
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "steepest", max(Fraction(1), abs(self.leak)))
+        object.__setattr__(self, "roundings", 0 if self.leak in (0, 1) else 3)
+
+    def at(self, z: Enclosure) -> Enclosure:
+        if self.leak == 1:
+            return z
+        if self.leak == 0:
+            return z.positive_part
+        return z.positive_part - (-z).positive_part * self.leak
+
+    def strip(self, z: Enclosure) -> Strip:
+        """With the slope of the chord."""
+        z = z.narrow
+        above, below = z.high.maximum(ZERO), (-z.low).maximum(ZERO)
+        chord = _share(above, above + below, z.bits)
+        if self.leak:
+            chord = (chord * (1 - self.leak) + self.leak).narrow
+        return self.strip_with(z, chord.exactly(chord.centre))
+
+    def strip_with(self, z: Enclosure, slope: Enclosure) -> Strip:
+        """The graph is straight between the ends of the range and the kink."""
+        kink = z.exactly(z.low.maximum(ZERO).minimum(z.high))
+        points = stacked([z.lower, kink, z.upper])
+        heights = self.at(points)
+        return Strip(heights.hull(0), slope, (heights - points * slope).hull(0))
+
+    def bends(self, z: Enclosure) -> Flags:
+        return _holds_zero(z)
+
+    def scale(self, of_sums: int | None) -> int | None:
+        return of_sums and of_sums * self.leak.denominator
+
+
+class Step(Activation):
+    """1 above 0, and otherwise 0."""
+
+    steepest, roundings = None, 0
+
+    def at(self, z: Enclosure) -> Enclosure:
+        low, high = Integers.of(z.low.array > 0), Integers.of(z.high.array > 0)
+        if (low.array == high.array).all():
+            return Enclosure(low, ZERO, Fraction(1), z.bits)
+        return Enclosure.between(low, high, Fraction(1), z.bits)
+
+    def strip(self, z: Enclosure) -> Strip:
+        values = self.at(z)
+        return Strip(values, values.exactly(values.centre * ZERO), values)
+
+    def bends(self, z: Enclosure) -> Flags:
+        return _holds_zero(z)
+
+    def scale(self, of_sums: int | None) -> int:
+        return 1
+
+
+@dataclass(frozen=True)
+class Sigmoid(Activation):
+    """s * sigmoid(s z) - (s - 1), which is the sigmoid for a `stretch` s of 1, and tanh for 2."""
+
     stretch: int
 
-    @property
-    def grid(self) -> int:
-        return (self.one >> self.precision) // self.stretch
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "steepest", Fraction(self.stretch**2, 4))
+        object.__setattr__(self, "roundings", 16)
 
-    def values(self, low: list[int], high: list[int]) -> Range:
-        grid, bits = self.grid, self.precision
-        return (
-            self._scaled([sigmoid_between(z // grid, bits)[0] for z in low]),
-            self._scaled([sigmoid_between(-(-z // grid), bits)[1] for z in high]),
-        )
+    def at(self, z: Enclosure) -> Enclosure:
+        sigmoids = SIGMOID.at(z * self.stretch)
+        if z.bits >= MAX_CURVE_BITS:  # a tie may hang on this
+            sigmoids = sigmoids.meet(Enclosure.between(ZERO, ONE, Fraction(1), z.bits))
+        return self._stretched(sigmoids)
 
-    def outline(self, low: int, high: int) -> list[Point]:
-        """Between knots h apart, the graph is within h^2/80 of its chord, since |sigmoid''| < 1/10.
+    def _stretched(self, sigmoids: Enclosure) -> Enclosure:
+        return sigmoids if self.stretch == 1 else sigmoids + sigmoids - 1
 
-        As it rises, it is also within its whole rise.
+    def strip(self, z: Enclosure) -> Strip:
+        """Between knots h apart, the sigmoid is within h^2/80 of its chord, and within its rise.
+
+        Over a wide range it looks like a step, and gets the slope 0.
         """
-        grid, bits = self.grid, self.precision
-        first, last = low // grid, -(-high // grid)
-        halves = range(-_LAST_KNOT << bits, (_LAST_KNOT << bits) + 1, 1 << (bits - 1))
-        sums, heights = [], []
-        for a, b in pairwise([first, *(knot for knot in halves if first < knot < last), last]):
-            (a_low, a_high), (b_low, b_high) = sigmoid_between(a, bits), sigmoid_between(b, bits)
-            slack = min(-(-((b - a) ** 2) // (80 << bits)), b_high - a_low)
-            sums += [a * grid, a * grid, b * grid, b * grid]
-            heights += [a_low - slack, a_high + slack, b_low - slack, b_high + slack]
-        return list(zip(sums, self._scaled(heights), strict=True))
+        x = z * self.stretch
+        halves = np.arange(-2 * _LAST_KNOT, 2 * _LAST_KNOT + 1).reshape(-1, 1, 1)
+        inner = Enclosure.of(Integers.of(halves), 2, z.bits).at_least(x.lower).at_most(x.upper)
+        knots = stacked([x.lower, *(inner[i] for i in range(len(halves))), x.upper])
+        heights = SIGMOID.at(knots)
+        gaps = (knots[1:] - knots[:-1]).at_most(2 * _LAST_KNOT)
+        slack = (gaps * gaps * Fraction(1, 80)).at_most(heights[1:] - heights[:-1])
+        rise, span = aligned([heights[-1] - heights[0], x.upper - x.lower])
+        is_sloped = (span - _WIDEST_SLOPED).centre.array <= 0
+        slope = _share(rise.centre, span.centre, z.bits).signed(is_sloped)
+        offsets = heights - knots * slope
+        ends = stacked([offsets[:-1], offsets[1:]]).hull(0)
+        values = stacked([heights[0].lower.positive_part, heights[-1].upper.at_most(1)]).hull(0)
+        offset = self._stretched(ends.widened(slack).hull(0))
+        return Strip(self._stretched(values), slope * self.stretch**2, offset)
 
-    def _scaled(self, sigmoids: list[int]) -> list[int]:
-        factor, shift = (self.one >> self.precision) * self.stretch, (self.stretch - 1) * self.one
-        return [value * factor - shift for value in sigmoids]
+    def bends(self, z: Enclosure) -> Flags:
+        return np.asarray(z.low.array < z.high.array)
 
 
-Activation = Kinked | Step | Sigmoid
+FIXED: dict[str, Activation] = {
+    "step": Step(),
+    "relu": Kinked(Fraction(0)),
+    "sigmoid": Sigmoid(1),
+    "tanh": Sigmoid(2),
+    "linear": Kinked(Fraction(1)),
+}
+"""Those that have no slope of their own, as a leaky ReLU has."""
 
 
-@lru_cache(maxsize=1 << 19)
-def sigmoid_between(x: int, bits: int) -> tuple[int, int]:
-    """Bounds on 1 / (1 + e^-x), with x and the bounds in parts of 2^bits.
+def _holds_zero(z: Enclosure) -> Flags:
+    return np.asarray((z.low.array <= 0) & (z.high.array > 0))
 
-    For 0 <= x <= N, (1 - x/N)^N <= e^-x <= (1 + x/N)^-N. N is a power of two, and each squaring is
-    rounded outwards.
-    """
-    whole = 1 << bits
-    if x < 0:
-        low, high = sigmoid_between(-x, bits)
-        return whole - high, whole - low
-    if x > bits * whole:  # e^-x < 2^-bits
-        return whole - 1, whole
-    squarings = bits + 4
-    places = 2 * squarings
-    one, part = 1 << places, x << (places - bits - squarings)
-    low, high = one - part, -(-one * one // (one + part))
-    for _ in range(squarings):
-        low, high = low * low >> places, -(-high * high >> places)
-    return whole * one // (one + high), -(-whole * one // (one + low))
+
+def _share(part: Integers, whole: Integers, bits: int) -> Enclosure:
+    """An exact number from 0 to 1 that is about part / whole. Any would do for a slope."""
+    one = 1 << bits - 1
+    found = part.maximum(ZERO).times(one) // whole.maximum(ONE)
+    return Enclosure(found.minimum(Integers.of(one)).measured, ZERO, Fraction(1, one), bits)

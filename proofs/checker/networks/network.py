@@ -1,45 +1,104 @@
-"""A layered network as a certificate states it, and the same network rescaled to integers."""
+"""A layered network as a certificate states it."""
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from decimal import Context
+from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, compress
-from math import lcm
-from operator import mul, sub
+from itertools import accumulate
 
+import numpy as np
+
+from cubecut.proofs.checker.arithmetic.integers import Flags, Integers
 from cubecut.proofs.checker.fields import (
+    MAX_INTEGER_BITS,
+    Json,
     MalformedCertificate,
     array,
     integer,
     integers,
     record,
+    shown,
     tag,
     within_limit,
 )
-from cubecut.proofs.checker.networks.activations import Activation, Kinked, Range, Sigmoid, Step
+from cubecut.proofs.checker.networks.activations import FIXED, Activation, Kinked
 
-ACTIVATIONS = ("step", "relu", "leaky_relu", "sigmoid", "tanh", "linear")
-MAX_LAYERS, MAX_WEIGHTS, MAX_SCALE_BITS, MAX_BITS_HELD = 64, 1 << 23, 1 << 16, 1 << 33
-MAX_PRECISION = 256
+ACTIVATIONS = (*FIXED, "leaky_relu")
+MAX_LAYERS, MAX_WEIGHTS, MAX_SCALE_BITS = 64, 1 << 23, 1 << 16
 _READOUTS = {
     "logit": "answers 1 where an output is above 0",
     "value": "answers 1 where an output is above 1/2",
     "class": "answers with its largest output, and of equal ones the first",
 }
-Rows = list[list[int]]
+
+
+@dataclass(frozen=True)
+class Norm:
+    """Each sum is divided by the root of its variance, and then its shift is added."""
+
+    variances: Integers
+    shifts: Integers
+    denominator: int
+
+
+@dataclass(frozen=True)
+class Folding:
+    """In the model, each sum takes more `roundings`, for constant factors and terms that the layer
+    holds in its weights. The sizes of those terms add up to `constants`, and no value on the way
+    is more than 2^`span` times larger or smaller than it ends up."""
+
+    roundings: int
+    span: int
+    constants: Integers
 
 
 @dataclass(frozen=True)
 class Layer:
-    """The weights, apart for each layer that it reads, and `biases` are over `denominator`."""
+    """For each layer that it reads, weights with a column for each unit. These, the one row of
+    `biases` and the constants of a `folding` are over `denominator`."""
 
-    weights: dict[int, Rows]
-    biases: list[int]
+    weights: dict[int, Integers]
+    biases: Integers
     denominator: int
     activation: str
-    slope: tuple[int, int]
+    operation: Activation
+    is_auxiliary: bool
+    """Its values are steps on the way, and count as no hidden units."""
+    norm: Norm | None
+    folding: Folding | None
+
+    @property
+    def width(self) -> int:
+        return self.biases.shape[1]
+
+    def only(self, own: Flags, read: list[Flags]) -> "Layer":
+        """With these of its units, which read these of each layer's."""
+
+        def kept(row: Integers) -> Integers:
+            return row.arranged(lambda entries: entries[:, own])
+
+        weights = {
+            source: kept(Integers(matrix.array[read[source]], matrix.bound))
+            for source, matrix in self.weights.items()
+        }
+        norm, folding = self.norm, self.folding
+        return replace(
+            self,
+            weights=weights,
+            biases=kept(self.biases),
+            norm=norm and Norm(kept(norm.variances), kept(norm.shifts), norm.denominator),
+            folding=folding and replace(folding, constants=kept(folding.constants)),
+        )
+
+    def __str__(self) -> str:
+        if self.activation != "leaky_relu" or not isinstance(self.operation, Kinked):
+            return self.activation
+        slope = self.operation.leak
+        digits = Context(6).divide(slope.numerator, slope.denominator).normalize()
+        return f"leaky_relu (slope {digits:f})"
 
 
 @dataclass(frozen=True)
@@ -50,75 +109,76 @@ class Network:
     layers: list[Layer]
     inputs: str
     readout: str
-    digest: str
+    stated: Json
 
     @classmethod
-    def read(cls, value: object, n: int) -> "Network":
+    def read(cls, value: object, n: int, heartbeat: Callable[[], None]) -> "Network":
         fields = record(value, "the network", ["inputs", "readout", "layers"])
         entries = array(fields["layers"], "layers")
         integer(len(entries), "the number of layers", 1, MAX_LAYERS)
         layers: list[Layer] = []
         for entry in entries:
-            layers.append(_read_layer(entry, [n, *(len(layer.biases) for layer in layers)]))
-        if layers[-1].activation != "linear" or not layers[-1].biases:
+            layers.append(_read_layer(entry, [n, *(layer.width for layer in layers)], heartbeat))
+        if layers[-1].activation != "linear" or not layers[-1].width:
             raise MalformedCertificate("the last layer must be linear, with at least one unit")
-        network = cls(
-            n,
-            layers,
-            tag(fields, "the network", "inputs", ["pm1", "01"]),
-            tag(fields, "the network", "readout", _READOUTS),
-            hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest(),
-        )
+        inputs = tag(fields, "the network", "inputs", ["pm1", "01"])
+        network = cls(n, layers, inputs, tag(fields, "the network", "readout", _READOUTS), fields)
         within_limit(network.size, MAX_WEIGHTS, "the number of weights")
+        bits = sum(layer.denominator.bit_length() for layer in layers)
+        within_limit(bits, MAX_SCALE_BITS, "the number of bits in the layers' denominators")
         return network
 
-    @property
+    @cached_property
     def widths(self) -> list[int]:
-        return [self.n, *(len(layer.biases) for layer in self.layers)]
+        return [self.n, *(layer.width for layer in self.layers)]
 
     @property
+    def hidden(self) -> list[int]:
+        """The numbers of the layers that have hidden units."""
+        return [i for i, layer in enumerate(self.layers[:-1], 1) if not layer.is_auxiliary]
+
+    @cached_property
     def size(self) -> int:
-        widths = self.widths
         return sum(
-            len(layer.biases) * (1 + sum(widths[source] for source in layer.weights))
+            layer.width + sum(matrix.array.size for matrix in layer.weights.values())
             for layer in self.layers
         )
 
     def only(self, units: Collection[tuple[int, int]]) -> "Network":
-        """Without the other hidden units, which is to hold their values at 0."""
-        kept = [
-            [i in (0, len(self.layers)) or (i, j + 1) in units for j in range(width)]
-            for i, width in enumerate(self.widths)
-        ]
-        layers = [
-            replace(
-                layer,
-                weights={
-                    source: [list(compress(row, kept[source])) for row in compress(rows, own)]
-                    for source, rows in layer.weights.items()
-                },
-                biases=list(compress(layer.biases, own)),
-            )
-            for layer, own in zip(self.layers, kept[1:], strict=True)
-        ]
+        """Without the other hidden units, which is to hold their values at 0.
+
+        A unit is its place among the `hidden` layers, and its place in that layer, both from 1.
+        """
+        hidden = self.hidden
+        kept = [np.full(width, i not in hidden) for i, width in enumerate(self.widths)]
+        for layer, unit in units:
+            kept[hidden[layer - 1]][unit - 1] = True
+        layers = [layer.only(own, kept) for layer, own in zip(self.layers, kept[1:], strict=True)]
         return replace(self, layers=layers)
 
     def __str__(self) -> str:
-        kinds = "/".join(dict.fromkeys(layer.activation for layer in self.layers[:-1])) or "linear"
-        skips = any(list(layer.weights) != [i] for i, layer in enumerate(self.layers))
+        hidden = [self.layers[i - 1] for i in self.hidden]
+        widths = [self.n, *(layer.width for layer in hidden), self.layers[-1].width]
+        kinds = "/".join(dict.fromkeys(map(str, hidden))) or "linear"
+        form = ""
+        if len(hidden) + 1 < len(self.layers):
+            form = f" of {len(self.layers)} layers in all"
+        elif any(list(layer.weights) != [i] for i, layer in enumerate(self.layers)):
+            form = " with skip connections"
+        digest = hashlib.sha256(json.dumps(self.stated, sort_keys=True).encode()).hexdigest()
         return (
-            f"the {'-'.join(map(str, self.widths))} {kinds} network"
-            f"{' with skip connections' if skips else ''} (SHA-256 {self.digest}), which takes "
-            f"{'-1/+1' if self.inputs == 'pm1' else '0/1'} inputs and {_READOUTS[self.readout]}"
+            f"the {'-'.join(map(str, widths))} {kinds} network{form} (SHA-256 {digest}), which "
+            f"takes {'-1/+1' if self.inputs == 'pm1' else '0/1'} inputs and "
+            f"{_READOUTS[self.readout]}"
         )
 
 
-def _read_layer(value: object, widths: list[int]) -> Layer:
+def _read_layer(value: object, widths: list[int], heartbeat: Callable[[], None]) -> Layer:
     activation = tag(value, "a layer", "activation", ACTIVATIONS)
     keys = ["W", "b", "denominator", "activation", "from"]
     if activation == "leaky_relu":
         keys.append("slope")
-    fields = record(value, "a layer", keys)
+    fields = record(value, "a layer", keys, ["auxiliary", "norm", "folded"])
     sources = [
         integer(source, "a layer that is read", 0, len(widths) - 1)
         for source in array(fields["from"], "from")
@@ -126,89 +186,62 @@ def _read_layer(value: object, widths: list[int]) -> Layer:
     if not sources or len(set(sources)) < len(sources):
         raise MalformedCertificate("a layer must read one or more different layers")
     starts = list(accumulate((widths[source] for source in sources), initial=0))
-    rows = [integers(row, "a row of W", starts[-1]) for row in array(fields["W"], "W")]
-    p, q = integers(fields.get("slope", [0, 1]), "the slope", 2)
+    rows = array(fields["W"], "W")
+    W = read_matrix(rows, "a row of W", starts[-1], heartbeat)
+    weights = {
+        source: Integers.of(W.array[:, starts[i] : starts[i + 1]].T)
+        for i, source in enumerate(sources)
+    }
+    if fields.get("auxiliary", True) is not True:
+        found = shown(fields["auxiliary"])
+        raise MalformedCertificate(f"auxiliary must be true or absent, not {found}")
     return Layer(
-        {s: [row[starts[i] : starts[i + 1]] for row in rows] for i, s in enumerate(sources)},
-        integers(fields["b"], "b", len(rows)),
+        weights,
+        read_matrix([fields["b"]], "b", len(rows)),
         integer(fields["denominator"], "the denominator", 1),
         activation,
-        (p, integer(q, "the slope's denominator", 1)),
+        FIXED.get(activation) or Kinked(_read_slope(fields["slope"])),
+        "auxiliary" in fields,
+        _read_norm(fields["norm"], len(rows)) if "norm" in fields else None,
+        _read_folding(fields["folded"], len(rows)) if "folded" in fields else None,
     )
 
 
-def dot(a: Sequence[int], b: Sequence[int]) -> int:
-    return sum(map(mul, a, b))
+def _read_slope(value: object) -> Fraction:
+    numerator, denominator = integers(value, "the slope", 2)
+    return Fraction(numerator, integer(denominator, "the slope's denominator", 1))
 
 
-@dataclass(frozen=True)
-class Scaled:
-    """A layer whose sums are `scale` times the true ones. It reads inputs of -1/+1."""
-
-    weights: dict[int, Rows]
-    biases: list[int]
-    activation: Activation
-    scale: int
-
-    @cached_property
-    def columns(self) -> dict[int, list[tuple[int, ...]]]:
-        return {source: list(zip(*rows, strict=True)) for source, rows in self.weights.items()}
-
-    @cached_property
-    def _signed(self) -> dict[int, tuple[Rows, Rows]]:
-        return {
-            source: (
-                [[min(w, 0) for w in row] for row in rows],
-                [[max(w, 0) for w in row] for row in rows],
-            )
-            for source, rows in self.weights.items()
-        }
-
-    def sums(self, start: list[int], values: dict[int, Range]) -> Range:
-        """`start`, plus the least and the most that those of these layers which it reads add."""
-        low = high = start
-        for source, rows in self.weights.items():
-            if source in values:
-                least, most = values[source]
-                base = [dot(row, least) for row in rows]
-                low = [z + more for z, more in zip(low, base, strict=True)]
-                high = [z + more for z, more in zip(high, base, strict=True)]
-                if least != most:
-                    spread, (down, up) = list(map(sub, most, least)), self._signed[source]
-                    low = [z + dot(row, spread) for z, row in zip(low, down, strict=True)]
-                    high = [z + dot(row, spread) for z, row in zip(high, up, strict=True)]
-        return low, high
+def _read_norm(value: object, width: int) -> Norm:
+    fields = record(value, "a norm", ["variances", "shifts", "denominator"])
+    variances = read_matrix([fields["variances"]], "variances", width)
+    if (variances.array <= 0).any():
+        raise MalformedCertificate("every variance must be above 0")
+    shifts = read_matrix([fields["shifts"]], "shifts", width)
+    return Norm(variances, shifts, integer(fields["denominator"], "a norm's denominator", 1))
 
 
-def rescaled(network: Network, precision: int) -> list[Scaled]:
-    """Every denominator is cleared. A 0/1 input is (x + 1) / 2, for x of -1/+1."""
-    return list(_rescaled(network, precision))
+def _read_folding(value: object, width: int) -> Folding:
+    fields = record(value, "folded", ["roundings", "span", "constants"])
+    return Folding(
+        integer(fields["roundings"], "the number of roundings", 0, MAX_WEIGHTS),
+        integer(fields["span"], "the span", 0, MAX_INTEGER_BITS),
+        abs(read_matrix([fields["constants"]], "constants", width)),
+    )
 
 
-def _rescaled(network: Network, precision: int) -> Iterator[Scaled]:
-    value_scales = [2 if network.inputs == "01" else 1]
-    for layer in network.layers:
-        common = lcm(*(value_scales[source] for source in layer.weights))
-        if layer.activation in ("sigmoid", "tanh"):
-            common <<= precision + 1
-        scale = common * layer.denominator
-        within_limit(scale.bit_length(), MAX_SCALE_BITS, "the number of bits in a layer's scale")
-        within_limit(scale.bit_length() * network.size, MAX_BITS_HELD, "weights x bits")
-        factors = {source: common // value_scales[source] for source in layer.weights}
-        weights = {
-            source: [[w * factors[source] for w in row] for row in rows]
-            for source, rows in layer.weights.items()
-        }
-        biases = [b * common for b in layer.biases]
-        if network.inputs == "01" and 0 in weights:
-            biases = [b + sum(row) for b, row in zip(biases, weights[0], strict=True)]
-        activations: dict[str, Activation] = {
-            "step": Step(scale),
-            "relu": Kinked(0, 1),
-            "leaky_relu": Kinked(*layer.slope),
-            "linear": Kinked(1, 1),
-            "sigmoid": Sigmoid(scale, precision, 1),
-            "tanh": Sigmoid(scale, precision, 2),
-        }
-        value_scales.append(scale * layer.slope[1])
-        yield Scaled(weights, biases, activations[layer.activation], scale)
+def read_matrix(
+    rows: list[object], name: str, length: int, heartbeat: Callable[[], None] = lambda: None
+) -> Integers:
+    """`name` is that of a row."""
+    within_limit(len(rows) * length, MAX_WEIGHTS, "the number of weights")
+    parts = [Integers.of(np.zeros((0, length), np.int64))]
+    for row in rows:
+        heartbeat()
+        entries = array(row, name, length)
+        if set(map(type, entries)) - {int}:
+            integers(entries, name)  # it names the entry
+        bound = max(max(entries, default=0), -min(entries, default=0))
+        integer(bound, f"an entry of {name}")
+        parts.append(Integers(np.array([entries], object), bound))
+    return Integers.joined(parts, 0)

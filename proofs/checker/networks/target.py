@@ -1,10 +1,14 @@
 """What a layered network should answer, and what that asks of its outputs."""
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from operator import or_
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
 
 from cubecut.proofs.checker import cube
+from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
+from cubecut.proofs.checker.arithmetic.integers import Array, Flags, Integers
 from cubecut.proofs.checker.fields import MalformedCertificate, array, integer, record
 from cubecut.proofs.checker.networks.network import Network
 from cubecut.proofs.checker.statement import Function
@@ -35,13 +39,30 @@ class Target:
             raise MalformedCertificate("each output must have as many inputs as the support")
         return cls(n, support, outputs)
 
-    def corners_in(self, face: list[int]) -> int:
-        """The corners of the support's cube that occur in this face."""
-        corners = cube.all_corners(len(self.support))
-        for j, upper in zip(self.support, cube.upper_faces(len(self.support)), strict=True):
-            if face[j]:
-                corners &= upper if face[j] > 0 else ~upper
-        return corners
+    @cached_property
+    def signs(self) -> Array:
+        """A row for each corner of the support, with -1, +1 or 0 (no target) for each output."""
+        count = 1 << len(self.support)
+        columns = [_bits(f.ones, count) - _bits(f.zeros, count) for f in self.outputs]
+        return np.stack(columns, axis=1)
+
+    def at(self, corners: Array) -> tuple[Flags, Flags]:
+        """For each corner and output: is the target 1, and is it 0?"""
+        numbers = (corners[:, self.support] > 0) @ (1 << np.arange(len(self.support)))
+        signs = self.signs[numbers]
+        return signs > 0, signs < 0
+
+    def on(self, faces: Array) -> tuple[Flags, Flags]:
+        """For each face and output: is the target 1 anywhere in it, and is it 0 anywhere?"""
+        table = self.signs.reshape((2,) * len(self.support) + (-1,))
+        settings, places = np.unique(faces[:, self.support[::-1]], axis=0, return_inverse=True)
+        ones, zeros = [], []
+        for setting in settings.tolist():
+            index = tuple(int(side > 0) if side else slice(None) for side in setting)
+            signs = table[index].reshape(-1, len(self.outputs))
+            ones.append(signs.max(axis=0) > 0)
+            zeros.append(signs.min(axis=0) < 0)
+        return np.array(ones)[places], np.array(zeros)[places]
 
     @property
     def everywhere(self) -> str:
@@ -50,73 +71,84 @@ class Target:
         return f"on all 2^{self.n} inputs"
 
     def __str__(self) -> str:
-        text = "; ".join(map(str, self.outputs))
+        text = "; ".join(map(_function_text, self.outputs))
         if len(self.outputs) > 1:
             text = f"the {len(self.outputs)} outputs [{text}]"
         if len(self.support) < self.n:
             text += f" of {', '.join(f'x{j + 1}' for j in self.support)}, among {self.n} inputs"
         return text
 
+    def require_fits(self, network: Network) -> None:
+        count = network.widths[-1]
+        if network.readout != "class":
+            if count != len(self.outputs):
+                raise MalformedCertificate(
+                    "the network and the target must have equally many outputs"
+                )
+        elif (count, len(self.outputs)) != (2, 1) and not self._has_classes(count):
+            raise MalformedCertificate(
+                "classes need a target for each of two or more outputs, and exactly one 1 among "
+                "them at each specified corner"
+            )
 
-@dataclass(frozen=True)
-class Condition:
-    """At these `corners` of the support, (weights . outputs + constant) / 2 must be above 0.
+    def _has_classes(self, count: int) -> bool:
+        ones, given = (self.signs > 0).sum(axis=1), (self.signs != 0).sum(axis=1)
+        is_sound = ((ones == 1) & (given == count)) | (given == 0)
+        return 2 <= count == len(self.outputs) and bool(is_sound.all())
 
-    That number is the margin. Unless the condition is `strict`, 0 will do too.
+
+def _function_text(function: Function) -> str:
+    """There are two parities, so a sentence says which."""
+    if function.required_count < function.edge_count:
+        return str(function)
+    is_one_at_none = function.ones & 1 if function.sides else function.n % 2
+    count = "even" if is_one_at_none else "odd"
+    return f"{function} (1 where an {count} number of them are true)"
+
+
+def _bits(corners: int, count: int) -> Array:
+    packed = np.frombuffer(corners.to_bytes(count // 8 + 1, "little"), np.uint8)
+    return np.unpackbits(packed, count=count, bitorder="little").view(np.int8)
+
+
+class Demands:
+    """What the targets at some corners or faces ask of a network: margins, one for each output.
+
+    The margin of a head is how far it is on the right side of its threshold. With classes, it is
+    the lead of the right class over that output. A margin that `is_asked` must be above 0, and
+    unless it `is_strict`, 0 will do too. With an `output`, only that one's targets count.
     """
 
-    corners: int
-    weights: list[int]
-    constant: int
-    strict: bool
+    def __init__(self, network: Network, ones: Flags, zeros: Flags, output: int | None) -> None:
+        self.has_classes = network.readout == "class"
+        places = np.arange(network.widths[-1])
+        if ones.shape[1] < len(places):  # one target for two classes, of which the second is 1
+            ones, zeros = np.hstack([zeros, ones]), np.hstack([ones, zeros])
+        if output is not None:
+            ones = ones & (places == output)
+            others = (places != output) & ones.any(axis=1, keepdims=True)
+            zeros = others if self.has_classes else zeros & (places == output)
+        self.is_mixed = ones & zeros
+        """No one bound can show both."""
+        self.own_class = ones.argmax(axis=1)[:, None]
+        self.is_asked = zeros if self.has_classes else ones | zeros
+        self.is_strict = places < self.own_class if self.has_classes else ones
+        self.signs = np.where(ones, 1, -1)
+        self.threshold = Fraction(network.readout == "value", 2)
 
-    @cached_property
-    def _bytes(self) -> bytes:
-        return self.corners.to_bytes(self.corners.bit_length() // 8 + 1, "little")
+    def margins(self, outputs: Enclosure) -> Enclosure:
+        if self.has_classes:
+            return outputs.arranged(lambda y: np.take_along_axis(y, self.own_class, 1)) - outputs
+        return (outputs - self.threshold).signed(self.signs)
 
-    def applies_at(self, corner: int) -> bool:
-        return corner >> 3 < len(self._bytes) and bool(self._bytes[corner >> 3] >> (corner & 7) & 1)
+    def forms(self, columns: Array) -> Array:
+        """For each face, the weights on the outputs that give these margins, but for a constant."""
+        places = np.arange(self.signs.shape[1])
+        alone = (columns[:, None] == places).astype(np.int64)
+        if self.has_classes:
+            return np.asarray((self.own_class == places)[:, None, :] - alone)
+        return np.asarray(alone * self.signs[:, None, :])
 
-    def is_met_by(self, margin: int) -> bool:
-        return margin > 0 or (margin == 0 and not self.strict)
-
-
-def conditions(network: Network, target: Target) -> list[list[Condition]]:
-    """For each output of the network. It is right exactly if all of them are met."""
-    count = network.widths[-1]
-
-    def weights(plus: int | None, minus: int | None) -> list[int]:
-        return [2 * (i == plus) - 2 * (i == minus) for i in range(count)]
-
-    if network.readout == "class":
-        return [
-            [Condition(corners, weights(c, d), 0, d < c) for d in range(count) if d != c]
-            for c, corners in enumerate(_classes(target, count))
-        ]
-    if count != len(target.outputs):
-        raise MalformedCertificate("the network and the target must have equally many outputs")
-    half = int(network.readout == "value")
-    return [
-        [
-            Condition(output.ones, weights(i, None), -half, True),
-            Condition(output.zeros, weights(None, i), half, False),
-        ]
-        for i, output in enumerate(target.outputs)
-    ]
-
-
-def _classes(target: Target, count: int) -> list[int]:
-    if count == 2 and len(target.outputs) == 1:
-        return [target.outputs[0].zeros, target.outputs[0].ones]
-    classes = [output.ones for output in target.outputs]
-    specified = reduce(or_, classes)
-    if (
-        not 2 <= count == len(classes)
-        or sum(corners.bit_count() for corners in classes) != specified.bit_count()
-        or any(output.ones | output.zeros != specified for output in target.outputs)
-    ):
-        raise MalformedCertificate(
-            "classes need a target for each of two or more outputs, and exactly one 1 among them "
-            "at each specified corner"
-        )
-    return classes
+    def constants(self, columns: Array, bits: int) -> Enclosure:
+        numerators = Integers.of(-self.signs[:, columns] * self.threshold.numerator)
+        return Enclosure.of(numerators, self.threshold.denominator, bits)

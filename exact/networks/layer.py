@@ -1,0 +1,163 @@
+"""One layer of a network: its exact weights, and what a model folded into them."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from math import isqrt
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE, Activation, Floats
+from cubecut.runtime.errors import BadInput, counted, require_choice, require_integer
+
+MAX_WEIGHT = 1e15
+Exact = NDArray[Any]
+"""Doubles, or else Python's integers and fractions. Either is taken exactly."""
+_GAIN_BITS = 96
+
+
+@dataclass(frozen=True, eq=False)
+class Norm:
+    """Each sum is divided by the root of its variance, and then its shift is added."""
+
+    variances: Exact
+    shifts: Exact
+
+    @cached_property
+    def gains(self) -> Exact:
+        """Fractions that are 1 / sqrt(variance), to 96 bits."""
+        return np.array([_inverse_root(Fraction(each)) for each in self.variances], object)
+
+
+def _inverse_root(number: Fraction) -> Fraction:
+    places = _GAIN_BITS + int(number).bit_length()
+    return Fraction(isqrt((1 << 2 * places) // number), 1 << places)
+
+
+@dataclass(frozen=True, eq=False)
+class Folding:
+    """What the model does to a sum step by step, where the layer has it in its weights.
+
+    That takes more `roundings`. The sizes of each sum's constant terms add up to `constants`, and
+    no value on the way is more than 2^`span` times larger or smaller than it ends up.
+    """
+
+    roundings: int
+    span: int
+    constants: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Layer:
+    """A row of `W` for each unit. It reads the `sources`, joined in that order; 0 is the inputs.
+
+    The arrays hold doubles, or else Python's integers and fractions. With a `norm`, the true
+    weights are irrational: `W` and `b` are then within 2^-96 of them, and proofs are about
+    `before_norm` and the norm. The values of a layer that `is_auxiliary` are no hidden units.
+    """
+
+    W: Exact
+    b: Exact
+    activation: str
+    sources: tuple[int, ...]
+    slope: float | Fraction = DEFAULT_SLOPE
+    is_auxiliary: bool = False
+    norm: Norm | None = None
+    folding: Folding | None = None
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.asarray(self.W, float)
+
+    @cached_property
+    def biases(self) -> Floats:
+        return np.asarray(self.b, float)
+
+    @cached_property
+    def operation(self) -> Activation:
+        return ACTIVATIONS[self.activation].with_slope(float(self.slope))
+
+    @property
+    def width(self) -> int:
+        return len(self.b)
+
+    def normalised(self, norm: Norm) -> "Layer":
+        """With the norm applied to its sums."""
+        gains, folding = norm.gains, self.folding
+        return replace(
+            self,
+            W=fractions(self.W) * gains[:, None],
+            b=fractions(self.b) * gains + fractions(norm.shifts),
+            norm=norm,
+            folding=folding and replace(folding, constants=folding.constants * gains.astype(float)),
+        )
+
+    @cached_property
+    def before_norm(self) -> "Layer":
+        """The layer that `normalised` makes this one of."""
+        if self.norm is None:
+            return self
+        gains, folding = self.norm.gains, self.folding
+        return replace(
+            self,
+            W=self.W / gains[:, None],
+            b=(self.b - fractions(self.norm.shifts)) / gains,
+            norm=None,
+            folding=folding and replace(folding, constants=folding.constants / gains.astype(float)),
+        )
+
+    def with_units(self, units: NDArray[Any] | slice) -> "Layer":
+        norm, folding = self.norm, self.folding
+        return replace(
+            self,
+            W=self.W[units],
+            b=self.b[units],
+            norm=norm and Norm(norm.variances[units], norm.shifts[units]),
+            folding=folding and replace(folding, constants=folding.constants[units]),
+        )
+
+    def with_weights(self, W: Exact, b: Exact) -> "Layer":
+        """Another layer in its place, which owes nothing to a norm or a folding."""
+        return replace(self, W=W, b=b, norm=None, folding=None)
+
+    def __repr__(self) -> str:
+        return f"Layer({self.width} {self.activation})"
+
+
+def fractions(array: Exact) -> Exact:
+    return np.asarray(np.frompyfunc(Fraction, 1, 1)(array), object)
+
+
+def compact(array: Exact) -> Exact:
+    """Doubles, if they hold these numbers."""
+    if array.dtype != object or (abs(array) >= int(MAX_WEIGHT)).any():
+        return array
+    rounded = array.astype(float)
+    pairs = zip(array.flat, rounded.ravel().tolist(), strict=True)
+    return rounded if all(a.as_integer_ratio() == b.as_integer_ratio() for a, b in pairs) else array
+
+
+def require_sound(layer: Layer, widths: list[int]) -> None:
+    """`widths` are those of the inputs, and of the layers before it."""
+    require_choice("the activation", layer.activation, ACTIVATIONS)
+    for source in layer.sources:
+        require_integer("a layer that it reads", source, 0, len(widths) - 1)
+    if not layer.sources or len(set(layer.sources)) < len(layer.sources):
+        raise BadInput("it must read one or more different layers")
+    expected = len(layer.b), sum(widths[source] for source in layer.sources)
+    if layer.b.ndim != 1 or layer.W.shape != expected:
+        raise BadInput(
+            f"W has shape {layer.W.shape} and b {layer.b.shape}, where a row for each unit, with "
+            f"{counted(expected[1], 'weight')}, is expected"
+        )
+    for name, array in (("W", layer.W), ("b", layer.b), ("the slope", np.array(layer.slope))):
+        require_modest_sizes(name, array)
+
+
+def require_modest_sizes(name: str, array: Exact) -> None:
+    limit = int(MAX_WEIGHT) if array.dtype == object else MAX_WEIGHT
+    if not (is_sound := np.asarray(abs(array) < limit)).all():
+        position = "".join(f"[{i}]" for i in np.argwhere(~is_sound)[0])
+        raise BadInput(f"{name}{position} must be a finite number below {MAX_WEIGHT:g} in size")

@@ -1,0 +1,46 @@
+"""What the steps of a proof cost, in about nanoseconds on a 3 GHz core.
+
+Choices and budgets rest on these counts and not on a clock, so a busy machine makes the same ones.
+"""
+
+from dataclasses import dataclass
+
+from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.runtime.errors import GaveUp
+
+SECOND = 10**9
+CALL = 150_000
+"""Of one batch, however small."""
+
+
+@dataclass(frozen=True)
+class Costs:
+    """For one `corner` in doubles, one `listed` corner, and one `bound`, each with its check."""
+
+    corner: float
+    listed: float
+    bound: float
+    values: int
+    """How many numbers the widest array of one bound holds."""
+
+    @classmethod
+    def of(cls, network: LayeredNetwork, forms: int = 1) -> "Costs":
+        widths = network.widths
+        units = sum(layer.width * (1 + 3 * layer.operation.is_smooth) for layer in network.layers)
+        corner = 0.05 * network.size + 2 * units + network.n
+        rows = forms + sum(widths[2:-1]) * 0.6
+        knots = sum(layer.width for layer in network.layers if layer.operation.is_smooth)
+        bound = 15_000 + 100 * units + 3000 * knots + rows * (0.2 * network.size + 12 * sum(widths))
+        values = max(widths) * max(forms, *widths[2:-1], 32 if knots else 1)
+        return cls(corner, 50 + 3 * corner, bound, values)
+
+
+class Effort:
+    """Work that has been done, against a limit."""
+
+    def __init__(self, limit: float = float("inf")) -> None:
+        self.limit, self.spent = limit, 0.0
+
+    def require_some_left(self) -> None:
+        if self.spent > self.limit:
+            raise GaveUp("it would take more work than such a question gets")

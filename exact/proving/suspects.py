@@ -1,0 +1,77 @@
+"""The search for an input at which a network is wrong, in doubles."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from cubecut.exact.model.cube import Flags
+from cubecut.exact.networks import readouts
+from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.domains import Signs
+from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.targets import Target
+from cubecut.exact.proving.costs import CALL, Costs, Effort
+
+_MOST_CONFIRMED, _PATIENCE, _MOST_FLIPS = 16, 10, 128
+
+
+class Wrong(Exception):
+    """The network is wrong at this corner."""
+
+    def __init__(self, corner: Signs) -> None:
+        super().__init__(corner)
+        self.corner = corner
+
+
+class Suspects:
+    """For a network over -1/+1 inputs. `are_wrong` confirms the corners that doubles suspect.
+
+    Each method raises `Wrong` at the first that is confirmed.
+    """
+
+    def __init__(
+        self,
+        network: LayeredNetwork,
+        target: Target,
+        are_wrong: Callable[[Signs], Flags],
+        effort: Effort,
+    ) -> None:
+        self.network, self.target, self.are_wrong, self.effort = network, target, are_wrong, effort
+        self.cost = Costs.of(network).corner
+        self.least_margin, self.work = np.inf, 0.0
+
+    def margins(self, corners: Signs) -> Floats:
+        work = CALL / 3 + len(corners) * self.cost
+        self.work += work
+        self.effort.spent += work
+        values, wanted = self.network(corners), self.target.at(corners)
+        margins = readouts.margins(values, self.network.readout, wanted)
+        margins = np.nan_to_num(margins, nan=np.inf, posinf=np.inf)
+        self.least_margin = min(self.least_margin, margins.min(initial=np.inf))
+        if margins.min(initial=np.inf) <= 0:
+            is_right = readouts.are_right(values, self.network.readout, wanted).all(axis=1)
+            rows = np.flatnonzero(~is_right)
+            worst = corners[rows[np.argsort(margins[rows], kind="stable")[:_MOST_CONFIRMED]]]
+            for corner in worst[self.are_wrong(worst)] if len(worst) else ():
+                raise Wrong(corner)
+        return margins
+
+    def walk(self, corner: Signs, face: Signs) -> None:
+        """Tabu search within a face: always the best flip that was not made just before."""
+        free = np.flatnonzero(face == 0)
+        barred_until, best, steps_without_gain = np.zeros(len(face)), np.inf, 0
+        for step in range(4 * _PATIENCE + len(free)):
+            allowed = free[barred_until[free] <= step]
+            allowed = np.roll(allowed, -step * _MOST_FLIPS)[:_MOST_FLIPS]
+            if not len(allowed) or steps_without_gain > _PATIENCE:
+                return
+            neighbours = np.tile(corner, (len(allowed), 1))
+            neighbours[np.arange(len(allowed)), allowed] *= -1
+            margins = self.margins(neighbours)
+            chosen = int(margins.argmin())
+            corner = neighbours[chosen]
+            barred_until[allowed[chosen]] = step + 2 + len(free) // 6
+            if margins[chosen] < best:
+                best, steps_without_gain = margins[chosen], 0
+            else:
+                steps_without_gain += 1

@@ -1,0 +1,130 @@
+"""Functions whose values are irrational, applied to enclosures."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from math import isqrt
+
+import numpy as np
+
+from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
+from cubecut.proofs.checker.arithmetic.integers import ONE, ZERO, Integers
+
+MAX_CURVE_BITS = 272
+_SPARE_BITS = 4
+_TABLE_BITS, _KNOT_BITS, _LAST_KNOT = 26, 7, 24
+_FEWEST_FOR_THE_TABLE = 512
+
+
+class TooCoarse(Exception):
+    """An enclosure reaches outside the domain of a function."""
+
+
+@lru_cache(maxsize=1 << 16)
+def sigmoid_between(x: int, bits: int) -> tuple[int, int]:
+    """Bounds on 1 / (1 + e^-x), with x and the bounds in parts of 2^bits.
+
+    For 0 <= x <= N, (1 - x/N)^N <= e^-x <= (1 + x/N)^-N. N is a power of two, and each squaring is
+    rounded outwards.
+    """
+    whole = 1 << bits
+    if x < 0:
+        low, high = sigmoid_between(-x, bits)
+        return whole - high, whole - low
+    if x > bits * whole:  # e^-x < 2^-bits
+        return whole - 1, whole
+    squarings = bits + 4
+    places = 2 * squarings
+    one, part = 1 << places, x << (places - bits - squarings)
+    low, high = one - part, -(-one * one // (one + part))
+    for _ in range(squarings):
+        low, high = low * low >> places, -(-high * high >> places)
+    return whole * one // (one + high), -(-whole * one // (one + low))
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A function that `between` bounds at any point, as `sigmoid_between` does.
+
+    The size of its slope is at most `steepest`. That of its second derivative is at most
+    `curvature`, except at 0. Beyond -24 and beyond 24, it moves by less than 2^-26.
+    """
+
+    between: Callable[[int, int], tuple[int, int]]
+    steepest: Fraction
+    curvature: Fraction
+
+    def at(self, x: Enclosure) -> Enclosure:
+        """Its value at a point nearby, widened by as much as it can move from there."""
+        bits = min(x.bits + _SPARE_BITS, MAX_CURVE_BITS)
+        is_bulk = bits <= _TABLE_BITS and x.centre.array.size >= _FEWEST_FOR_THE_TABLE
+        bits = _TABLE_BITS if is_bulk else bits
+        x = x.in_units(Fraction(1, 1 << bits))
+        if is_bulk:
+            centre, error = self._interpolated(x.centre)
+            nearby = Enclosure(centre, error, x.unit, x.bits)
+        else:
+            low, high = np.frompyfunc(self.between, 2, 2)(x.centre.array.astype(object), bits)
+            nearby = Enclosure.between(Integers.of(low), Integers.of(high), x.unit, x.bits)
+        return nearby.widened(x.exactly(x.radius) * self.steepest)
+
+    def _interpolated(self, x: Integers) -> tuple[Integers, Integers]:
+        """Between knots h apart, it is within curvature * h^2 / 8 of its chord."""
+        heights, rises, error = self._table
+        end = Integers.of(_LAST_KNOT << _TABLE_BITS)
+        along = x.minimum(end).maximum(-end).measured + end
+        places = _TABLE_BITS - _KNOT_BITS
+        knot = along >> places
+        past_it = (along - knot.times(1 << places)).measured
+        height, rise = (each.arranged(lambda a: a[knot.array]) for each in (heights, rises))
+        return height + (rise * past_it >> places), error
+
+    @cached_property
+    def _table(self) -> tuple[Integers, Integers, Integers]:
+        """Its height at each knot, its rise to the next, and the error of a value from these."""
+        last, spacing = _LAST_KNOT << _KNOT_BITS, 1 << _TABLE_BITS - _KNOT_BITS
+        bounds = [self.between(knot * spacing, _TABLE_BITS) for knot in range(-last, last + 2)]
+        lows = np.array([low for low, _ in bounds])
+        sag = self.curvature * spacing**2 // (8 << _TABLE_BITS) + 1
+        # One more for rounding the chord, and one for the tails.
+        error = max(high - low for low, high in bounds) + sag + 2
+        return Integers.of(lows), Integers.of(np.diff(lows)), Integers.of(error)
+
+
+SIGMOID = Curve(sigmoid_between, Fraction(1, 4), Fraction(1, 10))
+
+
+def reciprocal(x: Enclosure) -> Enclosure:
+    """1 / x, for x above 0."""
+    x = _positive(x.narrow)
+    whole = Integers.of(1 << x.bits + x.high.bound.bit_length())
+    low, high = whole // x.high, -(-whole // x.low)
+    return Enclosure.between(low, high, Fraction(1, whole.bound * x.unit), x.bits)
+
+
+def inverse_root(x: Enclosure) -> Enclosure:
+    """1 / sqrt(x), for x above 0."""
+    places = x.bits + int(_positive(x).high.bound * x.unit).bit_length() // 2 + 1
+    square = Integers.of(x.unit.denominator << 2 * places)
+    low = _root(square // x.high.times(x.unit.numerator))
+    high = _root(square // x.low.times(x.unit.numerator)) + ONE
+    return Enclosure.between(low, high, Fraction(1, 1 << places), x.bits)
+
+
+def lengths(columns: Enclosure) -> Enclosure:
+    """For each column, an exact number above 0 that is about its length."""
+    near = columns.narrow.centre
+    found = _root((near * near).sum(0)) + ONE
+    return replace(columns.narrow, centre=found, radius=ZERO)
+
+
+def _root(numbers: Integers) -> Integers:
+    """Rounded down."""
+    return Integers.of(np.frompyfunc(isqrt, 1, 1)(numbers.array))
+
+
+def _positive(x: Enclosure) -> Enclosure:
+    if (x.low.array <= 0).any():
+        raise TooCoarse
+    return x

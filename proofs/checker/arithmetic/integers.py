@@ -1,0 +1,133 @@
+"""Arrays of integers that never overflow and are never rounded.
+
+Each array carries a `bound` on the size of its entries, as a Python integer. An operation first
+works out the bound of its result, and only then chooses how to compute: in 64-bit integers if the
+bound fits, and otherwise in Python's integers.
+
+This is the checker's only use of doubles. A matrix product runs in them if the sizes of all its
+terms add up to less than 2^53. Then every product and every partial sum is an integer that a double
+holds, so nothing is rounded, in any order of summation. Larger numbers are cut into halves first.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Flags = NDArray[np.bool_]
+MACHINE_LIMIT, DOUBLE_LIMIT = 1 << 62, 1 << 53
+_BITS_IN_A_PIECE = 20
+
+
+def _held(array: Array, bound: int) -> Array:
+    return array.astype(np.int64 if bound < MACHINE_LIMIT else object, copy=False)
+
+
+class Integers:
+    """An array with at least one axis. No entry is larger in size than `bound`."""
+
+    def __init__(self, array: Array, bound: int) -> None:
+        self.array, self.bound = _held(array, bound), bound
+
+    @classmethod
+    def of(cls, values: "Array | Sequence[Any] | int") -> "Integers":
+        array = values if isinstance(values, np.ndarray) else np.array(values, object, ndmin=1)
+        return cls(array, max(int(array.max(initial=0)), -int(array.min(initial=0))))
+
+    @cached_property
+    def measured(self) -> "Integers":
+        """The same entries, with the least bound."""
+        return Integers.of(self.array)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.array.shape
+
+    def arranged(self, layout: Callable[[Array], Array]) -> "Integers":
+        """`layout` may pick, repeat or move entries, and must make no new ones."""
+        return Integers(layout(self.array), self.bound)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Integers"], axis: int) -> "Integers":
+        bound = max(part.bound for part in parts)
+        return cls(np.concatenate([_held(part.array, bound) for part in parts], axis), bound)
+
+    def _with(self, other: "Integers", operation: Callable[..., Array], bound: int) -> "Integers":
+        largest = max(bound, self.bound, other.bound)
+        return Integers(operation(_held(self.array, largest), _held(other.array, largest)), bound)
+
+    def __add__(self, other: "Integers") -> "Integers":
+        return self._with(other, np.add, self.bound + other.bound)
+
+    def __sub__(self, other: "Integers") -> "Integers":
+        return self._with(other, np.subtract, self.bound + other.bound)
+
+    def __mul__(self, other: "Integers") -> "Integers":
+        return self._with(other, np.multiply, self.bound * other.bound)
+
+    def __floordiv__(self, positive: "Integers") -> "Integers":
+        return self._with(positive, np.floor_divide, self.bound)
+
+    def maximum(self, other: "Integers") -> "Integers":
+        return self._with(other, np.maximum, max(self.bound, other.bound))
+
+    def minimum(self, other: "Integers") -> "Integers":
+        return self._with(other, np.minimum, max(self.bound, other.bound))
+
+    def times(self, factor: int) -> "Integers":
+        return self if factor == 1 else self * Integers.of(factor)
+
+    def __rshift__(self, places: int) -> "Integers":
+        """Divided by 2^places, and rounded down."""
+        enough = min(places, self.bound.bit_length())
+        return Integers(self.array >> enough, -(-self.bound >> enough))
+
+    def __neg__(self) -> "Integers":
+        return Integers(-self.array, self.bound)
+
+    def __abs__(self) -> "Integers":
+        return self._sizes
+
+    @cached_property
+    def _sizes(self) -> "Integers":
+        return Integers(abs(self.array), self.bound)
+
+    def sum(self, axis: int) -> "Integers":
+        """The axis stays, with length 1."""
+        bound = self.bound * max(self.shape[axis], 1)
+        return Integers(_held(self.array, bound).sum(axis, keepdims=True), bound)
+
+    def __matmul__(self, other: "Integers") -> "Integers":
+        """Both have at least two axes."""
+        terms = self.shape[-1]
+        bound = self.bound * other.bound * terms
+        if max(bound, self.bound, other.bound) < DOUBLE_LIMIT:
+            return Integers((self._doubles @ other._doubles).astype(np.int64), bound)
+        if self._pieces * other._pieces > terms:  # adding them up would cost more than it saves
+            return self._with(other, np.matmul, bound)
+        if self.bound >= other.bound:
+            high, weight, low = self._halves
+            return (high @ other).times(weight) + low @ other
+        high, weight, low = other._halves
+        return (self @ high).times(weight) + self @ low
+
+    @cached_property
+    def _doubles(self) -> Array:
+        return self.array.astype(np.float64)
+
+    @property
+    def _pieces(self) -> int:
+        return self.bound.bit_length() // _BITS_IN_A_PIECE + 1
+
+    @cached_property
+    def _halves(self) -> tuple["Integers", int, "Integers"]:
+        """High, weight and low, where high * weight + low gives these numbers."""
+        places = self.bound.bit_length() // 2
+        mask = (1 << places) - 1
+        return self >> places, mask + 1, Integers(self.array & mask, mask)
+
+
+ZERO, ONE = Integers.of(0), Integers.of(1)
