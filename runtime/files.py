@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -87,16 +87,25 @@ def suffix_of(path: Path) -> str:
 
 def read_text(path: Path) -> str:
     """Unpacked, if the name ends in ``.gz``."""
+    return "".join(_blocks(path, "rt", "utf-8-sig"))
+
+
+def read_bytes(path: Path) -> bytes:
+    """Unpacked, if the name ends in ``.gz``."""
+    return b"".join(_blocks(path, "rb", None))
+
+
+def _blocks(path: Path, mode: str, encoding: str | None) -> list[Any]:
     is_packed, most = path.suffix.lower() == ".gz", MAX_BYTES
     if is_packed:
         most = min(max(_MAX_COMPRESSION * path.stat().st_size, _ALLOWANCE), MAX_BYTES)
-    with (gzip.open if is_packed else open)(path, "rt", encoding="utf-8-sig") as stream:
-        parts = list(islice(iter(partial(stream.read, _BLOCK), ""), most // _BLOCK + 1))
+    with (gzip.open if is_packed else open)(path, mode, encoding=encoding) as stream:
+        blocks = takewhile(len, iter(partial(stream.read, _BLOCK), None))
+        parts = list(islice(blocks, most // _BLOCK + 1))
     if len(parts) > most // _BLOCK:
-        raise BadInput(
-            f"its text is past the limit of {most >> 20} MiB" + " for its packed size" * is_packed
-        )
-    return "".join(parts)
+        packed = " for its packed size" if is_packed else ""
+        raise BadInput(f"it is past the limit of {most >> 20} MiB{packed}")
+    return parts
 
 
 def read_json(path: Path, *, parse_float: Callable[[str], object] = float) -> Any:

@@ -106,7 +106,7 @@ def test_there_is_no_circle_between_folders():
 def test_loose_input_is_converted_at_the_door(converter, doors):
     package = ".".join(converter.split(".")[:2])
     users = {
-        folder_of(user)
+        ".".join(folder_of(user).split(".")[:3])
         for user, used in import_graph().edges
         if used.startswith(converter) and user.startswith(f"{package}.")
     }
@@ -228,3 +228,8 @@ def test_links_in_the_docs_lead_somewhere():
     assert len(links) > 20
     assert [path for path, _ in links if not path.exists()] == []
     assert [(path, name) for path, name in links if name and name not in anchors(path)] == []
+
+
+def test_the_checker_holds_doubles_in_one_module():
+    files = (ROOT / "proofs").rglob("*.py")
+    assert [path.name for path in files if "np.float" in path.read_text("utf-8")] == ["integers.py"]

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from cubecut.cli import options as o
 from cubecut.cli.output import DONE, UNDECIDED, answer, showing_progress
+from cubecut.cli.spread import table_flags
 from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline, interrupt_expires_deadlines
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.outputs import require_replaceable
@@ -15,6 +16,7 @@ from cubecut.runtime.outputs import require_replaceable
 _MOST_IN_JSON, _MOST_SHOWN = 2000, 30
 
 
+@table_flags
 def solve(
     targets: Annotated[
         list[str],
@@ -32,9 +34,6 @@ def solve(
     out: Annotated[Path | None, Option(metavar="CERT", help="Write the certificate here.")] = None,
     time_limit: o.TimeLimit = 60,
     n: o.Inputs = None,
-    output: o.Output = None,
-    columns: o.Columns = None,
-    positive: o.Positive = None,
     max_weight: o.MaxWeight = None,
     through_origin: o.ThroughOrigin = False,
     nonnegative: o.Nonnegative = False,
@@ -42,6 +41,8 @@ def solve(
     workers: o.CaseWorkers = None,
     scheduler: o.Scheduler = None,
     as_json: o.AsJson = False,
+    *,
+    table: o.TableFlags,
 ) -> None:
     """The cut number (fewest planes) and the width (fewest hidden units), proved."""
     with interrupt_expires_deadlines(), showing_progress():
@@ -55,7 +56,7 @@ def solve(
         from cubecut.formats.targets import functions_in
 
         architecture = architecture_of(activation, shortcuts)
-        target = functions_in(targets, o.selection(output, columns, positive, n))
+        target = functions_in(targets, table.selection(n))
         restriction = exact.Restriction(
             max_weight=max_weight, through_origin=through_origin, nonnegative=nonnegative
         )
@@ -85,6 +86,7 @@ def solve(
     )
 
 
+@table_flags
 def enumerate_(
     subject: Annotated[
         str,
@@ -105,10 +107,9 @@ def enumerate_(
     ] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write the whole list as CSV.")] = None,
     n: o.Inputs = None,
-    output: o.Output = None,
-    columns: o.Columns = None,
-    positive: o.Positive = None,
     as_json: o.AsJson = False,
+    *,
+    table: o.TableFlags,
 ) -> None:
     """Threshold functions with their least integer weights."""
     from dataclasses import asdict
@@ -125,7 +126,7 @@ def enumerate_(
             raise BadInput(
                 "--classes, --max-weight and --edges go with a number of inputs, not a function"
             )
-        function = function_in(subject, o.selection(output, columns, positive, n))
+        function = function_in(subject, table.selection(n))
         if out:
             require_replaceable(out)
         with showing_progress():
@@ -168,6 +169,7 @@ def enumerate_(
     )
 
 
+@table_flags
 def cut(
     file: Annotated[
         Path, Argument(metavar="FILE", help="Planes: rows, equations, nested lists, or JSON.")
@@ -179,27 +181,22 @@ def cut(
     labels: o.Labels = None,
     inputs: Annotated[str, Option(help="The planes' inputs: pm1 (-1/+1) or 01.")] = "pm1",
     n: o.Inputs = None,
-    output: o.Output = None,
-    columns: o.Columns = None,
-    positive: o.Positive = None,
     time_limit: Annotated[
         float, o.time_limit("Seconds to look for an output unit.")
     ] = OPTIONAL_TIME_LIMIT,
     as_json: o.AsJson = False,
+    *,
+    table: o.TableFlags,
 ) -> None:
     """Count the edges that given planes cut, for up to 24 inputs."""
     from cubecut.cli import exact_pages
     from cubecut.formats.targets import function_in
     from cubecut.recount import recount
 
-    if function is None and {n, output, columns, positive} != {None}:
+    if function is None and (n, table) != (None, o.TableFlags()):
         raise BadInput("--n, --output, --columns and --positive go with --function")
     with showing_progress():
-        target = (
-            None
-            if function is None
-            else function_in(function, o.selection(output, columns, positive, n))
-        )
+        target = None if function is None else function_in(function, table.selection(n))
         results = recount(
             file, target, bias=bias, inputs=inputs, labels=labels, time_limit=time_limit
         )

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from cubecut.cli import options as o
 from cubecut.cli.output import DONE, REFUTED, UNDECIDED, showing_progress
+from cubecut.cli.spread import model_flags, table_flags
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, OPTIONAL_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.outputs import require_replaceable
@@ -17,10 +18,13 @@ if TYPE_CHECKING:
     from cubecut.exact.networks.targets import Target
     from cubecut.formats.lines import Selection
     from cubecut.formats.networks import NetworkFile
+    from cubecut.numeric.importers.choices import Choices
 
 _STATUS = {"proved": DONE, "refuted": REFUTED, "undecided": UNDECIDED}
 
 
+@table_flags
+@model_flags
 def inspect(
     networks: Annotated[
         list[str],
@@ -40,8 +44,6 @@ def inspect(
         Path | None,
         Option(metavar="FILE", help="Write the proof here, and let the exit status tell it."),
     ] = None,
-    activation: o.Activation = None,
-    inputs: o.Coding = None,
     readout: o.Readout = None,
     head: Annotated[
         int | None, Option(metavar="K", help="Only this output of the network, from 1.")
@@ -56,9 +58,6 @@ def inspect(
         ),
     ] = None,
     n: o.Inputs = None,
-    output: o.Output = None,
-    columns: o.Columns = None,
-    positive: o.Positive = None,
     rows: Annotated[
         str | None, Option(metavar="FILE", help="The table that it was trained on, to score too.")
     ] = None,
@@ -67,6 +66,9 @@ def inspect(
     seed: Annotated[int, Option(help="For the holdout.")] = 0,
     probe: o.Probe = None,
     as_json: o.AsJson = False,
+    *,
+    table: o.TableFlags,
+    model: o.ModelFlags,
 ) -> None:
     """Is a trained network right on every input, and which of its units do the work?"""
     with showing_progress():
@@ -75,13 +77,14 @@ def inspect(
         from cubecut.exact.networks.alignment import same_samples
         from cubecut.numeric.answers.account import Account
         from cubecut.numeric.api.inspection import subject_for
+        from cubecut.numeric.api.targets import Asked
         from cubecut.numeric.inspection.sections import inspect_subject
         from cubecut.numeric.training.sampling import held_out
 
         paths, targets = _divided([*networks, target])
-        files = _read_networks(paths, activation, inputs)
+        files = _read_networks(paths, model.choices)
         last = files[max(files)]
-        selection = o.selection(output, columns, positive, n)
+        selection = table.selection(n)
         head = head or _head_for(last, targets, selection, readout)
         takes_all = last.imported.network.outputs > 1 and head is None
         selection = replace(selection, takes_all=takes_all)
@@ -89,11 +92,10 @@ def inspect(
             raise BadInput("give --test or --holdout, not both")
         subject = subject_for(
             {epoch: file.imported for epoch, file in files.items()},
-            _read_target(targets, selection),
-            readout=readout,
-            head=head,
-            rows=_read_target([rows], replace(selection, n=None)) if rows else None,
-            test=_read_target([test], selection) if test else None,
+            _sources(targets, selection) if model.domain else _read_target(targets, selection),
+            Asked(readout=readout, head=head, domain=model.domain),
+            _read_target([rows], replace(selection, n=None)) if rows else None,
+            _read_target([test], selection) if test else None,
         )
         if holdout is not None:
             parts = held_out(subject.target, holdout, seed)
@@ -110,7 +112,7 @@ def inspect(
             command=subject.command or o.command_line(),
         )
         if certificate:
-            if not subject.target.is_boolean:
+            if not subject.target.is_on_corners:
                 raise BadInput(
                     f"{subject.target.name} holds points, and a certificate is about a function on "
                     "the cube; name that as the TARGET, and give the table with --rows"
@@ -143,16 +145,20 @@ def _divided(subjects: list[str]) -> tuple[list[Path], list[str]]:
     return list(map(Path, subjects[:count])), subjects[count:]
 
 
-def _read_networks(
-    paths: list[Path], activation: str | None, inputs: str | None
-) -> dict[int, "NetworkFile"]:
-    from cubecut import formats
+def _read_networks(paths: list[Path], choices: "Choices") -> dict[int, "NetworkFile"]:
+    from cubecut.formats.networks import checkpoint_files, network_file
     from cubecut.numeric.storage.runs import run_file
 
     if len(paths) == 1 and not os.path.isdir(run_file(paths[0])):
-        return {0: formats.read_network(paths[0], activation=activation, inputs=inputs)}
-    listed = paths if len(paths) > 1 else paths[0]
-    return formats.read_checkpoints(listed, activation=activation, inputs=inputs)
+        return {0: network_file(paths[0], choices)}
+    return checkpoint_files(paths if len(paths) > 1 else paths[0], choices)
+
+
+def _sources(targets: list[str], selection: "Selection") -> list["Target | str"]:
+    """Files are read, and any other text is left for a domain to give it a meaning."""
+    from cubecut.formats.targets import is_file_name, target_in
+
+    return [target_in(text, selection) if is_file_name(text) else text for text in targets]
 
 
 def _read_target(targets: list[str], selection: "Selection") -> "Target":

@@ -16,9 +16,10 @@ from cubecut.runtime.options import START
 
 if TYPE_CHECKING:
     from cubecut.formats.lines import Selection
+    from cubecut.numeric.importers.choices import Choices
 
 Number = TypeVar("Number")
-_PLANES, _DATA = "Restrict the planes", "Unseen data"
+_PLANES, _DATA, _MODEL = "Restrict the planes", "Unseen data", "How to read the network"
 
 _TARGET = (
     "A name (P123, parity:6, xor:3, majority:5), an expression ('x1 ^ x2'), a truth table "
@@ -100,10 +101,6 @@ Nonnegative = Annotated[
     bool, Option("--nonnegative", help="No negative weight.", rich_help_panel=_PLANES)
 ]
 
-Activation = Annotated[
-    str | None,
-    Option(help="Of a network whose file does not say: sigmoid (default), tanh, relu, step, .."),
-]
 Units = Annotated[str, Option(help="The hidden units to count: step, relu or sigmoid.")]
 Shortcuts = Annotated[
     bool, Option("--shortcuts", help="With wires from the inputs straight to the outputs.")
@@ -147,13 +144,64 @@ Source = Annotated[
 
 
 @dataclass(frozen=True, kw_only=True)
-class Data:
-    """The flags of `study` and `train` that say which rows to take, and what to start from."""
+class TableFlags:
+    """How to read the file of a target."""
 
-    n: Inputs = None
     output: Output = None
     columns: Columns = None
     positive: Positive = None
+    missing: Annotated[
+        str | None,
+        Option(help="For a row with ? as an input: skip it, or let it stand for either value."),
+    ] = None
+
+    def selection(self, n: int | None = None) -> "Selection":
+        from cubecut.formats.lines import Selection
+
+        listed = None if self.columns is None else self.columns.split(",")
+        return Selection(
+            output=self.output, columns=listed, positive=self.positive, missing=self.missing, n=n
+        )
+
+
+def _of_a_model(text: str, metavar: str | None = None) -> Any:
+    return Option(help=text, metavar=metavar, rich_help_panel=_MODEL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelFlags:
+    """What the file of a network may not say."""
+
+    activation: Annotated[
+        str | None,
+        _of_a_model("Of its hidden units: sigmoid (default), tanh, relu, step, gelu, .."),
+    ] = None
+    inputs: Annotated[str | None, _of_a_model("What it takes on the cube: pm1 (-1/+1) or 01.")] = (
+        None
+    )
+    slope: Annotated[float | None, _of_a_model("Of its leaky ReLUs. Default: 0.01.", "S")] = None
+    layers: Annotated[str | None, _of_a_model("A state dict's layers in order.", "NAMES")] = None
+    layout: Annotated[
+        str | None, _of_a_model("Whether units are the rows or the columns of bare matrices.")
+    ] = None
+    epsilon: Annotated[float | None, _of_a_model("Of its batch norms. Default: 1e-5.", "E")] = None
+    domain: Annotated[
+        str | None,
+        _of_a_model("The inputs that count, as 'a:13, b:13', 'a:8bits' or 'sum <= 3'.", "D"),
+    ] = None
+
+    @property
+    def choices(self) -> "Choices":
+        from cubecut.numeric.importers.choices import Choices
+
+        return Choices(**vars(self))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Data(TableFlags):
+    """The flags of `study` and `train` that say which rows to take, and what to start from."""
+
+    n: Inputs = None
     source: Source = None
     from_output: Annotated[
         str | None, Option(help="Which output of the SOURCE file.", rich_help_panel=START)
@@ -172,10 +220,6 @@ class Data:
     test: Test = None
     holdout: HoldoutShare = None
     probe: Probe = None
-
-    @property
-    def selection(self) -> "Selection":
-        return selection(self.output, self.columns, self.positive, self.n)
 
 
 def numbers(option: str, given: list[str], kind: Callable[[str], Number]) -> list[Number]:
@@ -197,15 +241,6 @@ def probe_point(text: str | None, n: int) -> list[float] | None:
     if len(point) != n:
         raise BadInput(f"--probe needs {n} numbers with commas between them, not {brief(text)}")
     return point
-
-
-def selection(
-    output: str | None, columns: str | None, positive: str | None, n: int | None
-) -> "Selection":
-    from cubecut.formats.lines import Selection
-
-    listed = None if columns is None else columns.split(",")
-    return Selection(output=output, columns=listed, positive=positive, n=n)
 
 
 def command_line() -> str:

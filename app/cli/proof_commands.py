@@ -12,6 +12,7 @@ from typer import Argument, Option
 from cubecut import __version__
 from cubecut.cli import options as o
 from cubecut.cli.output import DONE, REFUTED, UNDECIDED, answer, indented, showing_progress, wrapped
+from cubecut.cli.spread import model_flags, table_flags
 from cubecut.runtime.deadline import (
     DEFAULT_TIME_LIMIT,
     NEVER,
@@ -25,9 +26,10 @@ if TYPE_CHECKING:
     from cubecut.exact import Decision, Restriction
     from cubecut.exact.claims.language import Claim
     from cubecut.exact.sat.splitting import Workplace
+    from cubecut.proofs import Certificate
 
 
-def _checked_file(path: Path, deadline: Deadline = NEVER) -> dict[str, Any]:
+def _checked_file(path: Path, deadline: Deadline = NEVER) -> tuple["Certificate", dict[str, Any]]:
     """The hash is of the very bytes that are checked."""
     from cubecut import proofs
     from cubecut.proofs.checker.certificate import MAX_BYTES
@@ -43,18 +45,42 @@ def _checked_file(path: Path, deadline: Deadline = NEVER) -> dict[str, Any]:
         "credit": certificate.document.get("credit"),
         "sha256": hashlib.sha256(data).hexdigest(),
     }
-    return vars(verdict) | source | {"version": __version__}
+    notes = certificate.document.get("notes", [])
+    return certificate, vars(verdict) | source | {"notes": notes, "version": __version__}
 
 
-def check(certificate: o.CertificateFile, as_json: o.AsJson = False) -> None:
+@model_flags
+def check(
+    certificate: o.CertificateFile,
+    network: Annotated[
+        Path | None,
+        Option("--model", metavar="NET", help="Also tell whether it is about this file's network."),
+    ] = None,
+    as_json: o.AsJson = False,
+    *,
+    model: o.ModelFlags,
+) -> None:
     """Verify a certificate, and print the statement that it proves."""
+    if network is None and model != o.ModelFlags():
+        raise BadInput("the options that say how to read a network go with --model")
     with showing_progress():
-        result = _checked_file(certificate)
+        checked, result = _checked_file(certificate)
+        match = None
+        if network and result["valid"]:
+            from cubecut.formats.certified import match_file
+
+            match = match_file(checked, network, model.choices)
+    result["model"] = match and vars(match)
     page = [
         wrapped(
             f"Valid. {result['statement']}" if result["valid"] else f"Rejected: {result['reason']}."
         )
     ]
+    if result["notes"]:
+        notes = " ".join(result["notes"])
+        page.append(wrapped(f"How the model was read, as the file says: {notes}", hanging="  "))
+    if match:
+        page.append(wrapped(match.finding, hanging="  "))
     if result["credit"]:
         page.append(
             wrapped(
@@ -62,9 +88,12 @@ def check(certificate: o.CertificateFile, as_json: o.AsJson = False) -> None:
             )
         )
     page.append(f"Checked by cubecut {__version__}. SHA-256: {result['sha256']}")
-    answer(as_json, lambda: result, page, DONE if result["valid"] else REFUTED)
+    is_accepted = result["valid"] and (match is None or match.is_about)
+    answer(as_json, lambda: result, page, DONE if is_accepted else REFUTED)
 
 
+@table_flags
+@model_flags
 def verify(
     subjects: Annotated[
         list[str],
@@ -82,17 +111,9 @@ def verify(
     time_limit: Annotated[
         float | None, o.time_limit("Seconds for all claims together. Default: 60 for each.")
     ] = None,
-    output: o.Output = None,
-    columns: o.Columns = None,
-    positive: o.Positive = None,
     bias: o.Bias = "rhs",
     labels: o.Labels = None,
-    activation: Annotated[
-        str | None,
-        Option(help="Of the units in a width, or of a network whose file does not say."),
-    ] = None,
     shortcuts: o.Shortcuts = False,
-    inputs: o.Coding = None,
     readout: o.Readout = None,
     max_weight: o.MaxWeight = None,
     through_origin: o.ThroughOrigin = False,
@@ -101,8 +122,11 @@ def verify(
     workers: o.CaseWorkers = None,
     scheduler: o.Scheduler = None,
     as_json: o.AsJson = False,
+    *,
+    table: o.TableFlags,
+    model: o.ModelFlags,
 ) -> None:
-    """Prove or refute geometric claims."""
+    """Prove or refute geometric claims. --activation also names the units in a width."""
     with interrupt_expires_deadlines(), showing_progress():
         from cubecut import exact
         from cubecut.exact.api.minima import require_restriction
@@ -117,8 +141,16 @@ def verify(
         restriction = exact.Restriction(
             max_weight=max_weight, through_origin=through_origin, nonnegative=nonnegative
         )
-        selection = o.selection(output, columns, positive, None)
-        lookup = FileNames(Path(), selection, bias, labels, activation, inputs, readout, shortcuts)
+        lookup = FileNames(
+            folder=Path(),
+            domain=model.domain,
+            selection=table.selection(),
+            bias=bias,
+            labels=labels,
+            choices=model.choices,
+            readout=readout,
+            shortcuts=shortcuts,
+        )
         requests: list[Claim | Path] = []
         for subject in subjects:
             if not _names_a_file(subject):
@@ -199,7 +231,7 @@ def _certificate_decision(path: Path, deadline: Deadline) -> "Decision":
 
     claim = f"{path} is a valid certificate"
     try:
-        result = _checked_file(path, deadline)
+        _, result = _checked_file(path, deadline)
     except GaveUp as reason:
         return Decision(claim, "undecided", str(reason), None)
     verdict = "proved" if result["valid"] else "refuted"

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from cubecut.cli import options as o
 from cubecut.cli.output import DONE, REFUTED, UNDECIDED, answer, indented, showing_progress, wrapped
+from cubecut.cli.spread import table_flags
 from cubecut.runtime.deadline import interrupt_expires_deadlines
 from cubecut.runtime.errors import BadInput, counted, require_integer
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _REDUCTION = "Name a reduction"
 
 
+@table_flags
 def search(
     n: Annotated[int, Argument(metavar="N", help="The number of inputs, up to 20.")],
     k: Annotated[int, Argument(metavar="K", help="The number of planes, or of hidden units.")],
@@ -26,9 +28,6 @@ def search(
         str | None,
         Option("--function", metavar="TARGET", help="Cut this function's edges. Default: parity."),
     ] = None,
-    output: o.Output = None,
-    columns: o.Columns = None,
-    positive: o.Positive = None,
     network: Annotated[
         bool, Option("--network", help="Look for a threshold network with K hidden units.")
     ] = False,
@@ -69,6 +68,8 @@ def search(
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
     as_json: o.AsJson = False,
+    *,
+    table: o.TableFlags,
 ) -> None:
     """Look for K planes that cut the most edges of the N-cube, or for a network of K units."""
     with interrupt_expires_deadlines(), showing_progress():
@@ -76,13 +77,9 @@ def search(
         from cubecut.exact.model import cube
 
         require_integer("N", n, 1, cube.MAX_INPUTS)
-        if target is None and {output, columns, positive} != {None}:
+        if target is None and table != o.TableFlags():
             raise BadInput("--output, --columns and --positive go with --function")
-        function = (
-            None
-            if target is None
-            else _read_function(target, o.selection(output, columns, positive, n))
-        )
+        function = None if target is None else _read_function(target, table.selection(n))
         given = None if start is None else _read_start(start, bias, labels, function, n, k)
         is_list = symmetry is not None and symmetry != "pairs"
         result = exact.search(

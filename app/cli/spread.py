@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from cubecut.cli.options import Data
+from cubecut.cli.options import Data, ModelFlags, TableFlags
 from cubecut.runtime.keywords import Keyword, keywords_of, spreading
 from cubecut.runtime.options import SWEPT, Options
 
@@ -29,7 +29,13 @@ def _axis(keyword: Keyword) -> inspect.Parameter:
     return keyword.parameter(Annotated[list[str] | None, flag]).replace(default=None)
 
 
-data_flags: Decorator = spreading("data", list(inspect.signature(Data).parameters.values()), Data)
+def _fields_as(name: str, flags: Callable[..., object]) -> Decorator:
+    return spreading(name, list(inspect.signature(flags).parameters.values()), flags)
+
+
+data_flags = _fields_as("data", Data)
+table_flags = _fields_as("table", TableFlags)
+model_flags = _fields_as("model", ModelFlags)
 training_flags: Decorator = spreading(
     "options", list(map(_flag, keywords_of(Options, without=["batch_seed"]))), Options
 )

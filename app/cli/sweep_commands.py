@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from cubecut.cli import options as o
 from cubecut.cli.output import answer, indented, showing_progress, wrapped
-from cubecut.cli.spread import GRID, grid_flags
+from cubecut.cli.spread import GRID, grid_flags, table_flags
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import argument, counted
 from cubecut.runtime.files import as_text
@@ -41,6 +41,7 @@ def _grid(**given: Any) -> dict[str, Any]:
 
 
 @grid_flags(_grid)
+@table_flags
 def sweep(
     targets: Annotated[
         list[str],
@@ -59,9 +60,6 @@ def sweep(
     ] = None,
     seed: Annotated[int, Option(help="Each group's runs have the seeds from this one on.")] = 0,
     n: o.Inputs = None,
-    output: o.Output = None,
-    columns: o.Columns = None,
-    positive: o.Positive = None,
     shared: Annotated[
         bool, Option("--shared", help="All targets share one hidden layer, each with a head.")
     ] = False,
@@ -71,6 +69,7 @@ def sweep(
     as_json: o.AsJson = False,
     *,
     grid: dict[str, Any],
+    table: o.TableFlags,
 ) -> None:
     """Train many networks over a grid of settings, and give rates."""
     with showing_progress():
@@ -78,7 +77,7 @@ def sweep(
         from cubecut.formats.targets import is_network_file, target_to_train
         from cubecut.report.summary import summary_folder, write_summary
 
-        selection = o.selection(output, columns, positive, n)
+        selection = table.selection(n)
         lists_of_heads = [targets] if shared else [[target] for target in targets]
         data = [target_to_train(heads, selection) for heads in lists_of_heads]
         # With a file to start from, the activation says how to read it, as in train.

@@ -18,7 +18,7 @@ from cubecut.report.moments import event_epochs, moments_of
 from cubecut.runtime.errors import counted
 from cubecut.runtime.table import Table
 
-_MOST_MOMENTS, _MOST_ROWS, _MOST_CHECKPOINTS = 12, 40, 60
+_MOST_MOMENTS, _MOST_ROWS, _MOST_CHECKPOINTS, _MOST_OUTPUTS = 12, 40, 30, 10
 
 
 def tell(account: Account, paths: Sequence[Path], as_json: bool, status: int = DONE) -> NoReturn:
@@ -44,13 +44,17 @@ def _told(account: Account, paths: Sequence[Path]) -> Iterator[str]:
     if found.obstacles:
         yield f"\n{account.obstacles_title}"
         yield from (wrapped(obstacle.text, "  - ", "    ") for obstacle in found.obstacles)
-    if len(found.scores.outputs) > 1 and not found.subject.own_run:
+    if 1 < len(found.scores.outputs) <= _MOST_OUTPUTS and not found.subject.own_run:
         yield from ("", *_shown(outputs_table(found)))
     if found.answer and (found.solved or found.answer.settled):
         yield from ("", *exact_pages.bounds(found.answer))
     yield from _events(found)
     if series := account.series:
-        yield from ("\nCheckpoints", *_shown(series.table(), _MOST_CHECKPOINTS))
+        shown = series.around_changes(_MOST_CHECKPOINTS)
+        title = "Checkpoints"
+        if len(shown.by_epoch) < len(series.by_epoch):
+            title += f": {len(shown.by_epoch)} of {len(series.by_epoch)}; --json has them all"
+        yield from (f"\n{title}", *_shown(shown.table()))
     if note := account.units_note:
         yield from ("\nUnits", *_shown(account.units), wrapped(note, "  "))
     yield from _geometry(found)
@@ -79,7 +83,7 @@ def _events(found: Findings) -> Iterator[str]:
 
 def _geometry(found: Findings) -> Iterator[str]:
     target = found.target
-    if found.lines and (target.n == 2 or not target.is_boolean):
+    if found.lines and (target.n == 2 or not target.is_on_corners):
         yield from ("\nLines", *_shown(found.lines.table()))
     if found.in_integers:
         coding = ", over -1/+1 inputs" if found.network.coding is Coding.BITS else ""

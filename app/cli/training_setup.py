@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from cubecut import formats
-from cubecut.cli.options import Data, command_line, probe_point, selection
+from cubecut.cli.options import Data, TableFlags, command_line, probe_point
 from cubecut.exact.networks.alignment import ordered_like, same_samples
 from cubecut.exact.networks.reading import assumptions
 from cubecut.exact.networks.targets import Target
@@ -56,11 +56,16 @@ class Setup:
             raise BadInput("--inputs describes a network's file, and none is given")
         elif data.source:  # --columns names the inputs, which a source in the same file shares
             columns = data.columns if data.source in targets else None
-            chosen = selection(data.from_output, columns, data.from_positive, None)
+            chosen = TableFlags(
+                output=data.from_output,
+                columns=columns,
+                positive=data.from_positive,
+                missing=data.missing,
+            ).selection()
             old = target_to_train([data.source], chosen)
 
         def read(sources: list[str]) -> Target:
-            target = target_to_train(sources, data.selection)
+            target = target_to_train(sources, data.selection(data.n))
             target = ordered_like(target, old.input_names) if old else target
             # With a source the larger n holds, but --init takes the network as it is.
             start = file.network if file else old

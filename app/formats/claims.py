@@ -10,19 +10,21 @@ from cubecut.exact import BooleanFunction, Plane
 from cubecut.exact.claims.language import Claim, Names, json_in, parse_claim
 from cubecut.exact.model.numbers import exact_number
 from cubecut.exact.networks.reading import Reading
+from cubecut.exact.networks.tables import as_corners
 from cubecut.exact.networks.targets import Target
 from cubecut.formats.lines import Selection, at_line, numbered_lines
-from cubecut.formats.networks import network_in, read_network
+from cubecut.formats.networks import network_file, network_in
 from cubecut.formats.planes import read_planes
 from cubecut.formats.targets import function_in, functions_in, is_file_name, target_in
 from cubecut.formats.weights.files import binary_reader, read_written
+from cubecut.numeric.importers.choices import NO_CHOICES, Choices
 from cubecut.numeric.importers.models import import_model
 from cubecut.numeric.storage.runs import run_file
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.files import PathLike, read_json, read_text, reading
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class FileNames(Names):
     """Files are looked up in `folder`, and are read with the other options."""
 
@@ -30,21 +32,23 @@ class FileNames(Names):
     selection: Selection = field(default_factory=Selection)
     bias: str = "rhs"
     labels: bool | None = None
-    activation: str | None = None
-    inputs: str | None = None
+    choices: Choices = NO_CHOICES
     readout: str | None = None
     shortcuts: bool = False
 
+    def is_file(self, text: str) -> bool:
+        return is_file_name(text, self.folder)
+
     def architecture(self) -> dict[str, Any]:
-        return {"activation": self.activation or "step", "shortcuts": self.shortcuts}
+        return {"activation": self.choices.activation or "step", "shortcuts": self.shortcuts}
 
     def outputs(self, text: str) -> Target:
-        if is_file_name(text, self.folder):
+        if self.is_file(text):
             return functions_in([self.folder / text], self.selection)
         return functions_in([text], Selection())
 
     def function(self, text: str) -> BooleanFunction:
-        if is_file_name(text, self.folder):
+        if self.is_file(text):
             return function_in(self.folder / text, self.selection)
         return function_in(text, Selection())
 
@@ -60,10 +64,11 @@ class FileNames(Names):
         return list(first.planes), first.reading
 
     def target(self, text: str, outputs: int) -> Target:
-        if not is_file_name(text, self.folder):
+        if not self.is_file(text):
             return super().target(text, outputs)
-        target = target_in(self.folder / text, replace(self.selection, takes_all=outputs > 1))
-        if not target.is_boolean:
+        selection = replace(self.selection, takes_all=outputs > 1)
+        target = as_corners(target_in(self.folder / text, selection))
+        if not (target.is_on_corners or self.domain):
             raise BadInput(f"{target.name} holds points that are not corners of a cube")
         return target
 
@@ -76,12 +81,12 @@ class FileNames(Names):
             with reading(run_file(path)) as file:
                 if not binary_reader(file) and read_written(file).is_json:
                     fields = network_in(read_json(file, parse_float=exact_number))
-        if _has_steps(fields) and not (self.activation or self.inputs or self.readout):
+        if _has_steps(fields) and self.choices == NO_CHOICES and not self.readout:
             return fields
         if text.startswith("{"):
-            imported = import_model(json.loads(text), self.activation, self.inputs)
+            imported = import_model(json.loads(text), self.choices)
         else:
-            imported = read_network(path, activation=self.activation, inputs=self.inputs).imported
+            imported = network_file(path, self.choices).imported
         return imported.with_readout(self.readout)
 
 
@@ -101,7 +106,7 @@ def is_certificate(path: PathLike) -> bool:
 
 def read_claims(path: PathLike) -> list[Claim]:
     """One claim a line. ``#`` starts a comment."""
-    return claims_in(path, FileNames(Path()))
+    return claims_in(path, FileNames(folder=Path()))
 
 
 def claims_in(path: PathLike, names: FileNames) -> list[Claim]:

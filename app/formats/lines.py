@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from cubecut.proofs.checker.networks.target import MAX_OUTPUTS
-from cubecut.runtime.errors import BadInput, argument, brief, require_integer
+from cubecut.runtime.errors import BadInput, argument, brief, require_choice, require_integer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,8 +16,13 @@ class Selection:
     output: str | int | None = None
     columns: Sequence[str | int] | None = None
     positive: str | int | None = None
+    missing: str | None = None
     takes_all: bool = False
     """Where no `output` or `positive` class is named: all of them, rather than a question."""
+
+    def __post_init__(self) -> None:
+        if self.missing is not None:
+            require_choice(argument("missing"), self.missing, ("skip", "either"))
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -15,11 +15,13 @@ from cubecut.exact.networks.stored import is_layered
 from cubecut.formats.weights.files import READERS, binary_reader, read_written
 from cubecut.numeric import LayeredRun, Network, Run
 from cubecut.numeric.api.networks import network_of, reading_of, start_of
+from cubecut.numeric.importers.choices import Choices, passed_over, takes_choices
 from cubecut.numeric.storage.runs import is_run, run_file, run_from_json
 from cubecut.proofs import MalformedCertificate
-from cubecut.proofs.checker.networks.target import Target
+from cubecut.proofs.checker.certificate import FORMAT as CERTIFICATE
+from cubecut.proofs.checker.networks.target import Tables
 from cubecut.runtime.errors import BadInput
-from cubecut.runtime.files import PathLike, reading
+from cubecut.runtime.files import PathLike, read_text, reading, suffix_of
 
 SUFFIXES = (".json", *READERS)
 
@@ -45,10 +47,13 @@ class NetworkFile:
         return self.run or start_of(self.imported)
 
 
-def read_network(
-    path: PathLike, *, activation: str | None = None, inputs: str | None = None
-) -> NetworkFile:
-    """From any file of a trained network that docs/inputs.md lists."""
+@takes_choices
+def read_network(path: PathLike, *, choices: Choices) -> NetworkFile:
+    """From any file that docs/inputs.md lists. The options are those of `numeric.as_layered`."""
+    return network_file(path, choices)
+
+
+def network_file(path: PathLike, choices: Choices) -> NetworkFile:
     with reading(run_file(path)) as file:
         contents = (binary_reader(file) or read_written)(file)
         model, run = contents.model, None
@@ -59,15 +64,19 @@ def read_network(
                 )
             run = Run.of(run_from_json(model)) if is_run(model) else None
             model = run or network_in(model)
-        imported = reading_of(model, activation, inputs)
-        imported = replace(imported, notes=(*contents.notes, *imported.notes))
+        imported = reading_of(model, choices)
+        imported = replace(
+            imported,
+            notes=(*contents.notes, *imported.notes),
+            number_format=contents.number_format or imported.number_format,
+        )
         if contents.is_json and {"architecture", "target", "claims"} <= contents.model.keys():
             network = _on_all_inputs(imported.network, contents.model["target"])
             imported = replace(imported, network=network)
         return NetworkFile(
             network_of(model, imported),
             run,
-            "/".join(imported.network.activations) or activation or DEFAULT_ACTIVATION,
+            "/".join(imported.network.activations) or choices.activation or DEFAULT_ACTIVATION,
             imported.assumed_activation and not (contents.is_json and "W1" in model),
             imported,
         )
@@ -91,7 +100,7 @@ def network_in(document: Any) -> Any:
 def _on_all_inputs(network: LayeredNetwork, stated: object) -> LayeredNetwork:
     """In the certificate of a width, the network reads the target's support alone."""
     try:
-        target = Target.read(stated)
+        target = Tables.read(stated)
     except MalformedCertificate as error:
         raise BadInput(str(error)) from None
     if network.n != len(target.support):
@@ -103,37 +112,56 @@ def _is_ours(network: object) -> bool:
     return isinstance(network, dict) and ("W1" in network or is_layered(network))
 
 
+@takes_choices
 def read_checkpoints(
-    paths: PathLike | Sequence[PathLike],
-    *,
-    activation: str | None = None,
-    inputs: str | None = None,
+    paths: PathLike | Sequence[PathLike], *, choices: Choices
 ) -> dict[int, NetworkFile]:
     """The networks in a folder, or in a list of files, by epoch.
 
     The epoch is the number in each file's name. If no name has one, a list counts from 0.
     """
+    return checkpoint_files(paths, choices)
+
+
+def checkpoint_files(
+    paths: PathLike | Sequence[PathLike], choices: Choices
+) -> dict[int, NetworkFile]:
+    others: list[Path] = []
     if isinstance(paths, Sequence) and not isinstance(paths, str):
         files = list(map(Path, paths))
     else:
-        with reading(paths) as folder:
-            files = [
-                f
-                for f in folder.iterdir()
-                if f.suffix.lower() in SUFFIXES and not f.name.startswith(".")
-            ]
-            files.sort(key=lambda file: natural_order(file.name))
-            if not files:
-                raise BadInput(
-                    f"the folder holds no file that ends in one of {', '.join(SUFFIXES)}"
-                )
-            if not any(map(_numbers, files)) and len(files) > 1:
-                raise BadInput("the files' names hold no epochs; list the files in their order")
-    epochs = _epochs(files)
-    return {
-        epoch: read_network(file, activation=activation, inputs=inputs)
-        for epoch, file in zip(epochs, files, strict=True)
-    }
+        files, others = _in_folder(paths)
+    pairs = zip(_epochs(files), files, strict=True)
+    found = {epoch: network_file(file, choices) for epoch, file in pairs}
+    last = found[max(found)]
+    notes = last.imported.notes + passed_over(file.name for file in others)
+    return found | {max(found): replace(last, imported=replace(last.imported, notes=notes))}
+
+
+def _in_folder(path: PathLike) -> tuple[list[Path], list[Path]]:
+    """Its checkpoints, and the JSON files beside them that are none."""
+    with reading(path) as folder:
+        every = (f for f in folder.iterdir() if suffix_of(f) in SUFFIXES)
+        named = sorted(every, key=lambda file: natural_order(file.name))
+        named = [file for file in named if not file.name.startswith(".")]
+        others = [file for file in named if _is_beside_checkpoints(file)]
+        files = [file for file in named if file not in others]
+        if not files:
+            raise BadInput(f"the folder holds no network that ends in one of {', '.join(SUFFIXES)}")
+        if not any(map(_numbers, files)) and len(files) > 1:
+            raise BadInput("the files' names hold no epochs; list the files in their order")
+    return files, others
+
+
+def _is_beside_checkpoints(file: Path) -> bool:
+    """A certificate, or JSON that has no epoch in its name and no matrix in it."""
+    if suffix_of(file) != ".json":
+        return False
+    with reading(file):
+        text = read_text(file)
+    if re.search(rf'"format"\s*:\s*"{CERTIFICATE}"', text):
+        return True
+    return not _numbers(file) and not re.search(r"\[\s*\[", text)
 
 
 def _numbers(file: Path) -> list[int]:

@@ -19,6 +19,7 @@ from cubecut.formats.tables.arff import is_arff, read_arff
 from cubecut.formats.tables.sheet import read_sheet
 from cubecut.formats.tables.table import read_table
 from cubecut.formats.truth import is_truth, read_truth
+from cubecut.formats.weights.files import REFUSED
 from cubecut.numeric import LayeredRun, Network, Run
 from cubecut.numeric.api.data import dataset
 from cubecut.numeric.api.targets import as_target, is_point_set
@@ -52,13 +53,15 @@ def read_target(
     n: int | None = None,
     columns: Sequence[str | int] | None = None,
     positive: str | int | None = None,
+    missing: str | None = None,
 ) -> Dataset:
     """Training data from a TARGET.
 
     `output` picks one of a file's outputs, by name or from 1. In a table, `columns` names the
-    inputs in their order, and `positive` is the class that counts as 1.
+    inputs in their order, and `positive` is the class that counts as 1. A row with ``?`` as an
+    input is left out if `missing` is ``skip``, and stands for both values if that is ``either``.
     """
-    return dataset(_read(source, _selection(output, n, columns, positive)), n=n)
+    return dataset(_read(source, _selection(output, n, columns, positive, missing)), n=n)
 
 
 def read_function(
@@ -68,16 +71,21 @@ def read_function(
     n: int | None = None,
     columns: Sequence[str | int] | None = None,
     positive: str | int | None = None,
+    missing: str | None = None,
 ) -> BooleanFunction:
     """The Boolean function that a TARGET names. See `exact.boolean_function` and `read_target`."""
-    return function_in(source, _selection(output, n, columns, positive))
+    return function_in(source, _selection(output, n, columns, positive, missing))
 
 
 def read_outputs(
-    source: PathLike, *, n: int | None = None, columns: Sequence[str | int] | None = None
+    source: PathLike,
+    *,
+    n: int | None = None,
+    columns: Sequence[str | int] | None = None,
+    missing: str | None = None,
 ) -> Task:
     """All of a file's outputs, or all classes of its one target, for a network with as many."""
-    selection = replace(_selection(None, n, columns, None), takes_all=True)
+    selection = replace(_selection(None, n, columns, None, missing), takes_all=True)
     return task_view(target_in(source, selection))
 
 
@@ -86,9 +94,10 @@ def _selection(
     n: int | None,
     columns: Sequence[str | int] | None,
     positive: str | int | None,
+    missing: str | None,
 ) -> Selection:
     listed = columns.split(",") if isinstance(columns, str) else columns
-    return Selection(output=output, n=n, columns=listed, positive=positive)
+    return Selection(output=output, n=n, columns=listed, positive=positive, missing=missing)
 
 
 def target_in(source: PathLike, selection: Selection) -> Target:
@@ -133,7 +142,7 @@ def is_network_file(source: PathLike) -> bool:
     """Without a suffix, only our JSON is one."""
     path = run_file(source)
     if suffix_of(path) or not os.path.isfile(path):
-        return suffix_of(path) in SUFFIXES
+        return suffix_of(path) in (*SUFFIXES, *REFUSED)
     with suppress(OSError, ValueError):
         return read_text(path).lstrip().startswith("{")
     return False
@@ -163,6 +172,8 @@ def _read(source: PathLike, selection: Selection) -> Target | str:
     with reading(source) as path:
         if (kind := suffix_of(path)) in _SPREADSHEETS:
             raise BadInput("save the spreadsheet as CSV")
+        if kind in REFUSED:
+            raise BadInput(f"it is {REFUSED[kind]}")
         text, name = read_text(path), as_text(path.name)
         if kind not in (".csv", ".tsv", *_BY_CONTENT):
             kind = next((suffix for suffix, fits in _BY_CONTENT.items() if fits(text)), ".csv")

@@ -13,10 +13,10 @@ from cubecut.exact.model import cube
 from cubecut.exact.model.cuts import cuts_of, require_countable, settle_sides
 from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.model.plane import Plane
-from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.prover import Proof, Prover
-from cubecut.exact.proving.scores import first_sample
+from cubecut.exact.proving.prover import Proof
+from cubecut.exact.proving.readings import opposing_readings, verdict_of
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.solving.most_edges import bound_most_edges
 from cubecut.exact.solving.solve import solve_target
@@ -213,17 +213,19 @@ def _given_planes(
 @one_thread()
 def _layered(
     claim: Claim,
-    network: LayeredNetwork,
+    reading: Reading,
     target: Target,
     restriction: Restriction,
     deadline: Deadline,
 ) -> Decision:
+    network = reading.network
     if restriction:
         raise BadInput(f"a claim about a {network} network takes no restriction on planes")
-    prover = Prover(network, target, deadline)
-    proof = prover.decide(first_sample(network, target))
+    _, proof = verdict_of(reading, target, deadline)
     truth = None if proof.verdict == "undecided" else claim.accepts(bool(proof))
     finding = proof.finding(network, target)
+    for rival in opposing_readings(reading, target, proof, deadline.share(0.5)):
+        finding += f"; but {rival}, it is proved {'wrong' if proof else 'right'}"
     return Decision(
         claim.text,
         _VERDICTS[truth],

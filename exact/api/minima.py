@@ -9,7 +9,7 @@ from cubecut.exact.api.decisions import Decision, decide
 from cubecut.exact.api.geometry import function_for
 from cubecut.exact.api.minima_views import Minimum, Solution, solution_view
 from cubecut.exact.api.solution_classes import nearest_view, solutions_view
-from cubecut.exact.claims.language import Claim, parse_claim
+from cubecut.exact.claims.language import Claim, Names, parse_claim
 from cubecut.exact.enumeration.nearest import NearestSolution, nearest_to
 from cubecut.exact.enumeration.solutions import AllSolutions, list_solutions
 from cubecut.exact.linear.separation import UNRESTRICTED
@@ -132,6 +132,7 @@ def nearest_solution(planes: Sequence[Plane], function: FunctionLike) -> Nearest
 def verify(
     claim: str | Claim,
     *,
+    domain: str | None = None,
     restriction: Restriction = UNRESTRICTED,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
     work: PathLike | None = None,
@@ -140,6 +141,8 @@ def verify(
 ) -> Decision:
     """Prove or refute a claim, in the language of docs/claims.md. The options are `solve`'s.
 
+    In a claim that a network computes a target, only the inputs in the `domain` count.
+
     >>> verify("max_edges_cut(n=3, k=2) < 12").verdict
     'proved'
     >>> verify("cuts([x1 + x2 = 1], P12)")
@@ -147,7 +150,7 @@ def verify(
     """
     require_restriction(restriction)
     deadline = Deadline(time_limit)
-    parsed = parse_claim(claim) if isinstance(claim, str) else claim
+    parsed = parse_claim(claim, Names(domain)) if isinstance(claim, str) else claim
     with workplace(work, workers, scheduler) as place:
         return decide(parsed, restriction, deadline, place)
 

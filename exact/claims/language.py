@@ -16,12 +16,13 @@ from cubecut.exact.model.network import steps_from_json
 from cubecut.exact.model.numbers import exact_number
 from cubecut.exact.model.plane import Plane, same_dimension
 from cubecut.exact.networks.activations import ACTIVATIONS
-from cubecut.exact.networks.alignment import joined
-from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.alignment import in_class_order, joined, named_like
 from cubecut.exact.networks.reading import Reading
+from cubecut.exact.networks.shallow import shallow_network
 from cubecut.exact.networks.stored import is_layered, layered_from_json
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.notation import expressions
+from cubecut.exact.notation.domains import target_within
 from cubecut.exact.notation.functions import boolean_function
 from cubecut.exact.notation.planes import planes_from_json, planes_of, read_equation
 from cubecut.exact.notation.targets import target_of
@@ -29,7 +30,7 @@ from cubecut.exact.solving.best import has_cut_number
 from cubecut.exact.solving.solve import architecture_of, require_solvable
 from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
 from cubecut.proofs.checker.statement import MAX_PARITY_INPUTS
-from cubecut.runtime.errors import BadInput, brief, require_integer
+from cubecut.runtime.errors import BadInput, argument, brief, require_integer
 
 MAX_LENGTH = expressions.MAX_LENGTH + 400_000
 QUANTITIES = ("S", "cut_number", "width", "max_edges_cut", "edges_cut")
@@ -54,8 +55,15 @@ _CLAIM = re.compile(
 )
 
 
+@dataclass(frozen=True)
 class Names:
     """How the names in a claim are looked up. The command line adds files."""
+
+    domain: str | None = None
+    """The inputs that count in a claim about a network."""
+
+    def is_file(self, text: str) -> bool:
+        return False
 
     def architecture(self) -> dict[str, Any]:
         """What a width is about, as far as its claim does not say."""
@@ -100,7 +108,7 @@ class Claim:
     planes: tuple[Plane, ...] = ()
     output: Plane | None = None
     """With the `planes`, the threshold network that the claim is about."""
-    layered: LayeredNetwork | None = None
+    layered: Reading | None = None
     reading: str = ""
     architecture: Architecture = PLAIN
 
@@ -150,6 +158,8 @@ def _parse(text: str, names: Names) -> Claim:
 
 
 def _subject(name: str, arguments: str, names: Names) -> dict[str, Any]:
+    if names.domain is not None and name != "computes":
+        raise BadInput(f"{argument('domain')} is for claims of the form computes(..)")
     if name == "S":
         return {"subject": parity(_count(arguments, "n", cube.MAX_INPUTS))}
     if name == "cut_number":
@@ -176,10 +186,11 @@ def _subject(name: str, arguments: str, names: Names) -> dict[str, Any]:
         raise BadInput("two arguments are needed: the planes or network, and the function")
     given = given.strip()
     network = names.network(given) if name == "computes" else None
+    if names.domain is not None and not isinstance(network, Reading):
+        planes, output = steps_from_json(network)
+        network = Reading(shallow_network(planes[0].n if planes else 1, planes, [output]))
     if isinstance(network, Reading):
-        texts = _target_texts(parts)
-        each = network.network.outputs if len(texts) == 1 else 1
-        return _held_against(network, joined([names.target(t, each) for t in texts]))
+        return _held_against(network, _target_texts(parts), names)
     function = _function(",".join(parts), names)
     if name == "computes":
         planes, output = steps_from_json(network)
@@ -215,13 +226,26 @@ def _width_subject(parts: list[str], names: Names) -> dict[str, Any]:
     return {"subject": subject, "architecture": architecture}
 
 
-def _held_against(given: Reading, target: Target) -> dict[str, Any]:
+def _held_against(given: Reading, texts: list[str], names: Names) -> dict[str, Any]:
     """The target ignores the network's further inputs."""
-    target = target.with_inputs(max(given.network.n, target.n))
-    target = target.in_coding(Coding.SIGNS)  # claims assume that, even of a table in 0/1
+    n, outputs = given.network.n, given.network.outputs
+    each = outputs if len(texts) == 1 else 1
+
+    def on_the_cube(parts: list[Any]) -> Target:
+        found = (part if isinstance(part, Target) else names.target(part, each) for part in parts)
+        target = in_class_order(joined(list(found)), given.classes)
+        return named_like(target, given.input_names)
+
+    if names.domain is None:
+        target = on_the_cube(texts)
+        target = target.with_inputs(max(n, target.n))
+        target = target.in_coding(Coding.SIGNS)  # claims assume that, even of a table in 0/1
+    else:
+        parts = [names.target(text, each) if names.is_file(text) else text for text in texts]
+        target = target_within(parts, names.domain, n, outputs, on_the_cube)
     reading = given.against(target)
     notes = " ".join(reading.remarks)
-    return {"subject": target, "layered": reading.network, "reading": notes}
+    return {"subject": target, "layered": reading, "reading": notes}
 
 
 def _target_texts(parts: list[str]) -> list[str]:

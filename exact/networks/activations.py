@@ -1,8 +1,8 @@
 """The one home of each activation outside the checker: values, slope, bounds and names.
 
 An entry in `ACTIVATIONS` is all that it takes to read, score and describe a network with it. One
-that has `pull_back` can also be trained. One that has `strip` can be proved, once the checker has
-its own enclosure in integers.
+that has `pull_back` can also be trained. It can be proved by listing once the checker has its own
+enclosure in integers, and by bounds if both have a `strip`.
 """
 
 from collections.abc import Callable, Mapping
@@ -52,6 +52,9 @@ class Activation:
     shown_as: str | None = None
     has_slope: bool = False
     """Each layer says what its slope below 0 is."""
+    jumps: bool = False
+    is_for_units: bool = True
+    """Otherwise it is only a part of a norm or of attention."""
     solved_as: str | None = None
     """The units of `solve` that have the same minimum."""
     started_as: str | None = None
@@ -64,6 +67,10 @@ class Activation:
     @property
     def is_provable(self) -> bool:
         return self.name in checked.ACTIVATIONS
+
+    @property
+    def has_strips(self) -> bool:
+        return True
 
     @property
     def is_trainable(self) -> bool:
@@ -89,7 +96,8 @@ class Activation:
         """Its value as an expression in z, for the page of a run."""
         raise NotImplementedError
 
-    def with_slope(self, slope: float) -> "Activation":
+    def with_options(self, slope: float, groups: tuple[int, ...]) -> "Activation":
+        """As one layer has it."""
         return self
 
     def __call__(self, z: Floats) -> Floats:
@@ -110,6 +118,8 @@ class Activation:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Step(Activation):
+    jumps: bool = True
+
     @property
     def is_smooth(self) -> bool:
         return False
@@ -124,6 +134,18 @@ class Step(Activation):
     def strip(self, low: Floats, high: Floats) -> Strip:
         least, most = self(low), self(high)
         return Strip(low, high, np.zeros_like(low), least, most, least, most)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sign(Step):
+    """It is 0 at 0, so it is no step between two levels."""
+
+    @property
+    def levels(self) -> None:  # type: ignore[override]
+        return None
+
+    def __call__(self, z: Floats) -> Floats:
+        return np.sign(z)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -148,7 +170,7 @@ class Kinked(Activation):
     def javascript(self) -> str:
         return f"z > 0 ? z : {self.leak} * z"
 
-    def with_slope(self, slope: float) -> Activation:
+    def with_options(self, slope: float, groups: tuple[int, ...]) -> Activation:
         return replace(self, leak=slope) if self.has_slope else self
 
     def __call__(self, z: Floats) -> Floats:
@@ -239,13 +261,37 @@ class Tanh(Sigmoid):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Scored(Activation):
-    """One that has only values, so its networks get scores and no proof."""
+class Unbounded(Activation):
+    """One that has only values, so that a proof must list the inputs."""
 
     function: Callable[[Floats], Floats] = field(repr=False)
 
+    @property
+    def has_strips(self) -> bool:
+        return False
+
     def __call__(self, z: Floats) -> Floats:
         return self.function(z)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Softmax(Activation):
+    """Over each of the `groups` of units, which stand side by side and have these sizes."""
+
+    groups: tuple[int, ...] = ()
+
+    @property
+    def has_strips(self) -> bool:
+        return False
+
+    def with_options(self, slope: float, groups: tuple[int, ...]) -> Activation:
+        return replace(self, groups=groups)
+
+    def __call__(self, z: Floats) -> Floats:
+        groups = self.groups or z.shape[1:]
+        starts = np.cumsum([0, *groups[:-1]])
+        powers = np.exp(z - np.repeat(np.maximum.reduceat(z, starts, 1), groups, 1))
+        return np.asarray(powers / np.repeat(np.add.reduceat(powers, starts, 1), groups, 1))
 
 
 def sigmoid(z: Floats) -> Floats:
@@ -299,15 +345,20 @@ _ALL = [
         spellings=_names(pytorch="tanh", keras="tanh", onnx="Tanh", scikit="tanh"),
     ),
     Step(name="step", solved_as="step"),
+    Sign(name="sign", spellings=_names(pytorch="sign", keras="sign", onnx="Sign")),
+    Unbounded(name="square", function=np.square, spellings=_names(keras="square")),
+    Unbounded(name="inverse_root", function=lambda z: 1 / np.sqrt(z), is_for_units=False),
+    Softmax(name="softmax", is_for_units=False),
     Kinked(name="linear", leak=1, spellings=_names(keras="linear", scikit="identity")),
-    Scored(name="gelu", function=_gelu, spellings=_names(keras="gelu")),
-    Scored(name="gelu_tanh", function=_gelu_by_tanh),
-    Scored(
+    Unbounded(name="gelu", shown_as="GELU", function=_gelu, spellings=_names(keras="gelu")),
+    Unbounded(name="gelu_tanh", function=_gelu_by_tanh),
+    Unbounded(
         name="silu",
+        shown_as="SiLU",
         function=lambda z: z * sigmoid(z),
         spellings=(*_names(pytorch="silu", keras="silu"), Spelling("keras", "swish")),
     ),
-    Scored(
+    Unbounded(
         name="softplus",
         function=lambda z: np.logaddexp(0, z),
         spellings=(
@@ -315,12 +366,12 @@ _ALL = [
             Spelling("pytorch", "softplus", {"beta": 1, "threshold": 20}),
         ),
     ),
-    Scored(
+    Unbounded(
         name="mish",
         function=lambda z: z * np.tanh(np.logaddexp(0, z)),
         spellings=_names(pytorch="mish", keras="mish", onnx="Mish"),
     ),
-    Scored(
+    Unbounded(
         name="elu",
         function=_elu,
         spellings=(
@@ -329,7 +380,7 @@ _ALL = [
             Spelling("onnx", "Elu", {"alpha": 1}),
         ),
     ),
-    Scored(
+    Unbounded(
         name="selu",
         function=lambda z: 1.0507009873554805 * _elu(z, 1.6732632423543772),
         spellings=(
@@ -339,6 +390,7 @@ _ALL = [
     ),
 ]
 ACTIVATIONS = {activation.name: activation for activation in _ALL}
+OF_UNITS = [activation.name for activation in _ALL if activation.is_for_units]
 
 
 class Meaning(NamedTuple):

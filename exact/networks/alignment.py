@@ -8,11 +8,13 @@ import numpy as np
 from cubecut.exact.model import cube
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.domains import Cube, Rows
+from cubecut.exact.networks.gates import Gates
 from cubecut.exact.networks.tables import on_rows, rows_with_target, stacked
-from cubecut.exact.networks.targets import Column, Target, spread
-from cubecut.runtime.errors import BadInput, listed, require_integer
+from cubecut.exact.networks.targets import Column, Rule, Target, spread
+from cubecut.runtime.errors import BadInput, listed
 
-_MOST_NAMED = 12
+_PLAIN_LABELS = {None, "0", "1", "-1", "+1", "false", "true"}
+_MOST_NAMED, _MOST_IN_TABLES = 12, 1 << 26
 
 
 def joined(targets: Sequence[Target]) -> Target:
@@ -21,6 +23,8 @@ def joined(targets: Sequence[Target]) -> Target:
         return targets[0]
     if all(target.is_boolean for target in targets):
         return _joined_on_a_cube(targets)
+    if all(target.is_boolean or target.rule for target in targets):
+        return _joined_as_a_rule(targets)
     if any(target.is_boolean for target in targets) or len({each.n for each in targets}) > 1:
         raise BadInput("several targets must all be Boolean, or all points of one dimension")
     return stacked(targets)
@@ -31,7 +35,8 @@ def _joined_on_a_cube(targets: Sequence[Target]) -> Target:
         targets = _placed_by_name(targets)
     names = _names_by_place(targets) or {}
     positions = tuple(sorted(names))
-    require_integer("the number of inputs in use", len(positions), 1, cube.MAX_INPUTS)
+    if len(positions) > cube.MAX_INPUTS or len(targets) << len(positions) > _MOST_IN_TABLES:
+        return _joined_as_a_rule(targets)
     in_order = tuple(names[j] for j in positions)
     outputs = (
         spread(output, target.positions, positions, in_order)
@@ -39,6 +44,19 @@ def _joined_on_a_cube(targets: Sequence[Target]) -> Target:
         for output in target.outputs
     )
     return Target(Cube(max(target.n for target in targets)), positions, tuple(outputs))
+
+
+def _joined_as_a_rule(targets: Sequence[Target]) -> Target:
+    n = max(target.n for target in targets)
+    gates, outputs = Gates(n), []
+    for target in targets:
+        if target.rule:
+            outputs += gates.copy_of(target.rule.network)
+        else:
+            bits = [gates.inputs[j] for j in target.reduced.positions]
+            outputs += [gates.table(function, bits) for function in target.reduced.outputs]
+    names = tuple(name for target in targets for name in target.names)
+    return Target(Cube(n), rule=Rule(gates.network(outputs), names))
 
 
 def _names_by_place(targets: Sequence[Target]) -> dict[int, str] | None:
@@ -88,6 +106,8 @@ def _moved(target: Target, places: Sequence[int], n: int) -> Target:
 def named_like(target: Target, names: Sequence[str]) -> Target:
     """With its inputs where a model has those of the same names. Others go by position."""
     own, wanted = _lower(target.input_names), _lower(names)
+    if target.stated:  # its variables fill the inputs in their order
+        return target
     if own == wanted or len(set(own)) < len(own) or len(set(wanted)) < len(wanted):
         return target
     is_default = target.input_names == cube.default_names(target.n)
@@ -96,10 +116,12 @@ def named_like(target: Target, names: Sequence[str]) -> Target:
         picks_columns = set(wanted) < set(own) and tuple(wanted) != cube.default_names(len(wanted))
         if has_the_same or (wanted and picks_columns):
             return _with_columns(target, target.rows, [own.index(name) for name in wanted])
-    else:
+    elif target.is_boolean:
         used = [own[j] for j in target.positions]
         if has_the_same or (set(used) <= set(wanted) and not is_default):
             return _moved(target, [wanted.index(name) for name in used], len(wanted))
+    elif has_the_same and not is_default:
+        raise BadInput("the model and the target have their inputs in different orders")
     if not is_default and any(a != b and a in wanted for a, b in zip(own, wanted, strict=False)):
         raise BadInput(
             f"the model's inputs are {listed(names[:_MOST_NAMED])}, and the target's are "
@@ -132,9 +154,8 @@ def in_class_order(target: Target, classes: Sequence[object]) -> Target:
     wanted = list(map(_text, classes))
     if target.rows is None or not wanted:
         return target
-    if len(wanted) == 2 and own == wanted[:1] and len(target.columns) == 1:
-        (column,) = target.columns
-        return on_rows(target.rows, [Column(column.name, -column.wanted)])
+    if len(wanted) == 2 and len(target.columns) == 1:
+        return _with_second_as_one(target, target.rows, classes)
     if not target.has_classes or own in ([], wanted):
         return target
     if sorted(own) != sorted(wanted):
@@ -144,6 +165,24 @@ def in_class_order(target: Target, classes: Sequence[object]) -> Target:
         )
     places = map(own.index, wanted)
     return stacked([target.only(slice(i, i + 1)) for i in places], target.classes_of)
+
+
+def _with_second_as_one(target: Target, rows: Rows, classes: Sequence[object]) -> Target:
+    """Classes that are 0 and 1, or mean those, need no names on the other side."""
+    (column,), wanted = target.columns, list(map(_text, classes))
+    zero, one = (None if label is None else _text(label) for label in column.labels)
+    if one == wanted[0] or (zero == wanted[1] and one != wanted[1]):
+        flipped = Column(column.name, -column.wanted, column.labels[0], labels=column.labels[::-1])
+        note = f"The model's second class, {classes[1]}, counts as 1 in the table too."
+        return on_rows(rows, [flipped]).read_as(f"{column.reading or ''} {note}".strip())
+    is_matched = one == wanted[1] or zero == wanted[0]
+    are_plain = any(set(side) <= _PLAIN_LABELS for side in ([zero, one], wanted))
+    if not (is_matched or are_plain):
+        raise BadInput(
+            f"the model's classes are {listed(classes)}, and the target's are "
+            f"{listed(filter(None, column.labels))}; name them alike"
+        )
+    return target
 
 
 def _text(label: object) -> str:

@@ -56,6 +56,9 @@ class Layer:
     The arrays hold doubles, or else Python's integers and fractions. With a `norm`, the true
     weights are irrational: `W` and `b` are then within 2^-96 of them, and proofs are about
     `before_norm` and the norm. The values of a layer that `is_auxiliary` are no hidden units.
+
+    `products` has some pairs for each unit, of places among the values that the layer reads. Their
+    products are added to its sum. `groups` has the sizes of those of a softmax.
     """
 
     W: Exact
@@ -66,6 +69,8 @@ class Layer:
     is_auxiliary: bool = False
     norm: Norm | None = None
     folding: Folding | None = None
+    products: NDArray[np.intp] | None = None
+    groups: tuple[int, ...] = ()
 
     @cached_property
     def weights(self) -> Floats:
@@ -77,11 +82,24 @@ class Layer:
 
     @cached_property
     def operation(self) -> Activation:
-        return ACTIVATIONS[self.activation].with_slope(float(self.slope))
+        return ACTIVATIONS[self.activation].with_options(float(self.slope), self.groups)
 
     @property
     def width(self) -> int:
         return len(self.b)
+
+    @property
+    def size(self) -> int:
+        return self.W.size + self.b.size + (0 if self.products is None else self.products.size)
+
+    def sums(self, read: Floats) -> Floats:
+        """In doubles, for rows of the values that it reads."""
+        z = read @ self.weights.T
+        z += self.biases
+        if self.products is not None:
+            left, right = read[:, self.products[:, :, 0]], read[:, self.products[:, :, 1]]
+            z += np.einsum("ijk,ijk->ij", left, right)
+        return z
 
     def normalised(self, norm: Norm) -> "Layer":
         """With the norm applied to its sums."""
@@ -116,6 +134,7 @@ class Layer:
             b=self.b[units],
             norm=norm and Norm(norm.variances[units], norm.shifts[units]),
             folding=folding and replace(folding, constants=folding.constants[units]),
+            products=None if self.products is None else self.products[units],
         )
 
     def with_weights(self, W: Exact, b: Exact) -> "Layer":
@@ -154,6 +173,14 @@ def require_sound(layer: Layer, widths: list[int]) -> None:
         )
     for name, array in (("W", layer.W), ("b", layer.b), ("the slope", np.array(layer.slope))):
         require_modest_sizes(name, array)
+    if layer.activation == "softmax" and (
+        sum(layer.groups) != layer.width or not layer.is_auxiliary
+    ):
+        raise BadInput("a softmax must be auxiliary, with each unit in one of its groups")
+    if (pairs := layer.products) is not None:
+        has_shape = pairs.ndim == 3 and pairs.shape[::2] == (layer.width, 2) and pairs.shape[1]
+        if not has_shape or layer.norm or not np.isin(pairs, range(expected[1])).all():
+            raise BadInput("each unit needs products of values that it reads, and there is no norm")
 
 
 def require_modest_sizes(name: str, array: Exact) -> None:

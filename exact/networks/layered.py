@@ -16,7 +16,7 @@ from cubecut.exact.networks.layer import Layer, require_sound
 from cubecut.runtime.errors import BadInput, counted, require_choice, require_integer
 
 READOUTS = ("logit", "value", "class")
-MAX_WEIGHTS, MAX_LAYERS = 1 << 23, 64
+MAX_WEIGHTS, MAX_LAYERS = 1 << 23, 256
 
 Unit = tuple[int, int]
 """A hidden unit's place among the hidden layers, and its place in that layer, both from 1."""
@@ -48,6 +48,9 @@ class LayeredNetwork:
         for number, layer in enumerate(self.layers, 1):
             try:
                 require_sound(layer, self.widths[:number])
+                read = (source and self.layers[source - 1].is_auxiliary for source in layer.sources)
+                if layer.products is not None and not all(read):
+                    raise BadInput("with products, it must read auxiliary layers alone")
             except BadInput as error:
                 raise BadInput(f"layer {number}: {error}") from None
         if self.layers[-1].activation != "linear" or not self.outputs:
@@ -87,7 +90,7 @@ class LayeredNetwork:
     @property
     def size(self) -> int:
         """The number of its weights and biases."""
-        return sum(layer.W.size + layer.b.size for layer in self.layers)
+        return sum(layer.size for layer in self.layers)
 
     @property
     def outputs(self) -> int:
@@ -142,6 +145,14 @@ class LayeredNetwork:
     def is_provable(self) -> bool:
         return all(layer.operation.is_provable for layer in self.layers)
 
+    @property
+    def without_bounds(self) -> list[str]:
+        """Those of its operations that a proof can only list, in words."""
+        names = [each.operation.label for each in self.layers if not each.operation.has_strips]
+        if any(layer.products is not None for layer in self.layers):
+            names.append("products")
+        return list(dict.fromkeys(name.replace("_", " ") for name in names))
+
     def columns(self, layer: Layer) -> dict[int, slice]:
         """For each source of one of its layers, where that stands in the layer's W."""
         widths, start, found = self.widths, 0, {}
@@ -155,8 +166,7 @@ class LayeredNetwork:
         """For each layer in turn, its sums and its values: a row for each row of X."""
         values = [X]
         for layer in self.layers:
-            z = joined(values, layer.sources) @ layer.weights.T
-            z += layer.biases
+            z = layer.sums(joined(values, layer.sources))
             values.append(layer.operation(z))
             yield z, values[-1]
 

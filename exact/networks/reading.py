@@ -1,10 +1,11 @@
 """A model's network, with all that was assumed to get it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from cubecut.exact.model.coding import Coding
-from cubecut.exact.networks.activations import ACTIVATIONS
+from cubecut.exact.networks.activations import ACTIVATIONS, Floats
 from cubecut.exact.networks.layered import READOUTS, LayeredNetwork
 from cubecut.exact.networks.targets import Target
 from cubecut.runtime.errors import BadInput, argument, counted, require_choice, require_integer
@@ -16,6 +17,20 @@ _READOUTS = {
 }
 
 
+_LAYOUTS = {
+    "rows": "a row for each unit, as in W @ x",
+    "columns": "a column for each unit, as in X @ W",
+}
+
+
+class Rival(NamedTuple):
+    """The network that the same file gives, if this `option` has this `value`."""
+
+    option: str
+    value: Any
+    network: LayeredNetwork
+
+
 @dataclass(frozen=True)
 class Reading:
     """`network` has the stored weights as they are, unless one of the `notes` says otherwise.
@@ -24,7 +39,7 @@ class Reading:
     """
 
     network: LayeredNetwork
-    assumed: Mapping[str, str] = field(default_factory=dict)
+    assumed: Mapping[str, Any] = field(default_factory=dict)
     """What neither the model nor the caller said, by the option that would say it."""
     notes: tuple[str, ...] = ()
     input_names: tuple[str, ...] = ()
@@ -32,6 +47,16 @@ class Reading:
     """The labels that the model answers with, in the order of its answers."""
     ending: str = "linear"
     """The model's last function, which `network` lacks, as its logits give the same answers."""
+    rivals: tuple[Rival, ...] = ()
+    """Other plausible readings of its matrices."""
+    told: tuple[str, ...] = ()
+    """Options about its matrices that its reader has heeded."""
+    number_format: str | None = None
+    """The floating-point format of the model, if it has one."""
+    takes_indices: bool = False
+    """The model takes the number of each token, where `network` takes it one-hot."""
+    run: Callable[[Floats], Floats] | None = field(default=None, compare=False, repr=False)
+    """For a live model: from the network's inputs to numbers that give the model's own answers."""
 
     @property
     def assumed_activation(self) -> bool:
@@ -50,7 +75,8 @@ class Reading:
     ) -> "Reading":
         """The options are those of `with_readout`."""
         _require_inputs(self.network, target)
-        network = self.with_readout(readout, head).network
+        chosen = self.with_readout(readout, head)
+        network = chosen.network
         assumed, notes = dict(self.assumed), self.notes
         if target.coding and not network.inputs:
             assumed["inputs"] = target.coding
@@ -63,20 +89,28 @@ class Reading:
         if len(self.classes) == 2 and self.classes[1] != 1 and len(target.names) == 1:
             zero, one = self.classes
             notes += (f"The model's class {one} counts as 1, and {zero} as 0.",)
-        return replace(self, network=network, assumed=assumed, notes=notes)
+        return replace(chosen, network=network, assumed=assumed, notes=notes)
 
     def with_readout(self, readout: str | None, head: int | None = None) -> "Reading":
         """`readout` is about the model's own outputs, and `head` picks one of them, from 1."""
-        network, readout = self.network, self._readout_for(readout, head)
-        if head is not None:
-            network = network.head(require_integer(argument("head"), head, 1, network.outputs) - 1)
-        return replace(self, network=replace(network, readout=readout or network.readout))
+        readout = self._readout_for(readout, head)
+        reading = self if head is None else self._head(head)
+        network = reading.network
+        return replace(reading, network=replace(network, readout=readout or network.readout))
+
+    def _head(self, head: int) -> "Reading":
+        output = require_integer(argument("head"), head, 1, self.network.outputs) - 1
+        fitting = (rival for rival in self.rivals if rival.network.outputs == self.network.outputs)
+        rivals = tuple(rival._replace(network=rival.network.head(output)) for rival in fitting)
+        whole = self.run
+        run = whole and (lambda X: whole(X)[:, [output]])
+        return replace(self, network=self.network.head(output), rivals=rivals, run=run)
 
     def _readout_for(self, asked: str | None, head: int | None) -> str | None:
         """The same readout, for the logits that come before the `ending`."""
         if asked is not None:
             require_choice("the readout", asked, READOUTS)
-        if self.ending not in ACTIVATIONS:  # a softmax
+        if self.ending not in ("linear", "sigmoid", "tanh"):
             if head is not None or asked in ("logit", "value"):
                 raise BadInput(
                     f"the model ends in {self.ending}, so only its largest output is read; drop "
@@ -94,23 +128,32 @@ class Reading:
         return "logit"
 
 
-def assumptions(assumed: Mapping[str, str]) -> Iterator[str]:
-    parts = [f"{_in_words(key, value)} ({argument(key)})" for key, value in assumed.items()]
+def assumptions(assumed: Mapping[str, Any]) -> Iterator[str]:
+    parts = [f"{in_words(key, value)} ({argument(key)})" for key, value in assumed.items()]
     if parts:
         yield f"Assumed, as the network's file does not say: {'; '.join(parts)}."
 
 
-def _in_words(key: str, value: str) -> str:
-    if key == "inputs":
+def in_words(option: str, value: Any) -> str:
+    """One choice of how to read a model."""
+    if option == "inputs":
         return f"{Coding(value).words} inputs"
-    return _READOUTS[value] if key == "readout" else f"{value} {key}"
+    if option == "layers":
+        return f"the layers in the order {', '.join(value)}"
+    if option in ("slope", "epsilon"):
+        return (
+            f"{'a leaky slope' if option == 'slope' else 'in batch norms, an epsilon'} of {value:g}"
+        )
+    return {"readout": _READOUTS, "layout": _LAYOUTS}.get(option, {}).get(
+        value, f"{value} {option}"
+    )
 
 
 def _require_inputs(network: LayeredNetwork, target: Target) -> None:
     if network.n == target.n:
         return
     message = f"the network has {counted(network.n, 'input')}, and the target has {target.n}"
-    if network.n > target.n and target.is_boolean:
+    if network.n > target.n and (target.is_boolean or target.rule):
         message += f"; if it ignores the others, give {argument('n', network.n)}"
     raise BadInput(message)
 
@@ -128,8 +171,11 @@ def _require_outputs(network: LayeredNetwork, target: Target) -> None:
             f"the network has {counted(network.outputs, 'output')}, and the target has {outputs}; "
             + remedy
         )
-    if has_classes and len(target.outputs) > 1:
-        ones, given = (target.signs > 0).sum(axis=1), (target.signs != 0).sum(axis=1)
+    if has_classes and outputs > 1 and target.rule:
+        raise BadInput(f"these targets are separate heads; give {argument('readout', 'logit')}")
+    if has_classes and outputs > 1 and target.is_on_corners:
+        signs = target.signs if target.is_boolean else target.arrays()[1]
+        ones, given = (signs > 0).sum(axis=1), (signs != 0).sum(axis=1)
         if not (((ones == 1) & (given == outputs)) | (given == 0)).all():
             raise BadInput(
                 "read as classes, the target's outputs need exactly one 1 at each input; for "

@@ -108,7 +108,7 @@ def step_answers(network: LayeredNetwork, X: Floats) -> Flags:
     """For a network of steps, a column for each answer. Among many classes, doubles choose."""
     logits = with_logits(network)
     values = [X]
-    for layer in network.hidden_layers:
+    for layer in network.layers[:-1]:
         is_on = exact_signs(joined(values, layer.sources), layer.W, layer.b) > 0
         values.append(is_on.astype(float))
     last = (logits or network).layers[-1]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -18,8 +19,9 @@ from cubecut.runtime.files import PathLike
 from cubecut.runtime.outputs import write_file
 
 FORMAT, VERSION, LATEST = "cubecut-network", 2, 3
-"""A file has version 3 only if it uses one of the `_LATER_KEYS`."""
-_LATER_KEYS = ("auxiliary", "norm", "folded")
+"""A file has version 3 only if it uses one of the later keys or activations."""
+_LATER_ACTIVATIONS = ("sign", "square", "inverse_root")
+_LATER_KEYS = ("auxiliary", "norm", "folded", "products", "groups")
 _KEYS = ("format", "version", "layers", "inputs", "readout", "note")
 _LAYER_KEYS = ("W", "b", "activation", "from", "slope", "note", *_LATER_KEYS)
 
@@ -33,6 +35,7 @@ def is_layered(document: object) -> bool:
 def layered_json(network: LayeredNetwork) -> dict[str, Any]:
     layers = [_layer_json(layer, before) for before, layer in enumerate(network.layers)]
     is_later = any(key in layer for layer in layers for key in _LATER_KEYS)
+    is_later |= any(layer.activation in _LATER_ACTIVATIONS for layer in network.layers)
     stated = {"inputs": network.inputs, "readout": network.readout}
     document = {"format": FORMAT, "version": LATEST if is_later else VERSION, "layers": layers}
     return document | {key: value for key, value in stated.items() if value}
@@ -50,6 +53,10 @@ def _layer_json(layer: Layer, before: int) -> dict[str, Any]:
         fields["auxiliary"] = True
     if norm := layer.norm:
         fields["norm"] = {"variances": _plain(norm.variances), "shifts": _plain(norm.shifts)}
+    if layer.products is not None:
+        fields["products"] = layer.products.reshape(layer.width, -1).tolist()
+    if layer.groups:
+        fields["groups"] = list(layer.groups)
     if folding := raw.folding:
         constants = folding.constants.tolist()
         fields["folded"] = {"roundings": folding.roundings, "span": folding.span}
@@ -110,7 +117,26 @@ def _layer(entry: object, number: int, *, is_last: bool) -> Layer:
         raise BadInput("'auxiliary' must be true or false")
     folding = _folding(entry["folded"], len(W)) if "folded" in entry else None
     layer = Layer(W, b, activation, tuple(sources), slope, is_auxiliary, folding=folding)
+    if "products" in entry:
+        places = _counts(entry["products"], "products", 2, 0)
+        if places.shape[1] % 2:
+            raise BadInput("each row of products must hold pairs")
+        layer = replace(layer, products=places.reshape(len(places), -1, 2))
+    if "groups" in entry:
+        if activation != "softmax":
+            raise BadInput(f"{activation} has no groups")
+        layer = replace(layer, groups=tuple(_counts(entry["groups"], "groups", 1, 1).tolist()))
     return _with_norm(layer, entry["norm"]) if "norm" in entry else layer
+
+
+def _counts(value: object, name: str, axes: int, least: int) -> NDArray[np.intp]:
+    numbers = exact_array(value, name, axes)
+    if (
+        not numbers.size
+        or not ((least <= numbers) & (numbers < 1 << 31) & (numbers % 1 == 0)).all()
+    ):
+        raise BadInput(f"{name} must hold whole numbers of at least {least}")
+    return numbers.astype(np.intp)
 
 
 def _part(value: object, name: str, keys: tuple[str, ...]) -> Mapping[str, Any]:

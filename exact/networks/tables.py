@@ -11,9 +11,10 @@ from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.domains import Rows, corner_numbers
 from cubecut.exact.networks.targets import Column, Target
+from cubecut.proofs.checker.networks.target import MAX_INPUTS
 from cubecut.runtime.errors import BadInput, require_integer
 
-MAX_ROWS = 1 << 22
+MAX_ROWS, _MOST_IN_TABLES = 1 << 22, 1 << 28
 Place = Callable[[int], str]
 """Names a row, counted from 0, in a message."""
 
@@ -62,7 +63,7 @@ def column_of(name: str, y: cube.Flags, positive: str | None = None) -> Column:
 
 def on_rows(rows: Rows, columns: Sequence[Column], place: Place = numbered_row) -> Target:
     """With truth tables too, if the rows are corners of a cube that can be listed."""
-    if not (rows.coding and rows.is_listable):
+    if not (rows.coding and rows.is_listable) or len(columns) << rows.n > _MOST_IN_TABLES:
         return Target(rows, columns=tuple(columns))
     outputs = []
     for column in columns:
@@ -70,6 +71,21 @@ def on_rows(rows: Rows, columns: Sequence[Column], place: Place = numbered_row) 
         labels = {"name": column.name, "input_names": rows.input_names, "reading": column.reading}
         outputs.append(replace(table, **labels))  # type: ignore[arg-type]
     return Target(rows, tuple(range(rows.n)), tuple(outputs), tuple(columns))
+
+
+def as_corners(target: Target) -> Target:
+    """Rows of 0/1 or -1/+1 count as corners for a proof, however many inputs they have."""
+    rows = target.rows
+    if rows is None or target.is_boolean or rows.n > MAX_INPUTS:
+        return target
+    rows = replace(rows, coding=rows.coding or Coding.of(rows.X))
+    if rows.coding is None:
+        return target
+    places = rows.places(rows.X)
+    for column in target.columns:
+        if len(np.intersect1d(places[column.wanted > 0], places[column.wanted < 0])):
+            return target  # data that contradicts itself can only be scored
+    return replace(target, domain=rows)
 
 
 def rows_with_target(rows: Rows, column: Column) -> tuple[Floats, cube.Flags]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -12,12 +13,16 @@ from cubecut.exact.model import cube
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.function import BooleanFunction, with_reading
 from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.domains import Cube, Domain, Rows, Signs, corner_numbers
+from cubecut.exact.networks.domains import Conditions, Cube, Domain, Rows, Signs, corner_numbers
+from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.steps import step_answers
+from cubecut.proofs.checker.networks.domain import keys_of
 from cubecut.proofs.checker.networks.target import MAX_INPUTS, MAX_OUTPUTS
 from cubecut.runtime.errors import BadInput, counted, listed, require_integer
 
 Point = tuple[float, ...]
-_MOST_OUTPUTS_NAMED, _MOST_INPUTS_NAMED, _LONGEST_POINT = 24, 8, 24
+_MOST_OUTPUTS_NAMED, _MOST_INPUTS_NAMED, _LONGEST_POINT = 6, 8, 24
+_MOST_WORK_FOR_A_SUPPORT = 1 << 28
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,18 @@ class Column:
     positive: str | None = None
     """The class that counts as 1, if its file has classes."""
     reading: str | None = None
+    labels: tuple[str | None, str | None] = (None, None)
+    """What its file writes for 0 and for 1, where that is one text."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A network of steps that gives the targets, with a name for each of its outputs."""
+
+    network: LayeredNetwork
+    names: tuple[str, ...]
+    input_names: tuple[str, ...] = ()
+    reading: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,7 +53,7 @@ class Target:
     """On corners, each of the `outputs` is a truth table of the inputs at `positions`, from 0.
 
     On listed rows, each output has one of the `columns`. Boolean rows of up to 20 inputs have both,
-    and the corners that they lack are don't-cares.
+    and the corners that they lack are don't-cares. What is too wide for either has a `rule`.
     """
 
     domain: Domain
@@ -47,11 +64,15 @@ class Target:
     """If the outputs are the classes of one column, the name of that."""
     held_out_of: str | None = None
     """If these are the rows that a holdout left, the name of all of them."""
+    rule: Rule | None = None
+    title: str | None = None
+    """One name for all its outputs, such as ``a + b``."""
 
     def __post_init__(self) -> None:
         if self.is_boolean:
             require_integer("n", self.n, self.positions[-1] + 1, MAX_INPUTS)
-        require_integer("the number of outputs", len(self.outputs or self.columns), 1, MAX_OUTPUTS)
+        outputs = self.rule.names if self.rule else self.outputs or self.columns
+        require_integer("the number of outputs", len(outputs), 1, MAX_OUTPUTS)
 
     @classmethod
     def of(cls, function: BooleanFunction) -> "Target":
@@ -67,8 +88,20 @@ class Target:
 
     @property
     def is_boolean(self) -> bool:
-        """Has it truth tables? Proofs and minima are about those."""
+        """Has it truth tables? Cuts and minima are about those."""
         return bool(self.outputs)
+
+    @property
+    def is_on_corners(self) -> bool:
+        """Proofs are about such targets. The others are on real points."""
+        return self.coding is not None and self.n <= MAX_INPUTS
+
+    @property
+    def stated(self) -> Conditions | None:
+        """The domain that the user has stated, if any."""
+        if self.rows:
+            return self.rows.stated
+        return self.domain if isinstance(self.domain, Conditions) else None
 
     @property
     def rows(self) -> Rows | None:
@@ -98,16 +131,42 @@ class Target:
 
     @cached_property
     def support(self) -> tuple[int, ...]:
-        """The inputs that it depends on, from 0."""
+        """The inputs that its tables use, from 0. Without tables, all inputs."""
+        if not self.is_boolean:
+            return tuple(range(self.n))
         return tuple(
             j for i, j in enumerate(self.positions) if any(f.uses(i) for f in self.outputs)
         )
 
     @cached_property
+    def deciding_inputs(self) -> tuple[int, ...] | None:
+        """Inputs of which it is a function, where it has a target. None of them can be spared.
+
+        On a whole cube, these are all that it depends on. None if they are not known.
+        """
+        if self.is_boolean and self.is_complete and self.domain.is_cube:
+            return self.support
+        if not self.is_listable or self.domain.variables:
+            return None
+        if self.row_count * self.n * (self.n + 8 * len(self.names)) > _MOST_WORK_FOR_A_SUPPORT:
+            return None
+        X, wanted = self.arrays()
+        kept = list(self.support)
+        for j in reversed(self.support):
+            others = [other for other in kept if other != j]
+            _, groups = np.unique(keys_of(X * np.isin(range(self.n), others)), return_inverse=True)
+            ones, zeros = np.zeros((2, len(X), wanted.shape[1]), bool)
+            np.logical_or.at(ones, groups, wanted > 0)
+            np.logical_or.at(zeros, groups, wanted < 0)
+            if not (ones & zeros).any():
+                kept = others
+        return tuple(kept)
+
+    @cached_property
     def reduced(self) -> "Target":
         """With tables over its support alone, or for a constant over one input."""
         kept = self.support or self.positions[:1]
-        if kept == self.positions:
+        if kept == self.positions or not self.is_boolean:
             return self
         face = [0 if j in kept else -1 for j in self.positions]
         names = tuple(self.input_names[j] for j in kept)
@@ -127,8 +186,28 @@ class Target:
         return np.stack(columns, axis=1)
 
     def at(self, X: NDArray[Any]) -> Signs:
-        """The targets for rows of -1/+1 or 0/1."""
-        return self.signs[corner_numbers(X[:, self.positions])]
+        """The targets for rows of -1/+1 or 0/1. There are none outside the domain."""
+        if self.rows and not self.is_boolean:
+            return self._by_corner[self.rows.places(X)]
+        if self.rule:
+            wanted = np.where(step_answers(self.rule.network, Coding.BITS.rows(X)), 1, -1)
+        else:
+            wanted = self.signs[corner_numbers(X[:, self.positions])]
+        if not (self.rows or self.domain.is_cube):
+            wanted = wanted * self.domain.contains(Coding.SIGNS.rows(X).astype(np.int8))[:, None]
+        return wanted.astype(np.int8, copy=False)
+
+    @cached_property
+    def _by_corner(self) -> Signs:
+        """For the corners of its rows, in order, and last for one that is none of them."""
+        assert self.rows
+        found, places = (
+            np.zeros((self.rows.size + 1, len(self.columns)), np.int8),
+            self.rows.places(self.rows.X),
+        )
+        for output, column in zip(found.T, self.columns, strict=True):
+            output[places[column.wanted != 0]] = column.wanted[column.wanted != 0]
+        return found
 
     def on_face(self, face: Signs) -> Signs:
         """An axis for each free one of the `positions`, last first, then one for the outputs."""
@@ -137,12 +216,18 @@ class Target:
 
     @property
     def is_complete(self) -> bool:
-        return self.is_boolean and not any(output.dont_care for output in self.outputs)
+        """Has every corner of the cube, or of the stated domain, all its targets?"""
+        if self.rows and self.rows.is_all_stated:
+            return all(column.wanted.all() for column in self.columns)
+        return bool(self.rule or self.outputs) and not any(f.dont_care for f in self.outputs)
 
     def inputs_with_target(self, output: int | None) -> int:
         """How many corners have one for that output, or for any."""
-        specified = self.signs.any(axis=1) if output is None else self.signs[:, output]
-        return int(np.count_nonzero(specified)) << self.n - len(self.positions)
+        if self.is_complete:
+            return self.domain.size
+        table = self.signs if self.is_boolean else self._by_corner
+        count = int(np.count_nonzero(table.any(axis=1) if output is None else table[:, output]))
+        return count << self.n - len(self.positions) if self.is_boolean else count
 
     def corners(self) -> Signs:
         """All that have a target, in order."""
@@ -152,7 +237,7 @@ class Target:
     def sample(self, count: int, random: np.random.Generator) -> Signs:
         """Corners that have a target, drawn independently."""
         corners = self.domain.sample(count, random)
-        if not self.columns:  # any corner of a cube may be a don't-care
+        if self.is_boolean and not self.columns and self.domain.is_cube:  # it may be a don't-care
             numbers = random.choice(np.flatnonzero(self.signs.any(axis=1)), count)
             corners[:, self.positions] = cube.coordinates(len(self.positions), numbers)
         return corners
@@ -192,9 +277,11 @@ class Target:
     def only(self, outputs: slice) -> "Target":
         if len(self.names[outputs]) == len(self.names):
             return self
-        return replace(
-            self, outputs=self.outputs[outputs], columns=self.columns[outputs], classes_of=None
+        rule = self.rule and replace(
+            self.rule, network=self.rule.network.heads(outputs), names=self.rule.names[outputs]
         )
+        parts = {"outputs": self.outputs[outputs], "columns": self.columns[outputs], "rule": rule}
+        return replace(self, classes_of=None, title=None, **parts)  # type: ignore[arg-type]
 
     def in_coding(self, inputs: str | None) -> "Target":
         """For a network that takes corners so. None leaves it as it is."""
@@ -206,11 +293,12 @@ class Target:
         """With unused inputs added, up to n in all."""
         if n is None or n == self.n:
             return self
-        if not (self.is_boolean and self.coding):
+        if not ((self.is_boolean or self.rule) and self.coding) or self.stated:
             raise BadInput(f"{self.name} has {self.n} coordinates, so n cannot be {n}")
         if require_integer("n", n, 1) < self.n:
             raise BadInput(f"{self.name} has {counted(self.n, 'input')}, so n cannot be {n}")
-        return replace(self, domain=Cube(n).in_coding(self.coding), columns=())
+        rule = self.rule and replace(self.rule, network=self.rule.network.among(range(self.n), n))
+        return replace(self, domain=Cube(n).in_coding(self.coding), columns=(), rule=rule)
 
     def read_as(self, reading: str | None) -> "Target":
         outputs = tuple(replace(output, reading=reading) for output in self.outputs)
@@ -228,11 +316,13 @@ class Target:
     @property
     def reading(self) -> str | None:
         """How its file was understood, where there was a choice."""
-        return (self.outputs or self.columns)[0].reading
+        return (self.rule or (self.outputs or self.columns)[0]).reading
 
     @property
     def names(self) -> list[str]:
         """Of the outputs."""
+        if self.rule:
+            return list(self.rule.names)
         if self.columns:
             return [column.name for column in self.columns]
         if self.domain.is_listable and not all(output.name for output in self.outputs):
@@ -241,13 +331,23 @@ class Target:
 
     @property
     def name(self) -> str:
-        return listed(self.names) if self.classes_of is None else self.classes_of
+        if title := self.classes_of or self.title:
+            return title
+        first, *others = names = self.names
+        if len(names) > _MOST_OUTPUTS_NAMED:
+            return f"{len(names)} outputs, from {first} to {others[-1]}"
+        return listed(names)
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:
         if self.rows:
             return self.rows.input_names
-        own = dict(zip(self.positions, self.outputs[0].input_names, strict=True))
+        if self.stated and self.stated.variables:
+            return self.stated.input_names
+        if self.rule:
+            own = dict(enumerate(self.rule.input_names))
+        else:
+            own = dict(zip(self.positions, self.outputs[0].input_names, strict=True))
         first = 0 if "x0" in own.values() else 1
         taken = set(own.values())
         usual = [f"x{j + first}" for j in range(3 * self.n)]
@@ -259,19 +359,28 @@ class Target:
     @property
     def noun(self) -> str:
         """For one of its inputs."""
-        return "corner" if self.is_boolean else "point"
+        if self.stated:
+            return "input"
+        return "corner" if self.is_on_corners else "point"
 
     def point(self, row: Floats) -> Point:
         """A row as results show it: integers for a corner."""
-        return tuple((row.astype(int) if self.is_boolean else row).tolist())
+        return tuple((row.astype(int) if self.is_on_corners else row).tolist())
 
     def text(self, point: Sequence[float]) -> str:
+        if values := self.by_variable(point):
+            return "(" + ", ".join(f"{name} = {value}" for name, value in values.items()) + ")"
         return point_text(point, self.coding)
+
+    def by_variable(self, corner: Sequence[float]) -> dict[str, int]:
+        return {each.name: each.at(np.array([corner]))[0] for each in self.domain.variables}
 
     @property
     def everywhere(self) -> str:
         if not self.is_complete:
             return f"on the {self.inputs_with_target(None)} inputs that have a target"
+        if self.stated and not self.stated.is_cube:
+            return f"on all {count_text(self.domain.size)} inputs of the domain"
         return f"on all {1 << self.n if self.n <= 12 else f'2^{self.n}'} inputs"
 
     @property
@@ -280,22 +389,33 @@ class Target:
         return with_reading(str(self), self.reading)
 
     def __str__(self) -> str:
-        """A line for each of the first outputs."""
-        shown = slice(_MOST_OUTPUTS_NAMED)
+        """A line for each output, if they are few and have no one name."""
+        count = len(self.names)
+        if self.stated or self.rule or self.title or count > _MOST_OUTPUTS_NAMED:
+            return self._in_one_line
         if not self.is_boolean:
-            lines = list(map(self._points_text, self.columns[shown]))
-        elif self.domain.is_listable:
+            return "\n".join(map(self._points_text, self.columns))
+        if self.domain.is_listable:
             coded = ", as 0/1" if self.coding is Coding.BITS else ""
-            lines = [f"{function}{coded}" for function in self.only(shown).functions]
-        else:
-            lines = [f"{output}; among {self.n} inputs in all" for output in self.outputs[shown]]
-        return "\n".join(lines)
+            return "\n".join(f"{function}{coded}" for function in self.functions)
+        return "\n".join(f"{output}; among {self.n} inputs in all" for output in self.outputs)
+
+    @property
+    def _in_one_line(self) -> str:
+        parts = [counted(self.n, "input")]
+        if len(self.names) > 1:
+            parts.append(counted(len(self.names), "class" if self.has_classes else "output"))
+        if self.rows and not self.is_complete:
+            parts.append(counted(self.row_count, "row"))
+        if self.stated:
+            parts.append(f"on the domain {self.stated.text!r}")
+        return f"{self.name}: {', '.join(parts)}"
 
     def _points_text(self, column: Column) -> str:
         names = ", ".join(self.input_names[:_MOST_INPUTS_NAMED])
         if self.n > _MOST_INPUTS_NAMED:
             names += ", .."
-        points = counted(int(np.count_nonzero(column.wanted)), "point")
+        points = counted(int(np.count_nonzero(column.wanted)), self.noun)
         return (
             f"{column.name}: {points} in {counted(self.n, 'dimension')} ({names}), "
             f"{np.count_nonzero(column.wanted > 0)} with target 1"
@@ -316,6 +436,10 @@ class Target:
 
     def __repr__(self) -> str:
         return f"Target({self.name!r}, n={self.n})"
+
+
+def count_text(count: int) -> str:
+    return str(count) if count < 10**12 else f"about {Decimal(count):.2e}"
 
 
 def point_text(point: Sequence[float], coding: Coding | None = None) -> str:

@@ -1,4 +1,4 @@
-"""Text to a syntax tree, by expressions.lark. Lark is loaded only when an expression comes."""
+"""Text to a syntax tree, by the grammars beside this. Lark is loaded only when one is needed."""
 
 from __future__ import annotations
 
@@ -36,6 +36,27 @@ def parse(text: str) -> Tree[Any]:
             raise BadInput("an operand or a closing bracket is missing at the end") from None
         hint = _HINTS.get(error.token.type, "check the operators and brackets before it")
         raise BadInput(f"{located(error.token)} is not expected there; {hint}") from None
+
+
+@cache
+def _arithmetic_parser() -> Lark:
+    from lark import Lark
+
+    return Lark.open("arithmetic.lark", rel_to=__file__, parser="lalr", start=["start", "domain"])
+
+
+def parse_arithmetic(text: str, start: str = "start") -> Tree[Any]:
+    from lark import UnexpectedCharacters, UnexpectedToken
+
+    try:
+        return _arithmetic_parser().parse(text, start)
+    except UnexpectedCharacters as error:
+        hint = {"/": "; write //", "=": "; write =="}.get(error.char, "")
+        raise BadInput(f"{error.char!r} at position {error.column} is no operator{hint}") from None
+    except UnexpectedToken as error:
+        if error.token.type == "$END":
+            raise BadInput("an operand or a closing bracket is missing at the end") from None
+        raise BadInput(f"{located(error.token)} is not expected there") from None
 
 
 def located(token: Token) -> str:

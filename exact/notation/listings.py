@@ -9,7 +9,7 @@ import numpy as np
 
 from cubecut.exact.model import cube
 from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.numbers import exact_number
+from cubecut.exact.model.numbers import Exact, exact_number
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.notation.grammar import located
 from cubecut.exact.notation.words import name_of
@@ -84,13 +84,18 @@ def _term(token: Any, n: int) -> int:
     return int(token)
 
 
-def from_game(tree: Any, declared: Sequence[str], inputs: Sequence[str]) -> BooleanFunction:
-    """True where the weights of the true inputs reach the quota."""
+def quota_and_weights(tree: Any) -> tuple[Exact, list[Exact]]:
     _refuse_grouped_digits(tree.children[1:])
     quota, *weights = (
         exact_number(str(weight.children[-1])) * (-1) ** (len(weight.children) - 1)
         for weight in tree.children
     )
+    return quota, weights
+
+
+def from_game(tree: Any, declared: Sequence[str], inputs: Sequence[str]) -> BooleanFunction:
+    """True where the weights of the true inputs reach the quota."""
+    quota, weights = quota_and_weights(tree)
     require_integer("the number of weights", len(weights), 1, cube.MAX_INPUTS)
     if declared:
         if len(declared) != len(weights):

@@ -1,6 +1,10 @@
 """Targets of networks: one function or several, on a cube that may be too large to list."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from math import lcm
 from typing import Any
 
 import numpy as np
@@ -8,15 +12,21 @@ from numpy.typing import NDArray
 
 from cubecut.exact.model import cube
 from cubecut.exact.model.function import BooleanFunction
+from cubecut.exact.model.numbers import Exact
 from cubecut.exact.networks.alignment import joined
 from cubecut.exact.networks.domains import Cube
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.networks.gates import Gates, Sum
+from cubecut.exact.networks.targets import Rule, Target
 from cubecut.exact.notation.expressions import TooWide
 from cubecut.exact.notation.functions import FunctionLike, boolean_function, function_without_gaps
+from cubecut.exact.notation.grammar import parse
+from cubecut.exact.notation.listings import quota_and_weights
 from cubecut.exact.notation.words import input_number
-from cubecut.runtime.errors import BadInput, require_integer
+from cubecut.proofs.checker.networks.target import MAX_INPUTS
+from cubecut.runtime.errors import BadInput, brief, require_integer
 
 TargetLike = FunctionLike | Target | Sequence[FunctionLike | Target]
+_LONGEST_NAME = 60
 
 
 def target_of(source: TargetLike, n: int | None = None) -> Target:
@@ -48,6 +58,8 @@ def output_columns(y: object) -> list[NDArray[Any]]:
 def _one(source: FunctionLike | Target, n: int | None) -> Target:
     if isinstance(source, Target):
         return source
+    if isinstance(source, str) and (wide := _wide_threshold(" ".join(source.split()))):
+        return wide
     is_table = isinstance(source, str) and source.strip().lower().startswith(("0x", "0b"))
     needs_n = is_table or (callable(source) and not isinstance(source, BooleanFunction))
     needs_n &= not hasattr(source, "free_symbols")
@@ -65,3 +77,25 @@ def _one(source: FunctionLike | Target, n: int | None) -> Target:
     numbers = [input_number(name) or 0 for name in function.input_names]
     positions = tuple(number - min(1, *numbers) for number in numbers)
     return Target(Cube(positions[-1] + 1), positions, (function,))
+
+
+def _wide_threshold(text: str) -> Target | None:
+    """A majority or a voting game that has too many inputs for a table."""
+    weights: Sequence[Exact] = ()
+    quota: Exact = 0
+    if match := re.fullmatch("majority ?: ?([0-9]{1,9})", text, re.IGNORECASE):
+        n = require_integer("the number of inputs", int(match[1]), 0, MAX_INPUTS)
+        quota, weights = n // 2 + 1, [1] * n
+        if n % 2 == 0:
+            raise BadInput(f"{brief(text)}: majority needs an odd number of inputs")
+    elif re.fullmatch(r"[\[{][-0-9./ ]+[;:][-0-9./, ]+[\]}]", text):
+        with suppress(BadInput):  # it is read once more, and refused then
+            quota, weights = quota_and_weights(parse(text).children[1])
+    if len(weights) <= cube.MAX_INPUTS:
+        return None
+    common = lcm(*(Fraction(number).denominator for number in (quota, *weights)))
+    gates = Gates(require_integer("the number of weights", len(weights), 1, MAX_INPUTS))
+    terms = zip((int(weight * common) for weight in weights), gates.inputs, strict=True)
+    network = gates.network([Sum.of(terms, 1 - int(quota * common))])
+    name = text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME]}.."
+    return Target(Cube(len(weights)), rule=Rule(network, (name,)))

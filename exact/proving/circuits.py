@@ -12,9 +12,10 @@ from cubecut.exact.networks import readouts
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layered import LayeredNetwork, Unit
-from cubecut.exact.proving.costs import SECOND, Effort
+from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.suspects import Wrong
+from cubecut.exact.proving.search.costs import SECOND, Budget
+from cubecut.exact.proving.search.suspects import Wrong
 from cubecut.runtime import progress
 from cubecut.runtime.errors import GaveUp
 
@@ -80,8 +81,12 @@ def find_circuit(prover: Prover, corners: Signs, margin: Fraction | None) -> Cir
             kept, margin = sorted(units), prover.certify(units)
             break
         is_finished = False
-    support = tuple(j + 1 for j in prover.target.support)
+    support = tuple(j + 1 for j in _support_of(prover.target))
     return Circuit(tuple(CircuitUnit(*unit) for unit in kept), support, margin, is_finished)
+
+
+def _support_of(target: Target) -> tuple[int, ...]:
+    return target.support if target.deciding_inputs is None else target.deciding_inputs
 
 
 class _Pruning:
@@ -119,7 +124,7 @@ class _Pruning:
         if not readouts.are_right(values, self.network.readout, wanted).all():
             return False
         try:
-            self.prover.require_plausible(units, Effort(_WORK_FOR_A_TRY))
+            self.prover.require_plausible(units, Budget(_WORK_FOR_A_TRY))
         except Wrong as wrong:
             self.corners = np.vstack([self.corners, wrong.corner])
             return False
@@ -136,6 +141,8 @@ def by_strength(network: LayeredNetwork, corners: Signs | Floats) -> list[Unit]:
     reach = [np.zeros(width) for width in widths[:-1]] + [np.ones(network.outputs)]
     for number, layer in reversed(list(enumerate(network.layers, 1))):
         paths = reach[number] @ abs(layer.weights)
+        if layer.products is not None:
+            np.add.at(paths, layer.products, reach[number][:, None, None])
         for source, columns in network.columns(layer).items():
             reach[source] += paths[columns]
     strengths = [values[number - 1] * reach[number] for number in network.hidden_numbers]

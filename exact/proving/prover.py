@@ -1,8 +1,8 @@
 """Is a network right on every input? Both yes and no come from the checker."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -15,11 +15,11 @@ from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layered import LayeredNetwork, Unit
 from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.branching import Question
-from cubecut.exact.proving.costs import SECOND, Costs, Effort
-from cubecut.exact.proving.forest import Forest
-from cubecut.exact.proving.statements import layered_certificate, network_json
-from cubecut.exact.proving.suspects import Wrong
+from cubecut.exact.proving.search.branching import Question
+from cubecut.exact.proving.search.costs import SECOND, Budget
+from cubecut.exact.proving.search.forest import Forest, branching_json, cost_of_listing
+from cubecut.exact.proving.search.suspects import Wrong
+from cubecut.exact.proving.statements import layered_certificate, network_json, subject_json
 from cubecut.proofs import Certificate
 from cubecut.proofs.checker.certificate import LATEST
 from cubecut.proofs.checker.evidence.branching import LIST, Unproved
@@ -43,6 +43,8 @@ class Proof:
     Either way the checker has accepted `certificate`, whose `statement` this is. Otherwise `reason`
     says what stood in the way. `holds_in` lists the floating-point formats in which it is proved
     right too, in any order of summation.
+
+    `input` is the counterexample as the network takes it, and `variables` gives it by variable.
     """
 
     verdict: str
@@ -52,6 +54,8 @@ class Proof:
     certificate: Certificate | None = None
     statement: str | None = None
     holds_in: tuple[str, ...] = ()
+    input: tuple[int, ...] | None = None
+    variables: Mapping[str, int] = field(default_factory=dict, hash=False)
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"
@@ -64,6 +68,8 @@ class Proof:
     def place(self, network: LayeredNetwork) -> str:
         """The counterexample, in the network's own coding."""
         assert self.counterexample
+        if self.variables:
+            return ", ".join(f"{name} = {value}" for name, value in self.variables.items())
         return "(" + ",".join(network.coding.texts(self.counterexample)) + ")"
 
     def finding(self, network: LayeredNetwork, target: Target) -> str:
@@ -80,6 +86,8 @@ class Proof:
             "verdict": self.verdict,
             "margin": margin if margin is None else int(margin) if margin % 1 == 0 else str(margin),
             "counterexample": self.counterexample and list(self.counterexample),
+            "input": self.input and list(self.input),
+            "variables": dict(self.variables) or None,
             "reason": self.reason,
             "statement": self.statement,
             "holds_in": list(self.holds_in),
@@ -101,17 +109,22 @@ class Prover:
         target: Target,
         deadline: Deadline,
         notes: Sequence[str] = (),
+        budget: Budget | None = None,
     ) -> None:
         self.network, self.target, self.deadline = network, target.reduced, deadline
         self.notes = notes
         self.claims: list[Json] = []
-        self.effort = Effort()
+        self.budget = budget or Budget()
         """What the verdict has cost."""
 
     @cached_property
     def _subject(self) -> Json:
         notes = {"notes": list(self.notes)} if self.notes else {}
-        return notes | {"network": network_json(self.network, self.deadline.poll)}
+        return (
+            subject_json(self.target)
+            | notes
+            | {"network": network_json(self.network, self.deadline.poll)}
+        )
 
     @cached_property
     def _findings(self) -> LayeredFindings:
@@ -132,7 +145,7 @@ class Prover:
             return Proof("undecided", reason=f"there are no proofs for {kinds} units")
         try:
             try:
-                question = self.question(None, self.effort)
+                question = self.question(None, self.budget)
                 if suspects is not None:
                     question.suspects.margins(suspects)
                 return self.attested(Proof("proved", self._certified(question, None)))
@@ -149,27 +162,28 @@ class Prover:
     def _refuted(self, corner: Signs) -> Proof:
         as_taken = self.network.coding.rows(corner[None])[0].astype(int).tolist()
         self._accept({"claim": "wrong", "input": as_taken})
-        return self.attested(Proof("refuted", counterexample=tuple(corner.tolist())))
+        proof = Proof("refuted", counterexample=tuple(corner.tolist()), input=tuple(as_taken))
+        return self.attested(replace(proof, variables=self.target.by_variable(corner.tolist())))
 
-    def question(self, units: Collection[Unit] | None, effort: Effort) -> Question:
+    def question(self, units: Collection[Unit] | None, budget: Budget) -> Question:
         """About the network, or about these of its hidden units alone."""
         network, judge = self.network, self.judge
         if units is not None:
             network = network.only(units)
-            judge = Judge(judge.network.only(units), judge.target, judge.heartbeat)
-        return Question(network.in_coding(Coding.SIGNS), self.target, judge, effort)
+            judge = Judge(judge.network.only(units), judge.target, judge.domain)
+        return Question(network.in_coding(Coding.SIGNS), self.target, judge, budget)
 
     @np.errstate(all="ignore")
-    def require_plausible(self, units: Collection[Unit] | None, effort: Effort) -> None:
+    def require_plausible(self, units: Collection[Unit] | None, budget: Budget) -> None:
         """That doubles find it right, which proves nothing. Raises `Wrong` or `GaveUp`."""
-        forest = Forest(self.question(units, effort))
+        forest = Forest(self.question(units, budget))
         forest.grow(self.deadline)
         forest.score_listed_faces(self.deadline)
 
     @np.errstate(all="ignore")
     def certify(self, units: Collection[Unit]) -> Fraction | None:
         """Have the checker accept that these units are right, and give their margin."""
-        return self._certified(self.question(units, Effort()), units)
+        return self._certified(self.question(units, Budget()), units)
 
     def _certified(self, question: Question, units: Collection[Unit] | None) -> Fraction | None:
         forest = Forest(question)
@@ -178,10 +192,10 @@ class Prover:
         progress.report("checking the proof")
         scope = {} if units is None else {"units": list(map(list, sorted(units)))}
         try:
-            self._accept({"claim": "right", **scope, "evidence": _evidence(forest.entries())})
+            self._accept({"claim": "right", **scope, "evidence": forest.evidence()})
         except Unproved as failure:
             face = np.array(failure.face, np.int8)
-            if face.all() and question.judge.at(face[None]).fails.any():
+            if face.all() and question.are_wrong(face[None]).any():
                 raise Wrong(face) from None
             if face.all() or question.is_wary:
                 place = ",".join(self.network.coding.texts(failure.face))
@@ -194,11 +208,13 @@ class Prover:
 
         Mostly its margin outweighs all rounding. Otherwise its tree or a listing may bear it.
         """
-        trees = self.claims[0]["evidence"]["trees"]
-        attempts = [{"kind": "margin"}, _evidence(trees)]
-        listing = Costs.of(self.network).listed * 2.0 ** min(self.network.n, 99)
-        if trees != [[LIST]] and listing < _LISTED_FOR_A_FORMAT:
-            attempts.append(_evidence([[LIST]]))
+        first, listed = self.claims[0]["evidence"], branching_json([[LIST]])
+        attempts = [{"kind": "margin"}]
+        is_quick = cost_of_listing(self.network, self.target) < _LISTED_FOR_A_FORMAT
+        if first != listed or is_quick:
+            attempts.append(first)
+        if first != listed and is_quick:
+            attempts.append(listed)
         claim = {"claim": "right_in", "format": name}
         if last_function:
             claim["then"] = last_function
@@ -213,7 +229,3 @@ class Prover:
         with own_evidence(Unproved):
             self._findings.verify(claim)
         self.claims.append(claim)
-
-
-def _evidence(trees: list[list[Any]]) -> Json:
-    return {"kind": "branching", "trees": trees}

@@ -13,15 +13,17 @@ from cubecut.exact.networks import readouts
 from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.costs import SECOND, Costs
 from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.relaxation import rounding_errors
+from cubecut.exact.proving.search.costs import SECOND, Costs
+from cubecut.exact.proving.search.relaxation import rounding_errors
 from cubecut.runtime import progress
 from cubecut.runtime.errors import GaveUp
 
 _SAMPLE, _FIRST_SAMPLE, _SMALLEST_SAMPLE = 1 << 16, 2048, 256
 _SHARE_OF_THE_LIMIT, _MOST_WORK = 0.05, SECOND
 _SUSPECTS = 4
+_NEAR = 1e-9
+"""For products and roots, whose rounding is not estimated."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +66,11 @@ def tally(prover: Prover, affordable: int) -> Tally:
         is_near = np.zeros(len(part), bool)
         sums = network.sums(part.astype(float))
         for layer, error, (z, values) in zip(network.layers, errors, sums, strict=True):  # noqa: B007
-            if layer.activation == "step":
+            if layer.operation.jumps:
                 is_near |= (abs(z) <= error).any(axis=1)
         given = readouts.answers(values, network.readout)
         right, asked = readouts.scored(given, network.readout, target.at(part))
-        is_near |= ~(readouts.gaps(values, network.readout) > 2 * errors[-1].max())
+        is_near |= ~(readouts.gaps(values, network.readout) > 2 * errors[-1].max() + _NEAR)
         if network.is_provable and is_near.any():
             with suppress(GaveUp):
                 right[is_near] = _exactly_right(prover, part[is_near], answers)
@@ -87,8 +89,8 @@ def corners_with_target(target: Target, affordable: int) -> tuple[Signs, bool]:
     """All of them or a seeded sample, and whether they are all."""
     available = target.inputs_with_target(None)
     if not available:
-        return np.zeros((0, target.n), np.int8), target.domain.is_listable
-    if target.domain.is_listable and available <= max(affordable, _SMALLEST_SAMPLE):
+        return np.zeros((0, target.n), np.int8), target.is_listable
+    if target.is_listable and available <= max(affordable, _SMALLEST_SAMPLE):
         return target.corners(), True
     count = max(min(1 << affordable.bit_length() >> 3, _SAMPLE), _SMALLEST_SAMPLE)
     return target.sample(count, np.random.default_rng(0)), False

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from cubecut.exact.bounds.certify import Json, function_json
+from cubecut.exact.model import cube
+from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layer import Exact, Layer
 from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.targets import Target
@@ -34,6 +36,10 @@ def _layer_json(layer: Layer, poll: Callable[[], None]) -> Json:
         fields["slope"] = list(Fraction(layer.slope).as_integer_ratio())
     if layer.is_auxiliary:
         fields["auxiliary"] = True
+    if layer.products is not None:
+        fields["products"] = layer.products.reshape(layer.width, -1).tolist()
+    if layer.groups:
+        fields["groups"] = list(layer.groups)
     if norm := layer.norm:
         own = lcm(_denominator(norm.variances), _denominator(norm.shifts))
         variances, shifts = _numerators(norm.variances, own), _numerators(norm.shifts, own)
@@ -87,8 +93,50 @@ def target_json(target: Target) -> Json:
     }
 
 
+def subject_json(target: Target) -> Json:
+    """The `target` of a certificate about a network, and its `domain` unless that is the cube."""
+    stated, rows = target.stated, target.rows
+    is_listed = rows is not None and not (target.is_boolean and (not stated or stated.is_cube))
+    if target.rule:
+        fields = {"n": target.n, "steps": network_json(target.rule.network)}
+    elif is_listed:
+        wanted = target.at(target.domain.corners(target.domain.whole))
+        fields = {"n": target.n, "listed": list(map(_column_json, wanted.T))}
+    else:
+        fields = target_json(target)
+    if not (stated or is_listed):
+        return {"target": fields}
+    has_rows = rows is not None and is_listed and not rows.is_all_stated
+    example = target.domain.sample(1, np.random.default_rng(0))
+    corners = target.domain.corners(target.domain.whole) if has_rows else example
+    domain = {
+        "variables": [
+            {"name": each.name, "kind": each.kind, "size": each.size}
+            for each in target.domain.variables
+        ],
+        "conditions": [
+            {"w": list(w), "least": least, "most": most}
+            for w, least, most in (stated.conditions if stated else ())
+        ],
+        "is_listed": has_rows,
+        "corners": [_in_hex(corner > 0) for corner in corners],
+    }
+    return {"target": fields, "domain": domain}
+
+
+def _column_json(wanted: Signs) -> Json:
+    specified = {} if wanted.all() else {"specified": _in_hex(wanted != 0)}
+    return {"table": _in_hex(wanted > 0)} | specified
+
+
+def _in_hex(flags: cube.Flags) -> str:
+    return f"0x{cube.to_mask(flags):0{-(-len(flags) // 4)}x}"
+
+
 def layered_certificate(
     target: Target, subject: Json, claims: list[Json], version: int = LAYERED
 ) -> Certificate:
-    head = {"format": FORMAT, "version": version, "target": target_json(target)}
+    """The `subject` may state the target in another way."""
+    stated = subject.get("target") or target_json(target)
+    head = {"format": FORMAT, "version": version, "target": stated}
     return Certificate(head | {"claims": claims} | subject)

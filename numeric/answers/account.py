@@ -110,7 +110,7 @@ class Account(Tabular):
     def table(self) -> Table:
         """All units, under the finding."""
         table = tables.units_table(self.found, self.found.units)
-        return replace(table, title="\n".join(self.finding))
+        return replace(table, title="\n".join([*details.notes(self.found.subject), *self.finding]))
 
     def to_json(self) -> dict[str, Any]:
         return findings_json(self.found)

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 
 from cubecut.exact import NearestSolution
 from cubecut.exact.model import cube
-from cubecut.numeric.answers.questions import MOST_INPUTS_SPELLED
+from cubecut.exact.networks.targets import Target
+from cubecut.numeric.answers.questions import is_spelled
 from cubecut.numeric.answers.series import Series
 from cubecut.numeric.inspection.findings import Findings
 from cubecut.numeric.inspection.subject import Subject
+from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS
 from cubecut.runtime.errors import argument, counted, listed
 
-_MOST_NAMED, _MOST_PLATEAUS = 6, 4
+_MOST_NAMED, _MOST_PLATEAUS, _MOST_INPUTS_NAMED = 6, 4, 20
+_CURVED_ENDINGS = ("sigmoid", "tanh", "softmax", "log_softmax")
 
 
 def introduction(subject: Subject) -> list[str]:
@@ -63,12 +66,17 @@ def _about_heads(found: Findings) -> Iterator[str]:
     if not found.scores.total.is_perfect and 1 < len(outputs) <= _MOST_NAMED:
         scores = (f"{score.name} at {score.correct} of {score.of}" for score in outputs)
         yield f"Head by head, it gets right: {listed(scores)}."
+    elif wrong := [score.name for score in outputs[len(outputs) == 1 :] if not score.is_perfect]:
+        yield (
+            f"Of its {len(outputs)} outputs, it gets {len(wrong)} wrong somewhere, first "
+            f"{wrong[0]}."
+        )
 
 
 def about_the_proof(found: Findings) -> Iterator[str]:
     proof = found.proof
     if proof is not None and proof.counterexample:
-        if found.network.n > MOST_INPUTS_SPELLED:
+        if not is_spelled(found):
             yield f"It is wrong at {proof.place(found.network)}."
     elif proof and proof.margin:
         yield (
@@ -76,8 +84,30 @@ def about_the_proof(found: Findings) -> Iterator[str]:
             f"{proof.margin_text}."
         )
     if found.circuit is not None:
-        names = [found.target.input_names[j - 1] for j in found.circuit.support]
-        yield f"The target depends on {listed(names) if names else 'no input'}."
+        yield from _about_the_support(found.target)
+    if found.live_run and not found.live_run.differences:
+        inputs = counted(found.live_run.inputs, "input")
+        yield f"The model itself was run on all {inputs}, and scored the same at each."
+    has_curves = any(layer.operation.is_smooth for layer in found.network.layers)
+    if proof and proof.holds_in and (has_curves or found.subject.reading.ending in _CURVED_ENDINGS):
+        yield (
+            "For floats, the library's own sigmoid, or other curve, is assumed to be accurate to "
+            f"{LIBRARY_ROUNDINGS} unit roundoffs."
+        )
+
+
+def _about_the_support(target: Target) -> Iterator[str]:
+    """Where rows are missing, other inputs may do as well."""
+    if target.deciding_inputs is None:
+        return
+    names = [target.input_names[j] for j in target.deciding_inputs]
+    inputs = listed(names) if names else "no input"
+    if len(names) > _MOST_INPUTS_NAMED:
+        inputs = f"{len(names)} of its {target.n} inputs"
+    if target.is_complete and not target.stated:
+        yield f"The target depends on {inputs}."
+    elif len(names) < target.n:
+        yield f"Where there is a target, it can be told from {inputs}."
 
 
 def _about_training(found: Findings) -> Iterator[str]:

@@ -5,10 +5,12 @@ needs and the minimum are three numbers, and each sentence stands beside its own
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cubecut.exact import Bounds
 from cubecut.exact.networks.alignment import same_samples
+from cubecut.exact.proving.prover import Proof
+from cubecut.exact.proving.readings import formats_asked, way_of_reading
 from cubecut.numeric.answers.series import Series
 from cubecut.numeric.inspection.findings import Findings, Score
 from cubecut.numeric.runs.run import TrainingRun
@@ -17,6 +19,7 @@ from cubecut.runtime.errors import counted
 
 THRESHOLD_READING = "threshold reading (each {} replaced by a step)"
 MOST_INPUTS_SPELLED = 8
+_OF_MATRICES = {"layout", "layers", "slope"}
 _LEARNS = "Did it learn?"
 
 
@@ -40,11 +43,27 @@ class Answer:
 
 
 def headline(found: Findings) -> list[Answer]:
-    return [*_how_it_scores(found), *three_answers(found), *_minimum_as_steps(found)]
+    return [
+        *_how_it_runs(found),
+        *_how_it_scores(found),
+        *three_answers(found),
+        *_minimum_as_steps(found),
+    ]
 
 
 def three_answers(found: Findings) -> list[Answer]:
     return [_is_it_right(found), _what_it_needs(found), *_is_that_the_minimum(found)]
+
+
+def _how_it_runs(found: Findings) -> Iterator[Answer]:
+    run = found.live_run
+    if run and run.first:
+        text = (
+            f"Run in {found.subject.reading.number_format}, the model itself is right at "
+            f"{run.correct} of {counted(run.inputs, 'input')}. Rounding changes its score at "
+            f"{run.differences} of them, first at {found.subject.compared.text(run.first)}."
+        )
+        yield Answer("Does it run as in exact arithmetic?", "No.", (Sentence(text),))
 
 
 def _how_it_scores(found: Findings) -> Iterator[Answer]:
@@ -135,14 +154,53 @@ def _is_it_right(found: Findings) -> Answer:
         return Answer(question, "", (Sentence(text),))
     if proof:
         verdict = "Yes." if found.target.is_complete else "Yes, where there is a target."
-        text = f"The {network} network is proved right {found.target.everywhere}."
+        text = f"The {network} network is proved right {found.target.everywhere}"
+        text += f" in exact arithmetic{_in_floats(found, proof)}"
     elif proof.counterexample:
-        is_short = network.n <= MOST_INPUTS_SPELLED
-        place = proof.place(network) if is_short else "the input given below"
-        verdict, text = "No.", f"The {network} network is proved wrong at {place}."
+        place = proof.place(network) if is_spelled(found) else "the input given below"
+        verdict = "No."
+        text = f"The {network} network is proved wrong at {place} in exact arithmetic."
     else:
         verdict, text = "Undecided.", f"It is neither proved nor refuted, as {proof.reason}."
-    return Answer(question, verdict, (Sentence(text, proof.certificate),))
+    own = Sentence(text, proof.certificate)
+    if not found.opposing:
+        return Answer(question, verdict, (own,))
+    return _beside_other_readings(found, Answer(question, verdict, (own,)))
+
+
+def is_spelled(found: Findings) -> bool:
+    """Is a counterexample short enough for the headline?"""
+    return found.network.n <= MOST_INPUTS_SPELLED or bool(found.target.domain.variables)
+
+
+def _in_floats(found: Findings, proof: Proof) -> str:
+    """The end of the sentence that says that it is proved right."""
+    text = f", and as it runs in {' or '.join(proof.holds_in)}." if proof.holds_in else "."
+    unproved = [name for name in formats_asked(found.subject.reading) if name not in proof.holds_in]
+    if unproved:
+        text += f" That is not proved for {' or '.join(unproved)}, where rounding may change it."
+    return text
+
+
+def _beside_other_readings(found: Findings, answer: Answer) -> Answer:
+    """The verdict names its reading, unless it is yes, and only the coding or the units differ."""
+    assumed = found.subject.reading.assumed
+    others = sorted(found.opposing, key=lambda other: not other.options.keys() & _OF_MATRICES)
+    own = way_of_reading({option: assumed[option] for option in others[0].options})
+    verdict = f"{_capitalised(own)}, {answer.verdict.lower()}"
+    ways = ", or ".join(map(str, others))
+    if not found.proof:
+        other = Sentence(f"{_capitalised(ways)}, it is proved right.")
+        as_read = replace(answer.sentences[0], text=f"As read, t{answer.sentences[0].text[1:]}")
+        return Answer(answer.question, verdict, (other, as_read))
+    other = Sentence(f"That rests on what was assumed: {ways}, it is proved wrong.")
+    if not others[0].options.keys() & _OF_MATRICES:
+        verdict = answer.verdict
+    return Answer(answer.question, verdict, (*answer.sentences, other))
+
+
+def _capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
 
 
 def _what_it_needs(found: Findings) -> Answer:
@@ -176,14 +234,32 @@ def _is_that_the_minimum(found: Findings) -> Iterator[Answer]:
         if minimum.architecture.activation not in found.network.activations:
             units += f", which do what {found.network.kind} units do"
         kind = f"its architecture ({units})"
+        if found.layers_without_biases:
+            kind = f"{units}, with biases,"
         verdict, said = against_minimum(has, needs, minimum.width, kind, minimum.certificate)
-    elif found.target.is_boolean and has:
+        if found.layers_without_biases and verdict != "Yes.":
+            verdict, said = _without_biases(found, verdict, said)
+    elif found.target.is_on_corners and has:
         verdict = "No, its circuit is smaller." if needs is not None and needs < has else ""
         reason = found.absent.get("minimum", "solve can seek it")
         said = [Sentence(f"The minimum is not known: {reason}.")]
     else:
         return
-    yield Answer("Is that the minimum?", verdict, tuple(said))
+    yield Answer(f"Is {has} the minimum?", verdict, tuple(said))
+
+
+def _without_biases(
+    found: Findings, verdict: str, said: list[Sentence]
+) -> tuple[str, list[Sentence]]:
+    """A lower bound holds for it all the same, but it may have no smaller network."""
+    names = {1: "hidden layer", 2: "output layer"}
+    layers = " or ".join(names[number] for number in found.layers_without_biases)
+    text = (
+        f"This network has no biases in its {layers}, and without them the minimum may be larger."
+    )
+    if verdict == "No." and len(found.circuit or found.units) == len(found.units):
+        verdict = "Undecided."
+    return verdict, [*said, Sentence(text)]
 
 
 def _minimum_as_steps(found: Findings) -> Iterator[Answer]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from cubecut.numeric.answers.verdict_json import verdict_json
 from cubecut.numeric.inspection.findings import Findings
-from cubecut.runtime.errors import counted
+from cubecut.runtime.errors import counted, listed
 from cubecut.runtime.table import Table, Tabular
 
 
@@ -48,6 +49,26 @@ class Series(Tabular):
                 yield f"The checkpoints are right on all training rows from epoch {since}."
         if self.final.proof is None:
             return
+        untried = [epoch for epoch, each in self.by_epoch.items() if not each.was_tried]
+        if untried:
+            tried = Series({e: each for e, each in self.by_epoch.items() if each.was_tried})
+            yield (
+                f"Time ran out before {counted(len(untried), 'checkpoint')} could be tried, at "
+                f"{self._spans(untried)}. What follows is about the other {len(tried.by_epoch)}."
+            )
+            yield from tried._verdicts()
+        else:
+            yield from self._verdicts()
+
+    def _spans(self, epochs: list[int]) -> str:
+        """Runs of neighbouring checkpoints, by their first and last epochs."""
+        groups = groupby(self.by_epoch, set(epochs).__contains__)
+        runs = [list(group) for is_chosen, group in groups if is_chosen]
+        spans = [f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs]
+        return f"{'epochs' if epochs[1:] else 'epoch'} {listed(spans)}"
+
+    def _verdicts(self) -> Iterator[str]:
+        assert self.final.proof is not None
         everywhere, since = self.final.target.everywhere, self.proved_from
         if since is None:
             proved = [epoch for epoch, each in self.by_epoch.items() if each.proof]
@@ -63,9 +84,23 @@ class Series(Tabular):
         proof = None if before is None else self.by_epoch[before].proof
         earlier = "" if proof is None else f"; at epoch {before} that is {proof.verdict}"
         yield f"The checkpoints are proved right {everywhere} from epoch {since}{earlier}."
-        first, last = (len(each.circuit or ()) for each in (self.by_epoch[since], self.final))
-        if since < max(self.by_epoch):
-            yield f"The circuit found has {counted(first, 'unit')} then, and {last} at the end."
+        first, last = self.by_epoch[since].circuit, self.final.circuit
+        if first and last and since < max(self.by_epoch):
+            units = counted(len(first), "unit")
+            yield f"The circuit found has {units} then, and {len(last)} at the end."
+
+    def around_changes(self, most: int) -> "Series":
+        """So many of those that were tried, nearest to a change of verdict or to an end."""
+        epochs = [epoch for epoch, each in self.by_epoch.items() if each.was_tried]
+        states = [_state(self.by_epoch[epoch]) for epoch in epochs]
+        changes = [i - 0.5 for i in range(1, len(epochs)) if states[i - 1] != states[i]]
+
+        def distance(i: int) -> float:
+            to_an_end = 3 * min(i, len(epochs) - 1 - i)
+            return min([to_an_end, *(abs(i - change) for change in changes)])
+
+        chosen = sorted(sorted(range(len(epochs)), key=distance)[:most])
+        return Series({epochs[i]: self.by_epoch[epochs[i]] for i in chosen})
 
     def table(self) -> Table:
         every, rows = self.by_epoch.values(), self.final.scores.on_rows
@@ -75,7 +110,7 @@ class Series(Tabular):
             f"right of {rows.of if rows else 0} training rows": [
                 each.on_rows and each.on_rows.correct for each in scores
             ],
-            "wrong": [each.total.of - each.total.correct for each in scores],
+            "wrong": [s.total.of - s.total.correct if s.total.of else None for s in scores],
             "of": list(map(_basis, every)),
             "on every input": [None if proof is None else proof.verdict for proof in proofs],
             "margin": [float(p.margin_text) if p and p.margin_text else None for p in proofs],
@@ -95,7 +130,14 @@ class Series(Tabular):
         return f"Series({checkpoints}, proved from {self.proved_from})"
 
 
+def _state(found: Findings) -> tuple[object, ...]:
+    rows = found.scores.on_rows
+    return None if found.proof is None else found.proof.verdict, rows and rows.is_perfect
+
+
 def _basis(found: Findings) -> str:
+    if not found.was_tried:
+        return "not tried"
     nouns = {"listed": "inputs", "sampled": "sampled inputs", "rows": "points"}
     basis = found.scores.basis
     return "all inputs" if basis == "proved" else f"{found.scores.total.of} {nouns[basis]}"

@@ -1,6 +1,7 @@
 """Inspecting a trained network: from a model and a target to the `Subject`, and back to a view."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from cubecut import exact
@@ -8,8 +9,9 @@ from cubecut.exact.api.minima_views import minima_of
 from cubecut.exact.networks.alignment import named_like, same_samples
 from cubecut.exact.networks.reading import Reading
 from cubecut.numeric.api.networks import reading_in_doubles, reading_of
-from cubecut.numeric.api.targets import TaskLike, target_for
+from cubecut.numeric.api.targets import Asked, TaskLike, as_target, target_for
 from cubecut.numeric.api.training import by_epoch
+from cubecut.numeric.importers.choices import Choices, takes_choices
 from cubecut.numeric.inspection.diagnosis import obstacles_of
 from cubecut.numeric.inspection.findings import Obstacle
 from cubecut.numeric.inspection.sections import inspect_subject
@@ -27,12 +29,12 @@ from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, OPTIONAL_TIME_LIMIT, De
 from cubecut.runtime.errors import BadInput
 
 
+@takes_choices
 def inspect(
     model: object,
     target: TaskLike | None = None,
     *,
-    activation: str | None = None,
-    inputs: str | None = None,
+    choices: Choices,
     readout: str | None = None,
     head: int | None = None,
     n: int | None = None,
@@ -46,10 +48,12 @@ def inspect(
     Every network gets `outputs`, `proof`, `circuit` and `units`, and each comparison with the
     target's exact geometry that makes sense for it. `absent` says why any other is missing.
 
-    `model`, `activation` and `inputs` are as for `as_network`. `target` may be a list, with one for
-    each output, and `n` adds unused inputs to it. `readout` is ``logit``, ``value`` or ``class``,
-    and `head` picks one output, from 1. `rows` (those of training) and `test` are scored too. The
-    function's width comes from `solution`, or is worked out. All ends after `time_limit` seconds.
+    `model`, and the options that say how to read it, are as for `as_layered`. `target` may be a
+    list, with one for each output, and `n` adds unused inputs to it. Only the inputs in a `domain`
+    count, such as ``"a:13, b:13"`` or ``"sum <= 3"``. `readout` is ``logit``, ``value`` or
+    ``class``, and `head` picks one output, from 1. `rows` (those of training) and `test` are scored
+    too. The function's width comes from `solution`, or is worked out. All ends after `time_limit`
+    seconds.
 
     >>> from cubecut import exact, numeric
     >>> run = numeric.train("P23", init=exact.solve("P12").network, hidden=3, epochs=2000)
@@ -65,8 +69,9 @@ def inspect(
         if run is None:
             raise BadInput("inspecting a network needs its target")
         target = run.all_heads
-    readings = {0: reading_in_doubles(model, activation, inputs)}
-    subject = subject_for(readings, target, n=n, readout=readout, head=head, rows=rows, test=test)
+    readings = {0: reading_in_doubles(model, _with_size(choices, model, target, n))}
+    asked = Asked(n=n, readout=readout, head=head, domain=choices.domain)
+    subject = subject_for(readings, target, asked, rows, test)
     if run:
         subject = subject.ending(run, is_its_task=same_samples(run.all_heads, subject.target))
     if solution:
@@ -76,12 +81,12 @@ def inspect(
     return inspection_view(inspect_subject(subject, deadline))
 
 
+@takes_choices
 def inspect_checkpoints(
     checkpoints: Mapping[int, object] | Sequence[object],
     target: TaskLike,
     *,
-    activation: str | None = None,
-    inputs: str | None = None,
+    choices: Choices,
     readout: str | None = None,
     head: int | None = None,
     n: int | None = None,
@@ -94,18 +99,26 @@ def inspect_checkpoints(
     """
     deadline = Deadline(time_limit)
     models = by_epoch(checkpoints).items()
-    readings = {epoch: reading_of(model, activation, inputs) for epoch, model in models}
-    subject = subject_for(readings, target, n=n, readout=readout, head=head, rows=rows)
+    readings = {
+        epoch: reading_of(model, _with_size(choices, model, target, n)) for epoch, model in models
+    }
+    asked = Asked(n=n, readout=readout, head=head, domain=choices.domain)
+    subject = subject_for(readings, target, asked, rows)
     return checkpoints_view(inspect_subject(subject, deadline))
+
+
+def _with_size(choices: Choices, model: object, target: object, n: int | None) -> Choices:
+    """A live module does not say how many inputs it takes, and its target may."""
+    if n is None and hasattr(model, "named_modules") and not choices.variables:
+        with suppress(BadInput):
+            n = as_target(target).n
+    return replace(choices, n=n)
 
 
 def subject_for(
     checkpoints: Mapping[int, Reading],
     target: TaskLike,
-    *,
-    n: int | None = None,
-    readout: str | None = None,
-    head: int | None = None,
+    asked: Asked,
     rows: TaskLike | None = None,
     test: TaskLike | None = None,
 ) -> Subject:
@@ -113,14 +126,14 @@ def subject_for(
     require_one_shape({epoch: reading.network for epoch, reading in checkpoints.items()})
     epoch = max(checkpoints)
     last = checkpoints[epoch]
-    wanted = target_for(last, target, n, head)
+    wanted = target_for(last, target, asked)
     names = last.input_names or wanted.input_names
     seen, unseen = (
-        None if each is None else named_like(target_for(last, each, None, head), names)
+        None if each is None else named_like(target_for(last, each, replace(asked, n=None)), names)
         for each in (rows, test)
     )
     settled = {
-        int(number): reading.against(wanted, readout=readout, head=head)
+        int(number): reading.against(wanted, readout=asked.readout, head=asked.head)
         for number, reading in sorted(checkpoints.items())
     }
     start = settled[min(settled)].network if len(settled) > 1 else None

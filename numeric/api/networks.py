@@ -3,6 +3,7 @@
 from cubecut.exact import LayeredNetwork, ThresholdNetwork
 from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.stored import is_layered
+from cubecut.numeric.importers.choices import NO_CHOICES, Choices, takes_choices
 from cubecut.numeric.importers.models import import_model
 from cubecut.numeric.training.layout import MAX_W1_UNITS, Layout, in_w1_form
 from cubecut.numeric.training.source import Source
@@ -21,8 +22,7 @@ _OF_A_START = [
 ]
 
 
-def reading_of(model: object, activation: str | None = None, inputs: str | None = None) -> Reading:
-    """`activation` and `inputs` fill in what the model does not record."""
+def reading_of(model: object, choices: Choices = NO_CHOICES) -> Reading:
     if isinstance(model, RunLike):
         run = as_run(model)
         model = Reading(run.final, input_names=run.data.input_names)
@@ -30,43 +30,42 @@ def reading_of(model: object, activation: str | None = None, inputs: str | None 
         model = model.layered
     elif isinstance(model, ThresholdNetwork):
         model = LayeredNetwork.of_steps(model)
-    return import_model(model, activation, inputs)
+    return import_model(model, choices)
 
 
-def reading_in_doubles(
-    model: object, activation: str | None = None, inputs: str | None = None
-) -> Reading:
+def reading_in_doubles(model: object, choices: Choices = NO_CHOICES) -> Reading:
     """As `reading_of`, but an exact network stands for the same weights on sigmoids."""
     if isinstance(model, ThresholdNetwork):
         model = on_sigmoids(LayeredNetwork.of_steps(model))
-    return reading_of(model, activation, inputs)
+    return reading_of(model, choices)
 
 
-def as_layered(
-    model: object, *, activation: str | None = None, inputs: str | None = None
-) -> LayeredNetwork:
+@takes_choices
+def as_layered(model: object, *, choices: Choices) -> LayeredNetwork:
     """A model of any depth, with its weights as they are stored.
 
     `model` is a PyTorch module, state dict or checkpoint, a scikit-learn ``MLPClassifier`` or
     ``MLPRegressor``, a Keras model or the list from its ``get_weights()``, an ONNX model, our JSON
     as a dict, any network of ours, or a `Run`. Where it does not record its `activation`, sigmoid
     is the default. `inputs` (``pm1`` or ``01``) is the coding of corners that it was trained on.
+    `slope` is that of a leaky ReLU, and `epsilon` that of a batch norm. `layers` names those of a
+    state dict in their order, and `layout` says whether units are the ``rows`` or ``columns`` of
+    bare matrices. A model that takes tokens needs their `domain`, such as ``"a:13, b:13"``.
 
     >>> as_layered({"0.weight": [[1, 1], [1, -1]], "2.weight": [[1, -2]]}, activation="relu")
     LayeredNetwork(2-2-1 relu)
     """
-    return reading_of(model, activation, inputs).network
+    return reading_of(model, choices).network
 
 
-def as_network(
-    model: object, *, activation: str | None = None, inputs: str | None = None
-) -> Network | LayeredNetwork:
+@takes_choices
+def as_network(model: object, *, choices: Choices) -> Network | LayeredNetwork:
     """As `as_layered`, but a `Network` for one hidden layer and one output, or two logits.
 
     That layer has up to 512 sigmoid, tanh or ReLU units. A tanh network becomes the sigmoid network
     with the same outputs, by tanh(z) = 2 sigmoid(2z) - 1. What is given as layered stays so.
     """
-    return network_of(model, reading_in_doubles(model, activation, inputs))
+    return network_of(model, reading_in_doubles(model, choices))
 
 
 def network_of(model: object, reading: Reading) -> Network | LayeredNetwork:

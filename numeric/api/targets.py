@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from cubecut.exact.networks.alignment import in_class_order, joined, named_like
 from cubecut.exact.networks.reading import Reading
-from cubecut.exact.networks.tables import MAX_ROWS, stacked, table_target
+from cubecut.exact.networks.tables import MAX_ROWS, as_corners, stacked, table_target
 from cubecut.exact.networks.targets import Target
+from cubecut.exact.notation.domains import target_within
 from cubecut.exact.notation.functions import FunctionLike, numeric_rows
 from cubecut.exact.notation.targets import TargetLike, output_columns, target_of
 from cubecut.numeric.views.dataset import Dataset
@@ -41,11 +43,28 @@ def as_target(
     return target.with_inputs(n)
 
 
-def target_for(reading: Reading, source: TaskLike, n: int | None, head: int | None) -> Target:
+@dataclass(frozen=True, kw_only=True)
+class Asked:
+    """How a network is to be held against its target. See `numeric.inspect`."""
+
+    n: int | None = None
+    readout: str | None = None
+    head: int | None = None
+    domain: str | None = None
+
+
+def target_for(reading: Reading, source: TaskLike, asked: Asked) -> Target:
     """With its inputs and classes in the model's order."""
-    outputs = reading.network.outputs if head is None else 1
-    target = as_target(source, n, reading.classes, outputs)
-    return named_like(in_class_order(target, reading.classes), reading.input_names)
+    network = reading.network
+    outputs = network.outputs if asked.head is None else 1
+
+    def on_the_cube(part: TaskLike) -> Target:
+        target = as_target(part, asked.n, reading.classes, outputs)
+        return named_like(in_class_order(target, reading.classes), reading.input_names)
+
+    if asked.domain is None:
+        return as_corners(on_the_cube(source))
+    return target_within(source, asked.domain, network.n, outputs, on_the_cube)
 
 
 def one_output(X: Any, y: Any, name: str = "data") -> Target:

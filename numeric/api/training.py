@@ -7,6 +7,7 @@ from cubecut.exact import LayeredNetwork, ThresholdNetwork
 from cubecut.exact.networks.targets import Target
 from cubecut.numeric.api.networks import as_layered, reading_in_doubles, reading_of, start_of
 from cubecut.numeric.api.targets import TaskLike, as_target
+from cubecut.numeric.importers.choices import Choices, takes_choices
 from cubecut.numeric.runs.checkpoints import run_of_checkpoints
 from cubecut.numeric.runs.launch import run_experiment
 from cubecut.numeric.training.experiment import Experiment
@@ -94,27 +95,27 @@ def _as_it_is(init: object, target: Target, activation: str | None) -> Source:
         return Source()
     if isinstance(init, ThresholdNetwork):
         return Source(as_layered(init))
-    reading = reading_of(init, activation)
+    reading = reading_of(init, Choices(activation=activation))
     start = init if isinstance(init, RunLike) else start_of(reading, len(target.names))
     if not reading.network.has_only_steps:
         require_inputs(reading.network, target)
     return source_of(start, None, False, Deadline())
 
 
+@takes_choices
 def run_from_checkpoints(
     checkpoints: Sequence[object] | Mapping[int, object],
     target: TaskLike,
     *,
-    activation: str | None = None,
-    inputs: str | None = None,
+    choices: Choices,
 ) -> Run | LayeredRun:
     """A run from networks with one hidden layer, trained elsewhere: a list, or a dict by epoch.
 
     An event is dated at the first checkpoint that shows it. Whatever happened and was undone
-    between two checkpoints is unknown. See `as_network` for the models and the two options.
+    between two checkpoints is unknown. See `as_network` for the models and the options.
     """
     networks = {
-        epoch: reading_in_doubles(model, activation, inputs).network
+        epoch: reading_in_doubles(model, choices).network
         for epoch, model in by_epoch(checkpoints).items()
     }
     return run_view(run_of_checkpoints(networks, as_target(target)))

@@ -1,6 +1,6 @@
 """Any library's arrays as doubles, with no number changed."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from math import prod
 from typing import Any
@@ -9,8 +9,13 @@ import numpy as np
 
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.layered import MAX_WEIGHTS
+from cubecut.proofs.checker.networks.rounding import FORMATS
 from cubecut.runtime.errors import BadInput, require_integer
 
+COMPUTED_WEIGHTS = (
+    "The model computes some weights from stored ones. Every statement is about the weights that "
+    "it gets, rounded as it rounds them."
+)
 _MOST_AXES = 64
 
 
@@ -36,6 +41,16 @@ def doubles(value: Any, name: str) -> Floats:
         return np.asarray(value).astype(float, casting="safe")
     except (TypeError, ValueError, RuntimeError, OSError):
         raise BadInput(f"{name} is not a regular array of real numbers") from None
+
+
+def number_format_of(arrays: Iterable[Any]) -> str | None:
+    """The narrowest floating-point format among them."""
+    names = {str(getattr(array, "dtype", "")).removeprefix("torch.") for array in arrays}
+    return narrowest(names)
+
+
+def narrowest(formats: Collection[str]) -> str | None:
+    return next((name for name in reversed(FORMATS) if name in formats), None)
 
 
 def flattened(outputs: Any) -> list[Any]:

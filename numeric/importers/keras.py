@@ -3,20 +3,27 @@
 Nothing in a description is built or run, so a file needs no Keras.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import reduce
 from math import prod
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from cubecut.exact.networks.activations import Floats, meaning_of
 from cubecut.exact.networks.layered import MAX_LAYERS
 from cubecut.exact.networks.reading import Reading
 from cubecut.numeric.importers import live
-from cubecut.numeric.importers.arrays import doubles, flattened, well_formed
-from cubecut.numeric.importers.graph import Graph, computed, deviation, naming
-from cubecut.runtime.errors import BadInput, brief, require_integer
+from cubecut.numeric.importers.arrays import doubles, flattened, narrowest, well_formed
+from cubecut.numeric.importers.graphs import blocks
+from cubecut.numeric.importers.graphs import tensors as t
+from cubecut.numeric.importers.graphs.graph import Graph, naming
+from cubecut.numeric.importers.graphs.tensors import computed
+from cubecut.runtime.errors import BadInput, brief, counted, require_integer
 
 Json = Mapping[str, Any]
 
@@ -24,11 +31,34 @@ _HOMES = ("keras", "tf_keras", "tensorflow")
 _MODELS = ("Sequential", "Functional", "Model")
 _PASSIVE = {"InputLayer", "Identity", "Flatten", "ActivityRegularization"}
 _PASSIVE |= {"Dropout", "AlphaDropout", "GaussianDropout", "GaussianNoise"}
-_ARITHMETIC = {"Add": "add", "Subtract": "sub", "Multiply": "mul", "TrueDivide": "div"}
-_ARITHMETIC |= {"Divide": "div"}
+_ARITHMETIC = {"Add": t.add, "Subtract": t.subtract, "Multiply": t.multiply}
+_ARITHMETIC |= dict.fromkeys(("TrueDivide", "Divide"), t.divide)
+_OPERATIONS_ALONE = (
+    "sigmoid",
+    "tanh",
+    "gelu",
+    "silu",
+    "swish",
+    "softplus",
+    "mish",
+    "selu",
+    "sign",
+    "square",
+    "linear",
+)
+_OPTIONS = re.compile(
+    r"name|trainable|dtype|autocast|units|activation|use_bias|axis|momentum|epsilon|center|scale"
+    r"|offset|rate|noise_shape|seed|stddev|data_format|alpha|negative_slope|max_value|threshold|l[12]"
+    r"|mean|variance|invert|sparse|ragged|optional|synchronized|fused|renorm\w*|batch_(input_)?shape"
+    r"|lora_\w+|quantization_config|\w+_(initializer|regularizer|constraint)"
+)
 _SLOPE = 0.2  # of the activation "leaky_relu", which takes no options
 _MOST_CALLS = 16 * MAX_LAYERS
-_PRECISIONS = {"float16": 2.0**-10, "bfloat16": 2.0**-7}
+_LEAST_DEVIATION = Fraction(1e-7)  # of the layer Normalization
+_NO_HOMES = (
+    "An .h5 file does not say where its layers' classes come from. They were taken to be Keras's "
+    "own."
+)
 
 
 class Nesting(NamedTuple):
@@ -55,7 +85,17 @@ def from_description(model: Described) -> Reading:
                 "load it, and pass the model itself"
             )
         walk = _Walk(model)
-        return walk.graph.finish(walk.model(model.description, (), walk.graph.inputs))
+        outputs = walk.model(model.description, (), t.inputs_of(walk.graph, (1, walk.graph.n)))
+        if names := _output_names(model.description):
+            walk.graph.notes.append(f"Its outputs were taken in the order {', '.join(names)}.")
+        reading = walk.graph.finish([t.output_of(output, 1) for output in outputs])
+        return replace(reading, number_format=narrowest(walk.formats))
+
+
+def _output_names(description: Json) -> list[str]:
+    """Keras sorts a dictionary of outputs by its keys."""
+    outputs = description["config"].get("output_layers")
+    return sorted(outputs) if isinstance(outputs, Mapping) else []
 
 
 def from_keras(model: Any) -> Reading:
@@ -64,6 +104,8 @@ def from_keras(model: Any) -> Reading:
 
     def forward(X: Floats) -> Floats:
         outputs = model(X.astype("float32").reshape(len(X), *shape), training=False)
+        if isinstance(outputs, Mapping):
+            outputs = dict(sorted(outputs.items()))
         return live.side_by_side(flattened(outputs))
 
     if not model.built:
@@ -73,8 +115,9 @@ def from_keras(model: Any) -> Reading:
         description = _description(model) if is_described else _as_chain(model)
         shape = _input_shape(description)
     reading = from_description(Described(description, weights))
-    precision = max(_PRECISIONS.get(part.compute_dtype, live.SINGLE) for part in model.layers)
-    live.require_same(reading, live.run(forward, reading.network.n), precision)
+    X, number_format = live.probes(reading), reading.number_format or "float32"
+    live.require_same(reading, X, live.run(forward, X), number_format)
+    reading = live.with_model(reading, forward, number_format)
     if type(model).__module__.startswith(_HOMES):
         return reading
     note = (
@@ -136,7 +179,7 @@ def _references(value: Any) -> Iterator[Sequence[Any]]:
     if isinstance(value, list | tuple) and value and isinstance(value[0], str):
         yield value
     else:
-        for inner in value.values() if isinstance(value, Mapping) else value:
+        for inner in map(value.get, sorted(value)) if isinstance(value, Mapping) else value:
             yield from _references(inner)
 
 
@@ -144,6 +187,7 @@ class _Walk:
     def __init__(self, model: Described) -> None:
         self.graph = Graph(prod(_input_shape(model.description)))
         self._weights, self._calls = model.weights, 0
+        self.formats: set[str] = set()
 
     def model(self, description: Json, path: tuple[Nesting, ...], x: Any) -> list[Any]:
         config, seen = description["config"], Counter[str]()
@@ -151,6 +195,8 @@ class _Walk:
         for entry in config["layers"]:
             step = Nesting(entry["config"]["name"], _kind(entry), seen[_kind(entry)])
             seen[step.kind] += 1
+            with naming(f"the model's {step.kind} ({step.name})"):
+                self._note_type(entry["config"].get("dtype"))
             if parts.setdefault(step.name, (entry, step))[0] is not entry:
                 raise BadInput(f"two layers are named {brief(step.name)}")
         if description["class_name"] == "Sequential":
@@ -188,6 +234,12 @@ class _Walk:
 
         return list(map(result, _references(config["output_layers"])))
 
+    def _note_type(self, policy: Any) -> None:
+        name = policy["config"].get("name") if isinstance(policy, Mapping) else policy
+        if name is not None and (own := str(name).removeprefix("mixed_")) not in live.PRECISIONS:
+            raise BadInput(f"its dtype is {brief(name)}, and only floats are read")
+        self.formats.update([own] if name else [])
+
     def _call(self, entry: Json, path: tuple[Nesting, ...], args: list[Any], options: Json) -> Any:
         self._calls = require_integer("the number of layers", self._calls + 1, 1, _MOST_CALLS)
         name, kind, _ = path[-1]
@@ -196,58 +248,94 @@ class _Walk:
                 raise BadInput(f"it is called with {brief(dict(options))}, which is not read")
             if kind in _MODELS:
                 return self.model(entry, path, *args)
-            return [self._layer(kind, entry["config"], args, lambda: self._weights(path))]
+            if "module" not in entry:
+                _require_built_in(kind, entry["config"])
+                self.graph.notes.append(_NO_HOMES)
+            weights = list(self._weights(path))
+            found = self._layer(kind, entry["config"], args, weights)
+            if weights:
+                raise BadInput(f"it has {counted(len(weights), 'array')} that it has no place for")
+            return [found]
 
-    def _layer(self, kind: str, config: Json, args: list[Any], weights: Callable[[], Any]) -> Any:
+    def _layer(self, kind: str, config: Json, args: list[Any], weights: list[Any]) -> Any:
+        """It takes those of the `weights` that it uses."""
+
         def arrays(*present: bool) -> list[Any]:
-            if len(found := list(weights())) != sum(present):
-                raise BadInput(f"it has {len(found)} arrays of weights, and not {sum(present)}")
-            return [doubles(found.pop(0), "a weight") if has else None for has in present]
+            if len(weights) != sum(present):
+                raise BadInput(f"it has {len(weights)} arrays of weights, and not {sum(present)}")
+            return [doubles(weights.pop(0), "a weight") if has else None for has in present]
 
-        graph, x = self.graph, args[0]
+        x = args[0]
         if config.get("axis", -1) not in (1, -1, [1], [-1], (1,), (-1,)):
             raise BadInput("it must act along the values of one row")
         if kind in _PASSIVE and config.get("data_format") != "channels_first":
             return x
         if kind == "Dense":
             kernel, bias = arrays(True, bool(config["use_bias"]))
-            return self._activation(graph.linear(computed(x), kernel.T, bias), config["activation"])
+            return self._activation(blocks.dense(computed(x), kernel.T, bias), config["activation"])
         if kind == "BatchNormalization":
             gain, bias, mean, variance = arrays(config["scale"], config["center"], True, True)
-            spread = deviation(variance, config["epsilon"])
-            return graph.normalise(computed(x), mean, spread, gain, bias)
+            return blocks.batch_norm(computed(x), mean, variance, config["epsilon"], gain, bias)
+        if kind == "Normalization" and not config.get("invert"):
+            given = [config.get("mean"), config.get("variance")]
+            mean, variance, *_count = (
+                arrays(True, True, True) if None in given else map(_singles, given)
+            )
+            spread = np.maximum(t.exactly(variance), np.array(_LEAST_DEVIATION**2))
+            return t.over_root(t.subtract(x, mean), spread)
         if kind == "Rescaling":
-            x = graph.scale(computed(x), doubles(config["scale"], "its scale"))
-            return graph.add(x, doubles(config["offset"], "its offset"))
+            gain, bias = (doubles(config[key], f"its {key}") for key in ("scale", "offset"))
+            return blocks.scaled(computed(x), gain, bias)
         if kind == "Concatenate":
-            return graph.join(list(map(computed, args)))
+            return t.rearranged(list(map(computed, args)), lambda *places: np.hstack(places))
         if kind in _ARITHMETIC:
             terms = [doubles(a, "it") if isinstance(a, int | float) else computed(a) for a in args]
-            return reduce(lambda a, b: graph.arithmetic(_ARITHMETIC[kind], a, b), terms)
+            return reduce(_ARITHMETIC[kind], terms)
         if kind in ("ReLU", "LeakyReLU", "LeakyRelu"):
             if config.get("max_value") is not None or config.get("threshold"):
                 raise BadInput("it is read only without max_value and threshold")
             slope = float(
                 config["negative_slope"] if "negative_slope" in config else config["alpha"]
             )
-            return graph.activation(computed(x), "leaky_relu" if slope else "relu", slope)
+            return t.activation(computed(x), "leaky_relu" if slope else "relu", slope)
         if kind == "Activation":
             return self._activation(x, config["activation"])
         is_activation = kind == "Softmax" or meaning_of("keras", kind.lower())
         if is_activation and config.get("alpha", 1) == 1:
             if config.get("approximate"):
-                return graph.activation(computed(x), "gelu_tanh")
+                return t.activation(computed(x), "gelu_tanh")
             return self._activation(x, kind.lower())
         raise BadInput("this layer is not read")
 
     def _activation(self, x: Any, name: Any) -> Any:
         if isinstance(name, Mapping) and isinstance(name.get("config"), Mapping):  # a layer
-            return self._layer(_kind(name), name["config"], [x], list)
-        if name in ("softmax", "log_softmax"):
-            return self.graph.choice(computed(x), name)
+            return self._layer(_kind(name), name["config"], [x], [])
+        if name == "softmax":
+            return t.softmax(computed(x), -1)
+        if name == "log_softmax":
+            return t.choice(computed(x), name, -1)
         if name == "leaky_relu":
-            return self.graph.activation(computed(x), name, _SLOPE)
+            return t.activation(computed(x), name, _SLOPE)
         if not (meaning := meaning_of("keras", name)):
             shown = name.get("config") if isinstance(name, Mapping) else name
             raise BadInput(f"the activation {brief(shown)} is not read")
-        return self.graph.activation(computed(x), meaning.activation)
+        return t.activation(computed(x), meaning.activation)
+
+
+def _singles(numbers: Any) -> Floats:
+    """Statistics that were given as numbers, which Keras holds in singles."""
+    if isinstance(numbers, Mapping):
+        numbers = numbers["config"]["value"]
+    return doubles(numbers, "its statistics").astype(np.float32).astype(float)
+
+
+def _require_built_in(kind: str, config: Json) -> None:
+    """For a class without a home: Keras must have a layer of that name, with such options."""
+    if kind.lower() in _OPERATIONS_ALONE:
+        raise BadInput(
+            "Keras has no layer of that name, so this is the model's own, which is not read"
+        )
+    for key in sorted(key for key in config if not _OPTIONS.fullmatch(key))[:1]:
+        raise BadInput(
+            f"Keras's layer of that name has no option {brief(key)}, so this is not read"
+        )

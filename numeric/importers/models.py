@@ -4,32 +4,43 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from cubecut.exact import LayeredNetwork
-from cubecut.exact.model.coding import Coding
-from cubecut.exact.networks.activations import ACTIVATIONS
 from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.stored import is_layered
-from cubecut.numeric.importers.documents import from_layers, from_w1
+from cubecut.numeric.importers.choices import Choices
 from cubecut.numeric.importers.keras import Described, from_description, from_keras
 from cubecut.numeric.importers.onnx import from_onnx
 from cubecut.numeric.importers.pytorch import from_module
 from cubecut.numeric.importers.scikit import from_estimator
-from cubecut.numeric.importers.weights import from_state_dict, from_weight_list
-from cubecut.runtime.errors import BadInput, brief, require_choice
+from cubecut.numeric.importers.weights.documents import from_layers, from_w1
+from cubecut.numeric.importers.weights.matrices import (
+    from_scratch,
+    from_weight_list,
+    is_from_scratch,
+)
+from cubecut.numeric.importers.weights.state_dicts import from_state_dict
+from cubecut.runtime.errors import BadInput, argument, brief
 
 
-def import_model(model: object, activation: str | None, inputs: str | None) -> Reading:
-    """`activation` and `inputs` fill in what the model does not record, and may not deny it."""
-    if activation is not None:
-        require_choice("the activation", activation, ACTIVATIONS)
-    if inputs is not None:
-        Coding.named(inputs)
-    reading = _read(model, activation)
+def import_model(model: object, choices: Choices) -> Reading:
+    """The `choices` fill in what the model does not record, and may not deny what it does."""
+    reading = _read(model, choices)
     network = reading.network
     recorded = [name for name in network.activations if name != "linear"] or network.activations
-    _require_agreement("activation", "/".join(recorded), activation)
-    _require_agreement("input coding", network.inputs, inputs)
-    return replace(reading, network=replace(network, inputs=network.inputs or inputs))
+    _require_agreement("activation", "/".join(recorded), choices.activation)
+    _require_agreement("input coding", network.inputs, choices.inputs)
+    slopes = {float(layer.slope) for layer in network.layers if layer.operation.has_slope}
+    if choices.slope is not None and not slopes:
+        raise BadInput(f"{argument('slope')} is for {argument('activation', 'leaky_relu')}")
+    for slope in slopes if choices.slope is not None else ():
+        if np.float32(slope) != np.float32(choices.slope):
+            raise BadInput(f"the network records its slope as {slope:g}, not {choices.slope:g}")
+    for option in ("layers", "layout", "epsilon"):
+        if getattr(choices, option) is not None and option not in reading.told:
+            raise BadInput(f"this model leaves no choice for {argument(option)}; drop it")
+    return replace(reading, network=replace(network, inputs=network.inputs or choices.inputs))
 
 
 def _require_agreement(what: str, recorded: str | None, given: str | None) -> None:
@@ -37,29 +48,31 @@ def _require_agreement(what: str, recorded: str | None, given: str | None) -> No
         raise BadInput(f"the network records its {what} as {brief(recorded)}, not {given!r}")
 
 
-def _read(model: Any, activation: str | None) -> Reading:
+def _read(model: Any, choices: Choices) -> Reading:
     if isinstance(model, Reading):
         return model
     if isinstance(model, LayeredNetwork):
         return Reading(model)
     if isinstance(model, Mapping):
+        if is_from_scratch(model):
+            return from_scratch(model, choices)
         if "W1" in model:
-            return from_w1(model, activation)
+            return from_w1(model, choices)
         if is_layered(model):
             return Reading(from_layers(model))
-        return from_state_dict(model, activation)
+        return from_state_dict(model, choices)
     if isinstance(model, Described):
         return from_description(model)
     if hasattr(model, "opset_import") and hasattr(model, "graph"):
-        return from_onnx(model)
+        return from_onnx(model, choices)
     if hasattr(model, "get_weights") and hasattr(model, "layers"):  # it may be a module too
         return from_keras(model)
     if hasattr(model, "state_dict") and hasattr(model, "named_modules"):
-        return from_module(model)
-    if hasattr(model, "coefs_"):
+        return from_module(model, choices)
+    if hasattr(model, "coefs_") or hasattr(model, "named_steps"):
         return from_estimator(model)
     if isinstance(model, Sequence) and not isinstance(model, str | bytes):
-        return from_weight_list(model, activation)
+        return from_weight_list(model, choices)
     raise BadInput(
         f"a {type(model).__name__} is no network: give a PyTorch module or state dict, a fitted "
         "MLPClassifier or MLPRegressor, a Keras or ONNX model, or a Network; for a file, see "

@@ -1,30 +1,39 @@
 """An ONNX model, node by node, and then held against ONNX's reference evaluator."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import cached_property
 from math import prod
 from typing import Any
 
 import numpy as np
 
-from cubecut.exact.networks.activations import Floats, meaning_of
+from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.layered import MAX_LAYERS, MAX_WEIGHTS
 from cubecut.exact.networks.reading import Reading
 from cubecut.numeric.importers import live
-from cubecut.numeric.importers.arrays import doubles, well_formed
-from cubecut.numeric.importers.graph import LAYOUT, Graph, Signal, computed, deviation, naming
+from cubecut.numeric.importers.arrays import COMPUTED_WEIGHTS, well_formed
+from cubecut.numeric.importers.choices import Choices, passed_over
+from cubecut.numeric.importers.graphs import tensors as t
+from cubecut.numeric.importers.graphs.graph import Graph, naming
+from cubecut.numeric.importers.graphs.signals import Ending
+from cubecut.numeric.importers.onnx_operations import FORMATS, WHOLE, applied
 from cubecut.numeric.importers.onnx_patterns import Patterns, attributes, operation
-from cubecut.runtime.errors import BadInput, brief, require_integer
+from cubecut.runtime.errors import BadInput, argument, brief, require_integer
 
-_ARITHMETIC = {"Add": "add", "Sum": "add", "Sub": "sub", "Mul": "mul", "Div": "div"}
-_CHOICES = {"Softmax": "softmax", "LogSoftmax": "log_softmax"}
-_RESHAPING = {"Identity", "Flatten", "Reshape", "Squeeze", "Unsqueeze"}
-_COPYING = _RESHAPING | {"Transpose", "Cast", "CastLike", "Concat", "Slice", "Gather", "Neg"}
-_ROUNDING = {*_ARITHMETIC, "Sqrt", "Reciprocal"}
-_FLOATS = {1: live.SINGLE, 11: live.SINGLE, 10: 2.0**-10, 16: 2.0**-7}
-"""By ONNX's numbers for them. Even a model in doubles has its options in singles."""
-_MOST_NODES, _MOST_VALUES, _ROWS = 64 * MAX_LAYERS, 1 << 26, 32
+_OF_ONE = ("Identity", "Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose", "Slice", "Split")
+_MOVED: dict[str, slice] = {
+    **dict.fromkeys((*_OF_ONE, "Expand", "Tile", "Gather", "GatherElements", "GatherND"), slice(1)),
+    "Concat": slice(None),
+    "Where": slice(1, 3),
+    "ScatterND": slice(0, 3, 2),
+}
+"""For each operation that only moves values, the operands that it moves."""
+_EXACT = {*_MOVED, "Constant", "ConstantOfShape", "Range", "Neg", "Trilu", "Not", "Equal", "Abs"}
+_EXACT |= {"Cast", "CastLike", "Greater", "Less", "GreaterOrEqual", "LessOrEqual", "And", "Or"}
+_ROUNDING = {"Add", "Sum", "Sub", "Mul", "Div", "Sqrt", "Reciprocal", "Pow", "Mod", "ReduceProd"}
+_ROUNDING |= {"MatMul", "Gemm", "Max", "Min", "Exp", "Sin", "Cos", "ReduceL2", "ReduceSum"}
+_MOST_NODES, _MOST_VALUES, _ROWS = 32 * MAX_LAYERS, 1 << 26, 2
 
 
 def stored_tensors(model: Any) -> Iterator[Any]:
@@ -38,33 +47,25 @@ def require_modest_model(model: Any) -> None:
     require_integer("the number of weights", total, 0, MAX_WEIGHTS)
 
 
-def from_onnx(model: Any) -> Reading:
+def from_onnx(model: Any, choices: Choices) -> Reading:
     require_modest_model(model)
     if any(tensor.data_location for tensor in stored_tensors(model)):
         raise BadInput("its weights lie in another file, and have not been loaded")
     with well_formed("the ONNX model"):
-        return _Reader(model).reading()
+        return _Reader(model, choices).reading()
 
 
 class _Reader:
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, choices: Choices) -> None:
         from onnx.numpy_helper import to_array
 
-        self.model, self.is_rounded, self.size = model, False, 0
-        self.values: dict[str, Any] = {t.name: to_array(t) for t in model.graph.initializer}
-        inputs = [entry for entry in model.graph.input if entry.name not in self.values]
-        if len(inputs) != 1:
-            raise BadInput(f"the model has {len(inputs)} inputs, where one row of numbers is read")
-        self.input, tensor = inputs[0], inputs[0].type.tensor_type
-        sizes = [dimension.dim_value for dimension in tensor.shape.dim]
-        if tensor.elem_type not in _FLOATS or not sizes or not all(sizes[1:] or sizes):
-            raise BadInput("its input must be floats, with a fixed number of them in each row")
-        # Many models are exported for one size of batch, or for a single row.
-        self.rows = (sizes[0] or _ROWS) if sizes[1:] else 1
-        self.shape = [self.rows, *sizes[1:]] if sizes[1:] else sizes
-        self.axes = (1, -1) if sizes[1:] else (0, -1)
-        self.graph = Graph(prod(sizes[1:] or sizes))
-        self._store(self.input.name, self.graph.inputs)
+        self.model, self.size = model, 0
+        self.values: dict[str, Any] = {
+            each.name: to_array(each) for each in model.graph.initializer
+        }
+        self._take_input(
+            [each for each in model.graph.input if each.name not in self.values], choices
+        )
         self.producers: dict[str, Any] = {}
         known = {"", *self.values}
         for node in model.graph.node:
@@ -72,7 +73,30 @@ class _Reader:
                 raise BadInput(f"{_label(node)} reads a value too early, or writes one again")
             known.update(node.output)
             self.producers |= dict.fromkeys(filter(None, node.output), node)
-            self._fold(node)
+            if self._reads_constants(node):
+                self._work_out(node)
+
+    def _take_input(self, inputs: list[Any], choices: Choices) -> None:
+        if len(inputs) != 1:
+            raise BadInput(f"the model has {len(inputs)} inputs, where one row of numbers is read")
+        self.input, tensor = inputs[0], inputs[0].type.tensor_type
+        sizes = [dimension.dim_value for dimension in tensor.shape.dim]
+        if tensor.elem_type not in (*FORMATS, *WHOLE) or not sizes or not all(sizes[1:] or sizes):
+            raise BadInput("its input must be floats or tokens, equally many in each row")
+        # Many models are exported for one size of batch, or for a single row.
+        self.has_fixed_rows = bool(sizes[0])
+        self.rows = (sizes[0] or _ROWS) if sizes[1:] else 1
+        self.shape = [self.rows, *sizes[1:]] if sizes[1:] else sizes
+        count = prod(sizes[1:] or sizes)
+        if tensor.elem_type in FORMATS:
+            self.graph = Graph(count)
+            self._store(self.input.name, t.inputs_of(self.graph, self.shape, self.rows))
+            return
+        tokens = choices.tokens
+        if tokens and len(tokens) != count:
+            raise BadInput(f"it takes {count} tokens, and {argument('domain')} has {len(tokens)}")
+        self.graph = Graph(sum(token.size for token in tokens) or count, tokens)
+        self._store(self.input.name, t.indices_of(self.graph, self.shape, self.rows))
 
     def reading(self) -> Reading:
         constants = {k: v for k, v in self.values.items() if isinstance(v, np.ndarray)}
@@ -81,29 +105,49 @@ class _Reader:
         outputs = list(dict.fromkeys(name for name, _, _ in found))
         fused = {key: match for key in self.producers if (match := patterns.activation(key))}
         for node in self._needed(outputs, fused):
-            name: str = node.output[0]
-            if name in self.values:
-                continue
-            with naming(_label(node)):
-                if name in fused:
-                    kind, x = fused[name]
-                    self._store(name, self.graph.activation(computed(self.values[x]), kind))
-                else:
-                    self._store(name, self._apply(node))
-        reading = self.graph.finish([self.values[name] for name in outputs])
+            if node.output[0] in fused:
+                kind, x = fused[node.output[0]]
+                self._store(node.output[0], t.activation(t.computed(self.values[x]), kind))
+            elif not any(name in self.values for name in node.output):
+                self._work_out(node)
+        reading = self.graph.finish([t.output_of(self.values[name], self.rows) for name in outputs])
+        X, number_format = live.probes(reading, self.graph.tokens), self._number_format
+        # Even a model in doubles has its options in singles.
+        checked_in = "float32" if number_format == "float64" else number_format
+        live.require_same(reading, X, live.run(self._forward(outputs), X), checked_in)
         network, ending = reading.network, reading.ending
-        theirs = live.run(self._forward(outputs), network.n)
-        live.require_same(reading, theirs, _FLOATS[self.input.type.tensor_type.elem_type])
         if any(is_choice for _, is_choice, _ in found):
             if len(outputs) > 1 or network.outputs < 2:
                 raise BadInput("its ArgMax must be over all its outputs, of which it needs two")
-            network, ending = replace(network, readout="class"), "argmax"
+            network = replace(network, readout="class")
+            ending = "argmax" if ending == "linear" else ending
         classes = next((labels for _, _, labels in found if labels), ())
         if classes and (len(classes) != max(network.outputs, 2) or len(outputs) > 1):
             raise BadInput(f"its labels, {brief(classes)}, do not fit its outputs")
-        note = "Some weights are computed from stored ones. Every statement is about them, rounded."
-        notes = (*reading.notes, *[note] * self.is_rounded)
-        return replace(reading, network=network, classes=classes, notes=notes, ending=ending)
+        reading = replace(reading, notes=reading.notes + passed_over(self._unused()))
+        return replace(
+            reading, network=network, classes=classes, ending=ending, number_format=number_format
+        )
+
+    @property
+    def _number_format(self) -> str:
+        kinds = [
+            self.input.type.tensor_type.elem_type,
+            *(each.data_type for each in self.model.graph.initializer),
+        ]
+        return next((FORMATS[kind] for kind in kinds if kind in FORMATS), "float32")
+
+    def _unused(self) -> list[str]:
+        ends = [output.name for output in self.model.graph.output]
+        read = {name for node in self._needed(ends, {}) for name in (*node.input, *node.output)}
+        constants = (
+            node.output[0] for node in self.model.graph.node if operation(node) == "Constant"
+        )
+        return [
+            name
+            for name in (*(each.name for each in self.model.graph.initializer), *constants)
+            if name not in read
+        ]
 
     def _needed(self, outputs: list[str], fused: Mapping[str, tuple[str, str]]) -> list[Any]:
         wanted, nodes = set(outputs), []
@@ -115,34 +159,72 @@ class _Reader:
 
     def _store(self, name: str, value: Any) -> None:
         """The evaluator will hold every value at once."""
-        self.size += self.rows * value.width if isinstance(value, Signal) else np.size(value)
+        self.size += prod(getattr(value, "shape", ()))
         require_integer("the number of values in one pass", self.size, 0, _MOST_VALUES)
         self.values[name] = value
 
-    def _fold(self, node: Any) -> None:
-        """Work out a node that reads constants alone."""
+    def _reads_constants(self, node: Any) -> bool:
+        are_stored = all(
+            isinstance(self.values.get(name), np.ndarray) for name in node.input if name
+        )
+        return are_stored and operation(node) in _EXACT | _ROUNDING
+
+    def _work_out(self, node: Any) -> None:
+        kind = operation(node)
+        args: list[Any] = [self.values[name] if name else None for name in node.input]
+        moved = range(len(args))[_MOVED.get(kind, slice(0))]
+        steers = [
+            each for place, each in enumerate(args) if place not in moved and each is not None
+        ]
+        with naming(_label(node)):
+            if self._reads_constants(node):
+                results = self._of_constants(node, args)
+            elif moved and all(isinstance(each, np.ndarray) for each in steers):
+                if attributes(node).get("reduction", b"none") != b"none":
+                    raise BadInput("it is read only without a reduction")
+
+                def layout(*places: Any) -> list[Any]:
+                    own = dict(zip(moved, places, strict=True))
+                    return self._evaluated(node, [own.get(i, each) for i, each in enumerate(args)])
+
+                is_passive = kind == "Identity" or isinstance(args[0], Ending)
+                results = args[:1] if is_passive else t.rearranged([args[i] for i in moved], layout)
+            else:
+                results = applied(kind, args, attributes(node), self._number_format)
+            if any(name and name in self._read_names for name in node.output[len(results) :]):
+                raise BadInput("only the first of its results is read")
+            for name, result in zip(node.output, results, strict=False):
+                self._store(name, result)
+
+    @cached_property
+    def _read_names(self) -> set[str]:
+        graph = self.model.graph
+        return {name for node in graph.node for name in node.input} | {
+            each.name for each in graph.output
+        }
+
+    def _of_constants(self, node: Any, args: list[Any]) -> list[Any]:
+        """As the model works it out."""
+        kind, results = operation(node), self._evaluated(node, args)
+        is_rounding_cast = kind.startswith("Cast") and not np.array_equal(results[0], args[0])
+        if results[0].dtype.kind not in "iub" and (kind in _ROUNDING or is_rounding_cast):
+            self.graph.notes.append(COMPUTED_WEIGHTS)
+        return results
+
+    def _evaluated(self, node: Any, args: list[Any]) -> list[Any]:
         from onnx.reference import ReferenceEvaluator
 
-        kind, given = operation(node), {name: self.values.get(name) for name in node.input if name}
-        arrays: list[Any] = [given[name] for name in node.input if name]
-        if kind not in _COPYING | _ROUNDING | {"Constant"} or len(node.output) != 1:
-            return
-        if not all(isinstance(array, np.ndarray) for array in arrays):
-            return
-        with naming(_label(node)):
-            most = sum(array.size for array in arrays)
-            if kind in _ROUNDING:
-                most = prod(np.broadcast_shapes(*(array.shape for array in arrays)))
-            elif kind == "Gather":
-                most = prod(array.size for array in arrays)
-            require_integer("the number of weights", most, 0, MAX_WEIGHTS)
-            with np.errstate(all="ignore"):
-                evaluator = ReferenceEvaluator(self._submodel([node], [], list(node.output)))
-                result = np.asarray(next(iter(evaluator.run(None, given))))
-            self._store(node.output[0], result)
-        if result.dtype.kind not in "iub":
-            is_cast = kind.startswith("Cast") and not np.array_equal(result, arrays[0])
-            self.is_rounded |= kind in _ROUNDING or is_cast
+        arrays = [each for each in args if each is not None]
+        require_integer(
+            "the number of values", _most_values(operation(node), arrays), 0, _MOST_VALUES
+        )
+        alone = type(node)()
+        alone.CopyFrom(node)
+        alone.input[:] = [name and f"operand {place}" for place, name in enumerate(node.input)]
+        given = {name: each for name, each in zip(alone.input, args, strict=True) if name}
+        with np.errstate(all="ignore"):
+            evaluator = ReferenceEvaluator(self._submodel([alone], [], list(node.output)))
+            return list(map(np.asarray, evaluator.run(None, given)))
 
     def _submodel(self, nodes: list[Any], tensors: Sequence[Any], outputs: list[str]) -> Any:
         from onnx import helper
@@ -151,7 +233,7 @@ class _Reader:
         graph = helper.make_graph(nodes, "part", [], ends, tensors)
         return helper.make_model(graph, opset_imports=self.model.opset_import)
 
-    def _forward(self, outputs: list[str]) -> Callable[[Floats], Floats]:
+    def _forward(self, outputs: list[str]) -> live.Forward:
         """Only nodes that have been read are run."""
         from onnx import helper
         from onnx.reference import ReferenceEvaluator
@@ -159,94 +241,42 @@ class _Reader:
 
         # Before version 14, the evaluator's own mixes the batch into the running statistics.
         norm: Any = type("BatchNormalization", (BatchNormalization_14,), {"op_domain": ""})
-        kind = helper.tensor_dtype_to_np_dtype(self.input.type.tensor_type.elem_type)
+        kind = self.input.type.tensor_type.elem_type
         part = self._submodel(self._needed(outputs, {}), self.model.graph.initializer, outputs)
 
         def forward(X: Floats) -> Floats:
             evaluator, results = ReferenceEvaluator(part, new_ops=[norm]), []
-            for first in range(0, len(X), self.rows):
-                batch = np.resize(X[first : first + self.rows], self.shape).astype(kind)
+            rows = self.rows if self.has_fixed_rows else len(X)
+            shape = self.shape if self.has_fixed_rows else [rows, *self.shape[1:]]
+            X = X if kind in FORMATS else live.as_indices(X, self.graph.tokens)
+            for first in range(0, len(X), rows):
+                batch = np.resize(X[first : first + rows], shape)
+                batch = batch.astype(helper.tensor_dtype_to_np_dtype(kind))
                 with np.errstate(all="ignore"):
                     found = evaluator.run(None, {self.input.name: batch})
-                results.append(np.hstack([np.reshape(y, (self.rows, -1)) for y in found]))
+                results.append(np.hstack([np.reshape(y, (rows, -1)) for y in found]))
             return np.vstack(results)[: len(X)].astype(float)
 
         return forward
 
-    def _apply(self, node: Any) -> Any:
-        graph, kind, options = self.graph, operation(node), attributes(node)
-        args = [self.values[name] if name else None for name in node.input]
 
-        def constant(place: int, default: Any = None) -> Any:
-            value = args[place] if place < len(args) else None
-            if value is not None and not isinstance(value, np.ndarray):
-                raise BadInput(f"its operand {place + 1} must be a stored array")
-            return default if value is None else doubles(value, f"its operand {place + 1}")
-
-        def require_along_row(axis: object) -> None:
-            if axis not in self.axes:
-                raise BadInput("it must act along the values of one row")
-
-        if any(node.output[1:]) and kind != "Dropout":
-            raise BadInput("an operation with several results is not read")
-        x = args[0] if args else None
-        is_sized = any(a is LAYOUT for a in args) and not any(isinstance(a, Signal) for a in args)
-        if kind == "Shape" or (is_sized and kind in _COPYING):
-            return LAYOUT
-        if kind in _RESHAPING or (kind == "Dropout" and not constant(2, 0)):
-            return x
-        if kind == "Cast" and options["to"] in (1, 11, self.input.type.tensor_type.elem_type):
-            return x
-        if kind in ("Gemm", "MatMul") and not options.get("transA"):
-            W = np.atleast_2d(constant(1) if options.get("transB") else constant(1).T)
-            x = graph.scale(graph.linear(computed(x), W), np.array(options.get("alpha", 1.0)))
-            if options.get("beta", 1) != 1 and constant(2) is not None:
-                raise BadInput("it is read only with beta = 1")
-            return graph.add(x, constant(2, np.zeros(1)))
-        if kind == "BatchNormalization" and not options.get("training_mode"):
-            gain, bias, mean, variance = map(constant, range(1, 5))
-            spread = deviation(variance, options.get("epsilon", 1e-5))
-            return graph.normalise(computed(x), mean, spread, gain, bias)
-        if kind == "Scaler":
-            x = graph.add(computed(x), -np.array(options["offset"]))
-            return graph.scale(x, np.array(options["scale"]))
-        if kind in _ARITHMETIC:
-            terms = [
-                constant(i) if isinstance(a, np.ndarray) else computed(a)
-                for i, a in enumerate(args)
-            ]
-            return reduce(lambda a, b: graph.arithmetic(_ARITHMETIC[kind], a, b), terms)
-        if kind == "Neg":
-            return graph.scale(computed(x), -np.ones(1))
-        if meaning := meaning_of("onnx", kind):
-            for key, default in meaning.options.items():
-                if abs(options.get(key, default) - default) > 1e-6:
-                    raise BadInput(f"it is read only with {key} = {default:g}")
-            return graph.activation(computed(x), meaning.activation)
-        if kind == "LeakyRelu":
-            slope = options.get("alpha", float(np.float32(0.01)))
-            return graph.activation(computed(x), "leaky_relu", slope)
-        if kind == "PRelu" and constant(1).size == 1:
-            return graph.activation(computed(x), "leaky_relu", constant(1).item())
-        if kind == "Gelu":
-            is_tanh = options.get("approximate") == b"tanh"
-            return graph.activation(computed(x), "gelu_tanh" if is_tanh else "gelu")
-        if kind == "Greater":
-            return graph.activation(graph.add(computed(x), -constant(1)), "step")
-        if kind in _CHOICES:
-            require_along_row(options.get("axis", -1))
-            return graph.choice(computed(x), _CHOICES[kind])
-        if kind == "Concat":
-            require_along_row(options["axis"])
-            return graph.join(list(map(computed, args)))
-        if kind == "Gather" and constant(1).size == 1:
-            require_along_row(options.get("axis", 0))
-            return graph.pick(computed(x), int(constant(1).item()))
-        if kind == "Slice" and len(args) > 3 and constant(1).size == 1:
-            start, stop, axis, step = (int(constant(i, np.ones(1)).item()) for i in range(1, 5))
-            require_along_row(axis)
-            return graph.pick(computed(x), slice(start, stop, step))
-        raise BadInput("this operation is not read")
+def _most_values(kind: str, arrays: list[Any]) -> int:
+    """That its result can have, known before it is worked out."""
+    if kind == "Expand":
+        return prod(np.broadcast_shapes(arrays[0].shape, tuple(arrays[1].tolist())))
+    if kind in ("ConstantOfShape", "Tile"):
+        copies = prod(max(abs(size), 1) for size in arrays[-1].tolist())
+        return int(copies * (arrays[0].size if kind == "Tile" else 1))
+    if kind == "Range":
+        start, end, step = (float(array.item()) for array in arrays)
+        return int(min(abs((end - start) / (step or 1e-300)), 2.0**62))
+    if kind in ("Gather", "GatherND"):
+        return int(arrays[0].size // max(min(arrays[0].shape, default=1), 1) * arrays[1].size)
+    if kind in ("MatMul", "Gemm"):
+        return int(arrays[0].size * arrays[1].size // max(min(arrays[0].shape, default=1), 1))
+    if kind in _MOVED.keys() - {"Where"} or kind.startswith(("Reduce", "Cast", "Trilu")):
+        return int(sum(array.size for array in arrays))
+    return prod(np.broadcast_shapes(*(array.shape for array in arrays)))
 
 
 def _label(node: Any) -> str:

@@ -78,7 +78,7 @@ class Patterns:
         if isinstance(pattern, float):
             constant = self._constants.get(value, np.empty(0))
             is_equal = constant.size == 1 and isclose(constant.item(), pattern, rel_tol=2.0**-24)
-            return [set()] * is_equal
+            return [set()] if is_equal else []
         kind, *parts = pattern
         if self._made_by(value) != kind or len(inputs := self._producers[value].input) != len(
             parts

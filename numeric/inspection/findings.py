@@ -7,13 +7,16 @@ from typing import Any
 from cubecut.exact import Bounds, Cuts, LayeredNetwork, NearestSolution, Plane
 from cubecut.exact.networks.targets import Point, Target
 from cubecut.exact.proving.circuits import Circuit, CircuitUnit
-from cubecut.exact.proving.prover import Proof
+from cubecut.exact.proving.prover import Proof, Prover
+from cubecut.exact.proving.readings import OtherReading
 from cubecut.exact.solving.minima import Minima
 from cubecut.numeric.inspection.hidden_space import ProbeDistances, Separability, UnitLines
 from cubecut.numeric.inspection.subject import Subject
 from cubecut.numeric.training.history import Readings
 from cubecut.proofs import Certificate
 
+NO_CUBE = "the points are not corners of a cube"
+NOT_TRIED = "it was not tried within the time limit"
 FEW_UNITS = 32
 """Up to so many, all are shown. Of more, those of the circuit are."""
 
@@ -118,6 +121,20 @@ class CertifiedNetwork:
 
 
 @dataclass(frozen=True)
+class LiveRun:
+    """The model itself on all `inputs`, and at how many it is right.
+
+    At `differences` of them it is right where its reading is wrong in exact arithmetic, or the
+    reverse. `first` is the first of those, as the network takes it.
+    """
+
+    inputs: int
+    correct: int
+    differences: int
+    first: Point | None
+
+
+@dataclass(frozen=True)
 class Obstacle:
     """`kind` is a stable keyword, and `text` a sentence."""
 
@@ -134,6 +151,11 @@ class Findings:
     units: tuple[HiddenUnit, ...]
     proof: Proof | None = None
     circuit: Circuit | None = None
+    prover: Prover | None = None
+    """With the claims so far, while the inspection lasts."""
+    live_run: LiveRun | None = None
+    opposing: tuple[OtherReading, ...] = ()
+    """Other plausible readings of the model, which get the opposite verdict."""
     hints: tuple[str, ...] = ()
     """Another reading of the network that would fit the target well, and far better."""
     earlier: Mapping[int, "Findings"] = field(default_factory=dict)
@@ -204,9 +226,22 @@ class Findings:
         """The bounds of `minimum`, where the circuit may give a better upper one."""
         if self.minimum is None:
             return None
-        uppers = [self.minimum.width.upper, None if self.circuit is None else len(self.circuit)]
+        uppers = [None if self.circuit is None else len(self.circuit)]
+        if not self.layers_without_biases:
+            uppers.append(self.minimum.width.upper)
         known = [upper for upper in uppers if upper is not None]
         return Bounds(self.minimum.width.lower, min(known, default=None))
+
+    @property
+    def layers_without_biases(self) -> list[int]:
+        """A minimum is for networks with biases, so this one's may be larger."""
+        if self.subject.own_run:
+            return []
+        return [number for number, layer in enumerate(self.network.layers, 1) if not layer.b.any()]
+
+    @property
+    def was_tried(self) -> bool:
+        return self.proof is None or self.proof.reason != NOT_TRIED
 
     @property
     def width(self) -> Bounds | None:

@@ -16,7 +16,7 @@ from cubecut.exact.networks.targets import Target
 from cubecut.exact.solving.best import has_cut_number
 from cubecut.exact.solving.minima import Minima
 from cubecut.exact.solving.solve import excess, solve_target
-from cubecut.numeric.inspection.findings import CertifiedNetwork, DoesNotApply, Findings
+from cubecut.numeric.inspection.findings import NO_CUBE, CertifiedNetwork, DoesNotApply, Findings
 from cubecut.numeric.inspection.subject import Subject
 from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
 from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline
@@ -59,8 +59,10 @@ def with_exact_answer(found: Findings, deadline: Deadline) -> Findings:
 
 
 def _why_unsolvable(target: Target, architecture: Architecture) -> str | None:
-    if not target.is_boolean:
-        return "the points are not corners of a cube"
+    if not target.is_on_corners:
+        return NO_CUBE
+    if not target.is_boolean or not (target.rows or target.domain.is_cube):
+        return "it is sought for targets that have a truth table of at most 20 inputs"
     return None if has_cut_number(target, architecture) else excess(target)
 
 
@@ -68,7 +70,7 @@ def _architecture_of(network: LayeredNetwork) -> Architecture:
     """Two classes, or a value, come down to a logit."""
     units = network.layers[0].operation.solved_as
     has_classes = network.readout == "class" and network.outputs > 2
-    if len(network.layers) != 2 or units is None or has_classes:
+    if not network.has_one_hidden_layer or units is None or has_classes:
         raise DoesNotApply("it is sought for one hidden layer of steps, ReLUs or sigmoids")
     return Architecture(units, network.has_shortcuts)
 

@@ -13,7 +13,14 @@ from cubecut.exact.model import cube
 from cubecut.exact.model.geometry import degrees_between
 from cubecut.exact.model.plane import padded
 from cubecut.exact.networks.steps import first_plane
-from cubecut.numeric.inspection.findings import FEW_UNITS, DoesNotApply, Findings, HiddenUnit
+from cubecut.numeric.inspection.findings import (
+    FEW_UNITS,
+    NO_CUBE,
+    DoesNotApply,
+    Findings,
+    HiddenUnit,
+)
+from cubecut.numeric.inspection.units import require_planes
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
 
@@ -21,10 +28,18 @@ _MOST_MAIN_INPUTS, _MAIN_SHARE = 12, 0.1
 _MOST_PLANES = 512
 
 
+def _require_corners(found: Findings) -> None:
+    if not found.target.is_on_corners:
+        raise DoesNotApply(NO_CUBE)
+    if any(each.kind == "token" for each in found.target.domain.variables):
+        raise DoesNotApply("on tokens, a unit is told by its response to each")
+    if found.network.hidden_layers:
+        require_planes(found.network)
+
+
 def with_shown_planes(found: Findings, deadline: Deadline) -> Findings:
     """Short planes, for the units that an answer shows."""
-    if not found.target.is_boolean:
-        raise DoesNotApply("the points are not corners of a cube")
+    _require_corners(found)
     shown = found.shown_units if len(found.shown_units) <= FEW_UNITS else ()
     return _described(found, [u for u in shown if u.layer == 1], deadline, in_full=False)
 
@@ -35,8 +50,7 @@ def with_all_planes(found: Findings, deadline: Deadline) -> Findings:
     A step is its split, however many inputs decide that. Other units are better told by their main
     inputs, so they get a long plane only if they are shown and have no short one.
     """
-    if not found.target.is_boolean:
-        raise DoesNotApply("the points are not corners of a cube")
+    _require_corners(found)
     first, shown = found.network.layers[0], set(found.shown_units)
     inputs_read = np.count_nonzero(first.weights, axis=1)
     wanted = []

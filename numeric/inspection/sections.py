@@ -11,13 +11,19 @@ from cubecut.numeric.inspection.diagnosis import with_obstacles
 from cubecut.numeric.inspection.findings import DoesNotApply, Findings
 from cubecut.numeric.inspection.hidden_space import distances_from, lines_of, separability_of
 from cubecut.numeric.inspection.subject import Subject
-from cubecut.numeric.inspection.verdict import verdict_on
+from cubecut.numeric.inspection.verdict import (
+    not_tried,
+    verdict_on,
+    with_circuit,
+    with_live_run,
+    with_other_readings,
+)
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
 
 _VERDICT_SHARE = 0.85
-_FIRST_TURN = 0.5
+_FIRST_TURN, _LEAST_SHARE, _ALWAYS_TRIED = 0.5, 0.1, 8
 _MOST_WEIGHTS_IN_LINES = 1 << 19
 
 
@@ -38,12 +44,11 @@ class Section:
 @one_thread()
 def inspect_subject(subject: Subject, deadline: Deadline) -> Findings:
     """Every command and function gets its inspection from here."""
-    found = _inspected(subject, _SECTIONS, deadline)
-    return replace(found, seconds_left=deadline.seconds_left)
+    found = _through(_SECTIONS, verdict_on(subject, deadline.share(_VERDICT_SHARE)), deadline)
+    return replace(_stored(found), seconds_left=deadline.seconds_left)
 
 
-def _inspected(subject: Subject, sections: Sequence[Section], deadline: Deadline) -> Findings:
-    found = verdict_on(subject, deadline.share(_VERDICT_SHARE))
+def _through(sections: Sequence[Section], found: Findings, deadline: Deadline) -> Findings:
     for section in sections:
         try:
             found = section.work(found, deadline.share(section.share))
@@ -54,33 +59,59 @@ def _inspected(subject: Subject, sections: Sequence[Section], deadline: Deadline
     return found
 
 
+def _stored(found: Findings) -> Findings:
+    """Without its prover and its live model, which are large and cannot be pickled."""
+    subject = found.subject
+    if subject.reading.run:
+        earlier = {epoch: replace(each, run=None) for epoch, each in subject.earlier.items()}
+        subject = replace(subject, reading=replace(subject.reading, run=None), earlier=earlier)
+    return replace(found, subject=subject, prover=None)
+
+
 def _with_earlier(found: Findings, deadline: Deadline) -> Findings:
-    """The later checkpoints go first. Hard ones get a second turn, with the time that is left."""
+    """Bisection finds a change of verdict. The others follow from the last back, then circuits."""
     subject, earlier = found.subject, dict[int, Findings]()
-    waiting = sorted(subject.earlier, reverse=True)
-    for share in (_FIRST_TURN, 1):
-        turn = deadline.share(share)
-        for position, epoch in enumerate(waiting):
-            if epoch in earlier and turn.is_over:
-                break
-            # Early checkpoints are refuted at once, so the late ones may have more than a share.
-            own_time = turn.share(2 / (len(waiting) - position))
-            each = _inspected(subject.with_reading(subject.earlier[epoch]), _BRIEF, own_time)
-            if each.proof is not None:
-                each = replace(each, proof=replace(each.proof, certificate=None))
-            if epoch not in earlier or _progress(each) >= _progress(earlier[epoch]):
-                earlier[epoch] = each
-        waiting = [epoch for epoch in waiting if _progress(earlier[epoch]) < 2]
-    return replace(found, earlier=dict(sorted(earlier.items())))
+    epochs = sorted(subject.earlier)
+
+    def decided(epoch: int, time: Deadline) -> Findings:
+        own = subject.with_reading(subject.earlier[epoch])
+        if deadline.is_over and subject.target.is_on_corners and len(earlier) >= _ALWAYS_TRIED:
+            earlier.setdefault(epoch, not_tried(own))
+        else:
+            earlier[epoch] = verdict_on(own, time, in_floats=False)
+        return earlier[epoch]
+
+    low, high = -1, len(epochs)
+    while found.proof and high - low > 1:
+        middle = (low + high) // 2
+        if decided(epochs[middle], deadline.share(_FIRST_TURN / 2)).proof:
+            high = middle
+        else:
+            low = middle
+    waiting = [epoch for epoch in reversed(epochs) if epoch not in earlier]
+    for position, epoch in enumerate(waiting):
+        # Early checkpoints are refuted at once, so the late ones may have more than a share.
+        decided(epoch, deadline.share(max(1 / (len(waiting) - position), _LEAST_SHARE)))
+    waiting = [epoch for epoch in reversed(epochs) if _is_open(earlier[epoch])]
+    for position, epoch in enumerate(waiting):
+        if not deadline.is_over:
+            decided(epoch, deadline.share(_FIRST_TURN * 2 / (len(waiting) - position + 1)))
+    right = [epoch for epoch in epochs if earlier[epoch].proof]
+    for position, epoch in enumerate(right):
+        if deadline.is_over:
+            break
+        share = max(2 / (len(right) - position + 1), _LEAST_SHARE)
+        earlier[epoch] = _through(_BRIEF, earlier[epoch], deadline.share(share))
+    return replace(found, earlier={epoch: _as_checkpoint(earlier[epoch]) for epoch in epochs})
 
 
-def _progress(found: Findings) -> int:
-    """0 if undecided, 1 if its circuit is unfinished, 2 if more time would not help."""
-    if found.proof is None or not found.network.is_provable:
-        return 2
-    if found.proof.verdict == "undecided":
-        return 0
-    return 1 if found.circuit is not None and not found.circuit.is_finished else 2
+def _is_open(found: Findings) -> bool:
+    return found.proof is not None and found.proof.verdict == "undecided"
+
+
+def _as_checkpoint(found: Findings) -> Findings:
+    proof = None if found.proof is None else replace(found.proof, certificate=None)
+    return replace(_stored(found), proof=proof)
 
 
 def _with_threshold_reading(found: Findings, deadline: Deadline) -> Findings:
@@ -89,15 +120,15 @@ def _with_threshold_reading(found: Findings, deadline: Deadline) -> Findings:
         raise DoesNotApply("only sigmoid and tanh units have a threshold reading")
     if found.network.has_only_steps:
         raise DoesNotApply("it has steps already")
-    reading = replace(subject.reading, network=steps, assumed={})
+    reading = replace(subject.reading, network=steps, assumed={}, rivals=(), run=None)
     as_steps = replace(subject.with_reading(reading), target=subject.compared)
-    return replace(found, as_steps=replace(_inspected(as_steps, _BRIEF, deadline), hints=()))
+    verdict = verdict_on(as_steps, deadline.share(_VERDICT_SHARE), in_floats=False)
+    return replace(found, as_steps=_stored(_through(_BRIEF, replace(verdict, hints=()), deadline)))
 
 
 def _with_lines(found: Findings, _: Deadline) -> Findings:
     network = found.network
-    if not network.hidden_layers:
-        raise DoesNotApply("it has no hidden layer")
+    units.require_planes(network)
     if not found.target.is_listable or network.layers[0].W.size > _MOST_WEIGHTS_IN_LINES:
         raise DoesNotApply("it has too many inputs; numeric.unit_lines gives them")
     return replace(found, lines=lines_of(network))
@@ -105,7 +136,7 @@ def _with_lines(found: Findings, _: Deadline) -> Findings:
 
 def _with_separability(found: Findings, deadline: Deadline) -> Findings:
     rows = found.subject.compared
-    if rows.is_boolean or len(rows.names) > 1 or not found.network.hidden_layers:
+    if rows.is_on_corners or len(rows.names) > 1 or not found.network.starts_with_planes:
         raise DoesNotApply("it is decided for a hidden layer, on points with one output")
     return replace(found, separability=separability_of(found.network, rows, deadline))
 
@@ -119,10 +150,13 @@ def _with_probe(found: Findings, _: Deadline) -> Findings:
     return replace(found, probe=distances_from(found.network, probe, X))
 
 
-_BRIEF = [Section("planes", 1, planes.with_shown_planes)]
+_BRIEF = [Section("circuit", 0.9, with_circuit), Section("planes", 1, planes.with_shown_planes)]
 """What a checkpoint and a threshold reading get, after their verdict."""
 
 _SECTIONS = [
+    Section("live_run", 0.5, with_live_run, "whether the model itself gives the same answers"),
+    Section("other_readings", 0.5, with_other_readings),
+    Section("circuit", 0.6, with_circuit),
     Section("planes", 0.5, planes.with_shown_planes),
     Section("checkpoints", 0.8, _with_earlier),
     Section("as_steps", 0.3, _with_threshold_reading),

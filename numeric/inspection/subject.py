@@ -44,7 +44,7 @@ class Subject:
 
     def __post_init__(self) -> None:
         if self.probe is not None and not (
-            self.network.hidden_layers and self.trained_on.is_listable
+            self.network.starts_with_planes and self.trained_on.is_listable
         ):
             raise BadInput(
                 f"{argument('probe')} needs a hidden layer, and rows to find its neighbours among"

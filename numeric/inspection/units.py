@@ -24,10 +24,16 @@ _ALWAYS_DONE, _WORK_PER_SECOND = 1 << 23, 1 << 20
 _MOST_ON_A_CUBE, _MOST_ON_POINTS = 1 << 29, 1 << 26
 
 
+def require_planes(network: LayeredNetwork) -> None:
+    if not network.hidden_layers:
+        raise DoesNotApply("it has no hidden layer")
+    if not network.starts_with_planes:
+        raise DoesNotApply("its first hidden units do not read the inputs directly")
+
+
 def _listed_rows(found: Findings) -> Target:
     rows = found.subject.compared
-    if not found.network.hidden_layers:
-        raise DoesNotApply("it has no hidden layer")
+    require_planes(found.network)
     if not rows.is_listable:
         raise DoesNotApply("the cube is too large to list")
     return rows
@@ -110,12 +116,16 @@ def with_ablations(found: Findings, deadline: Deadline) -> Findings:
     except GaveUp as reason:
         raise DoesNotApply(str(reason)) from None
     network, units = found.network, {}
+    if any(layer.products is not None for layer in network.layers):
+        raise DoesNotApply("it is not worked out through products")
     layers = [(X, X), *network.sums(X)]
     is_quick = network.has_one_hidden_layer and network.outputs <= 2
     for place, unit in enumerate(found.units):
         if deadline.is_over and not is_quick:
             break
-        outputs = _outputs_without(network, layers, unit.layer, unit.unit - 1)
+        outputs = _outputs_without(
+            network, layers, network.hidden_numbers[unit.layer - 1], unit.unit - 1
+        )
         is_right = readouts.are_right(outputs, network.readout, wanted).all(axis=1)
         units[place] = replace(unit, correct_without=int(is_right.sum()))
     return found.with_units(units)
@@ -151,6 +161,8 @@ def with_cuts(found: Findings, deadline: Deadline) -> Findings:
     _require_codes_decide(found)
     if function is None:
         raise DoesNotApply("they are counted for one output on a cube")
+    if found.target.stated and not function.edges_required:
+        raise DoesNotApply("the domain has no edges whose ends differ in target")
     return replace(found, cuts=cuts_of(first_planes(found.network), function, deadline))
 
 

@@ -1,10 +1,11 @@
-"""The first section: how a network scores, whether it is right on every input, and its circuit."""
+"""The first section: how a network scores, and whether it is right on every input."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from cubecut.exact import LayeredNetwork
+from cubecut.exact.model.cube import Flags
 from cubecut.exact.networks import readouts
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.alignment import rows_shared
@@ -13,37 +14,97 @@ from cubecut.exact.networks.steps import step_answers
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.circuits import find_circuit
 from cubecut.exact.proving.prover import Proof, Prover
+from cubecut.exact.proving.readings import opposing_readings, verdict_of
 from cubecut.exact.proving.scores import affordable_corners, first_sample, tally
-from cubecut.numeric.inspection.findings import Findings, HiddenUnit, Score, Scores
+from cubecut.numeric.inspection.findings import (
+    NO_CUBE,
+    NOT_TRIED,
+    DoesNotApply,
+    Findings,
+    HiddenUnit,
+    LiveRun,
+    Score,
+    Scores,
+)
 from cubecut.numeric.inspection.hints import better_readings
 from cubecut.numeric.inspection.subject import Subject
 from cubecut.runtime.deadline import Deadline
 
 _MOST_WORK_COUNTED, _VALUES_AT_ONCE = 1 << 34, 1 << 17
-_NO_CUBE = "the points are not corners of a cube"
+_MOST_WORK_RUN, _VALUES_RUN_AT_ONCE = 1 << 38, 1 << 22
 
 
-def verdict_on(subject: Subject, deadline: Deadline) -> Findings:
-    if not subject.target.is_boolean:
-        *outputs, total = row_scores(subject.network, subject.target)
-        found = _findings(subject, "rows", outputs, total)
-        found = replace(found, absent=dict.fromkeys(["proof", "circuit"], _NO_CUBE))
-        return _with_hints(found, *subject.target.arrays())
+def verdict_on(subject: Subject, deadline: Deadline, *, in_floats: bool = True) -> Findings:
     network, target = subject.network, subject.target
-    prover, sample = Prover(network, target, deadline), first_sample(network, target)
-    proof, circuit = prover.decide(sample), None
-    absent = {"circuit": "it is sought only in a network that is proved right"}
-    if proof:
-        circuit, absent = find_circuit(prover, sample, proof.margin), {}
-        proof = prover.attested(proof)
+    if not target.is_on_corners:
+        *outputs, total = row_scores(network, target)
+        found = _findings(subject, "rows", outputs, total)
+        return _with_hints(replace(found, absent={"proof": NO_CUBE}), *target.arrays())
+    prover, proof = verdict_of(subject.reading, target, deadline, in_floats=in_floats)
     basis, (*outputs, total) = _counted(prover, proof)
-    found = _findings(subject, basis, outputs, total)
-    found = replace(found, proof=proof, circuit=circuit, absent=absent)
-    if circuit is not None:
-        kept = circuit.places
-        marked = (replace(u, in_circuit=(u.layer, u.unit) in kept) for u in found.units)
-        found = found.with_units(dict(enumerate(marked)))
+    found = replace(_findings(subject, basis, outputs, total), proof=proof, prover=prover)
+    if total.is_perfect or not in_floats:
+        return found
+    sample = first_sample(network, target)
     return _with_hints(found, network.coding.rows(sample), target.at(sample))
+
+
+def not_tried(subject: Subject) -> Findings:
+    """For a checkpoint that the time limit has left out."""
+    none = Score(subject.target.name, 0, 0)
+    scores = Scores("sampled", (none,), none, none, None, None, None)
+    return Findings(subject, scores, (), Proof("undecided", reason=NOT_TRIED))
+
+
+def with_live_run(found: Findings, deadline: Deadline) -> Findings:
+    """The model's own answers, on every input."""
+    run, network, target = found.subject.reading.run, found.network, found.target
+    if run is None:
+        raise DoesNotApply("it was not handed over as a live model")
+    work = target.row_count * network.size if target.is_listable else np.inf
+    if work > _MOST_WORK_RUN:
+        raise DoesNotApply("its inputs are too many to run the model on all")
+    X, wanted = target.in_coding(network.inputs).arrays()
+    step = max(_VALUES_RUN_AT_ONCE // sum(network.widths), 16)
+    parts = (slice(first, first + step) for first in range(0, len(X), step))
+    is_right, differs = np.ones(len(X), bool), np.zeros(len(X), bool)
+    for part in deadline.polling(parts):
+        rows, own = X[part], wanted[part]
+        is_right[part] = readouts.are_right(run(rows), network.readout, own).all(axis=1)
+        differs[part] = is_right[part] != _exactly_right(found, rows, own, deadline)
+    first = next((target.point(row) for row in X[differs][:1]), None)
+    return replace(found, live_run=LiveRun(len(X), int(is_right.sum()), int(differs.sum()), first))
+
+
+def _exactly_right(found: Findings, X: Floats, wanted: Signs, deadline: Deadline) -> Flags:
+    network, prover = found.network, found.prover
+    if found.proof:
+        return np.ones(len(X), bool)
+    if prover is None or not network.is_provable:
+        return np.asarray(readouts.are_right(network(X), network.readout, wanted).all(axis=1))
+    prover.deadline = deadline
+    corners = np.where(X > 0, np.int8(1), np.int8(-1))
+    return np.asarray(~prover.judge.at(corners).fails.any(axis=1))
+
+
+def with_other_readings(found: Findings, deadline: Deadline) -> Findings:
+    if found.proof is None or found.subject.is_trained_here:
+        return found
+    opposing = opposing_readings(found.subject.reading, found.target, found.proof, deadline)
+    return replace(found, opposing=opposing)
+
+
+def with_circuit(found: Findings, deadline: Deadline) -> Findings:
+    prover, proof = found.prover, found.proof
+    if proof is None:
+        raise DoesNotApply(NO_CUBE)
+    if not (prover and proof):
+        raise DoesNotApply("it is sought only in a network that is proved right")
+    prover.deadline = deadline
+    circuit = find_circuit(prover, first_sample(found.network, found.target), proof.margin)
+    found, kept = replace(found, proof=prover.attested(proof), circuit=circuit), circuit.places
+    marked = (replace(u, in_circuit=(u.layer, u.unit) in kept) for u in found.units)
+    return found.with_units(dict(enumerate(marked)))
 
 
 def _counted(prover: Prover, proof: Proof) -> tuple[str, list[Score]]:
@@ -53,7 +114,7 @@ def _counted(prover: Prover, proof: Proof) -> tuple[str, list[Score]]:
     if proof:
         counts = [*map(target.inputs_with_target, range(len(names) - 1))]
         counts.append(target.inputs_with_target(None))
-        is_listed = target.domain.is_listable and counts[-1] <= affordable
+        is_listed = target.is_listable and counts[-1] <= affordable
         return "listed" if is_listed else "proved", list(map(Score, names, counts, counts))
     found = tally(prover, affordable)
     scores = list(map(Score, names, found.right.tolist(), found.asked.tolist()))
@@ -64,7 +125,7 @@ def _findings(subject: Subject, basis: str, outputs: list[Score], total: Score) 
     network = subject.network
     trained = network.heads(slice(subject.kept_heads, None)) if subject.kept_heads else network
     on_rows, on_test = (
-        row_scores(trained, rows, are_corners=subject.target.is_boolean)[-1] if rows else None
+        row_scores(trained, rows, are_corners=subject.target.is_on_corners)[-1] if rows else None
         for rows in (subject.rows, subject.test)
     )
     compared = _on_compared(subject, total, is_sampled=basis == "sampled")

@@ -12,9 +12,9 @@ from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.alignment import joined, ordered_like
 from cubecut.exact.networks.layer import MAX_WEIGHT
 from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.costs import SECOND, Effort
 from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.suspects import Wrong
+from cubecut.exact.proving.search.costs import SECOND, Budget
+from cubecut.exact.proving.search.suspects import Wrong
 from cubecut.numeric.runs.curves import Curves
 from cubecut.numeric.training.engine import Block, blocks, is_landmark, is_snapshot, marks_of
 from cubecut.numeric.training.history import (
@@ -264,7 +264,7 @@ class TrainingRun(Tabular):
             return False
         try:
             prover = Prover(self.layout.network(state), target, NEVER)
-            prover.require_plausible(None, Effort(_WORK_FOR_A_PROOF))
+            prover.require_plausible(None, Budget(_WORK_FOR_A_PROOF))
         except (Wrong, GaveUp):
             return False
         return True

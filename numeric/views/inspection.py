@@ -102,7 +102,7 @@ class Audit(FindingsView, ABC):
         return details.about_the_proof(self._found)
 
     def table(self) -> Table:
-        return replace(self._account.units, title="\n".join(self.finding))
+        return replace(self._account.units, title="\n".join([*self.notes, *self.finding]))
 
     def verdict_json(self) -> dict[str, Any]:
         return verdict_json(self._found)

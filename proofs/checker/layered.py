@@ -19,13 +19,15 @@ from cubecut.proofs.checker.fields import (
     record,
     tag,
 )
+from cubecut.proofs.checker.networks.domain import Domain
 from cubecut.proofs.checker.networks.judge import Judge
 from cubecut.proofs.checker.networks.network import Network
 from cubecut.proofs.checker.networks.rounding import FORMATS, rounding_in
-from cubecut.proofs.checker.networks.target import Target
+from cubecut.proofs.checker.networks.target import MAX_INPUTS, read_target
 
 _MOST_NAMED, _EXACTLY = 24, " in exact arithmetic"
 _LAST_FUNCTIONS = ("sigmoid", "tanh", "softmax")
+_KEYS_OF_TARGETS = ("support", "outputs", "listed", "steps")
 
 
 class LayeredFindings:
@@ -33,13 +35,18 @@ class LayeredFindings:
 
     def __init__(self, document: Json, heartbeat: Callable[[], None]) -> None:
         keys = ["format", "version", "target", "network", "claims"]
-        record(document, "the certificate", keys, ["credit", "notes"])
+        record(document, "the certificate", keys, ["credit", "notes", "domain"])
         if not all(isinstance(note, str) for note in array(document.get("notes", []), "notes")):
             raise MalformedCertificate("each of the notes must be text")
         self.heartbeat, self.version = heartbeat, document["version"]
-        self.target = Target.read(document["target"])
-        self.network = Network.read(document["network"], self.target.n, heartbeat)
-        self.judge = Judge(self.network, self.target, heartbeat)
+        stated = record(document["target"], "the target", ["n"], _KEYS_OF_TARGETS)
+        self.n = integer(stated["n"], "n", 1, MAX_INPUTS)
+        self.domain = Domain.cube(self.n, heartbeat)
+        if "domain" in document:
+            self.domain = Domain.read(document["domain"], self.n, heartbeat)
+        self.target = read_target(stated, self.domain)
+        self.network = Network.read(document["network"], self.n, heartbeat)
+        self.judge = Judge(self.network, self.target, self.domain)
         self.margin: Fraction | None = None
         """Of the latest claim that it, or a part of it, is right."""
         self.margin_of_all: Fraction | None = None
@@ -58,13 +65,13 @@ class LayeredFindings:
             names = ", ".join(f"{layer}.{unit}" for layer, unit in units[:_MOST_NAMED])
             if len(units) > _MOST_NAMED:
                 names += ", .."
-            judge = Judge(self.network.only(units), self.target, self.heartbeat)
+            judge = Judge(self.network.only(units), self.target, self.domain)
             scope = f"with every hidden unit set to 0 but {len(units)} (layer.unit: {names}), "
         self.margin = branching.right(judge, claim["evidence"])
         if "units" not in claim:
             self.margin_of_all = self.margin
         margin = f", by a margin of at least {rounded_down(self.margin)}" if self.margin else ""
-        self.facts.append(f"{scope}it is right {self.target.everywhere}{_EXACTLY}{margin}")
+        self.facts.append(f"{scope}it is right {self._everywhere}{_EXACTLY}{margin}")
 
     def _unit(self, entry: object) -> tuple[int, int]:
         layer, unit = integers(entry, "a unit", 2)
@@ -80,7 +87,7 @@ class LayeredFindings:
         last = tag(claim, "the claim", "then", _LAST_FUNCTIONS) if "then" in claim else None
         rounding = rounding_in(self.network, name, last is not None, self.heartbeat)
         if claim["evidence"] != {"kind": "margin"}:
-            judge = Judge(self.network, self.target, self.heartbeat, rounding.noise)
+            judge = Judge(self.network, self.target, self.domain, rounding.noise)
             branching.right(judge, claim["evidence"])
         elif self.margin_of_all is None or rounding.drift is None:
             raise Rejected("no earlier claim gives a margin that holds against rounding")
@@ -88,27 +95,36 @@ class LayeredFindings:
             raise Rejected(f"rounding in {name} may outweigh the margin")
         through = f", through a last {last}" if last else ""
         self.facts.append(
-            f"run in {name}, with its sums in any order{through}, it is right "
-            + self.target.everywhere
+            f"run in {name}, with its sums in any order{through}, it is right " + self._everywhere
         )
 
     def _wrong(self, claim: Json) -> None:
         """Version 2 gives the input as -1/+1. Later ones give it as the network takes it."""
         record(claim, "the claim", ["claim", "input"], ["precision"])
         branching.read_precision(claim)
-        x = integers(claim["input"], "the input", self.target.n)
+        x = integers(claim["input"], "the input", self.n)
         takes_bits = self.network.inputs == "01"
         false = 0 if takes_bits and self.version > LAYERED else -1
         if not set(x) <= {false, 1}:
             raise MalformedCertificate(f"the input must hold {false} and 1 alone")
         names = ("0", "1") if takes_bits else ("-1", "+1")
         place = "(" + ",".join(names[value == 1] for value in x) + ")"
-        if not self.judge.at(np.where(np.array([x]) == 1, 1, -1)).fails.any():
+        corner = np.where(np.array([x]) == 1, 1, -1)
+        if not self.domain.contains(corner).all():
+            raise Rejected(f"{place} is not in the domain")
+        if not self.judge.at(corner).fails.any():
             raise Rejected(f"it is not shown to be wrong at {place}")
         self.facts.append(f"it is wrong at the input {place}{_EXACTLY}")
 
+    @property
+    def _everywhere(self) -> str:
+        if not self.target.is_complete:
+            return "wherever a target is specified"
+        return f"on all 2^{self.n} inputs" if self.domain.is_cube else "on the whole domain"
+
     def __str__(self) -> str:
-        return f"For {self.target}, and {self.network}: {'; '.join(self.facts)}."
+        domain = f", {self.domain}" if self.domain.phrases else ""
+        return f"For {self.target}{domain}, and {self.network}: {'; '.join(self.facts)}."
 
 
 def rounded_down(number: Fraction) -> str:

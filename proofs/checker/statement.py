@@ -73,13 +73,19 @@ class Function:
 
     def __str__(self) -> str:
         if not self.sides:
-            return f"{self.n}-bit parity"
+            return f"{self.n}-bit parity ({self._parity_text})"
         text = f"the {self.n}-input function {self._table_text(self.ones)}"
         if self.specified_count < 1 << self.n:
             return f"{text}, specified at the corners {self._table_text(self.ones | self.zeros)}"
         if self.required_count == self.edge_count:
-            text += " (a parity of all its inputs)"
+            text += f" (a parity: {self._parity_text})"
         return text
+
+    @property
+    def _parity_text(self) -> str:
+        """There are two parities, so a sentence says which."""
+        is_one_at_none = self.ones & 1 if self.sides else self.n % 2
+        return f"1 where an {'even' if is_one_at_none else 'odd'} number of its inputs are true"
 
     def _table_text(self, corners: int) -> str:
         text = f"0x{corners:0{_hex_digits(self.n)}x}"

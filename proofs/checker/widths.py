@@ -22,9 +22,10 @@ from cubecut.proofs.checker.fields import (
 )
 from cubecut.proofs.checker.lower_bounds import MAX_NESTING, range_text, read_bound, too_few
 from cubecut.proofs.checker.networks.architecture import Architecture
+from cubecut.proofs.checker.networks.domain import Domain
 from cubecut.proofs.checker.networks.judge import Judge
 from cubecut.proofs.checker.networks.network import Network
-from cubecut.proofs.checker.networks.target import Target
+from cubecut.proofs.checker.networks.target import Tables
 from cubecut.proofs.checker.statement import Function, Problem, Restriction
 
 MAX_SUPPORT, MAX_ANSWERS = 16, 4096
@@ -44,7 +45,7 @@ class WidthFindings:
         keys = ["format", "version", "target", "architecture", "claims"]
         record(document, "the certificate", keys, ["credit"])
         self.heartbeat = heartbeat
-        self.target = Target.read(document["target"])
+        self.target = Tables.read(document["target"])
         within_limit(len(self.target.support), MAX_SUPPORT, "the size of the support")
         self.architecture = Architecture.read(document["architecture"])
         self.lower = 0
@@ -73,14 +74,14 @@ class WidthFindings:
             [layer.activation for layer in hidden] != [self.architecture.activation]
             or (0 in last.weights and not self.architecture.shortcuts)
             or network.readout != "logit"
-            or any(layer.norm for layer in network.layers)
+            or any(layer.norm or layer.is_auxiliary for layer in network.layers)
         ):
             raise Rejected(f"the network is not {self.architecture}, read as logits")
         if network.widths[1] > k:
             raise Rejected(f"the network has {network.widths[1]} hidden units, not {k}")
-        target = Target(n, list(range(n)), self.target.outputs)
+        target = Tables(n, list(range(n)), self.target.outputs)
         listed = {"kind": "branching", "trees": [[branching.LIST]]}
-        branching.right(Judge(network, target, self.heartbeat), listed)
+        branching.right(Judge(network, target, Domain.cube(n, self.heartbeat)), listed)
 
     def _too_few(self, outputs: list[Function], k: int, evidence: Any, depth: int = 0) -> None:
         """Verify that no network with k hidden units gives all these outputs."""

@@ -41,7 +41,7 @@ def test_a_wrong_reading_is_refuted_and_a_better_one_is_named(cubecut):
     assert outcome.status == 1
     assert "sigmoid activation (--activation)" in outcome.words
     assert "fits better with relu units (--activation relu)" in outcome.words
-    assert "is wrong at the corner" in cubecut("check", "proof.json").words
+    assert "is wrong at the input" in cubecut("check", "proof.json").words
     assert "give --n 40" in cubecut("inspect", GROKKED, "P123").err
 
 

@@ -3,6 +3,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from layered_support import (
+    lower_bound,
     own_answers,
     random_network,
     spoiled,
@@ -16,19 +17,20 @@ from cubecut import proofs
 from cubecut.exact import Layer, LayeredNetwork
 from cubecut.exact.networks.domains import Cube
 from cubecut.exact.notation.targets import target_of
-from cubecut.exact.proving import branching
 from cubecut.exact.proving.circuits import find_circuit
 from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.relaxation import Relaxer
-from cubecut.exact.proving.scores import tally
+from cubecut.exact.proving.scores import first_sample, tally
+from cubecut.exact.proving.search import branching, forest, squares
+from cubecut.exact.proving.search.relaxation import Relaxer
 from cubecut.runtime.deadline import Deadline
 
 
 @pytest.fixture(params=["listing", "bounding"])
 def method(request, monkeypatch):
     if request.param == "bounding":
-        for name in ("_FEW_FREE", "_MOST_LISTED"):
-            monkeypatch.setattr(branching, name, 0)
+        monkeypatch.setattr(branching, "_LISTED_FOR_BOUNDS", 0)
+        for module in (branching, forest):
+            monkeypatch.setattr(module, "_BEFORE_LISTING", 1e9)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -36,13 +38,13 @@ def test_verdicts_scores_and_circuits_agree_with_brute_force(seed, method):
     network = random_network(seed, 4)
     answers, least = own_answers(network), min(true_margin(network, x) for x in corners(4))
     prover = Prover(network, target_from(answers), Deadline(20))
-    counts, proof = tally(prover), prover.decide()
+    counts, proof = tally(prover, 256), prover.decide()
     if least < Fraction(1, 2**200) and {"sigmoid", "tanh"} & set(network.activations):
         assert proof.verdict != "refuted"  # an enclosure cannot settle a tie
         return
     assert proof.verdict == "proved" and proof.margin <= least + Fraction(1, 2**250)
     assert counts.right.tolist() == counts.asked.tolist()
-    circuit = find_circuit(prover, counts.sample, proof.margin)
+    circuit = find_circuit(prover, first_sample(network, prover.target), proof.margin)
     units = {(unit.layer, unit.unit) for unit in circuit.units}
     assert [true_answers(network, x, units) for x in corners(4)] == answers
     assert proofs.check(prover.attested(proof).certificate)
@@ -51,7 +53,7 @@ def test_verdicts_scores_and_circuits_agree_with_brute_force(seed, method):
     prover = Prover(network, target_from(spoiled(answers, corner, network.readout)), Deadline(20))
     refutation = prover.decide()
     assert (refutation.verdict, refutation.counterexample) == ("refuted", corners(4)[corner])
-    assert tally(prover).right[-1] == 15
+    assert tally(prover, 256).right[-1] == 15
     assert proofs.check(refutation.certificate)
 
 
@@ -86,11 +88,11 @@ def test_the_checker_gets_as_much_from_squares_as_doubles_expect(seed):
     W1, b1, w2 = random.normal(size=(200, 12)), random.normal(size=200), random.normal(size=200)
     network = chain(["relu", "leaky_relu"][seed % 2], W1, b1, w2, 1000.0)
     relaxer, face = Relaxer(network, Cube(12)), np.array([1, -1] + [0] * 10, np.int8)
-    found = relaxer.squared(face, np.ones(1), 0)
-    judge = Prover(network, target_of("0b11", 1).with_inputs(12), Deadline(20))._judge(None, 1)
-    margin = judge.margin(face.tolist(), found.hints, judge.conditions)
+    found = squares.bound_on(relaxer, face, np.ones((1, 1, 1)), 0, None)
+    judge = Prover(network, target_of("0b11", 1).with_inputs(12), Deadline(20)).judge
+    margin = lower_bound(judge.network, face, [1], found.leaf, 30)
     assert float(margin) == pytest.approx(found.bound, abs=0.01)
-    chords = relaxer.linear(face, np.ones((1, 1)), np.zeros(1)).bound
+    (chords,) = relaxer.estimates(face[None], np.ones((1, 1, 1)), np.zeros((1, 1))).bounds
     assert chords < margin <= network(Cube(12).corners(face)).min()
 
 
@@ -101,7 +103,7 @@ def test_the_stored_weights_decide_where_doubles_round():
     network = LayeredNetwork((hidden, last), 1, "pm1", "logit")
     assert not network([[1]]).any()
     prover = Prover(network, target_of("0b11"), Deadline(20))
-    assert prover.decide() and tally(prover).right[-1] == 2
+    assert prover.decide() and tally(prover, 256).right[-1] == 2
     assert Prover(network, target_of("0b00"), Deadline(20)).decide().verdict == "refuted"
 
 

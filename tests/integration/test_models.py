@@ -99,7 +99,7 @@ def test_an_exact_network_runs_in_pytorch(target):
 def test_scikit_learn_says_how_to_read_its_outputs():
     def read(kind, y):
         model = kind(hidden_layer_sizes=(4, 3), max_iter=20, random_state=0).fit(frame, y)
-        found = reading_of(model, None, None)
+        found = reading_of(model)
         assert found.input_names == ("c", "a", "b")
         return found.network.readout, found.classes, found.network(X), model.predict(frame)
 

@@ -86,7 +86,7 @@ def test_an_export_for_one_row_keeps_its_weights(shape):
 def test_classifiers_from_scikit_learn(labels):
     fitted = make_pipeline(StandardScaler(), MLPClassifier((4, 3), max_iter=20, random_state=0))
     model = skl2onnx.to_onnx(fitted.fit(X, np.resize(labels, len(X))), X)
-    found = reading_of(model, None, None)
+    found = reading_of(model)
     theirs = np.array([[row[label] for label in labels] for row in run(model, X)[1]])
     assert found.classes == tuple(labels)
     assert np.allclose(ended(found.network), theirs[:, -found.network.outputs :], atol=1e-5)

@@ -173,7 +173,7 @@ def test_a_replaced_forward():
 def test_a_hook_that_only_watches_sees_real_tensors():
     model, seen = nn.Sequential(mlp()), []
     model[0].register_forward_hook(lambda part, args, y: seen.append(type(y)))
-    assert "hooks" in reading_of(model, None, None).notes[0]
+    assert "hooks" in reading_of(model).notes[0]
     assert seen == [torch.Tensor]
 
 
@@ -200,7 +200,7 @@ def test_the_module_is_left_as_it_was():
         [p.training for p in model.modules()],
         [p.data_ptr() for p in model.buffers()],
     )
-    notes = " ".join(reading_of(model, None, None).notes)
+    notes = " ".join(reading_of(model).notes)
     assert "evaluation mode" in notes and "rounded weights" in notes
     torch.testing.assert_close(model.state_dict(), before[0], rtol=0, atol=0)
     assert (set(vars(inner)), set(vars(model)), inner.log) == (*before[1:], [])

@@ -9,7 +9,8 @@ from support import planes
 from cubecut import exact, numeric
 from cubecut.numeric import Network
 from cubecut.numeric.api.networks import reading_of
-from cubecut.numeric.importers.graph import Graph
+from cubecut.numeric.importers.choices import Choices
+from cubecut.numeric.importers.graphs.graph import Graph
 from cubecut.numeric.training.layout import in_w1_form
 from cubecut.runtime import BadInput
 
@@ -82,13 +83,13 @@ def weights_of(network):
 def test_square_layers_go_by_their_names_and_a_note_says_so(names):
     state = state_of(**dict.fromkeys(names, (2, 2)))
     for keys in (sorted(state), sorted(state, reverse=True)):
-        found = reading_of({key: state[key] for key in keys}, "relu", None)
+        found = reading_of({key: state[key] for key in keys}, Choices(activation="relu"))
         assert weights_of(found.network) == [matrix.tolist() for matrix in state.values()]
         assert ", then ".join(names) in found.notes[0]
 
 
 def test_shapes_that_fit_one_way_need_no_names_and_no_note():
-    found = reading_of(state_of(a=(1, 4096), b=(4096, 64)), None, None)
+    found = reading_of(state_of(a=(1, 4096), b=(4096, 64)))
     assert (str(found.network), found.assumed_activation) == ("64-4096-1 sigmoid", True)
     assert (found.notes, found.network.readout) == ((), None)
 
@@ -105,7 +106,7 @@ def test_two_heads_are_not_the_logits_of_one_classifier():
 def test_batch_normalisation_is_folded_aloud():
     statistics = {"weight": C, "bias": B, "running_mean": -C, "running_var": B**2}
     state = {"0.weight": W, **{f"1.{k}": v for k, v in statistics.items()}, "3.weight": V}
-    found = reading_of(state | {"1.num_batches_tracked": 7}, "relu", None)
+    found = reading_of(state | {"1.num_batches_tracked": 7}, Choices(activation="relu"))
     hidden = np.maximum((X @ W.T + C) / np.sqrt(B**2 + 1e-5) * C + B, 0)
     assert np.allclose(found.network(X), hidden @ V.T)
     assert "eps = 1e-05" in found.notes[1] and "rounded weights" in found.notes[2]
@@ -113,7 +114,7 @@ def test_batch_normalisation_is_folded_aloud():
 
 def test_what_a_source_records_is_not_overruled():
     checkpoint = {"activation": "ReLU", "model": {"0.weight": W, "2.weight": V}}
-    assert not reading_of(checkpoint, None, None).assumed_activation
+    assert not reading_of(checkpoint).assumed_activation
     with pytest.raises(BadInput, match="records its activation as 'relu'"):
         numeric.as_layered(checkpoint, activation="tanh")
 
@@ -121,7 +122,7 @@ def test_what_a_source_records_is_not_overruled():
 def test_the_slope_of_a_leaky_relu_is_stated_or_noted():
     fields = {"W1": [[1]], "b1": [0], "w2": [1], "b2": 0, "activation": "leaky_relu"}
     assert numeric.as_layered(fields | {"slope": 0.25})([-1]) == -0.25
-    assert "slope" in reading_of(fields, None, None).notes[0]
+    assert "slope" in reading_of(fields).notes[0]
     with pytest.raises(BadInput, match="the slope must be a finite number"):
         numeric.as_layered(fields | {"slope": 1e300})
 

@@ -1,4 +1,4 @@
-"""No change to a certificate of version 2 makes the checker accept something false."""
+"""No change to a certificate about a network makes the checker accept something false."""
 
 import copy
 import json
@@ -11,7 +11,9 @@ import mpmath
 import numpy as np
 import pytest
 from layered_support import (
+    lower_bound,
     own_answers,
+    random_hints,
     random_network,
     spoiled,
     target_from,
@@ -23,9 +25,8 @@ from support import FROZEN, corners
 from cubecut import proofs
 from cubecut.exact import Layer, LayeredNetwork
 from cubecut.exact.proving.statements import layered_certificate, network_json
-from cubecut.proofs.checker.networks.activations import sigmoid_between
-from cubecut.proofs.checker.networks.faces import FaceRanges, Hints
-from cubecut.proofs.checker.networks.network import Network, rescaled
+from cubecut.proofs.checker.arithmetic.series import sigmoid_between
+from cubecut.proofs.checker.networks.network import Network
 
 
 def accepts(document):
@@ -101,18 +102,12 @@ def test_frozen_certificates_open_and_no_alteration_proves_a_falsehood(path):
     assert all(map(is_true, passed))
 
 
-def random_hints(free, width, chance):
-    row = [chance.randint(-3, 3) for _ in range(free + 1)]
-    touches = [chance.choice([0, 1, chance.randint(-600, 600)]) for _ in range(width)]
-    return Hints(chance.randrange(9), [row] * chance.randrange(2), touches)
-
-
 def random_tree(free, width, chance):
     if free and chance.random() < 0.8:
         j = chance.choice(free)
         rest = [other for other in free if other != j]
         return [j, *random_tree(rest, width, chance), *random_tree(rest, width, chance)]
-    return [chance.choice([0, -1, random_hints(len(free), width, chance)._asdict()])]
+    return [chance.choice([0, -1, random_hints(len(free), width, chance)])]
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -185,15 +180,14 @@ def test_a_bound_is_below_every_corner_of_its_face(seed):
     slope = chance.choice([-1.5, 0.25, 3.5])
     network = replace(network, layers=tuple(replace(each, slope=slope) for each in network.layers))
     units = {unit for unit in network.hidden_units if seed % 2 or chance.random() < 0.5}
-    stated = Network.read(network_json(network), 4).only(units)
-    layers = rescaled(stated, chance.choice([1, 4, 40]))
+    stated = Network.read(network_json(network), 4, lambda: None).only(units)
+    bits = chance.choice([3, 6, 22, 40])
     face = [chance.choice([-1, 0, 0, 1]) for _ in range(4)]
     weights = [chance.randint(-2, 2) for _ in range(network.outputs)]
     inside = [x for x in corners(4) if all(a in (0, b) for a, b in zip(face, x, strict=True))]
     least = min(np.dot(weights, true_outputs(network, x, units)) for x in inside)
     for hints in (None, *(random_hints(face.count(0), stated.widths[1], chance) for _ in range(3))):
-        bound = FaceRanges(layers, face, lambda: None).least(weights, hints)
-        assert Fraction(bound, layers[-1].scale) <= least + Fraction(1, 2**250)
+        assert lower_bound(stated, face, weights, hints, bits) <= least + Fraction(1, 2**250)
 
 
 @pytest.mark.parametrize("bits", [1, 2, 8, 48, 256])

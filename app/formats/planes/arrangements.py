@@ -115,6 +115,8 @@ def _plane_set(
         label, rows = str(rows[0][0]), tuple(row[1:] for row in rows)
     with at_line(block.entries[0].line):
         if rows:
+            if block.columns:
+                block.columns.require_filled(len(rows[0]))
             if block.columns and not block.header and bias != "none":
                 block.columns.require_bias(len(rows[0]))
             bias = _bias_under(block.header, len(rows[0]), bias)

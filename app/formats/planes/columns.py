@@ -29,6 +29,13 @@ class Columns:
         counts = any(firsts == list(range(start, start + len(rows))) for start in (0, 1))
         return self.has_index or (counts and bool(_BIAS.fullmatch(self.names[-1])))
 
+    def require_filled(self, width: int) -> None:
+        if width < len(self.names):
+            raise BadInput(
+                f"it has {width} numbers, and the header on line {self.line} names "
+                f"{len(self.names)} columns"
+            )
+
     def require_bias(self, width: int) -> None:
         stems = {name.rstrip("_0123456789") for name in self.names}
         are_weights = len(stems) == 1 or "".join(self.names) in "xyzuvw"

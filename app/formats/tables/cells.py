@@ -14,7 +14,7 @@ _NAMES_TOO = [("off", "on"), ("low", "high"), ("f", "t"), ("n", "y"), ("l", "h")
 _PAIRS = [("false", "true"), ("no", "yes"), ("\N{UP TACK}", "\N{DOWN TACK}"), *_NAMES_TOO]
 _WORDS = {word: float(value) for pair in _PAIRS for value, word in enumerate(pair)}
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?")
-_BROKEN_NUMBER = re.compile(r"[-+(]*[0-9.,]+[-)%]*|#?n/?a|nan|-?inf|null|none|#.*[!?]")
+_BROKEN_NUMBER = re.compile(r"[-+(]*[0-9.,]+[-)%]*|#?n/?a|nan|-?inf|null|none|#.*[!?]|\?")
 _BITS = re.compile("[-01x*]+")
 
 

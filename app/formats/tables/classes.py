@@ -20,7 +20,9 @@ class Targets:
 
     of_cell: dict[str, int | None]
     meaning: str | None
-    positive: str | None = None
+    positive: str | None
+    labels: tuple[str | None, str | None]
+    """The texts for 0 and for 1, where each has one."""
 
 
 def several_classes(sheet: Sheet, column: SheetColumn) -> list[str]:
@@ -57,12 +59,14 @@ def targets_of(sheet: Sheet, column: SheetColumn, positive: str | int | None) ->
             f"{argument('positive')}, or another column with {argument('output')}"
         )
         raise sheet.error(column, rarest, why)
-    zero = "the rest" if len(kinds) != 2 else texts[kinds[kinds[0] == one]]
+    others = [kind for kind in kinds if kind != one]
+    zero = texts[others[0]] if len(kinds) == 2 else "the rest"
     meaning = None if is_plain and one == 1 else f"{texts[one]} as 1, {zero} as 0"
     return Targets(
         {cell: int(classes[cell] == one) if cell in classes else None for cell in column.distinct},
         meaning,
         texts.get(one) if meaning or len(kinds) > 2 else None,
+        (texts[others[0]] if len(others) == 1 else None, texts.get(one)),
     )
 
 

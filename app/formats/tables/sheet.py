@@ -5,16 +5,16 @@ import io
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from cubecut.formats.tables import cells
 from cubecut.formats.tables.drawing import undrawn
-from cubecut.runtime.errors import BadInput, brief
+from cubecut.runtime.errors import BadInput, brief, listed
 
 _COMMENT = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$|##+$)")  # the others are a spreadsheet's errors
 _GROUP_NAME = re.compile("(in|out)puts?", re.IGNORECASE)
-_SAMPLE_LINES = 200
+_SAMPLE_LINES, _MOST_NAMED = 200, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +40,30 @@ class Sheet:
     columns: list[SheetColumn]
     lines: Sequence[int]
     outputs: int | None = None
-    noun: str = "line"
+    notes: tuple[str, ...] = ()
+    """Sentences on what is not in its columns."""
 
     def place(self, row: int) -> str:
-        return f"{self.noun} {self.lines[row]}"
+        return f"line {self.lines[row]}"
+
+    def without(self, rows: set[int], why: str) -> "Sheet":
+        kept = [row for row in range(len(self.lines)) if row not in rows]
+        if not kept:
+            raise BadInput(f"every row is left out, {why}")
+        columns = [replace(each, cells=[each.cells[row] for row in kept]) for each in self.columns]
+        note = f"Left out, {why}: {_lines([self.lines[row] for row in sorted(rows)])}."
+        return Sheet(columns, [self.lines[row] for row in kept], self.outputs, (*self.notes, note))
 
     def error(self, column: SheetColumn, cell: str, why: str) -> BadInput:
         place = self.place(column.cells.index(cell))
         return BadInput(
             f"{place}, column {brief(column.name or column.number)}: {brief(cell)} {why}"
         )
+
+
+def _lines(numbers: list[int]) -> str:
+    more = [f"{len(numbers) - _MOST_NAMED} more"] if len(numbers) > _MOST_NAMED else []
+    return f"{'lines' if numbers[1:] else 'line'} {listed([*numbers[:_MOST_NAMED], *more])}"
 
 
 @dataclass(frozen=True)
@@ -115,7 +129,15 @@ def read_sheet(text: str) -> Sheet:
     drawing = undrawn(text)
     delimiter = "\t" if drawing.outputs else _delimiter(drawing.text)
     text = _with_quoted_names(drawing.text) if delimiter == " " else drawing.text
-    header, rows = _header_and_rows(_split(text, delimiter))
+    every = _split(text, delimiter)
+    header, rows, header_cells = _header_and_rows(every)
+    read = {row.line for row in rows}
+    remarks = [
+        r.line for r in every if not (r.line in read or r.is_comment or r.cells == header_cells)
+    ]
+    notes = (
+        (f"Passed over, as neither the header nor a row: {_lines(remarks)}.",) if remarks else ()
+    )
     header, rows = _fitted(header, rows)
     width = _length(header or rows[0].cells)
     for row in rows:
@@ -127,7 +149,7 @@ def read_sheet(text: str) -> Sheet:
     )
     used = [(name, column) for name, column in named if name or any(column)]
     columns = [SheetColumn(number, *pair) for number, pair in enumerate(used, 1)]
-    return Sheet(columns, [row.line for row in rows], drawing.outputs)
+    return Sheet(columns, [row.line for row in rows], drawing.outputs, notes)
 
 
 def _with_quoted_names(text: str) -> str:
@@ -189,7 +211,8 @@ def _delimiter(text: str) -> str:
     return max(";\t,| ", key=fit)
 
 
-def _header_and_rows(rows: list[_Row]) -> tuple[list[str], list[_Row]]:
+def _header_and_rows(rows: list[_Row]) -> tuple[list[str], list[_Row], list[str]]:
+    """The names, the rows of data, and the header as it is written."""
     context = _Context.of(rows)
     data = (i for i, row in enumerate(rows) if row.is_data(context) and (i or not row.is_numbering))
     first = next(data, None)
@@ -208,7 +231,7 @@ def _header_and_rows(rows: list[_Row]) -> tuple[list[str], list[_Row]]:
 
     candidates = list(filter(can_head, reversed(above)))
     if not candidates:  # at most a title
-        return [], rows
+        return [], rows, []
     # A title or "Inputs, Outputs" may come before the header, and a row of units after it.
     header = max(
         candidates,
@@ -219,17 +242,29 @@ def _header_and_rows(rows: list[_Row]) -> tuple[list[str], list[_Row]]:
         ),
     )
     rows = [row for row in rows if row.cells != header.cells]
+    names = header.cells
     if header.is_numbering:
-        return [f"x{int(cell) + 1}" if cell.isdecimal() else cell for cell in header.cells], rows
-    return header.cells, rows
+        names = [f"x{int(cell) + 1}" if cell.isdecimal() else cell for cell in names]
+    return names, rows, header.cells
 
 
 def _is_like(row: _Row, data: list[_Row]) -> bool:
-    """It has a number in the place where the data has it, or nothing but the data's letters."""
-    if row.is_comment or len(row.cells) != len(data[0].cells) or row.has_known_names:
+    """A row with a flaw is no header: it has a ?, a number, or the data's own words or letters."""
+    if row.is_comment or len(row.cells) != len(data[0].cells):
         return False
     if len(row.filled) < 2 or row.is_numbering:
         return False
+    others = [other for other in data if other.cells != row.cells]  # a header may be repeated
+    has_class = any(
+        len(row.cells[end]) > 1 and any(other.cells[end] == row.cells[end] for other in others)
+        for end in (0, -1)
+    )
+    if has_class or "?" in row.cells:
+        return True
+    if row.has_known_names:
+        return False
+    if _has_digit([cell for cell in row.filled if cells.number(cell) is not None]):
+        return True
     same = [
         cell
         for i, cell in enumerate(row.cells)

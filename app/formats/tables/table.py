@@ -30,7 +30,7 @@ _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 
 def read_table(sheet: Sheet, name: str, selection: Selection) -> Target:
     sheet, strings = with_single_bits(sheet, selection)
-    roles = roles_of(sheet, selection)
+    sheet, roles = _without_gaps(sheet, roles_of(sheet, selection), selection.missing)
     X = _numbers(sheet, roles.inputs)
     may_split = selection.takes_all and selection.positive is None and len(roles.targets) == 1
     classes = several_classes(sheet, roles.targets[0]) if may_split else []
@@ -46,8 +46,31 @@ def read_table(sheet: Sheet, name: str, selection: Selection) -> Target:
         meanings.append(f"{column} ({targets.meaning})" if targets.meaning else str(column))
     if classes:
         meanings = [f"{roles.targets[0]} (classes in the order {', '.join(classes)})"]
-    reading = _reading(roles, meanings, strings)
+    reading = " ".join([_reading(roles, meanings, strings), *sheet.notes])
     return stacked(tables, label if classes else None).read_as(reading)
+
+
+def _without_gaps(sheet: Sheet, roles: Roles, missing: str | None) -> tuple[Sheet, Roles]:
+    """Rows with ? as an input are left out, or stand for both values."""
+    gappy = [column for column in roles.inputs if "?" in column.distinct]
+    if not gappy:
+        return sheet, roles
+    if missing is None:
+        why = (
+            f"is a missing value; leave such rows out with {argument('missing', 'skip')}, or let "
+            f"them stand for both values with {argument('missing', 'either')}"
+        )
+        raise sheet.error(min(gappy, key=lambda column: column.cells.index("?")), "?", why)
+    if missing == "skip":
+        rows = {row for column in gappy for row, cell in enumerate(column.cells) if cell == "?"}
+        filled = sheet.without(rows, "for a missing input")
+    else:
+        either = {c: replace(c, cells=["-" if x == "?" else x for x in c.cells]) for c in gappy}
+        filled = replace(sheet, columns=[either.get(column, column) for column in sheet.columns])
+    new = dict(zip(sheet.columns, filled.columns, strict=True))
+    groups = (roles.inputs, roles.targets, roles.outputs, roles.labels)
+    inputs, targets, outputs, labels = ([new[column] for column in group] for group in groups)
+    return filled, Roles(inputs, targets, outputs, labels, roles.doubt)
 
 
 def _table(
@@ -69,7 +92,9 @@ def _table(
             f"{error}, with the inputs {named(roles.inputs)}; if the target is not {column}, "
             f"name it with {argument('output')}, or the inputs with {argument('columns')}"
         ) from None
-    return replace(data, columns=(replace(data.columns[0], positive=targets.positive),))
+    return replace(
+        data, columns=(replace(data.columns[0], positive=targets.positive, labels=targets.labels),)
+    )
 
 
 def _reading(roles: Roles, targets: list[str], strings: list[SheetColumn]) -> str:

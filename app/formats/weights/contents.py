@@ -3,7 +3,6 @@
 import importlib
 import zipfile
 from dataclasses import dataclass
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -18,6 +17,8 @@ class Contents:
     model: Any
     notes: tuple[str, ...] = ()
     is_json: bool = False
+    number_format: str | None = None
+    """Where the arrays no longer show it."""
 
 
 def library(name: str, advice: str = "cubecut's extra 'models'") -> ModuleType:
@@ -25,11 +26,6 @@ def library(name: str, advice: str = "cubecut's extra 'models'") -> ModuleType:
         return importlib.import_module(name)
     except ImportError:
         raise BadInput(f"reading this needs {advice}") from None
-
-
-def read_bytes(file: Path) -> bytes:
-    require_integer("its size in bytes", file.stat().st_size, 1, MAX_BYTES)
-    return file.read_bytes()
 
 
 def require_modest_archive(archive: zipfile.ZipFile) -> None:

@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from cubecut.formats.weights.contents import Contents
 from cubecut.formats.weights.keras import read_keras
@@ -12,8 +13,9 @@ from cubecut.formats.weights.onnx import read_onnx
 from cubecut.formats.weights.printed import is_printed, read_printed
 from cubecut.formats.weights.tensors import read_npz, read_safetensors, read_torch
 from cubecut.runtime.errors import BadInput
-from cubecut.runtime.files import read_text
+from cubecut.runtime.files import read_text, suffix_of
 
+Choice = TypeVar("Choice")
 READERS: dict[str, Callable[[Path], Contents]] = {
     ".npz": read_npz,
     **dict.fromkeys((".pt", ".pth", ".ckpt", ".bin"), read_torch),
@@ -21,21 +23,46 @@ READERS: dict[str, Callable[[Path], Contents]] = {
     ".onnx": read_onnx,
     **dict.fromkeys((".keras", ".h5", ".hdf5"), read_keras),
 }
-_PICKLES = (".pkl", ".pickle", ".joblib")
+_PICKLED = "a pickle, which is not opened; load it yourself and call numeric.inspect"
+_EXPORTED = (
+    "a torch.export archive, which is not opened; load it with torch.export.load, and convert it "
+    "with torch.onnx.export"
+)
+_SCRIPTED = (
+    "a TorchScript archive, which is not opened; load it with torch.jit.load, and save its "
+    "state_dict()"
+)
+REFUSED = {
+    **dict.fromkeys((".pkl", ".pickle", ".joblib"), _PICKLED),
+    ".pt2": _EXPORTED,
+    ".tflite": "a TensorFlow Lite model, which is not read; convert it to ONNX with tf2onnx",
+    ".nnet": "an NNet file, which is not read; convert it to ONNX with NNet's nnet2onnx",
+    ".vnnlib": "a VNN-LIB property, which is not read; give its network's .onnx file, with a "
+    "TARGET, and with a domain for conditions on the inputs",
+}
+_REFUSED_MEMBERS = {"archive_format": _EXPORTED, "constants.pkl": _SCRIPTED}
 _MEMBERS = {"data.pkl": read_torch, "config.json": read_keras, ".npy": read_npz}
+_PACKABLE = (read_onnx, read_safetensors, read_keras)
 
 
 def binary_reader(file: Path) -> Callable[[Path], Contents] | None:
-    if reader := READERS.get(file.suffix.lower()):
-        return reader
+    suffix, members = suffix_of(file), list[str]()
     if file.is_file():  # a pipe can be read only once
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
-            for ending, reader in _MEMBERS.items():
-                if any(name.endswith(ending) for name in archive.namelist()):
-                    return reader
-    if file.suffix.lower() in _PICKLES:
-        raise BadInput("this kind of file is not opened; load it yourself and call numeric.inspect")
-    return None
+            members = archive.namelist()
+
+    def by_members(choices: dict[str, Choice]) -> Choice | None:
+        fitting = (ending for ending in choices if any(m.endswith(ending) for m in members))
+        return choices.get(next(fitting, ""))
+
+    if refusal := by_members(_REFUSED_MEMBERS):
+        raise BadInput(f"it is {refusal}")
+    reader = READERS.get(suffix) or (None if suffix == ".pt2" else by_members(_MEMBERS))
+    if reader is None and suffix in REFUSED:
+        raise BadInput(f"it is {REFUSED[suffix]}")
+    if reader and file.suffix.lower() == ".gz" and reader not in _PACKABLE:
+        raise BadInput(f"a packed {suffix} file is not read; unpack it")
+    return reader
 
 
 def read_written(file: Path) -> Contents:

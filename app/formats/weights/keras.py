@@ -10,10 +10,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cubecut.formats.weights.contents import Contents, library, read_bytes, require_modest_archive
+from cubecut.formats.weights.contents import Contents, library, require_modest_archive
 from cubecut.numeric.importers.arrays import first_line, well_formed
 from cubecut.numeric.importers.keras import Described, Nesting
 from cubecut.runtime.errors import BadInput, brief
+from cubecut.runtime.files import read_bytes
 
 _ORDER = ("kernel", "bias", "gamma", "beta", "moving_mean", "moving_variance")
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from cubecut.formats.weights.contents import Contents, library, read_bytes
+from cubecut.formats.weights.contents import Contents, library
 from cubecut.numeric.importers.arrays import first_line
 from cubecut.numeric.importers.onnx import require_modest_model, stored_tensors
 from cubecut.runtime.errors import BadInput, require_integer
-from cubecut.runtime.files import MAX_BYTES, reading
+from cubecut.runtime.files import MAX_BYTES, read_bytes, reading
 
 
 def read_onnx(file: Path) -> Contents:

@@ -1,5 +1,6 @@
 """Named arrays, as NumPy, PyTorch and safetensors save them."""
 
+import json
 import warnings
 import zipfile
 import zlib
@@ -11,10 +12,15 @@ from typing import Any
 import numpy as np
 
 from cubecut.exact.networks.layered import MAX_WEIGHTS
-from cubecut.formats.weights.contents import Contents, library, read_bytes, require_modest_archive
+from cubecut.formats.weights.contents import Contents, library, require_modest_archive
+from cubecut.numeric.importers.arrays import number_format_of
+from cubecut.numeric.importers.choices import passed_over
+from cubecut.numeric.importers.weights.matrices import is_from_scratch
 from cubecut.runtime.errors import BadInput, brief
+from cubecut.runtime.files import read_bytes
 
 _SAVE = "save the model with torch.save(model.state_dict(), ..)"
+_FIRST_SAFE_TORCH = "2.10"
 _TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I32": "<i4"}
 
 
@@ -30,7 +36,7 @@ def read_npz(file: Path) -> Contents:
         raise BadInput(f"not an .npz file of plain arrays: {error}") from None
     if arrays.keys() == {f"arr_{i}" for i in range(len(arrays))}:
         return Contents([arrays[f"arr_{i}"] for i in range(len(arrays))])
-    if "W1" not in arrays:
+    if "W1" not in arrays or is_from_scratch(arrays):
         return Contents(
             {key: array if array.ndim else array.item() for key, array in arrays.items()}
         )
@@ -38,7 +44,8 @@ def read_npz(file: Path) -> Contents:
         {
             key: value.item() if value.size == 1 and key == "b2" else value.tolist()
             for key, value in arrays.items()
-        }
+        },
+        number_format=number_format_of(arrays.values()),
     )
 
 
@@ -74,6 +81,13 @@ class _Unread:
 
 def read_torch(file: Path) -> Contents:
     torch, foreign = library("torch", "PyTorch, which is not installed"), []
+    if torch.__version__ < _FIRST_SAFE_TORCH:  # it compares as a version
+        warnings.warn(
+            f"PyTorch {torch.__version__} can be made to run code by a crafted .pt file, even with "
+            f"weights_only (CVE-2026-24747); open only files that you trust, or upgrade to "
+            f"{_FIRST_SAFE_TORCH}",
+            stacklevel=2,
+        )
     if zipfile.is_zipfile(file):
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
             require_modest_archive(archive)
@@ -87,7 +101,9 @@ def read_torch(file: Path) -> Contents:
             with torch.serialization.safe_globals(stand_ins):
                 state = torch.load(stream, map_location="cpu", weights_only=True)
         except Exception as error:  # a damaged file can fail in any of a dozen ways
-            raise BadInput(f"not a file of plain tensors; {_SAVE}") from error
+            raise BadInput(
+                f"it is a damaged PyTorch file, or none of plain tensors; {_SAVE}"
+            ) from error
     if not isinstance(state, dict):
         raise BadInput(f"it holds no state dict; {_SAVE}")
     note = f"Objects beside the tensors were not opened: {brief(sorted(foreign), 160)}."
@@ -100,8 +116,21 @@ def read_safetensors(file: Path) -> Contents:
         tensors = safetensors.deserialize(data)
     except safetensors.SafetensorError as error:
         raise BadInput(f"not a safetensors file: {error}") from error
+    arrays = {name: _array(name, tensor) for name, tensor in tensors}
+    header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+    remarks = dict(header.get("__metadata__") or {})
+    # A tensor that several layers share is stored once, and its other names point to it.
+    tied = {name: own for name, own in remarks.items() if own in arrays and name not in arrays}
+    arrays |= {name: arrays[own] for name, own in tied.items()}
+    notes = [
+        f"{name} is tied to {own}, as its metadata says." for name, own in sorted(tied.items())
+    ]
+    others = sorted(name for name in remarks.keys() - tied.keys() if name != "format")
+    notes += passed_over(f"the metadata's {name}" for name in others)
+    has_bfloats = any(tensor["dtype"] == "BF16" for _, tensor in tensors)
     # They come in no fixed order, and that of several heads must not change from run to run.
-    return Contents({name: _array(name, tensor) for name, tensor in sorted(tensors)})
+    state = dict(sorted(arrays.items()))
+    return Contents(state, tuple(notes), number_format="bfloat16" if has_bfloats else None)
 
 
 def _array(name: str, tensor: dict[str, Any]) -> Any:

@@ -3,49 +3,28 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from math import isqrt
 
 import numpy as np
 
+from cubecut.proofs.checker.arithmetic import series
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
 from cubecut.proofs.checker.arithmetic.integers import ONE, ZERO, Integers
 
 MAX_CURVE_BITS = 272
 _SPARE_BITS = 4
 _TABLE_BITS, _KNOT_BITS, _LAST_KNOT = 26, 7, 24
-_FEWEST_FOR_THE_TABLE = 512
+_FEWEST_FOR_THE_TABLE, _MOST_BITS_FOR_THE_TABLE = 512, 30
 
 
 class TooCoarse(Exception):
     """An enclosure reaches outside the domain of a function."""
 
 
-@lru_cache(maxsize=1 << 16)
-def sigmoid_between(x: int, bits: int) -> tuple[int, int]:
-    """Bounds on 1 / (1 + e^-x), with x and the bounds in parts of 2^bits.
-
-    For 0 <= x <= N, (1 - x/N)^N <= e^-x <= (1 + x/N)^-N. N is a power of two, and each squaring is
-    rounded outwards.
-    """
-    whole = 1 << bits
-    if x < 0:
-        low, high = sigmoid_between(-x, bits)
-        return whole - high, whole - low
-    if x > bits * whole:  # e^-x < 2^-bits
-        return whole - 1, whole
-    squarings = bits + 4
-    places = 2 * squarings
-    one, part = 1 << places, x << (places - bits - squarings)
-    low, high = one - part, -(-one * one // (one + part))
-    for _ in range(squarings):
-        low, high = low * low >> places, -(-high * high >> places)
-    return whole * one // (one + high), -(-whole * one // (one + low))
-
-
 @dataclass(frozen=True)
 class Curve:
-    """A function that `between` bounds at any point, as `sigmoid_between` does.
+    """A function that `between` bounds at any point, as those of `series` do.
 
     The size of its slope is at most `steepest`. That of its second derivative is at most
     `curvature`, except at 0. Beyond -24 and beyond 24, it moves by less than 2^-26.
@@ -58,7 +37,9 @@ class Curve:
     def at(self, x: Enclosure) -> Enclosure:
         """Its value at a point nearby, widened by as much as it can move from there."""
         bits = min(x.bits + _SPARE_BITS, MAX_CURVE_BITS)
-        is_bulk = bits <= _TABLE_BITS and x.centre.array.size >= _FEWEST_FOR_THE_TABLE
+        is_bulk = (
+            x.bits <= _MOST_BITS_FOR_THE_TABLE and x.centre.array.size >= _FEWEST_FOR_THE_TABLE
+        )
         bits = _TABLE_BITS if is_bulk else bits
         x = x.in_units(Fraction(1, 1 << bits))
         if is_bulk:
@@ -92,7 +73,10 @@ class Curve:
         return Integers.of(lows), Integers.of(np.diff(lows)), Integers.of(error)
 
 
-SIGMOID = Curve(sigmoid_between, Fraction(1, 4), Fraction(1, 10))
+SIGMOID = Curve(series.sigmoid_between, Fraction(1, 4), Fraction(1, 10))
+DECAY = Curve(series.decay_between, Fraction(1), Fraction(1))
+NORMAL = Curve(series.normal_between, Fraction(2, 5), Fraction(1, 4))
+SOFT_KINK = Curve(series.soft_kink_between, Fraction(1, 2), Fraction(1, 4))
 
 
 def reciprocal(x: Enclosure) -> Enclosure:

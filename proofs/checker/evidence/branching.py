@@ -1,4 +1,7 @@
-"""A network is right on the whole cube: a tree splits it into faces, and each leaf settles one."""
+"""A network is right on its domain: a tree splits the cube into faces, and each leaf settles one.
+
+Before that, parallel planes may cut the domain into slabs, each with trees of its own.
+"""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -12,16 +15,18 @@ from cubecut.proofs.checker.fields import (
     Rejected,
     array,
     integer,
+    integers,
     record,
     tag,
     within_limit,
 )
+from cubecut.proofs.checker.networks.domain import read_form
 from cubecut.proofs.checker.networks.judge import Judge, Rulings
 from cubecut.proofs.checker.networks.network import Network, read_matrix
 from cubecut.proofs.checker.networks.squares import Hints
 
 BOUND, LIST = 0, -1
-MAX_LISTED_INPUTS, MAX_WORK, MAX_PRECISION = 32, 1 << 44, 256
+MAX_LISTED_INPUTS, MAX_WORK, MAX_PRECISION, MAX_SLABS = 32, 1 << 44, 256, 8192
 _ENTRIES_AT_ONCE = 1 << 19
 Leaf = int | Hints
 
@@ -38,6 +43,20 @@ class Unproved(Rejected):
 
 def right(judge: Judge, evidence: Json) -> Fraction | None:
     """The margin that the evidence proves; None if no input has a target."""
+    if tag(evidence, "this evidence", "kind", ["branching", "slabs"]) == "branching":
+        return _by_trees(judge, evidence)
+    record(evidence, "this evidence", ["kind", "w", "cuts", "parts"])
+    form, cuts = read_form(evidence["w"], judge.network.n), integers(evidence["cuts"], "cuts")
+    parts = array(evidence["parts"], "parts", len(cuts) + 1)
+    within_limit(len(parts), MAX_SLABS, "the number of slabs")
+    starts, ends = [None, *(cut + 1 for cut in cuts)], [*cuts, None]
+    return least(
+        _by_trees(judge.within(form, start, end), part)
+        for start, end, part in zip(starts, ends, parts, strict=True)
+    )
+
+
+def _by_trees(judge: Judge, evidence: Json) -> Fraction | None:
     tag(evidence, "this evidence", "kind", ["branching"])
     record(evidence, "this evidence", ["kind", "trees"], ["precision"])
     read_precision(evidence)
@@ -48,8 +67,8 @@ def right(judge: Judge, evidence: Json) -> Fraction | None:
     work = 0
     for tree in trees:
         for face, leaf in leaves(tree, network):
-            judge.heartbeat()
-            work += _work(network, face, leaf)
+            judge.domain.heartbeat()
+            work += _work(judge, face, leaf)
     within_limit(work, MAX_WORK, "the work of this proof")
     return least(
         settled(judge, leaves(tree, network), output)
@@ -83,29 +102,14 @@ def settled(
             bounded.append(face)
     for faces in _gathered((face[None] for face in bounded), most):
         require(faces, judge.over(faces, output))
-    for corners in _gathered((part for face in listed for part in corners_of(face, most)), most):
+    parts = (part for face in listed for part in judge.domain.corners(face))
+    for corners in _gathered(parts, most):
         require(corners, judge.at(corners, output))
     return least(margins)
 
 
 def least(margins: Iterable[Fraction | None]) -> Fraction | None:
     return min((margin for margin in margins if margin is not None), default=None)
-
-
-def corners_of(face: Array, most: int) -> Iterator[Array]:
-    """All its corners, in parts of at most so many."""
-    free = np.flatnonzero(face == 0)
-    inner, outer = np.split(free, [most.bit_length() - 1])
-    first = np.tile(face, (1 << len(inner), 1))
-    first[:, inner] = _signs(np.arange(len(first)), len(inner))
-    for number in range(1 << len(outer)):
-        part = first.copy()
-        part[:, outer] = _signs(np.array([number]), len(outer))
-        yield part
-
-
-def _signs(numbers: Array, count: int) -> Array:
-    return np.asarray((numbers[:, None] >> np.arange(count) & 1) * 2 - 1)
 
 
 def _gathered(parts: Iterable[Array], enough: int) -> Iterator[Array]:
@@ -116,7 +120,7 @@ def _gathered(parts: Iterable[Array], enough: int) -> Iterator[Array]:
         if 2 * count > enough:
             yield np.vstack(waiting)
             waiting, count = [], 0
-    if waiting:
+    if count:
         yield np.vstack(waiting)
 
 
@@ -152,9 +156,10 @@ def read_hints(node: Json, face: Array, network: Network) -> Hints:
     )
 
 
-def _work(network: Network, face: Array, leaf: Leaf) -> int:
-    free = len(face) - int(np.count_nonzero(face))
-    if leaf == LIST:
+def _work(judge: Judge, face: Array, leaf: Leaf) -> int:
+    """The listing of any domain but the cube has a limit of its own."""
+    network, free = judge.network, len(face) - int(np.count_nonzero(face))
+    if leaf == LIST and judge.domain.is_cube:
         within_limit(free, MAX_LISTED_INPUTS, "the number of a listed face's free inputs")
         return network.size << free
     squares = free if isinstance(leaf, Hints) else 0

@@ -12,8 +12,12 @@ import numpy as np
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure, aligned, stacked
 from cubecut.proofs.checker.arithmetic.functions import MAX_CURVE_BITS, SIGMOID
 from cubecut.proofs.checker.arithmetic.integers import ONE, ZERO, Flags, Integers
+from cubecut.proofs.checker.fields import Rejected
 
 _LAST_KNOT, _WIDEST_SLOPED = 8, 8
+
+LIBRARY_ROUNDINGS = 16
+"""What is assumed of a library's sigmoid or other curve: it errs by so many unit roundoffs."""
 
 
 @dataclass(frozen=True)
@@ -26,20 +30,25 @@ class Strip:
 
 
 class Activation(ABC):
-    steepest: Fraction | None
-    """The largest size of its slope; None if it jumps."""
-    roundings: int
-    """In floats, its value is off by at most this many times the unit roundoff, relatively."""
+    steepest: Fraction | None = None
+    """The largest size of its slope; None if it jumps, or has no largest."""
+    roundings: int | None = None
+    """In floats, its value is off by at most this many times the unit roundoff, as a share of the
+    size that `reach` gives. None if nothing is assumed of that."""
 
     @abstractmethod
     def at(self, z: Enclosure) -> Enclosure: ...
 
-    @abstractmethod
-    def strip(self, z: Enclosure) -> Strip: ...
+    def strip(self, z: Enclosure) -> Strip:
+        raise Rejected("such units have no bounds over a face, so it must be listed")
 
-    @abstractmethod
     def bends(self, z: Enclosure) -> Flags:
         """Where a narrower range of sums would give a thinner strip."""
+        return np.asarray((z.low.array <= 0) & (z.high.array >= 0) & (z.low.array < z.high.array))
+
+    def reach(self, z: Enclosure) -> Enclosure:
+        """Its values over a wide range of sums."""
+        return self.strip(z).values
 
     def scale(self, of_sums: int | None) -> int | None:
         """If its sums are multiples of 1 / `of_sums`, its values are multiples of 1 / this."""
@@ -79,9 +88,6 @@ class Kinked(Activation):
         heights = self.at(points)
         return Strip(heights.hull(0), slope, (heights - points * slope).hull(0))
 
-    def bends(self, z: Enclosure) -> Flags:
-        return _holds_zero(z)
-
     def scale(self, of_sums: int | None) -> int | None:
         return of_sums and of_sums * self.leak.denominator
 
@@ -89,7 +95,7 @@ class Kinked(Activation):
 class Step(Activation):
     """1 above 0, and otherwise 0."""
 
-    steepest, roundings = None, 0
+    roundings = 0
 
     def at(self, z: Enclosure) -> Enclosure:
         low, high = Integers.of(z.low.array > 0), Integers.of(z.high.array > 0)
@@ -101,11 +107,15 @@ class Step(Activation):
         values = self.at(z)
         return Strip(values, values.exactly(values.centre * ZERO), values)
 
-    def bends(self, z: Enclosure) -> Flags:
-        return _holds_zero(z)
-
     def scale(self, of_sums: int | None) -> int:
         return 1
+
+
+class Sign(Step):
+    """+1 above 0, -1 below, and 0 at 0."""
+
+    def at(self, z: Enclosure) -> Enclosure:
+        return super().at(z) - super().at(-z)
 
 
 @dataclass(frozen=True)
@@ -116,7 +126,7 @@ class Sigmoid(Activation):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "steepest", Fraction(self.stretch**2, 4))
-        object.__setattr__(self, "roundings", 16)
+        object.__setattr__(self, "roundings", LIBRARY_ROUNDINGS)
 
     def at(self, z: Enclosure) -> Enclosure:
         sigmoids = SIGMOID.at(z * self.stretch)
@@ -151,19 +161,19 @@ class Sigmoid(Activation):
     def bends(self, z: Enclosure) -> Flags:
         return np.asarray(z.low.array < z.high.array)
 
+    def reach(self, z: Enclosure) -> Enclosure:
+        return self._stretched(Enclosure.between(ZERO, ONE, Fraction(1), z.bits) + z * 0)
 
-FIXED: dict[str, Activation] = {
+
+WITH_STRIPS: dict[str, Activation] = {
     "step": Step(),
+    "sign": Sign(),
     "relu": Kinked(Fraction(0)),
     "sigmoid": Sigmoid(1),
     "tanh": Sigmoid(2),
     "linear": Kinked(Fraction(1)),
 }
 """Those that have no slope of their own, as a leaky ReLU has."""
-
-
-def _holds_zero(z: Enclosure) -> Flags:
-    return np.asarray((z.low.array <= 0) & (z.high.array > 0))
 
 
 def _share(part: Integers, whole: Integers, bits: int) -> Enclosure:

@@ -7,7 +7,7 @@ from functools import reduce
 from math import lcm
 from operator import add
 
-from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
+from cubecut.proofs.checker.arithmetic.enclosures import Enclosure, joined
 from cubecut.proofs.checker.arithmetic.functions import inverse_root
 from cubecut.proofs.checker.arithmetic.integers import ZERO, Array, Integers
 from cubecut.proofs.checker.networks.activations import Activation
@@ -19,13 +19,14 @@ Noise = Sequence[Enclosure | None]
 
 @dataclass(frozen=True)
 class EnclosedLayer:
-    """Its sums are (values @ weights + biases) * gains + shifts, where None changes nothing.
+    """Its sums are (values @ weights + biases + products) * gains + shifts. None changes nothing.
 
     If it has a `scale`, all its sums at corners are multiples of 1 / scale.
     """
 
     weights: dict[int, Enclosure]
     biases: Enclosure
+    products: Array | None
     gains: Enclosure | None
     shifts: Enclosure | None
     activation: Activation
@@ -45,9 +46,9 @@ class EnclosedLayer:
             unit = Fraction(1, norm.denominator)
             gains = inverse_root(Enclosure(norm.variances, ZERO, unit, bits))
             shifts = Enclosure.of(norm.shifts, norm.denominator, bits)
-        elif all(read):
+        elif all(read) and layer.products is None:
             scale = lcm(*read) * layer.denominator
-        return cls(weights, biases, gains, shifts, layer.operation, scale)
+        return cls(weights, biases, layer.products, gains, shifts, layer.operation, scale)
 
     def with_noise(self, noise: Enclosure | None) -> "EnclosedLayer":
         if noise is None:
@@ -61,6 +62,10 @@ class EnclosedLayer:
         """`values` are those of the inputs, and of each layer before this."""
         terms = (values[source].through(matrix) for source, matrix in self.weights.items())
         sums = reduce(add, terms) + self.biases
+        if self.products is not None:
+            read = joined([values[source] for source in self.weights], 1).narrow
+            left, right = read[:, self.products[:, :, 0]], read[:, self.products[:, :, 1]]
+            sums += (left * right).sum(2)[:, :, 0]
         if self.gains is not None:
             sums *= self.gains
         return sums if self.shifts is None else sums + self.shifts

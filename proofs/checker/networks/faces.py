@@ -6,32 +6,36 @@ Working back to the inputs leaves a linear form, whose range on a face is plain.
 of Weng et al. (arXiv:1804.09699).
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure, joined
 from cubecut.proofs.checker.arithmetic.integers import Array, Integers
+from cubecut.proofs.checker.fields import Rejected
 from cubecut.proofs.checker.networks.activations import Strip
-from cubecut.proofs.checker.networks.evaluation import EnclosedLayer
+from cubecut.proofs.checker.networks.domain import Domain
+from cubecut.proofs.checker.networks.evaluation import EnclosedLayer, inputs_on
+from cubecut.proofs.checker.networks.multipliers import dot, extent
 
 
 class FaceBounds:
-    """The range of each unit's `sums` on each face.
+    """The range of each unit's `sums` on each face, within the domain.
 
     Weights on a layer have three axes: the faces, the forms to bound, and the layer's units.
     """
 
     def __init__(
-        self, layers: list[EnclosedLayer], inputs: Enclosure, heartbeat: Callable[[], None]
+        self, layers: list[EnclosedLayer], domain: Domain, faces: Array, coding: str
     ) -> None:
-        self.layers, self.inputs, self.heartbeat = layers, inputs, heartbeat
+        if any(layer.products is not None for layer in layers):
+            raise Rejected("products have no bounds over a face, so it must be listed")
+        self.layers, self.domain, self.faces, self.coding = layers, domain, faces, coding
+        self.inputs = inputs_on(faces, coding, layers[0].biases.bits)
         self.sums: list[Enclosure] = []
         self.strips: list[Strip] = []
-        values = [inputs]
+        values = [self.inputs]
         for number, layer in enumerate(layers[:-1], 1):
             sums = layer.sums(values)
-            if any(layer.weights):  # it reads a hidden layer, where intervals are loose
+            if any(layer.weights) or len(domain.forms):  # otherwise intervals are exact
                 sums = self._tightened(number, sums.in_parts_of(layer.scale))
             self.sums.append(sums.in_parts_of(layer.scale))
             self.strips.append(layer.activation.strip(self.sums[-1]))
@@ -59,7 +63,7 @@ class FaceBounds:
 
     def _range(self, top: int, on_sums: Enclosure) -> Enclosure:
         constant, on_values = self.back(top, on_sums, 0)
-        return constant + dot(on_values[0], self.inputs)
+        return constant + extent(self.domain, self.faces, self.inputs, self.coding, on_values[0])
 
     def back(
         self, top: int, on_sums: Enclosure, bottom: int
@@ -69,7 +73,7 @@ class FaceBounds:
         constant = self.whole(np.zeros((1, 1), np.int64))
         on_values: dict[int, Enclosure] = {}
         for number in range(top, bottom, -1):
-            self.heartbeat()
+            self.domain.heartbeat()
             layer = self.layers[number - 1]
             if number < top:
                 if number not in on_values:
@@ -86,8 +90,3 @@ class FaceBounds:
                 more = on_sums.through(matrix.transposed)
                 on_values[source] = on_values[source] + more if source in on_values else more
         return constant, on_values
-
-
-def dot(weights: Enclosure, values: Enclosure) -> Enclosure:
-    """For each face and form."""
-    return (weights @ values[:, :, None])[:, :, 0]

@@ -5,6 +5,7 @@ last try has enough bits to round nothing, so it decides ties, unless a value is
 """
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -15,11 +16,13 @@ from cubecut.proofs.checker.arithmetic.enclosures import Enclosure, joined
 from cubecut.proofs.checker.arithmetic.functions import MAX_CURVE_BITS, TooCoarse
 from cubecut.proofs.checker.arithmetic.integers import Array, Flags
 from cubecut.proofs.checker.networks.activations import Kinked, Sigmoid
+from cubecut.proofs.checker.networks.demands import Demands
+from cubecut.proofs.checker.networks.domain import Domain
 from cubecut.proofs.checker.networks.evaluation import Noise, enclosed, inputs_on, outputs_at
 from cubecut.proofs.checker.networks.faces import FaceBounds
 from cubecut.proofs.checker.networks.network import MAX_SCALE_BITS, Network
 from cubecut.proofs.checker.networks.squares import Hints, least_with_squares
-from cubecut.proofs.checker.networks.target import Demands, Target
+from cubecut.proofs.checker.networks.target import Target
 
 BITS = (22, 30, 64, MAX_CURVE_BITS)
 _VALUES_AT_ONCE, _PRODUCTS_AT_ONCE, _KNOTS = 1 << 17, 1 << 28, 16
@@ -46,25 +49,33 @@ class Judge:
     """With `noise`, all that it finds holds however far the sums are off within that."""
 
     def __init__(
-        self,
-        network: Network,
-        target: Target,
-        heartbeat: Callable[[], None],
-        noise: Noise | None = None,
+        self, network: Network, target: Target, domain: Domain, noise: Noise | None = None
     ) -> None:
         target.require_fits(network)
-        self.network, self.target, self.heartbeat = network, target, heartbeat
-        self.layers = cache(lambda bits: enclosed(network, bits, noise, heartbeat))
+        self.network, self.target, self.domain = network, target, domain
+        self.layers = cache(lambda bits: enclosed(network, bits, noise, domain.heartbeat))
         self.is_noisy = any(each is not None for each in noise or ())
         enough = _bits_to_round_nothing(network)
         self.bits = BITS[:2] if self.is_noisy else (*(b for b in BITS if b < enough), enough)
 
+    def within(self, form: Array, least: int | None, most: int | None) -> "Judge":
+        """For the part of the domain that meets one more condition."""
+        narrower = copy(self)
+        narrower.domain = self.domain.within(form, least, most)
+        return narrower
+
+    def targets_on(self, faces: Array) -> tuple[Flags, Flags]:
+        """May each be 1, and may it be 0? A face that misses the domain has none."""
+        ones, zeros = self.target.on(self.domain, faces)
+        may_meet = self.domain.may_meet(faces)[:, None]
+        return ones & may_meet, zeros & may_meet
+
     def at(self, corners: Array, output: int | None = None) -> Rulings:
-        """Corners are rows of -1/+1. With an `output`, from 0, only its targets count."""
+        """For corners of the domain. With an `output`, from 0, only its targets count."""
         values = sum(self.network.widths)
         is_small = len(corners) * values <= _FEW_VALUES  # then more bits cost nothing
         tries = self.bits[min(2, len(self.bits) - 1) :] if is_small else self.bits
-        cost = max(self.network.widths)
+        cost = max(*self.network.widths, self.network.products // 4)
         room = 0 if self.is_noisy else _ROOM
         return self._ruled(corners, self.target.at(corners), output, self._at, tries, cost, room)
 
@@ -72,8 +83,7 @@ class Judge:
         """By bounds. `hints` are for a single face."""
 
         def attempt(faces: Array, demands: Demands, columns: Array, bits: int) -> Enclosure:
-            inputs = inputs_on(faces, self.network.inputs, bits)
-            bounds = FaceBounds(self.layers(bits), inputs, self.heartbeat)
+            bounds = FaceBounds(self.layers(bits), self.domain, faces, self.network.inputs)
             forms = demands.forms(columns)
             found = bounds.of_outputs(forms)
             if hints:
@@ -81,14 +91,16 @@ class Judge:
             return found + demands.constants(columns, bits)
 
         widths = self.network.widths
-        forms = max([*widths[2:-1], widths[-1] if output is None else 1, 3])
+        tightened = widths[1 if len(self.domain.forms) else 2 : -1]
+        forms = max([*tightened, widths[-1] if output is None else 1, 3])
         has_knots = any(isinstance(layer.operation, Sigmoid) for layer in self.network.layers)
         cost = max(widths) * max(forms, _KNOTS if has_knots else 1)
-        return self._ruled(faces, self.target.on(faces), output, attempt, self.bits, cost, 0)
+        return self._ruled(faces, self.targets_on(faces), output, attempt, self.bits, cost, 0)
 
     def _at(self, corners: Array, demands: Demands, columns: Array, bits: int) -> Enclosure:
         inputs = inputs_on(corners, self.network.inputs, bits)
-        return demands.margins(outputs_at(self.layers(bits), inputs, self.heartbeat))[:, columns]
+        outputs = outputs_at(self.layers(bits), inputs, self.domain.heartbeat)
+        return demands.margins(outputs)[:, columns]
 
     def _ruled(
         self,
@@ -159,6 +171,8 @@ def _bits_to_round_nothing(network: Network) -> int:
         bits += (max(sizes) * layer.denominator * max(network.widths)).bit_length() + 2
         if isinstance(layer.operation, Kinked):
             bits += sum(part.bit_length() for part in layer.operation.leak.as_integer_ratio())
+        if layer.products is not None or layer.activation == "square":
+            bits = min(2 * bits + layer.width.bit_length(), MAX_SCALE_BITS)
         is_rational = is_rational and not layer.norm and layer.operation.scale(1) is not None
     enough = min(2 * bits, 4 * MAX_SCALE_BITS)
     return enough if is_rational else max(enough, MAX_CURVE_BITS)

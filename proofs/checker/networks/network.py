@@ -11,7 +11,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from cubecut.proofs.checker.arithmetic.integers import Flags, Integers
+from cubecut.proofs.checker.arithmetic.integers import Array, Flags, Integers
 from cubecut.proofs.checker.fields import (
     MAX_INTEGER_BITS,
     Json,
@@ -24,10 +24,13 @@ from cubecut.proofs.checker.fields import (
     tag,
     within_limit,
 )
-from cubecut.proofs.checker.networks.activations import FIXED, Activation, Kinked
+from cubecut.proofs.checker.networks.activations import WITH_STRIPS, Activation, Kinked
+from cubecut.proofs.checker.networks.composites import WITHOUT_STRIPS, Softmax
 
-ACTIVATIONS = (*FIXED, "leaky_relu")
-MAX_LAYERS, MAX_WEIGHTS, MAX_SCALE_BITS = 64, 1 << 23, 1 << 16
+_FIXED = WITH_STRIPS | WITHOUT_STRIPS
+_OPTIONS = {"leaky_relu": "slope", "softmax": "groups"}
+ACTIVATIONS = (*_FIXED, *_OPTIONS)
+MAX_LAYERS, MAX_WEIGHTS, MAX_SCALE_BITS = 256, 1 << 23, 1 << 16
 _READOUTS = {
     "logit": "answers 1 where an output is above 0",
     "value": "answers 1 where an output is above 1/2",
@@ -69,6 +72,8 @@ class Layer:
     """Its values are steps on the way, and count as no hidden units."""
     norm: Norm | None
     folding: Folding | None
+    products: Array | None
+    """For each unit, pairs of places among the values that it reads. Its sum has their products."""
 
     @property
     def width(self) -> int:
@@ -91,6 +96,7 @@ class Layer:
             biases=kept(self.biases),
             norm=norm and Norm(kept(norm.variances), kept(norm.shifts), norm.denominator),
             folding=folding and replace(folding, constants=kept(folding.constants)),
+            products=None if self.products is None else self.products[own],
         )
 
     def __str__(self) -> str:
@@ -119,6 +125,9 @@ class Network:
         layers: list[Layer] = []
         for entry in entries:
             layers.append(_read_layer(entry, [n, *(layer.width for layer in layers)], heartbeat))
+            reads_units = any(not s or not layers[s - 1].is_auxiliary for s in layers[-1].weights)
+            if layers[-1].products is not None and reads_units:
+                raise MalformedCertificate("a layer with products must read auxiliary layers alone")
         if layers[-1].activation != "linear" or not layers[-1].width:
             raise MalformedCertificate("the last layer must be linear, with at least one unit")
         inputs = tag(fields, "the network", "inputs", ["pm1", "01"])
@@ -139,10 +148,12 @@ class Network:
 
     @cached_property
     def size(self) -> int:
-        return sum(
-            layer.width + sum(matrix.array.size for matrix in layer.weights.values())
-            for layer in self.layers
-        )
+        matrices = (matrix for layer in self.layers for matrix in layer.weights.values())
+        return sum(self.widths[1:]) + sum(matrix.array.size for matrix in matrices) + self.products
+
+    @property
+    def products(self) -> int:
+        return sum(len(each.products.flat) for each in self.layers if each.products is not None)
 
     def only(self, units: Collection[tuple[int, int]]) -> "Network":
         """Without the other hidden units, which is to hold their values at 0.
@@ -176,9 +187,9 @@ class Network:
 def _read_layer(value: object, widths: list[int], heartbeat: Callable[[], None]) -> Layer:
     activation = tag(value, "a layer", "activation", ACTIVATIONS)
     keys = ["W", "b", "denominator", "activation", "from"]
-    if activation == "leaky_relu":
-        keys.append("slope")
-    fields = record(value, "a layer", keys, ["auxiliary", "norm", "folded"])
+    if activation in _OPTIONS:
+        keys.append(_OPTIONS[activation])
+    fields = record(value, "a layer", keys, ["auxiliary", "norm", "folded", "products"])
     sources = [
         integer(source, "a layer that is read", 0, len(widths) - 1)
         for source in array(fields["from"], "from")
@@ -200,16 +211,33 @@ def _read_layer(value: object, widths: list[int], heartbeat: Callable[[], None])
         read_matrix([fields["b"]], "b", len(rows)),
         integer(fields["denominator"], "the denominator", 1),
         activation,
-        FIXED.get(activation) or Kinked(_read_slope(fields["slope"])),
+        _FIXED.get(activation) or _read_operation(fields, len(rows)),
         "auxiliary" in fields,
         _read_norm(fields["norm"], len(rows)) if "norm" in fields else None,
         _read_folding(fields["folded"], len(rows)) if "folded" in fields else None,
+        _read_products(fields["products"], len(rows), starts[-1]) if "products" in fields else None,
     )
 
 
-def _read_slope(value: object) -> Fraction:
-    numerator, denominator = integers(value, "the slope", 2)
-    return Fraction(numerator, integer(denominator, "the slope's denominator", 1))
+def _read_operation(fields: Json, width: int) -> Activation:
+    if "slope" in fields:
+        numerator, denominator = integers(fields["slope"], "the slope", 2)
+        return Kinked(Fraction(numerator, integer(denominator, "the slope's denominator", 1)))
+    groups = [integer(size, "the size of a group", 1) for size in array(fields["groups"], "groups")]
+    if sum(groups) != width or not groups or "auxiliary" not in fields:
+        raise MalformedCertificate("a softmax must be auxiliary, with each unit in one group")
+    within_limit(len(groups) * width, MAX_WEIGHTS, "the number of groups, times that of units,")
+    return Softmax(tuple(groups))
+
+
+def _read_products(value: object, width: int, values_read: int) -> Array:
+    """Each unit's pairs stand in one row."""
+    rows = array(value, "products", width)
+    pairs = len(array(rows[0], "a row of products")) // 2 if rows else 0
+    places = read_matrix(rows, "a row of products", 2 * pairs).array
+    if not pairs or places.min() < 0 or places.max() >= values_read:
+        raise MalformedCertificate("products must be of values that the layer reads, from 0")
+    return places.reshape(width, pairs, 2)
 
 
 def _read_norm(value: object, width: int) -> Norm:

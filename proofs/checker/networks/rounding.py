@@ -16,7 +16,6 @@ import numpy as np
 
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
 from cubecut.proofs.checker.fields import Rejected
-from cubecut.proofs.checker.networks.activations import Sigmoid
 from cubecut.proofs.checker.networks.evaluation import EnclosedLayer, Noise, inputs_on
 from cubecut.proofs.checker.networks.network import Layer, Network
 
@@ -55,7 +54,8 @@ FORMATS = {
 class Rounding:
     """`noise` is what each layer adds to its own sums, at any corner.
 
-    All of it together moves no output by more than `drift`. That is None if it could flip a step.
+    All of it together moves no output by more than `drift`. That is None if it passes through
+    an activation whose slope has no bound, such as a step.
     """
 
     noise: Noise
@@ -71,10 +71,12 @@ def rounding_in(
     none = values[0].signed(np.zeros(1, np.int8))
     scales: list[int | None] = [1]
     slips, drifts, noise = [none], [none], list[Enclosure | None]()
-    can_flip = False
+    is_unbounded = False
     for stated in network.layers:
         heartbeat()
         layer = EnclosedLayer.of(stated, scales, _BITS)
+        if layer.activation.roundings is None or stated.products is not None:
+            raise Rejected("rounding is not bounded in products, roots or a softmax")
         own = _own_error(stated, layer, values, number_format)
         inherited = _spread(layer, slips)
         if own is not None or inherited.high.measured.bound:
@@ -85,14 +87,16 @@ def rounding_in(
         layer = layer.with_noise(own)
         drift = _spread(layer, drifts) + (0 if own is None else own)
         activation = layer.activation
-        can_flip = can_flip or (activation.steepest is None and drift.high.measured.bound > 0)
+        is_unbounded = is_unbounded or (
+            activation.steepest is None and drift.high.measured.bound > 0
+        )
         drifts.append(drift * (activation.steepest or 0))
-        exact = activation.strip(layer.sums(values)).values
+        exact = activation.reach(layer.sums(values))
         slips.append(_slip(layer, exact, number_format))
         values.append(exact.widened(slips[-1]))
         _require_finite(values[-1], 0, number_format)
         scales.append(None if activation.roundings else activation.scale(layer.scale))
-    return Rounding(noise, None if can_flip else _largest(drifts[-1]))
+    return Rounding(noise, None if is_unbounded else _largest(drifts[-1]))
 
 
 def _spread(layer: EnclosedLayer, sizes: list[Enclosure]) -> Enclosure:
@@ -139,12 +143,11 @@ def _is_exact(scale: int | None, size: Fraction, number_format: Format) -> bool:
 
 
 def _slip(layer: EnclosedLayer, values: Enclosure, number_format: Format) -> Enclosure:
-    """The error of the activation itself. That of a sigmoid or tanh counts from a size of 1."""
+    """The error of the activation itself."""
     roundings = layer.activation.roundings
     if not roundings:
         return values.signed(np.zeros(1, np.int8))
-    sizes = values.size.at_least(1) if isinstance(layer.activation, Sigmoid) else values.size
-    return (sizes * (roundings * number_format.roundoff) + number_format.least).size
+    return (values.size * (roundings * number_format.roundoff) + number_format.least).size
 
 
 def _largest(numbers: Enclosure) -> Fraction:

@@ -14,7 +14,8 @@ from cubecut.proofs.checker.arithmetic.enclosures import Enclosure, joined
 from cubecut.proofs.checker.arithmetic.functions import lengths, reciprocal
 from cubecut.proofs.checker.arithmetic.integers import Array, Integers
 from cubecut.proofs.checker.networks.activations import Kinked
-from cubecut.proofs.checker.networks.faces import FaceBounds, dot
+from cubecut.proofs.checker.networks.faces import FaceBounds
+from cubecut.proofs.checker.networks.multipliers import dot
 
 TOUCH_UNIT = 256
 _HALF = Fraction(1, 2)

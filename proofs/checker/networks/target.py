@@ -1,23 +1,72 @@
-"""What a layered network should answer, and what that asks of its outputs."""
+"""What a layered network should answer: truth tables, a list, or another network of steps."""
 
+import hashlib
+import json
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from cubecut.proofs.checker import cube
-from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
-from cubecut.proofs.checker.arithmetic.integers import Array, Flags, Integers
-from cubecut.proofs.checker.fields import MalformedCertificate, array, integer, record
+from cubecut.proofs.checker.arithmetic.integers import Array, Flags
+from cubecut.proofs.checker.fields import Json, MalformedCertificate, array, integer, record
+from cubecut.proofs.checker.networks.domain import MAX_ENTRIES, Domain, bits_of, read_bits
+from cubecut.proofs.checker.networks.evaluation import enclosed, inputs_on, outputs_at
+from cubecut.proofs.checker.networks.faces import FaceBounds
 from cubecut.proofs.checker.networks.network import Network
 from cubecut.proofs.checker.statement import Function
 
-MAX_INPUTS, MAX_OUTPUTS = 4096, 256
+MAX_INPUTS, MAX_OUTPUTS = 4096, 8192
+_MOST_NAMED, _BITS_FOR_STEPS = 8, 96
+
+
+class Target(ABC):
+    signs: Array
+    """A row for each entry of its table, with -1, +1 or 0 (no target) for each output."""
+
+    @abstractmethod
+    def at(self, corners: Array) -> tuple[Flags, Flags]:
+        """For each corner of the domain, and each output: is the target 1, and is it 0?"""
+
+    def on(self, domain: Domain, faces: Array) -> tuple[Flags, Flags]:
+        """For each face and output: may the target be 1 somewhere in it, and may it be 0?"""
+        anywhere = np.ones((len(faces), self.signs.shape[1]), bool)
+        return anywhere, anywhere
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.signs.all())
+
+    def require_fits(self, network: Network) -> None:
+        count, own = network.widths[-1], self.signs.shape[1]
+        if network.readout != "class":
+            if count != own:
+                raise MalformedCertificate(
+                    "the network and the target must have equally many outputs"
+                )
+        elif (count, own) != (2, 1) and not (2 <= count == own and self._has_classes):
+            raise MalformedCertificate(
+                "classes need a target for each of two or more outputs, and exactly one 1 among "
+                "them at each specified corner"
+            )
+
+    @property
+    def _has_classes(self) -> bool:
+        ones, given = (self.signs > 0).sum(axis=1), self.signs != 0
+        return bool((((ones == 1) & given.all(axis=1)) | ~given.any(axis=1)).all())
+
+
+def read_target(value: Json, domain: Domain) -> Target:
+    if "steps" in value:
+        return Steps(record(value, "the target", ["n", "steps"])["steps"], domain)
+    if "listed" in value:
+        return Listed(record(value, "the target", ["n", "listed"])["listed"], domain)
+    return Tables.read(value)
 
 
 @dataclass(frozen=True)
-class Target:
+class Tables(Target):
     """Each of the `outputs` is a function of the `support`: some of the n inputs, from 0."""
 
     n: int
@@ -25,130 +74,119 @@ class Target:
     outputs: list[Function]
 
     @classmethod
-    def read(cls, value: object) -> "Target":
+    def read(cls, value: object) -> "Tables":
         fields = record(value, "the target", ["n", "support", "outputs"])
         n = integer(fields["n"], "n", 1, MAX_INPUTS)
         support = [integer(j, "an input", 1, n) - 1 for j in array(fields["support"], "support")]
         integer(len(support), "the size of the support", 1, cube.MAX_INPUTS)
         if support != sorted(set(support)):
             raise MalformedCertificate("the support must list different inputs in rising order")
-        entries = array(fields["outputs"], "outputs")
-        integer(len(entries), "the number of outputs", 1, min(MAX_OUTPUTS, 1 << 28 - len(support)))
+        entries = _outputs(fields["outputs"], 1 << len(support))
         outputs = list(map(Function.read, entries))
         if any(output.n != len(support) for output in outputs):
             raise MalformedCertificate("each output must have as many inputs as the support")
         return cls(n, support, outputs)
 
     @cached_property
-    def signs(self) -> Array:
-        """A row for each corner of the support, with -1, +1 or 0 (no target) for each output."""
+    def signs(self) -> Array:  # type: ignore[override]
         count = 1 << len(self.support)
-        columns = [_bits(f.ones, count) - _bits(f.zeros, count) for f in self.outputs]
+        columns = [bits_of(f.ones, count) - bits_of(f.zeros, count) for f in self.outputs]
         return np.stack(columns, axis=1)
 
     def at(self, corners: Array) -> tuple[Flags, Flags]:
-        """For each corner and output: is the target 1, and is it 0?"""
         numbers = (corners[:, self.support] > 0) @ (1 << np.arange(len(self.support)))
         signs = self.signs[numbers]
         return signs > 0, signs < 0
 
-    def on(self, faces: Array) -> tuple[Flags, Flags]:
-        """For each face and output: is the target 1 anywhere in it, and is it 0 anywhere?"""
+    def on(self, domain: Domain, faces: Array) -> tuple[Flags, Flags]:
         table = self.signs.reshape((2,) * len(self.support) + (-1,))
         settings, places = np.unique(faces[:, self.support[::-1]], axis=0, return_inverse=True)
         ones, zeros = [], []
         for setting in settings.tolist():
+            domain.heartbeat()
             index = tuple(int(side > 0) if side else slice(None) for side in setting)
             signs = table[index].reshape(-1, len(self.outputs))
             ones.append(signs.max(axis=0) > 0)
             zeros.append(signs.min(axis=0) < 0)
         return np.array(ones)[places], np.array(zeros)[places]
 
-    @property
-    def everywhere(self) -> str:
-        if any(output.specified_count < 1 << output.n for output in self.outputs):
-            return "wherever a target is specified"
-        return f"on all 2^{self.n} inputs"
-
     def __str__(self) -> str:
-        text = "; ".join(map(_function_text, self.outputs))
-        if len(self.outputs) > 1:
+        text = "; ".join(map(str, self.outputs))
+        if len(self.outputs) > _MOST_NAMED:
+            text = f"the {len(self.outputs)} outputs (SHA-256 {_digest(text)})"
+        elif len(self.outputs) > 1:
             text = f"the {len(self.outputs)} outputs [{text}]"
         if len(self.support) < self.n:
             text += f" of {', '.join(f'x{j + 1}' for j in self.support)}, among {self.n} inputs"
         return text
 
-    def require_fits(self, network: Network) -> None:
-        count = network.widths[-1]
-        if network.readout != "class":
-            if count != len(self.outputs):
-                raise MalformedCertificate(
-                    "the network and the target must have equally many outputs"
-                )
-        elif (count, len(self.outputs)) != (2, 1) and not self._has_classes(count):
-            raise MalformedCertificate(
-                "classes need a target for each of two or more outputs, and exactly one 1 among "
-                "them at each specified corner"
-            )
 
-    def _has_classes(self, count: int) -> bool:
-        ones, given = (self.signs > 0).sum(axis=1), (self.signs != 0).sum(axis=1)
-        is_sound = ((ones == 1) & (given == count)) | (given == 0)
-        return 2 <= count == len(self.outputs) and bool(is_sound.all())
+class Listed(Target):
+    """Each output has a table with one bit for each of the domain's `points`."""
 
+    def __init__(self, value: object, domain: Domain) -> None:
+        self.domain, self.digest, count = domain, _digest(value), len(domain.points)
+        columns = []
+        for entry in _outputs(value, count):
+            fields = record(entry, "an output", ["table"], ["specified"])
+            signs = read_bits(fields["table"], count, "a table") * np.int8(2) - 1
+            if "specified" in fields:
+                signs *= read_bits(fields["specified"], count, "specified")
+            columns.append(signs)
+        self.signs = np.stack(columns, axis=1)
 
-def _function_text(function: Function) -> str:
-    """There are two parities, so a sentence says which."""
-    if function.required_count < function.edge_count:
-        return str(function)
-    is_one_at_none = function.ones & 1 if function.sides else function.n % 2
-    count = "even" if is_one_at_none else "odd"
-    return f"{function} (1 where an {count} number of them are true)"
+    def at(self, corners: Array) -> tuple[Flags, Flags]:
+        signs = self.signs[self.domain.places(corners)]
+        return signs > 0, signs < 0
+
+    def __str__(self) -> str:
+        points, outputs = self.signs.shape
+        each = "one output" if outputs == 1 else f"{outputs} outputs"
+        return f"the table of {each} at {points} inputs (SHA-256 {self.digest})"
 
 
-def _bits(corners: int, count: int) -> Array:
-    packed = np.frombuffer(corners.to_bytes(count // 8 + 1, "little"), np.uint8)
-    return np.unpackbits(packed, count=count, bitorder="little").view(np.int8)
+class Steps(Target):
+    """A network of steps with whole weights, so that nothing in it is rounded."""
+
+    def __init__(self, value: object, domain: Domain) -> None:
+        self.network = network = Network.read(value, domain.n, domain.heartbeat)
+        integer(network.widths[-1], "the number of outputs", 1, MAX_OUTPUTS)
+        for layer in network.layers:
+            is_step = layer.activation == "step" or layer is network.layers[-1]
+            is_plain = layer.denominator == 1 and not layer.norm and layer.products is None
+            if not (is_step and is_plain and network.readout == "logit"):
+                raise MalformedCertificate("a target's network has steps, integers and logits")
+        self.layers = enclosed(network, _BITS_FOR_STEPS, None, domain.heartbeat)
+        self.signs = np.ones((1, network.widths[-1]), np.int8)
+        self.heartbeat = domain.heartbeat
+
+    def at(self, corners: Array) -> tuple[Flags, Flags]:
+        inputs = inputs_on(corners, self.network.inputs, _BITS_FOR_STEPS)
+        logits = outputs_at(self.layers, inputs, self.heartbeat)
+        if logits.radius.measured.bound:
+            raise MalformedCertificate("the weights of the target's network are too large")
+        return logits.centre.array > 0, logits.centre.array <= 0
+
+    def on(self, domain: Domain, faces: Array) -> tuple[Flags, Flags]:
+        bounds = FaceBounds(self.layers, domain, faces, self.network.inputs)
+        logits = bounds.of_outputs(np.eye(self.network.widths[-1], dtype=np.int64)[None])
+        return logits.high.array > 0, logits.low.array <= 0
+
+    def __str__(self) -> str:
+        (first, *others), n = self.network.layers, self.network.n
+        if others or first.width > 1 or self.network.inputs != "01":
+            return f"the target that is computed by {self.network}"
+        weights, quota = first.weights[0].array[:, 0].tolist(), 1 - first.biases.array.item()
+        if set(weights) == {1}:
+            return f"the function that is 1 where at least {quota} of its {n} inputs are true"
+        return f"the function that is 1 where the true inputs weigh {quota} or more, by {weights}"
 
 
-class Demands:
-    """What the targets at some corners or faces ask of a network: margins, one for each output.
+def _outputs(value: object, rows: int) -> list[object]:
+    entries = array(value, "outputs")
+    integer(len(entries), "the number of outputs", 1, min(MAX_OUTPUTS, MAX_ENTRIES // rows))
+    return entries
 
-    The margin of a head is how far it is on the right side of its threshold. With classes, it is
-    the lead of the right class over that output. A margin that `is_asked` must be above 0, and
-    unless it `is_strict`, 0 will do too. With an `output`, only that one's targets count.
-    """
 
-    def __init__(self, network: Network, ones: Flags, zeros: Flags, output: int | None) -> None:
-        self.has_classes = network.readout == "class"
-        places = np.arange(network.widths[-1])
-        if ones.shape[1] < len(places):  # one target for two classes, of which the second is 1
-            ones, zeros = np.hstack([zeros, ones]), np.hstack([ones, zeros])
-        if output is not None:
-            ones = ones & (places == output)
-            others = (places != output) & ones.any(axis=1, keepdims=True)
-            zeros = others if self.has_classes else zeros & (places == output)
-        self.is_mixed = ones & zeros
-        """No one bound can show both."""
-        self.own_class = ones.argmax(axis=1)[:, None]
-        self.is_asked = zeros if self.has_classes else ones | zeros
-        self.is_strict = places < self.own_class if self.has_classes else ones
-        self.signs = np.where(ones, 1, -1)
-        self.threshold = Fraction(network.readout == "value", 2)
-
-    def margins(self, outputs: Enclosure) -> Enclosure:
-        if self.has_classes:
-            return outputs.arranged(lambda y: np.take_along_axis(y, self.own_class, 1)) - outputs
-        return (outputs - self.threshold).signed(self.signs)
-
-    def forms(self, columns: Array) -> Array:
-        """For each face, the weights on the outputs that give these margins, but for a constant."""
-        places = np.arange(self.signs.shape[1])
-        alone = (columns[:, None] == places).astype(np.int64)
-        if self.has_classes:
-            return np.asarray((self.own_class == places)[:, None, :] - alone)
-        return np.asarray(alone * self.signs[:, None, :])
-
-    def constants(self, columns: Array, bits: int) -> Enclosure:
-        numerators = Integers.of(-self.signs[:, columns] * self.threshold.numerator)
-        return Enclosure.of(numerators, self.threshold.denominator, bits)
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -4,14 +4,16 @@ import random
 import re
 from fractions import Fraction
 from functools import cache
-from itertools import product
+from itertools import combinations_with_replacement, product
 
 import pytest
+from layered_support import lower_bound, random_hints
 
-from cubecut.proofs.checker.networks import faces
-from cubecut.proofs.checker.networks.activations import Kinked, Sigmoid, Step, sigmoid_between
-from cubecut.proofs.checker.networks.faces import FaceRanges, Hints
-from cubecut.proofs.checker.networks.network import Network, rescaled
+from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
+from cubecut.proofs.checker.arithmetic.integers import Integers
+from cubecut.proofs.checker.arithmetic.series import sigmoid_between
+from cubecut.proofs.checker.networks.activations import Kinked, Sigmoid, Step
+from cubecut.proofs.checker.networks.network import Network
 
 from . import truth
 from .forging import (
@@ -48,12 +50,6 @@ def random_network(chance, activations, depth):
         if activation == "leaky_relu":
             layers[-1]["slope"] = chance.choice([[-3, 2], [1, 4], [3, 1]])
     return network(*layers, inputs=chance.choice(["pm1", "01"]), readout=readout)
-
-
-def random_hints(chance, free, width):
-    squares = [[chance.randint(-2, 2) for _ in range(free + 1)] for _ in range(chance.randrange(2))]
-    touches = [chance.choice([0, 128, 256, chance.randint(-600, 600)]) for _ in range(width)]
-    return Hints(chance.randrange(9), squares, touches)
 
 
 def answers_and_margin(net, x, units):
@@ -155,43 +151,14 @@ def sums_over_faces(activations, depth):
 @pytest.mark.parametrize(
     "activations", [("relu", "leaky_relu"), KINKED + SMOOTH], ids=["relu", "any"]
 )
-def test_a_bound_is_below_every_corner_of_its_face(activations, depth, monkeypatch):
-    """Without spare bits, an error in the last place shows."""
+def test_a_bound_is_below_every_corner_of_its_face(activations, depth):
+    """With few bits, an error in the last place shows."""
     chance = random.Random(0)
     for net, face, weights, least in sums_over_faces(activations, depth):
-        monkeypatch.setattr(faces, "_SPARE_BITS", chance.choice([0, 0, 40]))
-        read = Network.read(net, N)
-        layers = rescaled(read, chance.choice([1, 4]))
-        bounds = FaceRanges(layers, face, no_heartbeat)
-        for hints in (None, *(random_hints(chance, face.count(0), read.widths[1]) for _ in "ab")):
-            bound = Fraction(bounds.least(weights, hints), layers[-1].scale)
+        read, bits = Network.read(net, N, no_heartbeat), chance.choice([3, 5, 22, 64])
+        for hints in (None, *(random_hints(face.count(0), read.widths[1], chance) for _ in "ab")):
+            bound = lower_bound(read, face, weights, hints, bits)
             assert bound <= least + TINY, (net, face, weights, hints)
-
-
-def test_a_parabola_stays_below_its_kink():
-    for slope in ([0, 1], [1, 4], [-1, 2]):
-        kink = layer("leaky_relu", [0], (8, 0), slope=slope)
-        layers = rescaled(Network.read(network(kink, layer("linear", [1], (1, 0))), 1), 1)
-        bounds = FaceRanges(layers, [0], no_heartbeat)
-        for c, touch in product((-21, -9, -4, 3), (0, 20, 50, 128, 256)):
-            squares = []
-            (k,), constant = bounds._through(1, [c], [touch], squares)
-            q = sum(q for q, _ in squares)
-            for z in range(-8, 9):
-                height = c * slope[1] * truth.activate(kink, z)
-                assert k * z + constant - q * z * z <= height, (slope, c, touch, z)
-
-
-def test_squares_are_multiplied_out_to_a_lower_bound():
-    chance = random.Random(0)
-    for _ in range(200):
-        linear, *rows = ([chance.randint(-2, 2) for _ in range(3)] for _ in range(3))
-        squares = [(chance.randrange(3), row) for row in rows]
-        least = min(
-            truth.value([*linear, 0], x) - sum(q * truth.value([*a, 0], x) ** 2 for q, a in squares)
-            for x in product([1], (-1, 1), (-1, 1))
-        )
-        assert faces._least_of_quadratic(linear, squares) <= least, (linear, squares)
 
 
 def test_the_sigmoid_is_enclosed_tightly():
@@ -211,35 +178,32 @@ def test_the_sigmoid_is_enclosed_where_one_rounding_decides():
 
 ONE = 1 << 12
 GRAPHS = {
-    "relu": (Kinked(0, 1), lambda z: max(z, 0)),
-    "relu in halves": (Kinked(0, 2), lambda z: max(2 * z, 0)),
-    "absolute value": (Kinked(-3, 2), lambda z: max(-3 * z, 2 * z)),
-    "step": (Step(ONE), lambda z: ONE * (z > 0)),
-    "coarse sigmoid": (Sigmoid(ONE, 2, 1), lambda z: ONE * truth.sigmoid(Fraction(z, ONE))),
-    "sigmoid": (Sigmoid(ONE, 10, 1), lambda z: ONE * truth.sigmoid(Fraction(z, ONE))),
-    "tanh": (Sigmoid(ONE, 10, 2), lambda z: ONE * (2 * truth.sigmoid(Fraction(2 * z, ONE)) - 1)),
+    "relu": (Kinked(Fraction(0)), lambda z: max(z, 0)),
+    "absolute value": (Kinked(Fraction(-3, 2)), lambda z: max(z * Fraction(-3, 2), z)),
+    "steep": (Kinked(Fraction(7, 2)), lambda z: min(z * Fraction(7, 2), z)),
+    "step": (Step(), lambda z: int(z > 0)),
+    "sigmoid": (Sigmoid(1), truth.sigmoid),
+    "tanh": (Sigmoid(2), lambda z: 2 * truth.sigmoid(2 * z) - 1),
 }
-ENDS = [-12 * ONE, -7001, -4100, -2, -1, 0, 1, 2, 3001, 4100, 6100, 12 * ONE]
+ENDS = [-12 * ONE, -7001, -4100, -1, 0, 1, 3001, 6100, 12 * ONE]
 
 
-@cache
-def graph(name, low, high):
-    inside = {*range(low, high, (high - low) // 16 + 1), *(z for z in ENDS if low <= z <= high)}
-    if low <= 0 < high:  # after a sigmoid, a sum need not be whole
-        inside.add(Fraction(1, 2))
-    return [(z, float(GRAPHS[name][1](z))) for z in inside]
+def holds(enclosure, number):
+    low, high = (int(end.array.item()) * enclosure.unit for end in (enclosure.low, enclosure.high))
+    return low - TINY <= number <= high + TINY
 
 
+@pytest.mark.parametrize("bits", [4, 22])
 @pytest.mark.parametrize("name", GRAPHS)
-def test_an_activation_stays_within_its_values_and_its_outline(name):
-    """A point is in a convex hull only if no direction takes it further than all of the hull."""
-    activation, _ = GRAPHS[name]
-    for low, high in product(ENDS, ENDS):
-        if low <= high:
-            points, outline = graph(name, low, high), activation.outline(low, high)
-            (least,), (most,) = activation.values([low], [high])
-            assert all(least <= y <= most for _, y in points), (low, high)
-            (_, first), *_, (_, last) = sorted(points * 2)
-            for slope, sign in product((0, (last - first) / max(high - low, 1), 0.15), (1, -1)):
-                reach = max(sign * (y - slope * z) for z, y in outline)
-                assert all(sign * (y - slope * z) <= reach + 1e-9 for z, y in points), (low, high)
+def test_an_activation_stays_within_its_values_and_its_strip(name, bits):
+    activation, graph = GRAPHS[name]
+    for low, high in combinations_with_replacement(ENDS, 2):
+        sums = Enclosure.between(
+            Integers.of([[low]]), Integers.of([[high]]), Fraction(1, ONE), bits
+        )
+        values, strip = activation.at(sums), activation.strip(sums)
+        inside = {*range(low, high, (high - low) // 8 + 1), *(z for z in ENDS if low <= z <= high)}
+        for z in (Fraction(z, ONE) for z in inside):
+            assert holds(values, graph(z)) and holds(strip.values, graph(z)), (low, high, z)
+            slope = int(strip.slope.centre.array.item()) * strip.slope.unit
+            assert holds(strip.offset, graph(z) - slope * z), (low, high, z)

@@ -101,7 +101,7 @@ PHRASES = [
         about_planes(function(9, 1), NO_PLANES),
     ),
     (
-        "it is right wherever a target is specified, by",
+        "it is right wherever a target is specified in exact arithmetic, by",
         about_network(
             target(X1, function(1, 0, 0b01)),
             network(layer("linear", [0], (1, 0), (1, 0))),
@@ -109,7 +109,7 @@ PHRASES = [
         ),
     ),
     (
-        "it is right wherever a target is specified.",
+        "it is right wherever a target is specified in exact arithmetic.",
         about_network(target(function(1, 0, 0)), IDENTITY, right([0])),
     ),
     ("and the 1-1 linear network (SHA", about_network(target(X1), IDENTITY, right([-1]))),

@@ -102,7 +102,7 @@ def without_targets(net, **claim):
 
 OUT_OF_RANGE = {
     "no claims": about_planes(XOR),
-    "a later version": about_planes(XOR, ANY_PLANES) | {"version": 3},
+    "a later version": about_planes(XOR, ANY_PLANES) | {"version": 4},
     "a network in version 1": frozen("2-right-wrong") | {"version": 1},
     "a missing key": about_planes(XOR, {"claim": "width", "at_most": 2}),
     "no inputs": about_planes(function(0, 0), ANY_PLANES),

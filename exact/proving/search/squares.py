@@ -14,8 +14,8 @@ import numpy as np
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layered import LayeredNetwork
-from cubecut.exact.proving.costs import CALL
-from cubecut.exact.proving.relaxation import Relaxer
+from cubecut.exact.proving.search.costs import CALL
+from cubecut.exact.proving.search.relaxation import Relaxer
 from cubecut.proofs.checker.networks.squares import TOUCH_UNIT
 
 _FEWEST_UNITS, _MOST_FREE = 16, 256

@@ -2,27 +2,28 @@
 
 import heapq
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 
 import numpy as np
 
+from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.cube import Flags
 from cubecut.exact.networks import readouts
 from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.domains import Signs
+from cubecut.exact.networks.domains import Condition, Conditions, Signs
 from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving import squares
-from cubecut.exact.proving.costs import CALL, Costs, Effort
-from cubecut.exact.proving.probing import Prober
-from cubecut.exact.proving.relaxation import Estimates, Relaxer, rounding_errors
-from cubecut.exact.proving.suspects import Suspects
-from cubecut.exact.proving.trees import Node
+from cubecut.exact.proving.search import squares
+from cubecut.exact.proving.search.costs import CALL, Budget, Costs
+from cubecut.exact.proving.search.probing import Prober
+from cubecut.exact.proving.search.relaxation import Estimates, Relaxer, rounding_errors
+from cubecut.exact.proving.search.suspects import Suspects
+from cubecut.exact.proving.search.trees import Node
 from cubecut.proofs.checker.evidence.branching import LIST, read_hints
+from cubecut.proofs.checker.networks.demands import Demands
 from cubecut.proofs.checker.networks.judge import Judge
-from cubecut.proofs.checker.networks.target import Demands
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
@@ -47,22 +48,38 @@ class Question:
     network: LayeredNetwork
     target: Target
     judge: Judge
-    effort: Effort
+    budget: Budget
     is_wary: bool = False
+    whole: "Question | None" = None
+    """The question of which this is one slab."""
+
+    def within(self, condition: Condition) -> "Question":
+        domain = (self.target.stated or Conditions(self.target.n)).within(condition)
+        judge = self.judge.within(np.array(condition.w), condition.least, condition.most)
+        return replace(self, target=replace(self.target, domain=domain), judge=judge, whole=self)
 
     @cached_property
     def relaxer(self) -> Relaxer:
         return Relaxer(self.network, self.target.domain)
 
     @cached_property
+    def rule_relaxer(self) -> Relaxer:
+        assert self.target.rule
+        return Relaxer(self.target.rule.network.in_coding(Coding.SIGNS), self.target.domain)
+
+    @cached_property
     def prober(self) -> Prober | None:
-        return Prober(self.network) if Prober.fits(self.network) and not self.is_wary else None
+        """Its gains suppose that the units' ranges are those on the whole face."""
+        fits = Prober.fits(self.network) and not len(self.judge.domain.forms)
+        return Prober(self.network) if fits and not self.is_wary else None
 
     @cached_property
     def suspects(self) -> Suspects:
-        return Suspects(self.network, self.target, self._are_wrong, self.effort)
+        if self.whole:
+            return self.whole.suspects
+        return Suspects(self.network, self.target, self.are_wrong, self.budget)
 
-    def _are_wrong(self, corners: Signs) -> Flags:
+    def are_wrong(self, corners: Signs) -> Flags:
         return np.asarray(self.judge.at(corners).fails.any(axis=1))
 
     @cached_property
@@ -80,7 +97,7 @@ class Question:
         return 0.25 / scale if scale and scale < _COARSEST_SCALE else 0.0
 
 
-class Search:
+class TreeSearch:
     """One tree as it grows, for one `output` or for all. Its steps raise `Wrong` or `GaveUp`."""
 
     def __init__(self, question: Question, output: int | None, root: Node) -> None:
@@ -103,7 +120,7 @@ class Search:
     def advance(self, deadline: Deadline) -> None:
         """Work on one batch of the worst faces."""
         deadline.poll()
-        self.question.effort.require_some_left()
+        self.question.budget.require_some_left()
         if self.nodes > MAX_NODES:
             raise GaveUp(f"the proof would need more than {MAX_NODES} faces")
         progress.report(f"bounding {self.nodes} faces", deadline.share_used)
@@ -113,7 +130,7 @@ class Search:
             return
         nodes = self.taken(self.batch // 2)
         suspects = self.question.suspects
-        if nodes[0].suspect is not None and suspects.work <= _WALKING * self.question.effort.spent:
+        if nodes[0].suspect is not None and suspects.work <= _WALKING * self.question.budget.spent:
             suspects.walk(nodes[0].suspect, nodes[0].face)
         self._refine(nodes, deadline)
 
@@ -165,7 +182,7 @@ class Search:
 
     def _spend(self, work: float) -> None:
         self.work += work
-        self.question.effort.spent += work
+        self.question.budget.spent += work
 
     def assess(self, nodes: list[Node]) -> None:
         """Each becomes a leaf, or an open face that knows where to split."""
@@ -173,7 +190,7 @@ class Search:
         while nodes:
             self._spend(CALL * len(self.question.network.layers) + 2000 * len(nodes))
             faces, judge = np.array([node.face for node in nodes]), self.question.judge
-            demands = Demands(judge.network, *judge.target.on(faces), self.output)
+            demands = Demands(judge.network, *judge.targets_on(faces), self.output)
             free = (faces == 0).sum(axis=1)
             listing = self.costs.listed * 2.0 ** np.minimum(free, 99)
             is_listed = (listing <= _LISTED_FOR_BOUNDS * self.costs.bound) | (free == 0)
@@ -189,7 +206,7 @@ class Search:
     def _forms(self, faces: Signs) -> tuple[Floats, Floats]:
         """Weights on the outputs, and constants, for the margins that these faces ask for."""
         judge = self.question.judge
-        demands = Demands(judge.network, *judge.target.on(faces), self.output)
+        demands = Demands(judge.network, *judge.targets_on(faces), self.output)
         columns = np.flatnonzero(demands.is_asked.any(axis=0))
         constants = -demands.signs * float(demands.threshold)
         constants += self.question.slack * ~demands.is_strict
@@ -212,6 +229,7 @@ class Search:
             narrowed = self._probe(nodes, found, ~is_settled & found.is_by_intervals, scores)
         splits = np.where(faces == 0, scores, -1).argmax(axis=1).tolist()
         has_squares = weights.shape[1] == 1 and squares.apply_to(question.network, faces)
+        has_squares &= not len(question.judge.domain.forms)
         for row, node in enumerate(nodes):
             node.bound, node.next_split = float(found.bounds[row]), splits[row]
             if is_settled[row]:
@@ -265,6 +283,12 @@ class Search:
     def _most_influential(self, face: Signs) -> int:
         """The free input along which the targets in question change most often."""
         target = self.question.target
+        if target.rule:
+            self._spend(target.rule.network.size)
+            last = target.rule.network.outputs - 1
+            weights = np.eye(last + 1)[None, None, min(self.output or 0, last)]
+            found = self.question.rule_relaxer.estimates(face[None], weights, np.zeros((1, 1)))
+            return int(np.where(face == 0, found.blame[0], -1).argmax())
         signs = readouts.per_output(target.on_face(face), self.question.network.outputs)
         signs = signs if self.output is None else signs[..., self.output, None]
         free = [j for j in target.positions[::-1] if not face[j]]

@@ -5,15 +5,15 @@ in any order.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import combinations, islice, pairwise, permutations
 
-from cubecut.runtime.errors import BadInput, brief
+from cubecut.runtime.errors import BadInput, argument, brief, listed
 
 Shapes = Mapping[str, tuple[int, ...]]
 """Each layer's units and inputs."""
-ADVICE = "number the layers in their order (0.weight, 2.weight, ..), or pass the model, or its ONNX"
+_MOST_PERMUTED, _MOST_RIVALS = 6, 5
 
 _FIRST = {"in", "input", "first", "embed", "embedding", "stem"}
 _LAST = {"out", "output", "outputs", "head", "heads", "classifier", "final", "last", "readout"}
@@ -33,6 +33,37 @@ class Order:
 
 class _Doubt(Exception):
     """Either of two layers could come next."""
+
+
+def given_order(shapes: Shapes, names: Sequence[str]) -> Order:
+    if sorted(names) != sorted(shapes):
+        raise BadInput(f"{argument('layers')} must name each of {brief(listed(shapes), 200)} once")
+    order = _followed(names[0], {name: shapes[name] for name in names}, set(combinations(names, 2)))
+    if order is None or order.trunk != tuple(names[: len(order.trunk)]):
+        raise BadInput(f"in the order of {argument('layers')}, the layers' shapes do not fit")
+    return Order(order.trunk, tuple(names[len(order.trunk) :]))
+
+
+def rival_orders(shapes: Shapes, chosen: Order) -> list[Order]:
+    """Other chains that the shapes allow, and that only the English of the names speaks against."""
+    if len(shapes) > _MOST_PERMUTED or len(chosen.heads) > 1:
+        return []
+    own = (*chosen.trunk, *chosen.heads)
+    numbered = [(a, b) for a, b in combinations(own, 2) if _differ_in_numbers(a, b)]
+    chains = (
+        Order(chain[:-1], chain[-1:])
+        for chain in permutations(own)
+        if chain != own
+        and (shapes[chain[0]][1], shapes[chain[-1]][0]) == (shapes[own[0]][1], shapes[own[-1]][0])
+        and all(shapes[a][0] == shapes[b][1] for a, b in pairwise(chain))
+        and all(chain.index(a) < chain.index(b) for a, b in numbered)
+    )
+    return list(islice(chains, _MOST_RIVALS))
+
+
+def _differ_in_numbers(first: str, second: str) -> bool:
+    paths = zip(first.split("."), second.split("."), strict=False)
+    return next((_stem(a) == _stem(b) for a, b in paths if a != b), False)
 
 
 def order_of(shapes: Shapes) -> Order:
@@ -55,13 +86,15 @@ def order_of(shapes: Shapes) -> Order:
     except _Doubt as doubt:
         first, second = map(brief, doubt.args)
         raise BadInput(
-            f"the shapes and names do not tell if {first} or {second} comes first; {ADVICE}"
+            f"the shapes and names do not tell if {first} or {second} comes first; give their "
+            f"order with {argument('layers')}, or pass the model, or its ONNX"
         ) from None
     if not orders:
         found = ", ".join(f"{name} {shape}" for name, shape in shapes.items())
         raise BadInput(
-            f"the layers' shapes do not fit together in a chain: {brief(found, 160)}; for skip "
-            "connections, pass the model, or its ONNX"
+            f"the layers' shapes do not fit together in a chain: {brief(found, 160)}; for an "
+            "embedding or skip connections, pass the live model to numeric.inspect, or export it "
+            "with torch.onnx.export"
         )
     return orders[0]
 
@@ -131,3 +164,10 @@ def _stem(name: str) -> str:
 
 def numbers_in(name: str) -> list[int]:
     return list(map(int, re.findall("[0-9]{1,18}", name)))
+
+
+def gap_between(first: str, second: str) -> int | None:
+    """How far apart two layers of one container are, such as ``net.0`` and ``net.2``."""
+    (parent, a), (other_parent, b) = (name.rpartition(".")[::2] for name in (first, second))
+    are_numbers = all(re.fullmatch("[0-9]{1,9}", last) for last in (a, b))
+    return int(b) - int(a) if are_numbers and parent == other_parent else None

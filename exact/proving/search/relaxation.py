@@ -11,7 +11,7 @@ import numpy as np
 
 from cubecut.exact.model.cube import Flags
 from cubecut.exact.networks.activations import Floats, Strip
-from cubecut.exact.networks.domains import Domain, Signs
+from cubecut.exact.networks.domains import Domain, Rows, Signs
 from cubecut.exact.networks.layered import LayeredNetwork, joined
 
 
@@ -22,10 +22,9 @@ def rounding_errors(network: LayeredNetwork, relative: float = 2.0**-46) -> list
         weights = abs(layer.weights)
         size = weights @ joined(sizes, layer.sources) + abs(layer.biases)
         in_sums.append(weights @ joined(errors, layer.sources) + relative * size)
-        is_bounded = layer.operation.levels is not None
+        is_bounded = layer.operation.levels is not None or layer.operation.jumps
         sizes.append(np.ones_like(size) if is_bounded else size)
-        is_step = is_bounded and not layer.operation.is_smooth
-        errors.append(np.zeros_like(size) if is_step else in_sums[-1])
+        errors.append(np.zeros_like(size) if layer.operation.jumps else in_sums[-1])
     return in_sums
 
 
@@ -92,7 +91,10 @@ class Relaxer:
             centre = joined(centres, layer.sources) @ layer.weights.T + layer.biases
             radius = joined(radii, layer.sources) @ sizes.T
             low, high = centre - radius, centre + radius
-            if any(layer.sources) and layer is not self.network.layers[-1]:
+            is_loose = any(layer.sources) or not (
+                self.domain.is_cube or isinstance(self.domain, Rows)
+            )
+            if is_loose and layer is not self.network.layers[-1]:
                 self._tighten(faces, strips, low, high)
             strips.append(layer.operation.strip(low, high))
             centres.append((strips[-1].most + strips[-1].least) / 2)

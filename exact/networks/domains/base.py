@@ -1,12 +1,8 @@
-"""The inputs that count. A domain can split, list, sample, and bound a linear form.
-
-The prover works on *faces*: -1 or +1 for each input that is fixed, and 0 for each that is free.
-Corners are -1/+1 there, whatever the `coding` in which a network takes them.
-"""
+"""What every domain offers, and the whole cube."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +15,55 @@ Signs = NDArray[np.int8]
 """-1 or +1; 0 stands for a free input, or for a don't-care."""
 
 
+@dataclass(frozen=True)
+class Variable:
+    """It fills `size` inputs from the `first`, from 0: as a one-hot ``token``, or as ``bits``."""
+
+    name: str
+    kind: str
+    size: int
+    first: int
+
+    @property
+    def places(self) -> slice:
+        return slice(self.first, self.first + self.size)
+
+    @property
+    def weights(self) -> list[int]:
+        """Its value is the sum of these, over those of its inputs that are true."""
+        return [j if self.kind == "token" else 1 << j for j in range(self.size)]
+
+    @property
+    def input_names(self) -> list[str]:
+        joint = "=" if self.kind == "token" else "_"
+        return [f"{self.name}{joint}{j}" for j in range(self.size)]
+
+    def at(self, corners: NDArray[Any]) -> NDArray[Any]:
+        """In Python's integers."""
+        weights = np.array(self.weights, object if self.size > 60 and self.kind == "bits" else int)
+        return np.asarray((corners[:, self.places] > 0) @ weights).astype(object)
+
+
 class Domain(ABC):
     n: int
     coding: Coding | None
     """None for real points."""
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return ()
+
+    @property
+    def is_cube(self) -> bool:
+        return False
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """The number of its corners."""
+
+    @abstractmethod
+    def contains(self, corners: Signs) -> cube.Flags: ...
 
     @property
     def is_listable(self) -> bool:
@@ -73,6 +114,17 @@ class Cube(Domain):
     n: int
     coding: Coding = Coding.SIGNS
 
+    @property
+    def is_cube(self) -> bool:
+        return True
+
+    @property
+    def size(self) -> int:
+        return 1 << self.n
+
+    def contains(self, corners: Signs) -> cube.Flags:
+        return np.ones(len(corners), bool)
+
     def corners(self, face: Signs) -> Signs:
         free = int((face == 0).sum())
         varying = cube.coordinates(free, np.arange(1 << free))
@@ -88,38 +140,7 @@ class Cube(Domain):
 
     def in_coding(self, coding: Coding) -> Domain:
         """A stored run has no place for the coding of a cube that is not listed."""
-        return Cube(self.n, coding) if self.is_listable else self
-
-
-@dataclass(frozen=True, eq=False)
-class Rows(Domain):
-    """The rows of X, in their own order and coordinates. They are corners if they have a coding."""
-
-    X: Floats
-    coding: Coding | None
-    input_names: tuple[str, ...]
-
-    def __post_init__(self) -> None:
-        self.X.setflags(write=False)
-        object.__setattr__(self, "n", self.X.shape[1])
-
-    @cached_property
-    def _has_corner(self) -> cube.Flags:
-        flags = np.zeros(1 << self.n, bool)
-        flags[corner_numbers(self.X)] = True
-        return flags
-
-    def corners(self, face: Signs) -> Signs:
-        corners = Cube(self.n).corners(face)
-        return corners[self._has_corner[corner_numbers(corners)]]
-
-    def sample(self, count: int, random: np.random.Generator) -> Signs:
-        return cube.coordinates(self.n, random.choice(np.flatnonzero(self._has_corner), count))
-
-    def in_coding(self, coding: Coding) -> Domain:
-        if self.coding in (None, coding):
-            return self
-        return replace(self, X=coding.rows(self.X), coding=coding)
+        return replace(self, coding=coding) if self.is_listable else self
 
 
 def corner_numbers(corners: NDArray[np.number]) -> NDArray[np.intp]:

@@ -10,7 +10,7 @@ from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.costs import CALL, Costs, Effort
+from cubecut.exact.proving.search.costs import CALL, Budget, Costs
 
 _MOST_CONFIRMED, _PATIENCE, _MOST_FLIPS = 16, 10, 128
 
@@ -34,16 +34,16 @@ class Suspects:
         network: LayeredNetwork,
         target: Target,
         are_wrong: Callable[[Signs], Flags],
-        effort: Effort,
+        budget: Budget,
     ) -> None:
-        self.network, self.target, self.are_wrong, self.effort = network, target, are_wrong, effort
+        self.network, self.target, self.are_wrong, self.budget = network, target, are_wrong, budget
         self.cost = Costs.of(network).corner
         self.least_margin, self.work = np.inf, 0.0
 
     def margins(self, corners: Signs) -> Floats:
         work = CALL / 3 + len(corners) * self.cost
         self.work += work
-        self.effort.spent += work
+        self.budget.spent += work
         values, wanted = self.network(corners), self.target.at(corners)
         margins = readouts.margins(values, self.network.readout, wanted)
         margins = np.nan_to_num(margins, nan=np.inf, posinf=np.inf)

@@ -27,7 +27,8 @@ class Costs:
     def of(cls, network: LayeredNetwork, forms: int = 1) -> "Costs":
         widths = network.widths
         units = sum(layer.width * (1 + 3 * layer.operation.is_smooth) for layer in network.layers)
-        corner = 0.05 * network.size + 2 * units + network.n
+        products = sum(each.products.size for each in network.layers if each.products is not None)
+        corner = 0.05 * network.size + 2 * (units + products) + network.n
         rows = forms + sum(widths[2:-1]) * 0.6
         knots = sum(layer.width for layer in network.layers if layer.operation.is_smooth)
         bound = 15_000 + 100 * units + 3000 * knots + rows * (0.2 * network.size + 12 * sum(widths))
@@ -35,7 +36,7 @@ class Costs:
         return cls(corner, 50 + 3 * corner, bound, values)
 
 
-class Effort:
+class Budget:
     """Work that has been done, against a limit."""
 
     def __init__(self, limit: float = float("inf")) -> None:

@@ -10,19 +10,39 @@ from numpy.typing import NDArray
 
 from cubecut.exact.model.network import network_fields
 from cubecut.exact.model.numbers import exact_number, exact_numbers
-from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_ACTIVATION, DEFAULT_SLOPE
-from cubecut.exact.networks.layer import MAX_WEIGHT
+from cubecut.exact.networks.activations import DEFAULT_ACTIVATION, DEFAULT_SLOPE
+from cubecut.exact.networks.layer import compact, require_modest_sizes
 from cubecut.exact.networks.layered import MAX_LAYERS, MAX_WEIGHTS, LayeredNetwork
-from cubecut.exact.networks.reading import Reading
-from cubecut.exact.networks.stored import FORMAT, VERSION, layered_from_json
-from cubecut.runtime.errors import BadInput, counted, require_choice, require_integer
+from cubecut.exact.networks.reading import Reading, Rival
+from cubecut.exact.networks.stored import FORMAT, LATEST, layered_from_json
+from cubecut.numeric.importers.arrays import number_format_of
+from cubecut.numeric.importers.choices import Choices, passed_over
+from cubecut.numeric.importers.weights.chains import assumed_of_units
+from cubecut.runtime.errors import BadInput, counted, require_integer
 
-SLOPE_NOTE = f"The slope of the leaky ReLU was taken to be {DEFAULT_SLOPE:g}."
+_OWN_KEYS = ("W1", "b1", "w2", "b2", "activation", "inputs", "readout", "slope", "note")
 
 
-def from_w1(document: Mapping[str, Any], activation: str | None) -> Reading:
+def from_w1(document: Mapping[str, Any], choices: Choices) -> Reading:
+    """A square W1 may have been meant as X @ W1, unless the file follows our format in full."""
+    reading = _with_rows(dict(document), choices.with_recorded(document.get("activation")))
+    first, last = reading.network.layers
+    notes = passed_over(key for key in document if key not in _OWN_KEYS)
+    reading = replace(reading, notes=notes, number_format=number_format_of([document["W1"]]))
+    if first.width != reading.network.n:
+        return reading
+    turned = replace(reading.network, layers=(replace(first, W=first.W.T), last))
+    reading = replace(reading, told=("layout",))
+    if choices.layout == "columns":
+        return replace(reading, network=turned)
+    if choices.layout or "inputs" in document or (first.W == first.W.T).all():
+        return reading
+    rival = Rival("layout", "columns", turned)
+    return replace(reading, assumed={**reading.assumed, "layout": "rows"}, rivals=(rival,))
+
+
+def _with_rows(fields: dict[str, Any], choices: Choices) -> Reading:
     """`w2` and `b2` may be as PyTorch prints them, with a row and an entry for each output."""
-    fields = dict(document)
     if _is_list(W1 := fields["W1"]):
         require_integer("the number of rows of W1", len(W1), 1)
         size = sum(len(row) for row in W1 if _is_list(row))
@@ -44,20 +64,21 @@ def from_w1(document: Mapping[str, Any], activation: str | None) -> Reading:
     W2 = [exact_numbers(row, "w2") for row in rows]
     if any(len(row) != len(W1) for row in W2):
         raise BadInput(f"every row of w2 needs {counted(len(W1), 'weight')}")
-    named = fields.get("activation") or activation
-    require_choice("the activation", named or DEFAULT_ACTIVATION, ACTIVATIONS)
     arrays = [
         (_compact(W1, "W1"), _compact(b1, "b1")),
         (_compact(W2, "w2"), _compact(exact_numbers(biases, "b2"), "b2")),
     ]
-    network = LayeredNetwork.chain(arrays, named or DEFAULT_ACTIVATION, fields.get("inputs"))
+    activation = choices.activation or DEFAULT_ACTIVATION
+    network = LayeredNetwork.chain(arrays, activation, fields.get("inputs"))
     hidden, last = network.layers
-    notes: tuple[str, ...] = ()
+    assumed = assumed_of_units(choices)
     if hidden.operation.has_slope:
-        hidden = replace(hidden, slope=exact_number(fields.get("slope", DEFAULT_SLOPE)))
-        notes = () if "slope" in fields else (SLOPE_NOTE,)
-    network = replace(network, layers=(hidden, last), readout=fields.get("readout"))
-    return Reading(network, {} if named else {"activation": DEFAULT_ACTIVATION}, notes)
+        slope = fields.get("slope", DEFAULT_SLOPE if choices.slope is None else choices.slope)
+        hidden = replace(hidden, slope=exact_number(slope))
+        assumed = {} if "slope" in fields else assumed
+    elif "slope" in fields:
+        raise BadInput(f"{activation} has no slope")
+    return Reading(replace(network, layers=(hidden, last), readout=fields.get("readout")), assumed)
 
 
 def from_layers(document: Mapping[str, Any]) -> LayeredNetwork:
@@ -74,20 +95,30 @@ def from_layers(document: Mapping[str, Any]) -> LayeredNetwork:
             plain.append(_divided(dict(entry)))
         except BadInput as error:
             raise BadInput(f"layer {number}: {error}") from None
-    return layered_from_json({**document, "format": FORMAT, "version": VERSION, "layers": plain})
+    return layered_from_json({**document, "format": FORMAT, "version": LATEST, "layers": plain})
 
 
 def _divided(entry: dict[str, Any]) -> dict[str, Any]:
     denominator = require_integer("the denominator", entry.pop("denominator"), 1)
-    for key in {"W", "b"} & entry.keys():
-        integers = _integers(entry[key], key)
-        fractions = [Fraction(integer, denominator) for integer in integers.flat]
-        entry[key] = _compact(np.array(fractions, object).reshape(integers.shape), key)
+    _divide(entry, ("W", "b"), denominator)
+    if isinstance(entry.get("folded"), Mapping):
+        entry["folded"] = _divide(dict(entry["folded"]), ("constants",), denominator)
+    if isinstance(entry.get("norm"), Mapping):
+        norm = dict(entry["norm"])
+        own = require_integer("the norm's denominator", norm.pop("denominator", None), 1)
+        entry["norm"] = _divide(norm, ("variances", "shifts"), own)
     if "slope" in entry:
         if (pair := _integers(entry["slope"], "the slope")).shape != (2,) or not pair[1]:
             raise BadInput("the slope must be a numerator and a denominator")
         entry["slope"] = Fraction(*pair)
     return entry
+
+
+def _divide(fields: dict[str, Any], keys: tuple[str, ...], denominator: int) -> dict[str, Any]:
+    """In place."""
+    for key in fields.keys() & keys:
+        fields[key] = _compact(_integers(fields[key], key) * Fraction(1, denominator), key)
+    return fields
 
 
 def _integers(value: object, name: str) -> NDArray[Any]:
@@ -103,12 +134,8 @@ def _integers(value: object, name: str) -> NDArray[Any]:
 def _compact(numbers: Any, name: str) -> NDArray[Any]:
     """Doubles, if they hold these exact numbers."""
     exact = np.array(numbers, object)
-    for place in np.argwhere(abs(exact) >= int(MAX_WEIGHT))[:1]:
-        position = "".join(f"[{i}]" for i in place)
-        raise BadInput(f"{name}{position} must be a finite number below {MAX_WEIGHT:g} in size")
-    rounded = exact.astype(float)
-    pairs = zip(exact.flat, rounded.ravel().tolist(), strict=True)
-    return rounded if all(a.as_integer_ratio() == b.as_integer_ratio() for a, b in pairs) else exact
+    require_modest_sizes(name, exact)
+    return compact(exact)
 
 
 def _is_list(value: object) -> bool:

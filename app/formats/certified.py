@@ -1,0 +1,103 @@
+"""Is a certificate about the network in a file?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.reading import Reading, in_words
+from cubecut.exact.proving.statements import network_json
+from cubecut.formats.networks import network_file
+from cubecut.numeric.importers.choices import Choices
+from cubecut.numeric.importers.weights.documents import from_layers
+from cubecut.proofs import Certificate
+from cubecut.runtime.errors import listed
+from cubecut.runtime.files import PathLike
+
+
+@dataclass(frozen=True)
+class ModelMatch:
+    """`assumed` has what the file does not say, and the certificate takes for granted."""
+
+    is_about: bool
+    assumed: dict[str, Any]
+    finding: str
+
+
+def match_file(certificate: Certificate, path: PathLike, choices: Choices) -> ModelMatch:
+    """For a certificate that the checker has accepted. Every weight must be the very same."""
+    document = certificate.document
+    if "network" not in document:
+        return ModelMatch(False, {}, f"It is not about {path}, as it states no layered network.")
+    stated = from_layers(document["network"])
+    reading, assumed = _read_as_stated(path, choices, stated, document.get("domain", {}))
+    in_floats = any(claim["claim"] == "right_in" for claim in document["claims"])
+    differences = []
+    for options, network in _candidates(reading, stated.outputs):
+        differences.append(_difference(stated, network, in_floats))
+        if differences[-1] is None:
+            open_ones = [key for key in ("inputs", "readout") if getattr(network, key) is None]
+            assumed |= options | {key: getattr(stated, key) for key in open_ones}
+            return ModelMatch(True, assumed, _is_about(path, assumed))
+    return ModelMatch(False, {}, f"It is not about {path}: {differences[0]}.")
+
+
+def _is_about(path: PathLike, assumed: dict[str, Any]) -> str:
+    text = f"It is about the network in {path}"
+    if "head" in assumed:
+        text = f"It is about output {assumed['head']} of the network in {path}"
+    parts = [in_words(*choice) for choice in assumed.items() if choice[0] != "head"]
+    return f"{text}, given what that file does not say: {listed(parts)}." if parts else f"{text}."
+
+
+def _read_as_stated(
+    path: PathLike, choices: Choices, stated: LayeredNetwork, domain: dict[str, Any]
+) -> tuple[Reading, dict[str, Any]]:
+    """Where neither the file nor the caller names its tokens or its units, the certificate does."""
+    variables = domain.get("variables", [])
+    if variables and choices.domain is None and all(v["kind"] == "token" for v in variables):
+        choices = replace(choices, domain=", ".join(f"{v['name']}:{v['size']}" for v in variables))
+    reading, taken = network_file(path, choices).imported, dict[str, Any]()
+    units = next((each for each in stated.hidden_layers if each.activation != "linear"), None)
+    if units and "activation" in reading.assumed:
+        taken["activation"] = units.activation
+    if units and units.operation.has_slope and choices.slope is None:
+        taken |= (
+            {"slope": float(Fraction(units.slope))} if taken or "slope" in reading.assumed else {}
+        )
+    if taken:
+        reading = network_file(path, replace(choices, **taken)).imported
+    return reading, {**reading.assumed, **taken}
+
+
+def _candidates(reading: Reading, outputs: int) -> Iterator[tuple[dict[str, Any], LayeredNetwork]]:
+    own = reading.network
+    others = (({rival.option: rival.value}, rival.network) for rival in reading.rivals)
+    for options, network in [({}, own), *others]:
+        network = replace(network, inputs=own.inputs, readout=own.readout)
+        yield options, network
+        for output in range(own.outputs) if outputs == 1 < network.outputs else ():
+            yield options | {"head": output + 1}, network.head(output)
+
+
+def _difference(stated: LayeredNetwork, own: LayeredNetwork, in_floats: bool) -> str | None:
+    if (stated.widths, stated.kind) != (own.widths, own.kind):
+        return f"that holds a {own} network, and the certificate a {stated} one"
+    for key in ("inputs", "readout"):
+        if getattr(own, key) not in (None, getattr(stated, key)):
+            return f"that network is read with {in_words(key, getattr(own, key))}"
+    pairs = zip(network_json(stated)["layers"], network_json(own)["layers"], strict=True)
+    for number, (theirs, ours) in enumerate(pairs, 1):
+        if in_floats and not _covers(theirs.get("folded"), ours.get("folded")):
+            return f"in layer {number}, the model rounds more often than the certificate allows for"
+        if theirs | {"folded": None} != ours | {"folded": None}:
+            return f"layer {number} differs"
+    return None
+
+
+def _covers(stated: dict[str, Any] | None, own: dict[str, Any] | None) -> bool:
+    if stated is None or own is None:
+        return own is None
+    sizes = ([each["roundings"], each["span"], *each["constants"]] for each in (stated, own))
+    return all(theirs >= ours for theirs, ours in zip(*sizes, strict=True))

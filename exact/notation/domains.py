@@ -1,0 +1,273 @@
+"""A domain from its text, and a target on it."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cubecut.exact.model.coding import Coding
+from cubecut.exact.networks.alignment import joined
+from cubecut.exact.networks.domains import Condition, Conditions, Rows, Signs, Variable
+from cubecut.exact.networks.gates import Gates, Sum
+from cubecut.exact.networks.tables import as_corners, on_rows, stacked
+from cubecut.exact.networks.targets import Column, Rule, Target, count_text
+from cubecut.exact.notation import arithmetic
+from cubecut.exact.notation.grammar import located, parse_arithmetic
+from cubecut.proofs.checker.networks.domain import MAX_COEFFICIENT, MAX_CONDITIONS, MAX_ENTRIES
+from cubecut.proofs.checker.networks.target import MAX_INPUTS, MAX_OUTPUTS
+from cubecut.runtime.errors import BadInput, brief, counted, require_integer
+
+MAX_LISTED, _MOST_ENTRIES, _LONGEST_TEXT = 1 << 20, 1 << 26, 100_000
+_NAMED_TARGET = re.compile(r"\s*(P[0-9][0-9, ]*$|0[xb]|\w+\s*:|[\[{])")
+
+
+@contextmanager
+def _reading(what: str, text: str) -> Iterator[None]:
+    try:
+        require_integer("its length", len(text), 1, _LONGEST_TEXT)
+        yield
+    except RecursionError:
+        raise BadInput(f"{what} {brief(text)}: it is nested too deeply") from None
+    except BadInput as error:
+        raise BadInput(f"{what} {brief(text)}: {error}") from None
+
+
+def variables_of(text: str | None) -> tuple[Variable, ...]:
+    """They fill the inputs in their order."""
+    if text is None:
+        return ()
+    variables: list[Variable] = []
+    with _reading("the domain", text):
+        for part in parse_arithmetic(text, "domain").find_data("variable"):
+            name, size, *bits = map(str, part.children)
+            if name in ("sum", *(each.name for each in variables)) or re.fullmatch("x[0-9]+", name):
+                raise BadInput(f"the name {name} is taken; choose another")
+            first = sum(each.size for each in variables)
+            require_integer(f"the size of {name}", int(size), 1, MAX_INPUTS - first)
+            variables.append(Variable(name, "bits" if bits else "token", int(size), first))
+    return tuple(variables)
+
+
+def domain_of(text: str, n: int) -> Conditions:
+    """For a network with n inputs.
+
+    >>> domain_of("a:13, b:13", 26).size, domain_of("1 <= sum <= 2", 24).size
+    (169, 300)
+    """
+    variables = variables_of(text)
+    with _reading("the domain", text):
+        filled = sum(variable.size for variable in variables)
+        if variables and filled != n:
+            raise BadInput(f"its variables fill {filled} inputs, and the network has {n}")
+        has_tokens = any(variable.kind == "token" for variable in variables)
+        coding = Coding.BITS if has_tokens else Coding.SIGNS
+        require_integer("the number of inputs", n, 1, MAX_INPUTS)
+        domain = Conditions(n, coding, variables, text=" ".join(text.split()))
+        parts: list[Any] = parse_arithmetic(text, "domain").children
+        found = [each for part in parts for each in _conditions(part, domain)]
+        require_integer(
+            "the number of its parts", len(found) + len(variables), 0, MAX_CONDITIONS - 2
+        )
+        domain = replace(domain, conditions=tuple(found))
+        if not domain.size:
+            raise BadInput("no input meets its conditions")
+    return domain
+
+
+def _conditions(tree: Any, domain: Conditions) -> Iterator[Condition]:
+    if tree.data == "both":
+        yield from (each for part in tree.children for each in _conditions(part, domain))
+    elif tree.data == "comparison":
+        for left, relation, right in arithmetic.comparisons(tree):
+            gates = Gates(domain.n)
+            sides = [arithmetic.as_sum(side, domain, gates) for side in (left, right)]
+            excess = Sum.of(zip((1, -1), sides, strict=True))
+            if relation == "!=" or any(layer for layer, _ in excess.weights):
+                raise BadInput(f"{located(tree.children[1])} gives no linear condition")
+            yield _condition(excess, relation, domain.n)
+    elif tree.data != "variable":
+        raise BadInput(
+            "each part must be a variable, as a:13 or a:8bits, or a condition, as sum <= 3"
+        )
+
+
+def _condition(excess: Sum, relation: str, n: int) -> Condition:
+    w = tuple(excess.weights.get((0, j), 0) for j in range(n))
+    require_integer("a weight in a condition", max(map(abs, w)), 0, MAX_COEFFICIENT)
+    least = excess.least if "<" in relation else int(relation == ">")
+    most = excess.most if ">" in relation else -int(relation == "<")
+    return Condition(w, least - excess.constant, most - excess.constant)
+
+
+def _is_small(domain: Conditions, outputs: int) -> bool:
+    size = domain.size
+    return size <= MAX_LISTED and size * domain.n <= _MOST_ENTRIES and size * outputs <= MAX_ENTRIES
+
+
+def is_arithmetic(source: object, domain: Conditions) -> bool:
+    """Otherwise it is a target as on the whole cube."""
+    if isinstance(source, str):
+        has_numbers = bool(domain.variables) or bool(re.search(r"\bsum\b", source))
+        return has_numbers and not _NAMED_TARGET.match(source)
+    return callable(source) and not hasattr(source, "free_symbols") and not hasattr(source, "table")
+
+
+def arithmetic_target(source: str | Callable[..., Any], domain: Conditions, outputs: int) -> Target:
+    """For a network with that many outputs. A number is a class, or else binary digits."""
+    if not isinstance(source, str):
+        name = getattr(source, "__name__", "<lambda>").replace("<lambda>", "the callable")
+        return _of_values(_answers_of(source, domain, outputs), name, domain, outputs)
+    name = " ".join(source.split())
+    with _reading("the target", name):
+        tree = parse_arithmetic(name)
+        outputs = 1 if arithmetic.is_truth_value(tree) else outputs
+        if _is_small(domain, outputs):
+            values = arithmetic.evaluated(tree, domain, domain.corners(domain.whole))
+            return _of_values(values, name, domain, outputs)
+        gates = Gates(domain.n)
+        z = arithmetic.as_sum(tree, domain, gates)
+        if not arithmetic.is_truth_value(tree) and (
+            domain.tokens or z.least < 0 or z.most >> outputs
+        ):
+            raise BadInput(f"on so large a domain, a number must fit {counted(outputs, 'bit')}")
+        digits = [z] if outputs == 1 else arithmetic.binary_digits(z, outputs, gates)
+        rule = Rule(_without_last_step(gates, digits), _digit_names(name, outputs))
+        return Target(domain, rule=rule, title=name)
+
+
+def _without_last_step(gates: Gates, digits: list[Sum]) -> Any:
+    """A lone comparison is a plane, and a certificate's sentence then says which."""
+    network = gates.network(digits)
+    first, *others = network.layers
+    if len(others) == 1 and others[0].W.tolist() == [[1]] and not others[0].b.any():
+        return replace(network, layers=(replace(first, activation="linear"),))
+    return network
+
+
+def _answers_of(rule: Callable[..., Any], domain: Conditions, outputs: int) -> Any:
+    if not _is_small(domain, outputs):
+        raise BadInput(
+            f"a callable needs a domain that can be listed, not {count_text(domain.size)} inputs"
+        )
+    corners = domain.corners(domain.whole)
+    if domain.variables:
+        values = (variable.at(corners) for variable in domain.variables)
+        answers = [rule(*each) for each in zip(*values, strict=True)]
+    else:
+        answers = [rule(tuple(corner)) for corner in corners.tolist()]
+    return np.array(answers, object)
+
+
+def _of_values(values: Any, name: str, domain: Conditions, outputs: int) -> Target:
+    """For each corner a number, a row of bits, or None."""
+    corners, is_given = domain.corners(domain.whole), np.not_equal(values, None)  # type: ignore[call-overload]
+    values = np.where(is_given, values, 0)
+    if values.ndim > 2 or not all(
+        isinstance(v, int | np.integer | np.bool_) for v in set(values.flat)
+    ):
+        raise BadInput(f"{name} must give a whole number, a row of bits, or None")
+    is_number = values.ndim == 1 and bool(domain.variables or outputs > 1)
+    has_classes = is_number and bool(domain.tokens) and outputs > 2
+    if is_number:
+        bits = 1 if domain.tokens else outputs
+        _require_range(values, outputs if has_classes else 1 << bits, name, domain, corners)
+        is_one = np.arange(outputs) == values.astype(int)[:, None] if has_classes else None
+        if is_one is None:
+            is_one = values[:, None] >> np.arange(bits).astype(object) & 1 == 1
+    elif Coding.of(values) is None:
+        raise BadInput(f"{name} must give booleans, 0/1, -1/+1 or None")
+    else:
+        is_one = (values > 0).reshape(len(corners), -1)
+    count = require_integer("the number of outputs", is_one.shape[1], 1, MAX_OUTPUTS)
+    names = _digit_names(name, count, "bit" if is_number else "output")
+    if has_classes:
+        names = tuple(f"{name} = {value}" for value in range(count))
+    wanted = np.where(is_one, np.int8(1), np.int8(-1)) * is_given.reshape(len(corners), -1)
+    target = _listed(domain, corners, names, wanted)
+    return replace(target, title=name, classes_of=name if has_classes else None)
+
+
+def _require_range(values: Any, end: int, name: str, domain: Conditions, corners: Signs) -> None:
+    for row in np.flatnonzero((values < 0) | (values >= end))[:1]:
+        place = ", ".join(
+            f"{each.name} = {each.at(corners[[row]])[0]}" for each in domain.variables
+        )
+        raise BadInput(
+            f"{name} is {brief(values[row])} at {place or 'some input'}, and the network's outputs "
+            f"can give 0 to {end - 1}"
+        )
+
+
+def _digit_names(name: str, count: int, noun: str = "bit") -> tuple[str, ...]:
+    first = int(noun != "bit")
+    return tuple(f"{noun} {first + j} of {name}" for j in range(count)) if count > 1 else (name,)
+
+
+def _listed(domain: Conditions, corners: Signs, names: tuple[str, ...], wanted: Signs) -> Target:
+    rows = Rows(domain.coding.rows(corners), domain.coding, domain.input_names, domain)
+    return on_rows(rows, list(map(Column, names, np.ascontiguousarray(wanted.T))))
+
+
+def restricted(target: Target, domain: Conditions) -> Target:
+    """With no target outside the domain. A table may have a column for each variable."""
+    if target.rows:
+        return _table_within(target, target.rows, domain)
+    target = target.with_inputs(domain.n)
+    if not _is_small(domain, len(target.names)):
+        if not target.is_complete:
+            raise BadInput("a target with don't-cares needs a domain that can be listed")
+        return replace(target, domain=domain)
+    corners = domain.corners(domain.whole)
+    found = _listed(domain, corners, tuple(target.names), target.at(corners))
+    return replace(found, title=target.title, classes_of=target.classes_of).read_as(target.reading)
+
+
+def _table_within(target: Target, rows: Rows, domain: Conditions) -> Target:
+    X, coding, names = rows.X, Coding.of(rows.X), rows.input_names
+    if rows.n == len(domain.variables) < domain.n:
+        X, coding, names = _encoded(rows, domain), domain.coding, domain.input_names
+    if coding is None or X.shape[1] != domain.n:
+        raise BadInput(f"{target.name} needs a 0/1 column for each input, or one for each variable")
+    is_inside = domain.contains(Coding.SIGNS.rows(X).astype(np.int8))
+    if not is_inside.any():
+        raise BadInput(f"no row of {target.name} lies in the domain")
+    columns = [replace(column, wanted=column.wanted[is_inside]) for column in target.columns]
+    found = as_corners(on_rows(Rows(coding.rows(X[is_inside]), coding, names, domain), columns))
+    outside = counted(int((~is_inside).sum()), "row")
+    note = "" if is_inside.all() else f"Left out, as outside the domain: {outside}."
+    found = found.read_as(" ".join(filter(None, [target.reading, note])) or None)
+    return replace(found, classes_of=target.classes_of)
+
+
+def _encoded(rows: Rows, domain: Conditions) -> Any:
+    """By the variables' names if the columns have them, and otherwise in order."""
+    names = [variable.name for variable in domain.variables]
+    is_named = sorted(names) == sorted(rows.input_names)
+    parts = []
+    for place, variable in enumerate(domain.variables):
+        values = rows.X[:, rows.input_names.index(variable.name) if is_named else place]
+        end = variable.size if variable.kind == "token" else 1 << min(variable.size, 53)
+        for row in np.flatnonzero((values < 0) | (values >= end) | (values % 1 != 0))[:1]:
+            raise BadInput(f"row {row + 1}: {values[row]:g} is no value of {variable.name}")
+        whole, places = values.astype(int)[:, None], np.arange(variable.size)
+        parts.append(
+            whole == places if variable.kind == "token" else whole >> places.clip(max=63) & 1
+        )
+    return np.hstack(parts)
+
+
+def target_within(
+    source: Any, text: str, n: int, outputs: int, on_the_cube: Callable[[Any], Target]
+) -> Target:
+    """For a network with so many inputs and outputs. `on_the_cube` reads any other notation."""
+    domain = domain_of(text, n)
+    parts = source if isinstance(source, list) else [source]
+    if not any(is_arithmetic(part, domain) for part in parts):
+        return restricted(on_the_cube(source), domain)
+    if len(parts) == 1:
+        return arithmetic_target(parts[0], domain, outputs)
+    each = [target_within([part], text, n, 1, on_the_cube) for part in parts]
+    return stacked(each) if each[0].rows else replace(joined(each), domain=domain)

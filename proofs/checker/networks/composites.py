@@ -1,0 +1,105 @@
+"""Activations that are put together from a few curves. They have values, and no strips."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from cubecut.proofs.checker.arithmetic import series
+from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
+from cubecut.proofs.checker.arithmetic.functions import (
+    DECAY,
+    NORMAL,
+    SIGMOID,
+    SOFT_KINK,
+    inverse_root,
+    reciprocal,
+)
+from cubecut.proofs.checker.arithmetic.integers import Integers
+from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS, Activation
+
+_SELU_SCALE = Fraction("1.0507009873554804934193349852946")
+_SELU_ALPHA = Fraction("1.6732632423543772848170429916717")
+
+
+@dataclass(frozen=True)
+class Rectifier(Activation):
+    """A smooth relative of the ReLU. Its slope is at most 2 in size, and its value at 0 below 1."""
+
+    function: Callable[[Enclosure], Enclosure]
+
+    steepest, roundings = Fraction(2), LIBRARY_ROUNDINGS
+
+    def at(self, z: Enclosure) -> Enclosure:
+        return self.function(z)
+
+    def reach(self, z: Enclosure) -> Enclosure:
+        return (z * 0).widened(z.size * 2 + 1)
+
+
+def _gelu_by_tanh(z: Enclosure) -> Enclosure:
+    """z (1 + tanh(u)) / 2 = z sigmoid(2u), for u = sqrt(2 / pi) (z + 0.044715 z^3)."""
+    low, high = map(Integers.of, series.inverse_root_of_two_pi(z.bits))
+    factor = Enclosure.between(low, high, Fraction(4, 1 << z.bits), z.bits)
+    return z * SIGMOID.at((z + z * z * z * Fraction("0.044715")) * factor)
+
+
+def _mish(z: Enclosure) -> Enclosure:
+    """z tanh(log(1 + e^z)) = z (2 / (1 + s^2) - 1), for s = sigmoid(-z)."""
+    s = SIGMOID.at(-z)
+    return z * (reciprocal(s * s + 1) * 2 - 1)
+
+
+def _elu(z: Enclosure, alpha: Fraction = Fraction(1)) -> Enclosure:
+    return z.positive_part + (DECAY.at((-z).positive_part) - 1) * alpha
+
+
+class Square(Activation):
+    roundings = 1
+
+    def at(self, z: Enclosure) -> Enclosure:
+        return z * z
+
+    def reach(self, z: Enclosure) -> Enclosure:
+        return z * z
+
+    def scale(self, of_sums: int | None) -> int | None:
+        return of_sums and of_sums**2
+
+
+class InverseRoot(Activation):
+    """Where its sum is not above 0, the network is neither right nor wrong."""
+
+    def at(self, z: Enclosure) -> Enclosure:
+        return inverse_root(z)
+
+
+@dataclass(frozen=True)
+class Softmax(Activation):
+    """Over each of the `groups` of units, which stand side by side and have these sizes."""
+
+    groups: tuple[int, ...]
+
+    def at(self, z: Enclosure) -> Enclosure:
+        """Any number can be taken from a whole group. One that is above all leaves no overflow."""
+        group = np.repeat(np.arange(len(self.groups)), self.groups)
+        starts = np.cumsum([0, *self.groups[:-1]])
+        tops = z.upper.arranged(lambda sums: np.maximum.reduceat(sums, starts, 1)[:, group])
+        powers = DECAY.at(z - tops)
+        members = Integers.of(group[:, None] == np.arange(len(starts)))
+        totals = powers @ Enclosure.of(members, 1, z.bits)
+        return powers * reciprocal(totals)[:, group]
+
+
+WITHOUT_STRIPS: dict[str, Activation] = {
+    "gelu": Rectifier(lambda z: z * NORMAL.at(z)),
+    "gelu_tanh": Rectifier(_gelu_by_tanh),
+    "silu": Rectifier(lambda z: z * SIGMOID.at(z)),
+    "softplus": Rectifier(lambda z: z.positive_part + SOFT_KINK.at(z)),
+    "mish": Rectifier(_mish),
+    "elu": Rectifier(_elu),
+    "selu": Rectifier(lambda z: _elu(z, _SELU_ALPHA) * _SELU_SCALE),
+    "square": Square(),
+    "inverse_root": InverseRoot(),
+}

@@ -1,0 +1,52 @@
+"""What the targets at some corners or faces ask of a network's outputs."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
+from cubecut.proofs.checker.arithmetic.integers import Array, Flags, Integers
+from cubecut.proofs.checker.networks.network import Network
+
+
+class Demands:
+    """Margins, one for each output.
+
+    The margin of a head is how far it is on the right side of its threshold. With classes, it is
+    the lead of the right class over that output. A margin that `is_asked` must be above 0, and
+    unless it `is_strict`, 0 will do too. With an `output`, only that one's targets count.
+    """
+
+    def __init__(self, network: Network, ones: Flags, zeros: Flags, output: int | None) -> None:
+        self.has_classes = network.readout == "class"
+        places = np.arange(network.widths[-1])
+        if ones.shape[1] < len(places):  # one target for two classes, of which the second is 1
+            ones, zeros = np.hstack([zeros, ones]), np.hstack([ones, zeros])
+        if output is not None:
+            ones = ones & (places == output)
+            others = (places != output) & ones.any(axis=1, keepdims=True)
+            zeros = others if self.has_classes else zeros & (places == output)
+        self.is_mixed = ones & zeros
+        """No one bound can show both."""
+        self.own_class = ones.argmax(axis=1)[:, None]
+        self.is_asked = zeros if self.has_classes else ones | zeros
+        self.is_strict = places < self.own_class if self.has_classes else ones
+        self.signs = np.where(ones, 1, -1)
+        self.threshold = Fraction(network.readout == "value", 2)
+
+    def margins(self, outputs: Enclosure) -> Enclosure:
+        if self.has_classes:
+            return outputs.arranged(lambda y: np.take_along_axis(y, self.own_class, 1)) - outputs
+        return (outputs - self.threshold).signed(self.signs)
+
+    def forms(self, columns: Array) -> Array:
+        """For each face, the weights on the outputs that give these margins, but for a constant."""
+        places = np.arange(self.signs.shape[1])
+        alone = (columns[:, None] == places).astype(np.int64)
+        if self.has_classes:
+            return np.asarray((self.own_class == places)[:, None, :] - alone)
+        return np.asarray(alone * self.signs[:, None, :])
+
+    def constants(self, columns: Array, bits: int) -> Enclosure:
+        numerators = Integers.of(-self.signs[:, columns] * self.threshold.numerator)
+        return Enclosure.of(numerators, self.threshold.denominator, bits)
