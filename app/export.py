@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cubecut import exact
+from cubecut.exact.bounds.certify import is_certificate_file
+from cubecut.exact.networks.steps import threshold_reading, with_logits
 from cubecut.exact.sat.attempt import refute
+from cubecut.formats.netlists.writer import blif_text
+from cubecut.formats.networks import network_file
+from cubecut.numeric.importers.choices import NO_CHOICES
 from cubecut.proofs import Certificate, MalformedCertificate, check
 from cubecut.proofs.checker.core import read_problem
 from cubecut.proofs.checker.fields import Json
@@ -26,6 +31,7 @@ _SCOPES = {
         "The theorems cover the constructions only, not that they are the best. Check them "
         "with: lean FILE"
     ),
+    "blif": "The circuit gives the network's answers, with 1 for an input that is true.",
     "dimacs": (
         "Each CNF is unsatisfiable, which is a lower bound. A DRAT or LRAT checker can "
         "confirm that."
@@ -53,15 +59,19 @@ def export(
 ) -> Export:
     """Check a certificate, and write it for ``lean`` or ``dimacs``, beside it or into `out`.
 
+    ``blif`` writes its network of steps as a circuit, and takes the file of a network too.
+
     For Lean, `out` also becomes a Lake project that proves the whole statement. Without a
     `time_limit`, only the search for each clausal proof that the certificate lacks has one: 60 s.
     """
     require_choice(argument("to"), to, _SCOPES)
     deadline = Deadline(time_limit)
+    folder = Path(path).parent if out is None else Path(out)
+    if to == "blif":
+        return _for_blif(Path(path), folder, deadline)
     certificate = exact.load_certificate(path)
     if "function" not in certificate.document and "target" in certificate.document:
         raise BadInput(f"{path}: a certificate about layered networks cannot be exported")
-    folder = Path(path).parent if out is None else Path(out)
     require_folder(folder)
     source = _Source(path, certificate, folder, deadline)
     try:
@@ -81,13 +91,10 @@ class _Source:
 
     @property
     def stem(self) -> str:
-        return Path(self.path).name.removesuffix(".gz").removesuffix(".json")
+        return _stem(self.path)
 
     def claim(self, files: Mapping[str, bytes | None]) -> OutputFolder:
-        # People add to these files, so one that is not listed must be just what would be written.
-        known = {self.folder / name: content for name, content in files.items()}
-        writers = dict.fromkeys(files, "export")
-        return OutputFolder(self.folder, writers, lambda old: old.read_bytes() == known[old])
+        return _claimed(self.folder, files)
 
     def write(self, files: Mapping[str, bytes | None]) -> tuple[Path, ...]:
         return self.claim(files).write(files)
@@ -99,6 +106,37 @@ class _Source:
         return refute(
             exact.BooleanFunction(function.n, function.ones, dont_care), quantity, k, deadline
         )
+
+
+def _for_blif(path: Path, folder: Path, deadline: Deadline) -> Export:
+    require_folder(folder)
+    network, scope = network_file(path, NO_CHOICES).imported.network, _SCOPES["blif"]
+    if is_certificate_file(path):
+        if not (verdict := check(exact.load_certificate(path), heartbeat=deadline.poll)):
+            return Export((), scope, verdict.reason)
+        is_as_stated = "function" in exact.load_certificate(path).document or network.has_only_steps
+    else:
+        is_as_stated = network.has_only_steps
+    steps = threshold_reading(network)
+    if steps is None or (logits := with_logits(steps)) is None:
+        raise BadInput(f"{path}: a circuit is made of steps, under logits or two classes")
+    if not is_as_stated:
+        scope += f" Each {network.kind} unit was replaced by a step, which may change them."
+    if network.inputs is None:
+        scope += " The network was taken to read -1/+1."
+    files = {f"{_stem(path)}.blif": blif_text(logits, deadline).encode()}
+    return Export(_claimed(folder, files).write(files), scope)
+
+
+def _stem(path: PathLike) -> str:
+    return Path(path).name.removesuffix(".gz").removesuffix(".json")
+
+
+def _claimed(folder: Path, files: Mapping[str, bytes | None]) -> OutputFolder:
+    # People add to these files, so one that is not listed must be just what would be written.
+    known = {folder / name: content for name, content in files.items()}
+    writers = dict.fromkeys(files, "export")
+    return OutputFolder(folder, writers, lambda old: old.read_bytes() == known[old])
 
 
 def _for_dimacs(source: _Source) -> Export:

@@ -78,7 +78,7 @@ def check(
     ]
     if result["notes"]:
         notes = " ".join(result["notes"])
-        page.append(wrapped(f"How the model was read, as the file says: {notes}", hanging="  "))
+        page.append(wrapped(f"Notes, as the file gives them (not checked): {notes}", hanging="  "))
     if match:
         page.append(wrapped(match.finding, hanging="  "))
     if result["credit"]:
@@ -252,7 +252,10 @@ def _verified(decisions: list["Decision"], files: list[Path | None]) -> Iterator
 
 def export(
     certificate: o.CertificateFile,
-    to: Annotated[str, Option(help="lean (theorems) or dimacs (clausal lower bounds).")],
+    to: Annotated[
+        str,
+        Option(help="lean (theorems), dimacs (clausal lower bounds) or blif (a network of steps)."),
+    ],
     out: Annotated[
         Path | None,
         Option(

@@ -3,16 +3,21 @@
 import os
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from cubecut.exact import BooleanFunction, LayeredNetwork, boolean_function
 from cubecut.exact.networks.alignment import joined
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.notation.targets import target_of
 from cubecut.formats.lines import Selection
+from cubecut.formats.netlists.aiger import read_aiger
+from cubecut.formats.netlists.listings import read_bench, read_blif, read_cnf
+from cubecut.formats.netlists.netlist import Netlist
+from cubecut.formats.netlists.verilog import read_verilog
 from cubecut.formats.networks import SUFFIXES, read_network
 from cubecut.formats.pla import is_pla, read_pla
 from cubecut.formats.tables.arff import is_arff, read_arff
@@ -27,12 +32,19 @@ from cubecut.numeric.storage.runs import run_file
 from cubecut.numeric.views.dataset import Dataset, has_dataset_form
 from cubecut.numeric.views.task import Task, task_view
 from cubecut.runtime.errors import BadInput, argument, brief
-from cubecut.runtime.files import PathLike, as_text, read_text, reading, suffix_of
+from cubecut.runtime.files import PathLike, as_text, read_bytes, read_text, reading, suffix_of
 
 _BY_CONTENT = {".pla": is_pla, ".arff": is_arff, ".truth": is_truth}
 _LOGIC_READERS = {".pla": read_pla, ".truth": read_truth}
+_NETLISTS: dict[str, tuple[Callable[[Any], Netlist], Callable[[Path], Any]]] = {
+    ".blif": (read_blif, read_text),
+    ".bench": (read_bench, read_text),
+    **dict.fromkeys((".cnf", ".dimacs"), (read_cnf, read_text)),
+    **dict.fromkeys((".aig", ".aag"), (read_aiger, read_bytes)),
+    ".v": (read_verilog, read_text),
+}
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
-_PATH = re.compile(r"\.[A-Za-z]{2}\w*$|(?<!\\)/[\w.][^\]]*$|^(?:[A-Za-z]:|\.\.?)\\")
+_PATH = re.compile(r"\.[A-Za-z]{2}\w*$|\w\w\.v$|(?<!\\)/[\w.][^\]]*$|^(?:[A-Za-z]:|\.\.?)\\")
 
 
 def is_file_name(source: PathLike, folder: Path = Path()) -> bool:
@@ -129,6 +141,11 @@ def functions_in(sources: Sequence[PathLike], selection: Selection) -> Target:
 def _boolean(target: Target) -> Target:
     if target.is_boolean:
         return target
+    if target.rule:
+        raise BadInput(
+            f"{target.name} reads {target.n} inputs, and a truth table has at most 20; inspect and "
+            "verify hold a network against it"
+        )
     message = (
         f"{target.name} holds points that are not corners of a cube (0/1 or -1/+1, up to 20 "
         "inputs), so exact plane counts do not apply; train, inspect and study take it"
@@ -174,7 +191,12 @@ def _read(source: PathLike, selection: Selection) -> Target | str:
             raise BadInput("save the spreadsheet as CSV")
         if kind in REFUSED:
             raise BadInput(f"it is {REFUSED[kind]}")
-        text, name = read_text(path), as_text(path.name)
+        name = as_text(path.name)
+        if kind in _NETLISTS:
+            _refuse_table_options(selection, "this")
+            read, contents = _NETLISTS[kind]
+            return read(contents(path)).target(name, selection)
+        text = read_text(path)
         if kind not in (".csv", ".tsv", *_BY_CONTENT):
             kind = next((suffix for suffix, fits in _BY_CONTENT.items() if fits(text)), ".csv")
         if kind in _LOGIC_READERS:

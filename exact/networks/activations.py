@@ -265,6 +265,11 @@ class Unbounded(Activation):
     """One that has only values, so that a proof must list the inputs."""
 
     function: Callable[[Floats], Floats] = field(repr=False)
+    is_rational: bool = False
+
+    @property
+    def is_smooth(self) -> bool:
+        return not self.is_rational
 
     @property
     def has_strips(self) -> bool:
@@ -346,7 +351,9 @@ _ALL = [
     ),
     Step(name="step", solved_as="step"),
     Sign(name="sign", spellings=_names(pytorch="sign", keras="sign", onnx="Sign")),
-    Unbounded(name="square", function=np.square, spellings=_names(keras="square")),
+    Unbounded(
+        name="square", function=np.square, is_rational=True, spellings=_names(keras="square")
+    ),
     Unbounded(name="inverse_root", function=lambda z: 1 / np.sqrt(z), is_for_units=False),
     Softmax(name="softmax", is_for_units=False),
     Kinked(name="linear", leak=1, spellings=_names(keras="linear", scikit="identity")),

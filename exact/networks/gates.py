@@ -70,6 +70,11 @@ class Gates:
     def any_of(self, bits: Sequence[Sum]) -> Sum:
         return self.step(Sum.of((1, bit) for bit in bits))
 
+    def odd(self, bits: Sequence[Sum]) -> Sum:
+        """A step for each count of ones, with alternating signs."""
+        reached = (Sum.of([(1, bit) for bit in bits], -count) for count in range(len(bits)))
+        return self.step(Sum.of(((-1) ** i, self.step(z)) for i, z in enumerate(reached)))
+
     def table(self, function: BooleanFunction, bits: Sequence[Sum]) -> Sum:
         """A gate for each corner with the rarer target."""
         if function.dont_care:

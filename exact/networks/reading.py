@@ -155,6 +155,8 @@ def _require_inputs(network: LayeredNetwork, target: Target) -> None:
     message = f"the network has {counted(network.n, 'input')}, and the target has {target.n}"
     if network.n > target.n and (target.is_boolean or target.rule):
         message += f"; if it ignores the others, give {argument('n', network.n)}"
+    elif network.n > target.n:
+        message += f"; if its columns are tokens, give {argument('domain')}, as 'a:13, b:13'"
     raise BadInput(message)
 
 

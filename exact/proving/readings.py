@@ -28,11 +28,13 @@ def verdict_of(
     reading: Reading, target: Target, deadline: Deadline, *, in_floats: bool = True
 ) -> tuple[Prover, Proof]:
     """The prover has the claims so far, and can add more."""
-    prover = Prover(reading.network, target, deadline, list(reading.remarks))
+    notes = list(reading.remarks)
+    if target.stated or target.rule:  # the checker's sentence has no such name for it
+        notes.insert(0, f"The target was given as {target.name}.")
+    prover = Prover(reading.network, target, deadline, notes)
     proof = prover.decide(first_sample(reading.network, target))
-    if proof.input and reading.takes_indices and target.domain.variables:
-        is_tokens = all(each.kind == "token" for each in target.domain.variables)
-        proof = replace(proof, input=tuple(proof.variables.values())) if is_tokens else proof
+    if proof.variables and reading.takes_indices and target.domain.tokens:
+        proof = replace(proof, input=tuple(proof.variables.values()))
     if not (proof and in_floats):
         return prover, proof
     last, formats = _LAST_FUNCTIONS.get(reading.ending, reading.ending), []
@@ -82,7 +84,8 @@ def opposing_readings(
         return ()
     found: dict[tuple[str, ...], OtherReading] = {}
     corners = first_sample(reading.network, target)
-    for options, network in _other_networks(reading, in_pairs=not proof):
+    may_recode = not (proof and target.domain.tokens)  # hardly anyone codes tokens as -1/+1
+    for options, network in _other_networks(reading, in_pairs=not proof, may_recode=may_recode):
         if deadline.is_over or (found and not proof):
             break
         if tuple(options) in found:
@@ -104,7 +107,7 @@ def _is_right_at(network: LayeredNetwork, target: Target, corners: Any) -> bool:
 
 
 def _other_networks(
-    reading: Reading, *, in_pairs: bool
+    reading: Reading, *, in_pairs: bool, may_recode: bool
 ) -> Iterator[tuple[dict[str, Any], LayeredNetwork]]:
     """Those with one change come first. A second change is that of the coding."""
     own, assumed = reading.network, reading.assumed
@@ -129,7 +132,7 @@ def _other_networks(
         ]
     if in_pairs and assumed.get("readout") == "logit" and reading.ending == "linear":
         others.append(({"readout": "value"}, replace(own, readout="value")))
-    if "inputs" not in assumed:
+    if "inputs" not in assumed or not may_recode:
         yield from others
         return
     coding = own.coding.other

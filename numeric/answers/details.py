@@ -173,7 +173,7 @@ def _about_changes(found: Findings) -> Iterator[str]:
 
 
 def _about_planes(found: Findings) -> Iterator[str]:
-    if cuts := found.cuts:
+    if found.threshold and (cuts := found.cuts):  # other units need not cut any edge
         text = (
             f"The planes cut {cuts.edges_cut} of the {cuts.edges_required} required edges (those "
             "whose ends differ in target)."

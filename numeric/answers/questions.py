@@ -111,7 +111,8 @@ def scores_elsewhere(found: Findings) -> Iterator[str]:
         if found.as_steps and found.as_steps.scores.on_test:
             text += f", and {found.as_steps.scores.on_test.correct} as steps"
         yield f"{text}."
-    yield from found.hints
+    if not found.opposing:
+        yield from found.hints
 
 
 def _did_it_learn(found: Findings, run: TrainingRun) -> Answer:
@@ -155,11 +156,11 @@ def _is_it_right(found: Findings) -> Answer:
     if proof:
         verdict = "Yes." if found.target.is_complete else "Yes, where there is a target."
         text = f"The {network} network is proved right {found.target.everywhere}"
-        text += f" in exact arithmetic{_in_floats(found, proof)}"
+        text += f", in exact arithmetic{_in_floats(found, proof)}"
     elif proof.counterexample:
         place = proof.place(network) if is_spelled(found) else "the input given below"
         verdict = "No."
-        text = f"The {network} network is proved wrong at {place} in exact arithmetic."
+        text = f"The {network} network is proved wrong at {place}, in exact arithmetic."
     else:
         verdict, text = "Undecided.", f"It is neither proved nor refuted, as {proof.reason}."
     own = Sentence(text, proof.certificate)
@@ -175,7 +176,7 @@ def is_spelled(found: Findings) -> bool:
 
 def _in_floats(found: Findings, proof: Proof) -> str:
     """The end of the sentence that says that it is proved right."""
-    text = f", and as it runs in {' or '.join(proof.holds_in)}." if proof.holds_in else "."
+    text = f" and as it runs in {' or '.join(proof.holds_in)}." if proof.holds_in else "."
     unproved = [name for name in formats_asked(found.subject.reading) if name not in proof.holds_in]
     if unproved:
         text += f" That is not proved for {' or '.join(unproved)}, where rounding may change it."

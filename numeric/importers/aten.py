@@ -192,7 +192,9 @@ def _rearranged(operation: Any, given: Arguments) -> Any:
     moved, structure = tree_flatten({key: given[key] for key in _MOVED if key in given})
 
     def layout(*places: Any) -> Any:
-        arguments = given | tree_unflatten([torch.tensor(each) for each in places], structure)
+        arguments = given | tree_unflatten(
+            [torch.tensor(each).contiguous() for each in places], structure
+        )
         schema = operation._schema.arguments
         positional = [arguments.pop(each.name) for each in schema if not each.kwarg_only]
         found = operation(*positional, **arguments)

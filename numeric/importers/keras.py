@@ -100,7 +100,9 @@ def _output_names(description: Json) -> list[str]:
 
 def from_keras(model: Any) -> Reading:
     def weights(path: Sequence[Nesting]) -> Any:
-        return reduce(lambda part, step: part.get_layer(step.name), path, model).get_weights()
+        holder = reduce(lambda part, step: part.get_layer(step.name), path[:-1], model)
+        own = (part.get_weights() for part in holder.layers if part.name == path[-1].name)
+        return next(own, [])  # an input or an operation is no layer of its model
 
     def forward(X: Floats) -> Floats:
         outputs = model(X.astype("float32").reshape(len(X), *shape), training=False)

@@ -31,7 +31,7 @@ _MOST_PLANES = 512
 def _require_corners(found: Findings) -> None:
     if not found.target.is_on_corners:
         raise DoesNotApply(NO_CUBE)
-    if any(each.kind == "token" for each in found.target.domain.variables):
+    if found.target.domain.tokens:
         raise DoesNotApply("on tokens, a unit is told by its response to each")
     if found.network.hidden_layers:
         require_planes(found.network)

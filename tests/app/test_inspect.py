@@ -88,12 +88,12 @@ def test_classes_of_a_table(cubecut):
     )
 
 
-def test_gelu_gets_scores_and_no_proof(cubecut):
+def test_gelu_on_a_large_cube_gets_scores_and_no_proof(cubecut):
     layers = [{"W": np.eye(1, 30).tolist(), "activation": "gelu"}, {"W": [[1]], "b": [-0.3]}]
     arguments = ("inspect", save("net.json", layers), "x1", "--n", 30, "--certificate", "c.json")
     outcome = cubecut(*arguments)
     assert outcome.status == 3 and not Path("c.json").exists()
-    assert "sampled inputs" in outcome.words and "no proofs for gelu" in outcome.words
+    assert "sampled inputs" in outcome.words and "must list the inputs" in outcome.words
 
 
 def test_rows_are_not_everywhere(cubecut):

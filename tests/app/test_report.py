@@ -22,7 +22,7 @@ def test_has_needs_and_minimum_each_have_their_own_certificate(cubecut):
     ROOMY.save("net.json")
     said = cubecut("inspect", "net.json", "P12", "--out", "out").words
     assert "It has 4, and needs 2 (its circuit)" in said
-    assert "Is that the minimum? No." in said and "And the minimum as steps? No." in said
+    assert "Is 4 the minimum? No." in said and "And the minimum as steps? No." in said
     for sentence, name, statement in [
         ("with the 4 units that it has.", "learned-certificate.json", "is at most 4"),
         ("it needs 2.", "needed-certificate.json", "is at most 2"),
@@ -63,7 +63,7 @@ def test_the_terminal_opens_with_the_answers(cubecut):
         "Did it learn",
         "Is it right on every input",
         "How many hidden units",
-        "Is that the minimum",
+        "Is 3 the minimum",
         "And the minimum as steps",
     ]
 

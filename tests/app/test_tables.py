@@ -174,8 +174,12 @@ def test_roles_and_options(text, options, table, names, read):
         ("in,out\n0,0\n1,0\n10,1\n11,0\n", {}, "leading zeros.*`n`"),
         ("0,X,1\n1,1,0\nX,1,0\n", {}, "line 1 and line 3"),
         ("a,b,y\n0.5,X,1\n1,1,0\n", {}, "line 2, column 'b'"),
-        ("@relation r\n@attribute a {0,1}\n@attribute y {0,1}\n@data\n?,1\n", {}, "data row 1"),
-        ("@relation r\n@attribute a string\n@data\n", {}, "not an ARFF file"),
+        (
+            "@relation r\n@attribute a {0,1}\n@attribute y {0,1}\n@data\n?,1\n",
+            {},
+            "line 5.*missing=.skip",
+        ),
+        ("@relation r\n@attribute a string\n@data\n", {}, "no rows"),
     ],
 )
 def test_what_is_ambiguous_names_the_option(text, options, words, read):

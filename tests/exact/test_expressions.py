@@ -326,7 +326,9 @@ def test_any_text_is_read_or_refused_in_one_line(text):
     ],
 )
 def test_expressions_in_claims(claim, text, tmp_path):
-    assert parse_claim(claim.format(text), FileNames(tmp_path)).subject == boolean_function(text)
+    assert parse_claim(claim.format(text), FileNames(folder=tmp_path)).subject == boolean_function(
+        text
+    )
 
 
 def test_answers_show_the_users_names():

@@ -66,6 +66,18 @@ def agrees(network, model):
     )
 
 
+def in_place(m, x):
+    """`skip` is `h` itself, and changes with it."""
+    skip = h = m.a(x).relu()
+    h += m.b(h).relu()
+    return m.c(h + skip)
+
+
+def recurrent(kind):
+    cell = getattr(nn, kind)(1, 4, batch_first=True)
+    return Net(lambda m, x: m.b(m.cell(x[..., None])[0][:, -1]), cell=cell, b=nn.Linear(4, 1))
+
+
 KINDS = [nn.ReLU, nn.Sigmoid, nn.Tanh, nn.GELU, nn.SiLU, nn.ELU, nn.SELU, nn.Mish, nn.Softplus]
 KINDS += [nn.PReLU, lambda: nn.LeakyReLU(0.3, True), lambda: nn.GELU("tanh")]
 MODELS = {
@@ -87,6 +99,13 @@ MODELS = {
     "normalised": lambda: nn.Sequential(
         norm(3), nn.Linear(3, 4), norm(4), nn.ReLU(), norm(4), nn.Dropout(), nn.Linear(4, 1)
     ),
+    "changed in place": lambda: square(in_place),
+    "clamped": lambda: square(lambda m, x: m.b(m.a(x).clamp(min=0))),
+    "gated": lambda: square(lambda m, x: m.c(F.silu(m.a(x)) * m.b(x) ** 2)),
+    "signs": lambda: square(lambda m, x: m.b(m.a(x).sign())),
+    "layer norm": lambda: nn.Sequential(nn.Linear(3, 3), nn.LayerNorm(3), mlp()),
+    "rms norm": lambda: nn.Sequential(nn.Linear(3, 3), nn.RMSNorm(3, 1e-6), mlp()),
+    **{kind: lambda kind=kind: recurrent(kind) for kind in ("RNN", "GRU", "LSTM")},
     "wide": lambda: nn.Sequential(nn.Linear(3, 4096), nn.ReLU(), nn.Linear(4096, 1)),
     "parallel": lambda: nn.DataParallel(mlp()),
     "weight norm": lambda: nn.Sequential(parametrizations.weight_norm(nn.Linear(3, 2).double())),
@@ -96,7 +115,7 @@ MODELS = {
 @pytest.mark.parametrize("name", MODELS)
 def test_a_module_is_read_by_what_it_does(name):
     model = MODELS[name]()
-    assert agrees(numeric.as_layered(model), model)
+    assert agrees(numeric.as_layered(model, domain="bits:3bits"), model)
 
 
 @pytest.mark.parametrize("kind", [torch.float32, torch.float16, torch.bfloat16])
@@ -126,12 +145,11 @@ def test_the_ending_gives_the_readout(ending, readout):
     ("model", "message"),
     [
         (nn.Sequential(mlp(outputs=2), nn.Softmax(0)), "softmax"),
-        (nn.Sequential(nn.Linear(3, 3), nn.LayerNorm(3), mlp()), r"LayerNorm \(1\)"),
-        (nn.Sequential(nn.Conv1d(1, 1, 1), mlp()), r"Conv1d \(0\)"),
-        (nn.Sequential(nn.Embedding(3, 3), mlp()), "Embedding"),
+        (nn.Sequential(nn.Linear(3, 3), nn.Hardtanh(), mlp()), r"Hardtanh \(1\)"),
+        (nn.Sequential(nn.Conv1d(1, 1, 1), mlp()), "runs on no rows"),
         (nn.Sequential(nn.BatchNorm1d(3, track_running_stats=False), mlp()), "on the batch"),
         (nn.LazyLinear(2), "no weights yet"),
-        (square(lambda m, x: m.a(x) * m.b(x)), "mul"),
+        (square(lambda m, x: m.a(x) / m.b(x)), "div"),
         (square(lambda m, x: m.a(x) if x.sum() > 0 else x), "cannot be traced"),
         (square(lambda m, x: F.dropout(m.a(x))), "at random"),
         (square(lambda m, x: m.b(m.a(x).view(3, -1).reshape(-1, 1, 3)).view(3, -1)), "shape"),
@@ -166,15 +184,14 @@ def test_a_compiled_module():
 def test_a_replaced_forward():
     model = mlp()
     model[1].forward = torch.tanh
-    with pytest.raises(BadInput, match="a hook or its own code"):
-        numeric.as_layered(model)
+    assert agrees(numeric.as_layered(model), model)
 
 
 def test_a_hook_that_only_watches_sees_real_tensors():
     model, seen = nn.Sequential(mlp()), []
     model[0].register_forward_hook(lambda part, args, y: seen.append(type(y)))
     assert "hooks" in reading_of(model).notes[0]
-    assert seen == [torch.Tensor]
+    assert set(seen) == {torch.Tensor}
 
 
 def test_pruned_weights_are_those_of_the_next_pass():
@@ -201,7 +218,7 @@ def test_the_module_is_left_as_it_was():
         [p.data_ptr() for p in model.buffers()],
     )
     notes = " ".join(reading_of(model).notes)
-    assert "evaluation mode" in notes and "rounded weights" in notes
+    assert "evaluation mode" in notes
     torch.testing.assert_close(model.state_dict(), before[0], rtol=0, atol=0)
     assert (set(vars(inner)), set(vars(model)), inner.log) == (*before[1:], [])
     assert [p.training for p in model.modules()] == modes

@@ -10,6 +10,7 @@ from cubecut import exact, numeric
 from cubecut.numeric import Network
 from cubecut.numeric.api.networks import reading_of
 from cubecut.numeric.importers.choices import Choices
+from cubecut.numeric.importers.graphs import blocks, tensors
 from cubecut.numeric.importers.graphs.graph import Graph
 from cubecut.numeric.training.layout import in_w1_form
 from cubecut.runtime import BadInput
@@ -85,7 +86,7 @@ def test_square_layers_go_by_their_names_and_a_note_says_so(names):
     for keys in (sorted(state), sorted(state, reverse=True)):
         found = reading_of({key: state[key] for key in keys}, Choices(activation="relu"))
         assert weights_of(found.network) == [matrix.tolist() for matrix in state.values()]
-        assert ", then ".join(names) in found.notes[0]
+        assert found.assumed["layers"] == list(names)
 
 
 def test_shapes_that_fit_one_way_need_no_names_and_no_note():
@@ -109,7 +110,7 @@ def test_batch_normalisation_is_folded_aloud():
     found = reading_of(state | {"1.num_batches_tracked": 7}, Choices(activation="relu"))
     hidden = np.maximum((X @ W.T + C) / np.sqrt(B**2 + 1e-5) * C + B, 0)
     assert np.allclose(found.network(X), hidden @ V.T)
-    assert "eps = 1e-05" in found.notes[1] and "rounded weights" in found.notes[2]
+    assert found.assumed["epsilon"] == 1e-5 and "1.num_batches_tracked" in found.notes[-1]
 
 
 def test_what_a_source_records_is_not_overruled():
@@ -122,7 +123,7 @@ def test_what_a_source_records_is_not_overruled():
 def test_the_slope_of_a_leaky_relu_is_stated_or_noted():
     fields = {"W1": [[1]], "b1": [0], "w2": [1], "b2": 0, "activation": "leaky_relu"}
     assert numeric.as_layered(fields | {"slope": 0.25})([-1]) == -0.25
-    assert "slope" in reading_of(fields).notes[0]
+    assert reading_of(fields).assumed == {"slope": 0.01}
     with pytest.raises(BadInput, match="the slope must be a finite number"):
         numeric.as_layered(fields | {"slope": 1e300})
 
@@ -139,27 +140,30 @@ def exactly(network, x):
 exact_array = np.frompyfunc(Fraction, 1, 1)
 
 
-@given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 9), st.integers(0, 9)), max_size=9))
+@given(st.lists(st.tuples(st.integers(0, 7), st.integers(0, 9), st.integers(0, 9)), max_size=9))
 def test_no_operation_on_a_graph_rounds_a_weight(steps):
     graph, w, b = Graph(2), exact_array(W), exact_array(B)
-    values = [(graph.inputs, exact_array(X[0]))]
+    values = [(tensors.inputs_of(graph, (1, 2)), exact_array(X[0]))]
     for kind, i, j in steps:
         (x, at_x), (y, at_y) = values[~i % len(values)], values[~j % len(values)]
         if kind == 0:
-            values.append((graph.linear(x, W, B), w @ at_x + b))
+            values.append((blocks.dense(x, W, B), w @ at_x + b))
         elif kind == 1:
-            values.append((graph.activation(x, "relu"), np.maximum(at_x, 0)))
+            values.append((tensors.activation(x, "relu"), np.maximum(at_x, 0)))
         elif kind == 2:
-            values.append((graph.arithmetic("add", x, y), at_x + at_y))
+            values.append((tensors.add(x, y), at_x + at_y))
         elif kind == 3:
-            values.append((graph.arithmetic("sub", x, y), at_x - at_y))
+            values.append((tensors.subtract(x, y), at_x - at_y))
         elif kind == 4:
-            values.append((graph.arithmetic("mul", B, x), b * at_x))
+            values.append((tensors.multiply(B, x), b * at_x))
         elif kind == 5:
-            values.append((graph.arithmetic("sub", B, x), b - at_x))
+            values.append((tensors.subtract(B, x), b - at_x))
+        elif kind == 6:
+            values.append((tensors.divide(x, np.array(10)), at_x / 10))
         else:
-            values.append((graph.pick(graph.join([x, y]), slice(1, 3)), np.r_[at_x[1], at_y[0]]))
-    found = graph.finish([values[-1][0]])
+            middle = tensors.rearranged([x, y], lambda *places: np.hstack(places)[:, 1:3])
+            values.append((middle, np.r_[at_x[1], at_y[0]]))
+    found = graph.finish([tensors.output_of(values[-1][0], 1)])
     assert (exactly(found.network, X[0]), found.notes) == (list(values[-1][1]), ())
 
 

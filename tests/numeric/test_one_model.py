@@ -71,4 +71,6 @@ def test_a_domain_lists_splits_samples_and_bounds_the_same_corners(seed, is_list
     assert not inside(lower) & inside(upper)
     assert set(map(tuple, domain.sample(9, random).tolist())) <= inside(domain.whole)
     forms = random.normal(size=(3, 5))
-    assert (domain.corners(lower) @ forms.T >= domain.least(lower, forms) - 1e-9).all()
+    assert (
+        domain.corners(lower) @ forms.T >= domain.extent(lower[None], forms[None])[0] - 1e-9
+    ).all()

@@ -16,7 +16,17 @@ from cubecut.numeric.importers.keras import Described, Nesting
 from cubecut.runtime.errors import BadInput, brief
 from cubecut.runtime.files import read_bytes
 
-_ORDER = ("kernel", "bias", "gamma", "beta", "moving_mean", "moving_variance")
+_ORDER = (
+    "kernel",
+    "bias",
+    "gamma",
+    "beta",
+    "moving_mean",
+    "moving_variance",
+    "mean",
+    "variance",
+    "count",
+)
 
 
 def read_keras(file: Path) -> Contents:
@@ -60,13 +70,24 @@ def _member(group: Any, path: str) -> Any:
     return group
 
 
+def _holds(group: Any, path: str) -> bool:
+    try:
+        _member(group, path)
+    except BadInput:
+        return False
+    return True
+
+
 def _by_place(root: Any, path: Sequence[Nesting]) -> list[Any]:
     """An archive numbers each model's layers by their kind, whatever their names."""
     folders = (
         re.sub("(?<=[a-z])(?=[A-Z])", "_", step.kind).lower() + f"_{step.rank}" * bool(step.rank)
         for step in path
     )
-    group = _member(root, "".join(f"layers/{folder}/" for folder in folders) + "vars")
+    folder = "".join(f"layers/{each}/" for each in folders) + "vars"
+    if not _holds(root, folder):
+        return []
+    group = _member(root, folder)
     if (name := group.attrs.get("name", path[-1].name)) != path[-1].name:
         raise BadInput(f"the weights in its place are those of {brief(name)}")
     return [_member(group, str(place)) for place in range(len(group))]
@@ -74,6 +95,8 @@ def _by_place(root: Any, path: Sequence[Nesting]) -> list[Any]:
 
 def _by_name(root: Any, path: Sequence[Nesting]) -> list[Any]:
     """An older file lists the weights of each outermost layer, as in ``dense/kernel:0``."""
+    if not _holds(root, f"model_weights/{path[0].name}"):
+        return []
     group = _member(root, f"model_weights/{path[0].name}")
     names = [n.decode() if isinstance(n, bytes) else n for n in group.attrs["weight_names"]]
     if len(path) > 1:

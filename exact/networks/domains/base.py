@@ -54,6 +54,10 @@ class Domain(ABC):
         return ()
 
     @property
+    def tokens(self) -> list[Variable]:
+        return [variable for variable in self.variables if variable.kind == "token"]
+
+    @property
     def is_cube(self) -> bool:
         return False
 

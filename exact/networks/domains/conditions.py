@@ -36,10 +36,6 @@ class Conditions(Cube):
         return self.named
 
     @property
-    def tokens(self) -> list[Variable]:
-        return [variable for variable in self.named if variable.kind == "token"]
-
-    @property
     def is_cube(self) -> bool:
         return not (self.conditions or self.tokens)
 

@@ -220,7 +220,7 @@ def add(x: Operand, y: Operand) -> Tensor:
 
 def subtract(x: Operand, y: Operand) -> Tensor:
     if isinstance(y, np.ndarray):
-        return add(x, -y if y.dtype == object else -y.astype(float))
+        return add(x, np.asarray(-y if y.dtype == object else -y.astype(float)))
     return add(x, multiply(y, np.array(-1)))
 
 

@@ -60,7 +60,10 @@ def from_state_dict(checkpoint: Mapping[Any, Any], choices: Choices) -> Reading:
 
 
 def _is_bookkeeping(key: str) -> bool:
-    return key.endswith(".num_batches_tracked") or bool(_BOOKKEEPING.fullmatch(key))
+    is_of_training = re.match(r"(optim(i[sz]er)?|(lr_)?scheduler)(_state(_dict)?)?\.", key)
+    if key.endswith(".num_batches_tracked") or (is_of_training and not key.endswith(_KINDS)):
+        return True
+    return bool(_BOOKKEEPING.fullmatch(key))
 
 
 def _ordered(parts: Parts, choices: Choices) -> Reading:

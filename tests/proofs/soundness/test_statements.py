@@ -65,8 +65,8 @@ STEP = evidence(
 NO_PLANES = {"claim": "planes_cut", "planes": [], "edges": 0}
 PHRASES = [
     (
-        "For the 2-input function 0x6 (a parity of all its inputs): the width (fewest hidden units "
-        "of a threshold network that computes it) is exactly 2.",
+        "For the 2-input function 0x6 (a parity: 1 where an odd number of its inputs are true): "
+        "the width (fewest hidden units of a threshold network that computes it) is exactly 2.",
         about_planes(
             XOR,
             at_least("width", 2, XOR_WITNESS),

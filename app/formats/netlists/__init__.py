@@ -1,0 +1,1 @@
+"""Combinational circuits as targets. Each reader gives a `netlist`, and that gives the target."""
