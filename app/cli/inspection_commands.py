@@ -65,6 +65,10 @@ def inspect(
     holdout: o.HoldoutShare = None,
     seed: Annotated[int, Option(help="For the holdout.")] = 0,
     probe: o.Probe = None,
+    workers: Annotated[
+        int | None, Option(metavar="W", help="Local processes that share a hard proof.")
+    ] = None,
+    scheduler: o.Scheduler = None,
     as_json: o.AsJson = False,
     *,
     table: o.TableFlags,
@@ -125,7 +129,7 @@ def inspect(
         is_asked = out or certificate or len(files) > 1
         default = DEFAULT_TIME_LIMIT if is_asked else OPTIONAL_TIME_LIMIT
         deadline = Deadline(default if time_limit is None else time_limit)
-        account = Account(inspect_subject(subject, deadline))
+        account = Account(inspect_subject(subject, deadline, workers, scheduler))
         proof, written = account.found.proof, list[Path]()
         if certificate and proof is not None and proof.certificate:
             written.append(exact.save_certificate(proof.certificate, certificate))

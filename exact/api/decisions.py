@@ -86,7 +86,7 @@ def decide(
     claim: Claim, restriction: Restriction, deadline: Deadline, place: Workplace | None
 ) -> Decision:
     if claim.layered and isinstance(claim.subject, Target):
-        return _layered(claim, claim.layered, claim.subject, restriction, deadline)
+        return _layered(claim, claim.layered, claim.subject, restriction, deadline, place)
     if isinstance(claim.subject, Target):
         return _minimum(claim, claim.subject, restriction, deadline, place)
     named = claim.subject if claim.name != "S" else None
@@ -217,11 +217,12 @@ def _layered(
     target: Target,
     restriction: Restriction,
     deadline: Deadline,
+    place: Workplace | None,
 ) -> Decision:
     network = reading.network
     if restriction:
         raise BadInput(f"a claim about a {network} network takes no restriction on planes")
-    _, proof = verdict_of(reading, target, deadline)
+    _, proof = verdict_of(reading, target, deadline, place.runner if place else None)
     truth = None if proof.verdict == "undecided" else claim.accepts(bool(proof))
     finding = proof.finding(network, target)
     for rival in opposing_readings(reading, target, proof, deadline.share(0.5)):

@@ -9,6 +9,7 @@ from cubecut.exact.model import cube
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.domains import Cube, Rows
 from cubecut.exact.networks.gates import Gates
+from cubecut.exact.networks.stored import layered_json
 from cubecut.exact.networks.tables import on_rows, rows_with_target, stacked
 from cubecut.exact.networks.targets import Column, Rule, Target, spread
 from cubecut.runtime.errors import BadInput, listed
@@ -205,6 +206,8 @@ def _has_at(target: Target, place: int, other: Target) -> bool:
         ours, theirs = own.reduced, other.reduced
         are_alike = (ours.positions, ours.outputs) == (theirs.positions, theirs.outputs)
         return are_alike and other.n <= target.n
+    if own.rule and other.rule:
+        return layered_json(own.rule.network) == layered_json(other.rule.network)
     if own.is_boolean or other.is_boolean or not (own.rows and other.rows):
         return False
     return all(

@@ -130,7 +130,13 @@ class Prover:
     def _findings(self) -> LayeredFindings:
         with own_evidence():
             stated = layered_certificate(self.target, self._subject, [], LATEST)
-            return LayeredFindings(stated.document, lambda: self.deadline.poll())
+            return self._checker(stated.document)
+
+    def _checker(self, document: Json) -> LayeredFindings:
+        return LayeredFindings(document, lambda: self.deadline.poll())
+
+    def _forest(self, question: Question, units: Collection[Unit] | None) -> Forest:
+        return Forest(question)
 
     @property
     def judge(self) -> Judge:
@@ -186,7 +192,7 @@ class Prover:
         return self._certified(self.question(units, Budget()), units)
 
     def _certified(self, question: Question, units: Collection[Unit] | None) -> Fraction | None:
-        forest = Forest(question)
+        forest = self._forest(question, units)
         forest.grow(self.deadline)
         forest.widen_margin(self.deadline)
         progress.report("checking the proof")

@@ -15,8 +15,10 @@ from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.prover import Proof, Prover
 from cubecut.exact.proving.scores import first_sample
 from cubecut.exact.proving.search.costs import SECOND, Budget
+from cubecut.exact.proving.sharing import SharingProver
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp, argument
+from cubecut.runtime.parallel.workers import Runner
 
 USUAL_FORMAT = "float32"
 _LAST_FUNCTIONS = {"linear": None, "argmax": None, "log_softmax": "softmax"}
@@ -25,13 +27,20 @@ _FEW_CORNERS = 256
 
 
 def verdict_of(
-    reading: Reading, target: Target, deadline: Deadline, *, in_floats: bool = True
+    reading: Reading,
+    target: Target,
+    deadline: Deadline,
+    runner: Runner | None = None,
+    *,
+    in_floats: bool = True,
 ) -> tuple[Prover, Proof]:
     """The prover has the claims so far, and can add more."""
     notes = list(reading.remarks)
     if target.stated or target.rule:  # the checker's sentence has no such name for it
         notes.insert(0, f"The target was given as {target.name}.")
     prover = Prover(reading.network, target, deadline, notes)
+    if runner is not None:
+        prover = SharingProver(reading.network, target, deadline, notes, runner)
     proof = prover.decide(first_sample(reading.network, target))
     if proof.variables and reading.takes_indices and target.domain.tokens:
         proof = replace(proof, input=tuple(proof.variables.values()))

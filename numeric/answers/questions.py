@@ -122,7 +122,7 @@ def _did_it_learn(found: Findings, run: TrainingRun) -> Answer:
         return f"at all {score.of}{rows} from epoch {since}"
 
     score = found.on_training_rows
-    noun = "row" if found.target.is_boolean else "point"
+    noun = "row" if found.target.is_on_corners else "point"
     if run.settings:
         noun = f"training {noun}"
     rows = f" {noun}" if score.of == 1 else f" {noun}s"

@@ -42,6 +42,8 @@ def inspect(
     test: TaskLike | None = None,
     solution: exact.Solution | None = None,
     time_limit: float | None = OPTIONAL_TIME_LIMIT,
+    workers: int | None = None,
+    scheduler: str | None = None,
 ) -> Inspection:
     """Is a network, or the end of a `Run`, right on every input, and which units do the work?
 
@@ -54,6 +56,7 @@ def inspect(
     ``class``, and `head` picks one output, from 1. `rows` (those of training) and `test` are scored
     too. The function's width comes from `solution`, or is worked out. All ends after `time_limit`
     seconds.
+    So many local `workers`, or a Dask `scheduler`, share a hard proof.
 
     >>> from cubecut import exact, numeric
     >>> run = numeric.train("P23", init=exact.solve("P12").network, hidden=3, epochs=2000)
@@ -78,7 +81,7 @@ def inspect(
         subject = replace(subject, solved=minima_of(solution))
         if solution.function != subject.compared.function or solution.restriction:
             raise BadInput(f"the solution is not the unrestricted one for {subject.compared.name}")
-    return inspection_view(inspect_subject(subject, deadline))
+    return inspection_view(inspect_subject(subject, deadline, workers, scheduler))
 
 
 @takes_choices

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cubecut.exact.networks.steps import threshold_reading
+from cubecut.exact.sat.splitting import workplace
 from cubecut.numeric.inspection import minima, planes, units
 from cubecut.numeric.inspection.diagnosis import with_obstacles
 from cubecut.numeric.inspection.findings import DoesNotApply, Findings
@@ -42,9 +43,13 @@ class Section:
 
 
 @one_thread()
-def inspect_subject(subject: Subject, deadline: Deadline) -> Findings:
-    """Every command and function gets its inspection from here."""
-    found = _through(_SECTIONS, verdict_on(subject, deadline.share(_VERDICT_SHARE)), deadline)
+def inspect_subject(
+    subject: Subject, deadline: Deadline, workers: int | None = None, scheduler: str | None = None
+) -> Findings:
+    """Every command and function gets its inspection from here. Workers share a hard proof."""
+    with workplace(None, workers, scheduler) as place:
+        found = verdict_on(subject, deadline.share(_VERDICT_SHARE), place.runner if place else None)
+    found = _through(_SECTIONS, found, deadline)
     return replace(_stored(found), seconds_left=deadline.seconds_left)
 
 

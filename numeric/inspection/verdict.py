@@ -29,18 +29,21 @@ from cubecut.numeric.inspection.findings import (
 from cubecut.numeric.inspection.hints import better_readings
 from cubecut.numeric.inspection.subject import Subject
 from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.parallel.workers import Runner
 
 _MOST_WORK_COUNTED, _VALUES_AT_ONCE = 1 << 34, 1 << 17
 _MOST_WORK_RUN, _VALUES_RUN_AT_ONCE = 1 << 38, 1 << 22
 
 
-def verdict_on(subject: Subject, deadline: Deadline, *, in_floats: bool = True) -> Findings:
+def verdict_on(
+    subject: Subject, deadline: Deadline, runner: Runner | None = None, *, in_floats: bool = True
+) -> Findings:
     network, target = subject.network, subject.target
     if not target.is_on_corners:
         *outputs, total = row_scores(network, target)
         found = _findings(subject, "rows", outputs, total)
         return _with_hints(replace(found, absent={"proof": NO_CUBE}), *target.arrays())
-    prover, proof = verdict_of(subject.reading, target, deadline, in_floats=in_floats)
+    prover, proof = verdict_of(subject.reading, target, deadline, runner, in_floats=in_floats)
     basis, (*outputs, total) = _counted(prover, proof)
     found = replace(_findings(subject, basis, outputs, total), proof=proof, prover=prover)
     if total.is_perfect or not in_floats:

@@ -16,14 +16,18 @@ def run_experiment(experiment: Experiment, rng: Rng) -> TrainingRun:
     return untrained(experiment, rng).resume(experiment.epochs, until_proved=until_proved)
 
 
+def batch_seed(experiment: Experiment, rng: Rng) -> int:
+    stated = experiment.options.batch_seed
+    return whole_seed(rng) if stated is None else stated
+
+
 def untrained(experiment: Experiment, rng: Rng) -> TrainingRun:
     """The run before its first epoch. The seed gives its start, its sample and its batches."""
     layout, settings, options = experiment.layout, experiment.settings, experiment.options
     state = np.zeros((1, settings.state_size(layout.size)))
     state[0, : layout.size] = experiment.start(rng)
     if settings.batch:
-        seed = whole_seed(rng) if options.batch_seed is None else options.batch_seed
-        settings = replace(settings, batch_seed=seed)
+        settings = replace(settings, batch_seed=batch_seed(experiment, rng))
     run = TrainingRun(
         data=experiment.target,
         start=layout.network(state[0]),

@@ -6,16 +6,21 @@ from typing import Any
 from cubecut.exact import BooleanFunction, boolean_function
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.domains import Cube
+from cubecut.exact.networks.stored import layered_from_json, layered_json
 from cubecut.exact.networks.tables import rows_with_target, stacked, table_target
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.networks.targets import Rule, Target
 from cubecut.exact.notation.functions import numeric_rows
 
 
 def target_json(target: Target, *, as_list: bool) -> dict[str, Any]:
     """Unless `as_list`, its one output alone.
 
-    A cube that is too large to list has its tables over the inputs at `positions`, from 1.
+    A cube that is too large to list has its tables over the inputs at `positions`, from 1. A
+    target without tables is its network of `steps`.
     """
+    if rule := target.rule:
+        labels = {"names": list(rule.names), "input_names": list(rule.input_names)}
+        return {"steps": layered_json(rule.network)} | labels
     outputs = _outputs_json(target)
     if not as_list:
         return outputs[0]
@@ -44,6 +49,8 @@ def _table_json(table: BooleanFunction, coding: Coding | None) -> dict[str, Any]
 
 
 def target_from_json(fields: dict[str, Any]) -> Target:
+    if "steps" in fields:
+        return _of_steps(fields)
     if "outputs" not in fields:
         return _output_from_json(fields)
     parts = list(map(_output_from_json, fields["outputs"]))
@@ -56,6 +63,14 @@ def target_from_json(fields: dict[str, Any]) -> Target:
     if len(positions) != target.n or target.rows:
         raise ValueError("its positions do not fit its tables")
     return replace(target, domain=Cube(fields["n"]), positions=positions)
+
+
+def _of_steps(fields: dict[str, Any]) -> Target:
+    network = layered_from_json(fields["steps"])
+    names, input_names = (tuple(map(str, fields[key])) for key in ("names", "input_names"))
+    if set(network.activations) - {"step"} or len(names) != network.outputs:
+        raise ValueError("its target is no network of steps with a name for each output")
+    return Target(Cube(network.n), rule=Rule(network, names, input_names))
 
 
 def _name_of_classes(fields: dict[str, Any]) -> str:

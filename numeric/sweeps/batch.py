@@ -8,7 +8,7 @@ import numpy as np
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.layer import MAX_WEIGHT
 from cubecut.exact.networks.targets import Target
-from cubecut.numeric.runs.launch import run_experiment, untrained
+from cubecut.numeric.runs.launch import batch_seed, run_experiment, untrained
 from cubecut.numeric.training.experiment import Experiment
 from cubecut.numeric.training.history import Readings
 from cubecut.numeric.training.watch import Watch
@@ -16,7 +16,7 @@ from cubecut.runtime.compiled import has_numba
 from cubecut.runtime.errors import BadInput
 
 _FEWEST_WORTH_A_BATCH = 4
-_WORK_BETWEEN_INTERRUPTS = 2_000_000
+_WORK_BETWEEN_INTERRUPTS, _ROWS_DRAWN_AT_ONCE = 2_000_000, 1 << 14
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class LastState:
 def trains_together(experiment: Experiment) -> bool:
     """Networks in one vector register see the same rows, and no old task is followed there."""
     options = experiment.options
-    differs = options.batch or options.sample or options.second_head
+    differs = options.sample or options.second_head
     return experiment.settings.backend == "numba" and not differs
 
 
@@ -80,8 +80,13 @@ def _together(experiment: Experiment, watch: Watch, seeds: Sequence[int]) -> Ite
     states, record = np.zeros((settings.state_size(layout.size), LANES)), np.full((3, LANES), -1.0)
     states[: layout.size, : len(starts)] = np.transpose(starts)
     step = max(_WORK_BETWEEN_INTERRUPTS // (experiment.rows * layout.width), 16)
+    batch_seeds = []
+    if settings.batch:
+        batch_seeds = [batch_seed(experiment, seed) for seed in seeds]
+        step = min(step, max(_ROWS_DRAWN_AT_ONCE // experiment.rows, 16))
     for first in range(0, max(epochs, 1), step):
-        advance_many(states, record, watch, settings, first, min(first + step, epochs))
+        last = min(first + step, epochs)
+        advance_many(states, record, watch, settings, batch_seeds, first, last)
     lanes = zip(seeds, starts, states.T, record.T.tolist(), strict=False)
     for seed, start, state, (*wrong, largest) in lanes:
         if largest < MAX_WEIGHT and np.isfinite(state).all():

@@ -5,7 +5,7 @@ they inline is here, since Numba's cache watches one file.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -434,15 +434,26 @@ def _gradient_at(
 
 
 def advance_many(
-    states: Floats, record: Floats, watch: Watch, settings: Settings, first: int, last: int
+    states: Floats,
+    record: Floats,
+    watch: Watch,
+    settings: Settings,
+    batch_seeds: Sequence[int],
+    first: int,
+    last: int,
 ) -> None:
     """Train `LANES` networks at once, in place; each is a column of `states` and of `record`.
 
     `record` has three rows: the last epoch at which the network had a mistake, the same for its
-    threshold reading, and the largest size that a weight has reached. There are no minibatches.
+    threshold reading, and the largest size that a weight has reached.
     """
-    X = np.array(watch.samples.X, order="C")
-    _advance_many(states, record, X, first, last, *_lesson(watch, settings))
+    X, size = np.array(watch.samples.X, order="C"), settings.batch or 0
+    # For each epoch and row, 1 in the lanes whose minibatch has that row.
+    in_batch = np.zeros(((last - first) * len(X) if size else 0, LANES))
+    starts = len(X) * np.arange(last - first)[:, None]
+    for lane, seed in enumerate(batch_seeds if size else ()):
+        in_batch[starts + batches(len(X), size, seed, first, last), lane] = 1
+    _advance_many(states, record, X, in_batch, size, first, last, *_lesson(watch, settings))
 
 
 @_compiled
@@ -450,6 +461,8 @@ def _advance_many(
     states: Floats,
     record: Floats,
     X: Floats,
+    in_batch: Floats,
+    batch: int,
     first_epoch: int,
     last_epoch: int,
     y: Floats,
@@ -457,7 +470,7 @@ def _advance_many(
     method: _Method,
 ) -> None:
     rows, size, lr = len(X), len(decay), method.lr
-    count = method.heads * (1 if method.sgd else rows)
+    count = method.heads * (1 if method.sgd else batch or rows)
     state, gradient = _aligned(len(states)), _aligned(size)
     state[:] = states
     # Samples go through in tiles, so that their hidden values stay in the nearest cache.
@@ -480,9 +493,9 @@ def _advance_many(
                 for o in range(0 if turn else method.outputs):
                     _note_mistakes(record, 0, logits, o * tile, y, o, start, tile, epoch)
                 if learns:
-                    _backward_many(
-                        state, gradient, X, y, start, tile, hidden, logits, votes, method
-                    )
+                    place = (epoch - first_epoch) * rows + start
+                    _errors_many(y, start, tile, logits, in_batch, place, method)
+                    _backward_many(state, gradient, X, start, tile, hidden, logits, votes, method)
             if not learns:
                 continue
             for i in range(size if method.decays else 0):
@@ -617,11 +630,23 @@ def _note_mistakes(
 
 
 @_inlined
+def _errors_many(
+    y: Floats, start: int, tile: int, errors: Floats, in_batch: Floats, place: int, method: _Method
+) -> None:
+    """`errors` comes in holding the logits. A row outside a network's minibatch has none."""
+    for o in range(method.outputs):
+        for s in range(tile):
+            error = _error(_load(errors, o * tile + s), y[o, np.uintp(start + s)], method.loss)
+            if len(in_batch):
+                error = _if_above(_load(in_batch, place + s), 0.0, error, 0.0)
+            _store(errors, o * tile + s, error)
+
+
+@_inlined
 def _backward_many(
     state: Floats,
     gradient: Floats,
     X: Floats,
-    y: Floats,
     start: int,
     tile: int,
     hidden: Floats,
@@ -629,15 +654,12 @@ def _backward_many(
     blames: Floats,
     method: _Method,
 ) -> None:
-    """`errors` comes in holding the logits."""
     n, width, last = X.shape[1], method.width, method.outputs - 1
     b1, w2, b2, direct = _places(n, width, method.outputs)
     for o in range(method.outputs):
         total = _load(gradient, b2 + o)
         for s in range(tile):
-            error = _error(_load(errors, o * tile + s), y[o, np.uintp(start + s)], method.loss)
-            _store(errors, o * tile + s, error)
-            total = total + error
+            total = total + _load(errors, o * tile + s)
         _store(gradient, b2 + o, total)
         if method.shortcuts:
             _add_products(gradient, direct + o * n, X, start, tile, errors, o * tile)

@@ -25,7 +25,7 @@ class Parts:
 
 
 def require_sample(target: Target, count: int) -> None:
-    if not target.is_boolean:
+    if not (target.is_boolean or target.rule):
         raise BadInput(
             f"{argument('sample')} draws corners, and {target.name} holds points; hold some of "
             "them out instead"

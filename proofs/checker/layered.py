@@ -67,11 +67,14 @@ class LayeredFindings:
                 names += ", .."
             judge = Judge(self.network.only(units), self.target, self.domain)
             scope = f"with every hidden unit set to 0 but {len(units)} (layer.unit: {names}), "
-        self.margin = branching.right(judge, claim["evidence"])
+        self.margin = self.proved_margin(judge, claim["evidence"])
         if "units" not in claim:
             self.margin_of_all = self.margin
         margin = f", by a margin of at least {rounded_down(self.margin)}" if self.margin else ""
         self.facts.append(f"{scope}it is right {self._everywhere}{_EXACTLY}{margin}")
+
+    def proved_margin(self, judge: Judge, evidence: Json) -> Fraction | None:
+        return branching.right(judge, evidence)
 
     def _unit(self, entry: object) -> tuple[int, int]:
         layer, unit = integers(entry, "a unit", 2)

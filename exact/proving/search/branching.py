@@ -98,10 +98,13 @@ class Question:
 
 
 class TreeSearch:
-    """One tree as it grows, for one `output` or for all. Its steps raise `Wrong` or `GaveUp`."""
+    """One tree as it grows, for one `output` or for all. Its steps raise `Wrong` or `GaveUp`.
 
-    def __init__(self, question: Question, output: int | None, root: Node) -> None:
-        self.question, self.output, self.root = question, output, root
+    A worker grows several branches of it, from their own `roots`.
+    """
+
+    def __init__(self, question: Question, output: int | None, roots: list[Node]) -> None:
+        self.question, self.output, self.root = question, output, roots[0]
         network = question.network
         is_single = output is not None and network.readout != "class"
         self.costs = Costs.of(network, 1 if is_single else network.outputs)
@@ -111,11 +114,15 @@ class TreeSearch:
         self._settled: list[Node] = []
         self._order = count()
         self._open_corners = 0
-        self.assess([root])
+        self.assess(list(roots))
 
     @property
     def is_finished(self) -> bool:
         return not self._open
+
+    @property
+    def open_count(self) -> int:
+        return len(self._open)
 
     def advance(self, deadline: Deadline) -> None:
         """Work on one batch of the worst faces."""
@@ -180,7 +187,7 @@ class TreeSearch:
             halves += node.children
         self.assess(halves)
 
-    def _spend(self, work: float) -> None:
+    def spend(self, work: float) -> None:
         self.work += work
         self.question.budget.spent += work
 
@@ -188,7 +195,7 @@ class TreeSearch:
         """Each becomes a leaf, or an open face that knows where to split."""
         self.nodes += len(nodes)
         while nodes:
-            self._spend(CALL * len(self.question.network.layers) + 2000 * len(nodes))
+            self.spend(CALL * len(self.question.network.layers) + 2000 * len(nodes))
             faces, judge = np.array([node.face for node in nodes]), self.question.judge
             demands = Demands(judge.network, *judge.targets_on(faces), self.output)
             free = (faces == 0).sum(axis=1)
@@ -216,7 +223,7 @@ class TreeSearch:
     def _bound(self, nodes: list[Node], faces: Signs) -> list[Node]:
         """Gives those that probing has narrowed, and that need a new bound."""
         question = self.question
-        self._spend(self.costs.bound * len(nodes))
+        self.spend(self.costs.bound * len(nodes))
         weights, constants = self._forms(faces)
         found = question.relaxer.estimates(faces, weights, constants)
         is_settled = found.bounds > question.trusted_from
@@ -247,7 +254,7 @@ class TreeSearch:
         prober, rows = self.question.prober, np.flatnonzero(chosen)
         if prober is None or not len(rows):
             return set()
-        self._spend(10 * len(rows) * len(prober.sizes))
+        self.spend(10 * len(rows) * len(prober.sizes))
         strip, faces = found.strips[0], np.array([nodes[row].face for row in rows])
         probes = prober.probes(faces, strip.low[rows], strip.high[rows], found.weights[rows])
         scores[rows] = probes.scores + 1e-9 * scores[rows]
@@ -260,14 +267,14 @@ class TreeSearch:
             node, side = nodes[rows[place]], 1 if settles[place, j, 0] else -1
             node.face[j] = side
             node.forced.append(side * (j + 1))
-        self._spend(self.costs.bound * is_forced.sum() / 2)
+        self.spend(self.costs.bound * is_forced.sum() / 2)
         return set(rows[is_forced.any(axis=1)].tolist())
 
     def _try_squares(self, node: Node) -> None:
         question, face = self.question, node.face
         weights, constants = self._forms(face[None])
         found = squares.bound_on(question.relaxer, face, weights, constants.item(), node.vectors)
-        self._spend(found.work)
+        self.spend(found.work)
         node.awaits_squares, node.vectors = False, found.vectors
         is_settled = found.bound > question.trusted_from
         if found.bound > 0 and not is_settled:
@@ -284,7 +291,7 @@ class TreeSearch:
         """The free input along which the targets in question change most often."""
         target = self.question.target
         if target.rule:
-            self._spend(target.rule.network.size)
+            self.spend(target.rule.network.size)
             last = target.rule.network.outputs - 1
             weights = np.eye(last + 1)[None, None, min(self.output or 0, last)]
             found = self.question.rule_relaxer.estimates(face[None], weights, np.zeros((1, 1)))
@@ -292,7 +299,7 @@ class TreeSearch:
         signs = readouts.per_output(target.on_face(face), self.question.network.outputs)
         signs = signs if self.output is None else signs[..., self.output, None]
         free = [j for j in target.positions[::-1] if not face[j]]
-        self._spend(len(free) * (2 * signs.size + 8000))
+        self.spend(len(free) * (2 * signs.size + 8000))
         influences = []
         for axis in range(len(free)):
             lower, upper = signs.take(0, axis), signs.take(1, axis)

@@ -76,14 +76,19 @@ class Forest:
                 self.slabs = []
                 return
             for search in unfinished:
-                search.advance(deadline)
+                self._advance(search, deadline)
+
+    def _advance(self, search: TreeSearch, deadline: Deadline) -> None:
+        search.advance(deadline)
 
     def _slab(self, condition: Condition | None, deadline: Deadline) -> Slab:
         question = self.question.within(condition) if condition else self.question
         count = question.network.outputs
         outputs = deadline.polling([None] if count == 1 else range(count))
         whole = question.target.domain.whole
-        return Slab(condition, [TreeSearch(question, each, Node(whole.copy())) for each in outputs])
+        return Slab(
+            condition, [TreeSearch(question, each, [Node(whole.copy())]) for each in outputs]
+        )
 
     def _first_slabs(self, deadline: Deadline) -> list[Slab]:
         """A threshold target is constant on each side of its plane.

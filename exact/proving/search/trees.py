@@ -31,6 +31,14 @@ class Node:
     vectors: Floats | None = None
     """Where the nearest bound with squares above it ended, which is a good start for its own."""
 
+    def take_over(self, other: "Node") -> None:
+        """Become the tree that was grown elsewhere from this face."""
+        self.forced += other.forced
+        self.face, self.step, self.bound = other.face, other.step, other.bound
+        self.children, self.next_split = other.children, other.next_split
+        self.suspect, self.vectors = other.suspect, other.vectors
+        self.awaits_squares = other.awaits_squares
+
     def leaves(self) -> Iterator["Node"]:
         waiting = [self]
         while waiting:

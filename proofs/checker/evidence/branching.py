@@ -5,6 +5,8 @@ Before that, parallel planes may cut the domain into slabs, each with trees of i
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -28,7 +30,11 @@ from cubecut.proofs.checker.networks.squares import Hints
 BOUND, LIST = 0, -1
 MAX_LISTED_INPUTS, MAX_WORK, MAX_PRECISION, MAX_SLABS = 32, 1 << 44, 256, 8192
 _ENTRIES_AT_ONCE = 1 << 19
+Item = TypeVar("Item")
 Leaf = int | Hints
+Share = tuple[int, int]
+"""Of so many processes that each judge every k-th batch: its place, from 0, and k."""
+ALL = 0, 1
 
 
 class Unproved(Rejected):
@@ -41,22 +47,22 @@ class Unproved(Rejected):
         self.face = face
 
 
-def right(judge: Judge, evidence: Json) -> Fraction | None:
+def right(judge: Judge, evidence: Json, share: Share = ALL) -> Fraction | None:
     """The margin that the evidence proves; None if no input has a target."""
     if tag(evidence, "this evidence", "kind", ["branching", "slabs"]) == "branching":
-        return _by_trees(judge, evidence)
+        return _by_trees(judge, evidence, share)
     record(evidence, "this evidence", ["kind", "w", "cuts", "parts"])
     form, cuts = read_form(evidence["w"], judge.network.n), integers(evidence["cuts"], "cuts")
     parts = array(evidence["parts"], "parts", len(cuts) + 1)
     within_limit(len(parts), MAX_SLABS, "the number of slabs")
     starts, ends = [None, *(cut + 1 for cut in cuts)], [*cuts, None]
     return least(
-        _by_trees(judge.within(form, start, end), part)
+        _by_trees(judge.within(form, start, end), part, share)
         for start, end, part in zip(starts, ends, parts, strict=True)
     )
 
 
-def _by_trees(judge: Judge, evidence: Json) -> Fraction | None:
+def _by_trees(judge: Judge, evidence: Json, share: Share) -> Fraction | None:
     tag(evidence, "this evidence", "kind", ["branching"])
     record(evidence, "this evidence", ["kind", "trees"], ["precision"])
     read_precision(evidence)
@@ -71,7 +77,7 @@ def _by_trees(judge: Judge, evidence: Json) -> Fraction | None:
             work += _work(judge, face, leaf)
     within_limit(work, MAX_WORK, "the work of this proof")
     return least(
-        settled(judge, leaves(tree, network), output)
+        settled(judge, leaves(tree, network), output, share)
         for tree, output in zip(trees, outputs, strict=True)
     )
 
@@ -82,7 +88,7 @@ def read_precision(fields: Json) -> None:
 
 
 def settled(
-    judge: Judge, some_leaves: Iterable[tuple[Array, Leaf]], output: int | None
+    judge: Judge, some_leaves: Iterable[tuple[Array, Leaf]], output: int | None, share: Share
 ) -> Fraction | None:
     """A margin that holds on all these faces. They are judged in batches, each kind apart."""
     margins, most = [], max(_ENTRIES_AT_ONCE // judge.network.n, 1)
@@ -92,18 +98,23 @@ def settled(
         for row in np.flatnonzero(~rulings.holds.all(axis=1))[:1]:
             raise Unproved(places[row].tolist(), judge.network.inputs)
 
-    listed, bounded = [], []
+    def own(batches: Iterable[Item]) -> Iterator[Item]:
+        return islice(batches, share[0], None, share[1])
+
+    listed, bounded, hinted = [], [], []
     for face, leaf in some_leaves:
         if isinstance(leaf, Hints):
-            require(face[None], judge.over(face[None], output, leaf))
+            hinted.append((face[None], leaf))
         elif leaf == LIST:
             listed.append(face)
         else:
-            bounded.append(face)
-    for faces in _gathered((face[None] for face in bounded), most):
+            bounded.append(face[None])
+    for faces, hints in own(hinted):
+        require(faces, judge.over(faces, output, hints))
+    for faces in _gathered(own(bounded), most):
         require(faces, judge.over(faces, output))
     parts = (part for face in listed for part in judge.domain.corners(face))
-    for corners in _gathered(parts, most):
+    for corners in _gathered(own(parts), most):
         require(corners, judge.at(corners, output))
     return least(margins)
 
