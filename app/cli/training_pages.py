@@ -9,7 +9,7 @@ from typing import NoReturn
 from cubecut.cli import exact_pages
 from cubecut.cli.output import DONE, answer, indented, wrapped
 from cubecut.exact.model.coding import Coding
-from cubecut.exact.networks.shallow import shallow_equations
+from cubecut.exact.networks.shallow import network_equations
 from cubecut.numeric.answers.account import Account
 from cubecut.numeric.answers.tables import outputs_table
 from cubecut.numeric.inspection.findings import Findings
@@ -88,7 +88,7 @@ def _geometry(found: Findings) -> Iterator[str]:
     if found.in_integers:
         coding = ", over -1/+1 inputs" if found.network.coding is Coding.BITS else ""
         yield f"\nThe same codes in integers{coding}"
-        yield from indented(shallow_equations(found.in_integers.network, target.input_names))
+        yield from indented(network_equations(found.in_integers.network, target.input_names))
     if found.probe:
         tables = {
             "\nThe probe": found.probe.probe.table(),

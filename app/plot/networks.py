@@ -13,7 +13,7 @@ from cubecut.exact.networks import readouts
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layered import Unit
-from cubecut.exact.proving.circuits import by_strength
+from cubecut.exact.proving.circuits.trials import by_strength
 from cubecut.exact.proving.scores import corners_with_target
 from cubecut.numeric.answers.series import Series
 from cubecut.numeric.inspection.findings import Findings, Score

@@ -11,7 +11,7 @@ import numpy as np
 from cubecut import __version__
 from cubecut.exact.bounds.certify import file_content
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.shallow import shallow_equations
+from cubecut.exact.networks.shallow import network_equations
 from cubecut.numeric.answers.account import CERTIFICATES, Account
 from cubecut.numeric.answers.tables import outputs_table
 from cubecut.numeric.inspection.findings import Findings
@@ -45,7 +45,7 @@ def page_bytes(account: Account, figures: Figures) -> bytes:
         view=view_data(found) if run else None,
         figures=figures,
         outputs=outputs_table(found),
-        integers=integers and shallow_equations(integers.network, found.target.input_names),
+        integers=integers and network_equations(integers.network, found.target.input_names),
         counterexample=_counterexample(found),
         about=CERTIFICATES,
         downloads=_downloads(account),

@@ -7,10 +7,9 @@ from typing import Any
 from cubecut.exact.api.threshold_network import ThresholdNetwork, threshold_view
 from cubecut.exact.bounds.quantities import Bounds
 from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.network import equations_of
 from cubecut.exact.model.plane import Plane, padded
 from cubecut.exact.networks.layered import LayeredNetwork
-from cubecut.exact.networks.shallow import output_planes, shallow_network
+from cubecut.exact.networks.shallow import network_equations, output_planes, shallow_network
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.solving.minima import Minima
 from cubecut.proofs import Certificate, Restriction
@@ -70,7 +69,7 @@ class Wiring:
         return shallow_network(self.n, self.units, outputs, architecture)
 
     def equations(self, activation: str, names: Sequence[str]) -> list[str]:
-        return equations_of(self.units, self.outputs, activation, names)
+        return network_equations(self.layered(Architecture(activation, shortcuts=True)), names)
 
 
 @dataclass(frozen=True, repr=False)

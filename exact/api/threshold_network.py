@@ -11,7 +11,6 @@ from cubecut.exact.model import cube
 from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.model.network import (
     codes_of,
-    equations_of,
     steps_from_json,
     steps_json,
     table_of,
@@ -20,7 +19,7 @@ from cubecut.exact.model.network import (
 from cubecut.exact.model.numbers import NumberLike
 from cubecut.exact.model.plane import Plane, latex, padded, same_dimension
 from cubecut.exact.networks.layered import LayeredNetwork
-from cubecut.exact.networks.shallow import hidden_planes, output_planes
+from cubecut.exact.networks.shallow import hidden_planes, network_equations, output_planes
 from cubecut.runtime.errors import BadInput, counted
 
 
@@ -101,7 +100,7 @@ class ThresholdNetwork:
         return ThresholdNetwork([padded(plane, inputs, n) for plane in self.planes], self.output, n)
 
     def equations(self, names: Sequence[str] | None = None) -> list[str]:
-        return equations_of(self.planes, [self.output], "step", names)
+        return network_equations(LayeredNetwork.of_steps(self), names)
 
     def _repr_latex_(self) -> str:
         lines = [rf"h_{{{unit}}} &= [{latex(p, 'x')} > 0]" for unit, p in enumerate(self.planes, 1)]

@@ -25,28 +25,6 @@ def mistakes_of(planes: Sequence[Plane], output: Plane, function: BooleanFunctio
     return (table_of(planes, output, function.n) ^ function.table) & function.specified
 
 
-def equations_of(
-    units: Sequence[Plane],
-    outputs: Sequence[Plane],
-    activation: str = "step",
-    names: Sequence[str] | None = None,
-) -> list[str]:
-    """An output reads the units, and after them the inputs if it has weights for those."""
-    hidden = [f"h{number}" for number in range(1, len(units) + 1)]
-    lines = []
-    for name, unit in zip(hidden, units, strict=True):
-        total = unit.expression(names)
-        value = f"[{total} > 0]" if activation == "step" else f"{activation}({total})"
-        lines.append(f"{name} = {value}")
-    for number, output in enumerate(outputs, 1):
-        name = f"y{number}" if len(outputs) > 1 else "y"
-        read = hidden
-        if output.n > len(units):
-            read = [*hidden, *(names or cube.default_names(output.n - len(units)))]
-        lines.append(f"{name} = [{output.expression(read)} > 0]")
-    return lines
-
-
 def voting_unit(votes: Iterable[int], quota: int) -> Plane:
     """The output unit that is on where the votes of the hidden units that are on reach `quota`."""
     return Plane([2 * vote for vote in votes], 1 - 2 * quota)

@@ -22,6 +22,10 @@ Unit = tuple[int, int]
 """A hidden unit's place among the hidden layers, and its place in that layer, both from 1."""
 
 
+Held = Sequence[Floats]
+"""A constant for each value of the inputs, and of each layer. Those of hidden units count."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class LayeredNetwork:
     """Layers are numbered from 1, and the last is linear. Calling it gives that layer's values.
@@ -185,15 +189,28 @@ class LayeredNetwork:
         parts = (rows[first : first + step] for first in range(0, max(len(rows), 1), step))
         return np.vstack([list(self.sums(part))[-1][1] for part in parts])
 
-    def only(self, units: Collection[Unit]) -> "LayeredNetwork":
-        """With every other hidden unit set to 0, which is to remove it."""
+    def only(self, units: Collection[Unit], held: Held | None = None) -> "LayeredNetwork":
+        """Without the other hidden units, whose values are 0, or else those that are `held`."""
+        return replace(self, layers=tuple(self.ablated_layers(self.masks(units), held)))
+
+    def masks(self, units: Collection[Unit]) -> list[NDArray[np.bool_]]:
+        """For the inputs and for each layer, which values remain beside these hidden units."""
         hidden = self.hidden_numbers
         kept = [np.full(width, number not in hidden) for number, width in enumerate(self.widths)]
         for layer, unit in units:
             kept[hidden[layer - 1]][unit - 1] = True
-        parts = map(Layer.with_units, self.layers, kept[1:])
-        layers = (replace(part, W=part.W[:, joined(kept, part.sources)]) for part in parts)
-        return replace(self, layers=tuple(layers))
+        return kept
+
+    def ablated_layers(
+        self, kept: list[NDArray[np.bool_]], held: Held | None, first: int = 1
+    ) -> Iterator[Layer]:
+        """From the layer with the number `first` on. Constants enter the biases in doubles."""
+        for layer, own in zip(self.layers[first - 1 :], kept[first:], strict=True):
+            part, is_read = layer.with_units(own), joined(kept, layer.sources)
+            if held is not None:
+                constants = joined(held, layer.sources) * ~is_read
+                part = part.with_weights(part.weights, part.biases + part.weights @ constants)
+            yield replace(part, W=part.W[:, is_read])
 
     def among(self, positions: Sequence[int], n: int) -> "LayeredNetwork":
         """The network that reads these of n inputs, from 0 and rising, and ignores the others."""

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cubecut.exact.model import cube
 from cubecut.exact.model.coding import Coding
-from cubecut.exact.model.network import equations_of
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks.layer import Layer
 from cubecut.exact.networks.layered import LayeredNetwork
@@ -73,6 +73,21 @@ def side_by_side(parts: Sequence[LayeredNetwork], architecture: Architecture) ->
     return shallow_network(parts[0].n, units, outputs, architecture)
 
 
-def shallow_equations(network: LayeredNetwork, names: Sequence[str] | None = None) -> list[str]:
-    activation = network.layers[0].activation
-    return equations_of(hidden_planes(network), output_planes(network), activation, names)
+def network_equations(network: LayeredNetwork, names: Sequence[str] | None = None) -> list[str]:
+    """For exact weights, at any depth. The hidden units are numbered through all layers."""
+    values, lines = [list(names or cube.default_names(network.n))], list[str]()
+    for layer in network.layers:
+        read = [name for source in layer.sources for name in values[source]]
+        own = [f"h{len(lines) + unit}" for unit in range(1, layer.width + 1)]
+        is_last = layer is network.layers[-1]
+        if is_last:
+            own = [f"y{k}" for k in range(1, layer.width + 1)] if layer.width > 1 else ["y"]
+        for name, w, b in zip(own, layer.W.tolist(), layer.b.tolist(), strict=True):
+            total = Plane(w, b).expression(read)
+            forms = {"step": f"[{total} > 0]", "linear": total}
+            value = forms.get(
+                "step" if is_last else layer.activation, f"{layer.activation}({total})"
+            )
+            lines.append(f"{name} = {value}")
+        values.append(own)
+    return lines

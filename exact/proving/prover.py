@@ -13,13 +13,18 @@ from cubecut.exact.bounds.certify import Json, own_evidence
 from cubecut.exact.model import cube
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.domains import Signs
-from cubecut.exact.networks.layered import LayeredNetwork, Unit
+from cubecut.exact.networks.layered import Held, LayeredNetwork, Unit
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.search.branching import Question
 from cubecut.exact.proving.search.costs import SECOND, Budget
 from cubecut.exact.proving.search.forest import Forest, branching_json, cost_of_listing
 from cubecut.exact.proving.search.suspects import Wrong
-from cubecut.exact.proving.statements import layered_certificate, network_json, subject_json
+from cubecut.exact.proving.statements import (
+    held_json,
+    layered_certificate,
+    network_json,
+    subject_json,
+)
 from cubecut.proofs import Certificate
 from cubecut.proofs.checker.certificate import LATEST
 from cubecut.proofs.checker.evidence.branching import LIST, Unproved
@@ -116,6 +121,8 @@ class Prover:
         self.claims: list[Json] = []
         self.budget = budget or Budget()
         """What the verdict has cost."""
+        self.held: Held | None = None
+        """What stands in for the units outside a circuit, unless that is 0."""
 
     @cached_property
     def _subject(self) -> Json:
@@ -171,12 +178,22 @@ class Prover:
         proof = Proof("refuted", counterexample=tuple(corner.tolist()), input=tuple(as_taken))
         return self.attested(replace(proof, variables=self.target.by_variable(corner.tolist())))
 
+    @property
+    def _ablation(self) -> Json:
+        return {} if self.held is None else {"held": held_json(self.network, self.held)}
+
+    def needs(self, count: int, evidence: Json) -> bool:
+        """Does the checker accept that no circuit has fewer units?"""
+        claim = {"claim": "needs", "at_least": count, **self._ablation, "evidence": evidence}
+        return self._offer(claim)
+
     def question(self, units: Collection[Unit] | None, budget: Budget) -> Question:
         """About the network, or about these of its hidden units alone."""
         network, judge = self.network, self.judge
         if units is not None:
-            network = network.only(units)
-            judge = Judge(judge.network.only(units), judge.target, judge.domain)
+            network, stated = network.only(units, self.held), self._ablation.get("held")
+            held = None if stated is None else judge.network.read_held(stated)
+            judge = Judge(judge.network.only(units, held), judge.target, judge.domain)
         return Question(network.in_coding(Coding.SIGNS), self.target, judge, budget)
 
     @np.errstate(all="ignore")
@@ -196,7 +213,7 @@ class Prover:
         forest.grow(self.deadline)
         forest.widen_margin(self.deadline)
         progress.report("checking the proof")
-        scope = {} if units is None else {"units": list(map(list, sorted(units)))}
+        scope = {} if units is None else {"units": list(map(list, sorted(units)))} | self._ablation
         try:
             self._accept({"claim": "right", **scope, "evidence": forest.evidence()})
         except Unproved as failure:
@@ -224,11 +241,14 @@ class Prover:
         claim = {"claim": "right_in", "format": name}
         if last_function:
             claim["then"] = last_function
-        for evidence in attempts:
-            with suppress(Rejected), own_evidence(Rejected):
-                self._findings.verify(claim | {"evidence": evidence})
-                self.claims.append(claim | {"evidence": evidence})
-                return True
+        return any(self._offer(claim | {"evidence": evidence}) for evidence in attempts)
+
+    def _offer(self, claim: Json) -> bool:
+        """For a claim that the checker may well reject."""
+        with suppress(Rejected), own_evidence(Rejected):
+            self._findings.verify(claim)
+            self.claims.append(claim)
+            return True
         return False
 
     def _accept(self, claim: Json) -> None:

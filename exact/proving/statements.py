@@ -11,12 +11,12 @@ from cubecut.exact.bounds.certify import Json, function_json
 from cubecut.exact.model import cube
 from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layer import Exact, Layer
-from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.layered import Held, LayeredNetwork
 from cubecut.exact.networks.targets import Target
 from cubecut.proofs import Certificate
 from cubecut.proofs.checker.certificate import FORMAT, LAYERED
 
-_NUMBERS_AT_ONCE = 1 << 18
+HELD_DENOMINATOR, _NUMBERS_AT_ONCE = 1 << 16, 1 << 18
 
 
 def network_json(network: LayeredNetwork, poll: Callable[[], None] = lambda: None) -> Json:
@@ -85,6 +85,12 @@ def _numerators(numbers: Exact, denominator: int) -> Any:
     return np.frompyfunc(numerator, 1, 1)(numbers).tolist()
 
 
+def held_json(network: LayeredNetwork, held: Held) -> Json:
+    """For constants that are whole multiples of 1 / `HELD_DENOMINATOR`."""
+    rows = [held[number] * HELD_DENOMINATOR for number in network.hidden_numbers]
+    return {"values": [list(map(int, row)) for row in rows], "denominator": HELD_DENOMINATOR}
+
+
 def target_json(target: Target) -> Json:
     return {
         "n": target.n,
@@ -119,17 +125,17 @@ def subject_json(target: Target) -> Json:
             for w, least, most in (stated.conditions if stated else ())
         ],
         "is_listed": has_rows,
-        "corners": [_in_hex(corner > 0) for corner in corners],
+        "corners": [in_hex(corner > 0) for corner in corners],
     }
     return {"target": fields, "domain": domain}
 
 
 def _column_json(wanted: Signs) -> Json:
-    specified = {} if wanted.all() else {"specified": _in_hex(wanted != 0)}
-    return {"table": _in_hex(wanted > 0)} | specified
+    specified = {} if wanted.all() else {"specified": in_hex(wanted != 0)}
+    return {"table": in_hex(wanted > 0)} | specified
 
 
-def _in_hex(flags: cube.Flags) -> str:
+def in_hex(flags: cube.Flags) -> str:
     return f"0x{cube.to_mask(flags):0{-(-len(flags) // 4)}x}"
 
 

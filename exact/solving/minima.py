@@ -12,8 +12,8 @@ from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.shallow import (
     hidden_planes,
+    network_equations,
     output_planes,
-    shallow_equations,
     shallow_network,
 )
 from cubecut.exact.networks.stored import layered_json
@@ -71,7 +71,7 @@ class Minima(Tabular):
     def equations(self, names: Sequence[str] | None = None) -> list[str]:
         if self.network is None:
             return []
-        return shallow_equations(self.network, names or self.subject.input_names)
+        return network_equations(self.network, names or self.subject.input_names)
 
     def table(self) -> Table:
         names = self.subject.input_names

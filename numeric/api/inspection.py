@@ -41,6 +41,7 @@ def inspect(
     rows: TaskLike | None = None,
     test: TaskLike | None = None,
     solution: exact.Solution | None = None,
+    ablation: str = "zero",
     time_limit: float | None = OPTIONAL_TIME_LIMIT,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -74,7 +75,7 @@ def inspect(
         target = run.all_heads
     readings = {0: reading_in_doubles(model, _with_size(choices, model, target, n))}
     asked = Asked(n=n, readout=readout, head=head, domain=choices.domain)
-    subject = subject_for(readings, target, asked, rows, test)
+    subject = replace(subject_for(readings, target, asked, rows, test), ablation=ablation)
     if run:
         subject = subject.ending(run, is_its_task=same_samples(run.all_heads, subject.target))
     if solution:

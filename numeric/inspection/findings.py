@@ -6,7 +6,7 @@ from typing import Any
 
 from cubecut.exact import Bounds, Cuts, LayeredNetwork, NearestSolution, Plane
 from cubecut.exact.networks.targets import Point, Target
-from cubecut.exact.proving.circuits import Circuit, CircuitUnit
+from cubecut.exact.proving.circuits.circuit import Circuit, CircuitUnit
 from cubecut.exact.proving.prover import Proof, Prover
 from cubecut.exact.proving.readings import OtherReading
 from cubecut.exact.solving.minima import Minima

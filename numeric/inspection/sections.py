@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from cubecut.exact.networks.steps import threshold_reading
 from cubecut.exact.sat.splitting import workplace
-from cubecut.numeric.inspection import minima, planes, units
+from cubecut.numeric.inspection import circuits, minima, planes, units
 from cubecut.numeric.inspection.diagnosis import with_obstacles
 from cubecut.numeric.inspection.findings import DoesNotApply, Findings
 from cubecut.numeric.inspection.hidden_space import distances_from, lines_of, separability_of
@@ -15,7 +16,6 @@ from cubecut.numeric.inspection.subject import Subject
 from cubecut.numeric.inspection.verdict import (
     not_tried,
     verdict_on,
-    with_circuit,
     with_live_run,
     with_other_readings,
 )
@@ -116,7 +116,8 @@ def _is_open(found: Findings) -> bool:
 
 def _as_checkpoint(found: Findings) -> Findings:
     proof = None if found.proof is None else replace(found.proof, certificate=None)
-    return replace(_stored(found), proof=proof)
+    circuit = found.circuit and replace(found.circuit, certificate=None)
+    return replace(_stored(found), proof=proof, circuit=circuit)
 
 
 def _with_threshold_reading(found: Findings, deadline: Deadline) -> Findings:
@@ -155,13 +156,18 @@ def _with_probe(found: Findings, _: Deadline) -> Findings:
     return replace(found, probe=distances_from(found.network, probe, X))
 
 
-_BRIEF = [Section("circuit", 0.9, with_circuit), Section("planes", 1, planes.with_shown_planes)]
+_BRIEF = [
+    Section("circuit", 0.9, partial(circuits.with_circuit, is_thorough=False)),
+    Section("planes", 1, planes.with_shown_planes),
+]
 """What a checkpoint and a threshold reading get, after their verdict."""
 
 _SECTIONS = [
     Section("live_run", 0.5, with_live_run, "whether the model itself gives the same answers"),
     Section("other_readings", 0.5, with_other_readings),
-    Section("circuit", 0.6, with_circuit),
+    Section("circuit", 0.7, circuits.with_circuit),
+    Section("integer_circuit", 0.5, circuits.with_integer_circuit, "the circuit in integers"),
+    Section("circuits_of_heads", 0.5, circuits.with_circuits_of_heads),
     Section("planes", 0.5, planes.with_shown_planes),
     Section("checkpoints", 0.8, _with_earlier),
     Section("as_steps", 0.3, _with_threshold_reading),

@@ -11,10 +11,11 @@ from cubecut.exact import LayeredNetwork
 from cubecut.exact.networks.alignment import same_samples
 from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.targets import Target
+from cubecut.exact.proving.circuits.circuit import ABLATIONS
 from cubecut.exact.solving.minima import Minima
 from cubecut.numeric.runs.checkpoints import run_of_checkpoints
 from cubecut.numeric.runs.run import TrainingRun
-from cubecut.runtime.errors import BadInput, argument
+from cubecut.runtime.errors import BadInput, argument, require_choice
 
 _EARLIER_SNAPSHOTS = 7
 
@@ -41,8 +42,11 @@ class Subject:
     wants_exact_answer: bool = False
     """Otherwise `solve` gets only a quick try."""
     command: str | None = None
+    ablation: str = "zero"
+    """What stands in for the units outside a circuit: ``zero``, or their ``mean``."""
 
     def __post_init__(self) -> None:
+        require_choice("the ablation", self.ablation, ABLATIONS)
         if self.probe is not None and not (
             self.network.starts_with_planes and self.trained_on.is_listable
         ):
@@ -84,6 +88,7 @@ class Subject:
         own = Subject.of(run)
         if is_on_its_rows:
             own = replace(own, target=run.data, rows=None)
+        own = replace(own, ablation=self.ablation)
         return replace(own, rows=self.rows or own.rows, test=self.test or own.test)
 
     def with_earlier_snapshots(self) -> "Subject":

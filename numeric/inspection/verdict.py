@@ -12,7 +12,6 @@ from cubecut.exact.networks.alignment import rows_shared
 from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.steps import step_answers
 from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.circuits import find_circuit
 from cubecut.exact.proving.prover import Proof, Prover
 from cubecut.exact.proving.readings import opposing_readings, verdict_of
 from cubecut.exact.proving.scores import affordable_corners, first_sample, tally
@@ -95,19 +94,6 @@ def with_other_readings(found: Findings, deadline: Deadline) -> Findings:
         return found
     opposing = opposing_readings(found.subject.reading, found.target, found.proof, deadline)
     return replace(found, opposing=opposing)
-
-
-def with_circuit(found: Findings, deadline: Deadline) -> Findings:
-    prover, proof = found.prover, found.proof
-    if proof is None:
-        raise DoesNotApply(NO_CUBE)
-    if not (prover and proof):
-        raise DoesNotApply("it is sought only in a network that is proved right")
-    prover.deadline = deadline
-    circuit = find_circuit(prover, first_sample(found.network, found.target), proof.margin)
-    found, kept = replace(found, proof=prover.attested(proof), circuit=circuit), circuit.places
-    marked = (replace(u, in_circuit=(u.layer, u.unit) in kept) for u in found.units)
-    return found.with_units(dict(enumerate(marked)))
 
 
 def _counted(prover: Prover, proof: Proof) -> tuple[str, list[Score]]:

@@ -11,7 +11,7 @@ from cubecut.exact.api.minima_views import minimum_view
 from cubecut.exact.api.solution_classes import nearest_view
 from cubecut.exact.api.threshold_network import threshold_view
 from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.circuits import Circuit
+from cubecut.exact.proving.circuits.circuit import Circuit
 from cubecut.exact.proving.prover import Proof
 from cubecut.numeric.answers import details, questions
 from cubecut.numeric.answers.account import Account

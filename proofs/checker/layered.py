@@ -1,5 +1,7 @@
 """Claims about layered networks."""
 
+import hashlib
+import json
 from collections.abc import Callable
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
@@ -8,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from cubecut.proofs.checker.certificate import LAYERED
-from cubecut.proofs.checker.evidence import branching
+from cubecut.proofs.checker.evidence import branching, subsets
 from cubecut.proofs.checker.fields import (
     Json,
     MalformedCertificate,
@@ -21,7 +23,7 @@ from cubecut.proofs.checker.fields import (
 )
 from cubecut.proofs.checker.networks.domain import Domain
 from cubecut.proofs.checker.networks.judge import Judge
-from cubecut.proofs.checker.networks.network import Network
+from cubecut.proofs.checker.networks.network import Held, Network
 from cubecut.proofs.checker.networks.rounding import FORMATS, rounding_in
 from cubecut.proofs.checker.networks.target import MAX_INPUTS, read_target
 
@@ -55,18 +57,22 @@ class LayeredFindings:
 
     def verify(self, claim: Any) -> None:
         verifiers = {"right": self._right, "wrong": self._wrong, "right_in": self._right_in}
+        verifiers["needs"] = self._needs
         verifiers[tag(claim, "a claim", "claim", verifiers)](claim)
 
     def _right(self, claim: Json) -> None:
-        record(claim, "the claim", ["claim", "evidence"], ["units"])
+        record(
+            claim, "the claim", ["claim", "evidence"], ["units", "held"] if "units" in claim else []
+        )
         judge, scope = self.judge, ""
         if "units" in claim:
             units = sorted({self._unit(entry) for entry in array(claim["units"], "units")})
             names = ", ".join(f"{layer}.{unit}" for layer, unit in units[:_MOST_NAMED])
             if len(units) > _MOST_NAMED:
                 names += ", .."
-            judge = Judge(self.network.only(units), self.target, self.domain)
-            scope = f"with every hidden unit set to 0 but {len(units)} (layer.unit: {names}), "
+            held, ablated = self._ablation(claim)
+            judge = Judge(self.network.only(units, held), self.target, self.domain)
+            scope = f"with every hidden unit {ablated} but {len(units)} (layer.unit: {names}), "
         self.margin = self.proved_margin(judge, claim["evidence"])
         if "units" not in claim:
             self.margin_of_all = self.margin
@@ -75,6 +81,24 @@ class LayeredFindings:
 
     def proved_margin(self, judge: Judge, evidence: Json) -> Fraction | None:
         return branching.right(judge, evidence)
+
+    def _ablation(self, claim: Json) -> tuple[Held | None, str]:
+        if "held" not in claim:
+            return None, "set to 0"
+        digest = hashlib.sha256(json.dumps(claim["held"], sort_keys=True).encode()).hexdigest()
+        return self.network.read_held(
+            claim["held"]
+        ), f"held at a constant (SHA-256 {digest[:16]}..)"
+
+    def _needs(self, claim: Json) -> None:
+        record(claim, "the claim", ["claim", "at_least", "evidence"], ["held"])
+        count = integer(claim["at_least"], "at_least", 1, subsets.MAX_UNITS_NEEDED)
+        held, ablated = self._ablation(claim)
+        subsets.too_few(self.judge, held, count - 1, claim["evidence"])
+        self.facts.append(
+            f"with its other hidden units {ablated}, no fewer than {count} are right "
+            + self._everywhere
+        )
 
     def _unit(self, entry: object) -> tuple[int, int]:
         layer, unit = integers(entry, "a unit", 2)

@@ -17,7 +17,7 @@ from cubecut import proofs
 from cubecut.exact import Layer, LayeredNetwork
 from cubecut.exact.networks.domains import Cube
 from cubecut.exact.notation.targets import target_of
-from cubecut.exact.proving.circuits import find_circuit
+from cubecut.exact.proving.circuits.circuit import find_circuit
 from cubecut.exact.proving.prover import Prover
 from cubecut.exact.proving.scores import first_sample, tally
 from cubecut.exact.proving.search import branching, forest, squares

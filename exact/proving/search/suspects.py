@@ -16,11 +16,11 @@ _MOST_CONFIRMED, _PATIENCE, _MOST_FLIPS = 16, 10, 128
 
 
 class Wrong(Exception):
-    """The network is wrong at this corner."""
+    """The network is wrong at this corner, and at the `others`."""
 
-    def __init__(self, corner: Signs) -> None:
+    def __init__(self, corner: Signs, *others: Signs) -> None:
         super().__init__(corner)
-        self.corner = corner
+        self.corner, self.others = corner, others
 
 
 class Suspects:
@@ -52,8 +52,8 @@ class Suspects:
             is_right = readouts.are_right(values, self.network.readout, wanted).all(axis=1)
             rows = np.flatnonzero(~is_right)
             worst = corners[rows[np.argsort(margins[rows], kind="stable")[:_MOST_CONFIRMED]]]
-            for corner in worst[self.are_wrong(worst)] if len(worst) else ():
-                raise Wrong(corner)
+            if len(worst) and (is_wrong := self.are_wrong(worst)).any():
+                raise Wrong(*worst[is_wrong])
         return margins
 
     def walk(self, corner: Signs, face: Signs) -> None:

@@ -47,6 +47,14 @@ class Demands:
             return np.asarray((self.own_class == places)[:, None, :] - alone)
         return np.asarray(alone * self.signs[:, None, :])
 
+    def forms_in_rows(self, columns: Array) -> Array:
+        """The same, with one margin for each face."""
+        places = np.arange(self.signs.shape[1])
+        alone = (columns[:, None] == places).astype(np.int64)
+        return np.asarray(
+            (self.own_class == places) - alone if self.has_classes else alone * self.signs
+        )
+
     def constants(self, columns: Array, bits: int) -> Enclosure:
         numerators = Integers.of(-self.signs[:, columns] * self.threshold.numerator)
         return Enclosure.of(numerators, self.threshold.denominator, bits)

@@ -92,11 +92,12 @@ def inputs_on(faces: Array, coding: str, bits: int) -> Enclosure:
     return Enclosure(centre + Integers.of(1), radius, Fraction(1, 2), bits)
 
 
-def outputs_at(
+def values_at(
     layers: list[EnclosedLayer], inputs: Enclosure, heartbeat: Callable[[], None]
-) -> Enclosure:
+) -> list[Enclosure]:
+    """Those of the inputs, and of each layer."""
     values = [inputs]
     for layer in layers:
         heartbeat()
         values.append(layer.activation.at(layer.sums(values)))
-    return values[-1]
+    return values

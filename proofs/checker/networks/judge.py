@@ -18,7 +18,7 @@ from cubecut.proofs.checker.arithmetic.integers import Array, Flags
 from cubecut.proofs.checker.networks.activations import Kinked, Sigmoid
 from cubecut.proofs.checker.networks.demands import Demands
 from cubecut.proofs.checker.networks.domain import Domain
-from cubecut.proofs.checker.networks.evaluation import Noise, enclosed, inputs_on, outputs_at
+from cubecut.proofs.checker.networks.evaluation import Noise, enclosed, inputs_on, values_at
 from cubecut.proofs.checker.networks.faces import FaceBounds
 from cubecut.proofs.checker.networks.network import MAX_SCALE_BITS, Network
 from cubecut.proofs.checker.networks.squares import Hints, least_with_squares
@@ -99,7 +99,7 @@ class Judge:
 
     def _at(self, corners: Array, demands: Demands, columns: Array, bits: int) -> Enclosure:
         inputs = inputs_on(corners, self.network.inputs, bits)
-        outputs = outputs_at(self.layers(bits), inputs, self.domain.heartbeat)
+        outputs = values_at(self.layers(bits), inputs, self.domain.heartbeat)[-1]
         return demands.margins(outputs)[:, columns]
 
     def _ruled(

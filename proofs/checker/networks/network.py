@@ -59,6 +59,14 @@ class Folding:
 
 
 @dataclass(frozen=True)
+class Held:
+    """A constant for each hidden unit: one row of numerators for each hidden layer, by number."""
+
+    values: dict[int, Integers]
+    denominator: int
+
+
+@dataclass(frozen=True)
 class Layer:
     """For each layer that it reads, weights with a column for each unit. These, the one row of
     `biases` and the constants of a `folding` are over `denominator`."""
@@ -98,6 +106,16 @@ class Layer:
             folding=folding and replace(folding, constants=kept(folding.constants)),
             products=None if self.products is None else self.products[own],
         )
+
+    def holding(self, held: Held, read: list[Flags]) -> "Layer":
+        """Its biases take in the constants of the units that are not `read`."""
+        biases = self.biases.times(held.denominator)
+        for source in self.weights.keys() & held.values.keys():
+            constants = held.values[source] * Integers.of(~read[source])
+            biases += constants @ self.weights[source]
+        weights = {source: each.times(held.denominator) for source, each in self.weights.items()}
+        denominator = self.denominator * held.denominator
+        return replace(self, weights=weights, biases=biases, denominator=denominator, folding=None)
 
     def __str__(self) -> str:
         if self.activation != "leaky_relu" or not isinstance(self.operation, Kinked):
@@ -155,8 +173,14 @@ class Network:
     def products(self) -> int:
         return sum(len(each.products.flat) for each in self.layers if each.products is not None)
 
-    def only(self, units: Collection[tuple[int, int]]) -> "Network":
-        """Without the other hidden units, which is to hold their values at 0.
+    def read_held(self, value: object) -> Held:
+        fields = record(value, "held", ["values", "denominator"])
+        rows = zip(self.hidden, array(fields["values"], "values", len(self.hidden)), strict=True)
+        values = {number: read_matrix([row], "values", self.widths[number]) for number, row in rows}
+        return Held(values, integer(fields["denominator"], "the denominator", 1, 1 << 64))
+
+    def only(self, units: Collection[tuple[int, int]], held: Held | None = None) -> "Network":
+        """Without the other hidden units, whose values are 0, or else those that are `held`.
 
         A unit is its place among the `hidden` layers, and its place in that layer, both from 1.
         """
@@ -164,7 +188,8 @@ class Network:
         kept = [np.full(width, i not in hidden) for i, width in enumerate(self.widths)]
         for layer, unit in units:
             kept[hidden[layer - 1]][unit - 1] = True
-        layers = [layer.only(own, kept) for layer, own in zip(self.layers, kept[1:], strict=True)]
+        layers = [layer.holding(held, kept) if held else layer for layer in self.layers]
+        layers = [layer.only(own, kept) for layer, own in zip(layers, kept[1:], strict=True)]
         return replace(self, layers=layers)
 
     def __str__(self) -> str:

@@ -12,7 +12,7 @@ from cubecut.proofs.checker import cube
 from cubecut.proofs.checker.arithmetic.integers import Array, Flags
 from cubecut.proofs.checker.fields import Json, MalformedCertificate, array, integer, record
 from cubecut.proofs.checker.networks.domain import MAX_ENTRIES, Domain, bits_of, read_bits
-from cubecut.proofs.checker.networks.evaluation import enclosed, inputs_on, outputs_at
+from cubecut.proofs.checker.networks.evaluation import enclosed, inputs_on, values_at
 from cubecut.proofs.checker.networks.faces import FaceBounds
 from cubecut.proofs.checker.networks.network import Network
 from cubecut.proofs.checker.statement import Function
@@ -162,7 +162,7 @@ class Steps(Target):
 
     def at(self, corners: Array) -> tuple[Flags, Flags]:
         inputs = inputs_on(corners, self.network.inputs, _BITS_FOR_STEPS)
-        logits = outputs_at(self.layers, inputs, self.heartbeat)
+        logits = values_at(self.layers, inputs, self.heartbeat)[-1]
         if logits.radius.measured.bound:
             raise MalformedCertificate("the weights of the target's network are too large")
         return logits.centre.array > 0, logits.centre.array <= 0

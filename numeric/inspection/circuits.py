@@ -1,0 +1,76 @@
+"""The sections on circuits: of the whole network, of each head, and in integers."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from cubecut.exact.proving.circuits.circuit import Circuit, find_circuit
+from cubecut.exact.proving.circuits.integers import in_integers, why_not_rounded
+from cubecut.exact.proving.prover import Prover
+from cubecut.exact.proving.scores import first_sample
+from cubecut.exact.proving.search.costs import SECOND
+from cubecut.numeric.inspection.findings import NO_CUBE, DoesNotApply, Findings
+from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.errors import GaveUp
+
+MOST_HEADS = 12
+ROUNDING_FAILS = "rounded to small integers, its units leave no output that is proved right"
+_SHARE_OF_THE_LIMIT, _MOST_WORK, _WORK_FOR_A_GLANCE = 0.25, 30 * SECOND, SECOND
+
+
+def _work_within(deadline: Deadline) -> float:
+    """It follows from the time limit and not from the clock, so a busy machine finds the same."""
+    return min(_SHARE_OF_THE_LIMIT * deadline.seconds * SECOND, _MOST_WORK)
+
+
+@np.errstate(all="ignore")
+def with_circuit(found: Findings, deadline: Deadline, *, is_thorough: bool = True) -> Findings:
+    prover, proof = found.prover, found.proof
+    if proof is None:
+        raise DoesNotApply(NO_CUBE)
+    if not (prover and proof):
+        raise DoesNotApply("it is sought only in a network that is proved right")
+    prover.deadline = deadline
+    work = _work_within(deadline) if is_thorough else _WORK_FOR_A_GLANCE
+    circuit = find_circuit(prover, proof, found.subject.ablation, work, is_thorough=is_thorough)
+    found, kept = replace(found, proof=prover.attested(proof), circuit=circuit), circuit.places
+    marked = (replace(u, in_circuit=(u.layer, u.unit) in kept) for u in found.units)
+    return found.with_units(dict(enumerate(marked)))
+
+
+def _circuit_of(found: Findings) -> Circuit:
+    if found.circuit is None:
+        raise DoesNotApply("it has no circuit")
+    return found.circuit
+
+
+@np.errstate(all="ignore")
+def with_circuits_of_heads(found: Findings, deadline: Deadline) -> Findings:
+    circuit, network, heads = _circuit_of(found), found.network, {}
+    if network.readout == "class" or not 1 < network.outputs <= MOST_HEADS:
+        raise DoesNotApply(f"they are sought for 2 to {MOST_HEADS} separate heads")
+    work = _work_within(deadline) / network.outputs
+    with suppress(GaveUp):
+        for output in deadline.polling(range(network.outputs)):
+            head, target = network.head(output), found.target.only(slice(output, output + 1))
+            prover = Prover(head, target, deadline.share(2 / (network.outputs - output + 1)))
+            if proof := prover.decide(first_sample(head, target)):
+                heads[output + 1] = find_circuit(
+                    prover, proof, circuit.ablation, work, is_thorough=True
+                )
+    found = replace(found, circuit=replace(circuit, by_output=heads))
+    return found if len(heads) == network.outputs else found.left_open("the circuits of some heads")
+
+
+@np.errstate(all="ignore")
+def with_integer_circuit(found: Findings, deadline: Deadline) -> Findings:
+    circuit, target = _circuit_of(found), found.target.reduced
+    assert found.prover
+    alone = found.network.only(circuit.places, found.prover.held)
+    if reason := why_not_rounded(alone, target):
+        raise DoesNotApply(reason)
+    if (result := in_integers(alone, target, deadline)) is None:
+        raise DoesNotApply(ROUNDING_FAILS)
+    network, proof = result
+    return replace(found, circuit=replace(circuit, integer_network=network, integer_proof=proof))
