@@ -5,7 +5,7 @@ SOURCES := $(shell find app exact numeric proofs runtime -type d -not -name __py
 # The strict mode lays out a real package, which mypy and editors can follow. It links file by
 # file, so the install is repeated whenever a source folder gains or loses one.
 INSTALL := $(BIN)/pip install --quiet --config-settings editable_mode=strict --editable
-WITH_LEAN := PATH="$(CURDIR)/.tools/lean/bin:$$PATH"
+WITH_TOOLS := PATH="$(CURDIR)/.tools/lean/bin:$$PATH:$(CURDIR)/.tools/firefox/bin"
 
 .PHONY: demo test lint test-integration mutants lean-cut-number-7 lean-width-6 benchmarks gallery clean
 
@@ -22,7 +22,7 @@ lint: .venv/dev.stamp
 
 test-integration: .venv/integration.stamp
 	tests/integration/install-tools
-	$(WITH_LEAN) $(BIN)/pytest --quiet tests/integration
+	$(WITH_TOOLS) $(BIN)/pytest --quiet tests/integration
 	$(BIN)/pytest --quiet --numprocesses 2 --ignore tests/integration -m integration
 
 mutants: build/mutants-venv/stamp
@@ -34,7 +34,7 @@ lean-cut-number-7 lean-width-6: .venv/fast.stamp
 	tests/integration/install-tools lean
 	$(BIN)/cubecut verify "$(CLAIM)" --time-limit 3000 --out out/$@
 	$(BIN)/cubecut export out/$@/claim-1.json --to lean --time-limit 3000 --out out/$@
-	cd out/$@ && grep '^def f\|^theorem' Theorems/claim_1.lean && $(WITH_LEAN) lake build
+	cd out/$@ && grep '^def f\|^theorem' Theorems/claim_1.lean && $(WITH_TOOLS) lake build
 
 benchmarks: .venv/integration.stamp
 	$(BIN)/pip install --quiet jax

@@ -1,4 +1,4 @@
-"""A report in Chromium, used by mouse, finger and keyboard."""
+"""A report in Chromium, used by mouse, finger and keyboard; and in Firefox, at a desk."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from selenium import webdriver
 from selenium.webdriver import ActionChains
-from selenium.webdriver.support.ui import WebDriverWait
+from selenium.webdriver.support.ui import Select, WebDriverWait
 
 QUIET = (
     "disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
@@ -30,15 +30,29 @@ def chromium():
         yield browser
 
 
+@contextmanager
+def firefox():
+    launcher, driver = shutil.which("firefox"), shutil.which("geckodriver")
+    assert launcher and driver, "firefox or geckodriver is not on the PATH"
+    options = webdriver.FirefoxOptions()
+    options.binary_location = os.path.realpath(launcher)
+    options.add_argument("--headless")
+    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as browser:
+        yield browser
+
+
 class Page:
     def __init__(self, browser, path, screen=DESK):
         self.browser, self.url = browser, Path(path).resolve().as_uri()
         self.is_phone = screen == PHONE
         browser.get("about:blank")
-        size = {"width": screen[0], "height": screen[1], "deviceScaleFactor": 1}
-        self.cdp("Emulation.setDeviceMetricsOverride", mobile=self.is_phone, **size)
-        self.cdp("Emulation.setTouchEmulationEnabled", enabled=self.is_phone)
-        browser.get_log("performance")
+        if browser.name == "firefox":
+            browser.set_window_size(*screen)
+        else:
+            size = {"width": screen[0], "height": screen[1], "deviceScaleFactor": 1}
+            self.cdp("Emulation.setDeviceMetricsOverride", mobile=self.is_phone, **size)
+            self.cdp("Emulation.setTouchEmulationEnabled", enabled=self.is_phone)
+            browser.get_log("performance")
         browser.get(self.url)
         self.settle()
 
@@ -95,12 +109,21 @@ class Page:
         self.settle()
 
     def tap(self, selector, share=0.5):
-        self.drag(self.point_in(selector, share))
+        point = self.point_in(selector, share)
+        if self.browser.name == "firefox":
+            self.find(selector).click()
+        else:
+            self.drag(point)
         self.settle()
 
-    def wheel(self, selector, down):
+    def wheel(self, selector, down, *, with_ctrl=False):
         x, y = self.point_in(selector)
-        self.cdp("Input.dispatchMouseEvent", type="mouseWheel", x=x, y=y, deltaX=0, deltaY=down)
+        turn = {"x": x, "y": y, "deltaX": 0, "deltaY": down, "modifiers": 2 * with_ctrl}
+        self.cdp("Input.dispatchMouseEvent", type="mouseWheel", **turn)
+        self.settle()
+
+    def choose(self, selector, text):
+        Select(self.find(selector)).select_by_visible_text(text)
         self.settle()
 
     def press(self, *keys, on=None):

@@ -12,6 +12,7 @@ from cubecut.cli.output import DONE, REFUTED, UNDECIDED, showing_progress
 from cubecut.cli.spread import model_flags, table_flags
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, OPTIONAL_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput
+from cubecut.runtime.files import suffix_of
 from cubecut.runtime.outputs import require_replaceable
 
 if TYPE_CHECKING:
@@ -26,18 +27,13 @@ _STATUS = {"proved": DONE, "refuted": REFUTED, "undecided": UNDECIDED}
 @table_flags
 @model_flags
 def inspect(
-    networks: Annotated[
+    subjects: Annotated[
         list[str],
         Argument(
-            metavar="NET..", help="A network's file, several checkpoints, or a folder of them."
-        ),
-    ],
-    target: Annotated[
-        str,
-        Argument(
-            metavar="TARGET..",
-            help="A name, an expression, a truth table or a file. For several outputs, one each, "
-            "or a file that has them all.",
+            metavar="NET.. [TARGET..]",
+            help="A network's file, several checkpoints, or a folder of them. Then a name, an "
+            "expression, a truth table or a file: one for each output, or a file that has them "
+            "all. Without a TARGET, the function that the network computes is sought.",
         ),
     ],
     certificate: Annotated[
@@ -48,6 +44,9 @@ def inspect(
     head: Annotated[
         int | None, Option(metavar="K", help="Only this output of the network, from 1.")
     ] = None,
+    ablation: Annotated[
+        str, Option(metavar="zero|mean", help="What stands in for the units outside a circuit.")
+    ] = "zero",
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Write a report, with its certificates, here.")
     ] = None,
@@ -74,7 +73,7 @@ def inspect(
     table: o.TableFlags,
     model: o.ModelFlags,
 ) -> None:
-    """Is a trained network right on every input, and which of its units do the work?"""
+    """What does a trained network compute, is it right on every input, and with which units?"""
     with showing_progress():
         from cubecut import exact
         from cubecut.cli.training_pages import tell
@@ -85,7 +84,7 @@ def inspect(
         from cubecut.numeric.inspection.sections import inspect_subject
         from cubecut.numeric.training.sampling import held_out
 
-        paths, targets = _divided([*networks, target])
+        paths, targets = _divided(subjects)
         files = _read_networks(paths, model.choices)
         last = files[max(files)]
         selection = table.selection(n)
@@ -94,12 +93,16 @@ def inspect(
         selection = replace(selection, takes_all=takes_all)
         if test and holdout is not None:
             raise BadInput("give --test or --holdout, not both")
+        is_asked = out or certificate or len(files) > 1
+        default = DEFAULT_TIME_LIMIT if is_asked else OPTIONAL_TIME_LIMIT
+        deadline = Deadline(default if time_limit is None else time_limit)
         subject = subject_for(
             {epoch: file.imported for epoch, file in files.items()},
-            _sources(targets, selection) if model.domain else _read_target(targets, selection),
+            _target_for(last, targets, selection, model.domain),
             Asked(readout=readout, head=head, domain=model.domain),
             _read_target([rows], replace(selection, n=None)) if rows else None,
             _read_target([test], selection) if test else None,
+            deadline,
         )
         if holdout is not None:
             parts = held_out(subject.target, holdout, seed)
@@ -112,6 +115,8 @@ def inspect(
         subject = replace(
             subject,
             probe=o.probe_point(probe, subject.target.n),
+            ablation=ablation,
+            file_name=paths[-1].absolute().name,
             wants_exact_answer=bool(out),
             command=subject.command or o.command_line(),
         )
@@ -126,9 +131,6 @@ def inspect(
             from cubecut.study.folder import study_folder, write_study
 
             folder = study_folder(out, "inspect")
-        is_asked = out or certificate or len(files) > 1
-        default = DEFAULT_TIME_LIMIT if is_asked else OPTIONAL_TIME_LIMIT
-        deadline = Deadline(default if time_limit is None else time_limit)
         account = Account(inspect_subject(subject, deadline, workers, scheduler))
         proof, written = account.found.proof, list[Path]()
         if certificate and proof is not None and proof.certificate:
@@ -140,12 +142,14 @@ def inspect(
 
 
 def _divided(subjects: list[str]) -> tuple[list[Path], list[str]]:
-    """The first is a network and the last a target. Between them, networks come first."""
+    """Networks come first."""
     from cubecut.formats.targets import is_network_file
 
     count = 1
-    while count < len(subjects) - 1 and is_network_file(subjects[count]):
+    while count < len(subjects) and is_network_file(subjects[count]):
         count += 1
+    if count == len(subjects) > 1 and len({suffix_of(Path(each)) for each in subjects}) > 1:
+        count -= 1  # checkpoints are files of one kind
     return list(map(Path, subjects[:count])), subjects[count:]
 
 
@@ -158,10 +162,16 @@ def _read_networks(paths: list[Path], choices: "Choices") -> dict[int, "NetworkF
     return checkpoint_files(paths if len(paths) > 1 else paths[0], choices)
 
 
-def _sources(targets: list[str], selection: "Selection") -> list["Target | str"]:
-    """Files are read, and any other text is left for a domain to give it a meaning."""
+def _target_for(
+    file: "NetworkFile", targets: list[str], selection: "Selection", domain: str | None
+) -> "Target | list[Target | str] | None":
+    """A run has its own. Beside a domain, any text but a file's name is left for that to read."""
     from cubecut.formats.targets import is_file_name, target_in
 
+    if not targets:
+        return file.run.model.all_heads if file.run else None
+    if domain is None:
+        return _read_target(targets, selection)
     return [target_in(text, selection) if is_file_name(text) else text for text in targets]
 
 
@@ -178,7 +188,7 @@ def _head_for(
     """Where the network has as many outputs as the file, --output picks one of both."""
     network = file.imported.network
     is_class = (readout or network.readout) == "class"
-    if selection.output is None or network.outputs == 1 or is_class or len(targets) > 1:
+    if selection.output is None or network.outputs == 1 or is_class or len(targets) != 1:
         return None
     chosen = _read_target(targets, selection).name
     try:

@@ -11,6 +11,7 @@ from cubecut.cli.output import DONE, answer, indented, wrapped
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.shallow import network_equations
 from cubecut.numeric.answers.account import Account
+from cubecut.numeric.answers.sizes import integer_circuit
 from cubecut.numeric.answers.tables import outputs_table
 from cubecut.numeric.inspection.findings import Findings
 from cubecut.report.files import REPORT
@@ -19,6 +20,7 @@ from cubecut.runtime.errors import counted
 from cubecut.runtime.table import Table
 
 _MOST_MOMENTS, _MOST_ROWS, _MOST_CHECKPOINTS, _MOST_OUTPUTS = 12, 40, 30, 10
+_MOST_OF_MANY_UNITS = 10
 
 
 def tell(account: Account, paths: Sequence[Path], as_json: bool, status: int = DONE) -> NoReturn:
@@ -41,6 +43,12 @@ def _told(account: Account, paths: Sequence[Path]) -> Iterator[str]:
     if details := account.details:
         yield from ("", *(wrapped(sentence, hanging="  ") for sentence in details))
     found = account.found
+    if circuit := integer_circuit(found):
+        yield from (
+            "",
+            wrapped(circuit[0]),
+            *(wrapped(line, "  ", "       ") for line in circuit[1]),
+        )
     if found.obstacles:
         yield f"\n{account.obstacles_title}"
         yield from (wrapped(obstacle.text, "  - ", "    ") for obstacle in found.obstacles)
@@ -56,7 +64,8 @@ def _told(account: Account, paths: Sequence[Path]) -> Iterator[str]:
             title += f": {len(shown.by_epoch)} of {len(series.by_epoch)}; --json has them all"
         yield from (f"\n{title}", *_shown(shown.table()))
     if note := account.units_note:
-        yield from ("\nUnits", *_shown(account.units), wrapped(note, "  "))
+        most = _MOST_ROWS if found.shown_units else _MOST_OF_MANY_UNITS
+        yield from ("\nUnits", *_shown(account.units, most), wrapped(note, "  "))
     yield from _geometry(found)
     yield from _written(paths)
 

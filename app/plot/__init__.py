@@ -5,9 +5,10 @@ Matplotlib's settings; `save` writes PNG, SVG or PDF.
 """
 
 from cubecut.plot.canvas import save
+from cubecut.plot.circuits import circuit
 from cubecut.plot.cubes import cube
 from cubecut.plot.graphs import cut_table, projection
-from cubecut.plot.networks import checkpoints, circuit, proof
+from cubecut.plot.networks import checkpoints, proof
 from cubecut.plot.points import (
     hidden_space,
     hidden_strip,

@@ -1,5 +1,6 @@
 """Larger cubes: the projected graph, and the table of cuts by direction."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -47,7 +48,7 @@ def projection(
 ) -> Axes:
     """The cube's graph for up to 8 inputs.
 
-    A required edge has the colour of the first plane to cut it.
+    A required edge is shared among the colours of all planes that cut it.
     """
     scene = Scene.of(planes, function)
     require_integer(
@@ -67,9 +68,10 @@ def draw(ax: Axes, scene: Scene, *, size: float = 9) -> None:
     thin = min(1, 3.6 / scene.function.n) * size / 9
     groups: dict[int | str, list[Floats]] = {}
     for x, y, kind, cut_by in scene.edges():
-        groups.setdefault(cut_by[0] if kind == "required and cut" else kind, []).append(
-            places[[x, y]]
-        )
+        owners: Sequence[int | str] = cut_by if kind == "required and cut" else [kind]
+        ends = np.linspace(places[x], places[y], len(owners) + 1)
+        for part, owner in enumerate(owners):
+            groups.setdefault(owner, []).append(ends[part : part + 2])
     for group, segments in groups.items():
         style = canvas.unit_style(group) if isinstance(group, int) else dict(EDGE_STYLES[group])
         style["linewidth"] *= thin
@@ -93,7 +95,7 @@ def keys(scenes: list[Scene]) -> list[Artist]:
         {i for scene in scenes for i, plane in enumerate(scene.planes) if plane.meets_cube}
     )
     others = edge_keys(["not required", "required but uncut"])
-    return scenes[0].corner_keys() + others + canvas.unit_keys(cutting, "first cut by plane")
+    return scenes[0].corner_keys() + others + canvas.unit_keys(cutting, "cut by plane")
 
 
 def cut_table(

@@ -2,29 +2,57 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from cubecut import plot
 from cubecut.numeric.answers.series import Series
 from cubecut.numeric.inspection.findings import FEW_UNITS, Findings
 from cubecut.plot.canvas import figure_bytes
 from cubecut.runtime import progress
 
+STILLS = ("proof", "circuit", "checkpoints")
+_MOST_OUTPUTS_DRAWN = 16
+
 
 class Figures(NamedTuple):
-    """As PNG, or None where one has nothing to show."""
+    """As PNG, or None where one has nothing to show. Some have a form for each output, from 0."""
 
     proof: bytes | None
     circuit: bytes | None
     checkpoints: bytes | None
+    proof_of: dict[int, bytes]
+    circuit_of: dict[int, bytes]
 
 
 def figures_of(found: Findings) -> Figures:
     is_drawn, series = not _is_told_by_its_planes(found), Series.of(found)
     progress.report("drawing the network")
+    outputs = _outputs_drawn(found)
+    heads = outputs if found.network.readout != "class" else []
     return Figures(
         figure_bytes(plot.proof(found), "png") if is_drawn else None,
         figure_bytes(plot.circuit(found), "png") if is_drawn else None,
         figure_bytes(plot.checkpoints(series), "png") if series else None,
+        {k: figure_bytes(plot.proof(found, output=k + 1), "png") for k in outputs},
+        {k: figure_bytes(plot.circuit(found, output=k + 1), "png") for k in heads},
     )
+
+
+def first_output(found: Findings) -> int:
+    """The page opens on it: one that fails, or else the first that was trained. It is from 0."""
+    proof, network = found.proof, found.network
+    if proof is not None and proof.counterexample and len(found.target.names) > 1:
+        if network.readout == "class":
+            return int(found.target.at(np.array([proof.counterexample])).argmax())
+        return proof.failing[0] - 1
+    wrong = (k for k, score in enumerate(found.scores.outputs) if not score.is_perfect)
+    return next(wrong, found.subject.kept_heads)
+
+
+def _outputs_drawn(found: Findings) -> list[int]:
+    count = len(found.target.names)
+    chosen = dict.fromkeys([first_output(found), *range(count)])
+    return sorted(list(chosen)[:_MOST_OUTPUTS_DRAWN]) if count > 1 else []
 
 
 def _is_told_by_its_planes(found: Findings) -> bool:

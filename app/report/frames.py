@@ -23,6 +23,7 @@ from cubecut.report.moments import event_epochs, moments_of
 _FEWEST_FRAMES, _MOST_FRAMES = 16, 480
 _MOST_WEIGHTS, _MOST_WORK = 100_000, 1 << 27
 _MOST_PLANES, _LARGEST_NETWORK, _MOST_POINTS = 64, 2000, 2000
+_SHARE_OF_TIME, _MOST_STOPS = 0.25, 24
 _MOST_LISTED = 1 << MAX_PROJECTED_INPUTS
 
 
@@ -38,7 +39,7 @@ def view_data(found: Findings) -> dict[str, Any]:
     X, wanted = _corners(run) if is_cube else _some_rows(run)
     shown = len(X) if kind == "plane" else _MOST_LISTED * has_weights
     most = _most_frames(run, has_weights)
-    moments = moments_of(run, Series.of(found), most // 4)
+    moments = moments_of(run, Series.of(found), min(most // 4, _MOST_STOPS))
     stops = [moment.epoch for moment in moments]
     seen = run.seen_at(_frame_epochs(run, stops, most))
     epochs = seen.snapshot_epochs
@@ -55,8 +56,9 @@ def view_data(found: Findings) -> dict[str, Any]:
         "hasSteps": layout.has_steps,
         "names": list(data.input_names[:8]),
         "noun": run.noun,
-        "heads": run.all_heads.names,
-        "firstTrainedHead": run.watch.kept_heads,
+        "needsCuts": bool(layout.operation.levels) and not layout.shortcuts,
+        "readings": list(layout.readings.values()),
+        "byHead": _scores_by_head(seen, X, wanted) if layout.outputs > 1 and curves else None,
         "X": X[:shown].tolist(),
         "targets": wanted[:, :shown].tolist(),
         "hasDontCares": not wanted[:, :shown].all(),
@@ -67,9 +69,15 @@ def view_data(found: Findings) -> dict[str, Any]:
         if is_cube and kind != "projection"
         else {},
         "frames": frames,
-        "positions": np.interp(epochs, stops, np.linspace(0, 1, len(stops))).round(6).tolist(),
+        "positions": _positions(epochs, stops).round(6).tolist(),
         "stops": [
-            {"frame": int(epochs.searchsorted(moment.epoch)), "caption": moment.caption}
+            {
+                "frame": int(epochs.searchsorted(moment.epoch)),
+                "remarks": [[remark.text, remark.heads] for remark in moment.remarks],
+                "corners": [
+                    int(corner_numbers(np.array([x]))[0]) for x in moment.corners if is_cube
+                ],
+            }
             for moment in moments
         ],
         "unlisted": len(event_epochs(run) - set(stops)),
@@ -121,10 +129,30 @@ def _frame_epochs(run: TrainingRun, stops: Sequence[int], most: int) -> set[int]
     if len(snapshots) <= most // 2:
         filling = snapshots
     else:
-        even = np.interp(np.linspace(0, len(stops) - 1, most // 2), range(len(stops)), stops)
-        filling = snapshots[snapshots.searchsorted(even)]
+        even = _positions(snapshots, stops).searchsorted(np.linspace(0, 1, most // 2))
+        filling = snapshots[even.clip(max=len(snapshots) - 1)]
     can_replay = run.settings and run.every_epoch
     return {*stops, *filling.tolist(), *(epoch - 1 for epoch in stops[1:] if can_replay)}
+
+
+def _positions(epochs: Any, stops: Sequence[int]) -> Floats:
+    """On the slider, from 0 to 1. Every stop has room, and so has every long stretch of the run."""
+    by_stop = np.interp(epochs, stops, np.linspace(0, 1, len(stops)))
+    by_time = (epochs - stops[0]) / max(stops[-1] - stops[0], 1)
+    return np.asarray((1 - _SHARE_OF_TIME) * by_stop + _SHARE_OF_TIME * by_time)
+
+
+def _scores_by_head(run: TrainingRun, X: Floats, wanted: Signs) -> list[dict[str, Any]]:
+    """For each head: at how many of these rows each reading is right, at each snapshot."""
+    layout, readings = run.layout, []
+    for key in layout.readings:
+        logits = (layout.logits(state, X, as_steps=key == "threshold") for state in run.snapshots)
+        readings.append([(np.where(z > 0, 1, -1) == wanted).sum(axis=1) for z in logits])
+    counts = np.transpose(readings, (2, 0, 1)).tolist()
+    return [
+        {"right": right, "of": int(np.count_nonzero(own))}
+        for right, own in zip(counts, wanted, strict=True)
+    ]
 
 
 def _bars(logits: Floats, wanted: Signs) -> dict[str, Any]:

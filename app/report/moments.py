@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,15 +15,30 @@ from cubecut.numeric.training.history import Event, OutputFlip, PlaneEvent
 from cubecut.plot.canvas import spread
 from cubecut.runtime.errors import counted, listed
 
-_MOST_NAMED, _LONGEST_CODE, _MOST_CHECKPOINTS = 3, 12, 24
+_MOST_NAMED, _LONGEST_CODE, _MOST_CHECKPOINTS, _MOST_AFTER_LEARNING = 3, 12, 24, 4
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 
+class Remark(NamedTuple):
+    """A sentence about these `heads`, from 0, or else about all."""
+
+    epoch: int
+    text: str
+    heads: tuple[int, ...] | None = None
+
+
 @dataclass(frozen=True)
 class Moment:
+    """`corners` are those that its remarks are about."""
+
     epoch: int
-    caption: str
+    remarks: tuple[Remark, ...]
+    corners: tuple[Point, ...]
+
+    @property
+    def caption(self) -> str:
+        return " ".join(remark.text for remark in self.remarks)
 
 
 def event_epochs(run: TrainingRun) -> set[int]:
@@ -31,23 +46,32 @@ def event_epochs(run: TrainingRun) -> set[int]:
 
 
 def moments_of(run: TrainingRun, series: Series | None, most: int) -> list[Moment]:
-    """Both ends, every epoch that the summary names, and an even choice of `most` of the others."""
+    """Both ends, every epoch that the summary names, and an even choice of `most` of the others.
+
+    Only a few of those come after it has learned.
+    """
     milestones = _grouped(_milestones(run, series), lambda moment: moment.epoch)
     crossings, flips, planes = (
         _grouped(run.events, lambda event: event.epoch),
         _grouped(run.output_flips, lambda flip: flip.epoch),
         _grouped(run.plane_events, lambda event: event.epoch),
     )
-    chosen = _some(planes.keys() - milestones.keys(), most // 2)
-    chosen |= _some(event_epochs(run) - chosen - milestones.keys(), most - len(chosen))
+    solved_at = [getattr(run.solved_at, key) for key in run.layout.readings]
+    learned = run.epochs if None in solved_at else max(solved_at)
+    others = event_epochs(run) - milestones.keys()
+    late = {epoch for epoch in others if epoch > learned}
+    chosen = _some(planes.keys() & (others - late), most // 2)
+    chosen |= _some(others - late - chosen, most - len(chosen))
+    chosen |= _some(late, min(most - len(chosen), _MOST_AFTER_LEARNING))
 
-    def caption(epoch: int) -> Iterator[str]:
-        yield from _about_planes(run, planes[epoch])
-        yield from _about_crossings(run, crossings[epoch])
-        yield from _about_flips(run, flips[epoch])
-        yield from (moment.caption for moment in milestones[epoch])
+    def moment(epoch: int) -> Moment:
+        texts = [*_about_planes(run, planes[epoch]), *_about_crossings(run, crossings[epoch])]
+        remarks = [Remark(epoch, text) for text in texts]
+        remarks += [*_about_flips(run, flips[epoch]), *milestones[epoch]]
+        corners = [event.corner for event in crossings[epoch]] + [f.corner for f in flips[epoch]]
+        return Moment(epoch, tuple(remarks), tuple(dict.fromkeys(corners)))
 
-    return [Moment(epoch, " ".join(caption(epoch))) for epoch in sorted({*chosen, *milestones})]
+    return [moment(epoch) for epoch in sorted({*chosen, *milestones})]
 
 
 def _grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> defaultdict[Key, list[Item]]:
@@ -62,31 +86,36 @@ def _some(epochs: set[int], most: int) -> set[int]:
     return {ordered[i] for i in spread(len(ordered), most)}
 
 
-def _milestones(run: TrainingRun, series: Series | None) -> Iterator[Moment]:
+def _milestones(run: TrainingRun, series: Series | None) -> Iterator[Remark]:
     first = int(run.snapshot_epochs[0])
-    yield Moment(first, "Training starts." if run.settings else "The first checkpoint.")
+    yield Remark(first, "Training starts." if run.settings else "The first checkpoint.")
     rows = counted(len(run.watch.samples), run.noun)
+    kept, heads = run.watch.kept_heads, tuple(range(run.layout.outputs))
+    whose = f" for {run.data.name}" if heads[1:] else ""
     for key, name in run.layout.readings.items():
         if (epoch := getattr(run.solved_at, key)) is not None:
-            yield Moment(epoch, f"From here on, the {name} is right at all {rows}.")
+            text = f"From here on, the {name} is right{whose} at all {rows}."
+            yield Remark(epoch, text, heads[kept:])
         if run.old_task and (epoch := getattr(run.forgotten_at, key)) is not None:
-            yield Moment(epoch, f"The {name} begins to forget {run.old_task.name}.")
-    for plateau in run.plateaus:
-        yield Moment(plateau.start, f"Then nothing crosses a plane until epoch {plateau.end}.")
+            yield Remark(
+                epoch, f"The {name} begins to forget {run.old_task.name}.", heads[:kept] or None
+            )
+    for plateau in run.plateaus[:_MOST_CHECKPOINTS]:
+        yield Remark(plateau.start, f"Then nothing crosses a plane until epoch {plateau.end}.")
     checkpoints = series.by_epoch if series else {}
     named = {epoch for epoch in checkpoints if series and epoch == series.proved_from}
     for epoch in _some(set(checkpoints), _MOST_CHECKPOINTS) | named:
         found = checkpoints[epoch]
         if found.circuit is not None:
             units = counted(len(found.circuit), "unit")
-            yield Moment(epoch, f"The network is proved right, with a circuit of {units}.")
+            yield Remark(epoch, f"The network is proved right, with a circuit of {units}.")
         elif found.proof is not None and found.proof.counterexample:
-            yield Moment(epoch, "The network is proved wrong at some input.")
+            yield Remark(epoch, "The network is proved wrong at some input.")
         elif found.proof is not None:
-            yield Moment(epoch, "Whether the network is right on every input is undecided.")
+            yield Remark(epoch, "Whether the network is right on every input is undecided.")
     if run.events_capped_at is not None:
-        yield Moment(run.events_capped_at, "From here on, not all events were kept.")
-    yield Moment(run.epochs, "Training ends." if run.settings else "The last checkpoint.")
+        yield Remark(run.events_capped_at, "From here on, not all events were kept.")
+    yield Remark(run.epochs, "Training ends." if run.settings else "The last checkpoint.")
 
 
 def _about_planes(run: TrainingRun, events: Sequence[PlaneEvent]) -> Iterator[str]:
@@ -112,7 +141,7 @@ def _about_crossings(run: TrainingRun, events: Sequence[Event]) -> Iterator[str]
         yield f"{text}."
 
 
-def _about_flips(run: TrainingRun, flips: Sequence[OutputFlip]) -> Iterator[str]:
+def _about_flips(run: TrainingRun, flips: Sequence[OutputFlip]) -> Iterator[Remark]:
     target = run.all_heads
 
     def change(flip: OutputFlip) -> str:
@@ -121,15 +150,13 @@ def _about_flips(run: TrainingRun, flips: Sequence[OutputFlip]) -> Iterator[str]
             return "changes an answer"
         return "turns right" if (wanted > 0) == flip.output else "turns wrong"
 
-    parts = []
-    for (verb, head), group in _grouped(flips, lambda flip: (change(flip), flip.head)).items():
-        if run.layout.outputs > 1:
-            verb += f" for {target.names[head - 1]}"
-        parts.append(f"{verb} at {_corners(run, [flip.corner for flip in group])}")
-    if len(parts) > _MOST_NAMED:
-        parts = [f"changes {len(flips)} answers"]
-    if parts:
-        yield f"The threshold reading {listed(parts)}."
+    for head, own in _grouped(flips, lambda flip: flip.head).items():
+        whose = f" for {target.names[head - 1]}" if run.layout.outputs > 1 else ""
+        parts = (
+            f"{verb}{whose} at {_corners(run, [flip.corner for flip in group])}"
+            for verb, group in _grouped(own, change).items()
+        )
+        yield Remark(own[0].epoch, f"The threshold reading {listed(parts)}.", (head - 1,))
 
 
 def _planes(units: Sequence[int]) -> str:

@@ -6,23 +6,24 @@ from importlib.resources import files
 from typing import Any
 
 import jinja2
-import numpy as np
 
 from cubecut import __version__
 from cubecut.exact.bounds.certify import file_content
-from cubecut.exact.networks import readouts
 from cubecut.exact.networks.shallow import network_equations
 from cubecut.numeric.answers.account import CERTIFICATES, Account
-from cubecut.numeric.answers.tables import outputs_table
+from cubecut.numeric.answers.counterexample import Counterexample
+from cubecut.numeric.answers.sizes import integer_circuit
+from cubecut.numeric.answers.tables import meanings, outputs_table
 from cubecut.numeric.inspection.findings import Findings
 from cubecut.numeric.inspection.subject import Subject
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.storage.networks import network_json
-from cubecut.report.figures import Figures
+from cubecut.plot.canvas import short
+from cubecut.report.figures import Figures, first_output
 from cubecut.report.frames import view_data
-from cubecut.runtime.table import Table, cell_text
+from cubecut.runtime.table import cell_text
 
-_MOST_DOWNLOAD_BYTES = 4 << 20
+_MOST_DOWNLOAD_BYTES, _LONGEST_TITLE = 4 << 20, 80
 
 
 def page_bytes(account: Account, figures: Figures) -> bytes:
@@ -35,7 +36,7 @@ def page_bytes(account: Account, figures: Figures) -> bytes:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"cell": cell_text, "link": _link}
+    environment.filters |= {"cell": cell_text, "link": _link, "meanings": meanings}
     page = environment.get_template("page.html").render(
         account=account,
         found=found,
@@ -43,15 +44,17 @@ def page_bytes(account: Account, figures: Figures) -> bytes:
         is_moving=subject.moving_run is not None,
         title=_title(subject),
         view=view_data(found) if run else None,
+        menu=_menu(found, figures),
+        integer_circuit=integer_circuit(found),
         figures=figures,
         outputs=outputs_table(found),
         integers=integers and network_equations(integers.network, found.target.input_names),
-        counterexample=_counterexample(found),
+        counterexample=Counterexample.of(found),
         about=CERTIFICATES,
         downloads=_downloads(account),
         command=subject.command or (run and _equivalent_command(run)),
         style=_asset("style.css"),
-        modules=_modules(run) if run else {},
+        modules=_modules(run),
         version=__version__,
     )
     return page.encode(errors="backslashreplace")
@@ -61,12 +64,13 @@ def _asset(name: str) -> str:
     return (files("cubecut.report") / "assets" / name).read_text("utf-8")
 
 
-def _modules(run: TrainingRun) -> dict[str, str]:
+def _modules(run: TrainingRun | None) -> dict[str, str]:
     """An import map, by which the scripts find each other inside one file."""
     scripts = (files("cubecut.report") / "assets" / "scripts").iterdir()
     sources = {each.name: each.read_bytes() for each in scripts if each.name.endswith(".js")}
-    activation = f"export const activate = (z) => {run.layout.operation.javascript};"
-    sources["activation.js"] = activation.encode()
+    if run:
+        activation = f"export const activate = (z) => {run.layout.operation.javascript};"
+        sources["activation.js"] = activation.encode()
     return {name: _link(source, "text/javascript") for name, source in sources.items()}
 
 
@@ -78,9 +82,11 @@ def _title(subject: Subject) -> str:
     run = subject.own_run
     target = run.target if run else subject.target
     first, *others = target.names
-    name = (
-        target.name if target.has_classes or len(others) < 2 else f"{first} and {len(others)} more"
-    )
+    has_one_name = target.has_classes or target.title or len(others) < 2
+    name = target.name if has_one_name else f"{first} and {len(others)} more"
+    name = short(name, _LONGEST_TITLE)
+    if subject.file_name:
+        return f"{subject.file_name}: {name}"
     return f"{name}, from {run.old_task.name}" if run and run.old_task else name
 
 
@@ -101,23 +107,11 @@ def _downloads(account: Account) -> dict[str, bytes | None]:
     return downloads
 
 
-def _counterexample(found: Findings) -> dict[str, Any] | None:
-    """Its inputs by name, and what the network makes of them."""
-    if found.proof is None or not found.proof.counterexample:
-        return None
-    network, target, corner = found.network, found.target, np.array([found.proof.counterexample])
-    wanted = readouts.per_output(target.at(corner), network.outputs)[0]
-    names = target.names if len(target.names) == network.outputs else ["class 0", "class 1"]
-    targets = ["-" if not sign else int(sign > 0) for sign in wanted]
-    values = network(network.coding.rows(corner))[0].tolist()
-    rules = {"class": "the largest wins", "value": "1 above 1/2", "logit": "1 above 0"}
-    return {
-        "inputs": list(zip(target.input_names, network.coding.texts(corner[0]), strict=True)),
-        "outputs": Table(
-            ["output", "target", f"value in doubles ({rules[network.readout or 'logit']})"],
-            list(zip(names, targets, values, strict=True)),
-        ),
-    }
+def _menu(found: Findings, figures: Figures) -> dict[str, Any]:
+    """The outputs that the reader can choose, by their numbers from 0."""
+    names = found.target.names
+    numbers = range(len(names)) if found.subject.run else figures.proof_of or [0]
+    return {"heads": {k: names[k] for k in numbers}, "firstHead": first_output(found)}
 
 
 def _equivalent_command(run: TrainingRun) -> str | None:

@@ -14,7 +14,7 @@ from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.storage.runs import RUN, run_from_json, run_text
 from cubecut.plot.canvas import figure_bytes, is_figure_file
 from cubecut.plot.strips import can_draw
-from cubecut.report.figures import Figures, figures_of
+from cubecut.report.figures import STILLS, figures_of
 from cubecut.report.files import REPORT, is_report
 from cubecut.report.page import page_bytes
 from cubecut.runtime import progress
@@ -24,7 +24,7 @@ from cubecut.runtime.folders import OutputFolder
 
 _FIGURES = [f"{name}.png" for name in ("strip", "timeline", "hidden", "cuts", "margins", "probe")]
 _MOST_PLANES = 512
-_NAMES = [RUN, *CERTIFICATES, *_FIGURES, *(f"{name}.png" for name in Figures._fields)]
+_NAMES = [RUN, *CERTIFICATES, *_FIGURES, *(f"{name}.png" for name in STILLS)]
 
 
 def study_folder(folder: Path, command: str) -> OutputFolder:
@@ -45,7 +45,7 @@ def write_study(account: Account, folder: OutputFolder) -> tuple[Path, ...]:
             if (ax := _figure(found, run, name)) is not None:
                 contents[name] = figure_bytes(ax, "png")
     figures = figures_of(found)
-    contents |= {f"{name}.png": content for name, content in figures._asdict().items()}
+    contents |= {f"{name}.png": getattr(figures, name) for name in STILLS}
     return folder.write(contents | {REPORT: page_bytes(account, figures)})
 
 

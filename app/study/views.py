@@ -8,7 +8,7 @@ from pathlib import Path
 from cubecut import exact
 from cubecut.exact.api.minima_views import minima_of, minimum_view, solution_view
 from cubecut.numeric.answers.account import Evidence
-from cubecut.numeric.answers.questions import Answer
+from cubecut.numeric.answers.sentences import Answer
 from cubecut.numeric.api.targets import TaskLike, as_target
 from cubecut.numeric.inspection.findings import Findings, Obstacle
 from cubecut.numeric.inspection.hidden_space import ProbeDistances, Separability

@@ -94,6 +94,27 @@ def parallel_network(function: BooleanFunction) -> LayeredNetwork | None:
     return None
 
 
+def covering_terms(
+    n: int, wanted: int, avoided: int, order: Sequence[int], most: int, deadline: Deadline
+) -> dict[cube.Corner, int] | None:
+    """A greedy sum of at most so many products, which drop inputs in this `order`.
+
+    A term has 0 for an input that it ignores, and comes with the mask of its corners.
+    """
+    terms: dict[cube.Corner, int] = {}
+    while wanted and len(terms) < most:
+        deadline.poll()
+        first = (wanted & -wanted).bit_length() - 1
+        w, covered = list(cube.corner(n, first)), 1 << first
+        for j in order:
+            wider = covered | negate_input(n, covered, j)
+            if not wider & avoided:
+                w[j], covered = 0, wider
+        terms[tuple(w)] = covered
+        wanted &= ~covered
+    return None if wanted else terms
+
+
 def term_network(function: BooleanFunction, deadline: Deadline) -> LayeredNetwork | None:
     """One unit for each term of a greedy sum of products, of the function or of its complement."""
     n = function.n
@@ -102,18 +123,9 @@ def term_network(function: BooleanFunction, deadline: Deadline) -> LayeredNetwor
         (1, function.table, function.zeros),
         (-1, function.zeros, function.table),
     ):
-        planes: list[Plane] = []
-        while wanted and len(planes) < most:
-            deadline.poll()
-            first = (wanted & -wanted).bit_length() - 1
-            w, covered = list(cube.corner(n, first)), 1 << first
-            for j in range(n):
-                wider = covered | negate_input(n, covered, j)
-                if not wider & avoided:
-                    w[j], covered = 0, wider
-            planes.append(Plane(w, 1 - sum(map(abs, w))))
-            wanted &= ~covered
-        if not wanted:
+        terms = covering_terms(n, wanted, avoided, range(n), most, deadline)
+        if terms is not None:
+            planes = [Plane(w, 1 - sum(map(abs, w))) for w in terms]
             best = shallow_network(n, planes, [Plane([2 * sign] * len(planes), -sign)])
             most = len(planes) - 1
     return best

@@ -102,7 +102,7 @@ def _condition(excess: Sum, relation: str, n: int) -> Condition:
     return Condition(w, least - excess.constant, most - excess.constant)
 
 
-def _is_small(domain: Conditions, outputs: int) -> bool:
+def is_small(domain: Conditions, outputs: int) -> bool:
     size = domain.size
     return size <= MAX_LISTED and size * domain.n <= _MOST_ENTRIES and size * outputs <= MAX_ENTRIES
 
@@ -124,7 +124,7 @@ def arithmetic_target(source: str | Callable[..., Any], domain: Conditions, outp
     with _reading("the target", name):
         tree = parse_arithmetic(name)
         outputs = 1 if arithmetic.is_truth_value(tree) else outputs
-        if _is_small(domain, outputs):
+        if is_small(domain, outputs):
             values = arithmetic.evaluated(tree, domain, domain.corners(domain.whole))
             return _of_values(values, name, domain, outputs)
         gates = Gates(domain.n)
@@ -148,7 +148,7 @@ def _without_last_step(gates: Gates, digits: list[Sum]) -> Any:
 
 
 def _answers_of(rule: Callable[..., Any], domain: Conditions, outputs: int) -> Any:
-    if not _is_small(domain, outputs):
+    if not is_small(domain, outputs):
         raise BadInput(
             f"a callable needs a domain that can be listed, not {count_text(domain.size)} inputs"
         )
@@ -186,7 +186,7 @@ def _of_values(values: Any, name: str, domain: Conditions, outputs: int) -> Targ
     if has_classes:
         names = tuple(f"{name} = {value}" for value in range(count))
     wanted = np.where(is_one, np.int8(1), np.int8(-1)) * is_given.reshape(len(corners), -1)
-    target = _listed(domain, corners, names, wanted)
+    target = listed_target(domain, corners, names, wanted)
     return replace(target, title=name, classes_of=name if has_classes else None)
 
 
@@ -206,7 +206,9 @@ def _digit_names(name: str, count: int, noun: str = "bit") -> tuple[str, ...]:
     return tuple(f"{noun} {first + j} of {name}" for j in range(count)) if count > 1 else (name,)
 
 
-def _listed(domain: Conditions, corners: Signs, names: tuple[str, ...], wanted: Signs) -> Target:
+def listed_target(
+    domain: Conditions, corners: Signs, names: tuple[str, ...], wanted: Signs
+) -> Target:
     rows = Rows(domain.coding.rows(corners), domain.coding, domain.input_names, domain)
     return on_rows(rows, list(map(Column, names, np.ascontiguousarray(wanted.T))))
 
@@ -216,12 +218,12 @@ def restricted(target: Target, domain: Conditions) -> Target:
     if target.rows:
         return _table_within(target, target.rows, domain)
     target = target.with_inputs(domain.n)
-    if not _is_small(domain, len(target.names)):
+    if not is_small(domain, len(target.names)):
         if not target.is_complete:
             raise BadInput("a target with don't-cares needs a domain that can be listed")
         return replace(target, domain=domain)
     corners = domain.corners(domain.whole)
-    found = _listed(domain, corners, tuple(target.names), target.at(corners))
+    found = listed_target(domain, corners, tuple(target.names), target.at(corners))
     return replace(found, title=target.title, classes_of=target.classes_of).read_as(target.reading)
 
 

@@ -50,6 +50,7 @@ class Proof:
     right too, in any order of summation.
 
     `input` is the counterexample as the network takes it, and `variables` gives it by variable.
+    `failing` lists the outputs, from 1, that are wrong there, or that beat the right class.
     """
 
     verdict: str
@@ -61,6 +62,7 @@ class Proof:
     holds_in: tuple[str, ...] = ()
     input: tuple[int, ...] | None = None
     variables: Mapping[str, int] = field(default_factory=dict, hash=False)
+    failing: tuple[int, ...] = ()
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"
@@ -93,6 +95,7 @@ class Proof:
             "counterexample": self.counterexample and list(self.counterexample),
             "input": self.input and list(self.input),
             "variables": dict(self.variables) or None,
+            "failing": list(self.failing),
             "reason": self.reason,
             "statement": self.statement,
             "holds_in": list(self.holds_in),
@@ -176,7 +179,9 @@ class Prover:
         as_taken = self.network.coding.rows(corner[None])[0].astype(int).tolist()
         self._accept({"claim": "wrong", "input": as_taken})
         proof = Proof("refuted", counterexample=tuple(corner.tolist()), input=tuple(as_taken))
-        return self.attested(replace(proof, variables=self.target.by_variable(corner.tolist())))
+        failing = tuple((np.flatnonzero(self.judge.at(corner[None]).fails[0]) + 1).tolist())
+        variables = self.target.by_variable(corner.tolist())
+        return self.attested(replace(proof, variables=variables, failing=failing))
 
     @property
     def _ablation(self) -> Json:

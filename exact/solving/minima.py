@@ -55,7 +55,7 @@ class Minima(Tabular):
     def meaning(self) -> str:
         """Of the width, in words."""
         if self.cut_number:
-            return "fewest hidden units"
+            return "fewest hidden units of a threshold network"
         shared = ", shared by all outputs" if len(self.target.outputs) > 1 else ""
         return f"fewest units in {self.architecture}{shared}"
 

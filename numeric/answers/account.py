@@ -6,20 +6,25 @@ from typing import Any
 
 from cubecut.numeric.answers import details, questions, tables
 from cubecut.numeric.answers.document import findings_json
+from cubecut.numeric.answers.sentences import Answer
 from cubecut.numeric.answers.series import Series
+from cubecut.numeric.inspection.circuits import MOST_HEADS
 from cubecut.numeric.inspection.findings import Findings
 from cubecut.numeric.inspection.minima import function_for_steps
 from cubecut.proofs import Certificate
 from cubecut.runtime.table import Table, Tabular
 
 EXACT, LEARNED, NEEDED = "certificate.json", "learned-certificate.json", "needed-certificate.json"
-PROOF, MINIMUM = "proof.json", "minimum.json"
+PROOF, MINIMUM, INTEGERS = "proof.json", "minimum.json", "integer-circuit.json"
+_OF_A_HEAD = "circuit-of-output-{}.json"
 CERTIFICATES = {
     EXACT: "The exact answer for the target",
     LEARNED: "The threshold reading, with all the units that it has",
     NEEDED: "The threshold reading, with only the units that it needs",
     PROOF: "The network itself, and its circuit",
     MINIMUM: "The minimum for the network's own kind of units",
+    INTEGERS: "The circuit in integers",
+    **{_OF_A_HEAD.format(k): f"The circuit of output {k} alone" for k in range(1, MOST_HEADS + 1)},
 }
 """The name of each file, and what it is about."""
 
@@ -41,7 +46,7 @@ class Account(Tabular):
         return details.introduction(self.found.subject)
 
     @property
-    def headline(self) -> list[questions.Answer]:
+    def headline(self) -> list[Answer]:
         """What a reader asks first."""
         return questions.headline(self.found)
 
@@ -80,7 +85,10 @@ class Account(Tabular):
             NEEDED: found.needed_in_integers,
             PROOF: found.proof,
             MINIMUM: found.minimum,
+            INTEGERS: found.circuit.integer_proof if found.circuit else None,
         }
+        heads = found.circuit.by_output if found.circuit else {}
+        parts |= {_OF_A_HEAD.format(output): own.proof for output, own in heads.items()}
         named: dict[str, Evidence] = {}
         for name, part in parts.items():
             certificate = None if part is None else part.certificate

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from cubecut.exact import NearestSolution
 from cubecut.exact.model import cube
 from cubecut.exact.networks.targets import Target
+from cubecut.numeric.answers.counterexample import Counterexample
+from cubecut.numeric.answers.functions import about_spectra
 from cubecut.numeric.answers.questions import is_spelled
 from cubecut.numeric.answers.series import Series
 from cubecut.numeric.inspection.findings import Findings
@@ -18,7 +20,10 @@ _CURVED_ENDINGS = ("sigmoid", "tanh", "softmax", "log_softmax")
 
 def introduction(subject: Subject) -> list[str]:
     """The target as it was understood, the network, and what had to be assumed."""
-    return [*subject.compared.echo.splitlines(), _heading(subject), *notes(subject)]
+    echo = subject.compared.echo
+    if subject.identity:
+        echo = f"No target was given, and this one was found. {echo}"
+    return [*echo.splitlines(), _heading(subject), *notes(subject)]
 
 
 def notes(subject: Subject) -> list[str]:
@@ -50,6 +55,8 @@ def details(found: Findings) -> list[str]:
     topics = (
         _about_heads,
         about_the_proof,
+        about_spectra,
+        _about_circuits_of_heads,
         _about_training,
         _about_checkpoints,
         _about_changes,
@@ -76,8 +83,7 @@ def _about_heads(found: Findings) -> Iterator[str]:
 def about_the_proof(found: Findings) -> Iterator[str]:
     proof = found.proof
     if proof is not None and proof.counterexample:
-        if not is_spelled(found):
-            yield f"It is wrong at {proof.place(found.network)}."
+        yield from _about_the_counterexample(found, proof.place(found.network))
     elif proof and proof.margin:
         yield (
             "Its margin (how far every output stays on its right side) is at least "
@@ -94,6 +100,26 @@ def about_the_proof(found: Findings) -> Iterator[str]:
             "For floats, the library's own sigmoid, or other curve, is assumed to be accurate to "
             f"{LIBRARY_ROUNDINGS} unit roundoffs."
         )
+
+
+def _about_the_counterexample(found: Findings, place: str) -> Iterator[str]:
+    example = Counterexample.of(found)
+    if found.subject.identity:
+        yield f"They differ at {place}."
+    elif not is_spelled(found):
+        yield f"It is wrong at {place}."
+    if example and isinstance(example.answered, int):
+        yield f"At that input it answers {example.answered}, where the target is {example.wanted}."
+
+
+def _about_circuits_of_heads(found: Findings) -> Iterator[str]:
+    heads = found.circuit.by_output if found.circuit else {}
+    sizes = [
+        f"{'' if own.is_smallest else 'at most '}{len(own)} for {found.target.names[output - 1]}"
+        for output, own in heads.items()
+    ]
+    if sizes:
+        yield f"Alone, each output needs this many units: {listed(sizes)}."
 
 
 def _about_the_support(target: Target) -> Iterator[str]:
@@ -159,6 +185,7 @@ def _about_changes(found: Findings) -> Iterator[str]:
         "turned": "turned to a new split",
         "recruited": "recruited from idle",
         "dropped": "dropped",
+        "linear": "turned linear, on at every input",
     }
     parts = []
     for change, verb in verbs.items():
@@ -221,7 +248,7 @@ def _about_the_exact_answer(found: Findings) -> Iterator[str]:
         status = f"These bounds are proved, but {solved.stopped}"
         yield (
             f"The fewest planes that cut every required edge (the cut number) is "
-            f"{solved.cut_number}, and the fewest hidden units (the width) is {solved.width}. "
+            f"{solved.cut_number}, and the fewest hidden steps (the width) is {solved.width}. "
             f"{'Both are proved' if solved.settled else status}."
         )
 

@@ -8,6 +8,7 @@ from cubecut.exact.networks.shallow import hidden_planes, output_planes
 from cubecut.numeric.answers.details import notes
 from cubecut.numeric.answers.series import Series
 from cubecut.numeric.answers.verdict_json import verdict_json
+from cubecut.numeric.describing.functions import Identity
 from cubecut.numeric.inspection.findings import CertifiedNetwork, Findings
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.storage.networks import network_json
@@ -28,6 +29,7 @@ def findings_json(found: Findings) -> dict[str, Any]:
         **(run_json(run) if run else {}),
         **(series.to_json() if series else {}),
         **found.subject.compared.to_json(),
+        **_identity_json(found.subject.identity),
         **verdict_json(found),
         "samples": found.scores.compared.of,
         "inputs": network.inputs,
@@ -52,6 +54,17 @@ def findings_json(found: Findings) -> dict[str, Any]:
         "absent": dict(found.absent),
         "undecided": list(found.undecided),
     }
+
+
+def _identity_json(identity: Identity | None) -> dict[str, Any]:
+    """A function that was found is given over the inputs that matter alone."""
+    if identity is None:
+        return {"identity": None}
+    target = identity.target
+    positions = {"positions": [j + 1 for j in target.positions or target.support]}
+    functions = [function.to_json() | positions for function in target.outputs]
+    first = functions[0] if functions else {"table": None, "name": target.name} | positions
+    return {"identity": identity.to_json(), "function": first, "functions": functions}
 
 
 def _answer_json(found: Findings) -> dict[str, Any]:

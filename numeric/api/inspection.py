@@ -7,10 +7,13 @@ from dataclasses import replace
 from cubecut import exact
 from cubecut.exact.api.minima_views import minima_of
 from cubecut.exact.networks.alignment import named_like, same_samples
+from cubecut.exact.networks.domains import Cube
 from cubecut.exact.networks.reading import Reading
+from cubecut.exact.notation.domains import domain_of
 from cubecut.numeric.api.networks import reading_in_doubles, reading_of
 from cubecut.numeric.api.targets import Asked, TaskLike, as_target, target_for
 from cubecut.numeric.api.training import by_epoch
+from cubecut.numeric.describing.functions import Identity, identity_of
 from cubecut.numeric.importers.choices import Choices, takes_choices
 from cubecut.numeric.inspection.diagnosis import obstacles_of
 from cubecut.numeric.inspection.findings import Obstacle
@@ -25,8 +28,9 @@ from cubecut.numeric.views.inspection import (
     inspection_view,
 )
 from cubecut.numeric.views.runs import RunLike, as_run
-from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, OPTIONAL_TIME_LIMIT, Deadline
-from cubecut.runtime.errors import BadInput
+from cubecut.proofs.checker.networks.target import MAX_INPUTS
+from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, NEVER, OPTIONAL_TIME_LIMIT, Deadline
+from cubecut.runtime.errors import BadInput, require_integer
 
 
 @takes_choices
@@ -53,11 +57,12 @@ def inspect(
 
     `model`, and the options that say how to read it, are as for `as_layered`. `target` may be a
     list, with one for each output, and `n` adds unused inputs to it. Only the inputs in a `domain`
-    count, such as ``"a:13, b:13"`` or ``"sum <= 3"``. `readout` is ``logit``, ``value`` or
-    ``class``, and `head` picks one output, from 1. `rows` (those of training) and `test` are scored
-    too. The function's width comes from `solution`, or is worked out. All ends after `time_limit`
-    seconds.
-    So many local `workers`, or a Dask `scheduler`, share a hard proof.
+    count, such as ``"a:13, b:13"`` or ``"sum <= 3"``. Without a target, a run gets its own, and for
+    any other network the function that it computes is sought: see `identity`. Outside a circuit,
+    units are set to 0, or with `ablation="mean"` held at their means. `readout` is ``logit``,
+    ``value`` or ``class``, and `head` picks one output, from 1. `rows` (those of training) and
+    `test` are scored too. The function's width comes from `solution`, or is worked out. All ends
+    after `time_limit` seconds. So many local `workers`, or a Dask `scheduler`, share a hard proof.
 
     >>> from cubecut import exact, numeric
     >>> run = numeric.train("P23", init=exact.solve("P12").network, hidden=3, epochs=2000)
@@ -69,13 +74,12 @@ def inspect(
     """
     deadline = Deadline(time_limit)
     run = as_run(model) if isinstance(model, RunLike) else None
-    if target is None:
-        if run is None:
-            raise BadInput("inspecting a network needs its target")
+    if target is None and run:
         target = run.all_heads
     readings = {0: reading_in_doubles(model, _with_size(choices, model, target, n))}
     asked = Asked(n=n, readout=readout, head=head, domain=choices.domain)
-    subject = replace(subject_for(readings, target, asked, rows, test), ablation=ablation)
+    subject = subject_for(readings, target, asked, rows, test, deadline)
+    subject = replace(subject, ablation=ablation)
     if run:
         subject = subject.ending(run, is_its_task=same_samples(run.all_heads, subject.target))
     if solution:
@@ -113,7 +117,12 @@ def inspect_checkpoints(
 
 def _with_size(choices: Choices, model: object, target: object, n: int | None) -> Choices:
     """A live module does not say how many inputs it takes, and its target may."""
-    if n is None and hasattr(model, "named_modules") and not choices.variables:
+    if (
+        n is None
+        and hasattr(model, "named_modules")
+        and not choices.variables
+        and target is not None
+    ):
         with suppress(BadInput):
             n = as_target(target).n
     return replace(choices, n=n)
@@ -121,16 +130,18 @@ def _with_size(choices: Choices, model: object, target: object, n: int | None) -
 
 def subject_for(
     checkpoints: Mapping[int, Reading],
-    target: TaskLike,
+    target: TaskLike | None,
     asked: Asked,
     rows: TaskLike | None = None,
     test: TaskLike | None = None,
+    deadline: Deadline = NEVER,
 ) -> Subject:
-    """The last of one or more networks of one shape, by epoch."""
+    """The last of one or more networks of one shape, by epoch. It may find its own target."""
     require_one_shape({epoch: reading.network for epoch, reading in checkpoints.items()})
     epoch = max(checkpoints)
     last = checkpoints[epoch]
-    wanted = target_for(last, target, asked)
+    identity = _identity_for(last, asked, deadline.share(0.5)) if target is None else None
+    wanted = identity.target if identity else target_for(last, target, asked)
     names = last.input_names or wanted.input_names
     seen, unseen = (
         None if each is None else named_like(target_for(last, each, replace(asked, n=None)), names)
@@ -142,7 +153,18 @@ def subject_for(
     }
     start = settled[min(settled)].network if len(settled) > 1 else None
     final = settled.pop(epoch)
-    return Subject(final, wanted, seen, unseen, start=start, epoch=int(epoch), earlier=settled)
+    subject = Subject(final, wanted, seen, unseen, start=start, epoch=int(epoch), earlier=settled)
+    return replace(subject, identity=identity)
+
+
+def _identity_for(reading: Reading, asked: Asked, deadline: Deadline) -> Identity:
+    """Several outputs are taken for classes on tokens, and otherwise for heads."""
+    network = reading.with_readout(asked.readout, asked.head).network
+    require_integer("the number of inputs", network.n, 1, MAX_INPUTS)
+    domain = Cube(network.n) if asked.domain is None else domain_of(asked.domain, network.n)
+    usual = "class" if domain.tokens and network.outputs > 1 else "logit"
+    inputs, readout = network.inputs or domain.coding, network.readout or usual
+    return identity_of(replace(network, inputs=inputs, readout=readout), domain, deadline)
 
 
 def diagnose(

@@ -53,7 +53,7 @@ class Asked:
     domain: str | None = None
 
 
-def target_for(reading: Reading, source: TaskLike, asked: Asked) -> Target:
+def target_for(reading: Reading, source: Any, asked: Asked) -> Target:
     """With its inputs and classes in the model's order."""
     network = reading.network
     outputs = network.outputs if asked.head is None else 1

@@ -15,7 +15,7 @@ from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
 
 MOST_HEADS = 12
-ROUNDING_FAILS = "rounded to small integers, its units leave no output that is proved right"
+ROUNDING_FAILS = "no output was found that makes the rounded units right"
 _SHARE_OF_THE_LIMIT, _MOST_WORK, _WORK_FOR_A_GLANCE = 0.25, 30 * SECOND, SECOND
 
 
@@ -34,7 +34,7 @@ def with_circuit(found: Findings, deadline: Deadline, *, is_thorough: bool = Tru
     prover.deadline = deadline
     work = _work_within(deadline) if is_thorough else _WORK_FOR_A_GLANCE
     circuit = find_circuit(prover, proof, found.subject.ablation, work, is_thorough=is_thorough)
-    found, kept = replace(found, proof=prover.attested(proof), circuit=circuit), circuit.places
+    found, kept = replace(found, proof=circuit.proof, circuit=circuit), circuit.places
     marked = (replace(u, in_circuit=(u.layer, u.unit) in kept) for u in found.units)
     return found.with_units(dict(enumerate(marked)))
 
@@ -57,7 +57,7 @@ def with_circuits_of_heads(found: Findings, deadline: Deadline) -> Findings:
             prover = Prover(head, target, deadline.share(2 / (network.outputs - output + 1)))
             if proof := prover.decide(first_sample(head, target)):
                 heads[output + 1] = find_circuit(
-                    prover, proof, circuit.ablation, work, is_thorough=True
+                    prover, proof, circuit.ablation, work, is_thorough=True, known=circuit.places
                 )
     found = replace(found, circuit=replace(circuit, by_output=heads))
     return found if len(heads) == network.outputs else found.left_open("the circuits of some heads")

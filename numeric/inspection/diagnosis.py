@@ -154,7 +154,7 @@ def _what_the_planes_lack(
             f"required edges, such as {cube.edge_text(cuts.uncut[0])}."
         )
         if found.collisions:
-            text += " Corners that share a code get the same answer from any output unit."
+            text += " As steps, corners that share a code get the same answer from any output unit."
         return Obstacle("uncut_edges", text)
     if isinstance(fit_output(planes, function, deadline), Plane):
         text = (

@@ -59,6 +59,13 @@ class Scores:
 class HiddenUnit(CircuitUnit):
     """`layer` and `unit` count from 1. A field is None where it does not apply, or time ran out.
 
+    Its `activity` says whether its sum is above 0 ``always``, ``never``, or ``switches``, and
+    `share_on` at what share of the inputs, or of a sample. In the first layer, its weights and bias
+    are `scale` times those of the `rounded_plane`, but for an `error` relative to their length. A
+    deeper unit `reads_units`, strongest first, and is on nearly exactly `on_where` says; for a unit
+    of the circuit, both are within the circuit. On tokens, `responses` has its mean sum for each
+    value of each variable, and `frequency` is that of a wave with over 80% of their power.
+
     On the cube, a unit of the first layer `reads` the inputs, from 1, that decide where its sum is
     above 0, and `exact_plane` is the simplest plane with that split (`least` if that is proved).
     Where weak inputs can tip the sum, it reads those with at least a tenth of the largest weight,
@@ -70,8 +77,9 @@ class HiddenUnit(CircuitUnit):
     the other units that make the same split. `correct_without` is the network's own score with this
     unit held at its mean, which shows that an idle unit can be in use.
 
-    Against the start, `change` is ``kept`` (the same split), ``turned``, ``recruited`` or
-    ``dropped``, and the normal has turned by `turned_degrees`.
+    Against the start, `change` is ``kept`` (the same split), ``turned``, ``recruited``,
+    ``dropped``, or ``linear`` for a ReLU that is now always on. The normal has turned by
+    `turned_degrees`.
     """
 
     in_circuit: bool | None = None
@@ -86,6 +94,15 @@ class HiddenUnit(CircuitUnit):
     correct_without: int | None = None
     change: str | None = None
     turned_degrees: float | None = None
+    activity: str | None = None
+    share_on: float | None = None
+    rounded_plane: Plane | None = None
+    scale: float | None = None
+    error: float | None = None
+    reads_units: tuple[tuple[int, int], ...] | None = None
+    on_where: str | None = None
+    responses: Mapping[str, tuple[float, ...]] | None = field(default=None, hash=False)
+    frequency: int | None = None
 
     @property
     def number(self) -> int:
@@ -93,9 +110,8 @@ class HiddenUnit(CircuitUnit):
         return self.unit
 
     def to_json(self) -> dict[str, Any]:
-        planes = {"exact_plane": self.exact_plane, "main_plane": self.main_plane}
-        written = {key: plane and plane.to_json() for key, plane in planes.items()}
-        return vars(self) | {"number": self.number} | written
+        planes = {k: each.to_json() for k, each in vars(self).items() if isinstance(each, Plane)}
+        return vars(self) | {"number": self.number} | planes
 
 
 @dataclass(frozen=True)

@@ -47,17 +47,16 @@ def with_shown_planes(found: Findings, deadline: Deadline) -> Findings:
 def with_all_planes(found: Findings, deadline: Deadline) -> Findings:
     """The other units too, and planes of up to 20 inputs, as far as they can tell anything.
 
-    A step is its split, however many inputs decide that. Other units are better told by their main
-    inputs, so they get a long plane only if they are shown and have no short one.
+    A step is its split, however many inputs decide that. Other units are told by their rounded
+    planes, so they get only a short one.
     """
     _require_corners(found)
     first, shown = found.network.layers[0], set(found.shown_units)
     inputs_read = np.count_nonzero(first.weights, axis=1)
+    most = cube.MAX_INPUTS if found.threshold else _MOST_MAIN_INPUTS
     wanted = []
     for unit in found.units[: first.width]:
         is_told = unit.exact_plane or unit.reads == ()
-        is_worth_a_long_one = found.threshold or (unit in shown and not unit.main_plane)
-        most = cube.MAX_INPUTS if is_worth_a_long_one else _MOST_MAIN_INPUTS
         if not is_told and inputs_read[unit.unit - 1] <= most:
             wanted.append(unit)
     wanted.sort(key=lambda unit: unit not in shown)

@@ -9,6 +9,7 @@ import numpy as np
 from cubecut.exact.networks.steps import threshold_reading
 from cubecut.exact.sat.splitting import workplace
 from cubecut.numeric.inspection import circuits, minima, planes, units
+from cubecut.numeric.inspection.descriptions import with_descriptions
 from cubecut.numeric.inspection.diagnosis import with_obstacles
 from cubecut.numeric.inspection.findings import DoesNotApply, Findings
 from cubecut.numeric.inspection.hidden_space import distances_from, lines_of, separability_of
@@ -116,7 +117,7 @@ def _is_open(found: Findings) -> bool:
 
 def _as_checkpoint(found: Findings) -> Findings:
     proof = None if found.proof is None else replace(found.proof, certificate=None)
-    circuit = found.circuit and replace(found.circuit, certificate=None)
+    circuit = found.circuit and replace(found.circuit, proof=None)
     return replace(_stored(found), proof=proof, circuit=circuit)
 
 
@@ -168,6 +169,7 @@ _SECTIONS = [
     Section("circuit", 0.7, circuits.with_circuit),
     Section("integer_circuit", 0.5, circuits.with_integer_circuit, "the circuit in integers"),
     Section("circuits_of_heads", 0.5, circuits.with_circuits_of_heads),
+    Section("descriptions", 0.3, with_descriptions),
     Section("planes", 0.5, planes.with_shown_planes),
     Section("checkpoints", 0.8, _with_earlier),
     Section("as_steps", 0.3, _with_threshold_reading),

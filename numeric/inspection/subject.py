@@ -13,6 +13,7 @@ from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.circuits.circuit import ABLATIONS
 from cubecut.exact.solving.minima import Minima
+from cubecut.numeric.describing.functions import Identity
 from cubecut.numeric.runs.checkpoints import run_of_checkpoints
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.runtime.errors import BadInput, argument, require_choice
@@ -42,8 +43,11 @@ class Subject:
     wants_exact_answer: bool = False
     """Otherwise `solve` gets only a quick try."""
     command: str | None = None
+    file_name: str | None = None
     ablation: str = "zero"
     """What stands in for the units outside a circuit: ``zero``, or their ``mean``."""
+    identity: Identity | None = None
+    """If no target was given, what is known of the one that was found."""
 
     def __post_init__(self) -> None:
         require_choice("the ablation", self.ablation, ABLATIONS)
@@ -113,6 +117,11 @@ class Subject:
     def is_trained_here(self) -> bool:
         """Then there is no doubt about how to read it."""
         return bool(self.own_run and self.own_run.settings)
+
+    @property
+    def may_be_misread(self) -> bool:
+        """Could its target show that another reading is meant?"""
+        return not (self.is_trained_here or self.identity)
 
     @property
     def kept_heads(self) -> int:

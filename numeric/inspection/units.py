@@ -12,9 +12,9 @@ from cubecut.exact.networks import readouts
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.steps import codes, first_planes, step_answers, with_logits
 from cubecut.exact.networks.targets import Target
+from cubecut.numeric.describing.needs import needs_of
+from cubecut.numeric.describing.splits import splits_of
 from cubecut.numeric.inspection.findings import Collision, DoesNotApply, Findings
-from cubecut.numeric.inspection.needs import needs_of
-from cubecut.numeric.inspection.splits import splits_of
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import GaveUp
 
@@ -73,6 +73,13 @@ def with_splits(found: Findings, deadline: Deadline) -> Findings:
         initial = start.layers[0]
         (before,) = splits_of(initial.W[None], initial.b[None], rows, deadline)
         for h, change in enumerate(splits.changes_since(before)):
+            is_on = splits.above[h] == splits.everything
+            if (
+                change == "dropped"
+                and first.operation.slopes
+                and (is_on or first.operation.slopes[0])
+            ):
+                change = "linear"
             turn = degrees_between(initial.weights[h], first.weights[h])
             units[h] = replace(units[h], change=change, turned_degrees=turn)
     return found.with_units(units)

@@ -90,7 +90,7 @@ def _exactly_right(found: Findings, X: Floats, wanted: Signs, deadline: Deadline
 
 
 def with_other_readings(found: Findings, deadline: Deadline) -> Findings:
-    if found.proof is None or found.subject.is_trained_here:
+    if found.proof is None or not found.subject.may_be_misread:
         return found
     opposing = opposing_readings(found.subject.reading, found.target, found.proof, deadline)
     return replace(found, opposing=opposing)
@@ -168,7 +168,7 @@ def _test_seen(subject: Subject) -> int | None:
 
 def _with_hints(found: Findings, X: Floats, wanted: Signs) -> Findings:
     total = found.scores.total
-    if found.subject.is_trained_here or total.is_perfect:
+    if total.is_perfect or not found.subject.may_be_misread:
         return found
     is_all = found.scores.basis != "sampled" and len(X) == total.of
     return replace(found, hints=tuple(better_readings(found.subject.reading, X, wanted, is_all)))

@@ -13,8 +13,8 @@ from cubecut.exact.model import cube
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.steps import exact_signs
 from cubecut.exact.networks.targets import Target
-from cubecut.numeric.inspection.needs import needs_of
-from cubecut.numeric.inspection.splits import Splits, splits_of
+from cubecut.numeric.describing.needs import needs_of
+from cubecut.numeric.describing.splits import Splits, splits_of
 from cubecut.numeric.runs.curves import mean_loss
 from cubecut.numeric.storage.networks import parameters_json
 from cubecut.numeric.storage.sweeps import columns_of

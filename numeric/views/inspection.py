@@ -15,8 +15,10 @@ from cubecut.exact.proving.circuits.circuit import Circuit
 from cubecut.exact.proving.prover import Proof
 from cubecut.numeric.answers import details, questions
 from cubecut.numeric.answers.account import Account
+from cubecut.numeric.answers.sentences import Answer
 from cubecut.numeric.answers.series import Series
 from cubecut.numeric.answers.verdict_json import verdict_json
+from cubecut.numeric.describing.functions import Identity
 from cubecut.numeric.inspection.findings import Collision, Findings, HiddenUnit, Score
 from cubecut.numeric.training.history import Readings
 from cubecut.numeric.training.layout import in_w1_form
@@ -44,6 +46,11 @@ class FindingsView(Tabular):
 
     finding = Forwarded[list[str]](holder="_account")
     absent = Forwarded[Mapping[str, str]](holder="_found")
+
+    @property
+    def identity(self) -> Identity | None:
+        """If no target was given: the `names` and `spectra` of the one that was found."""
+        return self._found.subject.identity
 
     def table(self) -> Table:
         """The units, without the columns that none of them has."""
@@ -92,7 +99,7 @@ class Audit(FindingsView, ABC):
         return questions.scores(self._found)
 
     @property
-    def answers(self) -> list[questions.Answer]:
+    def answers(self) -> list[Answer]:
         """Is it right on every input, what does it need, and is that the minimum?"""
         return questions.three_answers(self._found)
 

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from cubecut import exact, numeric
+from cubecut.numeric.describing.needs import Needs
 from cubecut.numeric.inspection import needs
-from cubecut.numeric.inspection.needs import Needs
 from cubecut.runtime import deadline
 from cubecut.study import study_run
 

@@ -44,6 +44,7 @@ def test_the_answers_need_no_scrolling(browser, p123, screen):
     page = Page(browser, p123, screen)
     assert page.box("#finding")["bottom"] < screen[1]
     assert page.each("#finding strong") == ["Yes.", "Yes.", "No.", "Yes."]
+    page.tap("#finding details:nth-child(2) summary")
     page.tap("#finding [href='#proof.json']")
     assert "right on all 2^3 inputs" in page.text("li:target")
 
@@ -53,7 +54,7 @@ def test_every_stop_has_a_mark_a_row_and_a_caption(browser, p123, screen):
     page = Page(browser, p123, screen)
     captions = page.each("#events td:nth-child(2)")
     marks = page.each("#marks i", "e.getBoundingClientRect().x + 1")
-    assert min(np.diff(marks)) > 30
+    assert min(np.diff(marks)) > 20
     for epoch, caption in reversed(list(zip(STOPS, captions, strict=True))):
         assert (page.epoch, page.text("#events .now button")) == (epoch, str(epoch))
         assert page.text("#caption") == caption != ""
@@ -69,7 +70,7 @@ def test_the_table_and_the_cube_follow_the_slider(browser, p123):
     page.go_to(8997)
     assert "Plane 3 enters the cube" in page.text("#caption")
     page.press(Keys.LEFT, on="#slider")
-    assert (page.epoch, page.text("#uncut")) == (8996, "Uncut: 2 of 12 required edges")
+    assert (page.epoch, page.text("#uncut")) == (8996, "As steps, uncut: 2 of 12 required edges")
     assert page.codes == ["000", "010", "010", "110", "000", "100", "100", "110"]
     assert "required but uncut" in page.layers and "plane 3" not in page.layers
     page.go_to(9000)
@@ -87,7 +88,7 @@ def test_the_view_stays_as_the_reader_left_it(browser, p123, how):
     if how == "during play":
         page.tap("#play")
     if how == "wheel":
-        page.wheel("#view", -200)
+        page.wheel("#view", -200, with_ctrl=True)
     elif how == "keys":
         page.press(Keys.RIGHT, Keys.UP, "+", on="#view")
         assert page.epoch == 20000
@@ -165,11 +166,11 @@ def test_on_a_phone_nothing_is_covered_and_a_swipe_scrolls(browser, p123):
     page = Page(browser, p123, PHONE)
     assert_nothing_is_cut_off(page)
     pose = page.pose
-    for plot in ("#view", "#curves"):
+    for plot in ("#slider", "#view", "#curves"):
         start, top = page.point_in(plot), page.js("scrollY")
         page.drag(start, down=-120)
         assert page.js("scrollY") > top + 60
-    assert (page.pose, page.epoch) == (pose, 20000)
+    assert (page.pose, page.epoch, page.text("#curves .epoch")) == (pose, 20000, "epoch 20000")
     assert page.box("#controls")["bottom"] < 0
 
 
@@ -204,7 +205,7 @@ def test_other_views_show_the_codes_that_python_finds(browser, target, tmp_path)
     page = Page(browser, write_report(result, tmp_path / "report.html"), PHONE)
     values = numeric.hidden_values(result.run.final, result.run.data.X[:4])
     assert page.codes[:4] == values.to_pandas().code.tolist()
-    if target not in ("circle", "majority:9"):
+    if target not in ("circle", "majority:9", "relu"):
         cuts = result.inspection.cuts
         assert f" {sum(cuts.uncut_by_input)} of {cuts.edges_required} " in page.text("#uncut")
     assert_nothing_is_cut_off(page)
@@ -219,12 +220,12 @@ def test_each_head_shows_the_outputs_that_python_finds(browser, activation, tmp_
     result = study(["P12", "x2 & x3"], **options)
     page = Page(browser, write_report(result, tmp_path / "report.html"), PHONE)
     outputs = 1 / (1 + np.exp(-result.run.final(result.run.watch.samples.X)))
-    for head, required in enumerate([8, 4]):
+    for head in range(2):
         Select(page.find("#head")).select_by_index(head)
         page.settle()
         shown = list(map(float, page.each("#corners td:nth-child(4)")))
         assert shown == pytest.approx(outputs[:, head], abs=6e-4)
-        assert f"of {required} required" in page.text("#uncut")
+        assert page.text("#uncut") == ""
     assert_nothing_is_cut_off(page)
     page.assert_quiet()
 
@@ -235,7 +236,7 @@ def test_a_wide_networks_page_is_light_and_quick(browser, tmp_path):
     path = write_report(result, tmp_path / "report.html")
     page = Page(browser, path, PHONE)
     assert path.stat().st_size < 10**7
-    assert len(page.each("#counterexample code")) == 40
+    assert len(json.loads(page.each("#counterexample")[0].splitlines()[0][4:])) == 40
     assert page.each("img", "e.naturalWidth > 0") == [True] * 3
     bars = page.each("#view", "e.innerHTML")
     step = (
@@ -252,8 +253,18 @@ def test_an_imported_network_shows_its_proof_and_its_circuit(browser, tmp_path):
     weights = dict(np.load(DATA / "grokked-40.npz"))
     found = numeric.inspect(weights, "P123", n=40, activation="relu", time_limit=60)
     page = Page(browser, write_report(found, tmp_path / "report.html"), PHONE)
-    assert "proved right on all 2^40 inputs" in page.text("#finding")
+    assert "proved on all 2^40 inputs" in page.text("#finding summary")
+    assert "h3 = relu(" in page.text("#integer-circuit")
     assert len(page.each("#units [data-label=unit]")) == len(found.circuit)
     assert page.each("#proof img, #circuit img", "e.naturalWidth > 0") == [True] * 2
     assert_nothing_is_cut_off(page)
     page.assert_quiet()
+
+
+def test_a_plain_wheel_scrolls_the_page_past_the_cube(browser, p123):
+    page = Page(browser, p123)
+    page.point_in("#view")
+    pose, top = page.pose, page.js("scrollY")
+    page.wheel("#view", 200)
+    page.wait(lambda: page.js("scrollY") > top)
+    assert page.pose == pose

@@ -1,6 +1,6 @@
 """A circuit, and the search that finds and certifies one."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -13,7 +13,6 @@ from cubecut.exact.proving.circuits.trials import Trials
 from cubecut.exact.proving.prover import Proof, Prover
 from cubecut.exact.proving.search.costs import Budget
 from cubecut.exact.proving.search.suspects import Wrong
-from cubecut.proofs import Certificate
 from cubecut.runtime.errors import GaveUp
 
 ABLATIONS = ("zero", "mean")
@@ -41,7 +40,7 @@ class Circuit:
 
     `integer_network` is the circuit in small integers, over -1/+1 inputs, with its own
     `integer_proof`. With several heads, `by_output` has a circuit for each, by its number from 1,
-    with its own `certificate`.
+    with a `proof` of its own.
     """
 
     units: tuple[CircuitUnit, ...]
@@ -50,7 +49,7 @@ class Circuit:
     is_finished: bool
     lower: int = 0
     ablation: str = "zero"
-    certificate: Certificate | None = None
+    proof: Proof | None = None
     integer_network: LayeredNetwork | None = None
     integer_proof: Proof | None = None
     by_output: Mapping[int, "Circuit"] = field(default_factory=dict, hash=False)
@@ -86,25 +85,35 @@ class Circuit:
 
 
 def find_circuit(
-    prover: Prover, proof: Proof, ablation: str, work: float, *, is_thorough: bool
+    prover: Prover,
+    proof: Proof,
+    ablation: str,
+    work: float,
+    *,
+    is_thorough: bool,
+    known: Collection[Unit] | None = None,
 ) -> Circuit:
-    """For a network that is proved right. The search may take so much `work`."""
+    """For a network that is proved right, also with only the `known` units, if any are given.
+
+    The search may take so much `work`.
+    """
     deadline, target = prover.deadline, prover.target
     prover.deadline = deadline.share(0.7)
-    trials, is_finished, bound = Trials(prover, ablation), False, None
+    trials, is_finished = Trials(prover, ablation), False
+    if known is not None:
+        trials.sufficient.append([unit for unit in trials.by_strength if unit in known])
     with suppress(GaveUp):
         trials.budget = Budget(work / 2)
         greedy.thin_out(trials)
         is_finished = True
         if is_thorough and not trials.adds_up:
             greedy.try_other_orders(trials)
-    if is_thorough:
-        bound = smallest.tightened(trials, work)
+    bounds = smallest.lower_bounds(trials, work) if is_thorough else []
     prover.deadline = deadline
     kept, margin = _certified(prover, trials, proof.margin)
     lower = 0
     with suppress(GaveUp):
-        lower = bound.units if bound and prover.needs(bound.units, bound.evidence) else 0
+        lower = next((bound.units for bound in reversed(bounds) if prover.needs(*bound)), 0)
     support = target.support if target.deciding_inputs is None else target.deciding_inputs
     circuit = Circuit(
         units=tuple(CircuitUnit(*unit) for unit in sorted(kept)),
@@ -114,7 +123,7 @@ def find_circuit(
         lower=lower,
         ablation=ablation,
     )
-    return replace(circuit, certificate=prover.attested(proof).certificate)
+    return replace(circuit, proof=prover.attested(proof))
 
 
 def _certified(

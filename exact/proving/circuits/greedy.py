@@ -14,12 +14,12 @@ _GUESSES, _PATIENCE = 12, 40
 def thin_out(trials: Trials) -> None:
     """Known corners guide it while they soon become enough, and after that the prover does."""
     for _ in range(_GUESSES):
-        strongest = _shortest_start(trials.by_strength, trials.may_suffice)
+        strongest = _shortest_start(trials.best, trials.may_suffice)
         if trials.suffice(_thinned(strongest, trials.may_suffice)):
             return
         if trials.budget.spent > trials.budget.limit / 3:
             break
-    _thinned(_shortest_start(trials.by_strength, trials.suffice), trials.suffice)
+    _thinned(_shortest_start(trials.best, trials.suffice), trials.suffice)
 
 
 def try_other_orders(trials: Trials) -> None:

@@ -51,9 +51,10 @@ def in_integers(
         if (key := b"".join(each.W.tobytes() + each.b.tobytes() for each in hidden)) in tried:
             continue
         tried.add(key)
+        unfitted = _without_twins(_with_empty_outputs(own, hidden, target))
         for _ in range(_ROUNDS):
             fitter = _Fitter(corners, target.at(corners), deadline)
-            if (network := fitter.pruned(_with_empty_outputs(own, hidden, target))) is None:
+            if (network := fitter.pruned(unfitted)) is None:
                 break
             proof = Prover(network, target, deadline, budget=Budget(SECOND)).decide()
             if proof:
@@ -97,6 +98,24 @@ def _with_empty_outputs(own: LayeredNetwork, hidden: list[Layer], target: Target
     last, count = own.layers[-1], len(target.names)
     outputs = Layer(np.zeros((count, last.W.shape[1])), np.zeros(count), "linear", last.sources)
     return LayeredNetwork((*hidden, outputs), own.n, Coding.SIGNS, "logit")
+
+
+def _without_twins(network: LayeredNetwork) -> LayeredNetwork:
+    """Of equal units the first stays, and is read in place of the others."""
+    for number in network.hidden_numbers:
+        own = network.layers[number - 1]
+        rows = np.column_stack([own.W, own.b])
+        _, firsts, groups = np.unique(rows, axis=0, return_index=True, return_inverse=True)
+        gathering = firsts[groups][:, None] == np.arange(own.width)
+        layers = []
+        for layer in network.layers:
+            W = layer.W.copy()
+            if columns := network.columns(layer).get(number):
+                W[:, columns] = W[:, columns] @ gathering
+            layers.append(layer.with_weights(W, layer.b))
+        kept = [unit for unit in network.hidden_units if unit[0] != number or unit[1] - 1 in firsts]
+        network = replace(network, layers=tuple(layers)).only(kept)
+    return network
 
 
 class _Fitter:

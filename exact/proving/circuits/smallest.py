@@ -5,6 +5,7 @@ that it finds is a circuit, or has a counterexample, which joins those corners. 
 the corners are the evidence.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -30,28 +31,28 @@ class LowerBound(NamedTuple):
     evidence: Json
 
 
-def tightened(trials: Trials, work: float) -> LowerBound | None:
-    """It adds any smaller circuit that it finds to the `trials`."""
-    bound = _by_layers(trials)
+def lower_bounds(trials: Trials, work: float) -> list[LowerBound]:
+    """Ever larger ones. It adds any smaller circuit that it finds to the `trials`."""
+    bounds = list(_by_layers(trials))
     if not (trials.adds_up and trials.best):
-        return bound
+        return bounds
     search, every = _SubsetSearch(trials), trials.by_strength
     trials.budget = Budget(work / 2)
     with suppress(GaveUp):
         for pool in [every[:_STRONGEST], every] if len(every) > _STRONGEST else [every]:
             while trials.best and not search.rules_out(len(trials.best) - 1, pool):
                 pass
-        return LowerBound(len(trials.best), search.evidence) if trials.best else None
+        return [*bounds, LowerBound(len(trials.best), search.evidence)] if trials.best else []
     trials.budget = Budget(work / 4)
     with suppress(GaveUp):
-        for count in range(bound.units if bound else 0, len(trials.best)):
+        for count in range(len(bounds), len(trials.best)):
             if not search.rules_out(count, every):
                 break
-            bound = LowerBound(count + 1, search.evidence)
-    return bound
+            bounds.append(LowerBound(count + 1, search.evidence))
+    return bounds
 
 
-def _by_layers(trials: Trials) -> LowerBound | None:
+def _by_layers(trials: Trials) -> Iterator[LowerBound]:
     """One unit for each layer on every path, if the target varies."""
     judge, corners = trials.prover.judge, trials.usual.corners
     count = len(subsets.bottlenecks(judge.network))
@@ -61,10 +62,8 @@ def _by_layers(trials: Trials) -> LowerBound | None:
         columns = np.array([output, output])
         if trials.network.readout == "class":
             columns = Demands(judge.network, *judge.target.at(pair), None).is_asked.argmax(axis=1)
-        return (
-            LowerBound(count, _evidence("layers", list(pair), columns.tolist())) if count else None
-        )
-    return None
+        if count:
+            yield LowerBound(count, _evidence("layers", list(pair), columns.tolist()))
 
 
 def _evidence(kind: str, corners: list[Signs], columns: list[int]) -> Json:

@@ -18,7 +18,7 @@ from cubecut.proofs.checker.fields import (
 )
 from cubecut.proofs.checker.networks.demands import Demands
 from cubecut.proofs.checker.networks.domain import read_bits
-from cubecut.proofs.checker.networks.evaluation import inputs_on, values_at
+from cubecut.proofs.checker.networks.evaluation import enclosed, inputs_on, values_at
 from cubecut.proofs.checker.networks.judge import Judge
 from cubecut.proofs.checker.networks.network import Held, Network
 
@@ -87,18 +87,23 @@ def _no_subset(
         raise Rejected("the outputs are no sums over one hidden layer")
     (number,), rows = network.hidden, np.arange(len(corners))
     within_limit((k + 2) * (network.widths[number] + 1) * len(rows), MAX_ENTRIES, "the table")
-    layers = judge.layers(BITS)
+    layers, inputs = judge.layers(BITS), inputs_on(corners, network.inputs, BITS)
+    without_units = enclosed(network.only([], held), BITS, None, heartbeat)
     try:
-        values = values_at(layers, inputs_on(corners, network.inputs, BITS), heartbeat)
+        values = values_at(layers, inputs, heartbeat)
+        outputs = values_at(without_units, inputs, heartbeat)[-1]
     except TooCoarse:
         raise Rejected("a value cannot be enclosed") from None
-    hidden = values[number]
+    hidden, sums = values[number], layers[number - 1].sums(values)
     if held:
         hidden -= Enclosure.of(held.values[number], held.denominator, BITS)
     forms = Enclosure.of(Integers.of(demands.forms_in_rows(columns)), 1, BITS)
     gains = (forms @ layers[-1].weights[number].transposed) * hidden
-    margins = demands.margins(values[-1])[rows, columns][:, None]
-    highs = joined([margins - gains.sum(1), gains], 1).narrow.high.array.astype(np.int64)
+    margins = demands.margins(outputs)[rows, columns][:, None]
+    highs = joined([margins, gains], 1).narrow.high.array.astype(np.int64)
+    # Rounding must not blur a missing bias, or a ReLU that is off.
+    is_off = (sums.high.array <= 0) & (network.layers[number - 1].activation == "relu" and not held)
+    highs[np.hstack([(margins.low.array == 0) & (margins.high.array == 0), is_off])] = 0
     # These are whole numbers of one unit, so a margin above 0 is at least 1.
     starts, work = highs[:, 0] - demands.is_strict[rows, columns], 0
 

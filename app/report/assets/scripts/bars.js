@@ -1,5 +1,6 @@
 // Where planes cannot be drawn: a histogram of the output, for either target.
 
+import { whose } from "heads.js";
 import { TARGETS } from "layers.js";
 import { frame } from "network.js";
 import { data, state } from "state.js";
@@ -18,7 +19,7 @@ export function drawBars(width, height) {
     return draw(layer, ...counts[target].map(bar));
   });
   return [
-    ...axes(box, { name: "output (logit)", ticks: ticks(range), place: x }, { name: `${data.noun}s`, ticks: ticks([0, most], 4), place: y }),
+    ...axes(box, { name: `output${whose()} (logit)`, ticks: ticks(range), place: x }, { name: `${data.noun}s`, ticks: ticks([0, most], 4), place: y }),
     ...stacks,
     path([[[x(0), box.top], [x(0), box.bottom]]], stroke(data.palette.alarm, 1.5, [3, 2])),
   ];

@@ -1,19 +1,22 @@
 // The loss and the scores over time, with a line at the chosen epoch.
 
+import { scores, whose } from "heads.js";
 import { buildLegend } from "legend.js";
 import { nearest, seek } from "player.js";
 import { byId, data, onChange, state } from "state.js";
-import { axes, draw, path, scale, sizeOf, stroke } from "svg.js";
+import { axes, draw, path, scale, sizeOf, stroke, text } from "svg.js";
 
 const { ink, faint, units } = data.palette;
-const LOSS = { name: "loss", style: stroke(units[0], 2), label: () => `loss: ${data.loss[state.frame].toPrecision(3)}` };
-const SCORES = data.curves.map(({ name, reading, colour, right, of }) => {
-  const width = colour === ink ? 1.8 : 4.5; // where curves coincide, both still show
+const LOSS = { name: "loss", style: stroke(units[0], 2), label: () => `${data.byHead ? "loss of all trained outputs" : "loss"}: ${data.loss[state.frame].toPrecision(3)}` };
+// With several outputs, the curves are those of the chosen one.
+const SCORES = (data.byHead ? data.curves.slice(0, data.readings.length) : data.curves).map((curve, i) => {
+  const width = curve.colour === ink ? 1.8 : 4.5; // where curves coincide, both still show
+  const counts = () => scores()[i] ?? curve;
   return {
-    name,
-    style: stroke(colour, width, reading === "threshold" ? [7 / width, 4 / width] : []),
-    label: () => `${name}: ${right[state.frame]} of ${of}`,
-    shares: right.map((count) => (100 * count) / of),
+    name: curve.name,
+    style: stroke(curve.colour, width, curve.reading === "threshold" ? [7 / width, 4 / width] : []),
+    label: () => `${curve.name}${whose()}: ${counts().right[state.frame]} of ${counts().of}`,
+    shares: () => counts().right.map((count) => (100 * count) / (counts().of || 1)),
   };
 });
 
@@ -41,7 +44,7 @@ function drawScores(box, time) {
   const ticks = [0, 50, 100].map((share) => [share, String(share)]);
   return [
     ...axes(box, { name: "epoch", ticks: data.ticks, place: time }, { name: "% right", ticks, place }),
-    ...SCORES.map((layer) => draw(layer, path([stairs(layer.shares)]))).reverse(),
+    ...SCORES.map((layer) => draw(layer, path([stairs(layer.shares())]))).reverse(),
   ];
 }
 
@@ -49,8 +52,9 @@ function paint() {
   const [time, bottom] = [timeScale(), sizeOf(element)[1] - 40];
   const [sides, now] = [{ left: time(0), right: time(1) }, time(data.times[state.frame])];
   element.replaceChildren(
-    path([[[now, 0], [now, bottom]]], stroke(faint, 2)),
-    ...drawLoss({ ...sides, top: 8, bottom: 0.42 * bottom }, time),
+    path([[[now, 18], [now, bottom]]], stroke(faint, 2)),
+    text([now, 8], `epoch ${data.frames[state.frame].epoch}`, { class: "epoch", "text-anchor": now > time(0.5) ? "end" : "start" }),
+    ...drawLoss({ ...sides, top: 22, bottom: 0.42 * bottom }, time),
     ...drawScores({ ...sides, top: 0.5 * bottom, bottom }, time),
   );
 }

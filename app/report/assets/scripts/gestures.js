@@ -21,11 +21,9 @@ function move(right, down) {
   }
 }
 
-/** False at either limit. */
 function zoomBy(factor) {
-  const [before, zoom] = [state.zoom, clamp(state.zoom * factor, 0.5, isSolid ? 3 : 16)];
+  const zoom = clamp(state.zoom * factor, 0.5, isSolid ? 3 : 16);
   update({ zoom, pan: withinReach(state.pan, zoom) });
-  return zoom !== before;
 }
 
 export function enableGestures() {
@@ -45,7 +43,9 @@ export function enableGestures() {
   });
   for (const type of ["pointerup", "pointercancel"]) view.addEventListener(type, () => (last = null));
   view.addEventListener("wheel", (event) => {
-    if ((isSolid || event.ctrlKey) && zoomBy(2 ** (-event.deltaY / 500))) event.preventDefault();
+    if (!event.ctrlKey) return; // a plain wheel scrolls the page
+    zoomBy(2 ** (-event.deltaY / 500));
+    event.preventDefault();
   }, { passive: false });
   view.addEventListener("keydown", (event) => {
     if (event.altKey || event.ctrlKey || event.metaKey) return;

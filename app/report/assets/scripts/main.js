@@ -12,22 +12,17 @@ import { enablePlayer } from "player.js";
 import { byId, data, onChange, onNewFrame, state, update } from "state.js";
 import { sizeOf } from "svg.js";
 
-const view = byId("view");
+const [view, overlay] = [byId("view"), byId("overlay")];
 const drawPicture = { cube: drawCube, projection: drawProjection, plane: drawPlane, logits: drawBars }[data.kind];
-
-function bind(key, convert) {
-  const select = byId(key);
-  if (!select) return;
-  select.addEventListener("change", () => update({ [key]: convert(select.value) }));
-  onChange(() => (select.value = state[key]));
-}
 
 onChange(() => view.replaceChildren(...drawPicture(...sizeOf(view))));
 buildLegend(byId("legend"), LAYERS);
-bind("overlay", String);
-bind("head", Number);
+if (overlay) {
+  overlay.addEventListener("change", () => update({ overlay: overlay.value }));
+  onChange(() => (overlay.value = state.overlay));
+}
 if (data.kind !== "logits") enableGestures();
-if (data.isCube) onNewFrame(countUncut);
+if (data.isCube && data.needsCuts) onNewFrame(countUncut);
 if (data.labels.length) onNewFrame(fillCorners);
 if (data.curves.length) {
   enablePlayer();

@@ -22,13 +22,13 @@ export const logitOfSteps = (x) => output(x, units(x));
 
 const pairs = data.isCube ? data.X.flatMap((_, i) => data.names.map((_, j) => [i, i | (1 << j)]).filter(([a, b]) => a !== b)) : [];
 
-/** The cube's edges. `cutter` is the first plane that cuts one, or -1. */
+/** The cube's edges. `cutters` are the planes that cut one. */
 export function edges() {
   const signs = data.isCube ? data.X.map((x) => sums(x).map(Math.sign)) : [];
   return pairs.map(([a, b]) => ({
     ends: [a, b],
     isRequired: targets()[a] * targets()[b] < 0,
-    cutter: signs[a].findIndex((sign, h) => sign * signs[b][h] < 0),
+    cutters: [...signs[a].keys()].filter((h) => signs[a][h] * signs[b][h] < 0),
   }));
 }
 

@@ -1,5 +1,6 @@
 // Moving through the run: the slider, the buttons, the keys and the list of events.
 
+import { caption, currentStop, scores, whose } from "heads.js";
 import { byId, clamp, data, lastFrame, onChange, onNewFrame, state, update } from "state.js";
 
 const slider = byId("slider");
@@ -34,11 +35,26 @@ function step(direction) {
   seek(stop ?? state.frame);
 }
 
-function slide() {
-  const position = slider.valueAsNumber;
+function slide(position) {
   const stop = stops[nearest(stops.map((frame) => data.positions[frame]), position)];
   const isPulled = Math.abs(data.positions[stop] - position) * slider.clientWidth <= PULL_OF_A_MARK;
   seek(isPulled ? stop : nearest(data.positions, position));
+}
+
+/** A finger moves the slider only by a tap, or once it goes sideways. Otherwise it scrolls. */
+function enableSlider() {
+  let finger = null;
+  slider.addEventListener("pointerdown", (event) => (finger = event.pointerType === "touch" ? { start: event } : null));
+  slider.addEventListener("pointermove", (event) => {
+    const [right, down] = ["clientX", "clientY"].map((axis) => Math.abs(event[axis] - finger?.start[axis]));
+    if (right > PULL_OF_A_MARK && right > down) finger = null;
+  });
+  slider.addEventListener("pointerup", (event) => {
+    const { left, width } = byId("marks").getBoundingClientRect();
+    if (finger) slide(clamp((event.clientX - left) / width, 0, 1));
+  });
+  slider.addEventListener("keydown", () => (finger = null));
+  slider.addEventListener("input", () => (finger ? update() : slide(slider.valueAsNumber)));
 }
 
 /** Left and right only, and only where they would do nothing else. */
@@ -62,21 +78,35 @@ function paintControls() {
 
 function paintMoment() {
   const { epoch } = data.frames[state.frame];
-  const stop = data.stops.findLast(({ frame }) => frame <= state.frame);
+  const stop = currentStop();
   const isPast = stop.frame < state.frame;
   slider.setAttribute("aria-valuetext", `epoch ${epoch}`);
   byId("epoch").textContent = `epoch ${epoch}`;
-  byId("caption").textContent = (isPast ? `Earlier, at epoch ${data.frames[stop.frame].epoch}: ` : "") + stop.caption;
+  byId("caption").textContent = (isPast ? `Earlier, at epoch ${data.frames[stop.frame].epoch}: ` : "") + caption(stop);
   byId("caption").classList.toggle("past", isPast);
-  const own = data.curves.filter(({ colour }) => colour === data.palette.ink);
-  byId("score").textContent = `Rows right, of ${own[0].of}: ${own.map(({ name, right }) => `${name} ${right[state.frame]}`).join(", ")}.`;
-  for (const row of byId("events").tBodies[0].rows) row.classList.toggle("now", Number(row.dataset.frame) === state.frame);
+  const own = scores();
+  byId("score").textContent = `Rows right${whose()}, of ${own[0].of}: ${own.map(({ name, right }) => `${name} ${right[state.frame]}`).join(", ")}.`;
+  data.stops.forEach((each, i) => {
+    const row = byId("events").tBodies[0].rows[i];
+    row.cells[1].textContent = caption(each);
+    row.cells[2].textContent = own.map(({ right }) => right[each.frame]).join(" / ");
+    row.classList.toggle("now", each === stop);
+  });
+  keepInSight(byId("events").querySelector(".now"));
+}
+
+/** The list scrolls, and the page stays where it is. */
+function keepInSight(row) {
+  const list = row.closest(".scroll");
+  const [inner, outer] = [row.getBoundingClientRect(), list.getBoundingClientRect()];
+  const header = list.querySelector("th").offsetHeight;
+  list.scrollTop += Math.min(inner.top - outer.top - header, 0) + Math.max(inner.bottom - outer.bottom + 2, 0);
 }
 
 export function enablePlayer() {
   onChange(paintControls);
   onNewFrame(paintMoment);
-  slider.addEventListener("input", slide);
+  enableSlider();
   byId("play").addEventListener("click", () => (timer === null ? play(state.frame < lastFrame ? state.frame + 1 : 0) : pause()));
   byId("previous").addEventListener("click", () => step(-1));
   byId("next").addEventListener("click", () => step(1));

@@ -11,7 +11,7 @@ from cubecut.exact.linear.units import separate_codes
 from cubecut.exact.model.cube import Flags, to_flags
 from cubecut.exact.model.network import distinct_rows
 from cubecut.exact.networks.activations import Floats
-from cubecut.numeric.inspection.splits import masks_of
+from cubecut.numeric.describing.splits import masks_of
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import GaveUp
 

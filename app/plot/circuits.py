@@ -1,0 +1,170 @@
+"""A network's circuit: as a diagram of its wires, or as a heat map of its units' responses."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import FancyArrowPatch
+
+from cubecut.exact import LayeredNetwork
+from cubecut.exact.networks.layered import Unit
+from cubecut.exact.proving.circuits.trials import by_strength
+from cubecut.numeric.inspection.findings import Findings
+from cubecut.numeric.views.inspection import FindingsView, as_findings
+from cubecut.plot import canvas, palette
+from cubecut.plot.networks import WIDTH, rows_to_draw
+from cubecut.runtime.errors import counted, require_integer
+
+_MOST_WIRED, _MOST_MAPPED, _MOST_OTHERS, _MOST_LABELS = 32, 256, 12, 40
+_WEAKEST, _LONGEST_NAME, _MOST_VALUES = 0.1, 12, 1 << 22
+_SIGNS: dict[bool, canvas.Style] = {
+    True: {"color": palette.UNIT_COLOURS[0], "linestyle": "-"},
+    False: {"color": palette.UNIT_COLOURS[1], "linestyle": (0, (3, 1.5))},
+}
+
+
+def circuit(
+    found: FindingsView | Findings, *, output: int | None = None, ax: Axes | None = None
+) -> Axes:
+    """The units of the circuit, with the inputs that they read. Without one, the strongest units.
+
+    `output`, from 1, picks the circuit of one head. Wires with a tenth of their layer's largest
+    weight are drawn. For tokens, composite layers, or over 32 units in a layer, a heat map shows
+    how each unit responds to each input instead.
+    """
+    found = as_findings(found)
+    units, title = _chosen_units(found, output)
+    network, depths = found.network, [depth for depth, _ in units]
+    is_crowded = any(depths.count(depth) > _MOST_WIRED for depth in set(depths))
+    if units and (is_crowded or network.has_auxiliary_layers or found.target.domain.tokens):
+        ax = _heat_map(found, units, ax)
+    else:
+        ax = _diagram(found, _columns(found, units, output), ax)
+    canvas.label(ax, ax.get_xlabel(), ax.get_ylabel(), title)
+    return ax
+
+
+def _chosen_units(found: Findings, output: int | None) -> tuple[list[Unit], str]:
+    network, own, whose = found.network, found.circuit, ""
+    if output is not None:
+        column = require_integer("the output", output, 1, len(found.target.names)) - 1
+        network, own = network.head(column), own and own.by_output.get(output, own)
+        whose = f" for {canvas.short(found.target.names[column], 20)}"
+    units = by_strength(network, rows_to_draw(found)[0])
+    if own is None:
+        layers = range(1, len(network.hidden_layers) + 1)
+        strongest = [[unit for unit in units if unit[0] == i][:_MOST_OTHERS] for i in layers]
+        return sorted(chain(*strongest)), f"No circuit is proved: the strongest units{whose}"
+    title = f"The circuit{whose}: {len(own)} of {counted(len(units), 'unit')}"
+    if len(own) > _MOST_MAPPED:
+        title += f", {_MOST_MAPPED} drawn"
+    kept = own.places
+    return sorted([unit for unit in units if unit in kept][:_MOST_MAPPED]), title
+
+
+def _heat_map(found: Findings, units: list[Unit], ax: Axes | None) -> Axes:
+    network, names = found.network, found.target.input_names
+    X = rows_to_draw(found)[0]
+    X = X[canvas.spread(len(X), max(_MOST_VALUES // sum(network.widths), 64))]
+    frequencies = {(unit.layer, unit.unit): unit.frequency or np.inf for unit in found.units}
+    units = sorted(units, key=lambda unit: (unit[0], frequencies[unit]))
+    every = [z for z, _ in network.sums(X)]
+    sums = np.array([every[network.hidden_numbers[i - 1] - 1][:, j - 1] for i, j in units])
+    is_high = X.mean(axis=0) < X
+    responses = (sums - sums.mean(axis=1, keepdims=True)) @ is_high / is_high.sum(0).clip(min=1)
+    responses /= abs(responses).max(axis=1, keepdims=True).clip(min=1e-300)
+    ax = canvas.axes(ax, WIDTH, 2 + 0.13 * min(len(units), _MOST_LABELS))
+    image = ax.imshow(responses, cmap="RdBu", vmin=-1, vmax=1, aspect="auto", interpolation="none")
+    rows = canvas.spread(len(units), _MOST_LABELS)
+    is_deep = len(network.hidden_layers) > 1
+    labels = [f"{i}.{j}" if is_deep else str(j) for i, j in units]
+    ax.set_yticks(rows, [labels[row] for row in rows], fontsize=canvas.SMALL - 2)
+    starts = [token.first for token in found.target.domain.tokens]
+    columns = starts if 1 < len(starts) <= _MOST_OTHERS else canvas.spread(network.n, 8).tolist()
+    ax.set_xticks(columns, [canvas.short(names[j], 8) for j in columns], parse_math=False)
+    for start in starts[1:]:
+        ax.axvline(start - 0.5, color=palette.INK, linewidth=1)
+    has_waves = any(frequencies[unit] < np.inf for unit in units)
+    canvas.label(ax, "input", "unit, by frequency" if has_waves else "unit")
+    bar = ax.figure.colorbar(image, ax=ax, location="bottom", ticks=[-1, 0, 1], aspect=40)
+    bar.set_label("how a true input shifts the unit's sum, relative", fontsize=canvas.SMALL)
+    return ax
+
+
+def _diagram(found: Findings, columns: list[list[Unit]], ax: Axes | None) -> Axes:
+    network, tallest = found.network, max(map(len, columns))
+    ax = canvas.axes(ax, max(WIDTH, 0.9 * len(columns)), 1.6 + 0.34 * max(tallest, 3))
+    places = {
+        node: (number, (len(column) - 1) / 2 - row)
+        for number, column in enumerate(columns)
+        for row, node in enumerate(column)
+    }
+    for start, end, share in _wires(network, list(places)):
+        bend = 0.25 * (end[0] - start[0] > 1)  # around the layers that it skips
+        shape: canvas.Style = {"arrowstyle": "-", "connectionstyle": f"arc3,rad={bend}"}
+        shape |= _SIGNS[share > 0] | {"linewidth": 0.3 + 1.9 * abs(share), "alpha": 0.85}
+        ax.add_patch(FancyArrowPatch(places[start], places[end], **shape))
+    for node, (x, y) in places.items():
+        _draw_node(ax, found, node, x, y)
+    kinds = ["inputs", *(layer.operation.label for layer in network.layers[:-1]), "outputs"]
+    names = [
+        f"{kind}\n{len(column)} of {width}"
+        for kind, column, width in zip(kinds, columns, network.widths, strict=True)
+    ]
+    ax.set_xticks(range(len(columns)), names)
+    reach = tallest / 2 + 0.1
+    ax.set(xlim=(-0.5, len(columns) - 0.5), ylim=(-reach, reach), yticks=[])
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    keys = [canvas.key(f"{'positive' if s else 'negative'} weight", **_SIGNS[s]) for s in _SIGNS]
+    canvas.legend(ax, keys, columns=2, drop=28)
+    return ax
+
+
+def _columns(found: Findings, units: list[Unit], output: int | None) -> list[list[Unit]]:
+    """What is drawn of the inputs (layer 0), of each hidden layer, and of the outputs."""
+    network, depth = found.network, len(found.network.layers)
+    outputs = [output] if output else range(1, min(network.outputs, _MOST_WIRED) + 1)
+    later = [[unit for unit in units if unit[0] == i] for i in range(1, depth)]
+    later.append([(depth, number) for number in outputs])
+    inputs = [(0, j + 1) for j in range(network.n)]
+    strength = {(0, j + 1): 1.0 for j in found.target.support if found.target.is_boolean}
+    for start, _, share in _wires(network, inputs + [unit for each in later for unit in each]):
+        if start[0] == 0:
+            strength[start] = max(strength.get(start, 0), abs(share))
+    return [sorted(sorted(strength, key=lambda node: -strength[node])[:_MOST_WIRED]), *later]
+
+
+def _wires(network: LayeredNetwork, nodes: Sequence[Unit]) -> Iterator[tuple[Unit, Unit, float]]:
+    """The strong weights between these nodes, as shares of the largest in their layer."""
+    shown = set(nodes)
+    for number, layer in enumerate(network.layers, 1):
+        read = [(s, j + 1) for s in layer.sources for j in range(network.widths[s])]
+        weights = {
+            (start, end): float(layer.weights[end[1] - 1, column])
+            for end in nodes
+            if end[0] == number
+            for column, start in enumerate(read)
+            if start in shown
+        }
+        largest = max(map(abs, weights.values()), default=0) or 1
+        for (start, end), weight in weights.items():
+            if abs(weight) >= _WEAKEST * largest:
+                yield start, end, weight / largest
+
+
+def _draw_node(ax: Axes, found: Findings, node: Unit, x: float, y: float) -> None:
+    (layer, number), names = node, found.target.names
+    text = found.target.input_names[number - 1] if layer == 0 else str(number)
+    if layer == len(found.network.layers):
+        text = names[number - 1] if len(names) == found.network.outputs else f"class {number - 1}"
+    is_hidden = 0 < layer < len(found.network.layers)
+    box = {"boxstyle": "round", "facecolor": palette.SHADE if is_hidden else "white"}
+    look: canvas.Style = {"ha": "center", "va": "center", "fontsize": canvas.SMALL, "bbox": box}
+    ax.text(x, y, _short(text), parse_math=False, **look)
+
+
+def _short(name: str) -> str:
+    """The outputs of one file differ at the end of their names."""
+    return name if len(name) <= _LONGEST_NAME else ".." + name[2 - _LONGEST_NAME :]

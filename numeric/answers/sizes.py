@@ -1,0 +1,206 @@
+"""Which units does it need, and how few could do it?
+
+What it has, what it needs and the minimum are three numbers.
+"""
+
+from collections.abc import Iterator
+
+from cubecut.exact import Bounds
+from cubecut.exact.networks.alignment import same_samples
+from cubecut.exact.networks.shallow import network_equations
+from cubecut.exact.proving.circuits.circuit import Circuit
+from cubecut.numeric.answers.sentences import Answer, Sentence
+from cubecut.numeric.inspection.circuits import ROUNDING_FAILS
+from cubecut.numeric.inspection.findings import Findings
+from cubecut.proofs import Certificate
+from cubecut.proofs.checker.networks.architecture import UNITS, Architecture
+from cubecut.runtime.errors import counted
+
+_OTHERS = {"zero": "set to 0", "mean": "held at their means"}
+
+
+def what_it_needs(found: Findings) -> Answer:
+    has, proof, circuit = len(found.units), found.proof, found.circuit
+    short = f"It has {has}."
+    said = [Sentence(short)]
+    if proof is not None and circuit is None:
+        said.append(Sentence("What it needs is asked only once it is proved right."))
+    elif proof is not None and circuit is not None and has:
+        short, text = _about_the_circuit(circuit, has, found.fewest)
+        said = [Sentence(text, proof.certificate if circuit.lower or len(circuit) < has else None)]
+        if not circuit.is_finished:
+            said.append(Sentence("The search stopped before it had tried to drop every unit."))
+        said += _about_rounding(found, circuit)
+    return Answer("How many hidden units?", "", tuple(said), short)
+
+
+def _about_the_circuit(circuit: Circuit, has: int, fewest: Bounds | None) -> tuple[str, str]:
+    """In short, and in full."""
+    others, count = _OTHERS[circuit.ablation], len(circuit)
+    if count == has and circuit.is_smallest:
+        short = f"It has {has}, and can spare none."
+        return short, f"{short[:-1]}: with any of them {others}, it is wrong somewhere."
+    if count == has:
+        short = text = f"It has {has}, and none was found that it can spare."
+    else:
+        needs = str(count) if circuit.is_smallest else _needed(count, fewest)
+        short = f"It has {has}, and needs {needs}."
+        text = f"{short[:-1]} (its circuit): with the others {others}, it is still proved right."
+    if circuit.is_smallest:
+        text += " That is proved to be the smallest circuit."
+    elif circuit.lower > 1:
+        text += f" No circuit has fewer than {circuit.lower}."
+    return short, text
+
+
+def _about_rounding(found: Findings, circuit: Circuit) -> Iterator[Sentence]:
+    if circuit.integer_network and circuit.integer_proof:
+        units = counted(len(circuit.integer_network.hidden_units), "unit")
+        text = f"Rounded to small integers, with its output fitted anew, it is right with {units}."
+        yield Sentence(text, circuit.integer_proof.certificate)
+    elif found.absent.get("integer_circuit") == ROUNDING_FAILS:
+        yield Sentence(f"Rounding it to integers failed: {ROUNDING_FAILS}.")
+
+
+def integer_circuit(found: Findings) -> tuple[str, list[str]] | None:
+    """A caption, which sets it beside the minimum, and its equations."""
+    network = found.circuit.integer_network if found.circuit else None
+    if network is None:
+        return None
+    units = counted(len(network.hidden_units), f"{network.kind} unit".strip())
+    caption = f"The circuit in integers, over -1/+1 inputs, is proved right with {units}."
+    alike = found.threshold or found
+    if alike.minimum and alike.minimum.architecture.activation in network.activations:
+        caption += (
+            f" The minimum for {alike.minimum.architecture} is {_value(alike.minimum.width)}."
+        )
+    return caption, network_equations(network, found.target.input_names)
+
+
+def _value(fewest: Bounds) -> str:
+    return str(fewest) if fewest.settled else f"at least {fewest.lower}"
+
+
+def _needed(count: int, fewest: Bounds | None) -> str:
+    """Without a proof that no circuit is smaller, the minimum may still show it."""
+    return f"at most {count}" if count > (fewest.lower if fewest else 0) else str(count)
+
+
+def is_that_the_minimum(found: Findings) -> Iterator[Answer]:
+    has, minimum = len(found.units), found.minimum
+    needs = None if found.circuit is None else len(found.circuit)
+    if minimum:
+        units = str(minimum.architecture)
+        if minimum.architecture.activation not in found.network.activations:
+            units += f", which do what {found.network.kind} units do"
+        kind = f"its architecture ({units})"
+        if found.layers_without_biases:
+            kind = f"{units}, with biases,"
+        verdict, said = against_minimum(has, needs, minimum.width, kind, minimum.certificate)
+        if found.layers_without_biases and verdict != "Yes.":
+            verdict, said = _without_biases(found, verdict, said)
+        short = _in_short(minimum.architecture, minimum.width, needs)
+    elif found.target.is_on_corners and has:
+        verdict = "No, its circuit is smaller." if needs is not None and needs < has else ""
+        reason = found.absent.get("minimum", "solve can seek it")
+        said = [Sentence(f"The minimum is not known: {reason}.")]
+        short = "The minimum is not known."
+    else:
+        return
+    yield Answer(f"Is {has} the minimum?", verdict, tuple(said), short)
+
+
+def _in_short(architecture: Architecture, fewest: Bounds, needs: int | None) -> str:
+    wires = " with shortcuts" if architecture.shortcuts else ""
+    value = str(needs) if needs == fewest.lower else _value(fewest)
+    return f"For one layer of {UNITS[architecture.activation]} units{wires} it is {value}."
+
+
+def _without_biases(
+    found: Findings, verdict: str, said: list[Sentence]
+) -> tuple[str, list[Sentence]]:
+    """A lower bound holds for it all the same, but it may have no smaller network."""
+    names = {1: "hidden layer", 2: "output layer"}
+    layers = " or ".join(names[number] for number in found.layers_without_biases)
+    text = (
+        f"This network has no biases in its {layers}, and without them the minimum may be larger."
+    )
+    if verdict == "No." and len(found.circuit or found.units) == len(found.units):
+        verdict = "Undecided."
+    return verdict, [*said, Sentence(text)]
+
+
+def minimum_as_steps(found: Findings) -> Iterator[Answer]:
+    steps = found.as_steps
+    if steps is None or steps.proof is None:
+        return
+    has = len(found.units)
+    question = f"As steps, is {has} the minimum?"
+    if not same_samples(found.target, steps.target):
+        question = f"As steps, is {has} the minimum for the training rows alone?"
+    needs, said = _what_the_steps_need(found, steps)
+    verdict, short = "", said[0].text
+    if minimum := steps.minimum:
+        kind = "steps with shortcuts" if minimum.architecture.shortcuts else "steps"
+        kind += ", shared by all heads," if len(steps.scores.outputs) > 1 else " (the width)"
+        verdict, more = against_minimum(
+            has, needs, minimum.width, kind, minimum.certificate, "that reading"
+        )
+        said += more
+        short = _in_short(minimum.architecture, minimum.width, needs)
+    yield Answer(question, verdict, tuple(said), short)
+
+
+def _what_the_steps_need(found: Findings, steps: Findings) -> tuple[int | None, list[Sentence]]:
+    """How many of them are proved to do, if the threshold reading is right."""
+    assert steps.proof is not None
+    has, whole, core = len(found.units), found.in_integers, found.needed_in_integers
+    is_right = f"Its threshold reading is right with the {counted(has, 'unit')} that it has."
+    if whole:
+        said = [Sentence(is_right, whole.certificate)]
+        if core and core.width < has:
+            text = f"With a new output unit, it needs {_needed(core.width, found.width)}."
+            said.append(Sentence(text, core.certificate))
+        return (core or whole).width, said
+    if steps.circuit is None:
+        state = "proved wrong" if steps.proof.counterexample else "neither proved nor refuted"
+        return None, [Sentence(f"Its threshold reading is {state}.", steps.proof.certificate)]
+    needs = len(steps.circuit)
+    if needs < has:
+        is_right += f" With the others set to 0, it needs {_needed(needs, steps.fewest)}."
+    return needs, [Sentence(is_right, steps.proof.certificate)]
+
+
+def against_minimum(
+    has: int,
+    needs: int | None,
+    fewest: Bounds,
+    kind: str,
+    certificate: Certificate | None,
+    subject: str = "it",
+) -> tuple[str, list[Sentence]]:
+    """Are the units that it has the fewest of their `kind`? `needs` is None unless it is right."""
+    value = f"undecided: at least {fewest.lower}" if fewest.lower else "undecided"
+    if fewest.settled:
+        value = str(fewest)
+    elif needs == fewest.lower:
+        value = f"at least {needs}"  # all that the certificate says; the network shows the rest
+    elif fewest.upper is not None and fewest.upper <= (has if needs is None else needs - 1):
+        value += f", and at most {fewest.upper}"
+    stated = Sentence(f"The minimum for {kind} is {value}.", certificate)
+    if has < fewest.lower:
+        return "Too few.", [stated, Sentence(f"With {has}, no training can make {subject} right.")]
+    if needs is None:
+        return "", [stated]
+    if needs == fewest.lower:
+        said = [stated]
+        if not fewest.settled:
+            said.append(Sentence(f"Since {needs} will do, it is exactly that."))
+        if needs < has:
+            units = counted(needs, "unit")
+            said.append(
+                Sentence(f"The network would be minimal with only the {units} that it needs.")
+            )
+        return "No." if needs < has else "Yes.", said
+    is_beaten = needs < has or (fewest.upper is not None and fewest.upper < has)
+    return "No." if is_beaten else "Undecided.", [stated]

@@ -1,0 +1,1 @@
+"""What a network computes, and what each of its units does. An inspection gathers these."""

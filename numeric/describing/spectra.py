@@ -1,0 +1,94 @@
+"""Influences, Chow parameters and Fourier coefficients, exactly. True counts as +1 throughout."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cubecut.exact import BooleanFunction, Plane
+from cubecut.exact.model import cube
+from cubecut.exact.model.numbers import json_number
+
+_MOST_COEFFICIENTS = 8
+
+
+@dataclass(frozen=True)
+class Spectrum:
+    """Inputs count from 1, and those that do not matter are left out.
+
+    An input's influence is the share of the corners at which flipping it changes the answer. The
+    Chow parameters are the `mean` of f, and in `chow` that of f times each input. `fourier` has the
+    largest means of f times a product of inputs; for a threshold function without a table, it has
+    those of at most one input, among which is the largest of all.
+    """
+
+    influences: Mapping[int, Fraction]
+    mean: Fraction
+    chow: Mapping[int, Fraction]
+    fourier: Mapping[tuple[int, ...], Fraction]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "positions": list(self.influences),
+            "influences": list(map(json_number, self.influences.values())),
+            "chow": list(map(json_number, (self.mean, *self.chow.values()))),
+            "fourier": [
+                {"inputs": list(inputs), "coefficient": json_number(coefficient)}
+                for inputs, coefficient in self.fourier.items()
+            ],
+        }
+
+
+def walsh_sums(function: BooleanFunction) -> NDArray[np.int64]:
+    """Entry s is the sum over all corners of f times the inputs whose bits are set in s."""
+    sums = np.where(cube.to_flags(function.n, function.table), 1, -1).astype(np.int64)
+    for j in range(function.n):
+        lower, upper = sums.reshape(-1, 2, 1 << j).transpose(1, 0, 2)
+        sums = np.stack([upper + lower, upper - lower], axis=1).ravel()
+    return sums
+
+
+def spectrum_of_table(function: BooleanFunction, positions: Sequence[int]) -> Spectrum:
+    """The function's inputs stand at these `positions`, from 0."""
+    sums, size = walsh_sums(function), 1 << function.n
+    used = {j: positions[j] + 1 for j in range(function.n) if function.uses(j)}
+    largest = np.argsort(-abs(sums), kind="stable")[:_MOST_COEFFICIENTS].tolist()
+    return Spectrum(
+        {x: Fraction(2 * function.required_along(j).bit_count(), size) for j, x in used.items()},
+        Fraction(int(sums[0]), size),
+        {x: Fraction(int(sums[1 << j]), size) for j, x in used.items()},
+        {
+            tuple(x for j, x in used.items() if subset >> j & 1): Fraction(int(sums[subset]), size)
+            for subset in largest
+            if sums[subset]
+        },
+    )
+
+
+def spectrum_of_plane(plane: Plane) -> Spectrum:
+    """For small integer weights: the corners are counted by their sums."""
+    sizes = [abs(int(weight)) for weight in plane.w]
+    quota, total = Plane(sizes, plane.b).quota, 1 << plane.n
+
+    def reaching(weights: list[int], least: int) -> int:
+        counts = np.zeros(sum(weights) + 1, object)
+        counts[0] = 1
+        for weight in weights:
+            counts = counts + np.roll(counts, weight)
+        return int(counts[max(least, 0) :].sum())
+
+    by_size = {}
+    for size in set(sizes):
+        others = sizes.copy()
+        others.remove(size)
+        swings = reaching(others, quota - size) - reaching(others, quota)
+        by_size[size] = Fraction(2 * swings, total)
+    influences = {x: by_size[size] for x, size in enumerate(sizes, 1) if by_size[size]}
+    chow = {x: share if plane.w[x - 1] > 0 else -share for x, share in influences.items()}
+    mean = Fraction(2 * reaching(sizes, quota), total) - 1
+    low_degree = [((), mean), *(((x,), value) for x, value in chow.items())]
+    largest = sorted(low_degree, key=lambda pair: -abs(pair[1]))[:_MOST_COEFFICIENTS]
+    return Spectrum(influences, mean, chow, {inputs: value for inputs, value in largest if value})

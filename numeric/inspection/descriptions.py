@@ -1,0 +1,123 @@
+"""What each hidden unit is, in terms that hold for any activation and at any depth."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cubecut.exact import BooleanFunction, LayeredNetwork, Plane
+from cubecut.exact.model import cube
+from cubecut.exact.model.coding import Coding
+from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.domains import Cube, Domain, corner_numbers
+from cubecut.exact.networks.layered import Unit, joined
+from cubecut.exact.networks.targets import Target
+from cubecut.exact.proving.circuits.rounding import rounded
+from cubecut.exact.proving.scores import corners_with_target
+from cubecut.exact.proving.search.costs import SECOND, Costs
+from cubecut.numeric.describing import tokens
+from cubecut.numeric.describing.activity import activities, extreme_corners
+from cubecut.numeric.describing.names import name_of
+from cubecut.numeric.inspection.findings import DoesNotApply, Findings
+from cubecut.runtime.deadline import Deadline
+
+Facts = dict[str, Any]
+_MOST_VALUES, _MOST_ROWS, _MOST_WEIGHTS_ROUNDED = 1 << 22, 1 << 14, 1 << 18
+_MOST_INPUTS_TOLD, _MOSTLY, _MAIN_SHARE = 6, 0.95, 0.1
+
+
+@np.errstate(all="ignore")
+def with_descriptions(found: Findings, deadline: Deadline) -> Findings:
+    network, target = found.network, found.target
+    if not found.units:
+        raise DoesNotApply("it has no hidden units")
+    X, domain = _rows_for(network, target), _domain_of(target)
+    edge_cases = X[:0] if domain is None else network.coding.rows(extreme_corners(network, domain))
+    all_sums = [z for z, _ in network.sums(np.vstack([X, edge_cases]))]
+    if not (len(X) and all(np.isfinite(z).all() for z in all_sums)):
+        raise DoesNotApply("there is no input at which doubles can tell")
+    facts = {place: Facts() for place in network.hidden_units}
+    for depth, number in enumerate(network.hidden_numbers, 1):
+        sums, own = all_sums[number - 1], [facts[u] for u in network.hidden_units if u[0] == depth]
+        if domain is not None or len(X) == target.row_count:
+            _note(own, "activity", activities(network, number, sums, domain, deadline))
+        _note(own, "share_on", (sums[: len(X)] > 0).mean(axis=0).tolist())
+        if target.domain.tokens:
+            _note_responses(own, sums[: len(X)], X, target)
+    if network.starts_with_planes and target.is_on_corners and not target.domain.tokens:
+        _note_rounded_planes(facts, found)
+    _note_wiring(facts, found, X, network.hidden_units)
+    if found.circuit:
+        _note_wiring(facts, found, X, sorted(found.circuit.places))
+    units = (replace(unit, **facts[unit.layer, unit.unit]) for unit in found.units)
+    return found.with_units(dict(enumerate(units)))
+
+
+def _note(facts: list[Facts], key: str, values: list[Any]) -> None:
+    for own, value in zip(facts, values, strict=True):
+        own[key] = value
+
+
+def _rows_for(network: LayeredNetwork, target: Target) -> Floats:
+    affordable = int(SECOND / 4 / Costs.of(network).corner)
+    most = max(min(_MOST_VALUES // sum(network.widths), _MOST_ROWS, affordable), 64)
+    if not target.is_on_corners:
+        return target.arrays()[0][: 4 * most]
+    return network.coding.rows(corners_with_target(target, most)[0])
+
+
+def _domain_of(target: Target) -> Domain | None:
+    """As for splits, a cube counts with its don't-cares. None stands for the rows alone."""
+    if target.stated:
+        return target.stated
+    return Cube(target.n) if target.is_boolean or target.rule else None
+
+
+def _note_responses(facts: list[Facts], sums: Floats, X: Floats, target: Target) -> None:
+    by_name = {token.name: tokens.responses(sums, X, token) for token in target.domain.tokens}
+    _note(facts, "frequency", tokens.main_frequencies(list(by_name.values())))
+    for unit, own in enumerate(facts):
+        own["responses"] = {name: tuple(each[unit].tolist()) for name, each in by_name.items()}
+
+
+def _note_rounded_planes(facts: dict[Unit, Facts], found: Findings) -> None:
+    first = found.network.in_coding(Coding.SIGNS).layers[0]
+    units = found.units if first.W.size <= _MOST_WEIGHTS_ROUNDED else found.shown_units
+    for place in (unit.unit for unit in units if unit.layer == 1):
+        integers, scale, error = rounded(np.r_[first.weights[place - 1], first.biases[place - 1]])
+        plane = Plane(integers[:-1].tolist(), int(integers[-1]))
+        facts[1, place] |= {"rounded_plane": plane, "scale": scale, "error": error}
+
+
+def _note_wiring(facts: dict[Unit, Facts], found: Findings, X: Floats, units: list[Unit]) -> None:
+    """For the deeper ones of these units, with all other hidden units ablated."""
+    if all(depth == 1 for depth, _ in units) or found.network.has_auxiliary_layers:
+        return
+    network = found.network.only(units, found.prover.held if found.prover else None)
+    sums, values = zip(*network.sums(X), strict=True)
+    spreads = [np.zeros(network.n), *(each.std(axis=0) for each in values)]
+    places = [[unit for unit in units if unit[0] == depth] for depth in range(len(spreads))]
+    places[0] = [(0, j) for j in range(1, network.n + 1)]
+    for depth, layer in enumerate(network.layers[1:-1], 2):
+        read = [unit for source in layer.sources for unit in places[source]]
+        effects = abs(layer.weights) * joined(spreads, layer.sources)
+        for unit, effect, z in zip(places[depth], effects, sums[depth - 1].T, strict=True):
+            main = np.flatnonzero(effect > _MAIN_SHARE * effect.max(initial=0))
+            facts[unit]["reads_units"] = tuple(read[i] for i in main[np.argsort(-effect[main])])
+            facts[unit]["on_where"] = _on_where(z > 0, X, found.target)
+            facts[unit]["share_on"] = float((z > 0).mean())
+
+
+def _on_where(is_on: cube.Flags, X: Floats, target: Target) -> str | None:
+    """A function of the target's inputs that tells, at nearly all rows, whether it is on."""
+    support = list(target.support)
+    if not (target.is_boolean and 0 < len(support) <= _MOST_INPUTS_TOLD):
+        return None
+    settings = corner_numbers(X[:, support])
+    table = np.bincount(settings, is_on - 0.5, 1 << len(support)) > 0
+    names = tuple(target.input_names[j] for j in support)
+    function = BooleanFunction(len(support), cube.to_mask(table), input_names=names)
+    if function.is_constant or (table[settings] == is_on).mean() < _MOSTLY:
+        return None
+    name = name_of(Target.of(function).reduced.outputs[0])
+    return None if name.kind == "table" else name.text
