@@ -37,7 +37,7 @@ lean-cut-number-7 lean-width-6: .venv/fast.stamp
 	cd out/$@ && grep '^def f\|^theorem' Theorems/claim_1.lean && $(WITH_TOOLS) lake build
 
 benchmarks: .venv/integration.stamp
-	$(BIN)/pip install --quiet jax
+	$(BIN)/pip install --quiet --requirement benchmarks/requirements.txt
 	for script in benchmarks/[a-z]*.py; do $(BIN)/python $$script || exit 1; done
 
 gallery: .venv/fast.stamp

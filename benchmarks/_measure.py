@@ -5,6 +5,9 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
 
 
 def seconds(work, repeats=1, clock=time.perf_counter):
@@ -51,3 +54,26 @@ def line(what, figure, target="", met=None):
 
 def heading(title):
     print(f"\n{title} ({os.cpu_count()} cores)")
+
+
+def release_0_2():
+    """The folder in which it is installed, from git."""
+    folder = ROOT / "build" / "release-0.2"
+    if not folder.exists():
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", folder]
+        subprocess.run([*pip, f"git+{ROOT.as_uri()}@496f219"], check=True)
+    return folder
+
+
+def contender(name, case, limit):
+    """Its verdict and CPU seconds on one core. A crash, or twice the limit, leaves it undecided."""
+    settings = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    if name == "0.2":
+        settings["PYTHONPATH"] = str(release_0_2())
+    words = [sys.executable, ROOT / "benchmarks" / "_contenders.py", name, case, str(limit)]
+    try:
+        output = subprocess.check_output(words, env=os.environ | settings, timeout=2 * limit + 10)
+    except subprocess.SubprocessError:
+        return "undecided", limit
+    verdict, took = output.decode().split()[-2:]
+    return verdict, float(took)

@@ -135,7 +135,7 @@ class Page:
     def go_to(self, epoch):
         """By its row among the events."""
         row = self.each("#events button").index(str(epoch)) + 1
-        self.tap(f"#events tbody tr:nth-child({row})")
+        self.tap(f"#events tbody tr:nth-child({row}) td:nth-child(2)")
         assert self.epoch == epoch
 
     @property

@@ -11,7 +11,7 @@ from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.solving.best import BestBounds, has_cut_number
 from cubecut.exact.solving.minima import Minima
 from cubecut.exact.solving.strategies import work
-from cubecut.exact.solving.turns import pursue
+from cubecut.exact.solving.turns import pursue, while_gaining
 from cubecut.proofs import Restriction
 from cubecut.proofs.checker.networks.architecture import UNITS, Architecture
 from cubecut.proofs.checker.widths import MAX_SUPPORT
@@ -35,16 +35,18 @@ def solve_target(
     enough: Enough = lambda bounds: bounds.settled,
     quantities: Sequence[str] | None = None,
     layered: bool = False,
+    patience: int | None = None,
 ) -> Minima:
     """Work until the bounds are `enough`, on the named `quantities` or else on all that there are.
 
     With `layered`, steps under one output get what every other architecture gets: a certificate
-    about the width alone, with a layered network in it.
+    about the width alone, with a layered network in it. With `patience`, it stops after so many
+    slices of work in which no bound moves.
     """
     require_solvable(target, architecture, restriction, layered=layered)
     best = BestBounds(target, architecture, restriction, deadline, place, layered=layered)
     quantities = quantities or best.quantities
-    stopped = tighten(best, quantities, enough)
+    stopped = tighten(best, quantities, enough, patience)
     network = best.network
     if network and best.n < target.n:
         network = network.among(best.target.positions, target.n)
@@ -64,13 +66,16 @@ def solve_target(
 
 
 @one_thread()
-def tighten(best: BestBounds, quantities: Sequence[str], enough: Enough) -> str | None:
+def tighten(
+    best: BestBounds, quantities: Sequence[str], enough: Enough, patience: int | None = None
+) -> str | None:
     """None once the bounds on all `quantities` are `enough`; otherwise why they are not."""
 
     def is_done() -> bool:
         return all(enough(best.bounds(quantity)) for quantity in quantities)
 
-    return pursue(work(best, quantities), is_done)
+    slices = work(best, quantities)
+    return pursue(slices if patience is None else while_gaining(best, slices, patience), is_done)
 
 
 def architecture_of(activation: str, shortcuts: bool) -> Architecture:

@@ -31,6 +31,18 @@ def later(strategy: Strategy, turns: int) -> Strategy:
     return chain(repeat(None, turns), strategy)
 
 
+def while_gaining(best: BestBounds, work: Strategy, patience: int) -> Strategy:
+    """It gives up after so many slices in a row in which no bound has moved."""
+    before, slices_without_gain = None, 0
+    for _ in work:
+        yield
+        now = [best.bounds(quantity) for quantity in best.quantities]
+        slices_without_gain = slices_without_gain + 1 if now == before else 0
+        if slices_without_gain >= patience:
+            raise GaveUp("the search made no more progress, and solve can try for longer")
+        before = now
+
+
 def pursue(work: Strategy, is_done: Callable[[], bool]) -> str | None:
     """None once it is done; otherwise why not."""
     stopped = "no method at hand reaches further"

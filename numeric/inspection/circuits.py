@@ -3,8 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from cubecut.exact.proving.circuits.circuit import Circuit, find_circuit
 from cubecut.exact.proving.circuits.integers import in_integers, why_not_rounded
 from cubecut.exact.proving.prover import Prover
@@ -24,7 +22,6 @@ def _work_within(deadline: Deadline) -> float:
     return min(_SHARE_OF_THE_LIMIT * deadline.seconds * SECOND, _MOST_WORK)
 
 
-@np.errstate(all="ignore")
 def with_circuit(found: Findings, deadline: Deadline, *, is_thorough: bool = True) -> Findings:
     prover, proof = found.prover, found.proof
     if proof is None:
@@ -33,6 +30,8 @@ def with_circuit(found: Findings, deadline: Deadline, *, is_thorough: bool = Tru
         raise DoesNotApply("it is sought only in a network that is proved right")
     prover.deadline = deadline
     work = _work_within(deadline) if is_thorough else _WORK_FOR_A_GLANCE
+    if found.target.is_boolean and not found.target.support:  # a constant has no mechanism
+        is_thorough, work = False, _WORK_FOR_A_GLANCE / 4
     circuit = find_circuit(prover, proof, found.subject.ablation, work, is_thorough=is_thorough)
     found, kept = replace(found, proof=circuit.proof, circuit=circuit), circuit.places
     marked = (replace(u, in_circuit=(u.layer, u.unit) in kept) for u in found.units)
@@ -45,11 +44,12 @@ def _circuit_of(found: Findings) -> Circuit:
     return found.circuit
 
 
-@np.errstate(all="ignore")
 def with_circuits_of_heads(found: Findings, deadline: Deadline) -> Findings:
     circuit, network, heads = _circuit_of(found), found.network, {}
     if network.readout == "class" or not 1 < network.outputs <= MOST_HEADS:
         raise DoesNotApply(f"they are sought for 2 to {MOST_HEADS} separate heads")
+    if not circuit.is_finished:
+        raise DoesNotApply("the search for the circuit of all heads did not finish")
     work = _work_within(deadline) / network.outputs
     with suppress(GaveUp):
         for output in deadline.polling(range(network.outputs)):
@@ -63,7 +63,6 @@ def with_circuits_of_heads(found: Findings, deadline: Deadline) -> Findings:
     return found if len(heads) == network.outputs else found.left_open("the circuits of some heads")
 
 
-@np.errstate(all="ignore")
 def with_integer_circuit(found: Findings, deadline: Deadline) -> Findings:
     circuit, target = _circuit_of(found), found.target.reduced
     assert found.prover

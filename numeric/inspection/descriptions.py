@@ -26,11 +26,12 @@ _MOST_VALUES, _MOST_ROWS, _MOST_WEIGHTS_ROUNDED = 1 << 22, 1 << 14, 1 << 18
 _MOST_INPUTS_TOLD, _MOSTLY, _MAIN_SHARE = 6, 0.95, 0.1
 
 
-@np.errstate(all="ignore")
 def with_descriptions(found: Findings, deadline: Deadline) -> Findings:
     network, target = found.network, found.target
     if not found.units:
         raise DoesNotApply("it has no hidden units")
+    if network.size > _MOST_WEIGHTS_ROUNDED:  # smaller ones are described whatever the time
+        deadline.poll()
     X, domain = _rows_for(network, target), _domain_of(target)
     edge_cases = X[:0] if domain is None else network.coding.rows(extreme_corners(network, domain))
     all_sums = [z for z, _ in network.sums(np.vstack([X, edge_cases]))]

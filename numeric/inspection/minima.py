@@ -21,7 +21,7 @@ from cubecut.numeric.inspection.subject import Subject
 from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
 from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline
 
-_MOST_INPUTS_SETTLED = 5
+_MOST_INPUTS_SETTLED, _PATIENCE = 5, 24
 _SECONDS_BESIDE_AN_ANSWER = 2
 
 
@@ -97,7 +97,10 @@ def _minimum(
             return bounds.settled or is_reached or is_beaten
         return bounds.settled or (is_reached and needs is not None and architecture != PLAIN)
 
-    return solve_target(target, architecture, Restriction(), deadline, enough=enough)
+    patience = _PATIENCE if is_hard else None
+    return solve_target(
+        target, architecture, Restriction(), deadline, enough=enough, patience=patience
+    )
 
 
 def with_minimum(found: Findings, deadline: Deadline) -> Findings:

@@ -44,6 +44,7 @@ class Section:
 
 
 @one_thread()
+@np.errstate(all="ignore")  # doubles may overflow, and decide nothing
 def inspect_subject(
     subject: Subject, deadline: Deadline, workers: int | None = None, scheduler: str | None = None
 ) -> Findings:
@@ -169,7 +170,7 @@ _SECTIONS = [
     Section("circuit", 0.7, circuits.with_circuit),
     Section("integer_circuit", 0.5, circuits.with_integer_circuit, "the circuit in integers"),
     Section("circuits_of_heads", 0.5, circuits.with_circuits_of_heads),
-    Section("descriptions", 0.3, with_descriptions),
+    Section("descriptions", 0.3, with_descriptions, "the descriptions of its units"),
     Section("planes", 0.5, planes.with_shown_planes),
     Section("checkpoints", 0.8, _with_earlier),
     Section("as_steps", 0.3, _with_threshold_reading),

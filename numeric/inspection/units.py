@@ -14,13 +14,13 @@ from cubecut.exact.networks.steps import codes, first_planes, step_answers, with
 from cubecut.exact.networks.targets import Target
 from cubecut.numeric.describing.needs import needs_of
 from cubecut.numeric.describing.splits import splits_of
-from cubecut.numeric.inspection.findings import Collision, DoesNotApply, Findings
-from cubecut.runtime.deadline import NEVER, Deadline
+from cubecut.numeric.inspection.findings import FEW_UNITS, Collision, DoesNotApply, Findings
+from cubecut.runtime.deadline import NEVER, OPTIONAL_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import GaveUp
 
 MAX_COLLISIONS, MAX_COLLIDING = 100, 16
 # Work is counted in values of a unit at a row.
-_ALWAYS_DONE, _WORK_PER_SECOND = 1 << 23, 1 << 20
+_ALWAYS_DONE, _WORK_PER_SECOND, _QUICK = 1 << 23, 1 << 20, 1 << 15
 _MOST_ON_A_CUBE, _MOST_ON_POINTS = 1 << 29, 1 << 26
 
 
@@ -95,6 +95,10 @@ def with_needs(found: Findings, deadline: Deadline) -> Findings:
         raise DoesNotApply("it is found for one hidden layer, and not for more than two classes")
     if network.has_shortcuts and not rows.is_boolean:
         raise DoesNotApply("with shortcuts, it is found only on a cube")
+    is_slow = len(found.units) > 2 * FEW_UNITS and len(found.units) * rows.row_count > _QUICK
+    is_asked = deadline.seconds > OPTIONAL_TIME_LIMIT
+    if is_slow and not (is_asked or found.threshold.scores.compared.is_perfect):
+        raise DoesNotApply("for so many steps that are not right, it takes a longer time limit")
     try:
         X, _ = _rows_to_hold(found, deadline).arrays()
     except GaveUp:

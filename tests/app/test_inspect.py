@@ -30,7 +30,7 @@ def test_the_grokked_network_is_proved_with_a_small_circuit(cubecut):
     found = outcome.json
     assert (outcome.status, found["proof"]["verdict"]) == (0, "proved")
     assert found["outputs"] == [{"name": "P123", "correct": 2**40, "of": 2**40}]
-    assert len(found["circuit"]["units"]) <= 12 and found["circuit"]["support"] == [1, 2, 3]
+    assert len(found["circuit"]["units"]) <= 7 and found["circuit"]["support"] == [1, 2, 3]
     assert {tuple(unit["reads"]) for unit in found["circuit"]["units"]} == {(1, 2, 3)}
     assert "right on all 2^40 inputs" in cubecut("check", "proof.json").words
     assert "cannot be exported" in cubecut("export", "proof.json", "--to", "dimacs").err
@@ -40,7 +40,7 @@ def test_a_wrong_reading_is_refuted_and_a_better_one_is_named(cubecut):
     outcome = cubecut("inspect", GROKKED, "P123", "--n", 40, "--certificate", "proof.json")
     assert outcome.status == 1
     assert "sigmoid activation (--activation)" in outcome.words
-    assert "fits better with relu units (--activation relu)" in outcome.words
+    assert "With relu activation (--activation relu), it is proved right" in outcome.words
     assert "is wrong at the input" in cubecut("check", "proof.json").words
     assert "give --n 40" in cubecut("inspect", GROKKED, "P123").err
 
@@ -48,7 +48,9 @@ def test_a_wrong_reading_is_refuted_and_a_better_one_is_named(cubecut):
 def test_a_value_is_not_silently_a_logit(cubecut):
     outcome = cubecut("inspect", REPORTED / "linear_out.json", "xor:2")
     assert outcome.status == 0 and "does not say: logits" in outcome.words
-    assert "(--readout value): 4 of 4" in outcome.words and "sigmoid" not in outcome.words
+    assert (
+        "(--readout value), it is proved right" in outcome.words and "sigmoid" not in outcome.words
+    )
     found = cubecut(
         "inspect", REPORTED / "linear_out.json", "xor:2", "--readout", "value", "--json"
     )
@@ -100,7 +102,7 @@ def test_rows_are_not_everywhere(cubecut):
     words = cubecut("train", "majority:5", "--holdout", 0.75, "--epochs", 3000).words
     assert "Did it learn? Yes, on its training rows." in words
     assert "on every input? No. The 5-5-1 sigmoid network is proved wrong at (" in words
-    assert "as steps, for the training rows alone?" in words
+    assert "the minimum for the training rows alone?" in words
     assert "everywhere" not in words
 
 
@@ -150,7 +152,7 @@ def test_claims_read_the_files_that_inspect_reads(cubecut):
     Path("weights").write_bytes(GROKKED.read_bytes())
     claims = "computes(pasted.txt, P12)", "not computes(weights, P12)"
     assert cubecut("verify", *claims, "--activation", "relu").status == 0
-    answer = cubecut("inspect", "pasted.txt", "P12", "--activation", "relu").words
+    answer = cubecut("inspect", "pasted.txt", "P12", "--activation", "step").words
     assert "cut 0 of the 4 required edges (those whose ends differ in target). Some pass" in answer
 
 

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from cubecut import exact, numeric
+from cubecut.numeric.describing import needs
 from cubecut.numeric.describing.needs import Needs
-from cubecut.numeric.inspection import needs
 from cubecut.runtime import deadline
 from cubecut.study import study_run
 
@@ -36,7 +36,7 @@ def clock(monkeypatch):
 )
 def test_all_exact_work_shares_one_limit(command, cubecut, clock):
     result = cubecut(*command.split(), "--time-limit", 0.3)
-    assert clock() < 0.4
+    assert clock() < 0.5  # each section looks at the clock once more
     assert "undecided" in result.out.lower() or "time limit" in result.err
 
 

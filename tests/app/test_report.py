@@ -7,7 +7,7 @@ from support import DATA, ROOT
 
 from cubecut import exact, numeric, proofs
 from cubecut.exact import Bounds
-from cubecut.numeric.answers.questions import against_minimum
+from cubecut.numeric.answers.sizes import against_minimum
 from cubecut.report import write_report
 from cubecut.report.frames import view_data
 from cubecut.report.moments import event_epochs, moments_of
@@ -22,12 +22,12 @@ def test_has_needs_and_minimum_each_have_their_own_certificate(cubecut):
     ROOMY.save("net.json")
     said = cubecut("inspect", "net.json", "P12", "--out", "out").words
     assert "It has 4, and needs 2 (its circuit)" in said
-    assert "Is 4 the minimum? No." in said and "And the minimum as steps? No." in said
+    assert "Is 4 the minimum? No." in said and "As steps, is 4 the minimum? No." in said
     for sentence, name, statement in [
         ("with the 4 units that it has.", "learned-certificate.json", "is at most 4"),
         ("it needs 2.", "needed-certificate.json", "is at most 2"),
         ("(the width) is 2.", "certificate.json", "is exactly 2"),
-        ("it is still proved right.", "proof.json", "set to 0 but 2"),
+        ("to be the smallest circuit.", "proof.json", "set to 0 but 2"),
     ]:
         assert f"{sentence} [{name}]" in said
         verdict = proofs.check(exact.load_certificate(f"out/{name}"))
@@ -64,7 +64,7 @@ def test_the_terminal_opens_with_the_answers(cubecut):
         "Is it right on every input",
         "How many hidden units",
         "Is 3 the minimum",
-        "And the minimum as steps",
+        "As steps, is 3 the minimum",
     ]
 
 
@@ -133,7 +133,7 @@ def test_a_wide_network_gets_a_light_page(cubecut):
     found = cubecut("inspect", network, "P124", "--n", 40, "--activation", "relu", "--out", "out")
     assert "proof.png, circuit.png, report.html" in found.words
     page = Path("out/report.html").read_text("utf-8")
-    assert len(page) < 10**7 and "The counterexample" in page and "x40 = " in page
+    assert len(page) < 10**7 and "The counterexample" in page and "wanted = " in page
     assert "inspect it again with --out" in cubecut("report", "out").err
 
 

@@ -5,7 +5,7 @@ from cubecut.exact import Plane
 from cubecut.exact.linear.proposals import propose_output
 from cubecut.exact.linear.separation import Separation
 from cubecut.exact.model.network import values_at
-from cubecut.numeric.inspection import needs
+from cubecut.numeric.describing import needs
 from cubecut.runtime.deadline import NEVER
 
 

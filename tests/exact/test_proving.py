@@ -19,8 +19,9 @@ from cubecut.exact.networks.domains import Cube
 from cubecut.exact.notation.targets import target_of
 from cubecut.exact.proving.circuits.circuit import find_circuit
 from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.scores import first_sample, tally
+from cubecut.exact.proving.scores import tally
 from cubecut.exact.proving.search import branching, forest, squares
+from cubecut.exact.proving.search.costs import SECOND
 from cubecut.exact.proving.search.relaxation import Relaxer
 from cubecut.runtime.deadline import Deadline
 
@@ -44,7 +45,7 @@ def test_verdicts_scores_and_circuits_agree_with_brute_force(seed, method):
         return
     assert proof.verdict == "proved" and proof.margin <= least + Fraction(1, 2**250)
     assert counts.right.tolist() == counts.asked.tolist()
-    circuit = find_circuit(prover, first_sample(network, prover.target), proof.margin)
+    circuit = find_circuit(prover, proof, "zero", SECOND / 20, is_thorough=True)
     units = {(unit.layer, unit.unit) for unit in circuit.units}
     assert [true_answers(network, x, units) for x in corners(4)] == answers
     assert proofs.check(prover.attested(proof).certificate)

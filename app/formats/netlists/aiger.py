@@ -3,7 +3,7 @@
 import io
 import re
 
-from cubecut.formats.netlists.netlist import HAS_LATCHES, MAX_GATES, Literal, Netlist
+from cubecut.formats.netlists.netlist import HAS_LATCHES, MAX_GATES, Netlist, Pin
 from cubecut.proofs.checker.networks.target import MAX_INPUTS
 from cubecut.runtime.errors import BadInput, brief, require_integer
 
@@ -35,7 +35,7 @@ def read_aiger(data: bytes) -> Netlist:
         raise BadInput(f"it names {key}, which it does not have")
     netlist.define("variable 0", netlist.gate("or", []))
     for literal, name in zip(sources, names, strict=True):
-        _define(netlist, literal, Literal(name))
+        _define(netlist, literal, Pin(name))
     for literal, *operands in gates:
         _define(netlist, literal, netlist.gate("and", map(_signal, operands)))
     for literal, name in zip(sinks, netlist.outputs, strict=True):
@@ -43,11 +43,11 @@ def read_aiger(data: bytes) -> Netlist:
     return netlist
 
 
-def _signal(literal: int) -> Literal:
-    return Literal(f"variable {literal // 2}", literal % 2 == 1)
+def _signal(literal: int) -> Pin:
+    return Pin(f"variable {literal // 2}", literal % 2 == 1)
 
 
-def _define(netlist: Netlist, literal: int, value: Literal) -> None:
+def _define(netlist: Netlist, literal: int, value: Pin) -> None:
     if literal % 2:
         raise BadInput(f"it defines the negated literal {literal}")
     netlist.define(f"variable {literal // 2}", value)

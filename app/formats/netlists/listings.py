@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cubecut.exact.model import cube
 from cubecut.formats.lines import at_line, numbered_lines
-from cubecut.formats.netlists.netlist import HAS_LATCHES, Literal, Netlist, named_gate
+from cubecut.formats.netlists.netlist import HAS_LATCHES, Netlist, Pin, named_gate
 from cubecut.proofs.checker.networks.target import MAX_INPUTS
 from cubecut.runtime.errors import BadInput, brief, counted, require_integer
 
@@ -58,7 +58,7 @@ def _continued_lines(text: str) -> Iterator[Line]:
             words = []
 
 
-def _cover(netlist: Netlist, inputs: list[str], rows: list[Line]) -> Literal:
+def _cover(netlist: Netlist, inputs: list[str], rows: list[Line]) -> Pin:
     """The rows list where it is 1, or all of them where it is 0."""
     terms, value = [], rows[0][1][-1] if rows else "1"
     for number, (*parts, own) in rows:
@@ -69,7 +69,7 @@ def _cover(netlist: Netlist, inputs: list[str], rows: list[Line]) -> Literal:
                 "then the same 0 or 1 as the others"
             )
         pairs = zip(inputs, term, strict=True)
-        terms.append(netlist.gate("and", (Literal(x, c == "0") for x, c in pairs if c != "-")))
+        terms.append(netlist.gate("and", (Pin(x, c == "0") for x, c in pairs if c != "-")))
     return netlist.gate("or", terms).negated(value == "0")
 
 
@@ -82,14 +82,14 @@ def read_bench(text: str) -> Netlist:
             if port:
                 (netlist.inputs if port[1].lower() == "input" else netlist.outputs).append(port[2])
             elif gate:
-                operands = [Literal(x.strip()) for x in gate[4].split(",")] if gate[4] else []
+                operands = [Pin(x.strip()) for x in gate[4].split(",")] if gate[4] else []
                 netlist.define(gate[1], _bench_gate(netlist, gate[2], gate[3], operands))
             elif line:
                 raise BadInput(f"{brief(line)} is none of INPUT(a), OUTPUT(z) and z = AND(a, b)")
     return netlist
 
 
-def _bench_gate(netlist: Netlist, kind: str, table: str | None, operands: list[Literal]) -> Literal:
+def _bench_gate(netlist: Netlist, kind: str, table: str | None, operands: list[Pin]) -> Pin:
     """ABC writes constants, and look-up tables whose first input is the lowest bit."""
     if kind in ("vdd", "gnd") and not (table or operands):
         return netlist.gate("and" if kind == "vdd" else "or", [])
@@ -106,7 +106,7 @@ def _bench_gate(netlist: Netlist, kind: str, table: str | None, operands: list[L
 
 def read_cnf(text: str) -> Netlist:
     """Its output is 1 where all clauses hold."""
-    netlist, clauses, clause, stated = Netlist(outputs=["y"]), [], list[Literal](), None
+    netlist, clauses, clause, stated = Netlist(outputs=["y"]), [], list[Pin](), None
     for number, line in numbered_lines(text):
         if line == "%":  # SATLIB's files end so
             break
@@ -118,7 +118,7 @@ def read_cnf(text: str) -> Netlist:
             elif line and not line.startswith("c"):
                 for literal in _literals(line, len(netlist.inputs)):
                     if literal:
-                        clause.append(Literal(f"x{abs(literal)}", literal < 0))
+                        clause.append(Pin(f"x{abs(literal)}", literal < 0))
                     else:
                         clauses.append(netlist.gate("or", clause))
                         clause = []

@@ -20,21 +20,21 @@ HAS_LATCHES = "it has latches, and only a combinational circuit is a target"
 MAX_GATES, _MOST_BITS = 1 << 20, 1 << 33
 
 
-class Literal(NamedTuple):
+class Pin(NamedTuple):
     """A signal's name, or the number of a gate that has none."""
 
     signal: str | int
     is_negated: bool = False
 
-    def negated(self, really: bool = True) -> "Literal":
-        return Literal(self.signal, self.is_negated != really)
+    def negated(self, really: bool = True) -> "Pin":
+        return Pin(self.signal, self.is_negated != really)
 
 
 class Gate(NamedTuple):
     """`kind` is ``and``, ``or`` or ``xor``. Without operands, the first is 1 and the others 0."""
 
     kind: str
-    operands: Sequence[Literal]
+    operands: Sequence[Pin]
 
 
 @dataclass
@@ -43,13 +43,13 @@ class Netlist:
     outputs: list[str] = field(default_factory=list)
     gates: dict[str | int, Gate] = field(default_factory=dict)
 
-    def gate(self, kind: str, operands: Iterable[Literal]) -> Literal:
+    def gate(self, kind: str, operands: Iterable[Pin]) -> Pin:
         gate = Gate(kind, list(operands))
         number = require_integer("the number of gates", len(self.gates), 0, MAX_GATES)
         self.gates[number] = gate
-        return Literal(number)
+        return Pin(number)
 
-    def define(self, name: str, value: Literal) -> None:
+    def define(self, name: str, value: Pin) -> None:
         if name in self.gates:
             raise BadInput(f"{brief(name)} is defined twice")
         self.gates[name] = Gate("and", [value])
@@ -124,7 +124,7 @@ class Netlist:
         return sums
 
 
-def named_gate(netlist: Netlist, name: str, operands: list[Literal]) -> Literal:
+def named_gate(netlist: Netlist, name: str, operands: list[Pin]) -> Pin:
     """As BENCH and Verilog name their gates."""
     kind = name.lower()
     if kind in ("not", "buf", "buff") and len(operands) == 1:

@@ -7,7 +7,7 @@ from typing import Any, cast
 from lark import Lark, UnexpectedInput
 
 from cubecut.formats.lines import at_line
-from cubecut.formats.netlists.netlist import HAS_LATCHES, Literal, Netlist, named_gate
+from cubecut.formats.netlists.netlist import HAS_LATCHES, Netlist, Pin, named_gate
 from cubecut.runtime.errors import BadInput, brief
 
 _SYNTHESISE = "only one module of gates and assignments to single bits is read; Yosys can make that"
@@ -84,9 +84,9 @@ def _signal(tree: Any) -> str:
     return _name(name) if index is None else f"{_name(name)}[{int(index)}]"
 
 
-def _value(netlist: Netlist, tree: Any) -> Literal:
+def _value(netlist: Netlist, tree: Any) -> Pin:
     if tree.data == "signal":
-        return Literal(_signal(tree))
+        return Pin(_signal(tree))
     if tree.data == "constant":
         return netlist.gate("and" if tree.children[0].endswith("1") else "or", [])
     operands = [_value(netlist, each) for each in tree.children if hasattr(each, "data")]

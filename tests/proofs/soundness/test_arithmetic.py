@@ -11,6 +11,7 @@ import pytest
 from cubecut.proofs.checker.arithmetic import functions
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure, joined
 from cubecut.proofs.checker.arithmetic.integers import Integers
+from cubecut.proofs.checker.networks.composites import WITHOUT_STRIPS, Softmax
 
 EDGES = [0, 1, 20, 26, 27, 31, 32, 52, 53, 54, 61, 62, 63, 64, 200]
 
@@ -98,6 +99,8 @@ def oracle(function, points):
 
 FUNCTIONS = {
     "sigmoid": (functions.SIGMOID.at, lambda x: 1 / (1 + mpmath.exp(-x)), -40),
+    "decay": (functions.DECAY.at, lambda x: mpmath.exp(-x), 1),
+    "normal": (functions.NORMAL.at, mpmath.ncdf, -40),
     "reciprocal": (functions.reciprocal, lambda x: 1 / x, 1),
     "inverse root": (functions.inverse_root, lambda x: 1 / mpmath.sqrt(x), 1),
 }
@@ -115,3 +118,44 @@ def test_functions_are_enclosed_tightly(name, bits, count):
     assert found.radius.measured.bound * found.unit < Fraction(256, 1 << bits)
     wide = enclose(Enclosure(Integers.of(centre), Integers.of(999), unit, bits))
     assert all(holds(wide, oracle(function, (centre + step) * unit)) for step in (-999, 999))
+
+
+def _elu(x, alpha=1):
+    return x if x > 0 else alpha * mpmath.expm1(x)
+
+
+ACTIVATIONS = {
+    "gelu": lambda x: x * mpmath.ncdf(x),
+    "gelu_tanh": lambda x: (
+        x / 2 * (1 + mpmath.tanh(mpmath.sqrt(2 / mpmath.pi) * (x + 44715 * x**3 / 10**6)))
+    ),
+    "silu": lambda x: x / (1 + mpmath.exp(-x)),
+    "softplus": lambda x: mpmath.log1p(mpmath.exp(x)),
+    "mish": lambda x: x * mpmath.tanh(mpmath.log1p(mpmath.exp(x))),
+    "elu": _elu,
+    "square": lambda x: x * x,
+}
+
+
+@pytest.mark.parametrize(("bits", "count"), [(22, 600), (30, 20), (64, 12)])
+@pytest.mark.parametrize("name", ACTIVATIONS)
+def test_activations_without_strips_are_enclosed(name, bits, count):
+    chance, unit = random.Random(bits), Fraction(1, 1 << 16)
+    sizes = (chance.choice([0, 1, 6, 40]) << 16 for _ in range(count))
+    centre = np.array([[chance.randint(-size, size) for size in sizes]], object)
+    for radius in (0, 999):
+        sums = Enclosure(Integers.of(centre), Integers.of(radius), unit, bits)
+        found = WITHOUT_STRIPS[name].at(sums)
+        for step in (-radius, radius):
+            assert holds(found, oracle(ACTIVATIONS[name], (centre + step) * unit))
+        assert radius or found.radius.measured.bound * found.unit < Fraction(1, 1 << bits - 20)
+
+
+@pytest.mark.parametrize("bits", [22, 30, 64])
+def test_a_softmax_is_enclosed_group_by_group(bits):
+    chance, unit = random.Random(bits), Fraction(1, 1 << 10)
+    centre = np.array([[chance.randint(-s, s) for _ in range(5)] for s in (9, 999, 99999)], object)
+    found = Softmax((2, 3)).at(Enclosure(Integers.of(centre), Integers.of(3), unit, bits))
+    powers = oracle(mpmath.exp, (centre + np.array([3, -3, 3, -3, -3])) * unit)
+    groups = [part / part.sum(axis=1, keepdims=True) for part in (powers[:, :2], powers[:, 2:])]
+    assert holds(found, np.hstack(groups))
