@@ -212,8 +212,9 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     if name in SOLVERS:
         import_module(SOLVERS[name][1])
-    else:  # its start-up includes the parser of targets
-        cubecut({"0.weight": [[1]], "2.weight": [[1]]}, {"inputs": "01", "target": "x1"}, 10)
+    else:  # its start-up includes SciPy and the parser of targets
+        import_module("scipy.optimize")
+        cubecut({"0.weight": [[1, 1]], "2.weight": [[1]]}, {"inputs": "01", "target": "x1|x2"}, 9)
     start = time.process_time()
     if name in SOLVERS:
         verdict = by_parts(SOLVERS[name][0], weights, case, limit)

@@ -105,6 +105,9 @@ def _value(graph: Graph, node: Any, args: Any, options: Any) -> Any:
     given |= dict(zip((each.name for each in schema), args, strict=False)) | dict(options)
     if torch.Tag.nondeterministic_seeded in operation.tags and given.get("dropout_p") != 0:
         raise BadInput("it draws numbers at random, even in evaluation mode")
+    if name == "rms_norm" and given["eps"] is None:
+        widened = torch.promote_types(node.meta["val"].dtype, torch.float32)
+        given["eps"] = torch.finfo(widened).eps
     if name in _OF_SHAPE_ALONE:
         like = node.args[0].meta["val"]
         args = torch.zeros(like.shape, dtype=like.dtype), *args[1:]
@@ -294,7 +297,7 @@ def _on_one_tensor(name: str, x: Tensor, a: Arguments) -> Any:
     if name in ("native_layer_norm", "rms_norm"):
         axes, epsilon = range(-len(a["normalized_shape"]), 0), a["eps"]
         norm = blocks.rms_norm if name == "rms_norm" else blocks.layer_norm
-        found = norm(x, axes, float(np.finfo("f4").eps) if epsilon is None else epsilon)
+        found = norm(x, axes, epsilon)
         found = blocks.scaled(found, stored("weight"), stored("bias"))
         return found if name == "rms_norm" else [found]
     if name == "_native_batch_norm_legit_no_training":

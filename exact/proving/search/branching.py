@@ -24,6 +24,7 @@ from cubecut.exact.proving.search.trees import Node
 from cubecut.proofs.checker.evidence.branching import LIST, read_hints
 from cubecut.proofs.checker.networks.demands import Demands
 from cubecut.proofs.checker.networks.judge import Judge
+from cubecut.proofs.checker.networks.squares import equations_on
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
@@ -107,7 +108,8 @@ class TreeSearch:
         self.question, self.output, self.root = question, output, roots[0]
         network = question.network
         is_single = output is not None and network.readout != "class"
-        self.costs = Costs.of(network, 1 if is_single else network.outputs)
+        forms = 1 if is_single else network.outputs
+        self.costs = Costs.of(network, forms, len(question.judge.domain.forms))
         self.batch = min(max(_VALUES_AT_ONCE // self.costs.values, 2), _MOST_AT_ONCE)
         self.nodes, self.work = 0, 0.0
         self._open: list[tuple[float, int, Node]] = []
@@ -124,6 +126,11 @@ class TreeSearch:
     def open_count(self) -> int:
         return len(self._open)
 
+    @property
+    def cost_of_listing(self) -> float:
+        """Its open faces."""
+        return self.costs.listed * min(self._open_corners, 1 << 99)
+
     def advance(self, deadline: Deadline) -> None:
         """Work on one batch of the worst faces."""
         deadline.poll()
@@ -131,7 +138,7 @@ class TreeSearch:
         if self.nodes > MAX_NODES:
             raise GaveUp(f"the proof would need more than {MAX_NODES} faces")
         progress.report(f"bounding {self.nodes} faces", deadline.share_used)
-        if self.work > _BEFORE_LISTING * self.costs.listed * min(self._open_corners, 1 << 99):
+        if self.work > _BEFORE_LISTING * self.cost_of_listing:
             for node in self.taken(len(self._open)):
                 node.step = LIST
             return
@@ -182,7 +189,7 @@ class TreeSearch:
                 continue
             faces = self.question.target.domain.split(node.face, node.next_split)
             node.step = node.next_split + 1
-            node.children = [Node(face, vectors=node.vectors) for face in faces]
+            node.children = list(map(node.half, faces))
             node.suspect = node.vectors = None
             halves += node.children
         self.assess(halves)
@@ -236,16 +243,26 @@ class TreeSearch:
             narrowed = self._probe(nodes, found, ~is_settled & found.is_by_intervals, scores)
         splits = np.where(faces == 0, scores, -1).argmax(axis=1).tolist()
         has_squares = weights.shape[1] == 1 and squares.apply_to(question.network, faces)
-        has_squares &= not len(question.judge.domain.forms)
+        domain = question.judge.domain
+        has_squares &= bool((domain.least == domain.most).all())
         for row, node in enumerate(nodes):
             node.bound, node.next_split = float(found.bounds[row]), splits[row]
             if is_settled[row]:
                 self._settled.append(node)
             elif row not in narrowed:
                 node.suspect = found.corners[row]
-                node.awaits_squares = has_squares and not found.is_by_intervals[row]
+                is_relaxed = has_squares and not found.is_by_intervals[row]
+                node.awaits_squares = is_relaxed and self._squares_may_pay(node)
                 self.reopen(node)
+            node.linear_bound = node.bound
         return [nodes[row] for row in sorted(narrowed)]
+
+    def _squares_may_pay(self, node: Node) -> bool:
+        """Not if they are unlikely to settle it, or if a few more splits would cost less."""
+        splits = np.log2(squares.LEAST_WORK / self.costs.bound / 2)
+        rise = node.bound - node.linear_bound
+        is_near = np.isfinite(rise) and node.bound + splits * rise > 0
+        return node.bound + node.gain > 0 and not is_near
 
     def _probe(
         self, nodes: list[Node], found: Estimates, chosen: Flags, scores: Floats
@@ -273,17 +290,23 @@ class TreeSearch:
     def _try_squares(self, node: Node) -> None:
         question, face = self.question, node.face
         weights, constants = self._forms(face[None])
-        found = squares.bound_on(question.relaxer, face, weights, constants.item(), node.vectors)
+        equations = equations_on(question.judge.domain, face).astype(float)
+        found = squares.bound_on(
+            question.relaxer, face, equations, weights, constants.item(), node.vectors
+        )
         self.spend(found.work)
         node.awaits_squares, node.vectors = False, found.vectors
         is_settled = found.bound > question.trusted_from
         if found.bound > 0 and not is_settled:
             hints = read_hints(found.leaf, face, question.judge.network)
             is_settled = bool(question.judge.over(face[None], self.output, hints).holds.all())
+        node.gain = found.bound - node.bound
         node.bound = max(node.bound, found.bound)
         if is_settled:
             node.step, node.vectors = found.leaf, None
             return
+        if found.blame.max() > 0:
+            node.next_split = int(found.blame.argmax())
         node.suspect = found.suspects[question.suspects.margins(found.suspects).argmin()]
         self.reopen(node)
 

@@ -24,7 +24,7 @@ class Costs:
     """How many numbers the widest array of one bound holds."""
 
     @classmethod
-    def of(cls, network: LayeredNetwork, forms: int = 1) -> "Costs":
+    def of(cls, network: LayeredNetwork, forms: int = 1, conditions: int = 0) -> "Costs":
         widths = network.widths
         units = sum(layer.width * (1 + 3 * layer.operation.is_smooth) for layer in network.layers)
         products = sum(each.products.size for each in network.layers if each.products is not None)
@@ -32,6 +32,7 @@ class Costs:
         rows = forms + sum(widths[2:-1]) * 0.6
         knots = sum(layer.width for layer in network.layers if layer.operation.is_smooth)
         bound = 15_000 + 100 * units + 3000 * knots + rows * (0.2 * network.size + 12 * sum(widths))
+        bound += 400 * conditions * network.n * (rows + widths[1])  # each such row is sorted
         values = max(widths) * max(forms, *widths[2:-1], 32 if knots else 1)
         return cls(corner, 50 + 3 * corner, bound, values)
 

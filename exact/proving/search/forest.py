@@ -17,7 +17,7 @@ from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp, listed
 
 _BEFORE_LISTING = 0.15
-"""The whole domain is listed once branching has cost this share of that."""
+"""The whole domain is listed once branching has cost this share of that, and left half of it."""
 _HOPELESS = 2
 """No listing is begun that is thought to take so many times the time limit."""
 _CORNERS_AT_ONCE, _FEW_LEVELS, _MOST_WIDENED = 1 << 12, 4, 16
@@ -29,7 +29,8 @@ def cost_of_listing(network: LayeredNetwork, target: Target) -> float:
     if size > 1 << MAX_LISTED_INPUTS or size * network.size > MAX_WORK:
         return float("inf")
     finding = 50 if target.domain.is_cube or target.rows else 50 * target.n
-    return finding * size + Costs.of(network).listed * target.inputs_with_target(None)
+    each = Costs.of(network).listed + (Costs.of(target.rule.network).listed if target.rule else 0)
+    return finding * size + each * target.inputs_with_target(None)
 
 
 def branching_json(trees: list[list[Any]]) -> Json:
@@ -72,7 +73,8 @@ class Forest:
             return
         self.slabs = self._first_slabs(deadline)
         while unfinished := [search for search in self.searches if not search.is_finished]:
-            if sum(search.work for search in self.searches) > most:
+            work = sum(search.work for search in self.searches)
+            if work > most and sum(search.cost_of_listing for search in unfinished) > listing / 2:
                 self.slabs = []
                 return
             for search in unfinished:

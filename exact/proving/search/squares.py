@@ -23,12 +23,16 @@ _HINT_BITS = 14
 _RANK, _STEPS, _STEPS_FROM_A_START, _SWEEPS, _ROUNDINGS = 10, 60, 20, 8, 64
 _SMOOTHING = 0.05
 
+_PENALTY = 0.3
+"""On breaking an equation, as a share of all else that can vary."""
+LEAST_WORK = 55 * CALL
+
 
 @dataclass(frozen=True)
 class Squares:
     """`leaf` is the certificate's entry, and `suspects` are corners where the margin may be low.
 
-    `vectors` has a row for each input.
+    `vectors` has a row for each input, and `blame` says how much a split on it may gain.
     """
 
     bound: float
@@ -36,6 +40,7 @@ class Squares:
     suspects: Signs
     vectors: Floats
     work: float
+    blame: Floats
 
 
 def apply_to(network: LayeredNetwork, faces: Signs) -> bool:
@@ -46,7 +51,12 @@ def apply_to(network: LayeredNetwork, faces: Signs) -> bool:
 
 
 def bound_on(
-    relaxer: Relaxer, face: Signs, weights: Floats, constant: float, start: Floats | None
+    relaxer: Relaxer,
+    face: Signs,
+    equations: Floats,
+    weights: Floats,
+    constant: float,
+    start: Floats | None,
 ) -> Squares:
     """A bound on one margin, with the first layer's kinks taken together."""
     strips, layer, is_free = relaxer.strips(face[None]), relaxer.network.layers[0], face == 0
@@ -63,11 +73,24 @@ def bound_on(
     if start is None:
         start = np.random.default_rng(0).normal(size=(len(face), _RANK)) / _RANK
     kinks = is_kinked * (right - left) / 2
-    bound, leaf, own = _least_with_kinks(linear, z, kinks, start[is_free], steps)
+    bound, leaf, own = _least_with_kinks(linear, z, kinks, equations, start[is_free], steps)
     vectors, suspects = start.copy(), np.tile(face, (_ROUNDINGS, 1))
     vectors[is_free], suspects[:, is_free] = own[1:], _rounded(own[1:])
-    work = 40 * CALL + (steps + 60) * (2 * z.size + 30_000)
-    return Squares(bound, leaf, suspects, vectors, work)
+    work = LEAST_WORK + (steps + 60) * 2 * z.size + (steps - _STEPS_FROM_A_START) * 30_000
+    blame = np.full(len(face), -1.0)
+    blame[is_free] = _blame(z - z[:, 1:] @ _across(equations), kinks, own)
+    return Squares(bound, leaf, suspects, vectors, work, blame)
+
+
+def _across(equations: Floats) -> Floats:
+    """From the weights of a form to its part that the equations keep from varying."""
+    return np.asarray(np.linalg.pinv(equations[:, 1:]) @ equations)
+
+
+def _blame(z: Floats, kinks: Floats, vectors: Floats) -> Floats:
+    """An input is to blame if it is undecided, and has much weight in units that bend sharply."""
+    curvatures = abs(kinks) / (np.linalg.norm(z @ vectors, axis=1) + 1e-9)
+    return np.asarray(np.linalg.norm(vectors[1:, 1:], axis=1) * (curvatures @ z[:, 1:] ** 2))
 
 
 def _rounded(vectors: Floats) -> Floats:
@@ -79,29 +102,32 @@ def _rounded(vectors: Floats) -> Floats:
 
 
 def _least_with_kinks(
-    linear: Floats, z: Floats, kinks: Floats, start: Floats, steps: int
+    linear: Floats, z: Floats, kinks: Floats, equations: Floats, start: Floats, steps: int
 ) -> tuple[float, dict[str, Any], Floats]:
     """A lower bound on linear.x + kinks.|z x|, where x is 1 and then the free inputs.
 
-    It comes with its leaf, and with the vectors that it was found at.
+    It holds where `equations` x = 0, and comes with its leaf and the vectors that it was found at.
     """
     sizes = np.linalg.norm(z, axis=1) + 1e-100
-    z, kinks = z / sizes[:, None], kinks * sizes
     (bent,) = np.nonzero(kinks)
     touches = np.zeros(len(z))
-    z, kinks = z[bent], kinks[bent]
-    vectors = _worst_vectors(linear, z, kinks, start, steps)
-    sums = z @ vectors
+    z, kinks = z[bent] / sizes[bent, None], (kinks * sizes)[bent]
+
+    across = _across(equations)
+    flat_z, flat_linear = z - z[:, 1:] @ across, linear - linear[1:] @ across
+    lengths = np.linalg.norm(flat_z, axis=1) + 1e-100
+    stake = abs(kinks) @ lengths + abs(flat_linear[1:]).sum() + 1e-100
+    penalty = _PENALTY * stake * across.T @ across
+    units = flat_z / lengths[:, None]
+    shares = flat_linear / stake, kinks * lengths / stake, penalty / stake
+    vectors = _worst_vectors(units, *shares, start, steps)
+    sums = units @ vectors
     spreads = _spreads(sums, kinks)
-    best = np.where(kinks > 0, sums[:, 0] / spreads, np.maximum(spreads, 1 / TOUCH_UNIT))
+    best = np.where(kinks > 0, sums[:, 0] / spreads, np.maximum(spreads * lengths, 1 / TOUCH_UNIT))
     touches[bent] = np.round(best * TOUCH_UNIT)
+
     at = touches[bent] / TOUCH_UNIT
-    # t z <= |z| for |t| <= 1, and |z| <= z^2 / 2t + t / 2 for t > 0.
-    form = (z.T * np.divide(kinks, 2 * at, out=0 * at, where=kinks < 0)) @ z
-    linear = linear + (np.maximum(kinks, 0) * at) @ z
-    form[0, 0] += np.minimum(kinks, 0) @ at / 2
-    form[0] += linear / 2
-    form[:, 0] += linear / 2
+    form = _below_kinks(flat_linear, flat_z, kinks, at) + penalty
     if not np.isfinite(form).all():
         return -np.inf, {}, vectors
     root = _square_root_of_excess(form, vectors)
@@ -109,9 +135,26 @@ def _least_with_kinks(
     rows = np.round(np.ldexp(root, shift))
     rest = form - np.ldexp(rows.T @ rows, -2 * shift)
     bound = rest.trace() + abs(rest.diagonal()).sum() - abs(rest).sum()
-    squares = [list(map(int, row)) for row in rows.tolist()]
-    leaf = {"shift": 2 * shift - 1, "squares": squares, "touches": touches.astype(int).tolist()}
+    leaf = {"shift": 2 * shift - 1, "squares": _whole(rows), "touches": _whole(touches[None])[0]}
+    if len(equations):
+        added, inverse = form - _below_kinks(linear, z, kinks, at), np.linalg.pinv(equations)
+        factors = inverse.T @ (2 * added - added @ inverse @ equations)
+        leaf["factors"] = _whole(np.round(np.ldexp(factors, 2 * shift)))
     return float(bound), leaf, vectors
+
+
+def _whole(rows: Floats) -> list[list[int]]:
+    return [list(map(int, row)) for row in rows.tolist()]
+
+
+def _below_kinks(linear: Floats, z: Floats, kinks: Floats, at: Floats) -> Floats:
+    """A quadratic form: t z <= |z| for |t| <= 1, and |z| <= z^2 / 2t + t / 2 for t > 0."""
+    form = (z.T * np.divide(kinks, 2 * at, out=0 * at, where=kinks < 0)) @ z
+    linear = linear + (np.maximum(kinks, 0) * at) @ z
+    form[0, 0] += np.minimum(kinks, 0) @ at / 2
+    form[0] += linear / 2
+    form[:, 0] += linear / 2
+    return np.asarray(form)
 
 
 def _spreads(sums: Floats, kinks: Floats) -> Floats:
@@ -120,11 +163,12 @@ def _spreads(sums: Floats, kinks: Floats) -> Floats:
     return np.sqrt(sums[:, 0] ** 2 + np.where(kinks > 0, _SMOOTHING**2, rest + 1e-12))
 
 
-def _worst_vectors(linear: Floats, z: Floats, kinks: Floats, start: Floats, steps: int) -> Floats:
+def _worst_vectors(
+    z: Floats, linear: Floats, kinks: Floats, penalty: Floats, start: Floats, steps: int
+) -> Floats:
     from scipy.optimize import minimize
 
-    size = abs(kinks).sum() + abs(linear[1:]).sum() + 1e-100
-    linear, kinks, is_concave = linear / size, kinks / size, (kinks < 0)[:, None]
+    is_concave = (kinks < 0)[:, None]
 
     def as_vectors(flat: Floats) -> tuple[Floats, Floats]:
         rows = np.vstack([np.eye(1, _RANK), flat.reshape(-1, _RANK)])
@@ -136,10 +180,12 @@ def _worst_vectors(linear: Floats, z: Floats, kinks: Floats, start: Floats, step
         sums = z @ vectors
         spreads = _spreads(sums, kinks)
         sums[:, 1:] *= is_concave
-        pull = z.T @ (sums * (kinks / spreads)[:, None])
+        breach = penalty @ vectors
+        value = linear @ vectors[:, 0] + kinks @ spreads + np.vdot(breach, vectors)
+        pull = z.T @ (sums * (kinks / spreads)[:, None]) + 2 * breach
         pull[:, 0] += linear
         pull -= vectors * (pull * vectors).sum(axis=1, keepdims=True)
-        return linear @ vectors[:, 0] + kinks @ spreads, (pull / lengths)[1:].ravel()
+        return value, (pull / lengths)[1:].ravel()
 
     options = {"maxiter": steps, "ftol": 1e-7}
     found = minimize(

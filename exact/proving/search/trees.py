@@ -1,7 +1,7 @@
 """A tree of faces, and how a certificate lists it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -28,16 +28,21 @@ class Node:
     """The input to split on, from 0, if it comes to that."""
     suspect: Signs | None = None
     awaits_squares: bool = False
+    linear_bound: float = -np.inf
+    """Without squares. Until it is assessed, that of its parent."""
+    gain: float = np.inf
+    """What the nearest bound with squares above it gained. Its own will gain less."""
     vectors: Floats | None = None
     """Where the nearest bound with squares above it ended, which is a good start for its own."""
 
     def take_over(self, other: "Node") -> None:
         """Become the tree that was grown elsewhere from this face."""
         self.forced += other.forced
-        self.face, self.step, self.bound = other.face, other.step, other.bound
-        self.children, self.next_split = other.children, other.next_split
-        self.suspect, self.vectors = other.suspect, other.vectors
-        self.awaits_squares = other.awaits_squares
+        for name in {each.name for each in fields(self)} - {"forced"}:
+            setattr(self, name, getattr(other, name))
+
+    def half(self, face: Signs) -> "Node":
+        return Node(face, linear_bound=self.linear_bound, gain=self.gain, vectors=self.vectors)
 
     def leaves(self) -> Iterator["Node"]:
         waiting = [self]

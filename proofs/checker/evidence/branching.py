@@ -157,13 +157,14 @@ def leaves(tree: list[object], network: Network) -> Iterator[tuple[Array, Leaf]]
 
 
 def read_hints(node: Json, face: Array, network: Network) -> Hints:
-    record(node, "a leaf", ["shift", "squares", "touches"])
+    record(node, "a leaf", ["shift", "squares", "touches"], ["factors"])
     rows, length = array(node["squares"], "squares"), int((face == 0).sum()) + 1
     within_limit(len(rows), length, "the number of a leaf's squares")
     return Hints(
         integer(node["shift"], "the shift", 0, 1 << 12),
         read_matrix(rows, "a square", length),
         read_matrix([node["touches"]], "touches", network.widths[1]),
+        read_matrix(array(node.get("factors", []), "factors"), "a factor", length),
     )
 
 

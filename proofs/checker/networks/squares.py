@@ -3,6 +3,7 @@
 A unit with a concave kink enters as -k |z|, and |z| <= z^2 / 2t + t / 2 for every t above 0. That
 leaves a quadratic form in the free inputs, each -1 or +1. Subtracting squares can only lower it,
 and serves to cancel its products. Then each x^2 is 1, and each other product gets its worse sign.
+A linear form that is 0 on the whole domain may be added too, times any other linear form.
 """
 
 from dataclasses import dataclass, replace
@@ -13,7 +14,9 @@ import numpy as np
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure, joined
 from cubecut.proofs.checker.arithmetic.functions import lengths, reciprocal
 from cubecut.proofs.checker.arithmetic.integers import Array, Integers
+from cubecut.proofs.checker.fields import Rejected
 from cubecut.proofs.checker.networks.activations import Kinked
+from cubecut.proofs.checker.networks.domain import Domain
 from cubecut.proofs.checker.networks.faces import FaceBounds
 from cubecut.proofs.checker.networks.multipliers import dot
 
@@ -25,12 +28,14 @@ _HALF = Fraction(1, 2)
 class Hints:
     """Squares to subtract, over 2^(shift + 1), and where each first-layer unit's bound touches it.
 
-    They decide how good a bound is, and never whether it holds.
+    Over the same power of two, `factors` has a linear form for each equation of the domain. They
+    all decide how good a bound is, and never whether it holds.
     """
 
     shift: int
     squares: Integers
     touches: Integers
+    factors: Integers
 
 
 def least_with_squares(bounds: FaceBounds, form: Array, hints: Hints) -> Enclosure | None:
@@ -48,9 +53,22 @@ def least_with_squares(bounds: FaceBounds, form: Array, hints: Hints) -> Enclosu
         linear += on_values[0][0] @ x.transposed
     rows = Enclosure.of(hints.squares, 1, z.bits)
     subtracted = rows.transposed @ rows
+    if hints.factors.shape[0]:
+        equations = Integers.of(equations_on(bounds.domain, bounds.faces[0]).T)
+        if equations.shape[1] != hints.factors.shape[0]:
+            raise Rejected("a leaf must have one factor for each equation of the domain")
+        subtracted -= Enclosure.of(equations @ hints.factors, 1, z.bits)
     subtracted = replace(subtracted, unit=subtracted.unit * Fraction(1, 2 << hints.shift))
     quadratic = (z * on_squares) @ z.transposed - subtracted
     return (constant + offset + _least(linear, quadratic)).lower
+
+
+def equations_on(domain: Domain, face: Array) -> Array:
+    """Forms that are 0 on the domain: a constant, and then a weight for each free -1/+1 input."""
+    is_equation = domain.least == domain.most
+    forms = domain.forms[is_equation]
+    constants = forms @ (face + 1) - 2 * domain.least[is_equation]
+    return np.column_stack([constants, forms[:, face == 0]])
 
 
 def _inputs_as_rows(inputs: Enclosure) -> Enclosure:
