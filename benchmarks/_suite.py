@@ -32,7 +32,6 @@ _SAMPLE, _MORE_STEPS = 20_000, 1500
 
 def cases():
     """The paths of their descriptions. Each lies beside its weights."""
-    FOLDER.mkdir(parents=True, exist_ok=True)
     for seed, (target, widths) in enumerate(TRAINED, 100):
         name = (
             f"{target.replace(':', '') if ' ' not in target else 'DNF'} "
@@ -40,7 +39,7 @@ def cases():
         )
         paths = [FOLDER / f"{name} {stage}.json" for stage in ("early", "late")]
         if not all(path.exists() for path in paths):
-            for path, weights in zip(paths, _trained(seed, target, widths), strict=True):
+            for path, weights in zip(paths, trained(seed, target, widths), strict=True):
                 saved(path, weights, target, "pm1")
         yield from paths
     for n, clauses, seed in FORMULAS:
@@ -49,7 +48,7 @@ def cases():
         )
 
 
-def _trained(seed, text, widths):
+def trained(seed, text, widths):
     """The first checkpoint that is right on a large sample, and a later one."""
     torch.manual_seed(seed)
     target, n = target_of(text, widths[0]), widths[0]
@@ -84,10 +83,13 @@ def _of_clauses(n, count, seed):
 
 
 def saved(path, weights, text, inputs):
-    """For other solvers, `parts` divide the cube so that the target is constant on each."""
+    """For other solvers, `parts` divide the cube so that a single target is constant on each."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     np.savez(path.with_suffix(".npz"), **{key: np.asarray(each) for key, each in weights.items()})
     n = weights["0.weight"].shape[1]
-    if text.startswith("majority"):
+    if isinstance(text, list):
+        parts = None
+    elif text.startswith("majority"):
         parts = [([], 0, n // 2, -1), ([], n // 2 + 1, n, 1)]
     else:
         target = target_of(text, n)

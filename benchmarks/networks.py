@@ -1,140 +1,139 @@
-"""Proofs about trained networks, beside HiGHS. Arguments are the seeds to train from."""
+"""Verdicts on trained networks, with their checks. Arguments name the parts to run."""
 
 import runpy
-import statistics
 import sys
-import tempfile
 import time
-from collections import Counter
-from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+import scipy.optimize  # noqa: F401 - part of start-up
 import torch
-from _measure import command, heading, line, seconds
-from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, milp
-from torch import nn
+from _measure import ROOT, command, contender, heading, in_child, line, seconds
+from _models import PRIME, TOYS, MajorityOfNine, modular_adder
+from _suite import FOLDER, saved, trained
 
-from cubecut import formats, numeric
-from cubecut.exact.notation.targets import target_of
+from cubecut import exact, formats, numeric
 from cubecut.exact.proving.prover import Prover
+from cubecut.exact.proving.search.branching import LIST
+from cubecut.exact.proving.search.forest import branching_json
+from cubecut.numeric.api.inspection import subject_for
+from cubecut.numeric.api.networks import reading_of
+from cubecut.numeric.api.targets import Asked
+from cubecut.numeric.importers.choices import Choices
+from cubecut.proofs import Certificate
+from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+OWN = FOLDER / "toys"
 cpu_seconds = partial(seconds, clock=time.process_time)
 torch.set_num_threads(1)
 
 
-def by_milp(network):
-    """One program for each setting of x1, x2 and x3. Without that help, HiGHS takes minutes."""
-    statuses = {missed_on_face(network, face) for face in product((0, 1), repeat=3)}
-    return "proved" if statuses == {2} else "refuted" if 0 in statuses else "undecided"
+def beside_release_0_2(name, weights, target, goal, inputs="pm1", limit=40):
+    case = saved(OWN / "case.json", weights, target, inputs)
+    verdict, took = contender("cubecut", case, limit)
+    old_verdict, old_took = contender("0.2", case, limit)
+    baseline = f"{goal} s; 0.2: {old_verdict}, {old_took:.1f}"
+    line(name, f"{verdict}, {took:.2f} CPU s", baseline, verdict != "undecided" and took <= goal)
 
 
-def missed_on_face(network, face):
-    """The status of a search for a margin of at most 0. The variables are x (0/1), h, and on."""
-    hidden, last = network.layers
-    W, b = 2 * hidden.weights, hidden.biases - hidden.weights.sum(axis=1)
-    (units, n), sign = W.shape, -1 if sum(face) % 2 else 1
-    first, final = np.r_[face, np.zeros(n - 3)], np.r_[face, np.ones(n - 3)]
-    low = np.minimum(b + np.minimum(W * first, W * final).sum(axis=1), 0)
-    high = np.maximum(b + np.maximum(W * first, W * final).sum(axis=1), 0)
-    c, eye, diagonal = sign * last.weights, sparse.eye_array(units), sparse.diags_array
-    rows = [
-        [-W, eye, None],
-        [-W, eye, diagonal(-low)],
-        [None, eye, diagonal(-high)],
-        [None, c, None],
-    ]
-    least = np.r_[b, np.full(2 * units + 1, -np.inf)]
-    most = np.r_[np.full(units, np.inf), b - low, np.zeros(units), -sign * last.biases]
-    return milp(
-        np.r_[np.zeros(n), c[0], np.zeros(units)],
-        constraints=LinearConstraint(sparse.block_array(rows), least, most),
-        integrality=np.r_[np.ones(n), np.zeros(units), c[0] < 0],  # the other units are convex
-        bounds=Bounds(np.r_[first, np.zeros(2 * units)], np.r_[final, high, np.ones(units)]),
-        options={"time_limit": 30},
-    ).status
+def toys():
+    corners = np.arange(1 << 16)
+    digits = (corners % 256 + corners // 256)[:, None] >> np.arange(9) & 1
+    adder = ["0x" + np.packbits(bits[::-1]).tobytes().hex() for bits in digits.T]
+    for name, target, goal in [
+        ("adder8", adder, 1),
+        ("parity40-deep", "P1234", 1.5),
+        ("parity40-three-layers", "P123", 3),
+        ("../grokked-40", "P123", 5),
+    ]:
+        beside_release_0_2(Path(name).name, dict(np.load(TOYS / f"{name}.npz")), target, goal)
+    layers = formats.read_network(TOYS / "clauses48.onnx").imported.network.layers
+    weights = {f"{2 * i}.weight": layer.weights for i, layer in enumerate(layers)}
+    weights |= {f"{2 * i}.bias": layer.biases for i, layer in enumerate(layers)}
+    beside_release_0_2("clauses48", weights, "0", 2, "01")
 
 
-def decided(network, time_limit):
-    settled = replace(network, inputs="pm1", readout="logit")
-    return Prover(settled, target_of("P123", network.n), Deadline(time_limit)).decide().verdict
-
-
-def saved(path, n, units, activation, steps):
-    """After some steps of Adam on fresh samples of P123."""
-    torch.manual_seed(0)
-    kind = {"relu": nn.ReLU, "sigmoid": nn.Sigmoid}[activation]
-    model = nn.Sequential(nn.Linear(n, units), kind(), nn.Linear(units, 1))
-    optimizer = torch.optim.Adam(model.parameters(), 0.01)
-    for _ in range(steps):
-        X = torch.randint(0, 2, (128, n)) * 2.0 - 1
-        optimizer.zero_grad()
-        nn.functional.softplus(X[:, :3].prod(dim=1) * model(X)[:, 0]).mean().backward()
-        optimizer.step()
-    np.savez(path, **model.state_dict())
-    return "inspect", path, "P123", "--n", n, "--activation", activation
-
-
-def the_sample(folder):
-    path, proof = EXAMPLES / "data/grokked-40.npz", folder / "proof.json"
-    options = "--n", 40, "--activation", "relu", "--certificate", proof
-    _, cpu, _, found = command("inspect", path, "P123", *options)
-    units = len(found["circuit"]["units"])
-    figure, is_met = f"{cpu:.1f} CPU s, {units} units", cpu <= 5 and units <= 12
-    line("grokked-40: inspect, with proof and circuit", figure, "5 CPU s, 12 units", is_met)
-    _, cpu, _, found = command("check", proof)
-    line("  check", f"{cpu:.1f} CPU s", "5 s", found["valid"] and cpu <= 5)
-    network = formats.read_network(path, activation="relu").imported.network
-    theirs, verdict = cpu_seconds(lambda: by_milp(network), 3)
-    line("  baseline: HiGHS MILP, in doubles", f"{theirs:.2f} CPU s, {verdict}")
-    ours, verdict = cpu_seconds(lambda: decided(network, 60), 3)
-    is_met = verdict == "proved" and ours < theirs
-    line("  the decision, checked", f"{ours:.2f} CPU s, {verdict}", "less", is_met)
-
-
-def other_seeds(seeds):
-    train = runpy.run_path(EXAMPLES / "sparse_parity.py")["train"]
-    results = []
-    for seed in seeds:
+def checkpoints():
+    """Around the time when a 40-1000-1 network becomes right. The slowest is barely right."""
+    train, results = runpy.run_path(ROOT / "examples" / "sparse_parity.py")["train"], []
+    for seed in range(11, 14):
         for epoch, weights in train(seed, every=30)[1].items():
             if epoch >= 150:  # earlier ones are wrong at many inputs
-                network = numeric.as_layered(weights, activation="relu")
-                results.append(cpu_seconds(partial(decided, network, 30)))
-    took, verdicts = zip(*results, strict=True)
-    figure = f"median {statistics.median(took):.1f}, worst {max(took):.1f} CPU s"
-    line(
-        f"{len(took)} checkpoints of {len(seeds)} seeds",
-        figure,
-        "30 s",
-        "undecided" not in verdicts,
+                case = saved(OWN / f"seed {seed}, epoch {epoch}.json", weights, "P123", "pm1")
+                results.append((*contender("cubecut", case, 30)[::-1], case.stem, weights))
+    for verdict in sorted({result[1] for result in results}):
+        times = [took for took, each, *_ in results if each == verdict]
+        line(f"{len(times)} checkpoints {verdict}", f"worst {max(times):.2f} CPU s")
+    *_, name, weights = max(results, key=lambda result: result[0])
+    beside_release_0_2(f"the slowest: {name}", weights, "P123", 5, limit=80)
+
+
+def listing():
+    _, weights = trained(0, "P123", [24, 64, 32])
+    document = numeric.inspect(weights, "P123", activation="relu").proof.certificate.document
+    document["claims"] = [{"claim": "right", "evidence": branching_json([[LIST]])}]
+    OWN.mkdir(parents=True, exist_ok=True)
+    path = exact.save_certificate(Certificate(document), OWN / "listed.json")
+    _, cpu, peak, found = command("check", path)
+    is_met = found["valid"] and cpu <= 60 and peak <= 1024
+    line("24-64-32-1, all inputs listed", f"{cpu:.1f} CPU s, {peak:.0f} MB", "60 s, 1 GB", is_met)
+
+
+@one_thread()
+def verdict_on(model, target, domain=None, **choices):
+    """Its verdict and CPU seconds, once the model is read."""
+    reading = reading_of(model, Choices(domain=domain, **choices))
+    subject = subject_for({0: reading}, target, Asked(domain=domain))
+    took, proof = cpu_seconds(Prover(subject.network, subject.target, Deadline(300)).decide)
+    return proof.verdict, took
+
+
+def tokens():
+    """Release 0.2 takes none of these."""
+    pairs = [f"x{i} & x{j}" for i, j in combinations(range(1, 25), 2)]
+    for name, target, options in [
+        ("mod53", "(a + b) % 53", {"domain": "a:53, b:53"}),
+        ("majority31", "majority:31", {}),
+        ("all-ands", pairs, {"domain": "sum <= 2", "inputs": "01"}),
+    ]:
+        weights = dict(np.load(TOYS / f"{name}.npz"))
+        verdict, took = verdict_on(weights, target, activation="relu", **options)
+        line(name, f"{verdict}, {took:.2f} CPU s", "2 s", verdict == "proved" and took <= 2)
+    verdict, took = verdict_on(MajorityOfNine().eval(), "majority:9", n=9)
+    is_met = verdict == "proved" and took <= 5
+    line("majority9-transformer", f"{verdict}, {took:.2f} CPU s", "5 s", is_met)
+    modular_adder()
+    _, peak, output = in_child(
+        f"import sys; sys.path.insert(0, {str(ROOT / 'benchmarks')!r}); import networks as n\n"
+        f"print(*n.verdict_on(n.modular_adder(), '(a + b) % {PRIME}', 'a:{PRIME}, b:{PRIME}'))"
     )
-    for verdict, count in Counter(verdicts).items():
-        worst = max(cpu for cpu, each in results if each == verdict)
-        line(f"  {verdict}", f"{count}, worst {worst:.1f} CPU s")
+    verdict, took = output.split()
+    is_met = verdict == "proved" and float(took) <= 60 and peak <= 2048
+    figure = f"{verdict}, {float(took):.1f} CPU s, {peak:.0f} MB"
+    line(f"addition mod {PRIME}, a transformer of width 128", figure, "60 s, 2 GB", is_met)
 
 
-def sizes(folder):
-    for activation in ("relu", "sigmoid"):
-        for steps in (0, 2000):
-            _, cpu, _, found = command(*saved(folder / "net.npz", 20, 100, activation, steps))
-            figure = f"{cpu:.1f} CPU s, {found['proof']['verdict']}"
-            line(f"20-100-1 {activation}, {steps} steps", figure, "5 s", cpu <= 5)
-    for steps in (0, 500):
-        words = saved(folder / "net.npz", 64, 4096, "relu", steps)
-        wall, _, peak, found = command(*words, "--time-limit", 30)
-        figure = f"{wall:.0f} s, {peak:.0f} MB, {found['proof']['verdict']}"
-        is_met = wall <= 33 and peak <= 2048
-        line(f"64-4096-1 relu, {steps} steps", figure, "30 s and start-up, 2 GB", is_met)
+def commands():
+    """Start-up is included."""
+    grokked = ROOT / "examples" / "data" / "grokked-40.npz", "--activation", "relu"
+    sweep = "sweep", "P123", "--activation", "relu", "--hidden", 4, "--runs", 64, "--workers", 1
+    for name, words in [
+        ("inspect grokked-40 against P123", ["inspect", *grokked, "P123", "--n", 40]),
+        ("inspect grokked-40 without a target", ["inspect", *grokked]),
+        ("inspect clauses48 against 0", ["inspect", TOYS / "clauses48.onnx", 0, "--inputs", "01"]),
+        ("train parity:10 --hidden 100", ["train", "parity:10", "--hidden", 100]),
+        ("sweep 64 networks", [*sweep, "--out", OWN / f"sweep-{time.time_ns()}"]),
+        ("  with --batch 4", [*sweep, "--batch", 4, "--out", OWN / f"batches-{time.time_ns()}"]),
+    ]:
+        wall, _, peak, _ = command(*words)
+        line(name, f"{wall:.1f} s, {peak:.0f} MB")
 
 
 if __name__ == "__main__":
     heading("Trained networks")
-    with tempfile.TemporaryDirectory() as name:
-        the_sample(Path(name))
-        sizes(Path(name))
-    other_seeds(list(map(int, sys.argv[1:])) or range(11, 14))
+    parts = {part.__name__: part for part in (toys, checkpoints, listing, tokens, commands)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

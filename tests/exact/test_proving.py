@@ -89,7 +89,7 @@ def test_the_checker_gets_as_much_from_squares_as_doubles_expect(seed):
     W1, b1, w2 = random.normal(size=(200, 12)), random.normal(size=200), random.normal(size=200)
     network = chain(["relu", "leaky_relu"][seed % 2], W1, b1, w2, 1000.0)
     relaxer, face = Relaxer(network, Cube(12)), np.array([1, -1] + [0] * 10, np.int8)
-    found = squares.bound_on(relaxer, face, np.ones((1, 1, 1)), 0, None)
+    found = squares.bound_on(relaxer, face, np.zeros((0, 11)), np.ones((1, 1, 1)), 0, None)
     judge = Prover(network, target_of("0b11", 1).with_inputs(12), Deadline(20)).judge
     margin = lower_bound(judge.network, face, [1], found.leaf, 30)
     assert float(margin) == pytest.approx(found.bound, abs=0.01)
