@@ -60,6 +60,8 @@ def target_for(reading: Reading, source: Any, asked: Asked) -> Target:
 
     def on_the_cube(part: TaskLike) -> Target:
         target = as_target(part, asked.n, reading.classes, outputs)
+        if target.is_boolean and target.n == 1 and not target.support:  # a constant has no size
+            target = target.with_inputs(asked.n or network.n)
         return named_like(in_class_order(target, reading.classes), reading.input_names)
 
     if asked.domain is None:

@@ -1,4 +1,6 @@
+from dataclasses import replace
 from fractions import Fraction
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -11,19 +13,23 @@ from layered_support import (
     true_answers,
     true_margin,
 )
-from support import corners
+from support import TOYS, corners
 
-from cubecut import proofs
+from cubecut import numeric, proofs
 from cubecut.exact import Layer, LayeredNetwork
-from cubecut.exact.networks.domains import Cube
+from cubecut.exact.networks.domains import Condition, Cube
 from cubecut.exact.notation.targets import target_of
+from cubecut.exact.proving import sharing
 from cubecut.exact.proving.circuits.circuit import find_circuit
 from cubecut.exact.proving.prover import Prover
 from cubecut.exact.proving.scores import tally
 from cubecut.exact.proving.search import branching, forest, squares
-from cubecut.exact.proving.search.costs import SECOND
+from cubecut.exact.proving.search.costs import SECOND, Budget
 from cubecut.exact.proving.search.relaxation import Relaxer
+from cubecut.proofs.checker.evidence.branching import read_hints
+from cubecut.proofs.checker.networks.squares import equations_on
 from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.parallel.workers import Runner
 
 
 @pytest.fixture(params=["listing", "bounding"])
@@ -121,3 +127,47 @@ def test_targets_are_joined_by_name_and_may_be_sparse():
     wide = target_of("P3,17,64")
     assert (wide.n, wide.support, wide.outputs[0].table) == (64, (2, 16, 63), 0x69)
     assert target_of("x0 & ~x30").positions == (0, 30)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_squares_gain_from_an_equation_and_stay_below_the_truth(seed):
+    random = np.random.default_rng(seed)
+    W1, b1, w2 = random.normal(size=(20, 12)) + 3, random.normal(size=20), random.normal(size=20)
+    network = chain("relu", W1, b1 - seed % 2 * W1.sum(axis=1) / 2, w2, 1000.0)
+    network = replace(network, inputs=["pm1", "01"][seed % 2])
+    prover = Prover(network, target_of("1", 12), Deadline(20))
+    question = prover.question(None, Budget()).within(Condition((1,) * 12, 6, 6))
+    judge, face = question.judge, np.array([1, 1] + [0] * 10, np.int8)
+    equations = equations_on(judge.domain, face).astype(float)
+    found = squares.bound_on(question.relaxer, face, equations, np.ones((1, 1, 1)), 0, None)
+    least = question.network(question.target.domain.corners(face)).min()
+    chords = judge.over(face[None]).margin
+    margin = judge.over(face[None], None, read_hints(found.leaf, face, judge.network)).margin
+    assert chords < margin <= least and float(margin) == pytest.approx(found.bound, abs=0.1)
+    for _ in range(10):
+        factors = np.array(found.leaf["factors"]) * random.normal(1, 0.05, (1, 11))
+        other = read_hints(
+            found.leaf | {"factors": factors.astype(int).tolist()}, face, judge.network
+        )
+        assert judge.over(face[None], None, other).margin <= least
+
+
+def test_any_number_of_workers_gives_one_certificate(monkeypatch):
+    monkeypatch.setattr(sharing, "_WORTH_SHARING", 0)
+    monkeypatch.setattr(sharing, "_FEWEST_PIECES", 2)
+    monkeypatch.setattr(sharing, "_graft", graft := Mock(wraps=sharing._graft))
+    weights = dict(np.load(TOYS / "parity30-deep.npz"))
+    network = replace(numeric.as_layered(weights, activation="relu"), inputs="pm1", readout="logit")
+    last = replace(network.layers[-1], b=network.layers[-1].b + 7.7)
+    barely = replace(network, layers=(*network.layers[:-1], last))
+    proofs_found = []
+    for workers in (1, 2):
+        with Runner(workers, None) as runner:
+            prover = sharing.SharingProver(barely, target_of("P123", 30), Deadline(100), (), runner)
+            proofs_found.append(prover.decide())
+            assert not sharing.SharingProver(
+                barely, target_of("P124", 30), Deadline(100), (), runner
+            ).decide()
+    first, second = proofs_found
+    assert graft.called and first and proofs.check(first.certificate).statement == first.statement
+    assert first.certificate.document == second.certificate.document
