@@ -26,6 +26,7 @@ from cubecut.proofs import MalformedCertificate, Restriction
 from cubecut.proofs.checker import statement
 from cubecut.proofs.checker.cnf import encoding, grid_encoding, shared_encoding
 from cubecut.proofs.checker.cnf.formula import MAX_CLAUSES, Formula
+from cubecut.proofs.checker.cnf.rising_encoding import Mirrors, RisingEncoding, Sides
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, GaveUp, counted
 
@@ -94,6 +95,23 @@ def ask_shared(
     stated = [problem_of(output, UNRESTRICTED, effort.deadline).function for output in outputs]
     grid = shared_encoding.SharedEncoding(stated, shortcuts, k, effort.deadline.poll)
     return _ask_grid(grid, "shared", effort)
+
+
+def ask_rising(function: BooleanFunction, k: int, effort: Effort) -> Attempt:
+    """Are k steps with shortcuts too few for the rising edges? A model is no network."""
+    mirrors = Mirrors(problem_of(function, UNRESTRICTED, effort.deadline).function)
+    refuted, settled = [], set[Sides]()
+    for mirror, sides in enumerate(mirrors.sides):
+        if sides in settled:
+            continue
+        formula = RisingEncoding(function.n, sides, k, effort.deadline.poll)
+        outcome = yield from _decide(formula, effort)
+        if not isinstance(outcome, Refuted):
+            return Abandoned()
+        refuted.append({"mirror": mirror, **outcome.evidence})
+        settled |= mirrors.settled_by(mirror)
+        yield
+    return Refuted({"kind": "rising", "mirrors": refuted})
 
 
 def finish(attempt: Attempt) -> Outcome:

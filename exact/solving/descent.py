@@ -1,14 +1,20 @@
-"""Training as a source of proposals: many small networks at once, in doubles."""
+"""Training as a source of proposals: many small networks at once, in doubles.
+
+At each step, weighted least squares gives the outputs, and Adam moves the hidden layer. A corner
+that is wrong gains weight. With the outputs solved for, the descent does not stall where a network
+needs large votes on units that are nearly alike, as the smallest ones often do.
+"""
 
 from collections.abc import Generator
 
 import numpy as np
 
-from cubecut.exact.networks.activations import ACTIVATIONS, Floats, sigmoid
+from cubecut.exact.networks.activations import ACTIVATIONS, Floats
 from cubecut.proofs.checker.networks.architecture import Architecture
 
-_NETWORKS, _SLICES, _STEPS_IN_A_SLICE = 32, 10, 100
-_LEAST_MARGIN = 0.05
+_MOST_NETWORKS, _FEWEST_NETWORKS, _VALUES_AT_ONCE = 600, 8, 1 << 15
+_STEPS, _STEPS_IN_A_SLICE = 400, 20
+_RATE, _RIDGE, _LEAST_MARGIN = 0.1, 1e-9, 0.01
 
 
 def trained(
@@ -16,34 +22,44 @@ def trained(
 ) -> Generator[None, None, tuple[Floats, Floats] | None]:
     """Both layers of a network that seems right, each with a row for a unit and the bias last.
 
-    `signs` has a column for each output, with 0 for a don't-care. The method is Adam.
+    `signs` has a column for each output, with 0 for a don't-care. The axes of the arrays are the
+    networks, then the outputs or the units, and last the corners.
     """
-    points = np.vstack([X.T, np.ones(len(X))])
+    points, wanted = np.vstack([X.T, np.ones(len(X))]), signs.T
     direct = points if architecture.shortcuts else points[-1:]
-    wanted, operation = signs.T, ACTIVATIONS[architecture.activation]
-    layers = [
-        rng.normal(size=(_NETWORKS, k, len(points))),
-        rng.normal(size=(_NETWORKS, len(wanted), k)),
-        np.zeros((_NETWORKS, len(wanted), len(direct))),
-    ]
-    rates = np.geomspace(0.03, 0.3, _NETWORKS)[:, None, None]
-    means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
-    for step in range(1, _SLICES * _STEPS_IN_A_SLICE + 1):
-        hidden, votes, affine = layers
+    operation = ACTIVATIONS[architecture.activation]
+    count = min(max(_VALUES_AT_ONCE // (k * wanted.size), _FEWEST_NETWORKS), _MOST_NETWORKS)
+    scales = np.geomspace(0.3, 3, count)[:, None, None]
+    growths = rng.permutation(np.geomspace(0.015, 0.1, count))[:, None, None]
+    hidden = scales * rng.normal(size=(count, k, len(points)))
+    weights = np.tile(abs(wanted), (count, 1, 1))
+    mean, square = np.zeros((2, *hidden.shape))
+    for step in range(1, _STEPS + 1):
         values = operation(hidden @ points)
-        margins = (votes @ values + affine @ direct) * wanted
-        if step % _STEPS_IN_A_SLICE == 0:
-            least = np.where(wanted, margins, np.inf).min(axis=(1, 2))
-            best = least.argmax()
-            if least[best] > _LEAST_MARGIN:
-                return hidden[best], np.hstack([votes[best], affine[best]])
-            yield
-        errors = wanted * sigmoid(-margins)
-        slopes = np.ones_like(values)
+        read = np.concatenate([values, np.broadcast_to(direct, (count, *direct.shape))], axis=1)
+        last = _least_squares(read, wanted, weights)
+        margins = (last @ read) * wanted
+        least = np.where(wanted, margins, np.inf).min(axis=(1, 2))
+        if least[best := least.argmax()] > _LEAST_MARGIN:
+            return hidden[best], last[best]
+
+        slopes = last[:, :, :k].mT @ (weights * wanted * (1 - margins))
         operation.pull_back(slopes, values)
-        pulls = ((votes.mT @ errors) * slopes) @ points.T, errors @ values.mT, errors @ direct.T
-        for layer, pull, mean, square in zip(layers, pulls, means, squares, strict=True):
-            mean += (pull - mean) / min(step, 10)
-            square += (pull**2 - square) / min(step, 100)
-            layer += rates * mean / (np.sqrt(square) + 1e-9)
+        pull = slopes @ points.T
+        mean += (pull - mean) / min(step, 10)
+        square += (pull**2 - square) / min(step, 100)
+        hidden += _RATE * scales * mean / (np.sqrt(square) + 1e-12)
+
+        weights *= np.exp(-growths * np.tanh(3 * margins))
+        weights /= weights.mean(axis=2, keepdims=True) + 1e-100
+        if step % _STEPS_IN_A_SLICE == 0:
+            yield
     return None
+
+
+def _least_squares(read: Floats, wanted: Floats, weights: Floats) -> Floats:
+    """For each network and output, the weights on what it reads."""
+    weighted = read[:, None] * weights[:, :, None]
+    normal = weighted @ read.mT[:, None]
+    normal += _RIDGE * (1 + normal.max(axis=(2, 3), keepdims=True)) * np.eye(read.shape[1])
+    return np.asarray(np.linalg.solve(normal, weighted @ wanted[:, :, None])[..., 0])

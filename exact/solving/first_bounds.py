@@ -14,6 +14,7 @@ from cubecut.exact.networks.shallow import shallow_network, with_architecture
 from cubecut.exact.solving import conversions
 from cubecut.exact.solving.best import BestBounds
 from cubecut.exact.solving.faces import Face
+from cubecut.exact.solving.sigmoids import largest_parity_face
 from cubecut.proofs.checker.evidence.chains import most_for_one_plane
 from cubecut.proofs.checker.widths import MAX_ANSWERS
 
@@ -66,6 +67,7 @@ def construct(best: BestBounds, face: Face) -> None:
     else:
         _use_one_plane(best, face, unit.plane)
     if best.architecture.activation == "sigmoid":
+        _count_terms(best)
         return
     if not _is_built(best) and (parallel := constructions.parallel_network(function)):
         if best.architecture.activation == "relu":
@@ -75,6 +77,12 @@ def construct(best: BestBounds, face: Face) -> None:
     # The sum of a term's unit is 1 where it is on, so a ReLU does as the step would.
     if not _is_built(best) and (terms := constructions.term_network(function, best.deadline)):
         _offer_weights(best, face, terms)
+
+
+def _count_terms(best: BestBounds) -> None:
+    if face := largest_parity_face(best.outputs[0], best.deadline):
+        units = face.function.n.bit_length() - best.architecture.shortcuts
+        best.offer_lower(WIDTH, units, face.lift_evidence({"kind": "terms"}))
 
 
 def _rule_out_one_plane(best: BestBounds, face: Face, witness: Witness) -> None:

@@ -11,7 +11,7 @@ from cubecut.exact.linear.units import fit_output
 from cubecut.exact.model import cube
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks.shallow import shallow_network
-from cubecut.exact.sat.attempt import MAX_PLANES, Attempt, Effort, ask, ask_shared
+from cubecut.exact.sat.attempt import MAX_PLANES, Attempt, Effort, ask, ask_rising, ask_shared
 from cubecut.exact.sat.outcomes import ProofTooLarge, Refuted
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.searching import polish
@@ -22,8 +22,9 @@ from cubecut.exact.solving import conversions, descent
 from cubecut.exact.solving.best import BestBounds
 from cubecut.exact.solving.cases import Cases, CaseTree, Found
 from cubecut.exact.solving.faces import Face
+from cubecut.exact.solving.sigmoids import parallelogram_tree
 from cubecut.exact.solving.turns import Strategy, in_turns
-from cubecut.proofs.checker.cnf import shared_encoding
+from cubecut.proofs.checker.cnf import rising_encoding, shared_encoding
 from cubecut.runtime.errors import GaveUp
 
 SEARCHED_SIZES = range(6, 17)
@@ -34,6 +35,7 @@ _MOST_UNITS_FOR_CASES = 5
 _MOST_INPUTS_TRAINED = 10
 _MOST_UNITS_TRAINED = 64
 _TRAININGS = 6
+_SIZES_FOR_RISING_EDGES = range(6, rising_encoding.MAX_INPUTS + 1)
 
 
 def by_sat(
@@ -75,6 +77,22 @@ def by_shared_sat(best: BestBounds, place: Workplace | None, k: int) -> Strategy
     planes = yield from _planes_unless_refuted(best, Face.whole(best.outputs[0]), WIDTH, k, attempt)
     if planes is not None:
         best.offer_network(conversions.completed(best, planes))
+
+
+def by_rising_edges(best: BestBounds, k: int) -> Strategy:
+    """For steps with shortcuts under one output. It can rule a network out, but never find one."""
+    if best.n in _SIZES_FOR_RISING_EDGES and k <= rising_encoding.MAX_UNITS:
+        attempt = ask_rising(best.outputs[0], k, Effort(best.deadline, best.workplace))
+        yield from _planes_unless_refuted(best, Face.whole(best.outputs[0]), WIDTH, k, attempt)
+
+
+def by_parallelograms(best: BestBounds, k: int) -> Strategy:
+    """For sigmoids under one output. It can rule out two, or one with shortcuts."""
+    if k + best.architecture.shortcuts != 2 or best.n > _MOST_INPUTS_FOR_CASES:
+        return
+    tree = yield from parallelogram_tree(best.outputs[0])
+    if tree:
+        best.offer_lower(WIDTH, k + 1, {"kind": "parallelograms", "tree": tree})
 
 
 def _planes_unless_refuted(

@@ -85,18 +85,26 @@ def _for_width(best: BestBounds, face: Face | None) -> list[Strategy]:
             chosen.append(later(_from_steps(best, shortcuts=False), 30))
     else:
         chosen.append(_prune(best))
-        if face:
-            parts = busiest_faces(face, _FACE_SIZES_FOR_WIDTHS, best.deadline)
-            chosen += [_on_face(best, part) for part in parts]
+    if face:
+        parts = busiest_faces(face, _FACE_SIZES_FOR_WIDTHS, best.deadline)
+        chosen += [_on_face(best, part) for part in parts]
     if activation == "step":
-        chosen.append(climb(best, WIDTH, partial(methods.by_shared_sat, best, best.workplace)))
+        chosen.append(climb(best, WIDTH, partial(_for_steps, best)))
         down = descend(best, WIDTH, partial(methods.by_shared_sat, best, None), climbs=True)
     else:
-        if activation == "relu" and face:
-            chosen.append(climb(best, WIDTH, partial(methods.by_cases, best)))
+        if face:
+            by_tree = methods.by_cases if activation == "relu" else methods.by_parallelograms
+            chosen.append(climb(best, WIDTH, partial(by_tree, best)))
         down = descend(best, WIDTH, partial(methods.by_training, best), climbs=False)
     # Constructions come first, and small cases are over before this starts.
     return [*chosen, later(down, 6 + 4 * len(best.outputs))]
+
+
+def _for_steps(best: BestBounds, k: int) -> Strategy:
+    """The CNF by rising edges is far smaller, so it goes first."""
+    if best.architecture.shortcuts and len(best.outputs) == 1:
+        yield from methods.by_rising_edges(best, k)
+    yield from methods.by_shared_sat(best, best.workplace, k)
 
 
 def _prune(best: BestBounds) -> Strategy:

@@ -5,12 +5,13 @@ everything here is about the support's cube.
 """
 
 from collections.abc import Callable
+from itertools import chain
 from math import comb
 from typing import Any
 
-from cubecut.proofs.checker.cnf import refutation
+from cubecut.proofs.checker.cnf import refutation, rising_encoding
 from cubecut.proofs.checker.cnf.shared_encoding import SharedEncoding
-from cubecut.proofs.checker.evidence import branching, cases, farkas, reduction
+from cubecut.proofs.checker.evidence import branching, cases, farkas, reduction, sigmoids
 from cubecut.proofs.checker.fields import (
     Json,
     Rejected,
@@ -32,10 +33,13 @@ MAX_SUPPORT, MAX_ANSWERS = 16, 4096
 _FOR_ALL = ("face", "output", "answers", "farkas")
 _ONLY_FOR = {
     Architecture("step", False): ("shared", "plain"),
-    Architecture("step", True): ("shared",),
+    Architecture("step", True): ("shared", "rising"),
     Architecture("relu", False): ("cases",),
     Architecture("relu", True): ("cases",),
+    Architecture("sigmoid", False): ("terms", "parallelograms"),
+    Architecture("sigmoid", True): ("terms", "parallelograms"),
 }
+_KINDS = list(dict.fromkeys(chain(_FOR_ALL, *_ONLY_FOR.values())))
 
 
 class WidthFindings:
@@ -86,7 +90,7 @@ class WidthFindings:
     def _too_few(self, outputs: list[Function], k: int, evidence: Any, depth: int = 0) -> None:
         """Verify that no network with k hidden units gives all these outputs."""
         within_limit(depth, MAX_NESTING, "the nesting of evidence")
-        kind = tag(evidence, "this evidence", "kind", [*_FOR_ALL, "shared", "plain", "cases"])
+        kind = tag(evidence, "this evidence", "kind", _KINDS)
         if kind not in _FOR_ALL + _ONLY_FOR.get(self.architecture, ()):
             raise Rejected(f"evidence of the kind {kind} says nothing about {self.architecture}")
         shortcuts = self.architecture.shortcuts
@@ -113,6 +117,12 @@ class WidthFindings:
             farkas.needs_two(problems[0], "width", k, evidence)
         elif kind == "cases":
             cases.too_few_relus(problems[0], shortcuts, k, evidence)
+        elif kind == "rising":
+            rising_encoding.too_few_steps(problems[0], k, evidence)
+        elif kind == "terms":
+            sigmoids.too_few_terms(problems[0], shortcuts, k, evidence)
+        elif kind == "parallelograms":
+            sigmoids.too_few_bends(problems[0], shortcuts, k, evidence)
         else:
             record(evidence, "this evidence", ["kind", "for", "evidence"])
             quantity = tag(evidence, "this evidence", "for", ["cut_number", "width"])

@@ -54,6 +54,13 @@ class GridFormula(Formula):
                 self.clauses += [[-part, on[x], on[y]], [-part, -on[x], -on[y]]]
             self.clauses.append(parts)
 
+    def _fall(self, x: int, y: int) -> None:
+        """Some plane is on at x, and off at y."""
+        falls = [self._variable() for _ in self.units]
+        for fall, on in zip(falls, self.units, strict=True):
+            self.clauses += [[-fall, on[x]], [-fall, -on[y]]]
+        self.clauses.append(falls)
+
     def _least_of_unordered(self, keeps: Callable[[list[int]], bool]) -> None:
         """For planes that can be negated, reordered, and moved by any symmetry that `keeps` all."""
         self.clauses += [[-on[0]] for on in self.units]
@@ -142,10 +149,7 @@ class GridEncoding(GridFormula):
         for step in self._steps():  # the output falls only if some unit does
             for x, y in (step, step[::-1]):
                 if x in wants_on and y in wants_off:
-                    falls = [self._variable() for _ in self.units]
-                    for fall, on in zip(falls, self.units, strict=True):
-                        self.clauses += [[-fall, on[x]], [-fall, -on[y]]]
-                    self.clauses.append(falls)
+                    self._fall(x, y)
         units = list(enumerate(self.units))
         for code, answer in enumerate(self._ordered_output(len(units))):
             # With no units on but the code's, the output is at most the code's; and the reverse.
