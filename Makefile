@@ -6,8 +6,13 @@ SOURCES := $(shell find app exact numeric proofs runtime -type d -not -name __py
 # file, so the install is repeated whenever a source folder gains or loses one.
 INSTALL := $(BIN)/pip install --quiet --config-settings editable_mode=strict --editable
 WITH_TOOLS := PATH="$(CURDIR)/.tools/lean/bin:$$PATH:$(CURDIR)/.tools/firefox/bin"
+define IN_LEAN
+tests/integration/install-tools lean
+$(BIN)/cubecut export out/$@/claim-1.json --to lean --time-limit 3000 --out out/$@
+cd out/$@ && grep '^def f\|^theorem' Theorems/claim_1.lean && $(WITH_TOOLS) lake build
+endef
 
-.PHONY: demo test lint test-integration mutants lean-cut-number-7 lean-width-6 benchmarks gallery clean
+.PHONY: demo test lint test-integration mutants lean-cut-number-7 lean-width-6 lean-shortcuts-8 lean-grokked benchmarks gallery clean
 
 demo: .venv/fast.stamp
 	$(BIN)/cubecut study P123 --from P12 --out out/demo
@@ -30,11 +35,15 @@ mutants: build/mutants-venv/stamp
 
 lean-cut-number-7: CLAIM := S(7) == 6
 lean-width-6: CLAIM := width(parity:6) == 6
-lean-cut-number-7 lean-width-6: .venv/fast.stamp
-	tests/integration/install-tools lean
+lean-shortcuts-8: CLAIM := width(parity:8, shortcuts=true) == 4
+lean-cut-number-7 lean-width-6 lean-shortcuts-8: .venv/fast.stamp
 	$(BIN)/cubecut verify "$(CLAIM)" --time-limit 3000 --out out/$@
-	$(BIN)/cubecut export out/$@/claim-1.json --to lean --time-limit 3000 --out out/$@
-	cd out/$@ && grep '^def f\|^theorem' Theorems/claim_1.lean && $(WITH_TOOLS) lake build
+	$(IN_LEAN)
+
+lean-grokked: .venv/fast.stamp
+	mkdir -p out/$@
+	$(BIN)/cubecut inspect examples/data/grokked-40.npz P123 --n 40 --activation relu --certificate out/$@/claim-1.json
+	$(IN_LEAN)
 
 benchmarks: .venv/integration.stamp
 	$(BIN)/pip install --quiet --requirement benchmarks/requirements.txt

@@ -7,19 +7,26 @@ from pathlib import Path
 
 from cubecut import exact
 from cubecut.exact.bounds.certify import is_certificate_file
+from cubecut.exact.networks.domains import Cube
 from cubecut.exact.networks.steps import threshold_reading, with_logits
-from cubecut.exact.sat.attempt import refute
+from cubecut.exact.networks.targets import Target
+from cubecut.exact.proving.prover import Prover
+from cubecut.exact.proving.search.costs import Budget
+from cubecut.exact.proving.search.plain import plain_trees
+from cubecut.exact.sat.attempt import Effort, ask_rising, finish, refute
+from cubecut.exact.sat.outcomes import Refuted
 from cubecut.formats.netlists.writer import blif_text
 from cubecut.formats.networks import network_file
 from cubecut.numeric.importers.choices import NO_CHOICES
+from cubecut.numeric.importers.weights.documents import from_layers
 from cubecut.proofs import Certificate, MalformedCertificate, check
-from cubecut.proofs.checker.core import read_problem
 from cubecut.proofs.checker.fields import Json
 from cubecut.proofs.checker.statement import Function
 from cubecut.proofs.export import lean_project
 from cubecut.proofs.export.dimacs import refutations
 from cubecut.proofs.export.lean import lean_source
 from cubecut.proofs.export.lean_project import NotForLean
+from cubecut.proofs.export.lean_trained import Trained, Trees
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, GaveUp, argument, listed, require_choice
 from cubecut.runtime.files import PathLike
@@ -62,7 +69,7 @@ def export(
     ``blif`` writes its network of steps as a circuit, and takes the file of a network too.
 
     For Lean, `out` also becomes a Lake project that proves the whole statement. Without a
-    `time_limit`, only the search for each clausal proof that the certificate lacks has one: 60 s.
+    `time_limit`, only the search for each proof that the certificate lacks has one: 60 s.
     """
     require_choice(argument("to"), to, _SCOPES)
     deadline = Deadline(time_limit)
@@ -70,8 +77,8 @@ def export(
     if to == "blif":
         return _for_blif(Path(path), folder, deadline)
     certificate = exact.load_certificate(path)
-    if "function" not in certificate.document and "target" in certificate.document:
-        raise BadInput(f"{path}: a certificate about layered networks cannot be exported")
+    if to == "dimacs" and "function" not in certificate.document:
+        raise BadInput(f"{path}: only a certificate about planes can be exported for dimacs")
     require_folder(folder)
     source = _Source(path, certificate, folder, deadline)
     try:
@@ -99,13 +106,42 @@ class _Source:
     def write(self, files: Mapping[str, bytes | None]) -> tuple[Path, ...]:
         return self.claim(files).write(files)
 
-    def refute(self, function: Function, quantity: str, k: int) -> Json:
+    @property
+    def search_deadline(self) -> Deadline:
         has_limit = self.deadline.share_used is not None
-        deadline = self.deadline if has_limit else Deadline(DEFAULT_TIME_LIMIT)
-        dont_care = (1 << (1 << function.n)) - 1 ^ function.ones ^ function.zeros
-        return refute(
-            exact.BooleanFunction(function.n, function.ones, dont_care), quantity, k, deadline
-        )
+        return self.deadline if has_limit else Deadline(DEFAULT_TIME_LIMIT)
+
+    def refute(self, stated: Function, quantity: str, k: int) -> Json:
+        function, deadline = _function_of(stated), self.search_deadline
+        if quantity != lean_project.SHORTCUTS:
+            return refute(function, quantity, k, deadline)
+        outcome = finish(ask_rising(function, k, Effort(deadline)))
+        if not isinstance(outcome, Refuted):
+            raise NotForLean("the Lean library argues by rising edges, which prove less here")
+        return outcome.evidence
+
+    def trees_for(self, trained: Trained) -> Trees:
+        tables, deadline = trained.target, self.search_deadline
+        functions = tuple(map(_function_of, tables.outputs))
+        target = Target(Cube(tables.n), tuple(tables.support), functions)
+        prover = Prover(from_layers(self.certificate.document["network"]), target, deadline)
+        return plain_trees(prover.question(None, Budget()), trained.corners_in_a_bound, deadline)
+
+    def theorems(self) -> tuple[dict[str, bytes], str]:
+        """Their files, and what they prove."""
+        if "network" in self.certificate.document:
+            trained = Trained.of(self.certificate, self.deadline.poll)
+            name = lean_project.theorem_files(self.stem)["theorems"]
+            return {name: trained.module(lambda: self.trees_for(trained))}, f"that {trained}"
+        problem = lean_project.problem_of(self.certificate, self.deadline.poll)
+        statement = lean_project.bounds(self.certificate, problem)
+        files = lean_project.theorems(problem, statement, self.stem, self.refute)
+        return files, f"the whole statement: {listed(statement)}"
+
+
+def _function_of(stated: Function) -> exact.BooleanFunction:
+    dont_care = (1 << (1 << stated.n)) - 1 ^ stated.ones ^ stated.zeros
+    return exact.BooleanFunction(stated.n, stated.ones, dont_care)
 
 
 def _for_blif(path: Path, folder: Path, deadline: Deadline) -> Export:
@@ -154,13 +190,14 @@ def _for_dimacs(source: _Source) -> Export:
 
 
 def _for_lean(source: _Source, *, project: bool) -> Export:
-    text, single = lean_source(source.certificate), f"{source.stem}.lean"
+    is_about_planes, single = "function" in source.certificate.document, f"{source.stem}.lean"
+    text = lean_source(source.certificate) if is_about_planes else None
     files: dict[str, bytes | None] = {single: text.encode()} if text else {}
     if not project:
         if not text:
+            lack = "it holds no construction; lower bounds" if is_about_planes else "its theorems"
             raise BadInput(
-                f"{source.path}: it holds no construction; lower bounds need a Lake project, "
-                f"which needs {argument('out', 'DIR')}"
+                f"{source.path}: {lack} need a Lake project, which needs {argument('out', 'DIR')}"
             )
         return Export(
             source.write(files), _SCOPES["lean"], no_project=f"that needs {argument('out', 'DIR')}"
@@ -169,11 +206,10 @@ def _for_lean(source: _Source, *, project: bool) -> Export:
     names = lean_project.theorem_files(source.stem)
     files |= dict.fromkeys(names.values())
     try:
-        statement = lean_project.bounds(source.certificate)
         library = _library(source)
         source.claim(files | library)
-        problem = read_problem(source.certificate, source.deadline.poll)
-        files |= library | lean_project.theorems(problem, statement, source.stem, source.refute)
+        theorems, proved = source.theorems()
+        files |= library | theorems
     except (NotForLean, GaveUp) as error:
         undecided = isinstance(error, GaveUp)
         why = str(error)
@@ -182,10 +218,7 @@ def _for_lean(source: _Source, *, project: bool) -> Export:
         if not text:
             raise (GaveUp if undecided else BadInput)(f"{source.path}: {why}") from error
         return Export(source.write(files), _SCOPES["lean"], no_project=why, undecided=undecided)
-    scope = (
-        f"{names['theorems']} proves the whole statement: {listed(statement)}. Check it with "
-        f"lake build, in {source.folder}."
-    )
+    scope = f"{names['theorems']} proves {proved}. Check it with lake build, in {source.folder}."
     if text:
         scope += f" {single} stands alone, and covers the constructions only."
     return Export(source.write(files), scope)

@@ -147,8 +147,8 @@ def cp_sat(question, seconds):
 
 
 def marabou(question, seconds):
-    """It has no integers, so an input is a number whose distance from 1/2 is 1/2."""
-    from maraboupy import Marabou, MarabouCore, MarabouNetwork
+    """It has no integers, so an input is a number that is at most 0 or at least 1."""
+    from maraboupy import Marabou, MarabouCore, MarabouNetwork, MarabouUtils
 
     net = MarabouNetwork.MarabouNetwork()
 
@@ -157,11 +157,16 @@ def marabou(question, seconds):
         net.setUpperBound(v, float(high))
         return v
 
-    read = list(map(variable, question.first, question.final))
+    def end(x, side, value):
+        equation = MarabouUtils.Equation(getattr(MarabouCore.Equation, side))
+        equation.addAddend(1, x)
+        equation.setScalar(value)
+        return equation
+
+    inputs = read = list(map(variable, question.first, question.final))
     net.inputVars, net.outputVars = [np.array(read)], []
     for x in np.array(read)[question.first < question.final].tolist():
-        net.addEquality([centred := variable(-0.5, 0.5), x], [1, -1], -0.5)
-        net.addAbsConstraint(centred, variable(0.5, 0.5))
+        net.addDisjunctionConstraint([[end(x, "LE", 0)], [end(x, "GE", 1)]])
     net.addEquality([*read, variable(question.least, question.most)], [1] * len(read) + [-1], 0)
     for (W, b), (low, high) in zip(question.hidden, question.bounds(), strict=True):
         sums, values = (
@@ -174,7 +179,9 @@ def marabou(question, seconds):
         read = values
     net.addInequality(read, question.margin[0].tolist(), -question.margin[1])
     options = Marabou.createOptions(verbosity=0, timeoutInSeconds=max(round(seconds), 1))
-    outcome, *_ = MarabouCore.solve(net.getInputQuery(), options)
+    outcome, found, _ = MarabouCore.solve(net.getInputQuery(), options)
+    if outcome == "sat" and any(0.01 < found[x] < 0.99 for x in inputs):
+        return OPEN
     return {"sat": FOUND, "unsat": NONE}.get(outcome, OPEN)
 
 
@@ -193,10 +200,15 @@ def cubecut(weights, case, limit):
     from cubecut.exact.notation.targets import target_of
     from cubecut.exact.proving.prover import Prover
     from cubecut.runtime.deadline import Deadline
+    from cubecut.runtime.errors import BadInput
 
     network = numeric.as_layered(weights, activation="relu")
     network = replace(network, inputs=case["inputs"], readout="logit")
-    return Prover(network, target_of(case["target"], network.n), Deadline(limit)).decide().verdict
+    try:
+        target = target_of(case["target"], network.n)
+    except BadInput:  # release 0.2 has no majority of over 20 inputs
+        return OPEN
+    return Prover(network, target, Deadline(limit)).decide().verdict
 
 
 SOLVERS = {

@@ -261,14 +261,14 @@ def export(
         Option(
             metavar="DIR",
             help=(
-                "For Lean, it becomes a Lake project that proves both bounds. Default: beside the "
-                "certificate, and for Lean the constructions only."
+                "For Lean, it becomes a Lake project that proves the statement. Default: beside "
+                "the certificate, and for Lean the constructions only."
             ),
         ),
     ] = None,
     time_limit: Annotated[
         float | None,
-        o.time_limit("Seconds for all. Default: 60 for each clausal proof that must be found."),
+        o.time_limit("Seconds for all. Default: 60 for each proof that must be found."),
     ] = None,
     as_json: o.AsJson = False,
 ) -> None:

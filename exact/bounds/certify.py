@@ -12,7 +12,7 @@ from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.model.network import steps_json
 from cubecut.exact.model.plane import Plane
 from cubecut.proofs import Certificate, MalformedCertificate, Restriction, check
-from cubecut.proofs.checker.certificate import FORMAT, LAYERED, PLAIN
+from cubecut.proofs.checker.certificate import FORMAT, LATEST, LAYERED, PLAIN
 from cubecut.proofs.checker.core import begin
 from cubecut.proofs.checker.fields import Rejected
 from cubecut.runtime.deadline import NEVER, Deadline
@@ -65,7 +65,7 @@ def certificate(
     stated = function_json(function) if isinstance(function, BooleanFunction) else function
     document = {
         "format": FORMAT,
-        "version": max(map(_version_for, claims), default=PLAIN),
+        "version": max(map(version_for, claims), default=PLAIN),
         "function": stated,
     }
     if restriction:
@@ -73,10 +73,12 @@ def certificate(
     return Certificate(document | {"claims": claims})
 
 
-def _version_for(claim: Json) -> int:
+def version_for(claim: Json) -> int:
     """The first that has its evidence, so that earlier releases read all that they can."""
     evidence = claim
     while evidence := evidence.get("evidence", {}):
+        if evidence["kind"] in ("rising", "terms", "parallelograms"):
+            return LATEST
         is_new_bound = claim["claim"] == "max_edges_cut" and evidence["kind"] not in _FOR_MOST_IN_1
         if is_new_bound or "cases" in evidence:
             return LAYERED

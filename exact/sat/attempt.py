@@ -136,6 +136,8 @@ def refute(function: BooleanFunction, quantity: str, k: int, deadline: Deadline)
 
 def _decide(formula: Formula, effort: Effort) -> Generator[None, None, Model | Refuted | Abandoned]:
     deadline, place = effort.deadline, effort.workplace
+    if [] in formula.clauses:  # the solver would trace no step
+        return Refuted({"steps": [[[], [formula.clauses.index([]) + 1]]]})
     if place and place.folder_for(splitting.flattened(formula)).exists():
         # Other strategies get the turns that they had the first time, or their bounds would wait.
         in_a_turn = conflicts_in_a_slice(len(formula.clauses))

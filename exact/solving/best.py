@@ -15,6 +15,7 @@ from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.statements import layered_certificate, network_json
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.proofs import Certificate, Restriction
+from cubecut.proofs.checker.certificate import LAYERED
 from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import NEVER, Deadline
@@ -147,7 +148,8 @@ class BestBounds:
         if self.has_cut_number:
             return certify.certificate(self.outputs[0], claims, self.restriction)
         subject = {"architecture": self.architecture.to_json()}
-        return layered_certificate(self.target, subject, claims)
+        version = max([LAYERED, *map(certify.version_for, claims)])
+        return layered_certificate(self.target, subject, claims, version)
 
     def _network_evidence(self, network: LayeredNetwork, units: Sequence[Plane]) -> Json:
         if self.has_cut_number:

@@ -11,20 +11,25 @@ from importlib import resources
 
 from cubecut.proofs.checker import cube
 from cubecut.proofs.checker.certificate import Certificate
+from cubecut.proofs.checker.cnf.formula import Formula
 from cubecut.proofs.checker.cnf.grid_encoding import GridEncoding
+from cubecut.proofs.checker.cnf.rising_encoding import Mirrors, RisingEncoding
 from cubecut.proofs.checker.core import read_problem
 from cubecut.proofs.checker.fields import Json, MalformedCertificate, within_limit
-from cubecut.proofs.checker.statement import Function, Problem
+from cubecut.proofs.checker.networks.architecture import Architecture
+from cubecut.proofs.checker.statement import Function, Problem, Restriction
+from cubecut.proofs.checker.widths import WidthFindings
 from cubecut.proofs.export.dimacs import lrat_lines
 from cubecut.proofs.export.lean import MAX_INPUTS
 
 SETTINGS = ("lakefile.toml", "lean-toolchain")
 Refuter = Callable[[Function, str, int], Json]
-"""Finds `grid` evidence that k planes or units do not suffice for a quantity."""
+"""Finds evidence that k planes or units do not suffice: `rising` with shortcuts, or else `grid`."""
 
 # Past this many evaluations of a plane at a corner, the kernel takes minutes and gigabytes.
 _MOST_FOR_THE_KERNEL = 1024
-_QUANTITIES = {"cut_number": "CutNumber", "width": "Width"}
+SHORTCUTS = "width_with_shortcuts"
+_QUANTITIES = {"cut_number": "CutNumber", "width": "Width", SHORTCUTS: "WidthWithShortcuts"}
 _FORMULAS = {"cut_number": "cutFormula", "width": "widthFormula"}
 _OTHER_CLAIMS = {
     "max_edges_cut": "bounds on the most edges that planes cut",
@@ -33,6 +38,7 @@ _OTHER_CLAIMS = {
 _HEADER = """\
 import Cubecut.CutNumber
 import Cubecut.Evaluation
+import Cubecut.Shortcuts
 import Cubecut.Width
 
 /-! Written by cubecut. `Cubecut/Geometry.lean` defines all that the statements mention. -/
@@ -86,14 +92,26 @@ def theorem_files(stem: str) -> dict[str, str]:
     return {"theorems": f"{module}.lean"} | {q: f"{module}-{q}.lrat" for q in _QUANTITIES}
 
 
-def bounds(certificate: Certificate) -> list[Bound]:
+def problem_of(certificate: Certificate, heartbeat: Callable[[], None]) -> Problem:
+    """With an architecture, the function is that of the inputs that it depends on."""
+    if "architecture" not in certificate.document:
+        return read_problem(certificate, heartbeat)
+    stated = WidthFindings(certificate.document, heartbeat)
+    if stated.architecture != Architecture("step", True):
+        raise NotForLean(f"the Lean library has no minima for {stated.architecture}")
+    if len(stated.target.outputs) > 1:
+        raise NotForLean("the Lean library has no minima for several outputs")
+    return Problem(stated.target.outputs[0], Restriction(), heartbeat)
+
+
+def bounds(certificate: Certificate, problem: Problem) -> list[Bound]:
     """The statement of a checked certificate: its best bound of each kind."""
-    problem, claims = read_problem(certificate), certificate.document["claims"]
     if problem.restriction:
         raise NotForLean(f"the Lean library has no statements about {problem.restriction}")
     found = []
-    for claim in claims:
-        if (kind := claim["claim"]) not in _QUANTITIES:
+    for claim in certificate.document["claims"]:
+        kind = SHORTCUTS if "architecture" in certificate.document else claim["claim"]
+        if kind not in _QUANTITIES:
             subject = _OTHER_CLAIMS.get(kind, "statements about given planes or networks")
             raise NotForLean(f"the Lean library has no {subject}")
         side = "at_most" if "at_most" in claim else "at_least"
@@ -120,6 +138,11 @@ def theorems(
         lemma = bound.predicate[0].lower() + bound.predicate[1:]
         if bound.side == "at_most":
             proof = _construction(function, bound)
+        elif quantity == SHORTCUTS and bound.value:
+            mirrors, files[names[quantity]] = _rising_lrat(problem, bound, refute)
+            texts = f'(include_str "{_base(names[quantity])}").splitOn "\\n\\n"'
+            cases = f"List.zip {mirrors} ({texts})"
+            proof = f"{lemma}_of_refutations\n    ({cases})\n    (by native_decide)"
         elif bound.value <= 1:
             proof = f"{lemma}_one (by {_decide(function, 1)})" if bound.value else f"{lemma}_zero"
         elif quantity == "width" and bound.value == cut_number:
@@ -158,6 +181,22 @@ def _lrat(problem: Problem, bound: Bound, refute: Refuter) -> bytes:
         raise NotForLean(f"the formula for {bound} is too large: {error}") from None
     if evidence["kind"] != "grid":
         evidence = refute(problem.function, bound.quantity, k)
+    return _lrat_text(encoding, evidence, problem)
+
+
+def _rising_lrat(problem: Problem, bound: Bound, refute: Refuter) -> tuple[list[int], bytes]:
+    """The mirrors, and their proofs with a blank line between each two."""
+    k, evidence, function = bound.value - 1, bound.evidence, problem.function
+    if evidence["kind"] != "rising":
+        evidence = refute(function, SHORTCUTS, k)
+    sides, texts = Mirrors(function).sides, []
+    for entry in evidence["mirrors"]:
+        encoding = RisingEncoding(function.n, sides[entry["mirror"]], k, problem.heartbeat)
+        texts.append(_lrat_text(encoding, entry, problem))
+    return [entry["mirror"] for entry in evidence["mirrors"]], b"\n".join(texts)
+
+
+def _lrat_text(encoding: Formula, evidence: Json, problem: Problem) -> bytes:
     text = io.BytesIO()
     for line in lrat_lines(encoding, evidence):
         problem.heartbeat()
@@ -173,12 +212,28 @@ def _construction(function: Function, bound: Bound) -> str:
     if bound.quantity == "cut_number":
         rows = [_plane(plane["w"], plane["b"]) for plane in bound.evidence["planes"]]
         return f"cutNumberAtMost_of_planes {_list(rows)} (by {_decide(function, len(rows))})"
+    if bound.quantity == SHORTCUTS:
+        return _with_shortcuts(function, bound.evidence["network"])
     network = bound.evidence.get("network") or _unit_per_corner(function)
     units = zip(network["W1"], network["b1"], network["w2"], strict=True)
     rows = [f"({_plane(w, b)}, {weight})" for w, b, weight in units]
     return (
         f"widthAtMost_of_network ⟨{_list(rows)}, {network['b2']}⟩ "
         f"(by {_decide(function, len(rows))})"
+    )
+
+
+def _with_shortcuts(function: Function, stated: Json) -> str:
+    """A step does not change with the denominator of its layer."""
+    hidden, last = stated["layers"]
+    if stated["inputs"] != "pm1" or last["from"] != [1, 0]:
+        raise NotForLean("its network is not written as cubecut solve writes one")
+    k, (output,), (bias,) = len(hidden["W"]), last["W"], last["b"]
+    units = zip(hidden["W"], hidden["b"], output[:k], strict=True)
+    rows = [f"({_plane(w, b)}, {weight})" for w, b, weight in units]
+    return (
+        f"widthWithShortcutsAtMost_of_network {_list(rows)}\n"
+        f"    ({_plane(output[k:], bias)}) (by {_decide(function, k + 1)})"
     )
 
 

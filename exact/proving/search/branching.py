@@ -53,6 +53,8 @@ class Question:
     is_wary: bool = False
     whole: "Question | None" = None
     """The question of which this is one slab."""
+    corners_in_a_bound: int | None = None
+    """What a bound costs another checker, if the tree is for one. Then it has no squares."""
 
     def within(self, condition: Condition) -> "Question":
         domain = (self.target.stated or Conditions(self.target.n)).within(condition)
@@ -110,6 +112,8 @@ class TreeSearch:
         is_single = output is not None and network.readout != "class"
         forms = 1 if is_single else network.outputs
         self.costs = Costs.of(network, forms, len(question.judge.domain.forms))
+        if question.corners_in_a_bound:
+            self.costs = replace(self.costs, listed=self.costs.bound / question.corners_in_a_bound)
         self.batch = min(max(_VALUES_AT_ONCE // self.costs.values, 2), _MOST_AT_ONCE)
         self.nodes, self.work = 0, 0.0
         self._open: list[tuple[float, int, Node]] = []
@@ -244,7 +248,7 @@ class TreeSearch:
         splits = np.where(faces == 0, scores, -1).argmax(axis=1).tolist()
         has_squares = weights.shape[1] == 1 and squares.apply_to(question.network, faces)
         domain = question.judge.domain
-        has_squares &= bool((domain.least == domain.most).all())
+        has_squares &= bool((domain.least == domain.most).all()) and not question.corners_in_a_bound
         for row, node in enumerate(nodes):
             node.bound, node.next_split = float(found.bounds[row]), splits[row]
             if is_settled[row]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.domains import Signs
@@ -143,7 +144,7 @@ def _least_with_kinks(
     return float(bound), leaf, vectors
 
 
-def _whole(rows: Floats) -> list[list[int]]:
+def _whole(rows: NDArray[Any]) -> list[list[int]]:
     return [list(map(int, row)) for row in rows.tolist()]
 
 
@@ -185,7 +186,7 @@ def _worst_vectors(
         pull = z.T @ (sums * (kinks / spreads)[:, None]) + 2 * breach
         pull[:, 0] += linear
         pull -= vectors * (pull * vectors).sum(axis=1, keepdims=True)
-        return value, (pull / lengths)[1:].ravel()
+        return float(value), (pull / lengths)[1:].ravel()
 
     options = {"maxiter": steps, "ftol": 1e-7}
     found = minimize(

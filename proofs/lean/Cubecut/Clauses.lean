@@ -45,24 +45,36 @@ abbrev isOff (p x : Nat) : Literal Variable := isOn p x false
 def declareUnit (u : Neuron) (n : Nat) : Formula Variable :=
   each (range (2 ^ n)) fun x => [.declare (.on u x)]
 
-/-- Along one vector, a unit cannot both rise and fall. Opposite corners would add nothing. -/
+/-- Along the vector from `y` to `x`, a unit cannot both rise and fall. -/
+def oneWay (u : Neuron) (x y : Nat) : Formula Variable :=
+  let rises := .rises u (difference x y)
+  [.declare rises,
+   .clause [(.on u x, false), (.on u y, true), (rises, true)],
+   .clause [(.on u x, true), (.on u y, false), (rises, false)]]
+
+/-- Opposite corners would add nothing. -/
 def asummableUnit (u : Neuron) (n : Nat) : Formula Variable :=
   each (range (2 ^ n)) fun x => each (range x) fun y =>
-    if x ^^^ y = 2 ^ n - 1 then [] else
-      let rises := .rises u (difference x y)
-      [.declare rises,
-       .clause [(.on u x, false), (.on u y, true), (rises, true)],
-       .clause [(.on u x, true), (.on u y, false), (rises, false)]]
+    if x ^^^ y = 2 ^ n - 1 then [] else oneWay u x y
 
 @[simp] theorem holds_declareUnit : Holds value (declareUnit u n) := by simp [declareUnit]
 
+theorem holds_oneWay (h : Asummable (u.pattern s top)) : Holds (meaning n s top) (oneWay u x y) := by
+  have := fun a b => h a b x y
+  simp [oneWay, -Neuron.pattern]
+  grind
+
 theorem holds_asummableUnit (h : Asummable (u.pattern s top)) :
     Holds (meaning n s top) (asummableUnit u inputs) := by
-  simp only [asummableUnit, holds_each, holds_ite]
-  refine fun x _ y _ => ⟨by simp, fun _ => ?_⟩
-  have := fun a b => h a b x y
-  simp [-Neuron.pattern]
-  grind
+  simp [asummableUnit, holds_oneWay h]
+
+/-- Some hidden unit is on at `x`, and off at `y`. -/
+def someUnitTurnsOff (k x y : Nat) : Formula Variable :=
+  (each (range k) fun p =>
+    [.declare (.falls p x y),
+     .clause [(.falls p x y, false), isOn p x],
+     .clause [(.falls p x y, false), isOff p y]]) ++
+  [.clause ((range k).map fun p => (.falls p x y, true))]
 
 def hiddenUnits (n k : Nat) : Formula Variable :=
   each (range k) fun p => declareUnit (.hidden p) n ++ asummableUnit (.hidden p) n

@@ -21,6 +21,10 @@ instance (net : Network Int n) : Decidable (net.Computes f) := by
   unfold Network.Computes
   infer_instance
 
+instance (net : Network Int n) : Decidable (net.ComputesWith direct f) := by
+  unfold Network.ComputesWith
+  infer_instance
+
 variable {R : Type} [CommRing R] {n : Nat} {f : BooleanFunction n}
 
 def Plane.cast (p : Plane Int n) : Plane R n := ⟨fun j => p.w j, p.b⟩
@@ -55,12 +59,15 @@ theorem cutNumberAtMost_of_planes (planes : List (Plane Int n))
   refine ⟨p.cast, List.mem_map_of_mem mem, ?_⟩
   simpa only [Plane.Cuts, Plane.value_cast, cast_positive, cast_negative] using cut
 
-theorem widthAtMost_of_network [DecidableLT R] (net : Network Int n)
-    (h : net.Computes f ∧ net.hidden.length ≤ k) : WidthAtMost R f k := by
-  refine ⟨⟨net.hidden.map fun unit => (unit.1.cast, unit.2), net.bias⟩, fun x target wanted => ?_,
-    by simpa using h.2⟩
-  rw [← h.1 x target wanted, Network.output, Network.output, decide_eq_decide,
-    ← cast_positive (R := R), Ring.intCast_add]
+def Network.cast (net : Network Int n) : Network R n :=
+  ⟨net.hidden.map fun unit => (unit.1.cast, unit.2), net.bias⟩
+
+variable [DecidableLT R]
+
+theorem Network.output_cast (net : Network Int n) :
+    (net.cast : Network R n).output x = net.output x := by
+  rw [cast, Network.output, Network.output, decide_eq_decide, ← cast_positive (R := R),
+    Ring.intCast_add]
   refine Iff.of_eq (congrArg (fun total : R => 0 < total + net.bias) ?_)
   induction net.hidden with
   | nil => exact Ring.intCast_zero.symm
@@ -68,6 +75,21 @@ theorem widthAtMost_of_network [DecidableLT R] (net : Network Int n)
     simp only [List.map_cons, List.sum_cons, Ring.intCast_add, ih]
     simp only [Plane.value_cast, cast_positive]
     split <;> simp only [Ring.intCast_zero]
+
+theorem widthAtMost_of_network (net : Network Int n)
+    (h : net.Computes f ∧ net.hidden.length ≤ k) : WidthAtMost R f k :=
+  ⟨net.cast, fun x target wanted => net.output_cast.trans (h.1 x target wanted),
+    by simpa [Network.cast] using h.2⟩
+
+/-- The plane `direct` holds the shortcuts and the output's bias. -/
+theorem widthWithShortcutsAtMost_of_network (hidden : List (Plane Int n × Int))
+    (direct : Plane Int n)
+    (h : Network.ComputesWith ⟨hidden, direct.b⟩ direct.w f ∧ hidden.length ≤ k) :
+    WidthWithShortcutsAtMost R f k := by
+  refine ⟨Network.cast ⟨hidden, direct.b⟩, direct.cast.w, fun x target wanted => ?_,
+    by simpa [Network.cast] using h.2⟩
+  rw [← h.1 x target wanted, ← Network.output_cast (R := R)]
+  exact congrArg (fun bias => Network.output ⟨_, bias⟩ x) direct.value_cast
 
 end Ordered
 

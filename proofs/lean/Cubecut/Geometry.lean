@@ -61,11 +61,20 @@ def Network.output (net : Network R n) (x : Corner n) : Bool :=
 def Network.Computes (net : Network R n) (f : BooleanFunction n) : Prop :=
   ∀ x target, f x = some target → net.output x = target
 
+/-- With shortcuts, the output unit also reads the inputs, with the weights `direct`. -/
+def Network.ComputesWith (net : Network R n) (direct : Fin n → R) (f : BooleanFunction n) : Prop :=
+  ∀ x target, f x = some target →
+    { net with bias := Plane.value ⟨direct, net.bias⟩ x }.output x = target
+
 variable (R) (f : BooleanFunction n) (k : Nat)
 
 def CutNumberAtMost : Prop := ∃ planes : List (Plane R n), CutsAll planes f ∧ planes.length ≤ k
 def CutNumberAtLeast : Prop := ∀ planes : List (Plane R n), CutsAll planes f → k ≤ planes.length
 def WidthAtMost : Prop := ∃ net : Network R n, net.Computes f ∧ net.hidden.length ≤ k
 def WidthAtLeast : Prop := ∀ net : Network R n, net.Computes f → k ≤ net.hidden.length
+def WidthWithShortcutsAtMost : Prop :=
+  ∃ (net : Network R n) (direct : _), net.ComputesWith direct f ∧ net.hidden.length ≤ k
+def WidthWithShortcutsAtLeast : Prop :=
+  ∀ (net : Network R n) direct, net.ComputesWith direct f → k ≤ net.hidden.length
 
 end Cubecut

@@ -63,20 +63,24 @@ theorem exists_sorted (units : List (Pattern × R)) :
   ⟨units.mergeSort fun a b => !decide (a.2 < b.2), List.mergeSort_perm ..,
     (List.pairwise_mergeSort (by grind) (by grind) units).imp (by grind)⟩
 
+theorem Network.padded_upright (net : Network R n)
+    (perm : List.Perm units ((net.hidden.map fun unit => (unit.1.pattern, unit.2)).map upright))
+    (p : Nat) : Asummable (padded units p).1 ∧ 0 ≤ (padded units p).2 := by
+  unfold padded
+  cases found : units[p]? with
+  | none => exact ⟨.never, by grind⟩
+  | some unit =>
+    obtain ⟨_, mem, rfl⟩ := List.mem_map.1 (perm.mem_iff.1 (List.mem_of_getElem? found))
+    obtain ⟨⟨plane, _⟩, -, rfl⟩ := List.mem_map.1 mem
+    exact ⟨plane.asummable.negate _, by grind [upright]⟩
+
 theorem Network.normalForm {net : Network R n} (computes : net.Computes f)
     (few : net.hidden.length ≤ k) : ∃ (weight : Nat → R) (s : _), NormalForm f k weight s := by
   let given := net.hidden.map fun unit => (unit.1.pattern, unit.2)
   have output x : net.output (corner n x) = decide (0 < level given x + net.bias) := by
     simp [given, output, level, Plane.pattern, Function.comp_def]
   obtain ⟨units, perm, sorted⟩ := exists_sorted (given.map upright)
-  have good p : Asummable (padded units p).1 ∧ 0 ≤ (padded units p).2 := by
-    unfold padded
-    cases found : units[p]? with
-    | none => exact ⟨.never, by grind⟩
-    | some unit =>
-      obtain ⟨_, mem, rfl⟩ := List.mem_map.1 (perm.mem_iff.1 (List.mem_of_getElem? found))
-      obtain ⟨⟨plane, _⟩, -, rfl⟩ := List.mem_map.1 mem
-      exact ⟨plane.asummable.negate _, by grind [upright]⟩
+  have good := net.padded_upright perm
   refine ⟨fun p => (padded units p).2, fun p => (padded units p).1,
     fun p => (good p).1, fun p => (good p).2, ?descending, ?separates⟩
   case descending =>

@@ -45,16 +45,20 @@ theorem weigh_turn_on (weight : Nat → R) {a b : Nat → Bool} (lt : p < k) (of
 
 variable [LE R] [LT R] [IsLinearOrder R] [LawfulOrderLT R] [OrderedRing R]
 
+theorem sum_le {a b : Fin n → R} (le : ∀ j, a j ≤ b j) : sum a ≤ sum b := by
+  induction n with
+  | zero => grind [sum]
+  | succ n ih =>
+    have := ih fun j => le j.succ
+    have := le 0
+    simp only [sum]
+    grind
+
 theorem weigh_le {weight : Nat → R} {a b : Nat → Bool} (nonnegative : ∀ p, 0 ≤ weight p)
-    (subset : ∀ p < k, a p → b p) : weigh k weight a ≤ weigh k weight b := by
-  induction k generalizing weight a b with
-  | zero => grind [weigh, sum]
-  | succ k ih =>
-    have := @ih (fun q => weight (q + 1)) (fun q => a (q + 1)) (fun q => b (q + 1))
-      (by grind) (by grind)
-    have := nonnegative 0
-    have := subset 0
-    rw [weigh_succ, weigh_succ]
+    (subset : ∀ p < k, a p → b p) : weigh k weight a ≤ weigh k weight b :=
+  sum_le fun p => by
+    have := nonnegative p
+    have := subset p p.isLt
     grind
 
 end Cubecut

@@ -11,13 +11,7 @@ abbrev answers (code : Nat) (answer : Bool) : Literal Variable := (.on .output c
 
 /-- If the output falls from `x` to `y`, some hidden unit does. -/
 def someUnitFalls (f : BooleanFunction n) (k x y : Nat) : Formula Variable :=
-  if f (corner n x) = some true ∧ f (corner n y) = some false then
-    (each (range k) fun p =>
-      [.declare (.falls p x y),
-       .clause [(.falls p x y, false), isOn p x],
-       .clause [(.falls p x y, false), isOff p y]]) ++
-    [.clause ((range k).map fun p => (.falls p x y, true))]
-  else []
+  if f (corner n x) = some true ∧ f (corner n y) = some false then someUnitTurnsOff k x y else []
 
 /-- The output never falls if a hidden unit turns on, or does so instead of the next one. -/
 def orderedOutput (k : Nat) : Formula Variable :=
@@ -104,7 +98,7 @@ theorem holds_someUnitFalls (h : NormalForm f k weight s) (hx : x < 2 ^ n) (hy :
   refine holds_ite.2 ⟨fun ⟨one, zero⟩ => ?_, by simp⟩
   have := h.separates x hx y hy one zero
   have := weigh_le (k := k) (a := (s · x)) (b := (s · y)) h.nonnegative
-  simp
+  simp [someUnitTurnsOff]
   grind
 
 theorem holds_orderedOutput (h : NormalForm f k weight s) :
