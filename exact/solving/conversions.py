@@ -96,23 +96,24 @@ def _rounded(rows: Floats, denominator: int) -> list[Plane]:
     return [Plane(w, b) for *w, b in exact]
 
 
-def sigmoids_for(best: BestBounds, steps: LayeredNetwork) -> LayeredNetwork | None:
+def sigmoids_for(best: BestBounds, model: LayeredNetwork) -> LayeredNetwork | None:
     """Steep sigmoids stand in for steps. Where shortcuts are not allowed, flat ones do for those.
 
     4 sigmoid(z) - 2 is close to z near 0.
     """
-    step_units, step_outputs = hidden_planes(steps), output_planes(steps)
-    k = len(step_units)
-    direct = [output.w[k:] for output in step_outputs]
+    own_units, own_outputs = hidden_planes(model), output_planes(model)
+    k = len(own_units)
+    direct = [output.w[k:] for output in own_outputs]
     lines = [] if best.architecture.shortcuts else list(dict.fromkeys(filter(any, direct)))
     if not best.would_improve(k + len(lines)):
         return None
     for power in range(_DOUBLINGS):
         scale = 1 << power
-        units = [Plane([scale * w for w in unit.w], scale * unit.b) for unit in step_units]
+        steep = scale if model.layers[0].activation == "step" else 1
+        units = [Plane([steep * w for w in unit.w], steep * unit.b) for unit in own_units]
         units += [Plane([Fraction(w, scale) for w in line]) for line in lines]
         outputs = []
-        for output, own in zip(step_outputs, direct, strict=True):
+        for output, own in zip(own_outputs, direct, strict=True):
             if best.architecture.shortcuts:
                 outputs.append(output)
             else:

@@ -80,9 +80,10 @@ def _for_width(best: BestBounds, face: Face | None) -> list[Strategy]:
     activation = best.architecture.activation
     chosen = []
     if activation == "sigmoid":
-        chosen.append(_from_steps(best, shortcuts=True))
+        chosen.append(_imitate(best, Architecture("step", True)))
         if not best.architecture.shortcuts:  # these are harder to find, and seldom fewer
-            chosen.append(later(_from_steps(best, shortcuts=False), 30))
+            chosen.append(later(_imitate(best, Architecture("sigmoid", True)), 20))
+            chosen.append(later(_imitate(best, PLAIN), 30))
     else:
         chosen.append(_prune(best))
     if face:
@@ -188,16 +189,15 @@ def _on_face(best: BestBounds, face: Face) -> Strategy:
         yield
 
 
-def _from_steps(best: BestBounds, *, shortcuts: bool) -> Strategy:
+def _imitate(best: BestBounds, architecture: Architecture) -> Strategy:
     """Sigmoids can imitate steps, and one more of them can imitate shortcuts."""
-    architecture = Architecture("step", shortcuts)
-    steps = BestBounds(best.target, architecture, deadline=best.deadline, layered=True)
-    extra_units = 1 if shortcuts and not best.architecture.shortcuts else 0
+    other = BestBounds(best.target, architecture, deadline=best.deadline, layered=True)
+    extra_units = 1 if architecture.shortcuts and not best.architecture.shortcuts else 0
     converted = None
-    for _ in work(steps):
-        if steps.network and steps.network is not converted:
-            converted = steps.network
+    for _ in work(other):
+        if other.network and other.network is not converted:
+            converted = other.network
             best.offer_network(conversions.sigmoids_for(best, converted))
-        if not best.would_improve(steps.bounds(WIDTH).lower + extra_units):
+        if not best.would_improve(other.bounds(WIDTH).lower + extra_units):
             return
         yield

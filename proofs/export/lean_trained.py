@@ -93,7 +93,7 @@ class Trained:
     def _model(self) -> Iterator[str]:
         network, layers = self.network, []
         for number, layer in enumerate(network.layers, 1):
-            yield f'def units{number} := over {layer.denominator}\n"{_rows(layer)}"\n'
+            yield f'def units{number} := over {layer.denominator}\n  "{_rows(layer)}"\n'
             layers.append(f"⟨.{layer.activation}, units{number}⟩")
         yield (
             f"def model : Model {network.n} where\n"

@@ -102,7 +102,14 @@ def test_other_statements_get_the_single_file_alone(command, why, cubecut):
 
 
 @pytest.mark.parametrize(
-    ("name", "why"), [("1-blocks", "in blocks"), ("2-width-relu", "layered networks")]
+    ("name", "why"),
+    [
+        ("1-blocks", "in blocks"),
+        ("2-width-relu", "no minima for one hidden layer of ReLU"),
+        ("2-right-smooth", "has ReLUs and steps"),
+        ("3-right-tokens", "no domains"),
+        ("3-right-slabs", "truth table"),
+    ],
 )
 def test_with_nothing_for_lean_there_is_one_line(name, why, cubecut):
     shutil.copy(FROZEN / f"certificate-{name}.json", "c.json")

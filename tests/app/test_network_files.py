@@ -151,3 +151,8 @@ def test_a_file_that_is_no_model_gets_one_line(suffix, content, cubecut):
     Path(name := f"net.{suffix}").write_bytes(content)
     result = cubecut("inspect", name, "P12")
     assert (result.status, result.err.count("\n"), name in result.err) == (2, 1, True)
+
+
+def test_the_frozen_network_of_version_3_is_that_of_its_certificate(cubecut):
+    certificate = FROZEN / "certificate-3-right-products.json"
+    assert cubecut("check", certificate, "--model", FROZEN / "network-3.json").status == 0

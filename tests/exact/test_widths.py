@@ -9,8 +9,12 @@ from support import ROOT
 
 from cubecut import exact, proofs
 from cubecut.exact.atlases.classes import npn_classes
+from cubecut.exact.sat.attempt import Effort, ask_rising, finish
+from cubecut.exact.sat.outcomes import Refuted
 from cubecut.exact.solving import cases
+from cubecut.exact.solving.sigmoids import largest_parity_face, parallelogram_tree
 from cubecut.runtime import BadInput
+from cubecut.runtime.deadline import NEVER
 
 ARCHITECTURES = list(itertools.product(("step", "relu", "sigmoid"), (False, True)))
 ADDER = ["x1 ^ x3", "x2 ^ x4 ^ (x1 & x3)", "x2 & x4 | x1 & x3 & (x2 | x4)"]
@@ -31,7 +35,12 @@ def solved(target, activation="step", shortcuts=False, **options):
 
 @pytest.mark.parametrize(
     ("activation", "shortcuts", "widths"),
-    [("relu", False, [2, 3, 3, 4]), ("step", True, [1, 1, 2, 2, 3]), ("sigmoid", False, [2, 2])],
+    [
+        ("relu", False, [2, 3, 3, 4]),
+        ("step", True, [1, 1, 2, 2, 3, 3, 4]),
+        ("sigmoid", False, [2, 2, 3, 3]),
+        ("sigmoid", True, [1, 1, 2, 2]),
+    ],
 )
 def test_parity(activation, shortcuts, widths):
     found = [solved(f"parity:{n}", activation, shortcuts) for n in range(2, 2 + len(widths))]
@@ -79,10 +88,56 @@ def test_the_frozen_atlas_opens():
     assert (found.by_width, found.architecture.activation) == ({0: 1, 1: 5, 2: 8}, "sigmoid")
 
 
-def test_sigmoids_stay_undecided_beyond_two():
-    found = solved("parity:4", "sigmoid")
-    assert (found.width.lower, found.width.upper, found.settled) == (2, 3, False)
-    assert "at least 2 and at most 3" in found.statement
+@pytest.mark.parametrize("table", ["0672", "06b1", "07b6", "16ac", "179a", "1bd8", "1be4"])
+def test_the_hardest_classes_for_sigmoids(table):
+    width = 2 if table == "179a" else 3
+    assert str(solved(f"0x{table}", "sigmoid").width) == str(width)
+    assert str(solved(f"0x{table}", "sigmoid", True).width) == str(width - 1)
+
+
+@pytest.mark.integration
+def test_every_function_of_four_inputs_has_its_sigmoid_width(tmp_path):
+    found = exact.atlas(4, activation="sigmoid", out=tmp_path / "atlas", workers=1)
+    assert found.by_width == {0: 1, 1: 14, 2: 200, 3: 7}
+
+
+@pytest.mark.integration
+def test_ten_bit_parity_needs_five_steps_with_shortcuts():
+    assert str(solved("parity:10", shortcuts=True, time_limit=600).width) == "5"
+
+
+def as_function(n, answers):
+    return exact.BooleanFunction(n, sum(1 << x for x in np.flatnonzero(answers).tolist()))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_parallelograms_rule_out_what_two_sigmoids_compute(seed):
+    """Least squares makes their function as tangled as it can."""
+    rng, n = np.random.default_rng(seed), 4 + seed % 2
+    X = np.column_stack([exact.corners(n), np.ones(1 << n)])
+    first = np.tanh(X @ rng.normal(size=n + 1) * rng.choice([0.2, 1]))
+    second = np.tanh(X @ np.linalg.lstsq(X, first)[0] / 3)
+    others = X if seed % 3 else np.column_stack([second, X[:, -1]])
+    residual = first - others @ np.linalg.lstsq(others, first)[0]
+    assert finish(parallelogram_tree(as_function(n, residual > 0))) is None
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_rising_edges_rule_out_what_steps_with_shortcuts_compute(seed):
+    rng, n, k = np.random.default_rng(seed), 4 + seed % 3, 1 + seed % 2
+    X = np.column_stack([exact.corners(n), np.ones(1 << n)])
+    votes = (X @ rng.normal(size=(n + 1, k)) > 0) @ rng.normal(size=k)
+    function = as_function(n, votes > X @ np.linalg.lstsq(X, votes)[0])
+    assert not isinstance(finish(ask_rising(function, k, Effort(NEVER))), Refuted)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_largest_parity_face_is_that_of_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    function = as_function(5, (exact.corners(5).prod(axis=1) > 0) ^ (rng.random(32) < seed / 20))
+    faces = (function.on_face(f) for f in itertools.product((-1, 0, 1), repeat=5) if 0 in f)
+    found = largest_parity_face(function, NEVER).function
+    assert found.requires_every_edge and found.n == max(f.n for f in faces if f.requires_every_edge)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -168,7 +223,7 @@ def test_unused_inputs_cost_nothing():
 
 
 def test_a_short_limit_gives_checked_bounds():
-    found = exact.solve("parity:9", shortcuts=True, time_limit=0.5)
+    found = exact.solve("parity:12", shortcuts=True, time_limit=0.5)
     assert not found.settled and proofs.check(found.certificate)
 
 
@@ -198,7 +253,7 @@ def test_refusals(target, options, words):
         ("width(parity:4, activation=relu) == 3", "proved"),
         ("width(parity:4, shortcuts=true) > 2", "refuted"),
         ("width(P1,2, 'P1,2,3', Shortcuts = False, activation='step') <= 3", "refuted"),
-        ("width(parity:4, activation=sigmoid) == 3", "undecided"),
+        ("width(parity:4, activation=sigmoid) == 3", "proved"),
     ],
 )
 def test_claims(claim, verdict):
@@ -214,7 +269,7 @@ def test_commands(cubecut, tmp_path):
     seen = cubecut("inspect", tmp_path / "net.json", "P12", "P123", "--json").json
     assert (seen["proof"]["verdict"], seen["minimum"]["lower"]) == ("proved", 2)
     assert cubecut("verify", "width(P123) = 1", "--shortcuts").status == 0
-    assert cubecut("solve", "parity:4", "--activation", "sigmoid").status == 3
+    assert cubecut("solve", "parity:6", "--activation", "sigmoid", "--time-limit", 1).status == 3
     assert cubecut("solve", "P12", "--activation", "relu", "--all").status == 2
     assert cubecut("verify", "width(P12, relu) = 2").status == 2
     assert cubecut("atlas", "5", "--shortcuts", "--out", "a").status == 2

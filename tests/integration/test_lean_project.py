@@ -3,14 +3,23 @@
 import random
 import re
 import subprocess
+from dataclasses import replace
+from itertools import pairwise
 
+import numpy as np
 import pytest
+from support import DATA, TOYS
 
-from cubecut import exact
+from cubecut import exact, numeric
+from cubecut.exact.model import cube
+from cubecut.exact.networks.domains import Cube
+from cubecut.exact.networks.targets import Target
+from cubecut.exact.proving.prover import Prover
 from cubecut.export import export
 from cubecut.proofs import Certificate
 from cubecut.proofs.checker.cnf.grid_encoding import GridEncoding
 from cubecut.proofs.checker.statement import Function, Problem, Restriction
+from cubecut.runtime.deadline import NEVER
 
 STANDARD = {"propext", "Classical.choice", "Quot.sound"}
 
@@ -98,6 +107,68 @@ def test_one_unit_for_each_corner(project, table):
     assert statements == {"WidthAtMost": 3}
 
 
+@pytest.mark.parametrize(("n", "width"), [(2, 1), (5, 2), (8, 4)])
+def test_parity_with_shortcuts(project, n, width):
+    certificate = exact.solve(f"parity:{n}", shortcuts=True, time_limit=600).certificate
+    module = written(project, "shortcuts", certificate)
+    sides = "WidthWithShortcutsAtLeast", "WidthWithShortcutsAtMost"
+    assert proved(project, module)[0] == dict.fromkeys(sides, width)
+    text = module.read_text("utf-8")
+    assert_false(project, module, text.replace(f"Least R f {width}", f"Least R f {width + 1}"))
+
+
+def assert_false(project, module, text):
+    module.write_text(text, "utf-8")
+    result = lake(project, "build", str(module))
+    module.unlink()
+    assert result.returncode != 0 and "is false" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("path", "target", "theorem"),
+    [
+        (DATA / "grokked-40.npz", "P123", "right"),
+        (TOYS / "parity30-deep.npz", "P123", "right"),
+        (TOYS / "parity30-deep.npz", "P124", "wrong"),
+    ],
+)
+def test_a_trained_network(project, path, target, theorem):
+    weights = dict(np.load(path))
+    n = next(each.shape[1] for each in weights.values() if each.ndim == 2)
+    found = numeric.inspect(weights, target, n=n, activation="relu", time_limit=20)
+    module = written(project, "trained", found.proof.certificate)
+    assert proved(project, module)[1] == {theorem: True}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_lean_agrees_on_small_networks_with_ties(project, seed):
+    """Their own answers are proved, and with one corner changed the theorem is false."""
+    rng, n = np.random.default_rng(seed), 4
+    activation, readout = ["relu", "step"][seed % 2], ["logit", "value", "class"][seed % 3]
+    widths = [n, *[3] * (1 + seed // 6), 3]
+    arrays = [
+        (rng.integers(-2, 3, (b, a)), rng.integers(-1, 2, b) / 2) for a, b in pairwise(widths)
+    ]
+    network = exact.LayeredNetwork.chain(arrays, activation)
+    network = replace(network, inputs=["pm1", "01"][seed // 2 % 2], readout=readout)
+    y = network(network.coding.rows(exact.corners(n)))
+    answers = (
+        np.eye(3, dtype=bool)[y.argmax(axis=1)]
+        if readout == "class"
+        else y > (readout == "value") / 2
+    )
+    tables = [exact.BooleanFunction(n, cube.to_mask(column)) for column in answers.T]
+    target = Target(Cube(n), tuple(range(n)), tuple(tables))
+    module = written(project, "small", Prover(network, target, NEVER).decide().certificate)
+    text = module.read_text("utf-8").replace('integers "-1"', f'integers "{-(seed % 4 == 3)}"')
+    module.write_text(text, "utf-8")
+    assert proved(project, module)[1] == {"right": True}
+    first = max(re.findall(r"ofTable _ (\w+) (\w+)", text), key=lambda pair: pair[0] != pair[1])
+    zeros = int(first[0], 16) ^ int(first[1], 16)
+    other = int(first[0], 16) ^ (zeros & -zeros or 1)
+    assert_false(project, module, text.replace(f"ofTable _ {first[0]} ", f"ofTable _ {other} ", 1))
+
+
 def test_eight_planes_for_the_10_cube(project):
     module = written(project, "ten", exact.shipped_certificate("soiffer-10"))
     assert proved(project, module) == ({"CutNumberAtMost": 8}, {"cut_number_at_most": True})
@@ -119,11 +190,7 @@ def test_a_false_statement_fails_to_build(project, changes):
     for old, new in changes.items():
         assert old in text
         text = text.replace(old, new)
-    module.write_text(text, "utf-8")
-    result = lake(project, "build", str(module))
-    module.unlink()
-    assert result.returncode != 0
-    assert "is false" in result.stdout
+    assert_false(project, module, text)
 
 
 def test_the_theorems_apply_to_the_integers_and_the_rationals(project):

@@ -4,6 +4,7 @@
 only `cubecut.proofs`, and call the checker inside tests, never while a module loads.
 """
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -125,3 +126,7 @@ def about_width(wanted, activation, *claims, shortcuts=False):
     architecture = {"activation": activation, "shortcuts": shortcuts}
     head = {"format": FORMAT, "version": 2, "target": wanted, "architecture": architecture}
     return head | {"claims": list(claims)}
+
+
+def digest(formula):
+    return hashlib.sha256(json.dumps([formula.variables, formula.clauses]).encode()).hexdigest()

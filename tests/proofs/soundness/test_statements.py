@@ -24,6 +24,7 @@ from .forging import (
     accepts,
     at_least,
     at_most,
+    digest,
     evidence,
     frozen,
     function,
@@ -138,10 +139,6 @@ PHRASES = [
 def test_a_statement_names_its_scope_and_its_best_bounds():
     for phrase, document in PHRASES:
         assert phrase in statement(document)
-
-
-def digest(formula):
-    return hashlib.sha256(json.dumps([formula.variables, formula.clauses]).encode()).hexdigest()
 
 
 CNFS = list(map(json.loads, (FROZEN / "certificate-1-cnfs.jsonl").read_text().splitlines()))

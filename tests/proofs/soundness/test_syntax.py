@@ -31,7 +31,7 @@ from .forging import (
 )
 
 NAMES = sorted(path.stem.removeprefix("certificate-") for path in FROZEN.glob("certificate-*.json"))
-FAMILIES = ["1", "2-planes", "2-right", "2-width"]
+FAMILIES = ["1", "2-planes", "2-right", "2-width", "3-right", "3-width"]
 # The lists whose length follows from something else.
 SIZED = {"w", "W1", "b1", "w2", "W", "b", "slope", "face", "input", "touches", "support", "trees"}
 ROWS_SIZED = {*SIZED, "squares", "on", "off", "units"}
@@ -58,7 +58,7 @@ def misspellings(value, path):
         yield value | {"unknown": 0}
     elif isinstance(value, list) and value and is_sized(path):
         yield from (value[:-1], value + value[-1:] * 2)
-    elif isinstance(value, str):
+    elif isinstance(value, str) and not {"notes", "name"} & set(path):
         yield "unknown"
     elif type(value) is int:
         yield float(value)
