@@ -37,11 +37,11 @@ def test_the_gallery_is_what_the_examples_draw(monkeypatch, tmp_path):
 @pytest.mark.parametrize(
     ("page", "outputs"),
     [
-        ("README.md", 2),
+        ("README.md", 1),
         ("docs/tutorial.md", 10),
         ("docs/solving.md", 15),
         ("docs/search.md", 8),
-        ("docs/networks.md", 2),
+        ("docs/networks.md", 3),
         ("docs/inputs.md", 1),
     ],
 )
@@ -79,3 +79,14 @@ def test_the_extreme_functions_of_the_atlas_are_as_the_page_says():
 def test_ruling_out_blocks(monkeypatch, capsys):
     run_example("ruling_out_blocks.py", monkeypatch, 4, 3, "--network")
     assert "Ruled out: 5 of 5. Finest: (1, 1, 1, 1)" in capsys.readouterr().out
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.md")]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            path = page.parent / file if file else page
+            assert path.exists(), (page.name, file)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+                assert anchor in anchors, (page.name, file, anchor)

@@ -61,6 +61,8 @@ def with_exact_answer(found: Findings, deadline: Deadline) -> Findings:
 def _why_unsolvable(target: Target, architecture: Architecture) -> str | None:
     if not target.is_on_corners:
         return NO_CUBE
+    if target.stated and not target.domain.is_cube:
+        return "it is sought on the whole cube, or on the rows of a table"
     if not target.is_boolean or not (target.rows or target.domain.is_cube):
         return "it is sought for targets that have a truth table of at most 20 inputs"
     return None if has_cut_number(target, architecture) else excess(target)
@@ -69,8 +71,9 @@ def _why_unsolvable(target: Target, architecture: Architecture) -> str | None:
 def _architecture_of(network: LayeredNetwork) -> Architecture:
     """Two classes, or a value, come down to a logit."""
     units = network.layers[0].operation.solved_as
-    has_classes = network.readout == "class" and network.outputs > 2
-    if not network.has_one_hidden_layer or units is None or has_classes:
+    if network.readout == "class" and network.outputs > 2:
+        raise DoesNotApply("it is not sought for more than two classes")
+    if not network.has_one_hidden_layer or units is None:
         raise DoesNotApply("it is sought for one hidden layer of steps, ReLUs or sigmoids")
     return Architecture(units, network.has_shortcuts)
 
