@@ -7,7 +7,7 @@ import sys
 
 from cubecut import exact
 
-TARGETS = {f"{n}-bit parity": f"parity:{n}" for n in range(2, 12)} | {
+TARGETS = {f"{n}-bit parity": f"parity:{n}" for n in range(2, 10)} | {
     "half adder": ["a ^ b", "a & b"],
     "full adder": ["xor:3", "majority:3"],
     "2-bit adder": ["x1 ^ x3", "x2 ^ x4 ^ (x1 & x3)", "x2 & x4 | x1 & x3 & (x2 | x4)"],

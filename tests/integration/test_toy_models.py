@@ -11,6 +11,7 @@ from torch import nn
 
 from cubecut import formats, numeric, proofs
 from cubecut.report import write_report
+from cubecut.runtime import BadInput
 
 
 def loaded(model, name):
@@ -106,3 +107,9 @@ def test_a_state_dict_that_hides_its_wiring_gets_one_line(cubecut):
 def test_the_page_on_tokens_runs(cubecut, capsys, tmp_path):
     shutil.copytree(DATA, tmp_path / "examples/data")
     assert run_page((ROOT / "docs/tokens.md").read_text("utf-8"), cubecut, capsys) == 4
+
+
+def test_logits_at_every_position_are_not_taken_for_more_classes():
+    model = nn.Sequential(nn.Embedding(3, 4), nn.Linear(4, 3))
+    with pytest.raises(BadInput, match="3 outputs at each of 2 positions"):
+        numeric.inspect(model, "(a + b) % 3", domain="a:3, b:3")

@@ -393,4 +393,9 @@ def output_of(value: object, rows: int) -> Signal | Ending:
     is_by_rows = rows == 1 or (x.shape[:1] == (rows,) and (x.places == x.places[:1]).all())
     if not is_by_rows:
         raise BadInput(f"for {rows} rows, its output of shape {x.shape} has no answer for each")
+    if len(x.shape) > 2 and min(x.shape[-2:]) > 1:
+        raise BadInput(
+            f"it gives {x.shape[-1]} outputs at each of {x.shape[-2]} positions; wrap it in a "
+            "module that returns those of one position, as [:, -1] does"
+        )
     return x.signal.picked(_unmasked(x.places.reshape(rows, -1)[0]))
