@@ -1,5 +1,7 @@
 """Strict reading of JSON values, and the two ways in which a certificate can fail."""
 
+import hashlib
+import json
 from collections.abc import Collection
 from typing import Any
 
@@ -74,3 +76,8 @@ def tag(value: object, name: str, key: str, choices: Collection[str]) -> str:
 def within_limit(amount: int, limit: int, what: str) -> None:
     if amount > limit:
         raise MalformedCertificate(f"{what} is {shown(amount)}, past the limit of {limit}")
+
+
+def digest(value: object) -> str:
+    """The SHA-256 by which a sentence names what is too long to spell out."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

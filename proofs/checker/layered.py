@@ -1,7 +1,5 @@
 """Claims about layered networks."""
 
-import hashlib
-import json
 from collections.abc import Callable
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
@@ -16,6 +14,7 @@ from cubecut.proofs.checker.fields import (
     MalformedCertificate,
     Rejected,
     array,
+    digest,
     integer,
     integers,
     record,
@@ -28,7 +27,8 @@ from cubecut.proofs.checker.networks.rounding import FORMATS, rounding_in
 from cubecut.proofs.checker.networks.target import MAX_INPUTS, read_target
 
 _MOST_NAMED, _EXACTLY = 24, " in exact arithmetic"
-_LAST_FUNCTIONS = ("sigmoid", "tanh", "softmax")
+_LAST_FUNCTIONS = {"sigmoid": "logit", "tanh": "logit", "softmax": "class"}
+"""The readout that each keeps in floats. Large logits would tie as classes after a sigmoid."""
 _KEYS_OF_TARGETS = ("support", "outputs", "listed", "steps")
 
 
@@ -85,10 +85,8 @@ class LayeredFindings:
     def _ablation(self, claim: Json) -> tuple[Held | None, str]:
         if "held" not in claim:
             return None, "set to 0"
-        digest = hashlib.sha256(json.dumps(claim["held"], sort_keys=True).encode()).hexdigest()
-        return self.network.read_held(
-            claim["held"]
-        ), f"held at a constant (SHA-256 {digest[:16]}..)"
+        held = self.network.read_held(claim["held"])
+        return held, f"held at a constant (SHA-256 {digest(claim['held'])[:16]}..)"
 
     def _needs(self, claim: Json) -> None:
         record(claim, "the claim", ["claim", "at_least", "evidence"], ["held"])
@@ -112,6 +110,8 @@ class LayeredFindings:
         record(claim, "the claim", ["claim", "format", "evidence"], ["then"])
         name = tag(claim, "the claim", "format", FORMATS)
         last = tag(claim, "the claim", "then", _LAST_FUNCTIONS) if "then" in claim else None
+        if last and _LAST_FUNCTIONS[last] != self.network.readout:
+            raise Rejected(f"a last {last} does not keep the readout {self.network.readout}")
         rounding = rounding_in(self.network, name, last is not None, self.heartbeat)
         if claim["evidence"] != {"kind": "margin"}:
             judge = Judge(self.network, self.target, self.domain, rounding.noise)

@@ -68,7 +68,10 @@ class Trained:
     def __str__(self) -> str:
         if self.wrong_at is not None:
             return "the network is not right on every input, in exact arithmetic"
-        return f"the network is right on all 2^{self.network.n} inputs, in exact arithmetic"
+        where = f"on all 2^{self.network.n} inputs"
+        if not self.target.is_complete:
+            where = "wherever a target is specified"
+        return f"the network is right {where}, in exact arithmetic"
 
     def module(self, search: Callable[[], Trees]) -> bytes:
         """The `search` gives trees whose leaves are `BOUND` or `LIST`, and have no hints."""

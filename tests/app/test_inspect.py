@@ -33,7 +33,9 @@ def test_the_grokked_network_is_proved_with_a_small_circuit(cubecut):
     assert len(found["circuit"]["units"]) <= 7 and found["circuit"]["support"] == [1, 2, 3]
     assert {tuple(unit["reads"]) for unit in found["circuit"]["units"]} == {(1, 2, 3)}
     assert "right on all 2^40 inputs" in cubecut("check", "proof.json").words
-    assert "cannot be exported" in cubecut("export", "proof.json", "--to", "dimacs").err
+    assert (
+        "only a certificate about planes" in cubecut("export", "proof.json", "--to", "dimacs").err
+    )
 
 
 def test_a_wrong_reading_is_refuted_and_a_better_one_is_named(cubecut):

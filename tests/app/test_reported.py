@@ -45,7 +45,7 @@ def test_refusals(command, text, cause):
             f"inspect square.npz {XOR} --activation relu",
             "X @ W (--layout columns), it is proved wrong",
         ),
-        (f"inspect square.npz {XOR} --activation relu --layout columns", "input? No."),
+        (f"inspect square.npz {XOR} --activation relu --layout columns", "is proved wrong at"),
         ("inspect one_hot.json one_hot.csv", "it can be told from a1."),
         ("inspect overflow.npz P123 --n 4 --activation relu", "Is it right on every input?"),
         (f"inspect from_scratch.npz {XOR} --inputs 01", "is proved right"),

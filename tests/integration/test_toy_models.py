@@ -113,3 +113,10 @@ def test_logits_at_every_position_are_not_taken_for_more_classes():
     model = nn.Sequential(nn.Embedding(3, 4), nn.Linear(4, 3))
     with pytest.raises(BadInput, match="3 outputs at each of 2 positions"):
         numeric.inspect(model, "(a + b) % 3", domain="a:3, b:3")
+
+
+def test_classes_that_a_sigmoid_saturates_do_not_hold_in_floats():
+    model = nn.Sequential(nn.Linear(1, 2), nn.Sigmoid())
+    model.load_state_dict({"0.weight": torch.tensor([[0.0], [5]]), "0.bias": torch.ones(2) * 30})
+    found = numeric.inspect(model, "x1", inputs="pm1", readout="class")
+    assert found.proof and found.proof.holds_in == () and found.model.live_run.differences == 1

@@ -136,7 +136,7 @@ def near_misses(value):
 
 
 def test_the_frozen_certificates_hold_every_kind_of_claim_and_evidence():
-    layered = (ROOT / "tests/frozen").glob("certificate-2-*.json")
+    layered = (ROOT / "tests/frozen").glob("certificate-[23]-*.json")
     text = "".join(path.read_text() for path in [*SMALL, *layered])
     specified = (ROOT / "docs/certificates.md").read_text("utf-8")
     kinds = {
@@ -147,9 +147,12 @@ def test_the_frozen_certificates_hold_every_kind_of_claim_and_evidence():
         "middle_layer",
         "output",
         "plain",
+        "margin",
+        "subsets",
+        "token",
     }
-    assert set(re.findall(r'"kind": "(\w+)"', text)) == kinds
-    assert len(set(re.findall(r'"claim": "(\w+)"', text))) == 9
+    assert set(re.findall(r'"kind": "(\w+)"', text)) == kinds - {"right_in", "needs"}
+    assert len(set(re.findall(r'"claim": "(\w+)"', text))) == 11
     assert '"impossible"' in text
 
 

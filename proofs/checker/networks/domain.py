@@ -12,6 +12,7 @@ from cubecut.proofs.checker.arithmetic.integers import Array, Flags, Integers
 from cubecut.proofs.checker.fields import (
     MalformedCertificate,
     array,
+    digest,
     integer,
     record,
     shown,
@@ -64,7 +65,8 @@ class Domain:
             return domain
         if fields["is_listed"] is not True or texts != sorted(set(texts)):
             raise MalformedCertificate("is_listed must be false, or true with rising corners")
-        return replace(domain, rows=corners)._saying(f"the input is one of {len(texts)} listed")
+        phrase = f"the input is one of {len(texts)} listed (SHA-256 {digest(texts)})"
+        return replace(domain, rows=corners)._saying(phrase)
 
     def _with_variable(self, entry: object, first: int) -> tuple["Domain", int]:
         """And the first input after it."""
@@ -232,5 +234,7 @@ def _in_words(form: Array, least: int, most: int) -> str:
     if (form == 1).all():
         text = "the number of true inputs"
     elif len(used) > _MOST_TERMS_NAMED:
-        text += " + .."
+        text += f" + .. (SHA-256 {digest(form.tolist())}), with true as 1 and false as 0,"
+    else:
+        text += ", with true as 1 and false as 0,"
     return f"{text} is {least}" if least == most else f"{text} is from {least} to {most}"

@@ -1,7 +1,5 @@
 """A layered network as a certificate states it."""
 
-import hashlib
-import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from decimal import Context
@@ -17,6 +15,7 @@ from cubecut.proofs.checker.fields import (
     Json,
     MalformedCertificate,
     array,
+    digest,
     integer,
     integers,
     record,
@@ -31,6 +30,8 @@ _FIXED = WITH_STRIPS | WITHOUT_STRIPS
 _OPTIONS = {"leaky_relu": "slope", "softmax": "groups"}
 ACTIVATIONS = (*_FIXED, *_OPTIONS)
 MAX_LAYERS, MAX_WEIGHTS, MAX_SCALE_BITS = 256, 1 << 23, 1 << 16
+MAX_PRODUCT_BITS, _BITS_OF_A_CURVE = 1 << 21, 64
+_BOUNDED = ("step", "sign", "sigmoid", "tanh", "softmax", "inverse_root")
 _READOUTS = {
     "logit": "answers 1 where an output is above 0",
     "value": "answers 1 where an output is above 1/2",
@@ -153,6 +154,7 @@ class Network:
         within_limit(network.size, MAX_WEIGHTS, "the number of weights")
         bits = sum(layer.denominator.bit_length() for layer in layers)
         within_limit(bits, MAX_SCALE_BITS, "the number of bits in the layers' denominators")
+        within_limit(_longest_value(layers), MAX_PRODUCT_BITS, "the length of a value, in bits,")
         return network
 
     @cached_property
@@ -201,12 +203,29 @@ class Network:
             form = f" of {len(self.layers)} layers in all"
         elif any(list(layer.weights) != [i] for i, layer in enumerate(self.layers)):
             form = " with skip connections"
-        digest = hashlib.sha256(json.dumps(self.stated, sort_keys=True).encode()).hexdigest()
         return (
-            f"the {'-'.join(map(str, widths))} {kinds} network{form} (SHA-256 {digest}), which "
-            f"takes {'-1/+1' if self.inputs == 'pm1' else '0/1'} inputs and "
+            f"the {'-'.join(map(str, widths))} {kinds} network{form} "
+            f"(SHA-256 {digest(self.stated)}), which takes "
+            f"{'-1/+1' if self.inputs == 'pm1' else '0/1'} inputs and "
             f"{_READOUTS[self.readout]}"
         )
+
+
+def _longest_value(layers: list[Layer]) -> int:
+    """About how many bits it has. A product is as long as both its factors together."""
+    lengths = [0]
+    for layer in layers:
+        read = np.repeat(
+            [lengths[source] for source in layer.weights],
+            [matrix.shape[0] for matrix in layer.weights.values()],
+        )
+        terms = read if layer.products is None else np.append(read, read[layer.products].sum(2))
+        sizes = [layer.denominator, layer.biases.bound, *(w.bound for w in layer.weights.values())]
+        bits = int(terms.max(initial=0)) + max(sizes).bit_length() + 1
+        if layer.activation == "square":
+            bits *= 2
+        lengths.append(_BITS_OF_A_CURVE if layer.activation in _BOUNDED else min(bits, 1 << 32))
+    return max(lengths)
 
 
 def _read_layer(value: object, widths: list[int], heartbeat: Callable[[], None]) -> Layer:

@@ -16,12 +16,15 @@ import numpy as np
 
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
 from cubecut.proofs.checker.fields import Rejected
+from cubecut.proofs.checker.networks.activations import Kinked
 from cubecut.proofs.checker.networks.evaluation import EnclosedLayer, Noise, inputs_on
 from cubecut.proofs.checker.networks.network import Layer, Network
 
 _BITS = 22
 _OF_A_WEIGHT = 3
 """Roundings of a term before any sum: of its weight to the format, of its value, of the product."""
+_OF_A_NORM = 2
+"""Of the root, and of the division by it."""
 LAST_FUNCTION = 64
 """Outputs that are this many unit roundoffs clear of a tie stay so through a sigmoid or softmax."""
 
@@ -77,6 +80,7 @@ def rounding_in(
         layer = EnclosedLayer.of(stated, scales, _BITS)
         if layer.activation.roundings is None or stated.products is not None:
             raise Rejected("rounding is not bounded in products, roots or a softmax")
+        _require_in_range(stated, number_format)
         own = _own_error(stated, layer, values, number_format)
         inherited = _spread(layer, slips)
         if own is not None or inherited.high.measured.bound:
@@ -97,6 +101,19 @@ def rounding_in(
         _require_finite(values[-1], 0, number_format)
         scales.append(None if activation.roundings else activation.scale(layer.scale))
     return Rounding(noise, None if is_unbounded else _largest(drifts[-1]))
+
+
+def _require_in_range(stated: Layer, number_format: Format) -> None:
+    """The numbers that a layer uses beside its weights."""
+    leak = abs(stated.operation.leak) if isinstance(stated.operation, Kinked) else 0
+    if leak and not number_format.least <= leak <= 1 << number_format.top:
+        raise Rejected("a slope is no normal number of the format")
+    if norm := stated.norm:
+        if not stated.folding or stated.folding.roundings < _OF_A_NORM:
+            raise Rejected("a layer with a norm must say what is folded into it")
+        reach, variances = 1 << stated.folding.span, norm.variances.array.ravel().tolist()
+        if not all(Fraction(1, reach) <= Fraction(v, norm.denominator) <= reach for v in variances):
+            raise Rejected("a variance lies outside the span of its layer")
 
 
 def _spread(layer: EnclosedLayer, sizes: list[Enclosure]) -> Enclosure:
@@ -122,8 +139,6 @@ def _own_error(
         _require_finite(numbers, span, number_format)
     if not folding and _is_exact(layer.scale, _largest(sizes), number_format):
         return None
-    if stated.norm and not folding:
-        raise Rejected("a layer with a norm must say what is folded into it")
     in_use = sum(np.count_nonzero(matrix.array, axis=0) for matrix in stated.weights.values())
     count = int(np.max(in_use, initial=0)) + _OF_A_WEIGHT + (folding.roundings if folding else 0)
     share = count * number_format.roundoff

@@ -1,7 +1,5 @@
 """What a layered network should answer: truth tables, a list, or another network of steps."""
 
-import hashlib
-import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +8,7 @@ import numpy as np
 
 from cubecut.proofs.checker import cube
 from cubecut.proofs.checker.arithmetic.integers import Array, Flags
-from cubecut.proofs.checker.fields import Json, MalformedCertificate, array, integer, record
+from cubecut.proofs.checker.fields import Json, MalformedCertificate, array, digest, integer, record
 from cubecut.proofs.checker.networks.domain import MAX_ENTRIES, Domain, bits_of, read_bits
 from cubecut.proofs.checker.networks.evaluation import enclosed, inputs_on, values_at
 from cubecut.proofs.checker.networks.faces import FaceBounds
@@ -113,7 +111,7 @@ class Tables(Target):
     def __str__(self) -> str:
         text = "; ".join(map(str, self.outputs))
         if len(self.outputs) > _MOST_NAMED:
-            text = f"the {len(self.outputs)} outputs (SHA-256 {_digest(text)})"
+            text = f"the {len(self.outputs)} outputs (SHA-256 {digest(text)})"
         elif len(self.outputs) > 1:
             text = f"the {len(self.outputs)} outputs [{text}]"
         if len(self.support) < self.n:
@@ -125,7 +123,7 @@ class Listed(Target):
     """Each output has a table with one bit for each of the domain's `points`."""
 
     def __init__(self, value: object, domain: Domain) -> None:
-        self.domain, self.digest, count = domain, _digest(value), len(domain.points)
+        self.domain, self.stated, count = domain, value, len(domain.points)
         columns = []
         for entry in _outputs(value, count):
             fields = record(entry, "an output", ["table"], ["specified"])
@@ -142,7 +140,7 @@ class Listed(Target):
     def __str__(self) -> str:
         points, outputs = self.signs.shape
         each = "one output" if outputs == 1 else f"{outputs} outputs"
-        return f"the table of {each} at {points} inputs (SHA-256 {self.digest})"
+        return f"the table of {each} at {points} inputs (SHA-256 {digest(self.stated)})"
 
 
 class Steps(Target):
@@ -186,7 +184,3 @@ def _outputs(value: object, rows: int) -> list[object]:
     entries = array(value, "outputs")
     integer(len(entries), "the number of outputs", 1, min(MAX_OUTPUTS, MAX_ENTRIES // rows))
     return entries
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
