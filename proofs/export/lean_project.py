@@ -140,7 +140,7 @@ def theorems(
             proof = _construction(function, bound)
         elif quantity == SHORTCUTS and bound.value:
             mirrors, files[names[quantity]] = _rising_lrat(problem, bound, refute)
-            texts = f'(include_str "{_base(names[quantity])}").splitOn "\\n\\n"'
+            texts = f'(include_str "{_base(names[quantity])}").splitOn ";"'
             cases = f"List.zip {mirrors} ({texts})"
             proof = f"{lemma}_of_refutations\n    ({cases})\n    (by native_decide)"
         elif bound.value <= 1:
@@ -185,7 +185,7 @@ def _lrat(problem: Problem, bound: Bound, refute: Refuter) -> bytes:
 
 
 def _rising_lrat(problem: Problem, bound: Bound, refute: Refuter) -> tuple[list[int], bytes]:
-    """The mirrors, and their proofs with a blank line between each two."""
+    """The mirrors, and their proofs with a semicolon between each two."""
     k, evidence, function = bound.value - 1, bound.evidence, problem.function
     if evidence["kind"] != "rising":
         evidence = refute(function, SHORTCUTS, k)
@@ -193,7 +193,7 @@ def _rising_lrat(problem: Problem, bound: Bound, refute: Refuter) -> tuple[list[
     for entry in evidence["mirrors"]:
         encoding = RisingEncoding(function.n, sides[entry["mirror"]], k, problem.heartbeat)
         texts.append(_lrat_text(encoding, entry, problem))
-    return [entry["mirror"] for entry in evidence["mirrors"]], b"\n".join(texts)
+    return [entry["mirror"] for entry in evidence["mirrors"]], b";".join(texts)
 
 
 def _lrat_text(encoding: Formula, evidence: Json, problem: Problem) -> bytes:

@@ -18,6 +18,7 @@ from cubecut.exact.proving.prover import Prover
 from cubecut.export import export
 from cubecut.proofs import Certificate
 from cubecut.proofs.checker.cnf.grid_encoding import GridEncoding
+from cubecut.proofs.checker.cnf.rising_encoding import RisingEncoding
 from cubecut.proofs.checker.statement import Function, Problem, Restriction
 from cubecut.runtime.deadline import NEVER
 
@@ -214,23 +215,35 @@ def questions():
     for quantity in ("cut_number", "width"):
         yield from ((f, quantity, k) for f in functions for k in range(4))
         yield from ((Function(2, None), quantity, k) for k in (8, 9))
+    yield from ((f, "rising", k) for f in functions for k in range(4))
     yield from ((Function(7, None), "cut_number", 5), (Function(6, None), "width", 5))
 
 
 def test_lean_builds_the_checkers_cnf(project):
-    lines = ["import Cubecut.CutNumber", "import Cubecut.Width", "open Cubecut"]
+    lines = [
+        "import Cubecut.CutNumber",
+        "import Cubecut.Width",
+        "import Cubecut.Shortcuts",
+        "open Cubecut",
+    ]
     lines.append("def dump (formula : Formula Variable) : IO Unit := do")
-    lines.append('  IO.println s!"c {formula.numbering.names.size} {formula.wellNumbered}"')
-    lines.append("  IO.print formula.cnf.dimacs")
+    lines.append('  let file ← IO.FS.Handle.mk "dump.txt" .append')  # long messages are slow
+    lines.append('  file.putStrLn s!"c {formula.numbering.names.size} {formula.wellNumbered}"')
+    lines.append("  file.putStr formula.cnf.dimacs")
+    lines.append("  file.flush")
     for f, quantity, k in questions():
         term = f"ofTable {f.n} {f.ones} {f.ones | f.zeros}" if f.sides else f"parity {f.n}"
         lines.append(f"#eval dump ({quantity.removesuffix('_number')}Formula ({term}) {k})")
     (project / "dump.lean").write_text("\n".join(lines))
     result = lake(project, "env", "lean", "dump.lean")
     assert result.returncode == 0, result.stdout[-2000:]
-    dumps = re.split(r"^c ", result.stdout, flags=re.MULTILINE)[1:]
+    dumps = re.split(r"^c ", (project / "dump.txt").read_text(), flags=re.MULTILINE)[1:]
     for (f, quantity, k), dump in zip(questions(), dumps, strict=True):
-        encoding = GridEncoding(Problem(f, Restriction(), lambda: None), quantity, k, [1] * f.n)
+        if quantity == "rising":
+            encoding = RisingEncoding(f.n, (f.ones, f.zeros), k, lambda: None)
+        else:
+            problem = Problem(f, Restriction(), lambda: None)
+            encoding = GridEncoding(problem, quantity, k, [1] * f.n)
         head, _, *clauses = dump.strip().splitlines()
         found = head, [list(map(int, line.split()))[:-1] for line in clauses]
         is_same = found == (f"{encoding.variables} true", encoding.clauses)

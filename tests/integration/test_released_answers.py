@@ -18,13 +18,19 @@ CORRECTED = {
 }
 
 
+def may_differ(before, key):
+    """The release's own version, and a score on a random sample."""
+    is_sampled = key == "outputs" and before.get("basis") == "sampled"
+    return is_sampled or (key, before[key]) == ("version", "0.2.0")
+
+
 def differences(before, now, place):
     """What was null may have been filled in. Doubles may round otherwise on another machine."""
     if isinstance(before, dict) and isinstance(now, dict):
         for key, entry in before.items():
             if key not in now:
                 yield f"{place}.{key} is gone"
-            elif key not in FREE:
+            elif key not in FREE and not may_differ(before, key):
                 yield from differences(entry, now[key], f"{place}.{key}")
     elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
         for index, pair in enumerate(zip(before, now, strict=True)):

@@ -130,7 +130,8 @@ def _by_rows(graph: Graph, rule: Callable[..., Signal], *arrays: NDArray[Any]) -
     """`rule` gets the distinct rows along the last axis, and gives a value for each entry."""
     shape = np.broadcast_shapes(*(array.shape for array in arrays))
     require_integer("the number of values", prod(shape), 1, _MOST_ENTRIES)
-    length = shape[-1] if shape else 1
+    is_one_value = len(shape) == 1 and all((array == array.flat[0]).all() for array in arrays)
+    length = shape[-1] if shape and not is_one_value else 1  # one for each row of a batch
     matrices = [np.broadcast_to(array, shape).reshape(-1, length) for array in arrays]
     firsts, kinds = _distinct_rows(*matrices)
     signal = rule(*(matrix[firsts] for matrix in matrices))
