@@ -28,9 +28,10 @@ for claim in ("n=6, k=4) < 192", "n=6, k=3) == 160", "n=6, k=4) == 184", "n=7, k
     is_met = found["claims"][0]["verdict"] == "proved"
     line(f"verify max_edges_cut({claim}", f"{cpu:.0f} CPU s", "500 s", is_met)
 
-claim = "width(parity:8, shortcuts=true) == 4"
-_, cpu, peak, found = command("verify", claim, "--time-limit", 600)
-line(f"verify {claim}", f"{cpu:.0f} CPU s, {peak:.0f} MB, {found['claims'][0]['verdict']}")
+for n in (8, 10):
+    claim = f"width(parity:{n}, shortcuts=true) == {n // 2}"
+    _, cpu, peak, found = command("verify", claim, "--time-limit", 600)
+    line(f"verify {claim}", f"{cpu:.1f} CPU s, {peak:.0f} MB, {found['claims'][0]['verdict']}")
 
 with tempfile.TemporaryDirectory() as folder:
     if not sys.argv[1:]:

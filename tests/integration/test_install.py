@@ -3,14 +3,15 @@
 import json
 import subprocess
 import sys
+import tomllib
 
 import pytest
-from support import ROOT
+from support import REPORTED, ROOT
 
 
 def run(*command, cwd):
     return subprocess.run(
-        list(map(str, command)), cwd=cwd, check=True, capture_output=True, text=True
+        list(map(str, command)), cwd=cwd, check=True, stdout=subprocess.PIPE, text=True
     ).stdout
 
 
@@ -44,3 +45,23 @@ def test_an_install_works_without_numba_and_with_it(origin, tmp_path):
         )
         == "8\n"
     )
+
+
+def test_the_lowest_versions_that_are_allowed_work_together(tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    allowed = [*project["dependencies"], *extras["models"], *extras["fast"]]
+    lowest = [requirement.replace(">=", "==") for requirement in allowed]
+    tools = tmp_path / "venv" / "bin"
+    run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
+    run(tools / "pip", "install", "--no-compile", f"git+{ROOT.as_uri()}", *lowest, cwd=tmp_path)
+    run(tools / "python", "-c", "import h5py, numba, onnx, safetensors", cwd=tmp_path)
+    found = run(tools / "cubecut", "study", "P12", "--out", "out", "--json", cwd=tmp_path)
+    assert json.loads(found)["width"] == {"lower": 2, "upper": 2}
+    for name, verdict in [("packed.onnx.gz", "proved"), ("tied.safetensors", "refuted")]:
+        words = "inspect", REPORTED / name, "x1 ^ x2", "--inputs", "01", "--activation", "relu"
+        found = run(tools / "cubecut", *words, "--json", cwd=tmp_path)
+        assert json.loads(found)["proof"]["verdict"] == verdict
+    for name in ("odd.v", "votes.data"):
+        options = ("--columns", "2-5", "--missing", "skip") if name == "votes.data" else ()
+        assert "Width" in run(tools / "cubecut", "solve", REPORTED / name, *options, cwd=tmp_path)
