@@ -17,7 +17,7 @@ from cubecut.exact.sat.attempt import Effort, ask_rising, finish, refute
 from cubecut.exact.sat.outcomes import Refuted
 from cubecut.formats.netlists.writer import blif_text
 from cubecut.formats.networks import network_file
-from cubecut.numeric.importers.choices import NO_CHOICES
+from cubecut.numeric.importers.choices import NO_CHOICES, Choices, takes_choices
 from cubecut.numeric.importers.weights.documents import from_layers
 from cubecut.proofs import Certificate, MalformedCertificate, check
 from cubecut.proofs.checker.fields import Json
@@ -61,12 +61,19 @@ class Export:
     undecided: bool = False
 
 
+@takes_choices
 def export(
-    path: PathLike, to: str, *, out: PathLike | None = None, time_limit: float | None = None
+    path: PathLike,
+    to: str,
+    *,
+    choices: Choices,
+    out: PathLike | None = None,
+    time_limit: float | None = None,
 ) -> Export:
     """Check a certificate, and write it for ``lean`` or ``dimacs``, beside it or into `out`.
 
-    ``blif`` writes its network of steps as a circuit, and takes the file of a network too.
+    ``blif`` writes its network of steps as a circuit, and takes the file of a network too, with the
+    options of `numeric.as_layered`.
 
     For Lean, `out` also becomes a Lake project that proves the whole statement. Without a
     `time_limit`, only the search for each proof that the certificate lacks has one: 60 s.
@@ -75,7 +82,11 @@ def export(
     deadline = Deadline(time_limit)
     folder = Path(path).parent if out is None else Path(out)
     if to == "blif":
-        return _for_blif(Path(path), folder, deadline)
+        return _for_blif(Path(path), choices, folder, deadline)
+    if choices != NO_CHOICES:
+        raise BadInput(
+            f"the options that say how to read a network go with {argument('to', 'blif')}"
+        )
     certificate = exact.load_certificate(path)
     if to == "dimacs" and "function" not in certificate.document:
         raise BadInput(f"{path}: only a certificate about planes can be exported for dimacs")
@@ -144,22 +155,25 @@ def _function_of(stated: Function) -> exact.BooleanFunction:
     return exact.BooleanFunction(stated.n, stated.ones, dont_care)
 
 
-def _for_blif(path: Path, folder: Path, deadline: Deadline) -> Export:
+def _for_blif(path: Path, choices: Choices, folder: Path, deadline: Deadline) -> Export:
     require_folder(folder)
-    network, scope = network_file(path, NO_CHOICES).imported.network, _SCOPES["blif"]
+    reading, scope = network_file(path, choices).imported, _SCOPES["blif"]
+    network = reading.network
     if is_certificate_file(path):
         if not (verdict := check(exact.load_certificate(path), heartbeat=deadline.poll)):
             return Export((), scope, verdict.reason)
         is_as_stated = "function" in exact.load_certificate(path).document or network.has_only_steps
     else:
         is_as_stated = network.has_only_steps
+        if reading.assumed_activation:
+            raise BadInput(f"{path} does not name its activation; give {argument('activation')}")
     steps = threshold_reading(network)
     if steps is None or (logits := with_logits(steps)) is None:
         raise BadInput(f"{path}: a circuit is made of steps, under logits or two classes")
     if not is_as_stated:
         scope += f" Each {network.kind} unit was replaced by a step, which may change them."
     if network.inputs is None:
-        scope += " The network was taken to read -1/+1."
+        scope += f" The network was taken to read -1/+1; see {argument('inputs')}."
     files = {f"{_stem(path)}.blif": blif_text(logits, deadline).encode()}
     return Export(_claimed(folder, files).write(files), scope)
 

@@ -250,8 +250,11 @@ def _verified(decisions: list["Decision"], files: list[Path | None]) -> Iterator
             yield f"  certificate: {file}"
 
 
+@model_flags
 def export(
-    certificate: o.CertificateFile,
+    certificate: Annotated[
+        Path, Argument(metavar="CERT", help="A certificate file; for blif, also a network's file.")
+    ],
     to: Annotated[
         str,
         Option(help="lean (theorems), dimacs (clausal lower bounds) or blif (a network of steps)."),
@@ -271,12 +274,14 @@ def export(
         o.time_limit("Seconds for all. Default: 60 for each proof that must be found."),
     ] = None,
     as_json: o.AsJson = False,
+    *,
+    model: o.ModelFlags,
 ) -> None:
     """Write a certificate's evidence for another checker."""
     from cubecut.export import export
 
     with showing_progress():
-        result = export(certificate, to, out=out, time_limit=time_limit)
+        result = export(certificate, to, out=out, time_limit=time_limit, **vars(model))
     page = (
         [f"Rejected: {result.reason}."]
         if result.reason

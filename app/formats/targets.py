@@ -195,7 +195,9 @@ def _read(source: PathLike, selection: Selection) -> Target | str:
         if kind in _NETLISTS:
             _refuse_table_options(selection, "this")
             read, contents = _NETLISTS[kind]
-            return read(contents(path)).target(name, selection)
+            if not (content := contents(path)).strip():
+                raise BadInput("it is empty")
+            return read(content).target(name, selection)
         text = read_text(path)
         if kind not in (".csv", ".tsv", *_BY_CONTENT):
             kind = next((suffix for suffix, fits in _BY_CONTENT.items() if fits(text)), ".csv")

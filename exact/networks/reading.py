@@ -55,6 +55,8 @@ class Reading:
     """The floating-point format of the model, if it has one."""
     takes_indices: bool = False
     """The model takes the number of each token, where `network` takes it one-hot."""
+    rows_of_embedding: int = 0
+    """The most that one of its embeddings has."""
     run: Callable[[Floats], Floats] | None = field(default=None, compare=False, repr=False)
     """For a live model: from the network's inputs to numbers that give the model's own answers."""
 

@@ -1,9 +1,10 @@
 """A domain from its text, and a target on it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from cubecut.exact.notation import arithmetic
 from cubecut.exact.notation.grammar import located, parse_arithmetic
 from cubecut.proofs.checker.networks.domain import MAX_COEFFICIENT, MAX_CONDITIONS, MAX_ENTRIES
 from cubecut.proofs.checker.networks.target import MAX_INPUTS, MAX_OUTPUTS
-from cubecut.runtime.errors import BadInput, brief, counted, require_integer
+from cubecut.runtime.errors import BadInput, brief, counted, listed, require_integer
 
 MAX_LISTED, _MOST_ENTRIES, _LONGEST_TEXT = 1 << 20, 1 << 26, 100_000
 _NAMED_TARGET = re.compile(r"\s*(P[0-9][0-9, ]*$|0[xb]|\w+\s*:|[\[{])")
@@ -154,11 +155,23 @@ def _answers_of(rule: Callable[..., Any], domain: Conditions, outputs: int) -> A
         )
     corners = domain.corners(domain.whole)
     if domain.variables:
-        values = (variable.at(corners) for variable in domain.variables)
+        values = (variable.at(corners) for variable in _in_order_of(rule, domain.variables))
         answers = [rule(*each) for each in zip(*values, strict=True)]
     else:
         answers = [rule(tuple(corner)) for corner in corners.tolist()]
     return np.array(answers, object)
+
+
+def _in_order_of(rule: Callable[..., Any], variables: Sequence[Variable]) -> Sequence[Variable]:
+    """By name, if its parameters have the variables' names."""
+    by_name = {variable.name: variable for variable in variables}
+    try:
+        parameters = list(signature(rule).bind(*variables).arguments)
+    except ValueError:  # a built-in function may have no signature
+        return variables
+    except TypeError:
+        raise BadInput(f"the callable must take the variables {listed(list(by_name))}") from None
+    return [by_name[name] for name in parameters] if set(parameters) == set(by_name) else variables
 
 
 def _of_values(values: Any, name: str, domain: Conditions, outputs: int) -> Target:

@@ -28,8 +28,9 @@ def parse(text: str) -> Tree[Any]:
     try:
         return _parser().parse(text)
     except UnexpectedCharacters as error:
+        hint = ", or name a domain's variables for arithmetic" if error.char == "%" else ""
         raise BadInput(
-            f"{error.char!r} at position {error.column} is no operator; use ~ & ^ | -> <->"
+            f"{error.char!r} at position {error.column} is no operator; use ~ & ^ | -> <->{hint}"
         ) from None
     except UnexpectedToken as error:
         if error.token.type == "$END":

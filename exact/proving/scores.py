@@ -73,16 +73,21 @@ def tally(prover: Prover, affordable: int) -> Tally:
         is_near |= ~(readouts.gaps(values, network.readout) > 2 * errors[-1].max() + _NEAR)
         if network.is_provable and is_near.any():
             with suppress(GaveUp):
-                right[is_near] = _exactly_right(prover, part[is_near], answers)
+                right[is_near] = exactly_right(prover, part[is_near], right[is_near])
         rights += [*(right & asked).sum(axis=0), right.all(axis=1).sum()]
         askeds += [*asked.sum(axis=0), len(part)]
         wrong = np.vstack([wrong, part[~right.all(axis=1)]])[:_SUSPECTS]
     return Tally(is_listed, rights, askeds, wrong)
 
 
-def _exactly_right(prover: Prover, corners: Signs, answers: int) -> Flags:
-    fails = prover.judge.at(corners).fails
-    return np.asarray(~fails.any(axis=1, keepdims=True) if answers == 1 else ~fails)
+def exactly_right(prover: Prover, corners: Signs, in_floats: Flags) -> Flags:
+    """A column for each answer, or one for all. Where the checker cannot tell, `in_floats` does."""
+    rulings = prover.judge.at(corners)
+    holds, fails = rulings.holds, rulings.fails
+    if in_floats.shape[1] == 1:
+        holds = np.asarray(holds.all(axis=1, keepdims=True))
+        fails = np.asarray(fails.any(axis=1, keepdims=True))
+    return np.asarray(holds | (in_floats & ~fails))
 
 
 def corners_with_target(target: Target, affordable: int) -> tuple[Signs, bool]:

@@ -26,7 +26,8 @@ def dataset(source: DataLike | Target, *, n: int | None = None) -> Dataset:
     elif isinstance(source, Target):
         if not has_dataset_form(source):
             raise BadInput(
-                f"a dataset has one output, on rows that can be listed, unlike {source.name}"
+                f"a dataset has one output, on rows that can be listed, unlike {source.name}; "
+                "formats.read_outputs reads any file as a target for inspect"
             )
         data = dataset_view(source)
     elif isinstance(source, tuple) and len(source) == 2:

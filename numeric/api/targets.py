@@ -65,8 +65,13 @@ def target_for(reading: Reading, source: Any, asked: Asked) -> Target:
         return named_like(in_class_order(target, reading.classes), reading.input_names)
 
     if asked.domain is None:
-        return as_corners(on_the_cube(source))
-    return target_within(source, asked.domain, network.n, outputs, on_the_cube)
+        target = as_corners(on_the_cube(source))
+    else:
+        target = target_within(source, asked.domain, network.n, outputs, on_the_cube)
+    has_all_heads = len(target.names) == network.outputs > 1 and not target.has_classes
+    if has_all_heads and asked.head and 1 <= asked.head <= network.outputs:
+        return target.only(slice(asked.head - 1, asked.head))
+    return target
 
 
 def one_output(X: Any, y: Any, name: str = "data") -> Target:

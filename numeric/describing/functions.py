@@ -136,8 +136,9 @@ class _Probe:
     def on_a_domain(self, domain: Conditions) -> Identity:
         simple = [*candidates.arithmetic(domain, self.network.outputs)]
         if not domain.tokens:
-            planes = candidates.thresholds(self.corners, self.answers)
-            simple += [restricted(each, domain) for each in planes]
+            on_the_cube = [*candidates.thresholds(self.corners, self.answers)]
+            on_the_cube += candidates.juntas(self.corners, self.answers, self._influences())
+            simple += [restricted(each, domain) for each in on_the_cube]
         is_listed = is_small(domain, self.network.outputs) and domain.size <= 8 * self.affordable
         if simple and (not is_listed or self._agreement(self._best(simple)).all()):
             return Identity(self._best(simple))

@@ -31,6 +31,12 @@ def import_model(model: object, choices: Choices) -> Reading:
     recorded = [name for name in network.activations if name != "linear"] or network.activations
     _require_agreement("activation", "/".join(recorded), choices.activation)
     _require_agreement("input coding", network.inputs, choices.inputs)
+    rows = reading.rows_of_embedding
+    if rows > 2 and reading is not model and not (choices.tokens or choices.inputs):
+        raise BadInput(
+            f"it embeds up to {rows} tokens; name them with {argument('domain')}, as "
+            f"'a:{rows}, b:{rows}', or give {argument('inputs', '01')} if each index is a bit"
+        )
     slopes = {float(layer.slope) for layer in network.layers if layer.operation.has_slope}
     if choices.slope is not None and not slopes:
         raise BadInput(f"{argument('slope')} is for {argument('activation', 'leaky_relu')}")

@@ -85,6 +85,8 @@ def _minimum(
     target, architecture = found.target, _architecture_of(found.network)
     if reason := _why_unsolvable(target, architecture):
         raise DoesNotApply(reason)
+    if found.subject.identity and not found.proof:
+        raise DoesNotApply("the function that the network computes was not found")
     if solved and solved.architecture == architecture and same_samples(target, solved.target):
         return solved
     if solved:  # that has had its time

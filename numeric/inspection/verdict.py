@@ -14,7 +14,7 @@ from cubecut.exact.networks.steps import step_answers
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.prover import Proof, Prover
 from cubecut.exact.proving.readings import opposing_readings, verdict_of
-from cubecut.exact.proving.scores import affordable_corners, first_sample, tally
+from cubecut.exact.proving.scores import affordable_corners, exactly_right, first_sample, tally
 from cubecut.numeric.inspection.findings import (
     NO_CUBE,
     NOT_TRIED,
@@ -73,12 +73,14 @@ def with_live_run(found: Findings, deadline: Deadline) -> Findings:
     for part in deadline.polling(parts):
         rows, own = X[part], wanted[part]
         is_right[part] = readouts.are_right(run(rows), network.readout, own).all(axis=1)
-        differs[part] = is_right[part] != _exactly_right(found, rows, own, deadline)
+        differs[part] = is_right[part] != _exactly_right(found, rows, own, is_right[part], deadline)
     first = next((target.point(row) for row in X[differs][:1]), None)
     return replace(found, live_run=LiveRun(len(X), int(is_right.sum()), int(differs.sum()), first))
 
 
-def _exactly_right(found: Findings, X: Floats, wanted: Signs, deadline: Deadline) -> Flags:
+def _exactly_right(
+    found: Findings, X: Floats, wanted: Signs, as_run: Flags, deadline: Deadline
+) -> Flags:
     network, prover = found.network, found.prover
     if found.proof:
         return np.ones(len(X), bool)
@@ -86,7 +88,7 @@ def _exactly_right(found: Findings, X: Floats, wanted: Signs, deadline: Deadline
         return np.asarray(readouts.are_right(network(X), network.readout, wanted).all(axis=1))
     prover.deadline = deadline
     corners = np.where(X > 0, np.int8(1), np.int8(-1))
-    return np.asarray(~prover.judge.at(corners).fails.any(axis=1))
+    return exactly_right(prover, corners, as_run[:, None])[:, 0]
 
 
 def with_other_readings(found: Findings, deadline: Deadline) -> Findings:

@@ -59,6 +59,10 @@ class FindingsView(Tabular):
     def to_json(self) -> dict[str, Any]:
         return self._account.to_json()
 
+    def __str__(self) -> str:
+        """The answers, with all that was assumed, and the units."""
+        return repr(self) if self.model is None else str(self.table())
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit(FindingsView, ABC):

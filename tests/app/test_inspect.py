@@ -8,6 +8,7 @@ import pytest
 from support import DATA, ROOT
 
 from cubecut import formats, numeric, proofs
+from cubecut.runtime import BadInput
 
 GROKKED, REPORTED = DATA / "grokked-40.npz", ROOT / "tests/app/reported"
 # Over 0/1 inputs: the sum and the carry of a half adder.
@@ -201,3 +202,44 @@ def test_a_models_names_and_classes_are_honoured(tmp_path):
     ).proof
     with pytest.raises(ValueError, match="name them alike"):
         numeric.inspect(Estimator(), "a & c")
+
+
+def test_a_tie_that_the_checker_cannot_decide_is_not_right_for_both_answers():
+    network = {"W1": [[1, 1], [-1, -1]], "b1": [0, 0], "w2": [-1, -1], "b2": 1}
+    scores = [numeric.inspect(network, table).score.correct for table in ("0x6", "0x9")]
+    assert sum(scores) == 4
+
+
+def test_a_head_takes_its_own_of_the_targets():
+    weights = {"0.weight": [[1, 0], [0, 1]], "2.weight": [[1, 0], [0, 1]]}
+    found = numeric.inspect(weights, ["x1 & x2", "x2"], head=2, activation="relu")
+    assert found.proof and "proved right" in str(found) and "Assumed" in str(found)
+
+
+def test_a_guess_that_is_refuted_has_no_minimum():
+    weights = {"0.weight": [[1] * 24], "0.bias": [-23], "2.weight": [[1]]}
+    found = numeric.inspect(weights, activation="relu", inputs="01", time_limit=3)
+    assert found.proof or found.minimum is None
+
+
+def test_a_function_of_few_inputs_is_found_on_a_domain():
+    weights = {"0.weight": np.eye(30)[[0, 1]] - np.eye(30)[[1, 0]], "2.weight": [[1, 1]]}
+    found = numeric.inspect(weights, activation="relu", inputs="01", domain="sum <= 12")
+    assert found.proof and found.identity.target.name == "P12"
+
+
+def test_a_callable_gets_the_variables_by_name():
+    weights = {"0.weight": [[0, 1, 2, 0, -1, -2]], "2.weight": [[1]]}
+    options = {"activation": "relu", "domain": "a:3, b:3"}
+    assert numeric.inspect(weights, lambda b, a: a > b, **options).proof
+    assert numeric.inspect(weights, lambda first, second: first > second, **options).proof
+    with pytest.raises(BadInput, match="must take the variables a and b"):
+        numeric.inspect(weights, lambda x: sum(x), **options)
+
+
+def test_a_state_dict_becomes_a_circuit_only_once_it_is_said_how_to_read_it(cubecut):
+    np.savez("and.npz", **{"0.weight": [[1, 1]], "0.bias": [-1.5], "2.weight": [[1]]})
+    assert "give --activation" in cubecut("export", "and.npz", "--to", "blif").err
+    options = "--activation", "step", "--inputs", "01", "--json"
+    (path,) = cubecut("export", "and.npz", "--to", "blif", *options).json["paths"]
+    assert cubecut("solve", path, "--json").json["function"]["table"] == "0x8"

@@ -120,3 +120,8 @@ def test_classes_that_a_sigmoid_saturates_do_not_hold_in_floats():
     model.load_state_dict({"0.weight": torch.tensor([[0.0], [5]]), "0.bias": torch.ones(2) * 30})
     found = numeric.inspect(model, "x1", inputs="pm1", readout="class")
     assert found.proof and found.proof.holds_in == () and found.model.live_run.differences == 1
+
+
+def test_an_embedding_of_many_tokens_is_not_taken_for_one_of_bits():
+    with pytest.raises(BadInput, match="embeds up to 13 tokens"):
+        numeric.inspect(loaded(Embedded(), "mod13-embedding"))

@@ -29,6 +29,7 @@ class Graph:
     def __init__(self, n: int, tokens: Sequence[Variable] = ()) -> None:
         self.n = require_integer("the number of inputs", n, 1, MAX_WEIGHTS)
         self.tokens, self.takes_indices = tokens, False
+        self.rows_of_embedding = 0
         self.notes: list[str] = []
         self._drafts: list[Draft] = []
         self._stored: dict[Signal, Signal] = {}
@@ -134,7 +135,11 @@ class Graph:
         inputs = Coding.BITS if self.takes_indices else None
         network = replace(network_of(drafts, self.n), inputs=inputs, readout=readout)
         return Reading(
-            network, notes=tuple(notes), ending=function, takes_indices=self.takes_indices
+            network,
+            notes=tuple(notes),
+            ending=function,
+            takes_indices=self.takes_indices,
+            rows_of_embedding=self.rows_of_embedding,
         )
 
 

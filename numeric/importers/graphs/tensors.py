@@ -187,6 +187,7 @@ def looked_up(table: NDArray[Any], indices: Indices, axis: int = 0) -> Tensor:
         if index >= 0:
             parts.append(Signal.of({}, rows.shape[1]).plus(exactly(rows[index])))
         else:
+            graph.rows_of_embedding = max(graph.rows_of_embedding, len(table))
             places = np.tile(places_by_token[-1 - index], (rows.shape[1], 1))
             parts.append(graph.weighted(choices, places, rows[:tokens].T, is_layer=False))
     places = np.arange(len(used) * rows.shape[1]).reshape(len(used), *table.shape[1:])
