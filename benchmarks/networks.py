@@ -73,7 +73,7 @@ def checkpoints():
 
 def listing():
     _, weights = trained(0, "P123", [24, 64, 32])
-    document = numeric.inspect(weights, "P123", activation="relu").proof.certificate.document
+    document = numeric.inspect(weights, "P123", n=24, activation="relu").proof.certificate.document
     document["claims"] = [{"claim": "right", "evidence": branching_json([[LIST]])}]
     OWN.mkdir(parents=True, exist_ok=True)
     path = exact.save_certificate(Certificate(document), OWN / "listed.json")
