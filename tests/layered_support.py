@@ -1,6 +1,5 @@
 """Random layered networks, and their answers by a brute force that shares nothing with cubecut."""
 
-from contextlib import suppress
 from fractions import Fraction
 
 import mpmath
@@ -10,12 +9,6 @@ from support import corners
 from cubecut.exact import BooleanFunction, Layer, LayeredNetwork
 from cubecut.exact.networks.domains import Cube
 from cubecut.exact.networks.targets import Target
-from cubecut.proofs.checker.arithmetic.functions import TooCoarse
-from cubecut.proofs.checker.evidence.branching import read_hints
-from cubecut.proofs.checker.networks.domain import Domain as CheckedDomain
-from cubecut.proofs.checker.networks.evaluation import enclosed
-from cubecut.proofs.checker.networks.faces import FaceBounds
-from cubecut.proofs.checker.networks.squares import least_with_squares
 
 KINDS = ("relu", "leaky_relu", "step", "sigmoid", "tanh")
 
@@ -97,24 +90,3 @@ def spoiled(answers, corner, readout):
     row = answers[corner]
     other = row[1:] + row[:1] if readout == "class" else [not row[0], *row[1:]]
     return [*answers[:corner], other, *answers[corner + 1 :]]
-
-
-def random_hints(free, width, chance):
-    """A leaf with squares."""
-    rows = [[chance.randint(-3, 3) for _ in range(free + 1)] for _ in range(chance.randrange(2))]
-    touches = [chance.choice([0, 1, 128, 256, chance.randint(-600, 600)]) for _ in range(width)]
-    return {"shift": chance.randrange(9), "squares": rows, "touches": touches}
-
-
-def lower_bound(stated, face, weights, hints, bits):
-    """The checker's, on this sum of the outputs."""
-    face, weights = np.array(face, np.int8), np.array(weights)
-    layers = enclosed(stated, bits, None, lambda: None)
-    bounds = FaceBounds(
-        layers, CheckedDomain.cube(len(face), lambda: None), face[None], stated.inputs
-    )
-    found = None
-    with suppress(TooCoarse):  # the judge would take more bits
-        found = hints and least_with_squares(bounds, weights, read_hints(hints, face, stated))
-    found = found or bounds.of_outputs(weights[None, None])
-    return int(found.low.array.item()) * found.unit

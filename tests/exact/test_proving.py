@@ -4,8 +4,8 @@ from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from face_bounds import lower_bound
 from layered_support import (
-    lower_bound,
     own_answers,
     random_network,
     spoiled,

@@ -1,6 +1,7 @@
 """No change to a certificate about a network makes the checker accept something false."""
 
 import copy
+import gc
 import json
 import random
 from collections import Counter
@@ -10,10 +11,9 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
+from face_bounds import lower_bound, random_hints
 from layered_support import (
-    lower_bound,
     own_answers,
-    random_hints,
     random_network,
     spoiled,
     target_from,
@@ -24,9 +24,13 @@ from support import FROZEN, corners
 
 from cubecut import proofs
 from cubecut.exact import Layer, LayeredNetwork
+from cubecut.exact.networks.domains import Cube
+from cubecut.exact.notation.targets import target_of
+from cubecut.exact.proving.prover import Prover
 from cubecut.exact.proving.statements import layered_certificate, network_json
 from cubecut.proofs.checker.arithmetic.series import sigmoid_between
 from cubecut.proofs.checker.networks.network import Network
+from cubecut.runtime.deadline import NEVER
 
 
 def accepts(document):
@@ -199,3 +203,20 @@ def test_the_sigmoid_is_enclosed_tightly(bits):
                 low, high = sigmoid_between(x, bits)
                 true = 2**bits / (1 + mpmath.exp(mpmath.mpf(-x) / 2**bits))
                 assert low <= true <= high <= low + 2
+
+
+def test_a_listing_frees_each_batch_at_once():
+    """Arrays in a cycle of references would wait for the collector, and fill the memory."""
+    network = LayeredNetwork.chain(
+        [(np.full((8, 16), 0.3), np.ones(8)), (np.ones((1, 8)), np.ones(1))], "relu"
+    )
+    network = replace(network, inputs="pm1", readout="logit")
+    judge = Prover(network, target_of("1", 16), NEVER).judge
+    judge.at(Cube(16).sample(4096, np.random.default_rng(0)))
+    gc.collect()
+    gc.disable()
+    try:
+        judge.at(Cube(16).sample(4096, np.random.default_rng(1)))
+        assert gc.collect() == 0
+    finally:
+        gc.enable()

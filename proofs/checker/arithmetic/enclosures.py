@@ -110,11 +110,14 @@ class Enclosure:
         radius = ONE - (-self.radius >> places)
         return Enclosure(self.centre >> places, radius, self.unit * (1 << places), self.bits)
 
-    @cached_property
+    @property
     def narrow(self) -> "Enclosure":
-        """With at most `bits` digits."""
-        if max(self.centre.bound, self.radius.bound).bit_length() <= self.bits:
-            return self
+        """With at most `bits` digits. If it cached itself, its arrays would be freed late."""
+        fits = max(self.centre.bound, self.radius.bound).bit_length() <= self.bits
+        return self if fits else self._narrowed
+
+    @cached_property
+    def _narrowed(self) -> "Enclosure":
         tight = Enclosure(self.centre.measured, self.radius.measured, self.unit, self.bits)
         return tight._coarser(max(tight.centre.bound, tight.radius.bound).bit_length() - self.bits)
 

@@ -74,6 +74,7 @@ def make_scratch_copy():
         shutil.copytree(ROOT / folder, SCRATCH / folder, ignore=no_bytecode)
     shutil.copytree(ROOT / "proofs/checker", SCRATCH / CHECKER, ignore=no_bytecode)
     shutil.copy(ROOT / "proofs/__init__.py", SCRATCH / "cubecut/proofs")
+    shutil.copy(ROOT / "tests/face_bounds.py", SCRATCH / "tests")
     (SCRATCH / "cubecut/__init__.py").touch()
     shutil.copy(HERE / "mutmut.toml", SCRATCH / "pyproject.toml")
     for path in (SCRATCH / CHECKER).rglob("*.py"):

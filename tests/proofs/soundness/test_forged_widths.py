@@ -2,6 +2,9 @@
 
 from itertools import product
 
+import pytest
+
+from cubecut.proofs import Certificate, MalformedCertificate, check
 from cubecut.proofs.checker.cnf.rising_encoding import Mirrors, RisingEncoding
 from cubecut.proofs.checker.statement import Function
 
@@ -85,11 +88,21 @@ def test_no_forged_tree_of_parallelograms_is_accepted():
     assert accepted(forgeries) == []
 
 
-def test_corners_with_different_sums_make_no_parallelogram():
-    """Opposite factors would cancel in two of the cases, whatever the corners."""
-    for on, off in [([1, 2], [0, 0]), ([1, 1], [0, 3]), ([1, 2], [3, 3])]:
-        tree = [{"on": on, "off": off}, *[[1, 1, 0]] * 4]
-        assert not accepts(needs(XOR, 3, evidence("parallelograms", tree=tree)))
+@pytest.mark.parametrize(("on", "off"), [([1, 2], [0, 0]), ([1, 1], [0, 3]), ([1, 2], [3, 3])])
+def test_corners_with_different_sums_make_no_parallelogram(on, off):
+    document = needs(XOR, 3, evidence("parallelograms", tree=[{"on": on, "off": off}]))
+    assert "have different sums" in check(Certificate(document)).reason
+
+
+def test_a_node_has_two_corners_of_each_target_and_a_leaf_one_multiplier_for_each_factor():
+    root, *rest = proof_of("parallelograms")["tree"]
+    for tree in (
+        [root | {"on": [*root["on"], 2]}, *rest],
+        [root | {"on": [-1, 2]}, *rest],
+        [root, *rest[:-1], [*rest[-1], 1]],
+    ):
+        with pytest.raises(MalformedCertificate):
+            check(Certificate(needs(function(4, 0x1BE4), 3, evidence("parallelograms", tree=tree))))
 
 
 def test_every_way_to_mirror_must_be_ruled_out():
@@ -97,7 +110,7 @@ def test_every_way_to_mirror_must_be_ruled_out():
         entries = [{"mirror": m, "steps": [[[], [1]]]} for m in mirrors]
         return needs(f, 1, evidence("rising", mirrors=entries), "step", True)
 
-    assert accepts(without_units(XOR, 0)) and accepts(without_units(parity(3), 0, 1))
+    assert accepts(without_units(XOR, 0)) and accepts(without_units(parity(3), 0, 7))
     forgeries = {
         "no mirror": without_units(XOR),
         "an odd parity has two kinds": without_units(parity(3), 0),
@@ -111,10 +124,12 @@ def test_every_way_to_mirror_must_be_ruled_out():
 
 
 def test_a_mirror_moves_each_corner():
-    sides = Mirrors(Function.read(function(3, 0x16, 0xB7))).sides
+    mirrors = Mirrors(Function.read(function(3, 0x16, 0xB7)))
+    sides = mirrors.sides
     for mirror, corner in product(range(8), repeat=2):
         found = [side >> corner & 1 for side in sides[mirror]]
         assert found == [side >> (corner ^ mirror) & 1 for side in (0x16, 0xA1)]
+        assert mirrors.settled_by(mirror) == {sides[mirror], sides[mirror ^ 7][::-1]}
 
 
 def test_the_cnfs_by_rising_edges_keep_every_clause():

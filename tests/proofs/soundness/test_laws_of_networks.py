@@ -7,7 +7,7 @@ from functools import cache
 from itertools import combinations_with_replacement, product
 
 import pytest
-from layered_support import lower_bound, random_hints
+from face_bounds import lower_bound, random_hints
 
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
 from cubecut.proofs.checker.arithmetic.integers import Integers
