@@ -28,9 +28,8 @@ def test_a_study_of_relus_compares_with_relus(cubecut):
     assert "ReLU" in statement("out/certificate.json")
     assert statement("out/proof.json") == result["proof"]["statement"]
     needs = len(result["circuit"]["units"])
-    assert (
-        f"It has 12, and needs at most {needs} (its circuit)" in Path("out/report.html").read_text()
-    )
+    assert result["circuit"]["lower"] == needs
+    assert f"It has 12, and needs {needs} (its circuit)" in Path("out/report.html").read_text()
 
 
 def test_a_files_outputs_share_the_layer(cubecut):
