@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cubecut import exact
 from cubecut.exact.bounds.certify import is_certificate_file
+from cubecut.exact.model.function import of_sides
 from cubecut.exact.networks.domains import Cube
 from cubecut.exact.networks.steps import threshold_reading, with_logits
 from cubecut.exact.networks.targets import Target
@@ -151,8 +152,7 @@ class _Source:
 
 
 def _function_of(stated: Function) -> exact.BooleanFunction:
-    dont_care = (1 << (1 << stated.n)) - 1 ^ stated.ones ^ stated.zeros
-    return exact.BooleanFunction(stated.n, stated.ones, dont_care)
+    return of_sides(stated.n, stated.ones, stated.zeros)
 
 
 def _for_blif(path: Path, choices: Choices, folder: Path, deadline: Deadline) -> Export:

@@ -12,6 +12,7 @@ from cubecut.exact.model.function import parity
 from cubecut.exact.notation.functions import FunctionLike
 from cubecut.formats.lines import at_line
 from cubecut.formats.planes import PlaneSet, planes_from_rows, read_planes
+from cubecut.formats.planes.columns import is_counting
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, GaveUp, argument
@@ -116,8 +117,7 @@ def _header_fits(source: PlaneSet) -> bool:
 def _counter_note(source: PlaneSet) -> Iterator[str]:
     """Row numbers without a mark cannot be told from weights."""
     column = [row[0] for row in source.rows]
-    counts = any(column == list(range(start, start + len(column))) for start in (0, 1))
-    if counts and len(column) > 2 and not (source.label or _header_fits(source)):
+    if is_counting(column) and len(column) > 2 and not (source.label or _header_fits(source)):
         yield (
             f"The first column counts {column[0]}, {column[1]}, {column[2]}, and is read as "
             f"weights. If it numbers the rows, use {argument('labels', True)}."

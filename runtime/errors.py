@@ -93,3 +93,12 @@ def require_positive(name: str, value: object, *, or_zero: bool = False) -> floa
 def require_choice(name: str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise BadInput(f"{name} must be one of {', '.join(choices)}, not {brief(value)}")
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Bad input inside it is said to be at this place."""
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{place}: {error}") from None

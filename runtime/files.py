@@ -109,7 +109,10 @@ def _blocks(path: Path, mode: str, encoding: str | None) -> list[Any]:
 
 
 def read_json(path: Path, *, parse_float: Callable[[str], object] = float) -> Any:
-    text = read_text(path)
+    return parse_json(read_text(path), parse_float=parse_float)
+
+
+def parse_json(text: str, *, parse_float: Callable[[str], object] = float) -> Any:
     try:
         return json.loads(text, parse_float=parse_float)
     except (ValueError, RecursionError) as error:

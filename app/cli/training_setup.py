@@ -11,10 +11,11 @@ from cubecut.exact.networks.targets import Target
 from cubecut.formats.networks import NetworkFile
 from cubecut.formats.targets import is_network_file, target_to_train
 from cubecut.numeric.api.networks import start_of
-from cubecut.numeric.api.training import require_inputs, source_of
+from cubecut.numeric.api.training import source_of
 from cubecut.numeric.inspection.subject import shown_as
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.training.experiment import Experiment
+from cubecut.numeric.training.layout import require_inputs
 from cubecut.numeric.training.sampling import held_out
 from cubecut.numeric.training.settings import default_epochs
 from cubecut.runtime.deadline import Deadline

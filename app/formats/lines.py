@@ -1,11 +1,18 @@
 """What the text formats share: lines without comments, and the choices within a file."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from cubecut.proofs.checker.networks.target import MAX_OUTPUTS
-from cubecut.runtime.errors import BadInput, argument, brief, require_choice, require_integer
+from cubecut.runtime.errors import (
+    BadInput,
+    argument,
+    brief,
+    naming,
+    require_choice,
+    require_integer,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,12 +40,8 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
             yield number, content.strip()
 
 
-@contextmanager
-def at_line(number: int) -> Iterator[None]:
-    try:
-        yield
-    except BadInput as error:
-        raise BadInput(f"line {number}: {error}") from None
+def at_line(number: int) -> AbstractContextManager[None]:
+    return naming(f"line {number}")
 
 
 def pick_outputs(names: Sequence[str], selection: Selection) -> Sequence[int]:

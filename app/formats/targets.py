@@ -29,8 +29,8 @@ from cubecut.numeric import LayeredRun, Network, Run
 from cubecut.numeric.api.data import dataset
 from cubecut.numeric.api.targets import as_target, is_point_set
 from cubecut.numeric.storage.runs import run_file
-from cubecut.numeric.views.dataset import Dataset, has_dataset_form
-from cubecut.numeric.views.task import Task, task_view
+from cubecut.numeric.views.dataset import Dataset
+from cubecut.numeric.views.task import Task, data_view, task_view
 from cubecut.runtime.errors import BadInput, argument, brief
 from cubecut.runtime.files import PathLike, as_text, read_bytes, read_text, reading, suffix_of
 
@@ -170,8 +170,7 @@ def read_source(
 ) -> Run | LayeredRun | Network | LayeredNetwork | Dataset | Task:
     """A SOURCE to start training from: a study's folder, a saved run or network, or any TARGET."""
     if not is_network_file(source):
-        target = target_to_train([source], Selection())
-        return dataset(target) if has_dataset_form(target) else task_view(target)
+        return data_view(target_to_train([source], Selection()))
     file = read_network(source, activation=activation, inputs=inputs)
     if file.assumed_activation:
         warnings.warn(f"{source} does not record its activation; assuming sigmoid", stacklevel=2)

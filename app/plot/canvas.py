@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -134,11 +133,6 @@ def write_in_cell(ax: Axes, row: int, column: int, text: str, shade: float, **st
 
 def short(name: str, length: int = 16) -> str:
     return name if len(name) <= length else name[: length - 2] + ".."
-
-
-def spread(count: int, most: int) -> np.ndarray:
-    """Up to `most` evenly spaced indices, the first and last among them."""
-    return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))
 
 
 def save(ax: Axes, path: PathLike, *, dpi: int = 150) -> Path:

@@ -11,6 +11,7 @@ from cubecut.exact import LayeredNetwork
 from cubecut.exact.networks.layered import Unit
 from cubecut.exact.proving.circuits.trials import by_strength
 from cubecut.numeric.inspection.findings import Findings
+from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.views.inspection import FindingsView, as_findings
 from cubecut.plot import canvas, palette
 from cubecut.plot.networks import WIDTH, rows_to_draw
@@ -66,7 +67,7 @@ def _chosen_units(found: Findings, output: int | None) -> tuple[list[Unit], str]
 def _heat_map(found: Findings, units: list[Unit], ax: Axes | None) -> Axes:
     network, names = found.network, found.target.input_names
     X = rows_to_draw(found)[0]
-    X = X[canvas.spread(len(X), max(_MOST_VALUES // sum(network.widths), 64))]
+    X = X[evenly_spaced(len(X), max(_MOST_VALUES // sum(network.widths), 64))]
     frequencies = {(unit.layer, unit.unit): unit.frequency or np.inf for unit in found.units}
     units = sorted(units, key=lambda unit: (unit[0], frequencies[unit]))
     every = [z for z, _ in network.sums(X)]
@@ -76,12 +77,12 @@ def _heat_map(found: Findings, units: list[Unit], ax: Axes | None) -> Axes:
     responses /= abs(responses).max(axis=1, keepdims=True).clip(min=1e-300)
     ax = canvas.axes(ax, WIDTH, 2 + 0.13 * min(len(units), _MOST_LABELS))
     image = ax.imshow(responses, cmap="RdBu", vmin=-1, vmax=1, aspect="auto", interpolation="none")
-    rows = canvas.spread(len(units), _MOST_LABELS)
+    rows = evenly_spaced(len(units), _MOST_LABELS)
     is_deep = len(network.hidden_layers) > 1
     labels = [f"{i}.{j}" if is_deep else str(j) for i, j in units]
     ax.set_yticks(rows, [labels[row] for row in rows], fontsize=canvas.SMALL - 2)
     starts = [token.first for token in found.target.domain.tokens]
-    columns = starts if 1 < len(starts) <= _MOST_OTHERS else canvas.spread(network.n, 8).tolist()
+    columns = starts if 1 < len(starts) <= _MOST_OTHERS else evenly_spaced(network.n, 8).tolist()
     ax.set_xticks(columns, [canvas.short(names[j], 8) for j in columns], parse_math=False)
     for start in starts[1:]:
         ax.axvline(start - 0.5, color=palette.INK, linewidth=1)

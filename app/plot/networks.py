@@ -11,6 +11,7 @@ from cubecut.exact.networks.domains import Signs
 from cubecut.exact.proving.scores import corners_with_target
 from cubecut.numeric.answers.series import Series
 from cubecut.numeric.inspection.findings import Findings, Score
+from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.views.inspection import FindingsView, as_findings
 from cubecut.plot import canvas, palette
 from cubecut.runtime.errors import BadInput, require_integer
@@ -33,7 +34,7 @@ def rows_to_draw(found: Findings) -> tuple[Floats, Signs, str]:
         noun = "inputs" if is_all else "sampled inputs"
         return found.network.coding.rows(corners), target.at(corners), noun
     X, wanted = found.target.arrays()
-    rows = canvas.spread(len(X), most)
+    rows = evenly_spaced(len(X), most)
     return X[rows], wanted[rows], "points" if len(rows) == len(X) else "sampled points"
 
 

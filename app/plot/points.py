@@ -17,8 +17,9 @@ from cubecut.exact.networks.targets import Target, point_text
 from cubecut.numeric.api.hidden_space import NetworkLike
 from cubecut.numeric.api.networks import in_hidden_space
 from cubecut.numeric.api.targets import DataLike
-from cubecut.numeric.api.training import require_inputs
 from cubecut.numeric.inspection.hidden_space import Margins, hidden_of, values_of, votes_of
+from cubecut.numeric.runs.curves import evenly_spaced
+from cubecut.numeric.training.layout import require_inputs
 from cubecut.numeric.views.runs import RunLike, as_run
 from cubecut.plot import canvas, palette
 from cubecut.plot.regions import shade, steps_of
@@ -241,7 +242,7 @@ def hidden_strip(
     run = as_run(run)
     require_one_output(run.final)
     if epochs is None:
-        epochs = run.snapshot_epochs[canvas.spread(len(run.snapshot_epochs), 4)].tolist()
+        epochs = run.snapshot_epochs[evenly_spaced(len(run.snapshot_epochs), 4)].tolist()
     columns = min(len(epochs), 4)
     ax = canvas.axes(ax, 2.9 * max(columns, 2), 3.3 * -(-len(epochs) // columns) + 0.4)
     for index, panel in enumerate(canvas.panels(ax, len(epochs), columns, gap=(0.24, 0.3))):

@@ -12,6 +12,7 @@ from cubecut.exact import LayeredNetwork
 from cubecut.exact.networks.steps import threshold_reading
 from cubecut.exact.networks.targets import Target
 from cubecut.numeric.inspection.verdict import row_scores
+from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.views.runs import RunLike, as_run
 from cubecut.plot import canvas, cubes, graphs, points
@@ -35,7 +36,7 @@ def event_epochs(run: TrainingRun, most: int) -> list[int]:
     epochs = sorted(
         {int(run.snapshot_epochs[0]), *(event.epoch for event in run.events), run.epochs}
     )
-    return [epochs[i] for i in canvas.spread(len(epochs), most)]
+    return [epochs[i] for i in evenly_spaced(len(epochs), most)]
 
 
 def strip(run: RunLike, epochs: Sequence[int] | None = None, *, ax: Axes | None = None) -> Axes:
@@ -61,7 +62,7 @@ def animation(run: RunLike, path: PathLike, *, frames: int = 48, ax: Axes | None
     run = as_run(run)
     frames = require_integer("the number of frames", frames, 2, 2000)
     pauses = event_epochs(run, max(frames // 3, 2))
-    between = run.snapshot_epochs[canvas.spread(len(run.snapshot_epochs), frames - len(pauses))]
+    between = run.snapshot_epochs[evenly_spaced(len(run.snapshot_epochs), frames - len(pauses))]
     epochs = sorted({*pauses, *between.tolist()})
     draw, keys = _painter(run, epochs, 9)
     ax = ax or Figure(figsize=(6.4, 4.4)).add_axes((0.02, 0.02, 0.64, 0.88))

@@ -13,7 +13,7 @@ from cubecut.exact.linear.units import simplest_for_table
 from cubecut.exact.model.geometry import degrees_between
 from cubecut.exact.networks.steps import first_planes
 from cubecut.numeric.inspection.findings import Findings
-from cubecut.numeric.runs.curves import Scores
+from cubecut.numeric.runs.curves import Scores, evenly_spaced
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.views.inspection import FindingsView, as_findings
 from cubecut.numeric.views.runs import RunLike, as_run
@@ -158,7 +158,7 @@ def events(run: RunLike, *, ax: Axes | None = None) -> Axes:
         )
     if run.events_capped_at is not None:
         ax.axvspan(run.events_capped_at, run.epochs, color=palette.SHADE, label="not all were kept")
-    rows = [*[top] * run.layout.has_steps, *(1 + canvas.spread(width, 8))]
+    rows = [*[top] * run.layout.has_steps, *(1 + evenly_spaced(width, 8))]
     ax.set_yticks(rows, [f"unit {row}" if row > 0 else "output" for row in rows])
     ax.set_ylim(width + 0.6, top - 0.6 + top / 2)
     ax.grid(axis="y", color=palette.SHADE)

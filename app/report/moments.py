@@ -10,9 +10,9 @@ import numpy as np
 from cubecut.exact.networks.targets import Point
 from cubecut.numeric.answers.questions import MOST_INPUTS_SPELLED
 from cubecut.numeric.answers.series import Series
+from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.training.history import Event, OutputFlip, PlaneEvent
-from cubecut.plot.canvas import spread
 from cubecut.runtime.errors import counted, listed
 
 _MOST_NAMED, _LONGEST_CODE, _MOST_CHECKPOINTS, _MOST_AFTER_LEARNING = 3, 12, 24, 4
@@ -83,7 +83,7 @@ def _grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> defaultdict[K
 
 def _some(epochs: set[int], most: int) -> set[int]:
     ordered = sorted(epochs)
-    return {ordered[i] for i in spread(len(ordered), most)}
+    return {ordered[i] for i in evenly_spaced(len(ordered), most)}
 
 
 def _milestones(run: TrainingRun, series: Series | None) -> Iterator[Remark]:

@@ -73,6 +73,11 @@ def certificate(
     return Certificate(document | {"claims": claims})
 
 
+def relaxed(evidence: Json, dropped: list[str]) -> Json:
+    """For evidence that does without these restrictions."""
+    return {"kind": "relaxed", "drop": dropped, "evidence": evidence} if dropped else evidence
+
+
 def version_for(claim: Json) -> int:
     """The first that has its evidence, so that earlier releases read all that they can."""
     evidence = claim

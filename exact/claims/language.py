@@ -30,7 +30,8 @@ from cubecut.exact.solving.best import has_cut_number
 from cubecut.exact.solving.solve import architecture_of, require_solvable
 from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
 from cubecut.proofs.checker.statement import MAX_PARITY_INPUTS
-from cubecut.runtime.errors import BadInput, argument, brief, require_integer
+from cubecut.runtime.errors import BadInput, argument, brief, naming, require_integer
+from cubecut.runtime.files import parse_json
 
 MAX_LENGTH = expressions.MAX_LENGTH + 400_000
 QUANTITIES = ("S", "cut_number", "width", "max_edges_cut", "edges_cut")
@@ -124,11 +125,9 @@ class Claim:
 
 def parse_claim(text: str, names: Names | None = None) -> Claim:
     text = " ".join(text.split())
-    try:
+    with naming(f"in the claim {brief(text)}"):
         require_integer("the length of a claim", len(text), 1, MAX_LENGTH)
         return _parse(text, names or Names())
-    except BadInput as error:
-        raise BadInput(f"in the claim {brief(text)}: {error}") from None
 
 
 def _parse(text: str, names: Names) -> Claim:
@@ -286,7 +285,4 @@ def _unquoted(text: str) -> str:
 
 
 def json_in(text: str) -> Any:
-    try:
-        return json.loads(text, parse_float=exact_number)
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"not valid JSON: {error}") from None
+    return parse_json(text, parse_float=exact_number)

@@ -88,10 +88,7 @@ def _witness(
     if not multipliers or min(multipliers) < 0 or (np.array(multipliers, object) @ rows).any():
         return None
     pairs = sorted((row, m) for row, m in zip(numbers.tolist(), multipliers, strict=True) if m)
-    return Inseparable(
-        on=tuple(pair for pair in pairs if targets[pair[0]]),
-        off=tuple(pair for pair in pairs if not targets[pair[0]]),
-    )
+    return Inseparable.of(pairs, targets)
 
 
 def _dependency(matrix: Integers, deadline: Deadline) -> list[int] | None:

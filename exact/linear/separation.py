@@ -37,6 +37,13 @@ class Inseparable:
     on: tuple[tuple[int, int], ...]
     off: tuple[tuple[int, int], ...]
 
+    @classmethod
+    def of(cls, pairs: list[tuple[int, int]], on: Flags) -> "Inseparable":
+        return cls(
+            on=tuple(pair for pair in pairs if on[pair[0]]),
+            off=tuple(pair for pair in pairs if not on[pair[0]]),
+        )
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -83,6 +90,10 @@ class Separation:
         if found is None:
             return Fit(self._rounded(root), least=False)
         return Fit(found, least=True) if isinstance(found, Plane) else found
+
+    def plane(self, *, simplest: bool) -> Plane | Inseparable:
+        found = self.simplest() if simplest else self.least_real_plane()
+        return found.plane if isinstance(found, Fit) else found
 
     def rival(self, least: Plane) -> Plane | Inseparable | None:
         """A plane with other integer weights of no larger sum. None if the search runs long.
@@ -207,10 +218,7 @@ class Separation:
     def _witness(self, multipliers: dict[int, int]) -> Inseparable:
         divisor = math.gcd(*multipliers.values()) or 1
         pairs = [(row, weight // divisor) for row, weight in sorted(multipliers.items())]
-        return Inseparable(
-            on=tuple(pair for pair in pairs if self._on[pair[0]]),
-            off=tuple(pair for pair in pairs if not self._on[pair[0]]),
-        )
+        return Inseparable.of(pairs, self._on)
 
     def _rounded(self, root: Vertex) -> Plane:
         """The first of ever larger multiples of the real optimum that survives rounding."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from cubecut.exact.linear.proposals import propose_output
 from cubecut.exact.linear.separation import UNRESTRICTED, Fit, Inseparable, Separation
+from cubecut.exact.linear.simplex import Integers
 from cubecut.exact.model import cube
 from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.model.network import codes_of, distinct_rows
@@ -130,10 +131,14 @@ def identify_unit(function: BooleanFunction) -> Identification:
     return Identification(found.plane, True, None, unique=None if rival is None else True)
 
 
+def grid_sums(sizes: Sequence[int]) -> Integers:
+    """The sum of each block's inputs, at each point of the grid."""
+    return np.asarray(2 * np.array(grid_points(sizes)) - sizes)
+
+
 def plane_on_grid(sizes: Sequence[int], on: cube.Flags) -> Plane | None:
     """The least weights, one for each block of inputs, that turn these points of the grid on."""
-    sums = 2 * np.array(grid_points(sizes)) - sizes
-    found = Separation(sums.astype(np.int8), on).simplest()
+    found = Separation(grid_sums(sizes).astype(np.int8), on).simplest()
     return found.plane if isinstance(found, Fit) else None
 
 
@@ -177,10 +182,9 @@ def _separate_distinct(
     if units > _MOST_UNITS_PIVOTED:
         raise GaveUp(_too_many(units))
     program = Separation(codes.astype(np.int8) * 2 - 1, targets, deadline=deadline)
-    found = program.simplest() if simplest else program.least_real_plane()
-    if isinstance(found, Inseparable):
-        return found
-    plane = found.plane if isinstance(found, Fit) else found
+    plane = program.plane(simplest=simplest)
+    if isinstance(plane, Inseparable):
+        return plane
     return Plane([2 * weight for weight in plane.w], plane.b - sum(plane.w)).with_integers()
 
 

@@ -177,3 +177,16 @@ def parity(n: int, inputs: Sequence[int] | None = None) -> BooleanFunction:
     for j in range(n) if inputs is None else inputs:
         table ^= cube.everywhere(n) ^ cube.upper_face(n, j)
     return BooleanFunction(n, table, name=f"parity:{n}" if inputs is None else None)
+
+
+def of_sides(
+    n: int, ones: int, zeros: int, name: str | None = None, input_names: tuple[str, ...] = ()
+) -> BooleanFunction:
+    """All other corners are don't-cares."""
+    return BooleanFunction(n, ones, cube.everywhere(n) ^ ones ^ zeros, name, input_names)
+
+
+def signs_of(function: BooleanFunction) -> NDArray[np.int8]:
+    """At each corner +1 or -1, or 0 for a don't-care."""
+    ones, zeros = (cube.to_flags(function.n, side) for side in (function.table, function.zeros))
+    return ones.astype(np.int8) - zeros.astype(np.int8)

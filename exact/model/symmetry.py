@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact.model import cube
-from cubecut.exact.model.function import BooleanFunction
+from cubecut.exact.model.function import BooleanFunction, signs_of
 from cubecut.exact.model.plane import Plane
 from cubecut.runtime.errors import BadInput, require_integer
 
@@ -119,7 +119,7 @@ def corner_maps(n: int) -> NDArray[np.intp]:
 def stabiliser(function: BooleanFunction) -> NDArray[np.intp]:
     """The rows of `corner_maps` that keep a function, or turn it into its complement."""
     n = function.n
-    values = cube.to_flags(n, function.table).astype(np.int8) - cube.to_flags(n, function.zeros)
+    values = signs_of(function)
     images = values[corner_maps(n)]
     keeps: cube.Flags = (images == values).all(axis=1) | (images == -values).all(axis=1)
     return corner_maps(n)[keeps]

@@ -13,7 +13,7 @@ from cubecut.exact.networks.activations import (
     Floats,
 )
 from cubecut.exact.networks.layer import Layer, require_sound
-from cubecut.runtime.errors import BadInput, counted, require_choice, require_integer
+from cubecut.runtime.errors import BadInput, counted, naming, require_choice, require_integer
 
 READOUTS = ("logit", "value", "class")
 MAX_WEIGHTS, MAX_LAYERS = 1 << 23, 256
@@ -50,13 +50,11 @@ class LayeredNetwork:
         require_integer("the number of layers", len(self.layers), 1, MAX_LAYERS)
         require_integer("the number of weights", self.size, 0, MAX_WEIGHTS)
         for number, layer in enumerate(self.layers, 1):
-            try:
+            with naming(f"layer {number}"):
                 require_sound(layer, self.widths[:number])
                 read = (source and self.layers[source - 1].is_auxiliary for source in layer.sources)
                 if layer.products is not None and not all(read):
                     raise BadInput("with products, it must read auxiliary layers alone")
-            except BadInput as error:
-                raise BadInput(f"layer {number}: {error}") from None
         if self.layers[-1].activation != "linear" or not self.outputs:
             raise BadInput("the last layer must be linear, with at least one unit")
 

@@ -16,7 +16,7 @@ def answers(values: Floats, readout: str | None) -> Flags:
     """A column for each output."""
     if readout == "class":
         return np.asarray(values.argmax(axis=1)[:, None] == np.arange(values.shape[1]))
-    return values > (0.5 if readout == "value" else 0)
+    return values > _threshold(readout)
 
 
 def are_right(values: Floats, readout: str | None, wanted: Signs) -> Flags:
@@ -41,7 +41,7 @@ def gaps(values: Floats, readout: str | None) -> Floats:
     """For each row, how far an output would have to move to change an answer."""
     if readout == "class":
         return np.asarray(np.ptp(np.sort(values, axis=1)[:, -2:], axis=1))
-    return np.asarray(abs(values - (0.5 if readout == "value" else 0)).min(axis=1))
+    return np.asarray(abs(values - _threshold(readout)).min(axis=1))
 
 
 def margins(values: Floats, readout: str | None, wanted: Signs) -> Floats:
@@ -50,5 +50,9 @@ def margins(values: Floats, readout: str | None, wanted: Signs) -> Floats:
     if readout == "class":
         own = np.where(wanted > 0, values, np.inf).min(axis=1)
         return np.asarray(own - np.where(wanted < 0, values, -np.inf).max(axis=1))
-    each = wanted * (values - (0.5 if readout == "value" else 0))
+    each = wanted * (values - _threshold(readout))
     return np.asarray(np.where(wanted == 0, np.inf, each).min(axis=1))
+
+
+def _threshold(readout: str | None) -> float:
+    return 0.5 if readout == "value" else 0

@@ -14,7 +14,7 @@ from cubecut.exact.model.numbers import exact_number, json_number
 from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE
 from cubecut.exact.networks.layer import Folding, Layer, Norm, compact, require_modest_sizes
 from cubecut.exact.networks.layered import MAX_LAYERS, LayeredNetwork
-from cubecut.runtime.errors import BadInput, brief, listed, require_choice, require_integer
+from cubecut.runtime.errors import BadInput, brief, listed, naming, require_choice, require_integer
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.outputs import write_file
 
@@ -86,10 +86,8 @@ def layered_from_json(document: Mapping[str, Any]) -> LayeredNetwork:
     require_integer("the number of layers", len(entries), 1, MAX_LAYERS)
     layers = []
     for number, entry in enumerate(entries, 1):
-        try:
+        with naming(f"layer {number}"):
             layers.append(_layer(entry, number, is_last=number == len(entries)))
-        except BadInput as error:
-            raise BadInput(f"layer {number}: {error}") from None
     n = layers[0].W.shape[1]
     return LayeredNetwork(tuple(layers), n, document.get("inputs"), document.get("readout"))
 

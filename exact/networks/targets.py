@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cubecut.exact.model import cube
 from cubecut.exact.model.coding import Coding
-from cubecut.exact.model.function import BooleanFunction, with_reading
+from cubecut.exact.model.function import BooleanFunction, signs_of, with_reading
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.domains import Conditions, Cube, Domain, Rows, Signs, corner_numbers
 from cubecut.exact.networks.layered import LayeredNetwork
@@ -179,10 +179,7 @@ class Target:
     @cached_property
     def signs(self) -> Signs:
         """A row for each corner of the `positions`, and a column for each output."""
-        columns = [
-            cube.to_flags(f.n, f.table).astype(np.int8) - cube.to_flags(f.n, f.zeros)
-            for f in self.outputs
-        ]
+        columns = list(map(signs_of, self.outputs))
         return np.stack(columns, axis=1)
 
     def at(self, X: NDArray[Any]) -> Signs:

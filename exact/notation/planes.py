@@ -12,7 +12,7 @@ from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.network import steps_from_json
 from cubecut.exact.model.numbers import Exact, exact_number
 from cubecut.exact.model.plane import Plane, same_dimension
-from cubecut.runtime.errors import BadInput, brief, require_integer
+from cubecut.runtime.errors import BadInput, brief, naming, require_integer
 
 _LETTER_ORDER = "xyzuvw"
 _PLANE_NAMES = ("f", "g", "h", "p", "plane")
@@ -156,7 +156,7 @@ def planes_from_json(value: Any) -> list[Plane]:
     for number, fields in enumerate(listed, 1):
         if not isinstance(fields, dict) or not {"w", "b"} <= fields.keys():
             raise BadInput(f'plane {number} must be an object {{"w": [..], "b": ..}}')
-        try:
+        with naming(f"plane {number}"):
             inputs = fields.get(
                 "inputs",
                 value.get("inputs", Coding.SIGNS) if isinstance(value, dict) else Coding.SIGNS,
@@ -164,7 +164,5 @@ def planes_from_json(value: Any) -> list[Plane]:
             coding = Coding.named(inputs)
             plane = Plane(fields["w"], fields["b"])
             planes.append(plane.from_01() if coding is Coding.BITS else plane)
-        except BadInput as error:
-            raise BadInput(f"plane {number}: {error}") from None
     require_integer("the number of inputs", same_dimension(planes), 1, cube.MAX_COUNTED_INPUTS)
     return planes

@@ -10,7 +10,7 @@ from itertools import count, islice
 import numpy as np
 
 from cubecut.exact.bounds import certify
-from cubecut.exact.bounds.certify import Json
+from cubecut.exact.bounds.certify import Json, relaxed
 from cubecut.exact.bounds.quantities import MOST
 from cubecut.exact.model.function import BooleanFunction, parity
 from cubecut.exact.searching.portfolio import short_candidates
@@ -60,7 +60,7 @@ class Ceiling:
         if self._function.n <= cover.MAX_INPUTS:
             evidence: Json = {"kind": "cover"}
             if (self._restriction.max_weight or 0) > cover.MAX_WEIGHT:
-                evidence = {"kind": "relaxed", "drop": ["max_weight"], "evidence": evidence}
+                evidence = relaxed(evidence, ["max_weight"])
             while not self._attempt(reached(), evidence, deadline):
                 yield
         elif self._k in _PLANES_ENUMERATED:
@@ -84,6 +84,4 @@ class Ceiling:
         evidence: Json = {"kind": kind}
         if face < self._function.n:
             evidence = {"kind": "facets", "inputs": face, "at_most": most, "evidence": evidence}
-        if dropped := list(self._restriction.to_json()):
-            evidence = {"kind": "relaxed", "drop": dropped, "evidence": evidence}
-        return evidence
+        return relaxed(evidence, list(self._restriction.to_json()))

@@ -7,8 +7,8 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
+from cubecut.exact.linear.units import grid_sums
 from cubecut.exact.model import cube
-from cubecut.proofs.checker.cnf.formula import grid_points
 
 MAX_POINTS = 1 << 14
 Blocks = tuple[tuple[int, ...], ...]
@@ -53,7 +53,7 @@ class Reduction:
 
     def points(self) -> Rows:
         """The sums of the blocks' inputs at each point of the grid, and a 1 for the bias."""
-        sums = 2 * np.array(grid_points(self.sizes)) - self.sizes
+        sums = grid_sums(self.sizes)
         return np.column_stack([sums, np.ones(len(sums), np.int64)])
 
     def number(self, points: Rows) -> NDArray[np.intp]:

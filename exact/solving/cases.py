@@ -14,7 +14,7 @@ import numpy as np
 
 from cubecut.exact.linear.simplex import Integers
 from cubecut.exact.model import cube
-from cubecut.exact.model.function import BooleanFunction
+from cubecut.exact.model.function import BooleanFunction, signs_of
 
 MOST_NODES = 400_000
 _SLICE = 250
@@ -52,9 +52,7 @@ class Cases:
     def __init__(self, function: BooleanFunction, shortcuts: bool, k: int, positive: int) -> None:
         n, self._k = function.n, k
         self._points = np.column_stack([cube.corners(n), np.ones(1 << n, np.int64)])
-        self._signs = cube.to_flags(n, function.table).astype(int) - cube.to_flags(
-            n, function.zeros
-        )
+        self._signs = signs_of(function).astype(int)
         self._votes = np.where(np.arange(k) < positive, 1, -1)
         self._affine = self._points if shortcuts else self._points[:, -1:]
         sets = np.arange(1 << k)[:, None] >> np.arange(k) & 1

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from cubecut.exact.linear.separation import Fit, Separation
+from cubecut.exact.linear.separation import Separation
 from cubecut.exact.model import cube
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks.activations import Floats
@@ -49,8 +49,7 @@ def _outputs_for(best: BestBounds, units: Sequence[Plane], *, simplest: bool) ->
         specified = cube.to_flags(best.n, function.specified)
         targets = cube.to_flags(best.n, function.table)
         program = Separation(values[specified], targets[specified], deadline=best.deadline)
-        fit = program.simplest() if is_small else program.least_real_plane()
-        plane = fit.plane if isinstance(fit, Fit) else fit
+        plane = program.plane(simplest=is_small)
         if not isinstance(plane, Plane):
             return None
         outputs.append(plane.with_integers())

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from cubecut.exact.bounds.certify import Json
+from cubecut.exact.bounds.certify import Json, relaxed
 from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.model.plane import Plane, padded
@@ -49,9 +49,7 @@ class Face:
         """From evidence for this face under the restriction `used`, that for the whole problem."""
         if any(self.fixed):
             evidence = {"kind": "face", "face": list(self.fixed), "evidence": evidence}
-        if dropped := [key for key in asked.to_json() if key not in used.to_json()]:
-            evidence = {"kind": "relaxed", "drop": dropped, "evidence": evidence}
-        return evidence
+        return relaxed(evidence, [key for key in asked.to_json() if key not in used.to_json()])
 
     def facets(self) -> Iterator["Face"]:
         n = self.function.n

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cubecut.exact.bounds.quantities import CUT, WIDTH, Bounds
-from cubecut.exact.model import cube
-from cubecut.exact.model.function import BooleanFunction
+from cubecut.exact.model.function import BooleanFunction, of_sides
 from cubecut.exact.model.network import steps_from_json, steps_json
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks.layered import LayeredNetwork
@@ -129,7 +128,7 @@ def minima_from_certificate(certificate: Certificate, deadline: Deadline = NEVER
         units, output = steps_from_json(built["network"])
         network = shallow_network(n, units, [output])
     return Minima(
-        target=Target.of(BooleanFunction(n, ones, cube.everywhere(n) ^ ones ^ zeros)),
+        target=Target.of(of_sides(n, ones, zeros)),
         architecture=PLAIN,
         restriction=problem.restriction,
         width=width,

@@ -8,7 +8,6 @@ from cubecut import exact
 from cubecut.numeric.api.data import dataset
 from cubecut.numeric.api.networks import in_hidden_space
 from cubecut.numeric.api.targets import DataLike
-from cubecut.numeric.api.training import require_inputs
 from cubecut.numeric.inspection.hidden_space import (
     HiddenValues,
     Margins,
@@ -22,6 +21,7 @@ from cubecut.numeric.inspection.hidden_space import (
     separability_of,
     values_of,
 )
+from cubecut.numeric.training.layout import require_inputs
 from cubecut.numeric.views.network import Network, finite_rows
 from cubecut.numeric.views.runs import RunLike, as_run
 from cubecut.runtime.deadline import Deadline

@@ -11,11 +11,12 @@ from cubecut.numeric.importers.choices import Choices, takes_choices
 from cubecut.numeric.runs.checkpoints import run_of_checkpoints
 from cubecut.numeric.runs.launch import run_experiment
 from cubecut.numeric.training.experiment import Experiment
+from cubecut.numeric.training.layout import require_inputs
 from cubecut.numeric.training.source import Source
 from cubecut.numeric.views.network import Network
 from cubecut.numeric.views.runs import LayeredRun, Run, RunLike, as_run, run_view
 from cubecut.runtime.deadline import Deadline
-from cubecut.runtime.errors import BadInput, counted
+from cubecut.runtime.errors import BadInput
 from cubecut.runtime.options import Options, takes_options
 from cubecut.runtime.seeds import Rng
 
@@ -36,14 +37,6 @@ def source_of(
         run = as_run(given)
         return Source(run.final, run.data if run.has_w1_form else run.all_heads, run.has_w1_form)
     return Source.solving(as_target(given), activation, shortcuts, deadline)
-
-
-def require_inputs(network: LayeredNetwork, target: Target) -> None:
-    if network.n != target.n:
-        raise BadInput(
-            f"the network has {counted(network.n, 'input')} (the length of W1's rows), "
-            f"and {target.name} has {target.n}"
-        )
 
 
 @takes_options

@@ -13,10 +13,10 @@ from cubecut.numeric.importers.arrays import COMPUTED_WEIGHTS, well_formed
 from cubecut.numeric.importers.choices import passed_over
 from cubecut.numeric.importers.graphs import blocks
 from cubecut.numeric.importers.graphs import tensors as t
-from cubecut.numeric.importers.graphs.graph import Graph, naming
+from cubecut.numeric.importers.graphs.graph import Graph
 from cubecut.numeric.importers.graphs.signals import Ending
 from cubecut.numeric.importers.graphs.tensors import Indices, Tensor
-from cubecut.runtime.errors import BadInput
+from cubecut.runtime.errors import BadInput, naming
 
 Arguments = dict[str, Any]
 """By their names in the operation's schema."""

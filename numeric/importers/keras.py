@@ -21,9 +21,9 @@ from cubecut.numeric.importers import live
 from cubecut.numeric.importers.arrays import doubles, flattened, narrowest, well_formed
 from cubecut.numeric.importers.graphs import blocks
 from cubecut.numeric.importers.graphs import tensors as t
-from cubecut.numeric.importers.graphs.graph import Graph, naming
+from cubecut.numeric.importers.graphs.graph import Graph
 from cubecut.numeric.importers.graphs.tensors import computed
-from cubecut.runtime.errors import BadInput, brief, counted, require_integer
+from cubecut.runtime.errors import BadInput, brief, counted, naming, require_integer
 
 Json = Mapping[str, Any]
 

@@ -15,11 +15,11 @@ from cubecut.numeric.importers import live
 from cubecut.numeric.importers.arrays import COMPUTED_WEIGHTS, well_formed
 from cubecut.numeric.importers.choices import Choices, passed_over
 from cubecut.numeric.importers.graphs import tensors as t
-from cubecut.numeric.importers.graphs.graph import Graph, naming
+from cubecut.numeric.importers.graphs.graph import Graph
 from cubecut.numeric.importers.graphs.signals import Ending
 from cubecut.numeric.importers.onnx_operations import FORMATS, WHOLE, applied
 from cubecut.numeric.importers.onnx_patterns import Patterns, attributes, operation
-from cubecut.runtime.errors import BadInput, argument, brief, require_integer
+from cubecut.runtime.errors import BadInput, argument, brief, naming, require_integer
 
 _OF_ONE = ("Identity", "Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose", "Slice", "Split")
 _MOVED: dict[str, slice] = {

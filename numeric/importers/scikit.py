@@ -12,9 +12,9 @@ from cubecut.exact.networks.reading import Reading
 from cubecut.numeric.importers import live
 from cubecut.numeric.importers.arrays import doubles, require_modest, well_formed
 from cubecut.numeric.importers.graphs import blocks, tensors
-from cubecut.numeric.importers.graphs.graph import Graph, naming
+from cubecut.numeric.importers.graphs.graph import Graph
 from cubecut.numeric.importers.graphs.tensors import Tensor
-from cubecut.runtime.errors import BadInput, brief
+from cubecut.runtime.errors import BadInput, brief, naming
 
 _READOUTS = {"sigmoid": "logit", "softmax": "class", "linear": "value"}
 _CENTRES = {

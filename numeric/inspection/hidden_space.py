@@ -20,6 +20,7 @@ from cubecut.exact.networks.layered import joined
 from cubecut.exact.networks.shallow import hidden_planes, output_planes
 from cubecut.exact.networks.steps import codes, threshold_reading, with_logits
 from cubecut.exact.networks.targets import Target
+from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.training.layout import parameters_of
 from cubecut.runtime import progress
@@ -281,12 +282,8 @@ def margins_of(run: TrainingRun, epochs: Iterable[int] | None, deadline: Deadlin
     if epochs is None:
         width = run.layout.width
         affordable = _MARGIN_WORK // (run.data.row_count * width + width**4 // 2)
-        picks = (
-            np.linspace(0, len(run.snapshot_epochs) - 1, min(max(affordable, 3), 60))
-            .round()
-            .astype(int)
-        )
-        epochs = run.snapshot_epochs[np.unique(picks)].tolist()
+        picks = evenly_spaced(len(run.snapshot_epochs), min(max(affordable, 3), 60))
+        epochs = run.snapshot_epochs[picks].tolist()
     chosen = tuple(epochs)
     values, correct = [], []
     for done, epoch in enumerate(chosen):

@@ -85,3 +85,8 @@ def mean_loss(logits: Floats, y: NDArray[Any], kind: str) -> float:
     else:
         each = np.logaddexp(0, against) if kind == "bce" else np.maximum(1 + against, 0)
     return float(np.where(y == 0.5, 0, each).sum() / each.size)
+
+
+def evenly_spaced(count: int, most: int) -> np.ndarray:
+    """Up to `most` indices, the first and last among them."""
+    return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))

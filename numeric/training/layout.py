@@ -14,7 +14,8 @@ from cubecut.exact.networks.activations import (
     Floats,
 )
 from cubecut.exact.networks.steps import with_logits
-from cubecut.runtime.errors import BadInput, require_choice
+from cubecut.exact.networks.targets import Target
+from cubecut.runtime.errors import BadInput, counted, require_choice
 
 # What the file with W1, b1, w2 and b2 can hold.
 W1_ACTIVATIONS, MAX_W1_UNITS = ("sigmoid", "relu"), 512
@@ -163,3 +164,11 @@ def require_trainable(activation: str) -> None:
         )
     trainable = [name for name, each in ACTIVATIONS.items() if each.is_trainable]
     require_choice("the activation to train", activation, trainable)
+
+
+def require_inputs(network: LayeredNetwork, target: Target) -> None:
+    if network.n != target.n:
+        raise BadInput(
+            f"the network has {counted(network.n, 'input')} (the length of W1's rows), "
+            f"and {target.name} has {target.n}"
+        )

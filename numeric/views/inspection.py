@@ -10,7 +10,6 @@ from cubecut import exact
 from cubecut.exact.api.minima_views import minimum_view
 from cubecut.exact.api.solution_classes import nearest_view
 from cubecut.exact.api.threshold_network import threshold_view
-from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.circuits.circuit import Circuit
 from cubecut.exact.proving.prover import Proof
 from cubecut.numeric.answers import details, questions
@@ -22,10 +21,10 @@ from cubecut.numeric.describing.functions import Identity
 from cubecut.numeric.inspection.findings import Collision, Findings, HiddenUnit, Score
 from cubecut.numeric.training.history import Readings
 from cubecut.numeric.training.layout import in_w1_form
-from cubecut.numeric.views.dataset import Dataset, dataset_view, has_dataset_form
+from cubecut.numeric.views.dataset import Dataset, has_dataset_form
 from cubecut.numeric.views.forwarding import Forwarded
 from cubecut.numeric.views.network import Network, network_view
-from cubecut.numeric.views.task import Task, task_view
+from cubecut.numeric.views.task import Task, data_view, task_view
 from cubecut.proofs import Certificate
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.table import Table, Tabular
@@ -237,11 +236,11 @@ def inspection_view(found: Findings) -> Inspection:
     test_correct = Readings(*(score.correct if score else None for score in on_test))
     return Inspection(
         network=_network_view(found),
-        data=_data_view(subject.compared),
+        data=data_view(subject.compared),
         correct=found.correct,
         units=found.units,
         collisions=found.collisions,
-        test=_data_view(test) if test else None,
+        test=data_view(test) if test else None,
         test_correct=test_correct if test else None,
         test_seen=found.scores.test_seen or 0,
         cuts=found.cuts,
@@ -266,10 +265,6 @@ def _network_view(found: Findings) -> Network | exact.LayeredNetwork:
     fits = run.has_w1_form if run else has_dataset_form(found.target)
     network = in_w1_form(found.network) if fits else None
     return network_view(network) if network else found.network
-
-
-def _data_view(target: Target) -> Dataset | Task:
-    return dataset_view(target) if has_dataset_form(target) else task_view(target)
 
 
 def as_findings(result: object) -> Findings:

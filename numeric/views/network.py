@@ -19,9 +19,9 @@ from cubecut.exact.networks.activations import Floats, sigmoid
 from cubecut.exact.networks.layer import MAX_WEIGHT
 from cubecut.numeric.inspection.hidden_space import hidden_of
 from cubecut.numeric.storage.networks import parameters_json
-from cubecut.numeric.training.layout import MAX_W1_UNITS, W1_ACTIVATIONS, Layout
+from cubecut.numeric.training.layout import MAX_W1_UNITS, W1_ACTIVATIONS, Layout, require_inputs
 from cubecut.numeric.views.dataset import Dataset
-from cubecut.runtime.errors import BadInput, counted, require_choice, require_integer
+from cubecut.runtime.errors import BadInput, require_choice, require_integer
 from cubecut.runtime.files import PathLike, read_json, reading
 from cubecut.runtime.outputs import write_file
 
@@ -144,11 +144,7 @@ class Network:
         return finite_rows(self.layered, X)
 
     def require_fit(self, data: Dataset) -> None:
-        if self.n != data.n:
-            raise BadInput(
-                f"the network has {counted(self.n, 'input')} (the length of W1's rows), "
-                f"and {data.name} has {data.n}"
-            )
+        require_inputs(self.layered, data.model)
 
     def aligned(self, data: Dataset) -> Dataset:
         """The data in this network's coding. It must have as many inputs."""

@@ -44,3 +44,7 @@ class Task(Target):
 
 def task_view(target: Target) -> Task:
     return Task(**{field.name: getattr(target, field.name) for field in fields(target)})
+
+
+def data_view(target: Target) -> Dataset | Task:
+    return dataset_view(target) if has_dataset_form(target) else task_view(target)

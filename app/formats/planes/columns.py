@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from cubecut.formats.planes.labels import Line
 from cubecut.formats.planes.lists import Row
@@ -25,9 +26,9 @@ class Columns:
         """Whether the first column is an index, under its name or, as pandas has it, under none."""
         if len(rows[0]) != len(self.names) + 1 or labels is False:
             return False
-        firsts = [row[0] for row in rows]
-        counts = any(firsts == list(range(start, start + len(rows))) for start in (0, 1))
-        return self.has_index or (counts and bool(_BIAS.fullmatch(self.names[-1])))
+        return self.has_index or (
+            is_counting([row[0] for row in rows]) and bool(_BIAS.fullmatch(self.names[-1]))
+        )
 
     def require_filled(self, width: int) -> None:
         if width < len(self.names):
@@ -66,3 +67,7 @@ def _require_order(title: Line) -> None:
     numbers = [int(k) for k in re.findall(r"\b[awx]_?([1-9][0-9]?)\b", text)]
     if numbers != sorted(numbers) == list(range(1, len(numbers) + 1)):
         raise BadInput(f"line {title.number}: this header has the weights out of order")
+
+
+def is_counting(column: list[Any]) -> bool:
+    return any(column == list(range(start, start + len(column))) for start in (0, 1))

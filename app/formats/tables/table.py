@@ -10,9 +10,9 @@ from operator import or_
 
 import numpy as np
 
-from cubecut.exact import BooleanFunction
 from cubecut.exact.model import cube
 from cubecut.exact.model.coding import Coding
+from cubecut.exact.model.function import of_sides
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.tables import Contradiction, stacked, table_target, written_out
 from cubecut.exact.networks.targets import Target
@@ -166,6 +166,6 @@ def _from_terms(
             next(r for r in rows if cube.subcube(terms[r]) & clash & -clash) for rows in sides
         )
         raise Contradiction(*map(sheet.place, sorted(fitting)))
-    function = BooleanFunction(n, ones, cube.everywhere(n) ^ ones ^ zeros, name, names)
+    function = of_sides(n, ones, zeros, name, names)
     coding = Coding.SIGNS if (X == -1).any() else Coding.BITS
     return written_out(Target.of(function).in_coding(coding))

@@ -150,3 +150,7 @@ class Cube(Domain):
 def corner_numbers(corners: NDArray[np.number]) -> NDArray[np.intp]:
     """For rows in either coding."""
     return np.asarray((corners > 0) @ (1 << np.arange(corners.shape[1])))
+
+
+def in_face(corners: Signs, face: Signs) -> Signs:
+    return corners.compress(((corners == face) | (face == 0)).all(axis=1), axis=0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from cubecut.exact.model import cube
 from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.domains.base import Cube, Signs, Variable
+from cubecut.exact.networks.domains.base import Cube, Signs, Variable, in_face
 from cubecut.exact.networks.domains.counting import Diagram
 from cubecut.proofs.checker.networks import domain as checked
 from cubecut.proofs.checker.networks.multipliers import FORM_BITS, PLACES, multipliers
@@ -71,8 +71,7 @@ class Conditions(Cube):
         return self._checked.may_meet(corners)
 
     def corners(self, face: Signs) -> Signs:
-        points = self._checked.points
-        return points.compress(((points == face) | (face == 0)).all(axis=1), axis=0)
+        return in_face(self._checked.points, face)
 
     def sample(self, count: int, random: np.random.Generator) -> Signs:
         return self._diagram.sample(count, random)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cubecut.exact.model import cube
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.domains.base import Domain, Signs, Variable
+from cubecut.exact.networks.domains.base import Domain, Signs, Variable, in_face
 from cubecut.exact.networks.domains.conditions import Conditions
 from cubecut.proofs.checker.networks.domain import keys_of
 
@@ -62,7 +62,7 @@ class Rows(Domain):
         return self.places(corners) >= 0
 
     def corners(self, face: Signs) -> Signs:
-        return self._corners.compress(((self._corners == face) | (face == 0)).all(axis=1), axis=0)
+        return in_face(self._corners, face)
 
     def sample(self, count: int, random: np.random.Generator) -> Signs:
         return self._corners[random.choice(self.size, count)]

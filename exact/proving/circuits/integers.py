@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cubecut.exact.linear.separation import Fit, Separation
+from cubecut.exact.linear.separation import Separation
 from cubecut.exact.model import cube
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.plane import Plane
@@ -153,8 +153,8 @@ class _Fitter:
                 rows[:, :-1].astype(object), rows[:, -1] > 0, deadline=self.deadline
             )
             is_small = simplest and read.shape[1] <= _MOST_WEIGHTS_MADE_LEAST
-            fit = program.simplest() if is_small else program.least_real_plane()
-            if not isinstance(plane := fit.plane if isinstance(fit, Fit) else fit, Plane):
+            plane = program.plane(simplest=is_small)
+            if not isinstance(plane, Plane):
                 return None
             planes.append(plane.with_integers())
         W = np.array([plane.w for plane in planes], object).reshape(last.W.shape)

@@ -14,14 +14,16 @@ from cubecut.exact.networks.activations import Floats, Strip
 from cubecut.exact.networks.domains import Domain, Rows, Signs
 from cubecut.exact.networks.layered import LayeredNetwork, joined
 
+_RELATIVE = 2.0**-46
 
-def rounding_errors(network: LayeredNetwork, relative: float = 2.0**-46) -> list[Floats]:
-    """About how far each layer's sums move, if each sum is off by that share of its terms."""
+
+def rounding_errors(network: LayeredNetwork) -> list[Floats]:
+    """About how far each layer's sums move, if each sum is off by a small share of its terms."""
     sizes, errors, in_sums = [np.ones(network.n)], [np.zeros(network.n)], []
     for layer in network.layers:
         weights = abs(layer.weights)
         size = weights @ joined(sizes, layer.sources) + abs(layer.biases)
-        in_sums.append(weights @ joined(errors, layer.sources) + relative * size)
+        in_sums.append(weights @ joined(errors, layer.sources) + _RELATIVE * size)
         is_bounded = layer.operation.levels is not None or layer.operation.jumps
         sizes.append(np.ones_like(size) if is_bounded else size)
         errors.append(np.zeros_like(size) if layer.operation.jumps else in_sums[-1])
@@ -41,7 +43,7 @@ class Estimates:
     """For each face, a lower bound on its worst margin, and the `weights` of that on the outputs.
 
     `corners` are where the bounds suspect the least margins. `blame` says how much of a bound's
-    slack is due to each input, and `slopes` how its linear form depends on each.
+    slack is due to each input.
     """
 
     bounds: Floats
@@ -49,7 +51,6 @@ class Estimates:
     weights: Floats
     corners: Signs
     blame: Floats
-    slopes: Floats
     strips: list[Strip]
 
 
@@ -81,7 +82,6 @@ class Relaxer:
             weights[worst],
             self.domain.lowest_corners(faces, slopes),
             self._blame(faces, strips, on_values) + 1e-9 * abs(slopes),
-            slopes,
             strips,
         )
 

@@ -1,7 +1,6 @@
 """The layers of one model as they are drafted, and its reading."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -145,11 +144,3 @@ class Graph:
 
 def _wires(source: int, width: int) -> Signal:
     return Signal.of({source: scipy.sparse.eye_array(width, format="csr")}, width)
-
-
-@contextmanager
-def naming(part: str) -> Iterator[None]:
-    try:
-        yield
-    except BadInput as error:
-        raise BadInput(f"{part}: {error}") from None

@@ -14,10 +14,10 @@ from cubecut.exact.networks.activations import (
 from cubecut.exact.networks.reading import Reading
 from cubecut.numeric.importers.choices import Choices
 from cubecut.numeric.importers.graphs import blocks, tensors
-from cubecut.numeric.importers.graphs.graph import Graph, naming
+from cubecut.numeric.importers.graphs.graph import Graph
 from cubecut.numeric.importers.graphs.tensors import Tensor
 from cubecut.numeric.importers.weights.layer_order import Order, gap_between
-from cubecut.runtime.errors import brief
+from cubecut.runtime.errors import brief, naming
 
 Parts = dict[str, dict[str, Floats]]
 """Each layer's arrays, as in ``parts["fc1"]["weight"]``."""

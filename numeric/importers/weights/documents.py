@@ -18,7 +18,7 @@ from cubecut.exact.networks.stored import FORMAT, LATEST, layered_from_json
 from cubecut.numeric.importers.arrays import number_format_of
 from cubecut.numeric.importers.choices import Choices, passed_over
 from cubecut.numeric.importers.weights.chains import assumed_of_units
-from cubecut.runtime.errors import BadInput, counted, require_integer
+from cubecut.runtime.errors import BadInput, counted, naming, require_integer
 
 _OWN_KEYS = ("W1", "b1", "w2", "b2", "activation", "inputs", "readout", "slope", "note")
 
@@ -91,10 +91,8 @@ def from_layers(document: Mapping[str, Any]) -> LayeredNetwork:
     require_integer("the number of layers", len(entries), 1, MAX_LAYERS)
     plain = []
     for number, entry in enumerate(entries, 1):
-        try:
+        with naming(f"layer {number}"):
             plain.append(_divided(dict(entry)))
-        except BadInput as error:
-            raise BadInput(f"layer {number}: {error}") from None
     return layered_from_json({**document, "format": FORMAT, "version": LATEST, "layers": plain})
 
 
