@@ -160,9 +160,10 @@ def _for_blif(path: Path, choices: Choices, folder: Path, deadline: Deadline) ->
     reading, scope = network_file(path, choices).imported, _SCOPES["blif"]
     network = reading.network
     if is_certificate_file(path):
-        if not (verdict := check(exact.load_certificate(path), heartbeat=deadline.poll)):
+        certificate = exact.load_certificate(path)
+        if not (verdict := check(certificate, heartbeat=deadline.poll)):
             return Export((), scope, verdict.reason)
-        is_as_stated = "function" in exact.load_certificate(path).document or network.has_only_steps
+        is_as_stated = "function" in certificate.document or network.has_only_steps
     else:
         is_as_stated = network.has_only_steps
         if reading.assumed_activation:

@@ -3,15 +3,15 @@
 import copy
 import json
 from itertools import pairwise, product
-from pathlib import Path
 
 import numpy as np
 import torch
+from _measure import ROOT
 from torch import nn
 
 from cubecut.exact.notation.targets import target_of
 
-FOLDER = Path(__file__).parent.parent / "build" / "benchmark-networks"
+FOLDER = ROOT / "build" / "benchmark-networks"
 TRAINED = [
     ("P123", [24, 32]),
     ("P1234", [30, 100]),

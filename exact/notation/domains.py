@@ -19,7 +19,7 @@ from cubecut.exact.notation import arithmetic
 from cubecut.exact.notation.grammar import located, parse_arithmetic
 from cubecut.proofs.checker.networks.domain import MAX_COEFFICIENT, MAX_CONDITIONS, MAX_ENTRIES
 from cubecut.proofs.checker.networks.target import MAX_INPUTS, MAX_OUTPUTS
-from cubecut.runtime.errors import BadInput, brief, counted, listed, require_integer
+from cubecut.runtime.errors import BadInput, brief, counted, listed, naming, require_integer
 
 MAX_LISTED, _MOST_ENTRIES, _LONGEST_TEXT = 1 << 20, 1 << 26, 100_000
 _NAMED_TARGET = re.compile(r"\s*(P[0-9][0-9, ]*$|0[xb]|\w+\s*:|[\[{])")
@@ -27,13 +27,12 @@ _NAMED_TARGET = re.compile(r"\s*(P[0-9][0-9, ]*$|0[xb]|\w+\s*:|[\[{])")
 
 @contextmanager
 def _reading(what: str, text: str) -> Iterator[None]:
-    try:
+    with naming(f"{what} {brief(text)}"):
         require_integer("its length", len(text), 1, _LONGEST_TEXT)
-        yield
-    except RecursionError:
-        raise BadInput(f"{what} {brief(text)}: it is nested too deeply") from None
-    except BadInput as error:
-        raise BadInput(f"{what} {brief(text)}: {error}") from None
+        try:
+            yield
+        except RecursionError:
+            raise BadInput("it is nested too deeply") from None
 
 
 def variables_of(text: str | None) -> tuple[Variable, ...]:

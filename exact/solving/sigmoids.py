@@ -21,9 +21,8 @@ _MOST_NODES, _NODES_IN_A_SLICE = 5000, 25
 def largest_parity_face(function: BooleanFunction, deadline: Deadline) -> Face | None:
     """By branch and bound over the sets of free inputs. None if no edge is required."""
     n, ones, zeros = function.n, function.table, function.zeros
-    changes = [
-        ones & negate_input(n, zeros, j) | zeros & negate_input(n, ones, j) for j in range(n)
-    ]
+    lower_ends = map(function.required_along, range(n))
+    changes = [ends | negate_input(n, ends, j) for j, ends in enumerate(lower_ends)]
     best: tuple[list[int], int] = [], 0
     waiting: list[tuple[list[int], int, int]] = [([], ones | zeros, 0)]
     while waiting:

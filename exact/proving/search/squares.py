@@ -74,12 +74,13 @@ def bound_on(
     if start is None:
         start = np.random.default_rng(0).normal(size=(len(face), _RANK)) / _RANK
     kinks = is_kinked * (right - left) / 2
-    bound, leaf, own = _least_with_kinks(linear, z, kinks, equations, start[is_free], steps)
+    across = _across(equations)
+    bound, leaf, own = _least_with_kinks(linear, z, kinks, equations, across, start[is_free], steps)
     vectors, suspects = start.copy(), np.tile(face, (_ROUNDINGS, 1))
     vectors[is_free], suspects[:, is_free] = own[1:], _rounded(own[1:])
     work = LEAST_WORK + (steps + 60) * 2 * z.size + (steps - _STEPS_FROM_A_START) * 30_000
     blame = np.full(len(face), -1.0)
-    blame[is_free] = _blame(z - z[:, 1:] @ _across(equations), kinks, own)
+    blame[is_free] = _blame(z - z[:, 1:] @ across, kinks, own)
     return Squares(bound, leaf, suspects, vectors, work, blame)
 
 
@@ -103,7 +104,13 @@ def _rounded(vectors: Floats) -> Floats:
 
 
 def _least_with_kinks(
-    linear: Floats, z: Floats, kinks: Floats, equations: Floats, start: Floats, steps: int
+    linear: Floats,
+    z: Floats,
+    kinks: Floats,
+    equations: Floats,
+    across: Floats,
+    start: Floats,
+    steps: int,
 ) -> tuple[float, dict[str, Any], Floats]:
     """A lower bound on linear.x + kinks.|z x|, where x is 1 and then the free inputs.
 
@@ -114,7 +121,6 @@ def _least_with_kinks(
     touches = np.zeros(len(z))
     z, kinks = z[bent] / sizes[bent, None], (kinks * sizes)[bent]
 
-    across = _across(equations)
     flat_z, flat_linear = z - z[:, 1:] @ across, linear - linear[1:] @ across
     lengths = np.linalg.norm(flat_z, axis=1) + 1e-100
     stake = abs(kinks) @ lengths + abs(flat_linear[1:]).sum() + 1e-100

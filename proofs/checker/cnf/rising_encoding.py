@@ -53,9 +53,10 @@ class RisingEncoding(GridFormula):
             self._fall(x, y)
         for earlier, later in pairwise(self.units):
             self._sort(later, earlier)
+        edges = set(falling)
         for image in self._symmetries():
             heartbeat()
-            if {(image[x], image[y]) for x, y in falling} == set(falling):
+            if {(image[x], image[y]) for x, y in falling} == edges:
                 self._least_under(image, 1, planes=2)
 
     def _unit(self, sizes: Sequence[int]) -> list[int]:
