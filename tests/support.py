@@ -14,6 +14,7 @@ from cubecut.exact import BooleanFunction, Plane, Restriction
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "examples" / "data"
 TOYS, REPORTED = DATA / "toys", ROOT / "tests" / "app" / "reported"
+FAULTS = ROOT / "tests" / "app" / "faults"
 FROZEN = ROOT / "tests" / "frozen"
 RETRAINING = json.loads((DATA / "retraining.json").read_text())
 REPRESENTATIONS = json.loads((DATA / "representations.json").read_text())

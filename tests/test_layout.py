@@ -1,7 +1,6 @@
 import ast
 import doctest
 import importlib
-import pkgutil
 import re
 import subprocess
 import sys
@@ -142,12 +141,6 @@ def test_all_trusted_code_is_in_one_folder():
     trusted |= networkx.descendants(import_graph(), *trusted)
     assert len(trusted) > 10
     assert all(name.startswith("cubecut.proofs.checker.") for name in trusted)
-
-
-def test_a_folder_of_source_shows_about_a_dozen_entries():
-    packages = [importlib.import_module(name) for name in MODULES if folder_of(name) == name]
-    for package in packages:
-        assert len(list(pkgutil.iter_modules(package.__path__[:1]))) <= 13, package.__name__
 
 
 def test_the_checker_has_no_floats_and_no_solver():

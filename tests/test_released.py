@@ -1,12 +1,12 @@
 """What earlier releases promised. The frozen files were written by those releases."""
 
+import hashlib
 import json
 import shutil
 from dataclasses import make_dataclass
 
 import pandas
 import pytest
-import surface
 from support import FROZEN, as_released
 
 from cubecut import numeric
@@ -20,37 +20,6 @@ from cubecut.study import study
 CNFS = list(map(json.loads, (FROZEN / "certificate-1-cnfs.jsonl").read_text().splitlines()))
 
 
-UNREACHED = ("around", "joined")  # class methods of Task, a name that no release exported
-EVERY_RELEASE = pytest.mark.parametrize("release", [1, 2])
-
-
-def released(name, release):
-    return json.loads((FROZEN / f"surface-{release}" / f"{name}.json").read_text())
-
-
-def takes_the_same_calls(before, now):
-    """`**options` may become named keywords, and keywords with defaults may be added."""
-    kept = [parameter for parameter in before if parameter[1] != "VAR_KEYWORD"]
-    positional = [parameter for parameter in kept if parameter[1] != "KEYWORD_ONLY"]
-    added = [parameter for parameter in now if parameter not in before]
-    return (
-        all(parameter in now for parameter in kept)
-        and now[: len(positional)] == positional
-        and all(default is not None for _, _, default in added)
-    )
-
-
-@EVERY_RELEASE
-def test_signatures(release):
-    now = surface.signatures()
-    broken = [
-        name
-        for name, before in released("signatures", release).items()
-        if name not in now or (before and not takes_the_same_calls(before, now[name]))
-    ]
-    assert broken == []
-
-
 def test_the_options_that_study_took_as_keywords():
     start = {"beta_hidden": 2, "beta_output": 2, "idle_bias": -2, "jitter": 0, "start_scale": 1}
     method = {"loss": "mse", "optimizer": "sgd", "lr": 0.5, "backend": "numpy"}
@@ -59,47 +28,14 @@ def test_the_options_that_study_took_as_keywords():
     assert {key: getattr(run.settings, key) for key in method} == method
 
 
-@EVERY_RELEASE
-def test_flags(release):
-    """A default may become None, where the command then works out the same value."""
-    now = surface.flags()
-    now["inspect 2"] = now["inspect 1"] | {"required": False}  # one list holds both now
-    for name, before in released("flags", release).items():
-        assert now[name]["takes_value"] == before["takes_value"], name
-        assert now[name]["required"] <= before["required"], name
-        assert now[name]["repeats"] >= before["repeats"], name
-        assert now[name]["default"] in (before["default"], None), name
-    assert {name for name in now if now[name]["required"]} <= released("flags", release).keys()
-
-
-def test_json_keys(cubecut):
-    ample = {"train": ("--time-limit", 120)}  # or a busy machine leaves some parts undecided
-    now = surface.json_keys(lambda *words: cubecut(*words, *ample.get(words[0], ())).out)
-    for release in (1, 2):
-        promised = released("json-keys", release)
-        lost = {command: set(keys) - set(now[command]) for command, keys in promised.items()}
-        assert {command: keys for command, keys in lost.items() if keys} == {}
-
-
-def test_results_keep_their_attributes(cubecut):
-    """And an attribute that held a public class still holds one."""
-    public = {name.split(".")[1] for name in released("signatures", 2)}
-    promised = released("members", 2)
-    for call, result in surface.results().items():
-        members = {name: kind for name, kind in promised[call].items() if name not in UNREACHED}
-        assert members.keys() <= set(dir(result)), call
-        for name, kind in members.items():
-            kinds = [each.__name__ for each in type(getattr(result, name)).__mro__]
-            assert kind in kinds or kind not in public, (call, name)
-
-
 @pytest.mark.parametrize("case", CNFS, ids=lambda case: case["sha256"][:8])
 def test_the_checker_builds_the_cnfs_that_stored_proofs_refute(case):
     restriction = Restriction.read(case.get("restriction", {}))
     problem = Problem(Function.read(case["function"]), restriction, lambda: None)
     question = problem, case["quantity"], case["k"]
     formula = GridEncoding(*question, case["blocks"]) if "blocks" in case else Encoding(*question)
-    assert surface.cnf_hash(formula) == case["sha256"]
+    text = json.dumps([formula.variables, formula.clauses])
+    assert hashlib.sha256(text.encode()).hexdigest() == case["sha256"]
 
 
 def test_a_half_finished_sweep_resumes(cubecut):

@@ -1,46 +1,29 @@
 """The inspection: its sections in their order, and the one budget of time that they share."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
 from cubecut.exact.networks.steps import threshold_reading
 from cubecut.exact.sat.splitting import workplace
 from cubecut.numeric.inspection import circuits, minima, planes, units
+from cubecut.numeric.inspection.checkpoints import with_earlier
 from cubecut.numeric.inspection.descriptions import with_descriptions
 from cubecut.numeric.inspection.diagnosis import with_obstacles
 from cubecut.numeric.inspection.findings import DoesNotApply, Findings
 from cubecut.numeric.inspection.hidden_space import distances_from, lines_of, separability_of
+from cubecut.numeric.inspection.schedule import BRIEF, Section, stored, through
 from cubecut.numeric.inspection.subject import Subject
 from cubecut.numeric.inspection.verdict import (
-    not_tried,
     verdict_on,
     with_live_run,
     with_other_readings,
 )
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
-from cubecut.runtime.errors import GaveUp
 
 _VERDICT_SHARE = 0.85
-_FIRST_TURN, _LEAST_SHARE, _ALWAYS_TRIED = 0.5, 0.1, 8
 _MOST_WEIGHTS_IN_LINES = 1 << 19
-
-
-@dataclass(frozen=True)
-class Section:
-    """`work` may use this `share` of the time that is left when its turn comes.
-
-    If it raises `DoesNotApply`, the reason is kept under `name`. If it gives up, the `question` is
-    listed as undecided.
-    """
-
-    name: str
-    share: float
-    work: Callable[[Findings, Deadline], Findings]
-    question: str = ""
 
 
 @one_thread()
@@ -51,75 +34,8 @@ def inspect_subject(
     """Every command and function gets its inspection from here. Workers share a hard proof."""
     with workplace(None, workers, scheduler) as place:
         found = verdict_on(subject, deadline.share(_VERDICT_SHARE), place.runner if place else None)
-    found = _through(_SECTIONS, found, deadline)
-    return replace(_stored(found), seconds_left=deadline.seconds_left)
-
-
-def _through(sections: Sequence[Section], found: Findings, deadline: Deadline) -> Findings:
-    for section in sections:
-        try:
-            found = section.work(found, deadline.share(section.share))
-        except DoesNotApply as reason:
-            found = replace(found, absent={**found.absent, section.name: str(reason)})
-        except GaveUp:
-            found = found.left_open(section.question)
-    return found
-
-
-def _stored(found: Findings) -> Findings:
-    """Without its prover and its live model, which are large and cannot be pickled."""
-    subject = found.subject
-    if subject.reading.run:
-        earlier = {epoch: replace(each, run=None) for epoch, each in subject.earlier.items()}
-        subject = replace(subject, reading=replace(subject.reading, run=None), earlier=earlier)
-    return replace(found, subject=subject, prover=None)
-
-
-def _with_earlier(found: Findings, deadline: Deadline) -> Findings:
-    """Bisection finds a change of verdict. The others follow from the last back, then circuits."""
-    subject, earlier = found.subject, dict[int, Findings]()
-    epochs = sorted(subject.earlier)
-
-    def decided(epoch: int, time: Deadline) -> Findings:
-        own = subject.with_reading(subject.earlier[epoch])
-        if deadline.is_over and subject.target.is_on_corners and len(earlier) >= _ALWAYS_TRIED:
-            earlier.setdefault(epoch, not_tried(own))
-        else:
-            earlier[epoch] = verdict_on(own, time, in_floats=False)
-        return earlier[epoch]
-
-    low, high = -1, len(epochs)
-    while found.proof and high - low > 1:
-        middle = (low + high) // 2
-        if decided(epochs[middle], deadline.share(_FIRST_TURN / 2)).proof:
-            high = middle
-        else:
-            low = middle
-    waiting = [epoch for epoch in reversed(epochs) if epoch not in earlier]
-    for position, epoch in enumerate(waiting):
-        # Early checkpoints are refuted at once, so the late ones may have more than a share.
-        decided(epoch, deadline.share(max(1 / (len(waiting) - position), _LEAST_SHARE)))
-    waiting = [epoch for epoch in reversed(epochs) if _is_open(earlier[epoch])]
-    for position, epoch in enumerate(waiting):
-        if not deadline.is_over:
-            decided(epoch, deadline.share(_FIRST_TURN * 2 / (len(waiting) - position + 1)))
-    right = [epoch for epoch in epochs if earlier[epoch].proof]
-    for position, epoch in enumerate(right):
-        if deadline.is_over:
-            break
-        share = max(2 / (len(right) - position + 1), _LEAST_SHARE)
-        earlier[epoch] = _through(_BRIEF, earlier[epoch], deadline.share(share))
-    return replace(found, earlier={epoch: _as_checkpoint(earlier[epoch]) for epoch in epochs})
-
-
-def _is_open(found: Findings) -> bool:
-    return found.proof is not None and found.proof.verdict == "undecided"
-
-
-def _as_checkpoint(found: Findings) -> Findings:
-    proof = None if found.proof is None else replace(found.proof, certificate=None)
-    circuit = found.circuit and replace(found.circuit, proof=None)
-    return replace(_stored(found), proof=proof, circuit=circuit)
+    found = through(_SECTIONS, found, deadline)
+    return replace(stored(found), seconds_left=deadline.seconds_left)
 
 
 def _with_threshold_reading(found: Findings, deadline: Deadline) -> Findings:
@@ -131,7 +47,7 @@ def _with_threshold_reading(found: Findings, deadline: Deadline) -> Findings:
     reading = replace(subject.reading, network=steps, assumed={}, rivals=(), run=None)
     as_steps = replace(subject.with_reading(reading), target=subject.compared)
     verdict = verdict_on(as_steps, deadline.share(_VERDICT_SHARE), in_floats=False)
-    return replace(found, as_steps=_stored(_through(_BRIEF, replace(verdict, hints=()), deadline)))
+    return replace(found, as_steps=stored(through(BRIEF, replace(verdict, hints=()), deadline)))
 
 
 def _with_lines(found: Findings, _: Deadline) -> Findings:
@@ -158,12 +74,6 @@ def _with_probe(found: Findings, _: Deadline) -> Findings:
     return replace(found, probe=distances_from(found.network, probe, X))
 
 
-_BRIEF = [
-    Section("circuit", 0.9, partial(circuits.with_circuit, is_thorough=False)),
-    Section("planes", 1, planes.with_shown_planes),
-]
-"""What a checkpoint and a threshold reading get, after their verdict."""
-
 _SECTIONS = [
     Section("live_run", 0.5, with_live_run, "whether the model itself gives the same answers"),
     Section("other_readings", 0.5, with_other_readings),
@@ -172,7 +82,7 @@ _SECTIONS = [
     Section("circuits_of_heads", 0.5, circuits.with_circuits_of_heads),
     Section("descriptions", 0.3, with_descriptions, "the descriptions of its units"),
     Section("planes", 0.5, planes.with_shown_planes),
-    Section("checkpoints", 0.8, _with_earlier),
+    Section("checkpoints", 0.8, with_earlier),
     Section("as_steps", 0.3, _with_threshold_reading),
     Section("exact_answer", 1, minima.with_exact_answer),
     Section("splits", 0.4, units.with_splits, "the units' splits"),

@@ -1,0 +1,51 @@
+"""A section of an inspection, and how sections share the time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from cubecut.numeric.inspection import circuits, planes
+from cubecut.numeric.inspection.findings import DoesNotApply, Findings
+from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.errors import GaveUp
+
+
+@dataclass(frozen=True)
+class Section:
+    """`work` may use this `share` of the time that is left when its turn comes.
+
+    If it raises `DoesNotApply`, the reason is kept under `name`. If it gives up, the `question` is
+    listed as undecided.
+    """
+
+    name: str
+    share: float
+    work: Callable[[Findings, Deadline], Findings]
+    question: str = ""
+
+
+def through(sections: Sequence[Section], found: Findings, deadline: Deadline) -> Findings:
+    for section in sections:
+        try:
+            found = section.work(found, deadline.share(section.share))
+        except DoesNotApply as reason:
+            found = replace(found, absent={**found.absent, section.name: str(reason)})
+        except GaveUp:
+            found = found.left_open(section.question)
+    return found
+
+
+def stored(found: Findings) -> Findings:
+    """Without its prover and its live model, which are large and cannot be pickled."""
+    subject = found.subject
+    if subject.reading.run:
+        earlier = {epoch: replace(each, run=None) for epoch, each in subject.earlier.items()}
+        subject = replace(subject, reading=replace(subject.reading, run=None), earlier=earlier)
+    return replace(found, subject=subject, prover=None)
+
+
+BRIEF = [
+    Section("circuit", 0.9, partial(circuits.with_circuit, is_thorough=False)),
+    Section("planes", 1, planes.with_shown_planes),
+]
+"""What a checkpoint and a threshold reading get, after their verdict."""
