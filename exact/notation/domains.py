@@ -47,8 +47,21 @@ def variables_of(text: str | None) -> tuple[Variable, ...]:
                 raise BadInput(f"the name {name} is taken; choose another")
             first = sum(each.size for each in variables)
             require_integer(f"the size of {name}", int(size), 1, MAX_INPUTS - first)
-            variables.append(Variable(name, "bits" if bits else "token", int(size), first))
+            order = bits[1] if bits[1:] else "low"
+            if order not in ("low", "high"):
+                raise BadInput(f"the first bit of {name} is low or high, not {brief(order)}")
+            kind = "bits" if bits else "token"
+            variables.append(Variable(name, kind, int(size), first, order == "high"))
     return tuple(variables)
+
+
+def with_high_bits_first(text: str) -> str:
+    """The same domain, with the highest bit first in each number whose order it leaves open.
+
+    >>> with_high_bits_first("a:4bits, b:4bits:low, a < b")
+    'a:4bits:high, b:4bits:low, a < b'
+    """
+    return re.sub(r"(:\s*[0-9]+\s*bits?)\b(?!\s*:)", r"\1:high", text)
 
 
 def domain_of(text: str, n: int) -> Conditions:
@@ -115,26 +128,34 @@ def is_arithmetic(source: object, domain: Conditions) -> bool:
     return callable(source) and not hasattr(source, "free_symbols") and not hasattr(source, "table")
 
 
-def arithmetic_target(source: str | Callable[..., Any], domain: Conditions, outputs: int) -> Target:
-    """For a network with that many outputs. A number is a class, or else binary digits."""
+def arithmetic_target(
+    source: str | Callable[..., Any], domain: Conditions, outputs: int, readout: str | None = None
+) -> Target:
+    """For a network with that many outputs.
+
+    A number is a class if there are tokens or the readout is ``class``, and else binary digits.
+    """
+    is_class = bool(domain.tokens) or readout == "class"
     if not isinstance(source, str):
         name = getattr(source, "__name__", "<lambda>").replace("<lambda>", "the callable")
-        return _of_values(_answers_of(source, domain, outputs), name, domain, outputs)
+        return _of_values(_answers_of(source, domain, outputs), name, domain, outputs, is_class)
     name = " ".join(source.split())
     with _reading("the target", name):
         tree = parse_arithmetic(name)
         outputs = 1 if arithmetic.is_truth_value(tree) else outputs
         if is_small(domain, outputs):
             values = arithmetic.evaluated(tree, domain, domain.corners(domain.whole))
-            return _of_values(values, name, domain, outputs)
+            return _of_values(values, name, domain, outputs, is_class)
         gates = Gates(domain.n)
         z = arithmetic.as_sum(tree, domain, gates)
-        if not arithmetic.is_truth_value(tree) and (
-            domain.tokens or z.least < 0 or z.most >> outputs
-        ):
+        if not arithmetic.is_truth_value(tree) and is_class:
+            raise BadInput("a number can be a class only on a domain that can be listed")
+        if not arithmetic.is_truth_value(tree) and (z.least < 0 or z.most >> outputs):
             raise BadInput(f"on so large a domain, a number must fit {counted(outputs, 'bit')}")
         digits = [z] if outputs == 1 else arithmetic.binary_digits(z, outputs, gates)
-        rule = Rule(_without_last_step(gates, digits), _digit_names(name, outputs))
+        places = _digit_places(domain, outputs)
+        network = _without_last_step(gates, [digits[place] for place in places])
+        rule = Rule(network, _output_names(name, "bit", places))
         return Target(domain, rule=rule, title=name)
 
 
@@ -173,7 +194,7 @@ def _in_order_of(rule: Callable[..., Any], variables: Sequence[Variable]) -> Seq
     return [by_name[name] for name in parameters] if set(parameters) == set(by_name) else variables
 
 
-def _of_values(values: Any, name: str, domain: Conditions, outputs: int) -> Target:
+def _of_values(values: Any, name: str, domain: Conditions, outputs: int, is_class: bool) -> Target:
     """For each corner a number, a row of bits, or None."""
     corners, is_given = domain.corners(domain.whole), np.not_equal(values, None)  # type: ignore[call-overload]
     values = np.where(is_given, values, 0)
@@ -182,21 +203,22 @@ def _of_values(values: Any, name: str, domain: Conditions, outputs: int) -> Targ
     ):
         raise BadInput(f"{name} must give a whole number, a row of bits, or None")
     is_number = values.ndim == 1 and bool(domain.variables or outputs > 1)
-    has_classes = is_number and bool(domain.tokens) and outputs > 2
-    if is_number:
-        bits = 1 if domain.tokens else outputs
-        _require_range(values, outputs if has_classes else 1 << bits, name, domain, corners)
-        is_one = np.arange(outputs) == values.astype(int)[:, None] if has_classes else None
-        if is_one is None:
-            is_one = values[:, None] >> np.arange(bits).astype(object) & 1 == 1
+    has_classes = is_number and is_class and outputs > 2
+    if has_classes:
+        _require_range(values, outputs, name, domain, corners)
+        is_one = np.arange(outputs) == values.astype(int)[:, None]
+        names = tuple(f"{name} = {value}" for value in range(outputs))
+    elif is_number:
+        places = _digit_places(domain, 1 if is_class else outputs)
+        _require_range(values, 1 << len(places), name, domain, corners)
+        is_one = values[:, None] >> np.array(places, object) & 1 == 1
+        names = _output_names(name, "bit", places)
     elif Coding.of(values) is None:
         raise BadInput(f"{name} must give booleans, 0/1, -1/+1 or None")
     else:
         is_one = (values > 0).reshape(len(corners), -1)
-    count = require_integer("the number of outputs", is_one.shape[1], 1, MAX_OUTPUTS)
-    names = _digit_names(name, count, "bit" if is_number else "output")
-    if has_classes:
-        names = tuple(f"{name} = {value}" for value in range(count))
+        names = _output_names(name, "output", range(1, is_one.shape[1] + 1))
+    require_integer("the number of outputs", len(names), 1, MAX_OUTPUTS)
     wanted = np.where(is_one, np.int8(1), np.int8(-1)) * is_given.reshape(len(corners), -1)
     target = listed_target(domain, corners, names, wanted)
     return replace(target, title=name, classes_of=name if has_classes else None)
@@ -213,9 +235,19 @@ def _require_range(values: Any, end: int, name: str, domain: Conditions, corners
         )
 
 
-def _digit_names(name: str, count: int, noun: str = "bit") -> tuple[str, ...]:
-    first = int(noun != "bit")
-    return tuple(f"{noun} {first + j} of {name}" for j in range(count)) if count > 1 else (name,)
+def _digit_places(domain: Conditions, count: int) -> range:
+    """Which binary digit of a number each output is. They follow the variables' order of bits."""
+    orders = {variable.is_high_first for variable in domain.variables}
+    if count > 1 and len(orders) > 1:
+        raise BadInput(
+            "the variables differ in their order of bits, which leaves that of the outputs open; "
+            "give a target for each output, such as (a + b) >> 1 & 1"
+        )
+    return range(count)[::-1] if True in orders else range(count)
+
+
+def _output_names(name: str, noun: str, numbers: range) -> tuple[str, ...]:
+    return tuple(f"{noun} {j} of {name}" for j in numbers) if len(numbers) > 1 else (name,)
 
 
 def listed_target(
@@ -266,7 +298,7 @@ def _encoded(rows: Rows, domain: Conditions) -> Any:
         end = variable.size if variable.kind == "token" else 1 << min(variable.size, 53)
         for row in np.flatnonzero((values < 0) | (values >= end) | (values % 1 != 0))[:1]:
             raise BadInput(f"row {row + 1}: {values[row]:g} is no value of {variable.name}")
-        whole, places = values.astype(int)[:, None], np.arange(variable.size)
+        whole, places = values.astype(int)[:, None], np.array(variable.meanings)
         parts.append(
             whole == places if variable.kind == "token" else whole >> places.clip(max=63) & 1
         )
@@ -274,7 +306,12 @@ def _encoded(rows: Rows, domain: Conditions) -> Any:
 
 
 def target_within(
-    source: Any, text: str, n: int, outputs: int, on_the_cube: Callable[[Any], Target]
+    source: Any,
+    text: str,
+    n: int,
+    outputs: int,
+    on_the_cube: Callable[[Any], Target],
+    readout: str | None = None,
 ) -> Target:
     """For a network with so many inputs and outputs. `on_the_cube` reads any other notation."""
     domain = domain_of(text, n)
@@ -282,6 +319,6 @@ def target_within(
     if not any(is_arithmetic(part, domain) for part in parts):
         return restricted(on_the_cube(source), domain)
     if len(parts) == 1:
-        return arithmetic_target(parts[0], domain, outputs)
+        return arithmetic_target(parts[0], domain, outputs, readout)
     each = [target_within([part], text, n, 1, on_the_cube) for part in parts]
     return stacked(each) if each[0].rows else replace(joined(each), domain=domain)

@@ -23,20 +23,33 @@ class Variable:
     kind: str
     size: int
     first: int
+    is_high_first: bool = False
+    """For bits: is its first input the highest?"""
+
+    def __str__(self) -> str:
+        """As a domain's text has it."""
+        if self.kind == "token":
+            return f"{self.name}:{self.size}"
+        return f"{self.name}:{self.size}bits{':high' if self.is_high_first else ''}"
 
     @property
     def places(self) -> slice:
         return slice(self.first, self.first + self.size)
 
     @property
+    def meanings(self) -> range:
+        """For each of its inputs, the token or the binary place that it stands for."""
+        return range(self.size)[::-1] if self.is_high_first else range(self.size)
+
+    @property
     def weights(self) -> list[int]:
         """Its value is the sum of these, over those of its inputs that are true."""
-        return [j if self.kind == "token" else 1 << j for j in range(self.size)]
+        return [j if self.kind == "token" else 1 << j for j in self.meanings]
 
     @property
     def input_names(self) -> list[str]:
         joint = "=" if self.kind == "token" else "_"
-        return [f"{self.name}{joint}{j}" for j in range(self.size)]
+        return [f"{self.name}{joint}{j}" for j in self.meanings]
 
     def at(self, corners: NDArray[Any]) -> NDArray[Any]:
         """In Python's integers."""
