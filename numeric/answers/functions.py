@@ -13,22 +13,22 @@ from cubecut.runtime.errors import counted, listed
 _QUESTION, _MOST_NAMED, _LARGEST_DENOMINATOR = "What does it compute?", 6, 1024
 
 
-def what_it_computes(found: Findings, arithmetic: str) -> Answer:
-    """`arithmetic` ends the sentence that says that it is proved."""
+def what_it_computes(found: Findings, how: str, arithmetic: str) -> Answer:
+    """`how` says how it is read, and `arithmetic` ends the sentence that says that it is proved."""
     identity, proof, target = found.subject.identity, found.proof, found.target
     assert identity and proof is not None
     name = target.name
     meaning = identity.names[0].meaning if len(identity.names) == 1 else ""
     named = f"{name}, {meaning}" if meaning else name
     if proof:
-        short = f"It computes {name}. That is proved {target.everywhere}."
-        text = f"It computes {named}. That is proved {target.everywhere}, {arithmetic}"
+        short = f"It computes {name}. That is proved {target.everywhere} ({how})."
+        text = f"It computes {named}. That is proved {target.everywhere} ({how}), {arithmetic}"
         return Answer(
             _QUESTION, "", (Sentence(text, proof.certificate), *_nearest(found, identity)), short
         )
     score = found.scores.total
     inputs = counted(score.of, "sampled input" if found.scores.basis == "sampled" else "input")
-    agreement = f"They agree at {score.correct} of {inputs}"
+    agreement = f"They agree at {score.correct} of {inputs} ({how})"
     if proof.counterexample:
         short = f"No simple function was found that is exact. The nearest is {name}."
         text = f"{short.removesuffix(f'{name}.')}{named}. {agreement}, but are proved to differ."

@@ -1,10 +1,9 @@
 """The questions that every answer opens with. Each sentence stands beside its own certificate."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from cubecut.exact.proving.prover import Proof
-from cubecut.exact.proving.readings import formats_asked, way_of_reading
+from cubecut.exact.proving.readings import formats_asked
 from cubecut.numeric.answers import sizes
 from cubecut.numeric.answers.functions import what_it_computes
 from cubecut.numeric.answers.sentences import Answer, Sentence
@@ -15,7 +14,11 @@ from cubecut.runtime.errors import counted, listed
 
 THRESHOLD_READING = "threshold reading (each {} replaced by a step)"
 MOST_INPUTS_SPELLED = 8
-_OF_MATRICES = {"layout", "layers", "slope"}
+_READOUTS = {
+    "logit": "1 for a logit above 0",
+    "value": "1 for a value above 1/2",
+    "class": "the largest output wins",
+}
 _LEARNS, _MOST_HEADS_NAMED = "Did it learn?", 3
 
 
@@ -95,8 +98,7 @@ def scores_elsewhere(found: Findings) -> Iterator[str]:
         if found.as_steps and found.as_steps.scores.on_test:
             text += f", and {found.as_steps.scores.on_test.correct} as steps"
         yield f"{text}."
-    if not found.opposing:
-        yield from found.hints
+    yield from found.hints
 
 
 def _did_it_learn(found: Findings, run: TrainingRun) -> Answer:
@@ -139,22 +141,42 @@ def _is_it_right(found: Findings) -> Answer:
     if proof is None:
         text = f"That does not apply, nor does a minimum: {found.absent['proof']}."
         return Answer(question, "", (Sentence(text),), "That does not apply to points.")
+    how = _how_it_is_read(found)
     if found.subject.identity:
-        return what_it_computes(found, f"in exact arithmetic{_in_floats(found, proof)}")
+        return what_it_computes(found, how, f"in exact arithmetic{_in_floats(found, proof)}")
     if proof:
         verdict = "Yes." if found.target.is_complete else "Yes, where there is a target."
-        short = f"That is proved {found.target.everywhere}, in exact arithmetic."
-        text = f"The {network} network is proved right {found.target.everywhere}"
-        text += f", in exact arithmetic{_in_floats(found, proof)}"
+        where = f"{found.target.everywhere} ({how}), in exact arithmetic"
+        short = f"That is proved {where}."
+        text = f"The {network} network is proved right {where}{_in_floats(found, proof)}"
     elif proof.counterexample:
         place = proof.place(network) if is_spelled(found) else "the input given below"
-        verdict, wrong = "No.", f"proved wrong{_failing_heads(found, proof)} at {place}"
+        verdict, wrong = "No.", f"proved wrong{_failing_heads(found, proof)} at {place} ({how})"
         short, text = f"It is {wrong}.", f"The {network} network is {wrong}, in exact arithmetic."
     else:
         verdict, short = "Undecided.", "It is neither proved nor refuted."
         text = f"{short[:-1]}, as {proof.reason}."
-    answer = Answer(question, verdict, (Sentence(text, proof.certificate),), short)
-    return _beside_other_readings(found, answer) if found.opposing else answer
+    return Answer(question, verdict, (Sentence(text, proof.certificate),), short)
+
+
+def _how_it_is_read(found: Findings) -> str:
+    """The coding, the order of bits and the readout, which are part of the question."""
+    network, variables = found.network, found.target.domain.variables
+    parts = [f"{network.coding.words} inputs"]
+    if found.target.domain.tokens and found.subject.reading.takes_indices:
+        parts = ["tokens as indices"]
+    elif found.target.domain.tokens:
+        parts = [f"tokens one-hot as {network.coding.words}"]
+    orders = {
+        each.name: "lowest" if each.weights[0] == 1 else "highest"
+        for each in variables
+        if each.kind != "token" and each.size > 1
+    }
+    if len(set(orders.values())) == 1:
+        parts.append(f"{next(iter(orders.values()))} bit first")
+    else:
+        parts += [f"{order} bit of {name} first" for name, order in orders.items()]
+    return "; ".join([*parts, _READOUTS[network.readout or "logit"]])
 
 
 def _failing_heads(found: Findings, proof: Proof) -> str:
@@ -173,29 +195,9 @@ def is_spelled(found: Findings) -> bool:
 
 def _in_floats(found: Findings, proof: Proof) -> str:
     """The end of the sentence that says that it is proved right."""
-    text = f" and as it runs in {' or '.join(proof.holds_in)}." if proof.holds_in else "."
+    formats = [f"{name} (not TF32)" if name == "float32" else name for name in proof.holds_in]
+    text = f" and as it runs in {' or '.join(formats)}." if formats else "."
     unproved = [name for name in formats_asked(found.subject.reading) if name not in proof.holds_in]
     if unproved:
         text += f" That is not proved for {' or '.join(unproved)}, where rounding may change it."
     return text
-
-
-def _beside_other_readings(found: Findings, answer: Answer) -> Answer:
-    """The verdict names its reading, unless it is yes, and only the coding or the units differ."""
-    assumed = found.subject.reading.assumed
-    others = sorted(found.opposing, key=lambda other: not other.options.keys() & _OF_MATRICES)
-    own = way_of_reading({option: assumed[option] for option in others[0].options})
-    verdict = f"{_capitalised(own)}, {answer.verdict.lower()}"
-    ways = ", or ".join(map(str, others))
-    if not found.proof:
-        other = Sentence(f"{_capitalised(ways)}, it is proved right.")
-        as_read = replace(answer.sentences[0], text=f"As read, t{answer.sentences[0].text[1:]}")
-        return Answer(answer.question, verdict, (other, as_read), other.text)
-    other = Sentence(f"That rests on what was assumed: {ways}, it is proved wrong.")
-    if not others[0].options.keys() & _OF_MATRICES:
-        verdict = answer.verdict
-    return Answer(answer.question, verdict, (*answer.sentences, other), answer.short)
-
-
-def _capitalised(text: str) -> str:
-    return text[0].upper() + text[1:]

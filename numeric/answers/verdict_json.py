@@ -19,7 +19,6 @@ def verdict_json(found: Findings) -> dict[str, Any]:
         "minimum": _minimum_json(found),
         "assumed": dict(found.subject.reading.assumed),
         "hints": list(found.hints),
-        "other_readings": [other.to_json() for other in found.opposing],
         "live_run": found.live_run and asdict(found.live_run),
     }
 

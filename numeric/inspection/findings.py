@@ -8,7 +8,6 @@ from cubecut.exact import Bounds, Cuts, LayeredNetwork, NearestSolution, Plane
 from cubecut.exact.networks.targets import Point, Target
 from cubecut.exact.proving.circuits.circuit import Circuit, CircuitUnit
 from cubecut.exact.proving.prover import Proof, Prover
-from cubecut.exact.proving.readings import OtherReading
 from cubecut.exact.solving.minima import Minima
 from cubecut.numeric.inspection.hidden_space import ProbeDistances, Separability, UnitLines
 from cubecut.numeric.inspection.subject import Subject
@@ -170,8 +169,6 @@ class Findings:
     prover: Prover | None = None
     """With the claims so far, while the inspection lasts."""
     live_run: LiveRun | None = None
-    opposing: tuple[OtherReading, ...] = ()
-    """Other plausible readings of the model, which get the opposite verdict."""
     hints: tuple[str, ...] = ()
     """Another reading of the network that would fit the target well, and far better."""
     earlier: Mapping[int, "Findings"] = field(default_factory=dict)
