@@ -7,6 +7,7 @@ from typing import Any
 
 from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.reading import Reading, in_words
+from cubecut.exact.proving.floats import misfit
 from cubecut.exact.proving.statements import network_json
 from cubecut.formats.networks import network_file
 from cubecut.numeric.importers.choices import Choices
@@ -32,14 +33,19 @@ def match_file(certificate: Certificate, path: PathLike, choices: Choices) -> Mo
         return ModelMatch(False, {}, f"It is not about {path}, as it states no layered network.")
     stated = from_layers(document["network"])
     reading, assumed = _read_as_stated(path, choices, stated, document.get("domain", {}))
-    in_floats = any(claim["claim"] == "right_in" for claim in document["claims"])
+    in_floats = [claim for claim in document["claims"] if claim["claim"] == "right_in"]
     differences = []
     for options, network in _candidates(reading, stated.outputs):
-        differences.append(_difference(stated, network, in_floats))
-        if differences[-1] is None:
-            open_ones = [key for key in ("inputs", "readout") if getattr(network, key) is None]
-            assumed |= options | {key: getattr(stated, key) for key in open_ones}
-            return ModelMatch(True, assumed, _is_about(path, assumed))
+        differences.append(_difference(stated, network, bool(in_floats)))
+        if differences[-1]:
+            continue
+        for claim in in_floats:
+            if reason := misfit(reading, claim["format"], claim.get("then")):
+                finding = f"It has the weights of {path}, but is not about how that runs: {reason}."
+                return ModelMatch(False, {}, finding)
+        open_ones = [key for key in ("inputs", "readout") if getattr(network, key) is None]
+        assumed |= options | {key: getattr(stated, key) for key in open_ones}
+        return ModelMatch(True, assumed, _is_about(path, assumed))
     return ModelMatch(False, {}, f"It is not about {path}: {differences[0]}.")
 
 

@@ -15,6 +15,7 @@ from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layered import Held, LayeredNetwork, Unit
 from cubecut.exact.networks.targets import Target
+from cubecut.exact.proving.floats import inaccurate_curve
 from cubecut.exact.proving.search.branching import Question
 from cubecut.exact.proving.search.costs import SECOND, Budget
 from cubecut.exact.proving.search.forest import Forest, branching_json, cost_of_listing
@@ -75,9 +76,7 @@ class Proof:
     def place(self, network: LayeredNetwork) -> str:
         """The counterexample, in the network's own coding."""
         assert self.counterexample
-        if self.variables:
-            return ", ".join(f"{name} = {value}" for name, value in self.variables.items())
-        return "(" + ",".join(network.coding.texts(self.counterexample)) + ")"
+        return _in_words(self.counterexample, self.variables, network)
 
     def finding(self, network: LayeredNetwork, target: Target) -> str:
         if self.counterexample:
@@ -103,6 +102,12 @@ class Proof:
 
     def __repr__(self) -> str:
         return f"Proof({self.verdict})"
+
+
+def _in_words(corner: Sequence[int], variables: Mapping[str, int], network: LayeredNetwork) -> str:
+    if variables:
+        return ", ".join(f"{name} = {value}" for name, value in variables.items())
+    return "(" + ",".join(network.coding.texts(corner)) + ")"
 
 
 class Prover:
@@ -225,9 +230,11 @@ class Prover:
             face = np.array(failure.face, np.int8)
             if face.all() and question.are_wrong(face[None]).any():
                 raise Wrong(face) from None
-            if face.all() or question.is_wary:
-                place = ",".join(self.network.coding.texts(failure.face))
-                raise GaveUp(f"at ({place}), an output is too near its threshold") from None
+            if face.all():
+                place = _in_words(failure.face, self.target.by_variable(failure.face), self.network)
+                raise GaveUp(f"at {place}, an output is too near its threshold") from None
+            if question.is_wary:
+                raise GaveUp(f"the exact bounds are too wide where {failure.place}") from None
             return self._certified(replace(question, is_wary=True), units)  # doubles have erred
         return self._findings.margin
 
@@ -236,6 +243,8 @@ class Prover:
 
         Mostly its margin outweighs all rounding. Otherwise its tree or a listing may bear it.
         """
+        if inaccurate_curve(self.network, name):
+            return False
         first, listed = self.claims[0]["evidence"], branching_json([[LIST]])
         attempts = [{"kind": "margin"}]
         is_quick = cost_of_listing(self.network, self.target) < _LISTED_FOR_A_FORMAT

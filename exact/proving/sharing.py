@@ -134,7 +134,7 @@ class _SharedCheck(LayeredFindings):
         margins = []
         for _, result in sorted(results.items()):
             if isinstance(result, list):
-                raise branching.Unproved(result, self.network.inputs)
+                raise branching.Unproved(result, judge)
             margins.append(result)
         return branching.least(margins)
 

@@ -20,11 +20,13 @@ from cubecut.proofs.checker.fields import (
     record,
     tag,
 )
+from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS
 from cubecut.proofs.checker.networks.domain import Domain
 from cubecut.proofs.checker.networks.judge import Judge
 from cubecut.proofs.checker.networks.network import Held, Network
 from cubecut.proofs.checker.networks.rounding import FORMATS, rounding_in
 from cubecut.proofs.checker.networks.target import MAX_INPUTS, read_target
+from cubecut.proofs.checker.networks.variables import corner_in_words
 
 _MOST_NAMED, _EXACTLY = 24, " in exact arithmetic"
 _LAST_FUNCTIONS = {"sigmoid": "logit", "tanh": "logit", "softmax": "class"}
@@ -72,7 +74,8 @@ class LayeredFindings:
                 names += ", .."
             held, ablated = self._ablation(claim)
             judge = Judge(self.network.only(units, held), self.target, self.domain)
-            scope = f"with every hidden unit {ablated} but {len(units)} (layer.unit: {names}), "
+            scope = f"with every hidden unit {ablated} but {len(units)} (layer.unit: {names})"
+            scope += f"{self._auxiliary_kept}, "
         self.margin = self.proved_margin(judge, claim["evidence"])
         if "units" not in claim:
             self.margin_of_all = self.margin
@@ -94,9 +97,13 @@ class LayeredFindings:
         held, ablated = self._ablation(claim)
         subsets.too_few(self.judge, held, count - 1, claim["evidence"])
         self.facts.append(
-            f"with its other hidden units {ablated}, no fewer than {count} are right "
-            + self._everywhere
+            f"with its other hidden units {ablated}{self._auxiliary_kept}, "
+            f"no fewer than {count} are right {self._everywhere}"
         )
+
+    @property
+    def _auxiliary_kept(self) -> str:
+        return " and all auxiliary layers kept" if self.network.auxiliary else ""
 
     def _unit(self, entry: object) -> tuple[int, int]:
         layer, unit = integers(entry, "a unit", 2)
@@ -120,10 +127,21 @@ class LayeredFindings:
             raise Rejected("no earlier claim gives a margin that holds against rounding")
         elif rounding.drift and 2 * rounding.drift >= self.margin_of_all:
             raise Rejected(f"rounding in {name} may outweigh the margin")
-        through = f", through a last {last}" if last else ""
-        self.facts.append(
-            f"run in {name}, with its sums in any order{through}, it is right " + self._everywhere
+        self.facts.append(f"{self._as_run(name, last)}, it is right {self._everywhere}")
+
+    def _as_run(self, name: str, last: str | None) -> str:
+        """All that the claim takes for granted."""
+        parts = ["run in float32 (not TF32)" if name == "float32" else f"run in {name}"]
+        parts.append("with its sums in any order")
+        curves = dict.fromkeys(
+            layer.activation
+            for layer in self.network.layers
+            if layer.operation.roundings == LIBRARY_ROUNDINGS
         )
+        if curves:
+            parts.append(f"with {'/'.join(curves)} accurate to {LIBRARY_ROUNDINGS} unit roundoffs")
+        parts.append(f"through a last {last}" if last else "with no function after its outputs")
+        return ", ".join(parts)
 
     def _wrong(self, claim: Json) -> None:
         """Version 2 gives the input as -1/+1. Later ones give it as the network takes it."""
@@ -134,9 +152,8 @@ class LayeredFindings:
         false = 0 if takes_bits and self.version > LAYERED else -1
         if not set(x) <= {false, 1}:
             raise MalformedCertificate(f"the input must hold {false} and 1 alone")
-        names = ("0", "1") if takes_bits else ("-1", "+1")
-        place = "(" + ",".join(names[value == 1] for value in x) + ")"
         corner = np.where(np.array([x]) == 1, 1, -1)
+        place = corner_in_words(self.domain.variables, corner[0], self.network.inputs)
         if not self.domain.contains(corner).all():
             raise Rejected(f"{place} is not in the domain")
         if not self.judge.at(corner).fails.any():

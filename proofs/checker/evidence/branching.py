@@ -26,6 +26,7 @@ from cubecut.proofs.checker.networks.domain import read_form
 from cubecut.proofs.checker.networks.judge import Judge, Rulings
 from cubecut.proofs.checker.networks.network import Network, read_matrix
 from cubecut.proofs.checker.networks.squares import Hints
+from cubecut.proofs.checker.networks.variables import face_in_words
 
 BOUND, LIST = 0, -1
 MAX_LISTED_INPUTS, MAX_WORK, MAX_PRECISION, MAX_SLABS = 32, 1 << 44, 256, 8192
@@ -40,11 +41,10 @@ ALL = 0, 1
 class Unproved(Rejected):
     """A leaf fails on this `face`; for a listed one, that is the corner at which it fails."""
 
-    def __init__(self, face: list[int], coding: str) -> None:
-        names = {-1: "-1", 1: "+1"} if coding == "pm1" else {-1: "0", 1: "1"}
-        fixed = ", ".join(f"x{j}={names[side]}" for j, side in enumerate(face, 1) if side)
-        super().__init__(f"it is not shown to be right where {fixed or 'no input is fixed'}")
+    def __init__(self, face: list[int], judge: Judge) -> None:
         self.face = face
+        self.place = face_in_words(judge.domain.variables, np.array(face), judge.network.inputs)
+        super().__init__(f"it is not shown to be right where {self.place}")
 
 
 def right(judge: Judge, evidence: Json, share: Share = ALL) -> Fraction | None:
@@ -96,7 +96,7 @@ def settled(
     def require(places: Array, rulings: Rulings) -> None:
         margins.append(rulings.margin)
         for row in np.flatnonzero(~rulings.holds.all(axis=1))[:1]:
-            raise Unproved(places[row].tolist(), judge.network.inputs)
+            raise Unproved(places[row].tolist(), judge)
 
     def own(batches: Iterable[Item]) -> Iterator[Item]:
         return islice(batches, share[0], None, share[1])

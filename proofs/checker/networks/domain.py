@@ -20,6 +20,7 @@ from cubecut.proofs.checker.fields import (
     within_limit,
 )
 from cubecut.proofs.checker.networks.network import read_matrix
+from cubecut.proofs.checker.networks.variables import Variable
 
 MAX_CONDITIONS, MAX_COEFFICIENT, MAX_POINTS, MAX_ENTRIES = 256, 1 << 40, 1 << 22, 1 << 28
 _MAX_VISITS, _ENTRIES_AT_ONCE, _MOST_TERMS_NAMED = 1 << 40, 1 << 22, 64
@@ -38,6 +39,7 @@ class Domain:
     heartbeat: Callable[[], None]
     rows: Array | None = None
     phrases: list[str] = field(default_factory=list)
+    variables: list[Variable] = field(default_factory=list)
 
     @classmethod
     def cube(cls, n: int, heartbeat: Callable[[], None]) -> "Domain":
@@ -48,9 +50,9 @@ class Domain:
     def read(cls, value: object, n: int, heartbeat: Callable[[], None]) -> "Domain":
         """`corners` are all of it, or else an example, so that it is not empty."""
         fields = record(value, "the domain", ["variables", "conditions", "corners", "is_listed"])
-        domain, first = cls.cube(n, heartbeat), 0
+        domain = cls.cube(n, heartbeat)
         for entry in array(fields["variables"], "variables"):
-            domain, first = domain._with_variable(entry, first)
+            domain = domain._with_variable(entry)
         for entry in array(fields["conditions"], "conditions"):
             record(entry, "a condition", ["w", "least", "most"])
             form = read_form(entry["w"], n)
@@ -68,17 +70,19 @@ class Domain:
         phrase = f"the input is one of {len(texts)} listed (SHA-256 {digest(texts)})"
         return replace(domain, rows=corners)._saying(phrase)
 
-    def _with_variable(self, entry: object, first: int) -> tuple["Domain", int]:
-        """And the first input after it."""
+    def _with_variable(self, entry: object) -> "Domain":
         fields = record(entry, "a variable", ["name", "kind", "size"])
         name, kind = fields["name"], tag(fields, "a variable", "kind", ["token", "bits"])
         if not (isinstance(name, str) and re.fullmatch(r"\w{1,40}", name)):
             raise MalformedCertificate(f"a variable's name must be one word, not {shown(name)}")
+        first = self.variables[-1].end if self.variables else 0
         end = first + integer(fields["size"], "the size of a variable", 1, self.n - first)
+        variables = [*self.variables, Variable(name, kind == "token", first, end)]
+        domain = replace(self, variables=variables)
         if kind == "bits":
-            return self._saying(f"x{first + 1}..x{end} are the bits of {name}"), end
+            return domain._saying(f"x{first + 1}..x{end} are the bits of {name}")
         own = np.isin(np.arange(self.n), range(first, end)).astype(np.int64)
-        return self.within(own, 1, 1)._saying(f"x{first + 1}..x{end} are {name}, one-hot"), end
+        return domain.within(own, 1, 1)._saying(f"x{first + 1}..x{end} are {name}, one-hot")
 
     def _saying(self, phrase: str) -> "Domain":
         return replace(self, phrases=[*self.phrases, phrase])

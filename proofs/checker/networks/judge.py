@@ -146,9 +146,11 @@ def _record(
     fails = is_asked & ((high < 0) | ((high == 0) & is_strict))
     is_tight = ~is_asked | (low >= margins.radius.times(room).array)
     is_settled = ((holds & is_tight) | fails).all(axis=1)
-    found.holds[np.ix_(rows, columns)] = holds & is_settled[:, None] if room else holds
+    # A later try sees only the columns that its own batch asks for, so the others must stay true.
+    is_final = is_settled[:, None] | (room == 0)
+    found.holds[np.ix_(rows, columns)] = ~is_asked | (holds & is_final)
     found.fails[np.ix_(rows, columns)] = fails
-    counted = low[is_asked & holds & (is_settled[:, None] | (room == 0))]
+    counted = low[is_asked & holds & is_final]
     if counted.size:
         least = int(counted.min()) * margins.unit
         found.margin = least if found.margin is None else min(found.margin, least)

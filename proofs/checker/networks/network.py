@@ -1,5 +1,6 @@
 """A layered network as a certificate states it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from decimal import Context
@@ -123,7 +124,7 @@ class Layer:
             return self.activation
         slope = self.operation.leak
         digits = Context(6).divide(slope.numerator, slope.denominator).normalize()
-        return f"leaky_relu (slope {digits:f})"
+        return f"leaky_relu (slope {'' if Fraction(digits) == slope else 'about '}{digits:f})"
 
 
 @dataclass(frozen=True)
@@ -166,6 +167,11 @@ class Network:
         """The numbers of the layers that have hidden units."""
         return [i for i, layer in enumerate(self.layers[:-1], 1) if not layer.is_auxiliary]
 
+    @property
+    def auxiliary(self) -> list[int]:
+        """The numbers of all other layers before the last."""
+        return [i for i, layer in enumerate(self.layers[:-1], 1) if layer.is_auxiliary]
+
     @cached_property
     def size(self) -> int:
         matrices = (matrix for layer in self.layers for matrix in layer.weights.values())
@@ -195,20 +201,48 @@ class Network:
         return replace(self, layers=layers)
 
     def __str__(self) -> str:
-        hidden = [self.layers[i - 1] for i in self.hidden]
-        widths = [self.n, *(layer.width for layer in hidden), self.layers[-1].width]
-        kinds = "/".join(dict.fromkeys(map(str, hidden))) or "linear"
-        form = ""
-        if len(hidden) + 1 < len(self.layers):
-            form = f" of {len(self.layers)} layers in all"
-        elif any(list(layer.weights) != [i] for i, layer in enumerate(self.layers)):
-            form = " with skip connections"
         return (
-            f"the {'-'.join(map(str, widths))} {kinds} network{form} "
-            f"(SHA-256 {digest(self.stated)}), which takes "
+            f"{self._architecture} (SHA-256 {digest(self.stated)}), which takes "
             f"{'-1/+1' if self.inputs == 'pm1' else '0/1'} inputs and "
             f"{_READOUTS[self.readout]}"
         )
+
+    @property
+    def _architecture(self) -> str:
+        """Every layer is accounted for. Only where all are plain does a row of widths say that."""
+        features = []
+        if any(layer.products is not None for layer in self.layers):
+            features.append("products of two values")
+        if any(layer.norm for layer in self.layers):
+            features.append("batch norms")
+        if any(list(layer.weights) != [i] for i, layer in enumerate(self.layers)):
+            features.append("skip connections")
+        if self.auxiliary:
+            ends = f"{_counted(self.n, 'input')} to {_counted(self.widths[-1], 'output')}"
+            name = f"the network of {len(self.layers)} layers from {ends}"
+            features = [*_by_kind(self.layers[:-1]), *features]
+        else:
+            kinds = "/".join(dict.fromkeys(map(str, self.layers[:-1]))) or "linear"
+            name = f"the {'-'.join(map(str, self.widths))} {kinds} network"
+        if len(features) > 1:
+            return f"{name} with {', '.join(features[:-1])} and {features[-1]}"
+        return f"{name} with {features[0]}" if features else name
+
+
+def _by_kind(layers: list[Layer]) -> list[str]:
+    """How many units there are of each activation, hidden or auxiliary, and in how many layers."""
+    widths = defaultdict[str, list[int]](list)
+    for layer in layers:
+        role = "auxiliary" if layer.is_auxiliary else "hidden"
+        widths[f"{role} {layer} unit"].append(layer.width)
+    return [
+        f"{_counted(sum(each), kind)} in {_counted(len(each), 'layer')}"
+        for kind, each in widths.items()
+    ]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _longest_value(layers: list[Layer]) -> int:
