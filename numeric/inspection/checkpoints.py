@@ -1,30 +1,55 @@
-"""The section for the checkpoints before the last."""
+"""The section for the checkpoints before the last.
+
+Each gets the same work as the last, so their verdicts and circuits can be compared. The clock
+decides only how many of them get an answer.
+"""
 
 from dataclasses import replace
 
+from cubecut.exact.proving.search.costs import SECOND
+from cubecut.numeric.inspection import circuits, planes
 from cubecut.numeric.inspection.findings import Findings
-from cubecut.numeric.inspection.schedule import BRIEF, stored, through
-from cubecut.numeric.inspection.verdict import (
-    not_tried,
-    verdict_on,
-)
+from cubecut.numeric.inspection.schedule import Section, stored, through
+from cubecut.numeric.inspection.subject import Subject
+from cubecut.numeric.inspection.verdict import not_tried, verdict_on
 from cubecut.runtime.deadline import Deadline
 
-_FIRST_TURN, _LEAST_SHARE, _ALWAYS_TRIED = 0.5, 0.1, 8
+_FIRST_TURN, _LEAST_SHARE = 0.5, 0.1
+_WORTH_KEEPING = SECOND / 2
+"""A prover is large. For a circuit, a proof that took less work than this is made again."""
+_SURELY_UNCUT = 0.5
+"""No stage of the search for a circuit stops for the clock within this share of its time."""
+_SECTIONS = [
+    Section("circuit", 1, circuits.with_circuit),
+    Section("planes", 1, planes.with_shown_planes),
+]
 
 
 def with_earlier(found: Findings, deadline: Deadline) -> Findings:
-    """Bisection finds a change of verdict. The others follow from the last back, then circuits."""
-    subject, earlier = found.subject, dict[int, Findings]()
-    epochs = sorted(subject.earlier)
+    """All verdicts come before any circuit."""
+    earlier = _verdicts(found, deadline)
+    right = [epoch for epoch, each in earlier.items() if each.proof]
+    for epoch in _spread_out(right):
+        if not deadline.is_over:
+            earlier[epoch] = _with_circuit(earlier[epoch], deadline)
+    if any(earlier[epoch].circuit is None for epoch in right):
+        found = found.left_open("the circuits of some checkpoints")
+    return replace(found, earlier={e: _as_checkpoint(each) for e, each in earlier.items()})
+
+
+def _verdicts(found: Findings, deadline: Deadline) -> dict[int, Findings]:
+    """Bisection finds a change of verdict. The others follow from the last back."""
+    readings, subject = found.subject.earlier, _with_shared_rows(found.subject)
+    epochs, earlier = sorted(readings), dict[int, Findings]()
 
     def decided(epoch: int, time: Deadline) -> Findings:
-        own = subject.with_reading(subject.earlier[epoch])
-        if deadline.is_over and subject.target.is_on_corners and len(earlier) >= _ALWAYS_TRIED:
-            earlier.setdefault(epoch, not_tried(own))
-        else:
-            earlier[epoch] = verdict_on(own, time, in_floats=False)
-        return earlier[epoch]
+        own = subject.with_reading(readings[epoch])
+        if deadline.is_over and subject.target.is_on_corners:
+            return earlier.setdefault(epoch, not_tried(own))
+        verdict = verdict_on(own, time, in_floats=False)
+        is_kept = verdict.proof and verdict.prover and verdict.prover.budget.spent > _WORTH_KEEPING
+        earlier[epoch] = verdict if is_kept else _as_checkpoint(verdict)
+        return verdict
 
     low, high = -1, len(epochs)
     while found.proof and high - low > 1:
@@ -41,13 +66,29 @@ def with_earlier(found: Findings, deadline: Deadline) -> Findings:
     for position, epoch in enumerate(waiting):
         if not deadline.is_over:
             decided(epoch, deadline.share(_FIRST_TURN * 2 / (len(waiting) - position + 1)))
-    right = [epoch for epoch in epochs if earlier[epoch].proof]
-    for position, epoch in enumerate(right):
-        if deadline.is_over:
-            break
-        share = max(2 / (len(right) - position + 1), _LEAST_SHARE)
-        earlier[epoch] = through(BRIEF, earlier[epoch], deadline.share(share))
-    return replace(found, earlier={epoch: _as_checkpoint(earlier[epoch]) for epoch in epochs})
+    return {epoch: earlier[epoch] for epoch in epochs}
+
+
+def _with_shared_rows(subject: Subject) -> Subject:
+    """In the networks' coding, or else each checkpoint would keep its own copy of all rows."""
+    inputs = subject.network.inputs
+    rows = subject.rows and subject.rows.in_coding(inputs)
+    return replace(subject, target=subject.target.in_coding(inputs), rows=rows)
+
+
+def _spread_out(epochs: list[int]) -> list[int]:
+    """The first, and then ever finer steps, so that any beginning of this order spans the run."""
+    places = sorted(range(1, len(epochs)), key=lambda place: -(place & -place))
+    return [*epochs[:1], *(epochs[place] for place in places)]
+
+
+def _with_circuit(verdict: Findings, deadline: Deadline) -> Findings:
+    """A search that the clock may have cut short would give a larger circuit, so it gives none."""
+    proved = verdict if verdict.prover else verdict_on(verdict.subject, deadline, in_floats=False)
+    uncut = deadline.share(_SURELY_UNCUT)
+    found = through(_SECTIONS, proved, deadline)
+    is_comparable = found.circuit and (found.circuit.is_smallest or not uncut.is_over)
+    return _as_checkpoint(found if is_comparable else verdict)
 
 
 def _is_open(found: Findings) -> bool:

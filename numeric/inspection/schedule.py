@@ -14,14 +14,18 @@ from cubecut.runtime.errors import GaveUp
 class Section:
     """`work` may use this `share` of the time that is left when its turn comes.
 
-    If it raises `DoesNotApply`, the reason is kept under `name`. If it gives up, the `question` is
-    listed as undecided.
+    If it raises `DoesNotApply`, the reason is kept under `name`. If it gives up, or runs out of
+    memory, the `question` is listed as undecided, and all that was found before it stands.
     """
 
     name: str
     share: float
     work: Callable[[Findings, Deadline], Findings]
     question: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.question or f"the section on {self.name.replace('_', ' ')}"
 
 
 def through(sections: Sequence[Section], found: Findings, deadline: Deadline) -> Findings:
@@ -31,7 +35,10 @@ def through(sections: Sequence[Section], found: Findings, deadline: Deadline) ->
         except DoesNotApply as reason:
             found = replace(found, absent={**found.absent, section.name: str(reason)})
         except GaveUp:
-            found = found.left_open(section.question)
+            found = found.left_open(section.title)
+        except MemoryError:
+            found = replace(found, absent={**found.absent, section.name: "memory ran out"})
+            found = found.left_open(f"{section.title} (for lack of memory)")
     return found
 
 
@@ -48,4 +55,4 @@ BRIEF = [
     Section("circuit", 0.9, partial(circuits.with_circuit, is_thorough=False)),
     Section("planes", 1, planes.with_shown_planes),
 ]
-"""What a checkpoint and a threshold reading get, after their verdict."""
+"""What a threshold reading gets, after its verdict."""

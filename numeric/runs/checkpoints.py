@@ -5,10 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from cubecut.exact import LayeredNetwork
+from cubecut.exact.model.cube import Flags
+from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.steps import codes
 from cubecut.exact.networks.targets import Target
 from cubecut.numeric.runs.run import TrainingRun
-from cubecut.numeric.training.history import History
+from cubecut.numeric.training.history import Epochs, History
 from cubecut.numeric.training.layout import (
     MAX_W1_UNITS,
     Layout,
@@ -21,7 +23,9 @@ from cubecut.numeric.training.watch import Watch
 from cubecut.runtime.errors import BadInput, counted, require_integer
 from cubecut.runtime.options import MAX_EPOCHS
 
-_MOST_MARKS_ALONE = 1 << 20
+_MOST_MARKS_ALONE, _MARKS_AT_ONCE = 1 << 20, 1 << 22
+_MOST_MARKS_UNASKED, _WEIGHTS_FOR_A_MARK = 1 << 26, 16
+"""About a second of work. A mark is the state of one unit, at one row and one checkpoint."""
 
 
 def require_one_shape(by_epoch: Mapping[int, LayeredNetwork]) -> None:
@@ -36,8 +40,13 @@ def require_one_shape(by_epoch: Mapping[int, LayeredNetwork]) -> None:
             )
 
 
-def run_of_checkpoints(by_epoch: Mapping[int, LayeredNetwork], data: Target) -> TrainingRun:
-    """Raises `BadInput` unless the networks could have been trained here, on these rows."""
+def run_of_checkpoints(
+    by_epoch: Mapping[int, LayeredNetwork], data: Target, *, at_any_size: bool = False
+) -> TrainingRun:
+    """Raises `BadInput` unless the networks could have been trained here, on these rows.
+
+    No time limit covers this. So unless it is wanted `at_any_size`, it must also be quick.
+    """
     require_one_shape(by_epoch)
     epochs = np.array(sorted(by_epoch))
     networks = [_as_trained(by_epoch[epoch], data) for epoch in epochs]
@@ -45,18 +54,42 @@ def run_of_checkpoints(by_epoch: Mapping[int, LayeredNetwork], data: Target) -> 
         raise BadInput("the checkpoints differ in their coding of inputs")
     data = data.in_coding(networks[0].inputs)
     layout = Layout.of(networks[0].in_coding(data.coding))
+    work = len(networks) * data.row_count * (layout.width + layout.size // _WEIGHTS_FOR_A_MARK)
+    if len(networks) > 1 and work > _MOST_MARKS_UNASKED and not at_any_size:
+        raise BadInput("there are too many checkpoints, rows and units to follow each crossing")
     states = np.array(list(map(parameters_of, networks)))
     history = History()
     if len(networks) > 1 or data.row_count * layout.width <= _MOST_MARKS_ALONE:
-        watch = Watch(data, None, layout)
-        marks = np.zeros((len(networks), watch.mark_count), bool)
-        is_on, _, answers, _ = watch.parts(marks)
-        for row, network in enumerate(networks):
-            is_on[row] = codes(network, watch.X).T
-            answers[row] = layout.logits(states[row], watch.X) > 0
-        mark_readings(states, marks, watch)
-        history = history.extended(watch, epochs, marks)
+        history = _history(Watch(data, None, layout), epochs, networks, states)
     return TrainingRun(data, layout.network(states[0]), None, epochs, states, history)
+
+
+def _history(
+    watch: Watch, epochs: Epochs, networks: list[LayeredNetwork], states: Floats
+) -> History:
+    """A few checkpoints at a time. Each part begins with the last of the part before."""
+    history, marks = History(), _marks(watch, networks[:1], states[:1])
+    step = max(_MARKS_AT_ONCE // watch.mark_count, 1)
+    for first in range(1, max(len(networks), 2), step):
+        part = slice(first, first + step)
+        marks = np.vstack([marks[-1:], _marks(watch, networks[part], states[part])])
+        history = history.extended(watch, epochs[first - 1 : first + step], marks)
+    return history
+
+
+def _marks(watch: Watch, networks: list[LayeredNetwork], states: Floats) -> Flags:
+    marks = np.zeros((len(networks), watch.mark_count), bool)
+    if not networks:
+        return marks
+    is_on, _, answers, _ = watch.parts(marks)
+    step = max(_MARKS_AT_ONCE // watch.layout.width, 1)
+    for row, network in enumerate(networks):
+        for first in range(0, len(watch.X), step):
+            some = slice(first, first + step)
+            is_on[row, :, some] = codes(network, watch.X[some]).T
+            answers[row, :, some] = watch.layout.logits(states[row], watch.X[some]) > 0
+    mark_readings(states, marks, watch)
+    return marks
 
 
 def _as_trained(network: LayeredNetwork, data: Target) -> LayeredNetwork:
