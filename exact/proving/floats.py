@@ -7,10 +7,11 @@ from cubecut.proofs.checker.networks.rounding import FORMATS
 USUAL_FORMAT = "float32"
 """For weights that come in no format, such as those of a JSON file."""
 
-INACCURATE_CURVES = {"float64": ("gelu_tanh", "selu", "softplus")}
+INACCURATE_CURVES = {"float64": ("gelu_tanh", "selu", "softplus"), "float16": ("softplus",)}
 """A library computes these less accurately than the checker assumes.
 
-PyTorch's softplus returns z above 20. ONNX keeps the constants of the other two in float32.
+PyTorch's softplus returns z above 20. ONNX Runtime's may overflow in both formats, and it has the
+constants of the other two curves in float32.
 `tests/integration/test_library_curves.py` measures all curves in all formats.
 """
 
@@ -40,8 +41,9 @@ def misfit(reading: Reading, name: str, then: str | None) -> str | None:
         return f"the claim is for {name}, and the model runs in {own}"
     if last and then != last:
         return f"the claim for {name} leaves out the model's last {reading.ending}"
-    if curve := inaccurate_curve(reading.network, name):
-        return f"in {name}, libraries compute {curve} less accurately than the claim assumes"
+    runs_in = own or name
+    if curve := inaccurate_curve(reading.network, runs_in):
+        return f"in {runs_in}, libraries compute {curve} less accurately than the claim assumes"
     return None
 
 
