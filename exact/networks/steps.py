@@ -16,6 +16,8 @@ from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.layer import fractions
 from cubecut.exact.networks.layered import LayeredNetwork, joined
 
+_SIGNS_AT_ONCE = 1 << 20
+
 
 def exact_signs(X: Floats, W: NDArray[Any], b: NDArray[Any]) -> Floats:
     """The side, -1, 0 or +1, of each plane (a column) on which each row of X lies.
@@ -31,10 +33,11 @@ def exact_signs(X: Floats, W: NDArray[Any], b: NDArray[Any]) -> Floats:
     reach = max(X.max(initial=0), -X.min(initial=0)) * abs(weights).sum(axis=-1) + abs(biases)
     if sizes.min(initial=np.inf) > reach.max(initial=0) * rounding + 1e-300:
         return signs  # as is usual, none is even within the largest error
-    if reach.max(initial=0) < 2**53 and all(map(_is_whole, (W, b, X))):
-        return signs  # nothing was rounded
+    may_round = ~_is_never_rounded(W, b, reach) | (X % 1 != 0).any()
+    if not may_round.any():
+        return signs
     error = (abs(X) @ abs(weights.mT) + abs(biases[..., None, :])) * rounding + 1e-300
-    unsure = ~(sizes > error) & ((W != 0).any(axis=-1) | (b != 0))[..., None, :]
+    unsure = ~(sizes > error) & (may_round & ((W != 0).any(axis=-1) | (b != 0)))[..., None, :]
     X = np.broadcast_to(X, (*signs.shape[:-1], X.shape[-1]))
     for *problem, row, unit in np.argwhere(unsure).tolist():
         pairs = zip(W[*problem, unit].tolist(), X[*problem, row].tolist(), strict=True)
@@ -43,8 +46,13 @@ def exact_signs(X: Floats, W: NDArray[Any], b: NDArray[Any]) -> Floats:
     return signs
 
 
-def _is_whole(array: NDArray[Any]) -> bool:
-    return bool((array % 1 == 0).all())
+@np.errstate(all="ignore")
+def _is_never_rounded(W: NDArray[Any], b: NDArray[Any], reach: Floats) -> Flags:
+    """For each plane, at whole inputs: a power of 2 makes its numbers whole, and sums below 2^52."""
+    numbers = np.concatenate([W, b[..., None]], axis=-1)
+    doubles, shift = np.asarray(numbers, float), 52 - np.frexp(reach)[1]
+    is_whole = (np.ldexp(doubles, shift[..., None]) % 1 == 0) & (numbers == doubles)
+    return np.asarray(is_whole.all(axis=-1) & (shift >= 0) & np.isfinite(reach))
 
 
 def first_planes(network: LayeredNetwork) -> tuple[Plane, ...]:
@@ -63,7 +71,10 @@ def first_plane(network: LayeredNetwork, unit: int) -> Plane:
 def codes(network: LayeredNetwork, X: Floats) -> Flags:
     """Which units of the first layer are on at each row of X."""
     first = network.layers[0]
-    return exact_signs(X, first.W, first.b) > 0
+    is_on, step = np.empty((len(X), first.width), bool), _SIGNS_AT_ONCE // (first.width + 1) + 1
+    for start in range(0, len(X), step):
+        is_on[start : start + step] = exact_signs(X[start : start + step], first.W, first.b) > 0
+    return is_on
 
 
 def threshold_reading(network: LayeredNetwork) -> LayeredNetwork | None:

@@ -84,9 +84,9 @@ def _marks(watch: Watch, networks: list[LayeredNetwork], states: Floats) -> Flag
     is_on, _, answers, _ = watch.parts(marks)
     step = max(_MARKS_AT_ONCE // watch.layout.width, 1)
     for row, network in enumerate(networks):
+        is_on[row] = codes(network, watch.X).T
         for first in range(0, len(watch.X), step):
             some = slice(first, first + step)
-            is_on[row, :, some] = codes(network, watch.X[some]).T
             answers[row, :, some] = watch.layout.logits(states[row], watch.X[some]) > 0
     mark_readings(states, marks, watch)
     return marks

@@ -17,7 +17,10 @@ KINDS = ("relu", "leaky_relu", "sigmoid", "tanh", "gelu", "silu", "softplus", "e
 
 
 def hard_network(seed):
-    """Where x1 and x2 are true, large terms cancel in each output, so those rows need more bits."""
+    """Where x1 and x2 are true, large terms cancel in each output, so those rows need more bits.
+
+    For odd seeds the first output wins at all those rows, so they ask less than the others do.
+    """
     random = np.random.default_rng(seed)
     readout = str(random.choice(["class", "class", "logit", "value"]))
     layers, read = [], N
@@ -25,13 +28,14 @@ def hard_network(seed):
         kind = str(random.choice(KINDS))
         layers.append(Layer(random.normal(size=(5, read)), random.normal(size=5), kind, (source,)))
         read = 5
-    large = np.zeros((2, N))
-    large[:, :2] = 2.0 ** random.integers(10, 26) * random.uniform(1, 2)
+    large = np.zeros((3, N))
+    large[:2, :2], large[2, :2] = 2.0 ** random.integers(8, 16) * random.uniform(1, 2), 1
     layers.append(Layer(large, -large[:, 0], "relu", (0,)))
     outputs = random.integers(2, 5)
-    votes = np.hstack([random.normal(size=(outputs, 5)), np.tile([1 / 3, -1 / 3], (outputs, 1))])
-    votes[0, -1] = -1 / 6 if readout == "class" and seed % 2 else -1 / 3  # one class wins there
-    votes[1:, -2:] *= random.uniform(1, 2, (outputs - 1, 1))
+    votes = np.zeros((outputs, 8))
+    votes[:, :5] = random.normal(size=(outputs, 5))
+    votes[:, 5:7] = np.outer(random.uniform(1, 2, outputs), [1, -1])
+    votes[0, 7] = 20 * (seed % 2)
     last = Layer(votes, random.normal(size=outputs), "linear", (len(layers) - 1, len(layers)))
     return LayeredNetwork((*layers, last), N, str(random.choice(["pm1", "01"])), readout)
 
@@ -47,7 +51,7 @@ def answers_and_margin(network):
 
 def test_a_listable_network_with_a_clear_margin_is_always_decided():
     tried = 0
-    for seed in range(24):
+    for seed in range(60):
         network = hard_network(seed)
         answers, margin = answers_and_margin(network)
         if margin < CLEAR:
@@ -57,7 +61,7 @@ def test_a_listable_network_with_a_clear_margin_is_always_decided():
         assert proof.verdict == "proved", (seed, proof.reason)
         other = target_from(spoiled(answers, seed, network.readout))
         assert Prover(network, other, NEVER).decide().counterexample == corners(N)[seed], seed
-    assert tried >= 16
+    assert tried >= 40
 
 
 def test_an_undecided_input_is_given_by_its_variables():
