@@ -26,7 +26,7 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 _GREEK = re.compile(r"GREEK (SMALL) LETTER (?!OMICRON)(\w+)|GREEK CAPITAL LETTER (DELTA|SIGMA|PI)")
 _NUMBER = r"[-+]?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?"
 _NUMBERS = re.compile(rf"{_NUMBER}|\({_NUMBER}(,{_NUMBER})*\)")
-_TOKEN = re.compile(r"([hxy])([0-9]+)|([0-9]+)/([0-9]+)|[a-z]{2,}|\*")
+_TOKEN = re.compile(r"([hxy])([0-9]+)|([0-9]+)/([0-9]+)|[a-z]{2,}|y|\*")
 
 Writer = Callable[[Sequence[str]], str | Iterable[str]]
 
@@ -35,6 +35,16 @@ class MathText(str):
     """Text that a LaTeX table sets as these `lines` of mathematics."""
 
     lines: tuple[str, ...]
+
+
+def primes_for(letter: str, names: Sequence[str]) -> str:
+    """What keeps our own symbols with this letter apart from the `names` of the inputs.
+
+    >>> "h1" + primes_for("h", ["h2", "age"])
+    "h1'"
+    """
+    alike = (re.fullmatch(f"{letter}[0-9]*('*)", name) for name in names)
+    return "'" * max((len(match[1]) + 1 for match in alike if match), default=0)
 
 
 def formula(source: str | Writer | Sequence[Writer], names: Sequence[str] = ()) -> MathText:
@@ -54,8 +64,10 @@ def formula(source: str | Writer | Sequence[Writer], names: Sequence[str] = ()) 
 
     def token(match: re.Match[str]) -> str:
         letter, index, numerator, denominator = match.groups()
-        if letter:
-            return _symbol(names[int(index) - 1] if letter == "x" and names else match[0])
+        if letter == "x":
+            return _symbol(names[int(index) - 1] if names else match[0])
+        if letter or match[0] == "y":
+            return _symbol(match[0]) + primes_for(match[0][0], names)
         if numerator:
             return rf"\frac{{{numerator}}}{{{denominator}}}"
         return r"\cdot " if match[0] == "*" else rf"\mathrm{{{match[0]}}}"

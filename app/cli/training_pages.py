@@ -17,6 +17,7 @@ from cubecut.numeric.inspection.findings import Findings
 from cubecut.report.files import REPORT
 from cubecut.report.moments import event_epochs, moments_of
 from cubecut.runtime.errors import counted
+from cubecut.runtime.latex import primes_for
 from cubecut.runtime.table import Table
 
 _MOST_MOMENTS, _MOST_ROWS, _MOST_CHECKPOINTS, _MOST_OUTPUTS = 12, 40, 30, 10
@@ -55,7 +56,9 @@ def _told(account: Account, paths: Sequence[Path]) -> Iterator[str]:
     if 1 < len(found.scores.outputs) <= _MOST_OUTPUTS and not found.subject.own_run:
         yield from ("", *_shown(outputs_table(found)))
     if found.answer and (found.solved or found.answer.settled):
-        yield from ("", *exact_pages.bounds(found.answer))
+        scope = found.bases["width"].scope
+        yield f"\nThe exact answer{scope}" if scope else ""
+        yield from exact_pages.bounds(found.answer)
     yield from _events(found)
     if series := account.series:
         shown = series.around_changes(_MOST_CHECKPOINTS)
@@ -83,7 +86,7 @@ def _events(found: Findings) -> Iterator[str]:
         counts += f", {counted(len(run.output_flips), 'output flip')}"
     yield f"\nEvents: {counts}"
     width, unlisted = len(str(run.epochs)) + 2, event_epochs(run)
-    for moment in moments_of(run, None, _MOST_MOMENTS if run.data.is_boolean else 0):
+    for moment in moments_of(found, _MOST_MOMENTS if run.data.is_boolean else 0, verdicts=False):
         yield wrapped(moment.caption, f"{moment.epoch:>{width}}  ", " " * (width + 2))
         unlisted.discard(moment.epoch)
     if unlisted:
@@ -99,13 +102,13 @@ def _geometry(found: Findings) -> Iterator[str]:
         yield f"\nThe same codes in integers{coding}"
         yield from indented(network_equations(found.in_integers.network, target.input_names))
     if found.probe:
-        tables = {
-            "\nThe probe": found.probe.probe.table(),
-            "Its nearest neighbours in hidden space": found.probe.nearest().table(),
-        }
-        for title, table in tables.items():
-            columns = [*target.input_names, *table.columns[target.n :]]
-            yield from (title, *_shown(replace(table, columns=columns)))
+        own, nearest = found.probe.probe.table(), found.probe.nearest().table()
+        names, units = target.input_names, found.probe.probe.hidden.shape[1]
+        hidden = [name + primes_for("h", names) for name in own.columns[target.n :][:units]]
+        own = replace(own, columns=[*names, *hidden, *own.columns[target.n + units :]])
+        nearest = replace(nearest, columns=[*names, *nearest.columns[target.n :]])
+        yield from ("\nThe probe", *_shown(own))
+        yield from ("Its nearest neighbours in hidden space", *_shown(nearest))
 
 
 def _written(paths: Sequence[Path]) -> Iterator[str]:

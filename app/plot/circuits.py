@@ -30,9 +30,9 @@ def circuit(
 ) -> Axes:
     """The units of the circuit, with the inputs that they read. Without one, the strongest units.
 
-    `output`, from 1, picks the circuit of one head. Wires with a tenth of their layer's largest
-    weight are drawn. For tokens, composite layers, or over 32 units in a layer, a heat map shows
-    how each unit responds to each input instead.
+    `output`, from 1, picks the circuit of one head, if that was found. Wires with a tenth of their
+    layer's largest weight are drawn. For tokens, composite layers, or over 32 units in a layer, a
+    heat map shows how each unit responds to each input instead.
     """
     found = as_findings(found)
     units, title = _chosen_units(found, output)
@@ -47,11 +47,13 @@ def circuit(
 
 
 def _chosen_units(found: Findings, output: int | None) -> tuple[list[Unit], str]:
-    network, own, whose = found.network, found.circuit, ""
+    network, own = found.network, found.circuit
+    whose = " of all outputs" if len(found.scores.outputs) > 1 else ""
     if output is not None:
         column = require_integer("the output", output, 1, len(found.target.names)) - 1
-        network, own = network.head(column), own and own.by_output.get(output, own)
-        whose = f" for {canvas.short(found.target.names[column], 20)}"
+        if own is None or output in own.by_output:
+            network, own = network.head(column), own and own.by_output[output]
+            whose = f" for {canvas.short(found.target.names[column], 20)}"
     units = by_strength(network, rows_to_draw(found)[0])
     if own is None:
         layers = range(1, len(network.hidden_layers) + 1)
@@ -66,8 +68,9 @@ def _chosen_units(found: Findings, output: int | None) -> tuple[list[Unit], str]
 
 def _heat_map(found: Findings, units: list[Unit], ax: Axes | None) -> Axes:
     network, names = found.network, found.target.input_names
-    X = rows_to_draw(found)[0]
-    X = X[evenly_spaced(len(X), max(_MOST_VALUES // sum(network.widths), 64))]
+    every_row, _, basis = rows_to_draw(found)
+    X = every_row[evenly_spaced(len(every_row), max(_MOST_VALUES // sum(network.widths), 64))]
+    is_sampled = len(X) < len(every_row) or not basis.is_certain
     frequencies = {(unit.layer, unit.unit): unit.frequency or np.inf for unit in found.units}
     units = sorted(units, key=lambda unit: (unit[0], frequencies[unit]))
     every = [z for z, _ in network.sums(X)]
@@ -89,7 +92,8 @@ def _heat_map(found: Findings, units: list[Unit], ax: Axes | None) -> Axes:
     has_waves = any(frequencies[unit] < np.inf for unit in units)
     canvas.label(ax, "input", "unit, by frequency" if has_waves else "unit")
     bar = ax.figure.colorbar(image, ax=ax, location="bottom", ticks=[-1, 0, 1], aspect=40)
-    bar.set_label("how a true input shifts the unit's sum, relative", fontsize=canvas.SMALL)
+    label = "how a true input shifts the unit's sum, relative"
+    bar.set_label(f"{label} (sampled)" if is_sampled else label, fontsize=canvas.SMALL)
     return ax
 
 

@@ -99,7 +99,7 @@ def keys(scenes: Sequence[Scene], *, codes: bool = True) -> list[Artist]:
     if codes and 0 < len(first.planes) <= _LONGEST_CODE:
         entries.append(
             canvas.key(
-                "code, h1 first",
+                "code, unit 1 first",
                 linestyle="none",
                 marker="$01$",
                 markersize=12,

@@ -10,11 +10,12 @@ from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.domains import Signs
 from cubecut.exact.proving.scores import corners_with_target
 from cubecut.numeric.answers.series import Series
+from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.inspection.findings import Findings, Score
 from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.views.inspection import FindingsView, as_findings
 from cubecut.plot import canvas, palette
-from cubecut.runtime.errors import BadInput, require_integer
+from cubecut.runtime.errors import BadInput, counted, require_integer
 
 WIDTH = 4.6  # one column of a paper, and legible on a phone
 _MOST_ROWS, _MOST_WORK = 1 << 16, 1 << 31
@@ -25,17 +26,17 @@ _VERDICTS: dict[str, canvas.Style] = {
 }
 
 
-def rows_to_draw(found: Findings) -> tuple[Floats, Signs, str]:
-    """Inputs with their targets, and what to call them."""
+def rows_to_draw(found: Findings) -> tuple[Floats, Signs, Basis]:
+    """Inputs with their targets, and whether they are all."""
     most = min(_MOST_ROWS, _MOST_WORK // sum(1 + layer.W.size for layer in found.network.layers))
     target = found.target
     if target.is_on_corners:
         corners, is_all = corners_with_target(target, most)
-        noun = "inputs" if is_all else "sampled inputs"
-        return found.network.coding.rows(corners), target.at(corners), noun
+        basis = Basis.on(target, "listed" if is_all else "sampled")
+        return found.network.coding.rows(corners), target.at(corners), basis
     X, wanted = found.target.arrays()
     rows = evenly_spaced(len(X), most)
-    return X[rows], wanted[rows], "points" if len(rows) == len(X) else "sampled points"
+    return X[rows], wanted[rows], Basis.on(target, "listed" if len(rows) == len(X) else "sampled")
 
 
 def proof(
@@ -46,7 +47,7 @@ def proof(
     With an `output`, from 1, it shows that head alone, or the inputs of that class.
     """
     found, ax = as_findings(found), canvas.axes(ax, WIDTH, 3.3)
-    network, verdict, (X, wanted, noun) = found.network, found.proof, rows_to_draw(found)
+    network, verdict, (X, wanted, basis) = found.network, found.proof, rows_to_draw(found)
     wanted = _asked_of(found, output, wanted)
     X, wanted = X[wanted.any(axis=1)], wanted[wanted.any(axis=1)]
     outputs, marked, state = network(X), 0.0, None if verdict is None else verdict.verdict
@@ -78,7 +79,10 @@ def proof(
     name = str(network) if output is None else canvas.short(found.target.names[output - 1], 32)
     which = "the worst output" if network.outputs > 1 and output is None else "the output"
     title = f"{name}: {state}" if state else name
-    canvas.label(ax, f"how far {which} is on its right side", f"of {len(X)} {noun}", title)
+    if found.has_guessed_target:
+        title = f"{name}, against a guess at its function"
+    inputs = counted(len(X), basis.noun("input" if found.target.is_on_corners else "point"))
+    canvas.label(ax, f"how far {which} is on its right side", f"of {inputs}", title)
     canvas.legend(ax, columns=2, drop=32)
     return ax
 
@@ -108,7 +112,7 @@ def checkpoints(series: Series, *, ax: Axes | None = None) -> Axes:
     ax = canvas.axes(ax, WIDTH, 4.6 if has_proofs else 3)
     epochs, every = list(series.by_epoch), series.by_epoch.values()
     top, *others = canvas.panels(ax, 1 + has_proofs, 1, gap=(0, 0.14))
-    is_sampled = any(each.scores.basis == "sampled" for each in every)
+    is_sampled = any(each.was_tried and not each.bases["outputs"].is_certain for each in every)
     own = "inputs" + " (sampled, until proved)" * is_sampled if has_proofs else "points"
     curves: dict[str, list[Score | None]] = {
         own: [each.scores.total for each in every],
@@ -117,9 +121,12 @@ def checkpoints(series: Series, *, ax: Axes | None = None) -> Axes:
     }
     keys = []
     for index, (name, scores) in enumerate(curves.items()):
-        if shares := [100 * (score.correct / max(score.of, 1)) for score in scores if score]:
+        shares = [100 * (each.correct / each.of) if each and each.of else np.nan for each in scores]
+        if not np.isnan(shares).all():
             keys += top.plot(epochs, shares, marker=".", label=name, **canvas.unit_style(index))
-    canvas.label(top, "" if others else "epoch", "% right")
+    canvas.label(
+        top, "" if others else "epoch", "% alike" if series.final.subject.identity else "% right"
+    )
     for panel in (top, *others):
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     if others:

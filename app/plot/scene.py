@@ -1,7 +1,7 @@
 """Planes and a function, made ready for drawing on the cube's corners and edges."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -15,6 +15,7 @@ from cubecut.exact.networks.steps import first_planes
 from cubecut.exact.notation.functions import FunctionLike
 from cubecut.numeric.api.hidden_space import NetworkLike
 from cubecut.numeric.api.networks import as_layered
+from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.views.runs import RunLike, as_run
 from cubecut.plot import palette
 from cubecut.plot.canvas import Style, key, target_keys, target_style
@@ -29,6 +30,7 @@ EDGE_STYLES: dict[str, Style] = {
 }
 CROSS: Style = {"marker": "x", "markersize": 8, "markeredgewidth": 2}
 _DONT_CARE = {"linestyle": "none", "marker": "D", "color": palette.FAINT}
+_HELD_OUT: Style = {"marker": "s"}
 
 
 @dataclass(frozen=True)
@@ -37,18 +39,22 @@ class Scene:
     function: exact.BooleanFunction
     steps: Steps | None
     """Its threshold reading, if those planes and one output unit are all of it."""
+    held_out: exact.BooleanFunction | None = None
+    """The targets that the `function` lacks only because training did not see them."""
 
     @classmethod
     def of(cls, planes: Planes, function: FunctionLike | None) -> "Scene":
         if isinstance(planes, Sequence):
             return cls(tuple(planes), function_for(planes, function), None)
+        held_out = None
         if isinstance(planes, RunLike) and function is None:
-            function = as_run(planes).data.function
-            if function is None and as_run(planes).data.is_boolean:
+            run = as_run(planes)
+            function, held_out = run.data.function, held_out_targets(run)
+            if function is None and run.data.is_boolean:
                 raise BadInput("the run has several outputs; give the function to draw")
         network = as_layered(planes)
         own = first_planes(network)
-        return cls(own, function_for(own, function), steps_of(network, own))
+        return cls(own, function_for(own, function), steps_of(network, own), held_out)
 
     def edges(self) -> list[tuple[int, int, str, list[int]]]:
         """Each edge's ends, its key in `EDGE_STYLES`, and the planes that cut it."""
@@ -65,23 +71,38 @@ class Scene:
     def code(self, corner: int) -> str:
         return "".join(str(plane.split >> corner & 1) for plane in self.planes)
 
+    @property
+    def _dont_cares(self) -> int:
+        return self.function.dont_care & ~(self.held_out.specified if self.held_out else 0)
+
     def draw_corners(self, ax: Axes, places: Floats, size: float) -> None:
         function = self.function
-        styles = (
-            target_style(1, size),
-            target_style(0, size),
-            _DONT_CARE | {"markersize": 0.7 * size},
-        )
-        for mask, style in zip(
-            (function.table, function.zeros, function.dont_care), styles, strict=True
-        ):
+        groups = [
+            (function.table, target_style(1, size)),
+            (function.zeros, target_style(0, size)),
+            (self._dont_cares, _DONT_CARE | {"markersize": 0.7 * size}),
+        ]
+        if self.held_out:
+            groups.append((self.held_out.table, target_style(1, size) | _HELD_OUT))
+            groups.append((self.held_out.zeros, target_style(0, size) | _HELD_OUT))
+        for mask, style in groups:
             ax.plot(*places[cube.to_flags(function.n, mask)].T, zorder=5, **style)
 
     def corner_keys(self) -> list[Artist]:
         keys = target_keys()
-        if self.function.dont_care:
+        if self._dont_cares:
             keys.append(key("don't-care", markersize=5, **_DONT_CARE))
+        if self.held_out:
+            keys += [key(f"held out, target {t}", **target_style(t, 6) | _HELD_OUT) for t in (1, 0)]
         return keys
+
+
+def held_out_targets(run: TrainingRun) -> exact.BooleanFunction | None:
+    seen, whole = run.data.function, run.all_heads.function
+    if seen is None or whole is None or not whole.specified & seen.dont_care:
+        return None
+    table, dont_care = whole.table & seen.dont_care, whole.dont_care | seen.specified
+    return replace(whole, table=table, dont_care=dont_care)
 
 
 def edge_keys(kinds: Sequence[str]) -> list[Artist]:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from matplotlib.artist import Artist
@@ -16,7 +17,7 @@ from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.views.runs import RunLike, as_run
 from cubecut.plot import canvas, cubes, graphs, points
-from cubecut.plot.scene import Scene
+from cubecut.plot.scene import Scene, held_out_targets
 from cubecut.runtime import progress
 from cubecut.runtime.errors import BadInput, require_integer
 from cubecut.runtime.files import PathLike
@@ -96,6 +97,7 @@ def _painter(
         )
     networks = list(map(run.network_at, epochs))
     scenes = [Scene.of(network, data.function) for network in networks if data.function is not None]
+    scenes = [replace(scene, held_out=held_out_targets(run)) for scene in scenes]
     is_solid = bool(scenes) and data.n in (2, 3)
     view = cubes.view_for(scenes) if is_solid else None
 

@@ -11,7 +11,6 @@ from cubecut.exact.model import cube
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.domains import Signs, corner_numbers
-from cubecut.numeric.answers.series import Series
 from cubecut.numeric.inspection.findings import Findings
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.plot import palette
@@ -37,9 +36,12 @@ def view_data(found: Findings) -> dict[str, Any]:
     kind = "cube" if is_cube and data.n == 3 else "projection" if is_cube else "logits"
     kind = "plane" if has_weights and data.n == 2 else kind
     X, wanted = _corners(run) if is_cube else _some_rows(run)
+    held_out = np.zeros_like(wanted)
+    if is_cube:
+        held_out = np.where(wanted == 0, found.target.at(X).T, 0)
     shown = len(X) if kind == "plane" else _MOST_LISTED * has_weights
     most = _most_frames(run, has_weights)
-    moments = moments_of(run, Series.of(found), min(most // 4, _MOST_STOPS))
+    moments = moments_of(found, min(most // 4, _MOST_STOPS), verdicts=True)
     stops = [moment.epoch for moment in moments]
     seen = run.seen_at(_frame_epochs(run, stops, most))
     epochs = seen.snapshot_epochs
@@ -61,7 +63,9 @@ def view_data(found: Findings) -> dict[str, Any]:
         "byHead": _scores_by_head(seen, X, wanted) if layout.outputs > 1 and curves else None,
         "X": X[:shown].tolist(),
         "targets": wanted[:, :shown].tolist(),
-        "hasDontCares": not wanted[:, :shown].all(),
+        "heldOut": held_out[:, :shown].tolist(),
+        "hasHeldOut": bool(held_out.any()),
+        "hasDontCares": not (wanted + held_out)[:, :shown].all(),
         "sampled": len(X),
         "labels": [data.text(data.point(row)) for row in X[: min(shown, _MOST_LISTED)]],
         "places": projected_corners(data.n).round(4).tolist() if kind == "projection" else None,

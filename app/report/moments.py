@@ -10,6 +10,7 @@ import numpy as np
 from cubecut.exact.networks.targets import Point
 from cubecut.numeric.answers.questions import MOST_INPUTS_SPELLED
 from cubecut.numeric.answers.series import Series
+from cubecut.numeric.inspection.findings import Findings
 from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.training.history import Event, OutputFlip, PlaneEvent
@@ -45,12 +46,15 @@ def event_epochs(run: TrainingRun) -> set[int]:
     return {e.epoch for kind in (run.events, run.output_flips, run.plane_events) for e in kind}
 
 
-def moments_of(run: TrainingRun, series: Series | None, most: int) -> list[Moment]:
+def moments_of(found: Findings, most: int, *, verdicts: bool) -> list[Moment]:
     """Both ends, every epoch that the summary names, and an even choice of `most` of the others.
 
-    Only a few of those come after it has learned.
+    Only a few of those come after it has learned. With `verdicts`, checkpoints tell theirs.
     """
-    milestones = _grouped(_milestones(run, series), lambda moment: moment.epoch)
+    run, series = found.subject.run, Series.of(found) if verdicts else None
+    assert run
+    has_target = found.subject.identity is None
+    milestones = _grouped(_milestones(run, series, has_target), lambda moment: moment.epoch)
     crossings, flips, planes = (
         _grouped(run.events, lambda event: event.epoch),
         _grouped(run.output_flips, lambda flip: flip.epoch),
@@ -86,7 +90,13 @@ def _some(epochs: set[int], most: int) -> set[int]:
     return {ordered[i] for i in evenly_spaced(len(ordered), most)}
 
 
-def _milestones(run: TrainingRun, series: Series | None) -> Iterator[Remark]:
+def _milestones(run: TrainingRun, series: Series | None, has_target: bool) -> Iterator[Remark]:
+    """Without a target, the checkpoints are held against the function found for the last."""
+    right, wrong = (
+        ("right", "wrong")
+        if has_target
+        else ("equal to the function that was found", "unlike that function")
+    )
     first = int(run.snapshot_epochs[0])
     yield Remark(first, "Training starts." if run.settings else "The first checkpoint.")
     rows = counted(len(run.watch.samples), run.noun)
@@ -94,7 +104,7 @@ def _milestones(run: TrainingRun, series: Series | None) -> Iterator[Remark]:
     whose = f" for {run.data.name}" if heads[1:] else ""
     for key, name in run.layout.readings.items():
         if (epoch := getattr(run.solved_at, key)) is not None:
-            text = f"From here on, the {name} is right{whose} at all {rows}."
+            text = f"From here on, the {name} is {right}{whose} at all {rows}."
             yield Remark(epoch, text, heads[kept:])
         if run.old_task and (epoch := getattr(run.forgotten_at, key)) is not None:
             yield Remark(
@@ -108,11 +118,11 @@ def _milestones(run: TrainingRun, series: Series | None) -> Iterator[Remark]:
         found = checkpoints[epoch]
         if found.circuit is not None:
             units = counted(len(found.circuit), "unit")
-            yield Remark(epoch, f"The network is proved right, with a circuit of {units}.")
+            yield Remark(epoch, f"The network is proved {right}, with a circuit of {units}.")
         elif found.proof is not None and found.proof.counterexample:
-            yield Remark(epoch, "The network is proved wrong at some input.")
+            yield Remark(epoch, f"The network is proved {wrong} at some input.")
         elif found.proof is not None:
-            yield Remark(epoch, "Whether the network is right on every input is undecided.")
+            yield Remark(epoch, f"Whether the network is {right} on every input is undecided.")
     if run.events_capped_at is not None:
         yield Remark(run.events_capped_at, "From here on, not all events were kept.")
     yield Remark(run.epochs, "Training ends." if run.settings else "The last checkpoint.")

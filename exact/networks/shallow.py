@@ -14,6 +14,7 @@ from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks.layer import Layer
 from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
+from cubecut.runtime.latex import primes_for
 
 
 def shallow_network(
@@ -76,12 +77,14 @@ def side_by_side(parts: Sequence[LayeredNetwork], architecture: Architecture) ->
 def network_equations(network: LayeredNetwork, names: Sequence[str] | None = None) -> list[str]:
     """For exact weights, at any depth. The hidden units are numbered through all layers."""
     values, lines = [list(names or cube.default_names(network.n))], list[str]()
+    after_h, after_y = primes_for("h", values[0]), primes_for("y", values[0])
     for layer in network.layers:
         read = [name for source in layer.sources for name in values[source]]
-        own = [f"h{len(lines) + unit}" for unit in range(1, layer.width + 1)]
+        own = [f"h{len(lines) + unit}{after_h}" for unit in range(1, layer.width + 1)]
         is_last = layer is network.layers[-1]
         if is_last:
-            own = [f"y{k}" for k in range(1, layer.width + 1)] if layer.width > 1 else ["y"]
+            numbers = range(1, layer.width + 1) if layer.width > 1 else [""]
+            own = [f"y{number}{after_y}" for number in numbers]
         for name, w, b in zip(own, layer.W.tolist(), layer.b.tolist(), strict=True):
             total = Plane(w, b).expression(read)
             forms = {"step": f"[{total} > 0]", "linear": total}

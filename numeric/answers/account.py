@@ -113,7 +113,13 @@ class Account(Tabular):
         shown, every = len(self.units.rows), len(self.found.units)
         if sentences and shown < every:
             sentences.insert(0, f"These are the {shown} of its {every} that are in the circuit.")
-        return " ".join(sentences)
+        return " ".join([*sentences, *self.why_cells_are_empty] if sentences else [])
+
+    @property
+    def why_cells_are_empty(self) -> list[str]:
+        if self.found.undecided and any(None in row for row in self.units.rows):
+            return ["A cell may be empty because time ran out: the details say what is undecided."]
+        return []
 
     def table(self) -> Table:
         """All units, under the finding."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cubecut.exact.networks import readouts
+from cubecut.exact.proving.prover import Proof
 from cubecut.numeric.inspection.findings import Findings
 from cubecut.runtime.table import Table
 
@@ -18,7 +19,8 @@ Bits = list[int | None]
 class Counterexample:
     """`answered` and `wanted` are a class, a bit, or a list of bits with None for a don't-care."""
 
-    input: tuple[int, ...]
+    input: str
+    """A line of Python, after a comment with the values of any variables."""
     answered: int | Bits | None
     wanted: int | Bits | None
     outputs: Table
@@ -42,15 +44,26 @@ class Counterexample:
         table = Table(["output", "target", f"value in doubles ({rule})"], rows)
         if network.readout == "class":
             answered = int(failing[values[0, failing].argmax()])
-            return Counterexample(proof.input, answered, int(signs.argmax()), table)
+            return Counterexample(_input(found, proof), answered, int(signs.argmax()), table)
         # The checker has decided the outputs that have a target, where doubles could err.
         is_one = np.where(signs == 0, readouts.answers(values, network.readout)[0], signs > 0)
         is_one[failing] ^= True
         bits: Bits = is_one.astype(int).tolist()
         if network.outputs == 1:
-            return Counterexample(proof.input, bits[0], targets[0], table)
-        return Counterexample(proof.input, bits, targets, table)
+            return Counterexample(_input(found, proof), bits[0], targets[0], table)
+        return Counterexample(_input(found, proof), bits, targets, table)
 
     @property
     def as_python(self) -> str:
-        return f"x = {list(self.input)}\nanswered = {self.answered}\nwanted = {self.wanted}"
+        return f"{self.input}\nanswered = {self.answered}\nwanted = {self.wanted}"
+
+
+def _input(found: Findings, proof: Proof) -> str:
+    """One-hot digits are too many to read, so only the places of the ones are written."""
+    assert proof.input
+    line = f"x = {list(proof.input)}"
+    if found.target.domain.tokens and not found.subject.reading.takes_indices:
+        ones = [j for j, value in enumerate(proof.input) if value > 0]
+        low, n = found.network.coding.low, found.network.n
+        line = f"x = [1 if j in {ones} else {low} for j in range({n})]"
+    return f"# {proof.place(found.network)}\n{line}" if proof.variables else line

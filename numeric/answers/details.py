@@ -9,6 +9,7 @@ from cubecut.numeric.answers.counterexample import Counterexample
 from cubecut.numeric.answers.functions import about_spectra
 from cubecut.numeric.answers.questions import is_spelled
 from cubecut.numeric.answers.series import Series
+from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.inspection.findings import Findings
 from cubecut.numeric.inspection.subject import Subject
 from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS
@@ -20,8 +21,15 @@ _CURVED_ENDINGS = ("sigmoid", "tanh", "softmax", "log_softmax")
 
 def introduction(subject: Subject) -> list[str]:
     """The target as it was understood, the network, and what had to be assumed."""
-    echo = subject.compared.echo
-    if subject.identity:
+    echo, target = subject.compared.echo, subject.target
+    if subject.compared.held_out_of and target.is_on_corners and not target.held_out_of:
+        rows = counted(target.row_count, target.noun)
+        held_out = target.row_count - subject.compared.row_count
+        echo = target.in_coding(subject.network.inputs).echo
+        echo += f"\nHeld out of training: {held_out} of its {rows}."
+    if subject.identity and subject.identity.basis.of == "guess":
+        echo = f"No target was given, and this is only a guess at its function. {echo}"
+    elif subject.identity:
         echo = f"No target was given, and this one was found. {echo}"
     return [*echo.splitlines(), _heading(subject), *notes(subject)]
 
@@ -72,12 +80,12 @@ def _about_heads(found: Findings) -> Iterator[str]:
     outputs = found.scores.outputs
     if not found.scores.total.is_perfect and 1 < len(outputs) <= _MOST_NAMED:
         scores = (f"{score.name} at {score.correct} of {score.of}" for score in outputs)
-        yield f"Head by head, it gets right: {listed(scores)}."
+        noun = found.bases["outputs"].noun(found.target.noun)
+        yield f"Head by head, it gets so many {noun}s right: {listed(scores)}."
     elif wrong := [score.name for score in outputs[len(outputs) == 1 :] if not score.is_perfect]:
-        yield (
-            f"Of its {len(outputs)} outputs, it gets {len(wrong)} wrong somewhere, first "
-            f"{wrong[0]}."
-        )
+        where = "somewhere" if found.bases["outputs"].is_certain else "at a sampled input"
+        count = len(outputs)
+        yield f"Of its {count} outputs, it gets {len(wrong)} wrong {where}, first {wrong[0]}."
 
 
 def about_the_proof(found: Findings) -> Iterator[str]:
@@ -109,7 +117,8 @@ def _about_the_counterexample(found: Findings, place: str) -> Iterator[str]:
     elif not is_spelled(found):
         yield f"It is wrong at {place}."
     if example and isinstance(example.answered, int):
-        yield f"At that input it answers {example.answered}, where the target is {example.wanted}."
+        other = "the guess gives" if found.has_guessed_target else "the target is"
+        yield f"At that input it answers {example.answered}, where {other} {example.wanted}."
 
 
 def _about_circuits_of_heads(found: Findings) -> Iterator[str]:
@@ -119,7 +128,8 @@ def _about_circuits_of_heads(found: Findings) -> Iterator[str]:
         for output, own in heads.items()
     ]
     if sizes:
-        yield f"Alone, each output needs this many units: {listed(sizes)}."
+        which = "each output needs" if len(heads) == found.network.outputs else "some outputs need"
+        yield f"Alone, {which} this many units: {listed(sizes)}."
 
 
 def _about_the_support(target: Target) -> Iterator[str]:
@@ -176,7 +186,7 @@ def _about_training(found: Findings) -> Iterator[str]:
 def _about_checkpoints(found: Findings) -> Iterator[str]:
     """Without a run, the first answer has told this."""
     series = Series.of(found)
-    if series and found.subject.moving_run:
+    if series and found.subject.moving_run and not found.subject.identity:
         yield from series.summary
 
 
@@ -200,10 +210,11 @@ def _about_changes(found: Findings) -> Iterator[str]:
 
 
 def _about_planes(found: Findings) -> Iterator[str]:
+    scope = Basis.on(found.subject.compared, "listed").scope
     if found.threshold and (cuts := found.cuts):  # other units need not cut any edge
         text = (
             f"The planes cut {cuts.edges_cut} of the {cuts.edges_required} required edges (those "
-            "whose ends differ in target)."
+            f"whose ends differ in target){found.bases['cuts'].scope}."
         )
         if any(share.ties for share in cuts.per_plane):
             text += " Some pass through corners, and cut no edge that ends there."
@@ -215,19 +226,19 @@ def _about_planes(found: Findings) -> Iterator[str]:
             "(which units are on), but not their target."
         )
     if found.in_integers:
-        yield "An all-integer network with the same codes is certified."
+        yield f"An all-integer network with the same codes is certified{scope}."
     if nearest := found.nearest:
         which = f"class {nearest.number} of {nearest.classes}, {nearest.solution_class.name}"
         if found.solution_class:
-            yield f"Among the minimal threshold networks, its needed units are in {which}."
+            yield f"Among the minimal threshold networks{scope}, its needed units are in {which}."
         elif nearest.crossings:
             distance = counted(nearest.crossings, "corner crossing")
             yield (
-                f"The nearest minimal threshold network is {distance} away, in {which}: "
+                f"The nearest minimal threshold network{scope} is {distance} away, in {which}: "
                 f"{_moves(nearest)}."
             )
         else:
-            yield f"The planes include those of a minimal threshold network, in {which}."
+            yield f"The planes include those of a minimal threshold network{scope}, in {which}."
 
 
 def _moves(nearest: NearestSolution) -> str:
@@ -248,9 +259,11 @@ def _about_the_exact_answer(found: Findings) -> Iterator[str]:
         status = f"These bounds are proved, but {solved.stopped}"
         yield (
             f"The fewest planes that cut every required edge (the cut number) is "
-            f"{solved.cut_number}, and the fewest hidden steps (the width) is {solved.width}. "
-            f"{'Both are proved' if solved.settled else status}."
+            f"{solved.cut_number}, and the fewest hidden steps (the width) is {solved.width}"
+            f"{found.bases['width'].scope}. {'Both are proved' if solved.settled else status}."
         )
+        if found.width and found.width != solved.width and found.width.upper is not None:
+            yield f"The networks above show that the width is at most {found.width.upper}."
 
 
 def _about_hidden_space(found: Findings) -> Iterator[str]:

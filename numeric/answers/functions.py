@@ -27,12 +27,17 @@ def what_it_computes(found: Findings, how: str, arithmetic: str) -> Answer:
             _QUESTION, "", (Sentence(text, proof.certificate), *_nearest(found, identity)), short
         )
     score = found.scores.total
-    inputs = counted(score.of, "sampled input" if found.scores.basis == "sampled" else "input")
+    inputs = counted(score.of, found.bases["outputs"].noun())
     agreement = f"They agree at {score.correct} of {inputs} ({how})"
     if proof.counterexample:
-        short = f"No simple function was found that is exact. The nearest is {name}."
-        text = f"{short.removesuffix(f'{name}.')}{named}. {agreement}, but are proved to differ."
-        return Answer(_QUESTION, "", (Sentence(text, proof.certificate),), short)
+        verdict, failure = "", "No simple function was found that is exact."
+        if identity.is_cut_short:
+            verdict, failure = "Undecided.", "Time ran out while its function was sought."
+        nearest = f"{failure} The nearest{' so far' if verdict else ''} is"
+        text = f"{nearest} {named}. {agreement}, but are proved to differ."
+        return Answer(
+            _QUESTION, verdict, (Sentence(text, proof.certificate),), f"{nearest} {name}."
+        )
     text = f"It may compute {named}. {agreement}, but nothing is proved, as {proof.reason}."
     return Answer(_QUESTION, "Undecided.", (Sentence(text),), f"It may compute {name}.")
 
@@ -54,7 +59,10 @@ def about_spectra(found: Findings) -> Iterator[str]:
     for number, spectrum in enumerate(identity.spectra, 1):
         if spectrum.influences:
             subject = f"output {number}" if identity.spectra[1:] else "its answer"
-            yield _spectrum_text(subject, spectrum, names)
+            text = _spectrum_text(subject, spectrum, names)
+            if identity.basis.of == "guess":
+                text = f"These figures are of the guess, and not of the network. {text}"
+            yield text
 
 
 def _spectrum_text(name: str, spectrum: Spectrum, names: tuple[str, ...]) -> str:

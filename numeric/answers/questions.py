@@ -48,29 +48,42 @@ def _how_it_runs(found: Findings) -> Iterator[Answer]:
 
 
 def _how_it_scores(found: Findings) -> Iterator[Answer]:
-    if run := found.subject.moving_run:
+    run, series = found.subject.moving_run, Series.of(found)
+    if found.subject.identity:
+        if series:
+            yield _how_it_changed(series)
+    elif run:
         yield _did_it_learn(found, run)
-    elif series := Series.of(found):
+    elif series:
         yield _did_the_checkpoints_learn(found, series)
-    elif found.subject.identity:
-        return
     elif said := tuple(map(Sentence, scores(found))):  # a proof may leave nothing to add
-        score, is_sampled = found.scores.compared, found.scores.basis == "sampled"
-        short = (
-            f"It gets {score.correct} of {'a sample of ' if is_sampled else ''}{score.of} right."
-        )
-        yield Answer("How does it score?", "", said, short)
+        score, noun = found.scores.compared, found.bases["correct.sigmoid"].noun(found.target.noun)
+        short = f"It gets {score.correct} of {counted(score.of, noun)} right."
+        yield Answer("How does it score?", "", said, short + _test_in_short(found))
+
+
+def _how_it_changed(series: Series) -> Answer:
+    """A target that was taken from the last checkpoint cannot show that it has learned."""
+    short = "That takes a target, and none was given."
+    text = f"{short} The checkpoints are held against the function that was found for the last."
+    return Answer(_LEARNS, "", tuple(map(Sentence, [text, *series.summary])), short)
+
+
+def _test_in_short(found: Findings) -> str:
+    test = found.scores.on_test
+    if test is None:
+        return ""
+    return f" Of {counted(test.of, f'test {found.target.noun}')}, it gets {test.correct} right."
 
 
 def scores(found: Findings) -> Iterator[str]:
     """Where a proof stands for the count, the next answer gives it."""
-    score, rows, basis = found.scores.compared, found.subject.compared, found.scores.basis
-    if basis != "proved" or rows.held_out_of:
-        noun = rows.noun if rows.is_listable else "input"
-        if basis == "sampled" and score == found.scores.total:
-            noun = "sampled input"
-        total = counted(score.of, noun)
-        if rows.is_boolean and not rows.is_complete:
+    score, rows, bases = found.scores.compared, found.subject.compared, found.bases
+    basis = bases["correct.sigmoid"]
+    if basis.how != "proved":
+        is_listed = rows.is_listable and basis.is_certain
+        total = counted(score.of, basis.noun(rows.noun if is_listed else "input"))
+        if rows.is_boolean and not (rows.is_complete or basis.training_rows_only):
             total += " with a target"
         each = " in all its outputs" if len(found.scores.outputs) > 1 else ""
         text = f"The {found.network} network is right{each} at {score.correct} of {total}"
@@ -122,7 +135,8 @@ def _did_it_learn(found: Findings, run: TrainingRun) -> Answer:
     has_other_rows = bool(run.test) or not run.data.is_complete
     verdict = f"Yes, on its {noun}s." if has_other_rows else "Yes."
     sentences = tuple(map(Sentence, [f"{text}.", *scores_elsewhere(found)]))
-    return Answer(_LEARNS, verdict if score.is_perfect else "No.", sentences, f"It is right {own}.")
+    short = f"It is right {own}.{_test_in_short(found)}"
+    return Answer(_LEARNS, verdict if score.is_perfect else "No.", sentences, short)
 
 
 def _did_the_checkpoints_learn(found: Findings, series: Series) -> Answer:
@@ -133,7 +147,7 @@ def _did_the_checkpoints_learn(found: Findings, series: Series) -> Answer:
         verdict = "Yes, on its training rows." if on_rows.is_perfect else "No."
     said, since = [*scores(found), *series.summary], series.proved_from
     short = said[-1] if since is None else f"It is proved right from epoch {since}."
-    return Answer(_LEARNS, verdict, tuple(map(Sentence, said)), short)
+    return Answer(_LEARNS, verdict, tuple(map(Sentence, said)), short + _test_in_short(found))
 
 
 def _is_it_right(found: Findings) -> Answer:

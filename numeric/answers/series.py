@@ -69,13 +69,14 @@ class Series(Tabular):
 
     def _verdicts(self) -> Iterator[str]:
         assert self.final.proof is not None
-        everywhere, since = self.final.target.everywhere, self.proved_from
+        goal = "to compute that function" if self.final.subject.identity else "right"
+        everywhere, since = f"{goal} {self.final.target.everywhere}", self.proved_from
         if since is None:
             proved = [epoch for epoch, each in self.by_epoch.items() if each.proof]
-            others = f"no checkpoint is proved right {everywhere}"
+            others = f"no checkpoint is proved {everywhere}"
             if proved:
                 others = (
-                    f"of the others, {len(proved)} {'are' if proved[1:] else 'is'} proved right "
+                    f"of the others, {len(proved)} {'are' if proved[1:] else 'is'} proved "
                     f"{everywhere}, first at epoch {proved[0]}"
                 )
             yield f"The last checkpoint is {self.final.proof.verdict}; {others}."
@@ -83,7 +84,7 @@ class Series(Tabular):
         before = max((epoch for epoch in self.by_epoch if epoch < since), default=None)
         proof = None if before is None else self.by_epoch[before].proof
         earlier = "" if proof is None else f"; at epoch {before} that is {proof.verdict}"
-        yield f"The checkpoints are proved right {everywhere} from epoch {since}{earlier}."
+        yield f"The checkpoints are proved {everywhere} from epoch {since}{earlier}."
         first, last = self.by_epoch[since].circuit, self.final.circuit
         if first and last and since < max(self.by_epoch):
             units = counted(len(first), "unit")
@@ -110,7 +111,9 @@ class Series(Tabular):
             f"right of {rows.of if rows else 0} training rows": [
                 each.on_rows and each.on_rows.correct for each in scores
             ],
-            "wrong": [s.total.of - s.total.correct if s.total.of else None for s in scores],
+            "differs" if self.final.subject.identity else "wrong": [
+                s.total.of - s.total.correct if s.total.of else None for s in scores
+            ],
             "of": list(map(_basis, every)),
             "on every input": [None if proof is None else proof.verdict for proof in proofs],
             "margin": [float(p.margin_text) if p and p.margin_text else None for p in proofs],
@@ -138,6 +141,8 @@ def _state(found: Findings) -> tuple[object, ...]:
 def _basis(found: Findings) -> str:
     if not found.was_tried:
         return "not tried"
-    nouns = {"listed": "inputs", "sampled": "sampled inputs", "rows": "points"}
-    basis = found.scores.basis
-    return "all inputs" if basis == "proved" else f"{found.scores.total.of} {nouns[basis]}"
+    basis = found.bases["outputs"]
+    if basis.how == "proved":
+        return "all inputs"
+    noun = basis.noun("input" if found.target.is_on_corners else "point")
+    return counted(found.scores.total.of, noun)

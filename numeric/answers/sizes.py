@@ -6,17 +6,19 @@ What it has, what it needs and the minimum are three numbers.
 from collections.abc import Iterator
 
 from cubecut.exact import Bounds
-from cubecut.exact.networks.alignment import same_samples
 from cubecut.exact.networks.shallow import network_equations
 from cubecut.exact.proving.circuits.circuit import Circuit
 from cubecut.numeric.answers.sentences import Answer, Sentence
 from cubecut.numeric.inspection.circuits import ROUNDING_FAILS
 from cubecut.numeric.inspection.findings import Findings
-from cubecut.proofs import Certificate
-from cubecut.proofs.checker.networks.architecture import UNITS, Architecture
+from cubecut.proofs.checker.networks.architecture import UNITS
 from cubecut.runtime.errors import counted
 
-_OTHERS = {"zero": "set to 0", "mean": "held at their means"}
+_OTHERS = {
+    None: "set to 0",
+    "listed": "held at their rounded means",
+    "sampled": "held at their rounded means over a sample",
+}
 
 
 def what_it_needs(found: Findings) -> Answer:
@@ -36,7 +38,7 @@ def what_it_needs(found: Findings) -> Answer:
 
 def _about_the_circuit(circuit: Circuit, has: int, fewest: Bounds | None) -> tuple[str, str]:
     """In short, and in full."""
-    others, count = _OTHERS[circuit.ablation], len(circuit)
+    others, count = _OTHERS[circuit.means], len(circuit)
     if count == has and circuit.is_smallest:
         short = f"It has {has}, and can spare none."
         return short, f"{short[:-1]}: with any of them {others}, it is wrong somewhere."
@@ -70,10 +72,10 @@ def integer_circuit(found: Findings) -> tuple[str, list[str]] | None:
     units = counted(len(network.hidden_units), f"{network.kind} unit".strip())
     caption = f"The circuit in integers, over -1/+1 inputs, is proved right with {units}."
     alike = found.threshold or found
-    if alike.minimum and alike.minimum.architecture.activation in network.activations:
-        caption += (
-            f" The minimum for {alike.minimum.architecture} is {_value(alike.minimum.width)}."
-        )
+    minimum, bounds = alike.minimum, alike.minimum_bounds
+    if minimum and bounds and minimum.architecture.activation in network.activations:
+        scope = alike.bases["minimum"].scope
+        caption += f" The minimum for {minimum.architecture} is {_value(bounds)}{scope}."
     return caption, network_equations(network, found.target.input_names)
 
 
@@ -87,19 +89,20 @@ def _needed(count: int, fewest: Bounds | None) -> str:
 
 
 def is_that_the_minimum(found: Findings) -> Iterator[Answer]:
-    has, minimum = len(found.units), found.minimum
+    has, minimum, fewest = len(found.units), found.minimum, found.minimum_bounds
     needs = None if found.circuit is None else len(found.circuit)
-    if minimum:
+    if minimum and fewest:
         units = str(minimum.architecture)
         if minimum.architecture.activation not in found.network.activations:
             units += f", which do what {found.network.kind} units do"
         kind = f"its architecture ({units})"
         if found.layers_without_biases:
             kind = f"{units}, with biases,"
-        verdict, said = against_minimum(has, needs, minimum.width, kind, minimum.certificate)
+        verdict, more = against_minimum(has, needs, fewest)
+        said = [*_the_minimum(found, kind, needs), *more]
         if found.layers_without_biases and verdict != "Yes.":
             verdict, said = _without_biases(found, verdict, said)
-        short = _in_short(minimum.architecture, minimum.width, needs)
+        short = _in_short(found)
     elif found.target.is_on_corners and has:
         verdict = "No, its circuit is smaller." if needs is not None and needs < has else ""
         reason = found.absent.get("minimum", "solve can seek it")
@@ -110,10 +113,12 @@ def is_that_the_minimum(found: Findings) -> Iterator[Answer]:
     yield Answer(f"Is {has} the minimum?", verdict, tuple(said), short)
 
 
-def _in_short(architecture: Architecture, fewest: Bounds, needs: int | None) -> str:
+def _in_short(found: Findings) -> str:
+    assert found.minimum and found.minimum_bounds
+    architecture, scope = found.minimum.architecture, found.bases["minimum"].scope
     wires = " with shortcuts" if architecture.shortcuts else ""
-    value = str(needs) if needs == fewest.lower else _value(fewest)
-    return f"For one layer of {UNITS[architecture.activation]} units{wires} it is {value}."
+    value = _value(found.minimum_bounds)
+    return f"For one layer of {UNITS[architecture.activation]} units{wires} it is {value}{scope}."
 
 
 def _without_biases(
@@ -136,18 +141,17 @@ def minimum_as_steps(found: Findings) -> Iterator[Answer]:
         return
     has = len(found.units)
     question = f"As steps, is {has} the minimum?"
-    if not same_samples(found.target, steps.target):
+    if steps.bases["outputs"].training_rows_only:
         question = f"As steps, is {has} the minimum for the training rows alone?"
     needs, said = _what_the_steps_need(found, steps)
     verdict, short = "", said[0].text
-    if minimum := steps.minimum:
+    minimum, fewest = steps.minimum, steps.minimum_bounds
+    if minimum and fewest:
         kind = "steps with shortcuts" if minimum.architecture.shortcuts else "steps"
         kind += ", shared by all heads," if len(steps.scores.outputs) > 1 else " (the width)"
-        verdict, more = against_minimum(
-            has, needs, minimum.width, kind, minimum.certificate, "that reading"
-        )
-        said += more
-        short = _in_short(minimum.architecture, minimum.width, needs)
+        verdict, more = against_minimum(has, needs, fewest, "that reading")
+        said += [*_the_minimum(steps, kind, needs), *more]
+        short = _in_short(steps)
     yield Answer(question, verdict, tuple(said), short)
 
 
@@ -172,35 +176,43 @@ def _what_the_steps_need(found: Findings, steps: Findings) -> tuple[int | None, 
 
 
 def against_minimum(
-    has: int,
-    needs: int | None,
-    fewest: Bounds,
-    kind: str,
-    certificate: Certificate | None,
-    subject: str = "it",
+    has: int, needs: int | None, fewest: Bounds, subject: str = "it"
 ) -> tuple[str, list[Sentence]]:
-    """Are the units that it has the fewest of their `kind`? `needs` is None unless it is right."""
-    value = f"undecided: at least {fewest.lower}" if fewest.lower else "undecided"
-    if fewest.settled:
-        value = str(fewest)
-    elif needs == fewest.lower:
-        value = f"at least {needs}"  # all that the certificate says; the network shows the rest
-    elif fewest.upper is not None and fewest.upper <= (has if needs is None else needs - 1):
-        value += f", and at most {fewest.upper}"
-    stated = Sentence(f"The minimum for {kind} is {value}.", certificate)
+    """Has it the fewest units, and what follows? `needs` is None unless it is right."""
     if has < fewest.lower:
-        return "Too few.", [stated, Sentence(f"With {has}, no training can make {subject} right.")]
+        return "Too few.", [Sentence(f"With {has}, no training can make {subject} right.")]
     if needs is None:
-        return "", [stated]
+        return "", []
+    if needs == fewest.lower < has:
+        units = counted(needs, "unit")
+        return "No.", [
+            Sentence(f"The network would be minimal with only the {units} that it needs.")
+        ]
     if needs == fewest.lower:
-        said = [stated]
-        if not fewest.settled:
-            said.append(Sentence(f"Since {needs} will do, it is exactly that."))
-        if needs < has:
-            units = counted(needs, "unit")
-            said.append(
-                Sentence(f"The network would be minimal with only the {units} that it needs.")
-            )
-        return "No." if needs < has else "Yes.", said
+        return "Yes.", []
     is_beaten = needs < has or (fewest.upper is not None and fewest.upper < has)
-    return "No." if is_beaten else "Undecided.", [stated]
+    return "No." if is_beaten else "Undecided.", []
+
+
+def _the_minimum(found: Findings, kind: str, needs: int | None) -> list[Sentence]:
+    """Its certificate may prove less than is known, and stands only beside what it proves."""
+    minimum, fewest = found.minimum, found.minimum_bounds
+    assert minimum and fewest
+    opening, scope = f"The minimum for {kind} is", found.bases["minimum"].scope
+    if minimum.width.settled:
+        return [Sentence(f"{opening} {fewest}{scope}.", minimum.certificate)]
+    if fewest.settled:
+        return [
+            Sentence(f"{opening} {fewest}{scope}."),
+            Sentence("A network of that size is proved right above."),
+            Sentence("No smaller one can be.", minimum.certificate),
+        ]
+    value = f"undecided: at least {fewest.lower}" if fewest.lower else "undecided"
+    most = len(found.units) if needs is None else needs - 1  # a larger bound tells nothing new
+    if fewest.upper is None or fewest.upper > most:
+        return [Sentence(f"{opening} {value}{scope}.", minimum.certificate)]
+    if fewest.upper == minimum.width.upper:
+        value += f", and at most {fewest.upper}"
+        return [Sentence(f"{opening} {value}{scope}.", minimum.certificate)]
+    stated = Sentence(f"{opening} {value}{scope}.", minimum.certificate)
+    return [stated, Sentence(f"The network in integers shows that it is at most {fewest.upper}.")]

@@ -6,6 +6,8 @@ from dataclasses import astuple
 import numpy as np
 
 from cubecut.exact import Plane
+from cubecut.exact.networks.layered import Unit
+from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.inspection.findings import Findings, HiddenUnit
 from cubecut.runtime.latex import formula
 from cubecut.runtime.table import Table
@@ -14,7 +16,8 @@ Columns = dict[str, Sequence[object]]
 _PLANE = "simplest plane (= 0)"
 _MEANINGS = {
     "in circuit": '"In circuit" is about the network itself.',
-    "on": '"On" is the share of the inputs, or of a sample, at which a unit\'s sum is above 0.',
+    "on": '"On" is the share of the inputs at which a unit\'s sum is above 0; "always" and "never" '
+    "are proved.",
     "as a step": '"As a step" is about its threshold reading, with new output units.',
     "twins": "Twins make the same split.",
     "sum is near": 'A unit\'s sum is near its "scale" times those integers, over -1/+1 inputs; '
@@ -24,8 +27,8 @@ _MEANINGS = {
     "normal.",
     "plane of": "Where weak inputs can tip a unit, the plane is that of its main inputs.",
     "reads": '"Reads" lists the inputs, or the units as layer.unit, with at least a tenth of the '
-    "largest effect on it; a unit of the circuit is described within the circuit.",
-    "on where": '"On where" holds at 95% of those inputs, or more.',
+    "largest effect on it.",
+    "main inputs": "Its main inputs have at least a tenth of a unit's largest weight.",
     "response": "The response has a digit for each value of a token, from 0 for the unit's least "
     "mean sum to 9 for its largest.",
     "largest at": '"Largest at" is the value of each token with the largest mean sum.',
@@ -34,37 +37,77 @@ _MEANINGS = {
     "change": '"Change" compares its split with that of the start.',
     "turned by": '"Turned by" is in degrees, since the start.',
     "wrong": '"Wrong" counts the mistakes among the inputs that "of" names.',
-    "on every input": '"On every input" is the checker\'s verdict that it is right.',
+    "differs": '"Differs" counts where it answers otherwise than the function that was found.',
+    "on every input": '"On every input" is the checker\'s verdict that it has no such input.',
     "margin": "The margin is how far every output is proved to stay on its right side.",
     "circuit": '"Circuit" counts the units that are proved to be enough.',
     "right": '"Right" counts the inputs at which that output is right, among so many as "of" says.',
     "reached by": '"Reached by" shows planes, or a network, that attain the upper bound.',
     "target": "The target is what an output should answer; an empty one is a don't-care.",
 }
+_MEANINGS_OF_MARKS = {
+    "sampled": 'A column that is marked "sampled" is counted at a sample of the inputs.',
+    "guessed": 'A "guessed" formula fits 95% of the inputs that were tried, or more.',
+    "in circuit": 'A column that is marked "in circuit" holds only with the other units ablated.',
+    "training rows": 'A column that is marked "training rows" leaves out the holdout.',
+}
 _MOST_NAMED, _MOST_TERMS, _MOST_DIGITS = 8, 8, 64
+
+
+class Heading(str):
+    """A column's `label`, followed by the marks of its `basis`. Every form of a table shows it."""
+
+    label: str
+    basis: Basis | None
+
+    def __new__(cls, label: str, basis: Basis | None) -> "Heading":
+        marks = [mark for mark in (basis.marks if basis else ()) if mark != label]
+        heading = super().__new__(cls, f"{label} ({', '.join(marks)})" if marks else label)
+        heading.label, heading.basis = label, basis
+        return heading
 
 
 def units_table(found: Findings, units: Sequence[HiddenUnit]) -> Table:
     """Without the columns that none of these units has."""
+    if not units:
+        return Table(["unit"], [])
+
+    def heading(label: str, field: str) -> Heading:
+        return Heading(label, found.unit_bases.get(field))
+
     is_deep = len(found.network.hidden_layers) > 1
-    is_status_sought = found.threshold is not None and "status" not in found.absent
+    no_status = "undecided" if found.threshold and "status" not in found.absent else None
     marks = {True: "yes", False: "no", None: None}
     planes = _split_columns if found.threshold else _rounded_columns
-    columns: dict[str, Sequence[object]] = {
+    columns: Columns = {
         "layer": [unit.layer if is_deep else None for unit in units],
         "unit": [unit.unit for unit in units],
-        "in circuit": [marks[unit.in_circuit] for unit in units],
-        "on": [_activity(found, unit) for unit in units],
-        "as a step": [unit.status or ("undecided" if is_status_sought else None) for unit in units],
+        heading("in circuit", "in_circuit"): [marks[unit.in_circuit] for unit in units],
+        heading("on", "share_on"): [_activity(found, unit) for unit in units],
+        heading("as a step", "status"): [unit.status or no_status for unit in units],
+        heading("twins", "twins"): [_twins(found, unit) for unit in units],
         **planes(units, found.target.input_names),
-        "reads": [_reads(found, unit) for unit in units],
-        "on where": [unit.on_where for unit in units],
-        **_token_columns(units),
-        "right without": [unit.correct_without for unit in units],
-        "change": [unit.change for unit in units],
+        "main inputs": [_main_inputs(found, unit) for unit in units],
+    }
+    if any(unit.reads_units is not None and unit.reads_in_circuit is None for unit in units):
+        columns[heading("reads", "reads_units")] = [_reads(found, u.reads_units) for u in units]
+    columns[heading("on where", "on_where")] = [unit.on_where for unit in units]
+    if "reads_in_circuit" in found.unit_bases:
+        reads = [_reads(found, unit.reads_in_circuit) for unit in units]
+        columns[heading("reads", "reads_in_circuit")] = reads
+        columns[heading("on where", "on_where_in_circuit")] = [u.on_where_in_circuit for u in units]
+    columns |= {heading(label, "responses"): cells for label, cells in _responses(units).items()}
+    columns |= {
+        heading("frequency", "frequency"): [unit.frequency for unit in units],
+        heading("right without", "correct_without"): [unit.correct_without for unit in units],
+        heading("change", "change"): [unit.change for unit in units],
         "turned by": [_rounded(unit.turned_degrees, 1) for unit in units],
     }
     return Table.of_columns(columns)
+
+
+def _twins(found: Findings, unit: HiddenUnit) -> str | None:
+    return " ".join(map(str, unit.twins)) if unit.twins and found.threshold else None
 
 
 def _activity(found: Findings, unit: HiddenUnit) -> str | None:
@@ -72,7 +115,12 @@ def _activity(found: Findings, unit: HiddenUnit) -> str | None:
     if unit.activity in ("always", "never"):
         is_linear = slopes and slopes[unit.activity == "always"]
         return f"{unit.activity}: a linear term" if is_linear else unit.activity
-    return None if unit.share_on is None else f"{unit.share_on:.0%}"
+    if unit.share_on is None:
+        return None
+    text = f"{unit.share_on:.0%}"
+    if unit.activity == "switches" or 0 < unit.share_on < 1:
+        return {"0%": "<1%", "100%": ">99%"}.get(text, text)
+    return text
 
 
 def _split_columns(units: Sequence[HiddenUnit], names: Sequence[str]) -> Columns:
@@ -82,7 +130,6 @@ def _split_columns(units: Sequence[HiddenUnit], names: Sequence[str]) -> Columns
         for unit, plane in zip(units, planes, strict=True)
     ]
     return {
-        "twins": [" ".join(map(str, unit.twins)) or None for unit in units],
         _PLANE: [plane and formula(plane.expression, names) for plane in planes],
         "plane of": sources if "its main inputs" in sources else [None] * len(units),
         "angle": [_rounded(unit.angle_degrees, 1) for unit in units],
@@ -108,12 +155,17 @@ def _shortened(plane: Plane, names: Sequence[str]) -> str:
     return f"{start.expression(names)} and {len(read) - len(kept)} more terms"
 
 
-def _reads(found: Findings, unit: HiddenUnit) -> str | None:
+def _reads(found: Findings, places: Sequence[Unit] | None) -> str | None:
+    if places is None:
+        return None
     names = found.target.input_names
-    if unit.reads_units is not None:
-        read = [f"{i}.{j}" if i else names[j - 1] for i, j in unit.reads_units]
-        more = f" and {len(read) - _MOST_NAMED} more" if read[_MOST_NAMED:] else ""
-        return ", ".join(read[:_MOST_NAMED]) + more if read else "nothing that varies"
+    read = [f"{i}.{j}" if i else names[j - 1] for i, j in places[:_MOST_NAMED]]
+    more = f" and {len(places) - _MOST_NAMED} more" if places[_MOST_NAMED:] else ""
+    return ", ".join(read) + more if read else "nothing that varies"
+
+
+def _main_inputs(found: Findings, unit: HiddenUnit) -> str | None:
+    names = found.target.input_names
     if unit.exact_plane or unit.main_plane or not (unit.reads and found.threshold):
         return None
     if len(unit.reads) > _MOST_NAMED:
@@ -121,7 +173,7 @@ def _reads(found: Findings, unit: HiddenUnit) -> str | None:
     return formula(", ".join, [names[j - 1] for j in unit.reads])
 
 
-def _token_columns(units: Sequence[HiddenUnit]) -> Columns:
+def _responses(units: Sequence[HiddenUnit]) -> Columns:
     def digits(responses: Mapping[str, tuple[float, ...]]) -> str | None:
         every = np.concatenate(list(responses.values()))
         if len(every) > _MOST_DIGITS:
@@ -139,7 +191,6 @@ def _token_columns(units: Sequence[HiddenUnit]) -> Columns:
     return {
         "response": [digits(unit.responses) if unit.responses else None for unit in units],
         "largest at": [peaks(unit.responses) if unit.responses else None for unit in units],
-        "frequency": [unit.frequency for unit in units],
     }
 
 
@@ -149,8 +200,17 @@ def _rounded(value: float | None, digits: int) -> float | None:
 
 def meanings(table: Table) -> list[str]:
     """Of the columns that need a word. A table of units without any has nothing to tell."""
-    return [text for column, text in _MEANINGS.items() if column in table.columns]
+    headings = [each for each in table.columns if isinstance(each, Heading)]
+    labels = {*table.columns, *(each.label for each in headings)}
+    marks = {
+        mark for each in headings if each.basis and each != each.label for mark in each.basis.marks
+    }
+    return [
+        *(text for label, text in _MEANINGS.items() if label in labels),
+        *(text for mark, text in _MEANINGS_OF_MARKS.items() if mark in marks),
+    ]
 
 
 def outputs_table(found: Findings) -> Table:
-    return Table(["output", "right", "of"], [astuple(score) for score in found.scores.outputs])
+    right = Heading("right", found.bases["outputs"])
+    return Table(["output", right, "of"], [astuple(score) for score in found.scores.outputs])

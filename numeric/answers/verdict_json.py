@@ -13,6 +13,7 @@ def verdict_json(found: Findings) -> dict[str, Any]:
         "readout": found.network.readout,
         "outputs": list(map(asdict, scores.outputs)),
         "basis": scores.basis,
+        "bases": {key: basis.to_json() for key, basis in found.bases.items()},
         "rows": scores.on_rows and asdict(scores.on_rows),
         "proof": None if found.proof is None else found.proof.to_json(),
         "circuit": found.circuit and found.circuit.to_json(),

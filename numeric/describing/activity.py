@@ -1,7 +1,7 @@
 """Which hidden units switch, and which have a sum above 0 always, or never."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,10 +9,12 @@ from cubecut.exact import BooleanFunction, LayeredNetwork
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.cube import Flags
 from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.domains import Domain, Signs
+from cubecut.exact.networks.domains import Domain
+from cubecut.exact.networks.steps import codes
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.prover import Prover
 from cubecut.exact.proving.search.costs import SECOND, Budget
+from cubecut.exact.proving.search.relaxation import rounding_errors
 from cubecut.proofs.checker.networks.target import MAX_OUTPUTS
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
@@ -20,54 +22,99 @@ from cubecut.runtime.errors import GaveUp
 _CLEARLY, _WORK_FOR_A_LAYER, _ROUNDS, _MOST_ENTRIES = 1e-9, SECOND / 4, 12, 1 << 22
 
 
-def extreme_corners(network: LayeredNetwork, domain: Domain) -> Signs:
-    """Those at which the sums of the first layer are least and largest."""
-    W = network.in_coding(Coding.SIGNS).layers[0].weights[: _MOST_ENTRIES // network.n // 2]
-    forms = np.vstack([W, -W])
-    corners = domain.lowest_corners(np.zeros(forms.shape, np.int8), forms)
-    return corners[domain.contains(corners)]
+@dataclass
+class _Sides:
+    """For each unit of a layer: was it seen on, and off, and is it known to do nothing else?"""
+
+    on: Flags
+    off: Flags
+    is_settled: Flags
+
+    @classmethod
+    def of(cls, sums: Floats, errors: Floats | float) -> "_Sides":
+        """A sum that rounding may have tipped shows neither side."""
+        slack = np.maximum(_CLEARLY * abs(sums).max(axis=0), errors)
+        on, off = (sums > slack).any(axis=0), (sums < -slack).any(axis=0)
+        return cls(on, off, np.zeros_like(on))
+
+    @property
+    def words(self) -> list[str | None]:
+        steady = np.where(self.is_settled, np.where(self.on, "always", "never"), "")
+        return [word or None for word in np.where(self.on & self.off, "switches", steady).tolist()]
 
 
 def activities(
-    network: LayeredNetwork, number: int, sums: Floats, domain: Domain | None, deadline: Deadline
+    network: LayeredNetwork, X: Floats, domain: Domain, deadline: Deadline
 ) -> list[str | None]:
-    """For the layer with this number, from its `sums` at some inputs. None is undecided.
+    """For each hidden unit, where None is undecided. X has some inputs of the domain.
 
-    That a unit never switches is proved on the `domain`. Without one, those inputs are all.
+    That a unit never switches is proved.
     """
-    is_on, slack = sums[0] > 0, _CLEARLY * abs(sums).max(axis=0)
-    if domain is None:
-        switches, is_steady = ((sums > 0) != is_on).any(axis=0), np.ones(len(is_on), bool)
-    else:
-        switches = (sums > slack).any(axis=0) & (sums < -slack).any(axis=0)
-        is_steady = np.zeros(len(is_on), bool)
+    own = network.in_coding(Coding.SIGNS)
+    errors = rounding_errors(own)
+    extremes, first_sums = _extremes(own, domain)
+    corners = np.vstack([Coding.SIGNS.rows(X), extremes[: _MOST_ENTRIES // sum(own.widths)]])
+    words = []
+    for number, (sums, _) in enumerate(own.sums(corners), 1):
+        if number not in own.hidden_numbers:
+            continue
+        if number == 1:
+            sums = np.vstack([sums, np.where(np.isnan(first_sums), sums[0], first_sums)])
+        sides = _Sides.of(sums, errors[number - 1])
         with suppress(GaveUp):
-            _settle(network, number, is_on, switches, is_steady, domain, deadline)
-    words = np.where(is_steady, np.where(is_on, "always", "never"), "")
-    return [word or None for word in np.where(switches, "switches", words).tolist()]
+            _settle(network, number, sides, domain, deadline)
+        words += sides.words
+    return words
+
+
+def activities_on_rows(network: LayeredNetwork, X: Floats) -> list[str | None]:
+    """Where X has all the inputs. Only the first layer's signs are exact, and settle a unit."""
+    words = []
+    for number, (sums, _) in enumerate(network.sums(X), 1):
+        if number not in network.hidden_numbers:
+            continue
+        sides = _Sides.of(sums, 0)
+        if number == 1:
+            times_on = codes(network, X).sum(axis=0)
+            sides = _Sides(times_on > 0, times_on < len(X), np.ones(len(times_on), bool))
+        words += sides.words
+    return words
+
+
+def _extremes(network: LayeredNetwork, domain: Domain) -> tuple[Floats, Floats]:
+    """The corners at which the first layer's sums are least and largest, and those two sums.
+
+    A sum is NaN where no corner was found.
+    """
+    first = network.layers[0]
+    W = first.weights[: _MOST_ENTRIES // network.n // 2]
+    found, sums = [], np.full((2, first.width), np.nan)
+    for own, forms in zip(sums, (W, -W), strict=True):
+        corners = domain.lowest_corners(np.zeros(W.shape, np.int8), forms)
+        inside = np.flatnonzero(domain.contains(corners))
+        own[inside] = (corners * W).sum(axis=1)[inside] + first.biases[inside]
+        found.append(corners[inside])
+    return np.vstack(found).astype(float), sums
 
 
 def _settle(
-    network: LayeredNetwork,
-    number: int,
-    is_on: Flags,
-    switches: Flags,
-    is_steady: Flags,
-    domain: Domain,
-    deadline: Deadline,
+    network: LayeredNetwork, number: int, sides: _Sides, domain: Domain, deadline: Deadline
 ) -> None:
-    """The other units become the outputs of a network, whose targets are constants."""
+    """The open units become the outputs of a network, whose targets are constants."""
     budget = Budget(_WORK_FOR_A_LAYER)
     for _ in range(_ROUNDS):
-        units = np.flatnonzero(~switches)[:MAX_OUTPUTS]
+        units = np.flatnonzero(~(sides.on & sides.off) & ~sides.is_settled)[:MAX_OUTPUTS]
         if not len(units):
             return
         last = replace(network.layers[number - 1].with_units(units), activation="linear")
         sums = replace(network, layers=(*network.layers[: number - 1], last), readout="logit")
-        constants = tuple(BooleanFunction(1, 0b11 if on else 0) for on in is_on[units])
-        prover = Prover(sums, Target(domain, (0,), constants), deadline, budget=budget)
-        proof = prover.decide()
-        if proof.counterexample is None:
-            is_steady[units] = bool(proof)
+        constants = tuple(BooleanFunction(1, 0b11 if on else 0) for on in sides.on[units])
+        proof = Prover(sums, Target(domain, (0,), constants), deadline, budget=budget).decide()
+        if proof:
+            sides.is_settled[units] = True
+        elif proof.counterexample:
+            failing = units[np.array(proof.failing) - 1]
+            sides.off[failing] |= sides.on[failing]
+            sides.on[failing] = True
+        else:
             return
-        switches[units[np.array(proof.failing) - 1]] = True

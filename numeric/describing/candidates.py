@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import permutations
 
 import numpy as np
 
-from cubecut.exact import BooleanFunction, Plane
+from cubecut.exact import BooleanFunction, LayeredNetwork, Plane
 from cubecut.exact.model import cube
 from cubecut.exact.model.cube import Flags
 from cubecut.exact.model.function import parity
 from cubecut.exact.networks.activations import Floats, sigmoid
 from cubecut.exact.networks.domains import Conditions, Cube, Signs, corner_numbers
 from cubecut.exact.networks.gates import Gates, Sum
+from cubecut.exact.networks.steps import first_plane, with_logits
 from cubecut.exact.networks.targets import Rule, Target
 from cubecut.exact.notation.domains import arithmetic_target
 from cubecut.numeric.describing.names import name_of, plane_name
@@ -20,6 +22,7 @@ from cubecut.numeric.describing.spectra import walsh_sums
 from cubecut.runtime.errors import BadInput
 
 _MOST_IN_A_JUNTA, _MOST_IN_A_PLANE, _LARGEST_WEIGHT, _NEWTON_STEPS = 10, 256, 32, 14
+_MOST_SUMS_COUNTED = 1 << 23
 
 
 def table_target(n: int, positions: Sequence[int], answers: Flags) -> Target:
@@ -59,14 +62,35 @@ def thresholds(corners: Signs, answers: Flags) -> Iterator[Target]:
     scales = np.arange(2, 2 * _LARGEST_WEIGHT + 1) / 2 / max(abs(weights).max(), 1e-300)
     fits = [_with_best_quota(np.round(weights * scale), corners, answers[:, 0]) for scale in scales]
     _, w, quota = min(fits, key=lambda fit: fit[0])
-    plane, used = Plane.from_quota(w, quota), np.flatnonzero(w).tolist()
+    yield _weighted_game(w, quota)
+
+
+def own_plane(network: LayeredNetwork) -> Iterator[Target]:
+    """If all that it sees of the inputs is one sum with small weights: either side of that."""
+    logits = with_logits(network)
+    if logits is None or logits.outputs > 1 or logits.layers[0].width > 1 or logits.has_shortcuts:
+        return
+    plane = first_plane(logits, 0)
+    if not any(plane.w):
+        return
+    w = [int(weight) for weight in Plane(plane.w, 0).with_integers().w]
+    if plane.n * sum(map(abs, w)) > _MOST_SUMS_COUNTED:
+        return
+    scale = next(Fraction(new) / old for new, old in zip(w, plane.w, strict=True) if old)
+    quota = Plane(w, plane.b * scale).quota
+    if sum(min(weight, 0) for weight in w) < quota <= sum(max(weight, 0) for weight in w):
+        yield _weighted_game(w, quota)
+        yield _weighted_game([-weight for weight in w], 1 - quota)
+
+
+def _weighted_game(w: list[int], quota: int) -> Target:
+    n, plane, used = len(w), Plane.from_quota(w, quota), np.flatnonzero(w).tolist()
     if len(used) <= cube.MAX_INPUTS:
         split = Plane([w[j] for j in used], plane.b).split
-        yield table_target(n, used, cube.to_flags(len(used), split)[:, None])
-    else:
-        gates, name = Gates(n), plane_name(plane, cube.default_names(n)).text
-        network = gates.network([Sum.of(zip(w, gates.inputs, strict=True), 1 - quota)])
-        yield Target(Cube(n), rule=Rule(network, (name,)))
+        return table_target(n, used, cube.to_flags(len(used), split)[:, None])
+    gates, name = Gates(n), plane_name(plane, cube.default_names(n)).text
+    network = gates.network([Sum.of(zip(w, gates.inputs, strict=True), 1 - quota)])
+    return Target(Cube(n), rule=Rule(network, (name,)))
 
 
 def _logistic_weights(corners: Signs, answers: Flags) -> Floats:

@@ -20,14 +20,16 @@ from cubecut.exact.notation.domains import is_small, listed_target, restricted
 from cubecut.exact.proving.prover import Prover
 from cubecut.exact.proving.search.costs import SECOND, Budget, Costs
 from cubecut.numeric.describing import candidates
+from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.describing.names import Name, name_of, plane_name
 from cubecut.numeric.describing.spectra import Spectrum, spectrum_of_plane, spectrum_of_table
 from cubecut.runtime import progress
-from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import BadInput, GaveUp
 
 _SAMPLE, _FLIPPED, _FEWEST, _MOST_HEADS = 1 << 14, 1024, 64, 32
 _MOST_INPUTS_ADDED, _MOST_ANSWERS, _CLOSE = 4, 1 << 24, 0.75
+_SHARE_OF_THE_LIMIT, _GUESS = 0.1, Basis("guessed", "guess")
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,14 @@ class Identity:
     """Of the `target` that was found for a network: each output's name, and its spectrum.
 
     Those are known on the whole cube. If the target has no name, a simple one may be `nearest`.
+    All of it is about a guess, unless the `basis` says that it is proved of the network. A guess
+    that is refuted is itself the `nearest`. The search `is_cut_short` if the clock stopped it.
     """
 
     target: Target
     nearest: Nearest | None = None
+    basis: Basis = _GUESS
+    is_cut_short: bool = False
 
     @cached_property
     def _described(self) -> list[tuple[Name, Spectrum]]:
@@ -83,7 +89,8 @@ class Identity:
             for name, spectrum in self._described
         ]
         nearest = self.nearest and vars(self.nearest).copy()
-        return {"name": self.target.name, "outputs": outputs, "nearest": nearest}
+        about = {"name": self.target.name, "basis": self.basis.to_json()}
+        return about | {"outputs": outputs, "nearest": nearest}
 
 
 @np.errstate(all="ignore")
@@ -92,6 +99,7 @@ def identity_of(network: LayeredNetwork, domain: Domain, deadline: Deadline) -> 
     progress.report("finding what it computes")
     probe = _Probe(network, domain, deadline)
     found = probe.on_a_domain(domain) if isinstance(domain, Conditions) else probe.on_the_cube()
+    found = replace(found, is_cut_short=deadline.is_over)
     if network.readout == "class" and network.outputs > 2 and not found.target.has_classes:
         return replace(found, target=replace(found.target, classes_of="its classes"))
     return found
@@ -102,7 +110,8 @@ class _Probe:
 
     def __init__(self, network: LayeredNetwork, domain: Domain, deadline: Deadline) -> None:
         self.network, self.deadline = network, deadline
-        self.affordable = max(int(SECOND / Costs.of(network).corner), _FEWEST)
+        work = 0 if deadline.is_over else min(_SHARE_OF_THE_LIMIT * deadline.seconds, 1) * SECOND
+        self.affordable = max(int(work / Costs.of(network).corner), _FEWEST)
         self.is_sampled = domain.size > min(self.affordable, _SAMPLE)
         if self.is_sampled:
             self.corners = domain.sample(min(self.affordable, _SAMPLE), np.random.default_rng(1))
@@ -126,7 +135,8 @@ class _Probe:
             heads = (network.head(output) for output in range(network.outputs))
             found = [identity_of(head, Cube(network.n), self.deadline) for head in heads]
             return Identity(joined([each.target for each in found]))
-        simple = [*candidates.juntas(self.corners, self.answers, influences)]
+        simple = [*candidates.own_plane(network)] if exact is None else []
+        simple += candidates.juntas(self.corners, self.answers, influences)
         simple += candidates.thresholds(self.corners, self.answers)
         if exact is None:
             return Identity(self._best(simple))
@@ -136,7 +146,8 @@ class _Probe:
     def on_a_domain(self, domain: Conditions) -> Identity:
         simple = [*candidates.arithmetic(domain, self.network.outputs)]
         if not domain.tokens:
-            on_the_cube = [*candidates.thresholds(self.corners, self.answers)]
+            on_the_cube = [*candidates.own_plane(self.network)]
+            on_the_cube += candidates.thresholds(self.corners, self.answers)
             on_the_cube += candidates.juntas(self.corners, self.answers, self._influences())
             simple += [restricted(each, domain) for each in on_the_cube]
         is_listed = is_small(domain, self.network.outputs) and domain.size <= 8 * self.affordable
@@ -154,8 +165,9 @@ class _Probe:
         n = self.network.n
         count = min(max(self.affordable // n, 1), _FLIPPED if self.is_sampled else _SAMPLE)
         corners, answers, shares = self.corners[:count], self.answers[:count], np.zeros(n)
+        deadline = NEVER if n <= self.affordable else self.deadline
         with suppress(GaveUp):
-            for j in self.deadline.share(0.5).polling(range(n)):
+            for j in deadline.polling(range(n)):
                 flipped = np.where(np.arange(n) == j, -corners, corners)
                 shares[j] = (self.answers_at(flipped) != answers).any(axis=1).mean()
         return shares

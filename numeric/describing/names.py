@@ -51,7 +51,10 @@ def plane_name(plane: Plane, names: Sequence[str]) -> Name:
         text = f"majority:{len(used)}" if is_first else f"[{' + '.join(used)} > 0]"
         return Name("majority", text, f"which is 1 where most of {_inputs_text(used)} are true")
     text = f"[{plane.expression(names)} > 0]"
-    return Name("threshold", text, "a threshold function, with -1/+1 for the inputs")
+    meaning = "a threshold function, with -1/+1 for the inputs"
+    if min(plane.w) >= 0:
+        meaning += f" (a weighted game with these weights, and the quota {plane.quota})"
+    return Name("threshold", text, meaning)
 
 
 def _inputs_text(names: Sequence[str]) -> str:

@@ -73,22 +73,24 @@ def spectrum_of_plane(plane: Plane) -> Spectrum:
     sizes = [abs(int(weight)) for weight in plane.w]
     quota, total = Plane(sizes, plane.b).quota, 1 << plane.n
 
-    def reaching(weights: list[int], least: int) -> int:
-        counts = np.zeros(sum(weights) + 1, object)
-        counts[0] = 1
-        for weight in weights:
-            counts = counts + np.roll(counts, weight)
-        return int(counts[max(least, 0) :].sum())
+    counts = np.zeros(sum(sizes) + 1, object)
+    counts[0] = 1
+    for size in sizes:
+        counts = counts + np.roll(counts, size)
+    below = np.r_[0, np.cumsum(counts)]  # the number of corners whose sum is below each index
 
-    by_size = {}
-    for size in set(sizes):
-        others = sizes.copy()
-        others.remove(size)
-        swings = reaching(others, quota - size) - reaching(others, quota)
+    def below_without(size: int, limit: int) -> int:
+        """The same without one input, from below[k] = without[k] + without[k - size]."""
+        terms = below[np.arange(limit, 0, -size).clip(max=len(counts))]
+        return int(terms[::2].sum() - terms[1::2].sum())
+
+    by_size = {0: Fraction(0)}
+    for size in set(sizes) - {0}:
+        swings = below_without(size, quota) - below_without(size, quota - size)
         by_size[size] = Fraction(2 * swings, total)
     influences = {x: by_size[size] for x, size in enumerate(sizes, 1) if by_size[size]}
     chow = {x: share if plane.w[x - 1] > 0 else -share for x, share in influences.items()}
-    mean = Fraction(2 * reaching(sizes, quota), total) - 1
+    mean = Fraction(2 * int(counts[max(quota, 0) :].sum()), total) - 1
     low_degree = [((), mean), *(((x,), value) for x, value in chow.items())]
     largest = sorted(low_degree, key=lambda pair: -abs(pair[1]))[:_MOST_COEFFICIENTS]
     return Spectrum(influences, mean, chow, {inputs: value for inputs, value in largest if value})

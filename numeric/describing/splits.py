@@ -16,7 +16,7 @@ from cubecut.exact.networks.steps import exact_signs
 from cubecut.exact.networks.targets import Target
 from cubecut.runtime.deadline import NEVER, Deadline
 
-_MOST_INPUTS_LISTED = 10
+_MOST_INPUTS_LISTED, MAX_TWINS = 10, 64
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,14 @@ class Splits:
         return self.above[unit] in (0, self.everything)
 
     def twins(self) -> list[tuple[int, ...]]:
-        """For each unit, the others that make its split, from 1. An idle unit has none."""
+        """For each unit, the first others that make its split, from 1. An idle unit has none."""
         unoriented = [min(split, split ^ self.everything) for split in self.above]
         makers = defaultdict(list)
         for number, split in enumerate(unoriented, 1):
             if split:
                 makers[split].append(number)
         return [
-            tuple(other for other in makers[split] if other != number)
+            tuple(other for other in makers[split][: MAX_TWINS + 1] if other != number)[:MAX_TWINS]
             for number, split in enumerate(unoriented, 1)
         ]
 

@@ -8,11 +8,12 @@ from cubecut.exact.proving.circuits.integers import in_integers, why_not_rounded
 from cubecut.exact.proving.prover import Prover
 from cubecut.exact.proving.scores import first_sample
 from cubecut.exact.proving.search.costs import SECOND
+from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.inspection.findings import NO_CUBE, DoesNotApply, Findings
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
 
-MOST_HEADS = 12
+MOST_HEADS, CIRCUITS_OF_HEADS = 12, "the circuits of single outputs"
 ROUNDING_FAILS = "no output was found that makes the rounded units right"
 _SHARE_OF_THE_LIMIT, _MOST_WORK, _WORK_FOR_A_GLANCE = 0.25, 30 * SECOND, SECOND
 
@@ -35,7 +36,9 @@ def with_circuit(found: Findings, deadline: Deadline, *, is_thorough: bool = Tru
     circuit = find_circuit(prover, proof, found.subject.ablation, work, is_thorough=is_thorough)
     found, kept = replace(found, proof=circuit.proof, circuit=circuit), circuit.places
     marked = (replace(u, in_circuit=(u.layer, u.unit) in kept) for u in found.units)
-    return found.with_units(dict(enumerate(marked)))
+    if circuit.is_cut_short:
+        found = found.left_open("whether a smaller circuit will do")
+    return found.with_units(dict(enumerate(marked)), in_circuit=Basis("proved", "circuit"))
 
 
 def _circuit_of(found: Findings) -> Circuit:
@@ -48,6 +51,8 @@ def with_circuits_of_heads(found: Findings, deadline: Deadline) -> Findings:
     circuit, network, heads = _circuit_of(found), found.network, {}
     if network.readout == "class" or not 1 < network.outputs <= MOST_HEADS:
         raise DoesNotApply(f"they are sought for 2 to {MOST_HEADS} separate heads")
+    if circuit.is_cut_short:
+        raise GaveUp("the circuit of all heads is open")
     if not circuit.is_finished:
         raise DoesNotApply("the search for the circuit of all heads did not finish")
     work = _work_within(deadline) / network.outputs
@@ -56,11 +61,14 @@ def with_circuits_of_heads(found: Findings, deadline: Deadline) -> Findings:
             head, target = network.head(output), found.target.only(slice(output, output + 1))
             prover = Prover(head, target, deadline.share(2 / (network.outputs - output + 1)))
             if proof := prover.decide(first_sample(head, target)):
-                heads[output + 1] = find_circuit(
+                own = find_circuit(
                     prover, proof, circuit.ablation, work, is_thorough=True, known=circuit.places
                 )
+                # Sizes stand side by side only if each has had the same effort.
+                if not own.is_cut_short and len(own) <= len(circuit):
+                    heads[output + 1] = own
     found = replace(found, circuit=replace(circuit, by_output=heads))
-    return found if len(heads) == network.outputs else found.left_open("the circuits of some heads")
+    return found if len(heads) == network.outputs else found.left_open(CIRCUITS_OF_HEADS)
 
 
 def with_integer_circuit(found: Findings, deadline: Deadline) -> Findings:

@@ -1,7 +1,7 @@
 """What each hidden unit is, in terms that hold for any activation and at any depth."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,9 +16,11 @@ from cubecut.exact.proving.circuits.rounding import rounded
 from cubecut.exact.proving.scores import corners_with_target
 from cubecut.exact.proving.search.costs import SECOND, Costs
 from cubecut.numeric.describing import tokens
-from cubecut.numeric.describing.activity import activities, extreme_corners
+from cubecut.numeric.describing.activity import activities, activities_on_rows
+from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.describing.names import name_of
 from cubecut.numeric.inspection.findings import DoesNotApply, Findings
+from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.runtime.deadline import Deadline
 
 Facts = dict[str, Any]
@@ -33,25 +35,35 @@ def with_descriptions(found: Findings, deadline: Deadline) -> Findings:
     if network.size > _MOST_WEIGHTS_ROUNDED:  # smaller ones are described whatever the time
         deadline.poll()
     X, domain = _rows_for(network, target), _domain_of(target)
-    edge_cases = X[:0] if domain is None else network.coding.rows(extreme_corners(network, domain))
-    all_sums = [z for z, _ in network.sums(np.vstack([X, edge_cases]))]
+    all_sums = [z for z, _ in network.sums(X)]
     if not (len(X) and all(np.isfinite(z).all() for z in all_sums)):
         raise DoesNotApply("there is no input at which doubles can tell")
+    is_listed = len(X) == target.row_count and target.is_listable
+    basis = Basis.on(target, "listed" if is_listed else "sampled")
     facts = {place: Facts() for place in network.hidden_units}
+    bases = {"share_on": basis, "activity": Basis.on(target, "proved")}
+    if domain is not None:
+        words = activities(network, X, domain, deadline)
+        _note(list(facts.values()), "activity", words)
+        if None in words and deadline.is_over:
+            found = found.left_open("whether some units ever switch")
+    elif is_listed:
+        _note(list(facts.values()), "activity", activities_on_rows(network, X))
     for depth, number in enumerate(network.hidden_numbers, 1):
-        sums, own = all_sums[number - 1], [facts[u] for u in network.hidden_units if u[0] == depth]
-        if domain is not None or len(X) == target.row_count:
-            _note(own, "activity", activities(network, number, sums, domain, deadline))
-        _note(own, "share_on", (sums[: len(X)] > 0).mean(axis=0).tolist())
+        sums = all_sums[number - 1]
+        own = [facts[depth, unit] for unit in range(1, sums.shape[1] + 1)]
+        _note(own, "share_on", (sums > 0).mean(axis=0).tolist())
         if target.domain.tokens:
-            _note_responses(own, sums[: len(X)], X, target)
+            _note_responses(own, sums, X, target)
+            bases |= {"responses": basis, "frequency": basis}
     if network.starts_with_planes and target.is_on_corners and not target.domain.tokens:
         _note_rounded_planes(facts, found)
-    _note_wiring(facts, found, X, network.hidden_units)
-    if found.circuit:
-        _note_wiring(facts, found, X, sorted(found.circuit.places))
+    bases |= _note_wiring(facts, found, X, network.hidden_units, basis)
+    if found.circuit and len(found.circuit) < len(found.units):
+        kept = sorted(found.circuit.places)
+        bases |= _note_wiring(facts, found, X, kept, replace(basis, of="circuit"))
     units = (replace(unit, **facts[unit.layer, unit.unit]) for unit in found.units)
-    return found.with_units(dict(enumerate(units)))
+    return found.with_units(dict(enumerate(units)), **bases)
 
 
 def _note(facts: list[Facts], key: str, values: list[Any]) -> None:
@@ -63,7 +75,8 @@ def _rows_for(network: LayeredNetwork, target: Target) -> Floats:
     affordable = int(SECOND / 4 / Costs.of(network).corner)
     most = max(min(_MOST_VALUES // sum(network.widths), _MOST_ROWS, affordable), 64)
     if not target.is_on_corners:
-        return target.arrays()[0][: 4 * most]
+        X = target.arrays()[0]
+        return np.asarray(X[evenly_spaced(len(X), 4 * most)])
     return network.coding.rows(corners_with_target(target, most)[0])
 
 
@@ -90,26 +103,40 @@ def _note_rounded_planes(facts: dict[Unit, Facts], found: Findings) -> None:
         facts[1, place] |= {"rounded_plane": plane, "scale": scale, "error": error}
 
 
-def _note_wiring(facts: dict[Unit, Facts], found: Findings, X: Floats, units: list[Unit]) -> None:
-    """For the deeper ones of these units, with all other hidden units ablated."""
+def _note_wiring(
+    facts: dict[Unit, Facts], found: Findings, X: Floats, units: list[Unit], basis: Basis
+) -> dict[str, Basis]:
+    """For the deeper ones of these units, with all others ablated. It gives the new bases."""
     if all(depth == 1 for depth, _ in units) or found.network.has_auxiliary_layers:
-        return
+        return {}
+    reads, on_where = "reads_units", "on_where"
+    if basis.of == "circuit":
+        reads, on_where = "reads_in_circuit", "on_where_in_circuit"
     network = found.network.only(units, found.prover.held if found.prover else None)
     sums, values = zip(*network.sums(X), strict=True)
     spreads = [np.zeros(network.n), *(each.std(axis=0) for each in values)]
     places = [[unit for unit in units if unit[0] == depth] for depth in range(len(spreads))]
     places[0] = [(0, j) for j in range(1, network.n + 1)]
+    bases = {reads: basis, on_where: basis}
     for depth, layer in enumerate(network.layers[1:-1], 2):
         read = [unit for source in layer.sources for unit in places[source]]
         effects = abs(layer.weights) * joined(spreads, layer.sources)
         for unit, effect, z in zip(places[depth], effects, sums[depth - 1].T, strict=True):
             main = np.flatnonzero(effect > _MAIN_SHARE * effect.max(initial=0))
-            facts[unit]["reads_units"] = tuple(read[i] for i in main[np.argsort(-effect[main])])
-            facts[unit]["on_where"] = _on_where(z > 0, X, found.target)
-            facts[unit]["share_on"] = float((z > 0).mean())
+            facts[unit][reads] = tuple(read[i] for i in main[np.argsort(-effect[main])])
+            if rule := _on_where(z > 0, X, found.target):
+                facts[unit][on_where] = rule.formula
+                if not rule.fits_all_rows:
+                    bases[on_where] = replace(basis, how="guessed")
+    return bases
 
 
-def _on_where(is_on: cube.Flags, X: Floats, target: Target) -> str | None:
+class _Rule(NamedTuple):
+    formula: str
+    fits_all_rows: bool
+
+
+def _on_where(is_on: cube.Flags, X: Floats, target: Target) -> _Rule | None:
     """A function of the target's inputs that tells, at nearly all rows, whether it is on."""
     support = list(target.support)
     if not (target.is_boolean and 0 < len(support) <= _MOST_INPUTS_TOLD):
@@ -118,7 +145,8 @@ def _on_where(is_on: cube.Flags, X: Floats, target: Target) -> str | None:
     table = np.bincount(settings, is_on - 0.5, 1 << len(support)) > 0
     names = tuple(target.input_names[j] for j in support)
     function = BooleanFunction(len(support), cube.to_mask(table), input_names=names)
-    if function.is_constant or (table[settings] == is_on).mean() < _MOSTLY:
+    fits = table[settings] == is_on
+    if function.is_constant or fits.mean() < _MOSTLY:
         return None
     name = name_of(Target.of(function).reduced.outputs[0])
-    return None if name.kind == "table" else name.text
+    return None if name.kind == "table" else _Rule(name.text, bool(fits.all()))

@@ -9,9 +9,9 @@ from cubecut.exact import BooleanFunction, Plane
 from cubecut.exact.linear.units import fit_output
 from cubecut.exact.model import cube
 from cubecut.exact.model.cuts import cuts_of
-from cubecut.exact.networks.steps import first_planes
+from cubecut.exact.networks.alignment import same_samples
+from cubecut.exact.networks.steps import codes, first_planes
 from cubecut.numeric.inspection.findings import DoesNotApply, Findings, Obstacle
-from cubecut.numeric.inspection.hidden_space import hidden_of
 from cubecut.numeric.inspection.verdict import row_scores
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.runtime.deadline import Deadline
@@ -36,7 +36,7 @@ def obstacles_of(run: TrainingRun, found: Findings, deadline: Deadline) -> tuple
         return tuple(_memorised(run, found))
     obstacles = [
         *_diverged(run),
-        *_too_few_units(run, steps or found),
+        *_too_few_units(run, found),
         *_symmetries(run),
         *_without_gradient(run),
     ]
@@ -65,20 +65,29 @@ def _diverged(run: TrainingRun) -> Iterator[Obstacle]:
 
 
 def _too_few_units(run: TrainingRun, found: Findings) -> Iterator[Obstacle]:
-    """`found` is of the network that is to be right: itself, or its threshold reading."""
-    if found.minimum and run.layout.width < found.minimum.width.lower:
-        kind = "threshold" if found.network.has_only_steps else found.network.kind
+    """Sigmoids may do with fewer units than steps, so each has its own minimum."""
+    has, own, remedy = run.layout.width, found.minimum, f"Raise {argument('hidden')}"
+    steps = found.as_steps.minimum if found.as_steps else None
+    if own and has < own.width.lower:
+        where = "" if same_samples(own.target, run.data) else " to be right on every input"
         text = (
-            f"Too few units: a {kind} network needs at least {found.minimum.width.lower}, and this "
-            f"one has {run.layout.width}. Raise {argument('hidden')}."
+            f"Too few units: a {found.network.kind} network needs at least {own.width.lower}"
+            f"{where}, and this one has {has}. {remedy}."
         )
         yield Obstacle("too_few_units", text)
+    elif steps and has < steps.width.lower:
+        text = (
+            f"Its threshold reading cannot become right, as that takes {steps.width.lower} steps "
+            f"or more. The bound is not for the {found.network.kind} network itself. {remedy} if "
+            "you want it right as steps."
+        )
+        yield Obstacle("too_few_steps", text)
 
 
 def _without_gradient(run: TrainingRun) -> Iterator[Obstacle]:
     operation, X = run.layout.operation, run.watch.samples.X
     can_die = operation.slopes and operation.slopes[0] == 0
-    if can_die and (dead := int(np.count_nonzero(~hidden_of(run.final, X).any(axis=0)))):
+    if can_die and (dead := int(np.count_nonzero(~codes(run.final, X).any(axis=0)))):
         text = (
             f"{counted(dead, operation.label)} of {run.layout.width} ended up off at every sample, "
             f"where no gradient reaches it. Try another {argument('rng')}, or a larger "

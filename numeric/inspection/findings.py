@@ -9,6 +9,7 @@ from cubecut.exact.networks.targets import Point, Target
 from cubecut.exact.proving.circuits.circuit import Circuit, CircuitUnit
 from cubecut.exact.proving.prover import Proof, Prover
 from cubecut.exact.solving.minima import Minima
+from cubecut.numeric.describing.basis import Basis, How, Whose
 from cubecut.numeric.inspection.hidden_space import ProbeDistances, Separability, UnitLines
 from cubecut.numeric.inspection.subject import Subject
 from cubecut.numeric.training.history import Readings
@@ -18,6 +19,12 @@ NO_CUBE = "the points are not corners of a cube"
 NOT_TRIED = "it was not tried within the time limit"
 FEW_UNITS = 32
 """Up to so many, all are shown. Of more, those of the circuit are."""
+_HOW_SCORED: dict[str, How] = {
+    "proved": "proved",
+    "listed": "listed",
+    "rows": "listed",
+    "sampled": "sampled",
+}
 
 
 class DoesNotApply(Exception):
@@ -61,9 +68,10 @@ class HiddenUnit(CircuitUnit):
     Its `activity` says whether its sum is above 0 ``always``, ``never``, or ``switches``, and
     `share_on` at what share of the inputs, or of a sample. In the first layer, its weights and bias
     are `scale` times those of the `rounded_plane`, but for an `error` relative to their length. A
-    deeper unit `reads_units`, strongest first, and is on nearly exactly `on_where` says; for a unit
-    of the circuit, both are within the circuit. On tokens, `responses` has its mean sum for each
-    value of each variable, and `frequency` is that of a wave with over 80% of their power.
+    deeper unit `reads_units`, strongest first, and is on nearly exactly `on_where` says.
+    `reads_in_circuit` and `on_where_in_circuit` say so of the ablated network. On tokens,
+    `responses` has its mean sum for each value of each variable, and `frequency` is that of a wave
+    with over 80% of their power.
 
     On the cube, a unit of the first layer `reads` the inputs, from 1, that decide where its sum is
     above 0, and `exact_plane` is the simplest plane with that split (`least` if that is proved).
@@ -73,12 +81,14 @@ class HiddenUnit(CircuitUnit):
 
     `status`, in the threshold reading: ``idle`` if it splits nothing; ``redundant`` if new output
     units can give the same answers from the needed units alone; otherwise ``needed``. `twins` are
-    the other units that make the same split. `correct_without` is the network's own score with this
-    unit held at its mean, which shows that an idle unit can be in use.
+    up to 64 other units that make the same split. `correct_without` is the network's own score with
+    this unit held at its mean, which shows that an idle unit can be in use.
 
     Against the start, `change` is ``kept`` (the same split), ``turned``, ``recruited``,
     ``dropped``, or ``linear`` for a ReLU that is now always on. The normal has turned by
     `turned_degrees`.
+
+    The inspection's `bases` say how each of these figures is known.
     """
 
     in_circuit: bool | None = None
@@ -100,6 +110,8 @@ class HiddenUnit(CircuitUnit):
     error: float | None = None
     reads_units: tuple[tuple[int, int], ...] | None = None
     on_where: str | None = None
+    reads_in_circuit: tuple[tuple[int, int], ...] | None = None
+    on_where_in_circuit: str | None = None
     responses: Mapping[str, tuple[float, ...]] | None = field(default=None, hash=False)
     frequency: int | None = None
 
@@ -179,6 +191,10 @@ class Findings:
     """The exact answer, where that was asked for."""
     minimum: Minima | None = None
     """For the network's own architecture."""
+    fewest_found: int | None = None
+    """The units of the smallest network of that architecture that was proved right on the way."""
+    unit_bases: Mapping[str, Basis] = field(default_factory=dict)
+    """For each field of the `units` that depends on inputs. `with_units` keeps them."""
     cuts: Cuts | None = None
     collisions: tuple[Collision, ...] = ()
     in_integers: CertifiedNetwork | None = None
@@ -203,6 +219,43 @@ class Findings:
     @property
     def target(self) -> Target:
         return self.subject.target
+
+    @property
+    def bases(self) -> dict[str, Basis]:
+        """For each figure that it has, by its place in the JSON."""
+        bases = {"outputs": self._of_total, "correct.sigmoid": self._of_compared}
+        if self.threshold:
+            whose: Whose = "threshold reading" if self.as_steps else "network"
+            bases["correct.threshold"] = replace(self.threshold._of_compared, of=whose)
+        if self.subject.identity:
+            bases["identity"] = self.subject.identity.basis
+        if self.circuit:
+            bases["circuit"] = Basis("proved", "circuit")
+        if self.cuts:
+            bases["cuts"] = Basis.on(self.subject.compared, "listed")
+        for key, minima in (("minimum", self.minimum), ("width", self.answer)):
+            if minima:
+                bases[key] = Basis.on(minima.target, "proved", "target")
+        return bases | {f"units.{key}": basis for key, basis in self.unit_bases.items()}
+
+    @property
+    def _of_total(self) -> Basis:
+        return Basis.on(self.target, _HOW_SCORED[self.scores.basis])
+
+    @property
+    def _of_compared(self) -> Basis:
+        if self.scores.compared is self.scores.total:
+            return self._of_total
+        return Basis.on(self.subject.compared, "listed")
+
+    @property
+    def has_guessed_target(self) -> bool:
+        """Is it held against a function that was found for it, and is not proved to be its own?"""
+        return self.subject.identity is not None and not self.proof
+
+    def require_true_target(self) -> None:
+        if self.has_guessed_target:
+            raise DoesNotApply("the function that the network computes was not found")
 
     @property
     def threshold(self) -> "Findings | None":
@@ -235,15 +288,22 @@ class Findings:
         return self.solved or (self.threshold or self).minimum
 
     @property
-    def fewest(self) -> Bounds | None:
-        """The bounds of `minimum`, where the circuit may give a better upper one."""
+    def minimum_bounds(self) -> Bounds | None:
+        """Those of `minimum`, where a network that is proved right may give a better upper one."""
         if self.minimum is None:
             return None
-        uppers = [None if self.circuit is None else len(self.circuit)]
-        if not self.layers_without_biases:
-            uppers.append(self.minimum.width.upper)
-        known = [upper for upper in uppers if upper is not None]
-        return Bounds(self.minimum.width.lower, min(known, default=None))
+        uppers = [
+            each for each in (self.minimum.width.upper, self.fewest_found) if each is not None
+        ]
+        return Bounds(self.minimum.width.lower, min(uppers, default=None))
+
+    @property
+    def fewest(self) -> Bounds | None:
+        """As `minimum_bounds`. If it lacks biases, only its own circuit gives an upper one."""
+        bounds = self.minimum_bounds
+        if bounds is None or not self.layers_without_biases:
+            return bounds
+        return Bounds(bounds.lower, None if self.circuit is None else len(self.circuit))
 
     @property
     def layers_without_biases(self) -> list[int]:
@@ -260,7 +320,7 @@ class Findings:
     def width(self) -> Bounds | None:
         """The fewest steps that could do what its threshold reading should."""
         steps = self.threshold
-        return steps.minimum.width if steps and steps.minimum else None
+        return steps.minimum_bounds if steps else None
 
     @property
     def units_needed(self) -> int:
@@ -289,16 +349,19 @@ class Findings:
             return self.nearest.solution_class.name
         return None
 
-    def with_units(self, units: Mapping[int, HiddenUnit]) -> "Findings":
-        """With those at these places of `units` replaced, in the circuit too."""
+    def with_units(self, units: Mapping[int, HiddenUnit], **bases: Basis) -> "Findings":
+        """With those at these places of `units` replaced, in the circuit too.
+
+        The keywords give the basis of each field that has been filled in.
+        """
         every = tuple(units.get(place, unit) for place, unit in enumerate(self.units))
         circuit = self.circuit
         if circuit is not None:
             circuit = replace(circuit, units=tuple(unit for unit in every if unit.in_circuit))
-        return replace(self, units=every, circuit=circuit)
+        return replace(self, units=every, circuit=circuit, unit_bases={**self.unit_bases, **bases})
 
     def left_open(self, question: str) -> "Findings":
-        return replace(self, undecided=(*self.undecided, question))
+        return replace(self, undecided=tuple(dict.fromkeys([*self.undecided, question])))
 
     def __repr__(self) -> str:
         return f"Findings({self.network} on {self.target.name})"

@@ -11,7 +11,7 @@ from cubecut.exact.linear.units import fit_output, simplest_for_table
 from cubecut.exact.model.plane import padded
 from cubecut.exact.networks.alignment import same_samples
 from cubecut.exact.networks.shallow import shallow_network
-from cubecut.exact.networks.steps import first_planes
+from cubecut.exact.networks.steps import first_planes, threshold_reading
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.solving.best import has_cut_number
 from cubecut.exact.solving.minima import Minima
@@ -28,7 +28,7 @@ _SECONDS_BESIDE_AN_ANSWER = 2
 def exact_answer(subject: Subject, deadline: Deadline) -> Minima | None:
     """For a run, the minimum of the exact units that it could start from.
 
-    An imported network whose planes cut edges gets the cut number, and the width of steps.
+    An imported network with a threshold reading gets the cut number, and the width of steps.
 
     A hard function takes all the time that it gets, so some is kept for the other sections.
     """
@@ -37,6 +37,7 @@ def exact_answer(subject: Subject, deadline: Deadline) -> Minima | None:
         units = network.layers[0].operation.started_as or ""
     elif (
         network.has_only_steps
+        or threshold_reading(network) is None
         or network.has_shortcuts
         or not network.has_one_hidden_layer
         or subject.compared.function is None
@@ -53,6 +54,7 @@ def exact_answer(subject: Subject, deadline: Deadline) -> Minima | None:
 
 def with_exact_answer(found: Findings, deadline: Deadline) -> Findings:
     subject = found.subject
+    found.require_true_target()
     if subject.solved is None and subject.wants_exact_answer:
         return replace(found, solved=exact_answer(subject, deadline))
     return replace(found, solved=subject.solved)
@@ -85,8 +87,7 @@ def _minimum(
     target, architecture = found.target, _architecture_of(found.network)
     if reason := _why_unsolvable(target, architecture):
         raise DoesNotApply(reason)
-    if found.subject.identity and not found.proof:
-        raise DoesNotApply("the function that the network computes was not found")
+    found.require_true_target()
     if solved and solved.architecture == architecture and same_samples(target, solved.target):
         return solved
     if solved:  # that has had its time
@@ -110,7 +111,19 @@ def _minimum(
 
 def with_minimum(found: Findings, deadline: Deadline) -> Findings:
     needs = None if found.circuit is None else len(found.circuit)
-    return replace(found, minimum=_minimum(found, needs, found.solved, deadline))
+    minimum = _minimum(found, needs, found.solved, deadline)
+    return replace(found, minimum=minimum, fewest_found=_fewest_found(found, found, minimum))
+
+
+def _fewest_found(found: Findings, read: Findings, minimum: Minima) -> int | None:
+    """Among the networks that are proved right. `read` is `found`, or its threshold reading."""
+    sizes = [] if read.circuit is None else [len(read.circuit)]
+    rounded = found.circuit.integer_network if found.circuit else None
+    if rounded and rounded.activations == [minimum.architecture.activation]:
+        sizes.append(len(rounded.hidden_units))
+    if read is found.threshold:
+        sizes += [each.width for each in (found.in_integers, found.needed_in_integers) if each]
+    return min(sizes, default=None)
 
 
 def with_minimum_as_steps(found: Findings, deadline: Deadline) -> Findings:
@@ -121,7 +134,8 @@ def with_minimum_as_steps(found: Findings, deadline: Deadline) -> Findings:
     if needs is None and steps.circuit is not None:
         needs = len(steps.circuit)
     minimum = _minimum(steps, needs, found.solved, deadline)
-    return replace(found, as_steps=replace(steps, minimum=minimum))
+    steps = replace(steps, minimum=minimum, fewest_found=_fewest_found(found, steps, minimum))
+    return replace(found, as_steps=steps)
 
 
 def function_for_steps(found: Findings) -> BooleanFunction | None:
@@ -132,6 +146,7 @@ def function_for_steps(found: Findings) -> BooleanFunction | None:
 
 
 def _required_function(found: Findings) -> BooleanFunction:
+    found.require_true_target()
     function = function_for_steps(found)
     if function is None:
         raise DoesNotApply(

@@ -71,8 +71,7 @@ def _described(
         for unit in deadline.polling(units):
             done[unit.unit - 1] = _with_plane(unit, found.network, deadline, in_full=in_full)
     except GaveUp:
-        if "the simplest planes of some units" not in found.undecided:
-            found = found.left_open("the simplest planes of some units")
+        found = found.left_open("the simplest planes of some units")
     return found.with_units(done)
 
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from cubecut.exact.networks.steps import threshold_reading
 from cubecut.exact.sat.splitting import workplace
+from cubecut.numeric.describing.basis import Basis
+from cubecut.numeric.describing.functions import Nearest
 from cubecut.numeric.inspection import circuits, minima, planes, units
 from cubecut.numeric.inspection.checkpoints import with_earlier
 from cubecut.numeric.inspection.descriptions import with_descriptions
@@ -30,11 +32,29 @@ def inspect_subject(
     """Every command and function gets its inspection from here. Workers share a hard proof."""
     with workplace(None, workers, scheduler) as place:
         found = verdict_on(subject, deadline.share(_VERDICT_SHARE), place.runner if place else None)
-    found = through(_SECTIONS, found, deadline)
+    found = through(_SECTIONS, _with_identity_settled(found), deadline)
     return replace(stored(found), seconds_left=deadline.seconds_left)
 
 
+def _with_identity_settled(found: Findings) -> Findings:
+    """A function that was found is a guess, until the network is proved to compute it."""
+    identity, proof, score = found.subject.identity, found.proof, found.scores.total
+    if identity is None or proof is None:
+        return found
+    if proof:
+        identity = replace(identity, basis=Basis("proved"))
+    elif proof.counterexample:
+        target, is_sampled = found.target, not found.bases["outputs"].is_certain
+        place = target.point(found.network.coding.rows(np.array(proof.counterexample)))
+        nearest = Nearest(target.name, score.correct, score.of, is_sampled, place)
+        identity = replace(identity, nearest=nearest)
+    if identity.is_cut_short and not proof:
+        found = found.left_open("what it computes")
+    return replace(found, subject=replace(found.subject, identity=identity))
+
+
 def _with_threshold_reading(found: Findings, deadline: Deadline) -> Findings:
+    found.require_true_target()
     subject, steps = found.subject, threshold_reading(found.network)
     if steps is None:
         raise DoesNotApply("only sigmoid and tanh units have a threshold reading")
@@ -74,7 +94,7 @@ _SECTIONS = [
     Section("live_run", 0.5, with_live_run, "whether the model itself gives the same answers"),
     Section("circuit", 0.7, circuits.with_circuit),
     Section("integer_circuit", 0.5, circuits.with_integer_circuit, "the circuit in integers"),
-    Section("circuits_of_heads", 0.5, circuits.with_circuits_of_heads),
+    Section("circuits_of_heads", 0.5, circuits.with_circuits_of_heads, circuits.CIRCUITS_OF_HEADS),
     Section("descriptions", 0.3, with_descriptions, "the descriptions of its units"),
     Section("planes", 0.5, planes.with_shown_planes),
     Section("checkpoints", 0.8, with_earlier),
@@ -82,8 +102,8 @@ _SECTIONS = [
     Section("exact_answer", 1, minima.with_exact_answer),
     Section("splits", 0.4, units.with_splits, "the units' splits"),
     Section("cuts", 0.5, units.with_cuts, "which edges are cut"),
-    Section("collisions", 1, units.with_collisions),
-    Section("ablation", 1, units.with_ablations),
+    Section("collisions", 1, units.with_collisions, "which inputs share a code"),
+    Section("ablation", 1, units.with_ablations, "the score without each unit"),
     Section("status", 0.7, units.with_needs),
     Section("planes", 0.6, planes.with_all_planes),
     Section(

@@ -12,6 +12,7 @@ from cubecut.exact.networks import readouts
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.steps import codes, first_planes, step_answers, with_logits
 from cubecut.exact.networks.targets import Target
+from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.describing.needs import needs_of
 from cubecut.numeric.describing.splits import splits_of
 from cubecut.numeric.inspection.findings import FEW_UNITS, Collision, DoesNotApply, Findings
@@ -22,6 +23,8 @@ MAX_COLLISIONS, MAX_COLLIDING = 100, 16
 # Work is counted in values of a unit at a row.
 _ALWAYS_DONE, _WORK_PER_SECOND, _QUICK = 1 << 23, 1 << 20, 1 << 15
 _MOST_ON_A_CUBE, _MOST_ON_POINTS = 1 << 29, 1 << 26
+_CHANGES_PER_SECOND = 1 << 24
+_TOO_MANY = "there are too many rows and units for this time limit"
 
 
 def require_planes(network: LayeredNetwork) -> None:
@@ -42,9 +45,11 @@ def _listed_rows(found: Findings) -> Target:
 def _rows_to_hold(found: Findings, deadline: Deadline) -> Target:
     """For work that keeps every unit's value at every row."""
     rows = _listed_rows(found)
-    affordable = min(_WORK_PER_SECOND * deadline.seconds_left, _MOST_ON_POINTS)
-    if rows.row_count * len(found.units) > max(_ALWAYS_DONE, affordable):
-        raise GaveUp("there are too many rows for the time that is left")
+    work = rows.row_count * len(found.units)
+    if work > _ALWAYS_DONE:
+        if work > min(_WORK_PER_SECOND * deadline.seconds, _MOST_ON_POINTS):
+            raise DoesNotApply(_TOO_MANY)
+        deadline.poll()
     return rows
 
 
@@ -82,7 +87,12 @@ def with_splits(found: Findings, deadline: Deadline) -> Findings:
                 change = "linear"
             turn = degrees_between(initial.weights[h], first.weights[h])
             units[h] = replace(units[h], change=change, turned_degrees=turn)
-    return found.with_units(units)
+    split = Basis("listed") if rows.is_boolean else Basis.on(rows, "listed")
+    return found.with_units(units, twins=split, change=split, status=_of_statuses(found))
+
+
+def _of_statuses(found: Findings) -> Basis:
+    return Basis.on(found.subject.compared, "listed", "threshold reading")
 
 
 def with_needs(found: Findings, deadline: Deadline) -> Findings:
@@ -101,18 +111,19 @@ def with_needs(found: Findings, deadline: Deadline) -> Findings:
         raise DoesNotApply("for so many steps that are not right, it takes a longer time limit")
     try:
         X, _ = _rows_to_hold(found, deadline).arrays()
-    except GaveUp:
+    except (GaveUp, DoesNotApply):
         return _with_open_statuses(found)
     votes = steps.layers[-1].weights[:, steps.columns(steps.layers[-1])[1]]
     is_on, answers = codes(network, X)[None], step_answers(steps, X)[None]
     wired = X > 0 if network.has_shortcuts else None
     (needs,) = needs_of(is_on, answers, votes[None], deadline, wired)
+    needed, undecided = set(needs.needed), set(needs.undecided)
     units = {
-        h: replace(unit, status="needed" if h in needs.needed else "redundant")
+        h: replace(unit, status="needed" if h in needed else "redundant")
         for h, unit in enumerate(found.units)
-        if unit.status is None and h not in needs.undecided
+        if unit.status is None and h not in undecided
     }
-    return _with_open_statuses(found.with_units(units))
+    return _with_open_statuses(found.with_units(units, status=_of_statuses(found)))
 
 
 def _with_open_statuses(found: Findings) -> Findings:
@@ -122,24 +133,26 @@ def _with_open_statuses(found: Findings) -> Findings:
 
 def with_ablations(found: Findings, deadline: Deadline) -> Findings:
     """The network's score with each unit in turn held at its mean, in doubles."""
-    try:
-        X, wanted = _rows_to_hold(found, deadline).arrays()
-    except GaveUp as reason:
-        raise DoesNotApply(str(reason)) from None
+    found.require_true_target()
+    rows = _rows_to_hold(found, deadline)
     network, units = found.network, {}
     if any(layer.products is not None for layer in network.layers):
         raise DoesNotApply("it is not worked out through products")
+    widths = network.widths
+    changes = sum(widths[number] * sum(widths[number + 1 :]) for number in network.hidden_numbers)
+    if network.has_one_hidden_layer and network.outputs <= 2:
+        deadline = NEVER
+    elif rows.row_count * changes > _CHANGES_PER_SECOND * deadline.seconds:
+        raise DoesNotApply(_TOO_MANY)
+    X, wanted = rows.arrays()
     layers = [(X, X), *network.sums(X)]
-    is_quick = network.has_one_hidden_layer and network.outputs <= 2
-    for place, unit in enumerate(found.units):
-        if deadline.is_over and not is_quick:
-            break
+    for place, unit in enumerate(deadline.polling(found.units)):
         outputs = _outputs_without(
             network, layers, network.hidden_numbers[unit.layer - 1], unit.unit - 1
         )
         is_right = readouts.are_right(outputs, network.readout, wanted).all(axis=1)
         units[place] = replace(unit, correct_without=int(is_right.sum()))
-    return found.with_units(units)
+    return found.with_units(units, correct_without=Basis.on(rows, "listed"))
 
 
 def _outputs_without(
@@ -160,6 +173,7 @@ def _outputs_without(
 
 def _require_codes_decide(found: Findings) -> None:
     """That the first layer's planes are all that the later layers see of the inputs."""
+    found.require_true_target()
     network = found.network
     if network.has_shortcuts:
         raise DoesNotApply("with shortcuts, the outputs see more than the planes")
@@ -179,10 +193,7 @@ def with_cuts(found: Findings, deadline: Deadline) -> Findings:
 
 def with_collisions(found: Findings, deadline: Deadline) -> Findings:
     _require_codes_decide(found)
-    try:
-        rows = _rows_to_hold(found, deadline)
-    except GaveUp as reason:
-        raise DoesNotApply(str(reason)) from None
+    rows = _rows_to_hold(found, deadline)
     X, wanted = rows.arrays()
     is_on = codes(found.network, X)
     first, group = distinct_rows(is_on)

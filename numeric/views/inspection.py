@@ -17,6 +17,7 @@ from cubecut.numeric.answers.account import Account
 from cubecut.numeric.answers.sentences import Answer
 from cubecut.numeric.answers.series import Series
 from cubecut.numeric.answers.verdict_json import verdict_json
+from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.describing.functions import Identity
 from cubecut.numeric.inspection.findings import Collision, Findings, HiddenUnit, Score
 from cubecut.numeric.training.history import Readings
@@ -45,10 +46,11 @@ class FindingsView(Tabular):
 
     finding = Forwarded[list[str]](holder="_account")
     absent = Forwarded[Mapping[str, str]](holder="_found")
+    bases = Forwarded[Mapping[str, Basis]](holder="_found")
 
     @property
     def identity(self) -> Identity | None:
-        """If no target was given: the `names` and `spectra` of the one that was found."""
+        """If no target was given: the `names`, `spectra` and `basis` of the one that was found."""
         return self._found.subject.identity
 
     def table(self) -> Table:

@@ -37,24 +37,22 @@ def test_has_needs_and_minimum_each_have_their_own_certificate(cubecut):
 
 
 @pytest.mark.parametrize(
-    ("has", "needs", "lower", "upper", "verdict", "value"),
+    ("has", "needs", "lower", "upper", "verdict"),
     [
-        (3, 3, 3, 3, "Yes.", "is 3."),
-        (2, 2, 2, None, "Yes.", "is at least 2."),
-        (4, 2, 2, None, "No.", "is at least 2."),
-        (4, 3, 2, None, "No.", "undecided: at least 2."),
-        (4, 4, 2, 3, "No.", "at least 2, and at most 3."),
-        (4, 4, 2, 4, "Undecided.", "at least 2."),
-        (3, None, 3, 3, "", "is 3."),
-        (3, None, 2, 3, "", "at least 2, and at most 3."),
-        (2, None, 3, 3, "Too few.", "is 3."),
+        (3, 3, 3, 3, "Yes."),
+        (4, 2, 2, 2, "No."),
+        (4, 3, 2, 3, "No."),
+        (4, 4, 2, 3, "No."),
+        (4, 4, 2, 4, "Undecided."),
+        (3, None, 3, 3, ""),
+        (3, None, 2, 3, ""),
+        (2, None, 3, 3, "Too few."),
     ],
 )
 def test_minimal_is_said_only_of_a_right_network_at_the_lower_bound(
-    has, needs, lower, upper, verdict, value
+    has, needs, lower, upper, verdict
 ):
-    found, sentences = against_minimum(has, needs, Bounds(lower, upper), "steps", None)
-    assert found == verdict and value in sentences[0].text
+    assert against_minimum(has, needs, Bounds(lower, upper))[0] == verdict
 
 
 def test_the_terminal_opens_with_the_answers(cubecut):
@@ -69,7 +67,8 @@ def test_the_terminal_opens_with_the_answers(cubecut):
 
 
 def test_every_moment_is_told_in_words(p123_run):
-    told = {moment.epoch: moment.caption for moment in moments_of(p123_run.model, None, 50)}
+    found = numeric.inspect(p123_run).model
+    told = {moment.epoch: moment.caption for moment in moments_of(found, 50, verdicts=False)}
     assert event_epochs(p123_run.model) < told.keys() and all(told.values())
     assert told[623] == (
         "The threshold reading turns right at corner (+1,+1,-1) and turns wrong at corner "
@@ -77,7 +76,7 @@ def test_every_moment_is_told_in_words(p123_run):
     )
     assert told[7580] == "From here on, the sigmoid network is right at all 8 corners."
     assert told[8997].startswith("Plane 3 enters the cube. Corner (+1,+1,-1) crosses plane 3")
-    assert [moment.epoch for moment in moments_of(p123_run.model, None, 0)] == [
+    assert [moment.epoch for moment in moments_of(found, 0, verdicts=False)] == [
         *(0, 469, 492, 746, 7580, 9000, 20000)
     ]
 

@@ -34,9 +34,11 @@ class CircuitUnit:
 class Circuit:
     """With all other hidden units set to 0, the network is proved right, by at least `margin`.
 
-    If the `ablation` is ``mean``, the others are held at their means instead. No circuit has fewer
-    than `lower` units, which is proved too. `is_finished` is False if the search stopped before it
-    had tried to drop every unit. `support` lists the inputs that the target depends on, from 1.
+    If the `ablation` is ``mean``, the others are held at constants instead: their `means` at
+    ``listed`` or ``sampled`` inputs, rounded. No circuit has fewer than `lower` units, which is
+    proved too. `is_finished` is False if the search stopped before it had tried to drop every unit,
+    and it `is_cut_short` if the clock stopped it. `support` lists the inputs that the target
+    depends on, from 1.
 
     `integer_network` is the circuit in small integers, over -1/+1 inputs, with its own
     `integer_proof`. With several heads, `by_output` has a circuit for each, by its number from 1,
@@ -53,6 +55,8 @@ class Circuit:
     integer_network: LayeredNetwork | None = None
     integer_proof: Proof | None = None
     by_output: Mapping[int, "Circuit"] = field(default_factory=dict, hash=False)
+    means: str | None = None
+    is_cut_short: bool = False
 
     @property
     def places(self) -> set[Unit]:
@@ -76,6 +80,7 @@ class Circuit:
             "finished": self.is_finished,
             "lower": self.lower,
             "ablation": self.ablation,
+            "means": self.means,
             "integer_network": self.integer_network and layered_json(self.integer_network),
             "by_output": heads,
         }
@@ -109,6 +114,7 @@ def find_circuit(
         if is_thorough and not trials.adds_up:
             greedy.try_other_orders(trials)
     bounds = smallest.lower_bounds(trials, work) if is_thorough else []
+    is_search_cut_short = prover.deadline.is_over
     prover.deadline = deadline
     kept, margin = _certified(prover, trials, proof.margin)
     lower = 0
@@ -122,6 +128,8 @@ def find_circuit(
         is_finished=lower == len(kept) or (is_finished and len(kept) == len(trials.best)),
         lower=lower,
         ablation=ablation,
+        means=trials.means,
+        is_cut_short=lower < len(kept) and (is_search_cut_short or deadline.is_over),
     )
     return replace(circuit, proof=prover.attested(proof))
 

@@ -30,6 +30,8 @@ def why_not_rounded(circuit: LayeredNetwork, target: Target) -> str | None:
     has_classes = circuit.readout == "class" and circuit.outputs > 2
     if circuit.has_auxiliary_layers or has_classes or target.domain.tokens:
         return "it is sought for plain layers over bits, without more than two classes"
+    if target.rule and len(target.rule.network.layers) == 1 and not circuit.hidden_layers:
+        return "it has no hidden layer, and its target is in integers already"
     is_kinked = all(
         each.operation.slopes or each.activation in ("gelu", "silu")
         for each in circuit.hidden_layers

@@ -47,12 +47,16 @@ class Trials:
         corners = first_sample(own, prover.target)
         self.usual, self.hard = Sample(self, corners), Sample(self, corners[:1])
         self.by_strength = by_strength(self.network, corners)
-        self.held = prover.held = self._means() if ablation == "mean" else None
+        self.held: Held | None = None
+        self.means: str | None = None
+        if ablation == "mean":
+            affordable = int(_WORK_FOR_MEANS / Costs.of(self.network).corner)
+            corners, is_listed = corners_with_target(prover.target, affordable)
+            self.held = self._means_at(corners.astype(float))
+            self.means = "listed" if is_listed else "sampled"
+        prover.held = self.held
 
-    def _means(self) -> Held:
-        """Over the domain if that is quickly listed, and otherwise over a sample."""
-        affordable = int(_WORK_FOR_MEANS / Costs.of(self.network).corner)
-        corners = corners_with_target(self.prover.target, affordable)[0].astype(float)
+    def _means_at(self, corners: Floats) -> Held:
         totals = [np.zeros(width) for width in self.network.widths]
         for part in np.array_split(corners, len(corners) // _FIRST_TRIED + 1):
             for total, (_, values) in zip(totals[1:], self.network.sums(part), strict=True):

@@ -1,7 +1,7 @@
 // The table of corners, and the count of uncut edges.
 
 import { namedCorners, whose } from "heads.js";
-import { code, edges, logit, logitOfSteps, sigmoid, targets } from "network.js";
+import { code, edges, heldOut, logit, logitOfSteps, sigmoid, targetAt } from "network.js";
 import { byId, data } from "state.js";
 
 /** Near 0.5, three digits would hide on which side it is. */
@@ -13,7 +13,7 @@ function outputText(z) {
 
 export function fillCorners() {
   const rows = data.labels.map((label, i) => {
-    const [x, target, row] = [data.X[i], targets()[i], document.createElement("tr")];
+    const [x, target, row] = [data.X[i], targetAt(i), document.createElement("tr")];
     const add = (words, sum) => {
       const cell = row.insertCell();
       cell.textContent = words;
@@ -21,7 +21,7 @@ export function fillCorners() {
     };
     add(label);
     row.classList.toggle("now", namedCorners().includes(i));
-    add(target ? Number(target > 0) : "-");
+    add(target ? `${Number(target > 0)}${heldOut()[i] ? ", held out" : ""}` : "-");
     add(code(x));
     add(outputText(logit(x)), logit(x));
     if (data.hasSteps) add(Number(logitOfSteps(x) > 0), logitOfSteps(x));
@@ -33,6 +33,6 @@ export function fillCorners() {
 export function countUncut() {
   const required = edges().filter((edge) => edge.isRequired);
   const uncut = required.filter((edge) => !edge.cutters.length).length;
-  byId("uncut").textContent = `As steps, uncut: ${uncut} of ${required.length} required edges${whose()}`;
+  byId("uncut").textContent = `As steps, uncut: ${uncut} of ${required.length} required edges${whose()}${data.hasHeldOut ? ", between training rows" : ""}`;
   byId("uncut").classList.toggle("some", uncut > 0);
 }

@@ -1,7 +1,7 @@
 // What the pictures are made of: corners, edges and planes.
 
 import { namedCorners } from "heads.js";
-import { code, edges, logit, targets } from "network.js";
+import { code, edges, heldOut, logit, targetAt } from "network.js";
 import { data, state } from "state.js";
 import { draw, node, path, stroke, text } from "svg.js";
 
@@ -10,12 +10,19 @@ const MOST_LABELLED = 3;
 const thin = data.isCube && data.X.length > 32 ? 0.5 : 1;
 const disc = ([cx, cy], r) => node("circle", { cx, cy, r });
 const diamond = ([x, y], r) => path([[[x - r, y], [x, y - r], [x + r, y], [x, y + r], [x - r, y]]]);
+const square = ([x, y], r) => node("rect", { x: x - r, y: y - r, width: 2 * r, height: 2 * r });
 
 export const TARGETS = [1, -1, 0].map((sign) => ({
   sign,
   name: sign ? `target ${Number(sign > 0)}` : "don't-care",
   style: { fill: sign ? data.palette.targets[Number(sign > 0)] : faint, stroke: ink, "stroke-width": 1.2 * thin },
   marker: sign ? disc : diamond,
+}));
+const HELD_OUT = TARGETS.filter(({ sign }) => sign && data.hasHeldOut).map(({ sign, name, style }) => ({
+  sign,
+  name: `held out, ${name}`,
+  style,
+  marker: square,
 }));
 const CUT = { name: "required and cut", style: stroke(ink, 1.6) };
 const UNCUT = { name: "required but uncut", style: data.needsCuts ? stroke(alarm, 5 * thin) : stroke(faint, 2.5 * thin) };
@@ -34,6 +41,7 @@ export const PLANES = (data.frames[0].W1 ?? []).map((_, h) => ({
 /** In the legend's order. */
 export const LAYERS = [
   ...TARGETS.filter(({ sign }) => sign || (data.kind !== "logits" && data.hasDontCares)),
+  ...HELD_OUT,
   ...(data.kind === "logits" ? [] : [WRONG]),
   ...(data.isCube && data.curves.length ? [NAMED] : []),
   ...(data.isCube ? [...(data.kind === "projection" ? [] : [CUT]), UNCUT, FREE] : []),
@@ -59,15 +67,16 @@ export function drawEdges(places) {
 
 export function drawCorners(places) {
   const radius = places.length <= 16 ? 7 : places.length <= 64 ? 4.5 : 3;
-  const markers = TARGETS.map((layer) => {
-    const rows = [...places.keys()].filter((i) => targets()[i] === layer.sign);
+  const layerOf = (i) => (heldOut()[i] ? HELD_OUT : TARGETS).find(({ sign }) => sign === targetAt(i));
+  const markers = [...TARGETS, ...HELD_OUT].map((layer) => {
+    const rows = [...places.keys()].filter((i) => layerOf(i) === layer);
     return draw(layer, ...rows.map((i) => {
       const marker = layer.marker(places[i], radius);
       if (data.labels[i]) marker.append(node("title", {}, `${data.labels[i]}, code ${code(data.X[i])}`));
       return marker;
     }));
   });
-  const wrong = places.filter((_, i) => targets()[i] === (logit(data.X[i]) > 0 ? -1 : 1));
+  const wrong = places.filter((_, i) => targetAt(i) === (logit(data.X[i]) > 0 ? -1 : 1));
   const named = namedCorners();
   const labels = named.length > MOST_LABELLED ? [] : named.map((i) => text([places[i][0], places[i][1] + labelDrop(places[i], places)], data.labels[i], HALO));
   return [

@@ -7,8 +7,11 @@ export const dot = (u, v) => u.reduce((sum, value, j) => sum + value * v[j], 0);
 export const sigmoid = (z) => 1 / (1 + Math.exp(-z));
 export const frame = () => data.frames[state.frame];
 export const planes = () => frame().W1.map((w, h) => ({ w, b: frame().b1[h] }));
-/** -1 or +1 for each row, and 0 for a don't-care. */
+/** -1 or +1 for each training row, and 0 for any other. */
 export const targets = () => data.targets[state.head];
+/** -1 or +1 for each row that was held out, and 0 for any other. */
+export const heldOut = () => data.heldOut[state.head];
+export const targetAt = (i) => targets()[i] || heldOut()[i];
 export const sums = (x) => frame().W1.map((w, h) => dot(w, x) + frame().b1[h]);
 const units = (x) => sums(x).map((z) => Number(z > 0));
 export const code = (x) => units(x).join("");
