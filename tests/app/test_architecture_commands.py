@@ -41,7 +41,7 @@ def test_a_files_outputs_share_the_layer(cubecut):
     assert result["final"]["layers"][1]["from"] == [0, 1]
     assert all(statement(path) for path in result["paths"][1:] if path.endswith(".json"))
     page = Path("out/report.html").read_text()
-    assert "sigmoid units with shortcuts) is at least 1." in page and "Since 1 will do" in page
+    assert "sigmoid units with shortcuts) is 1." in page and "No smaller one can be." in page
     assert (cubecut("report", "out").status, Path("out/report.html").read_text()) == (0, page)
     assert cubecut("inspect", "out", "adder.pla", "--json").json["proof"] == result["proof"]
 

@@ -16,7 +16,9 @@ from cubecut.numeric.answers.account import Account
 from cubecut.numeric.answers.counterexample import Counterexample
 from cubecut.numeric.answers.sizes import integer_circuit
 from cubecut.numeric.answers.tables import Heading
+from cubecut.numeric.api import inspection
 from cubecut.numeric.describing.activity import activities, activities_on_rows
+from cubecut.numeric.inspection import circuits
 from cubecut.numeric.inspection.minima import exact_answer
 from cubecut.report.frames import view_data
 from cubecut.runtime.deadline import NEVER, Deadline
@@ -35,6 +37,11 @@ def relus(W1, b1, W2, b2):
     return {"0.weight": W1, "0.bias": b1, "2.weight": W2, "2.bias": b2}
 
 
+def with_holdout(target, **options):
+    parts = numeric.hold_out(target, 0.25)
+    return numeric.train(parts.train, test=parts.test, **options)
+
+
 def said(found):
     return " ".join(found.finding)
 
@@ -46,7 +53,7 @@ def deep():
 
 @pytest.fixture(scope="module")
 def held_out():
-    return numeric.inspect(numeric.train("xor:3", holdout=0.25, hidden=2, epochs=3000))
+    return numeric.inspect(with_holdout("xor:3", hidden=2, epochs=3000))
 
 
 @pytest.fixture(scope="module")
@@ -123,8 +130,6 @@ def test_the_figures_of_a_guess_are_not_the_networks(guessed):
 
 
 def test_a_search_that_the_clock_cuts_short_is_open(monkeypatch):
-    from cubecut.numeric.api import inspection
-
     expired = Deadline(10).within(0)
     search = inspection.identity_of
     monkeypatch.setattr(inspection, "identity_of", lambda net, on, _: search(net, on, expired))
@@ -153,7 +158,7 @@ def test_held_out_corners_are_no_dont_cares(held_out):
     assert np.count_nonzero(unseen) == 2 and not view["hasDontCares"]
     assert np.add(seen, unseen).tolist() == [np.prod(x) for x in corners(3)]
     assert "don't-care" not in " ".join(Account(held_out.model).introduction)
-    legend = plot.strip(numeric.train("xor:3", holdout=0.25, epochs=5)).get_legend()
+    legend = plot.strip(with_holdout("xor:3", epochs=5)).get_legend()
     labels = [text.get_text() for text in legend.texts]
     assert "held out, target 1" in labels and "don't-care" not in labels
 
@@ -165,7 +170,7 @@ def test_a_minimum_for_the_training_rows_says_so(held_out):
 
 
 def test_the_first_answer_for_points_has_the_test_score():
-    found = numeric.inspect(numeric.train("circle", holdout=0.2, epochs=50))
+    found = numeric.inspect(with_holdout("circle", epochs=50))
     test = found.on_test
     assert (
         f"Of {test.of} test points, it gets {test.correct}"
@@ -199,11 +204,11 @@ def test_relus_get_no_minimum_for_steps():
 
 
 def test_never_on_is_exact():
-    W, b = np.array([[2.0**60, 1, -(2.0**60)]]), np.zeros(1)
+    W, b = np.array([[1, 2.0**-60, -1]]), np.zeros(1)
     network = LayeredNetwork.chain([(W, b), (np.ones((1, 1)), b)], "relu")
     assert activities_on_rows(network, np.array([[1.0, 1, 1], [2, 0.5, 2]])) == ["always"]
     # In doubles, the second layer's sum is 0 wherever x1 is true.
-    first = np.array([[2.0**60], [0], [2.0**60]]), np.array([0, 1.0, 0])
+    first = np.array([[1.0], [0], [1]]), np.array([0, 2.0**-60, 0])
     layers = [first, (np.array([[1.0, 1, -1]]), b), (np.ones((1, 1)), b)]
     network = LayeredNetwork.chain(layers, "relu", "pm1")
     assert activities(network, np.array([[1.0], [-1]]), Cube(1), NEVER)[-1] == "always"
@@ -214,16 +219,14 @@ def test_a_mean_is_said_to_be_rounded(cubecut):
     assert "held at their rounded means" in outcome.words
 
 
-@pytest.mark.parametrize("polls", [20, 60, 150, 400, 1000])
+@pytest.mark.parametrize("polls", [1, 8, 20, 50, 10**6])
 def test_short_of_time_no_output_needs_more_than_all(polls, monkeypatch):
-    from cubecut.numeric.inspection import circuits
-
     search, calls = circuits.find_circuit, count()
 
     def hurried(*arguments, known=None, **options):
         with monkeypatch.context() as patch:
             if known is not None:
-                patch.setattr(Deadline, "is_over", property(lambda _: next(calls) > polls / 20))
+                patch.setattr(Deadline, "is_over", property(lambda _: next(calls) > polls))
             return search(*arguments, known=known, **options)
 
     monkeypatch.setattr(circuits, "find_circuit", hurried)

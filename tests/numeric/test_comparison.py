@@ -109,7 +109,7 @@ def test_signs_that_doubles_get_wrong_are_decided_exactly():
 @pytest.mark.parametrize(
     ("target", "options", "kind"),
     [
-        ("P123", {"hidden": 2}, "too_few_units"),
+        ("P123", {"hidden": 2}, "too_few_steps"),
         (
             "P12",
             {"init": Network([[4, 4], [4, 4]], [4, -4], [0.1, 0], -3), "epochs": 1},
