@@ -139,18 +139,19 @@ def checkpoints(series: Series, *, ax: Axes | None = None) -> Axes:
 
 def _draw_verdicts(ax: Axes, series: Series) -> list[Line2D]:
     """A checkpoint without a circuit stands on a row of its own, below 0."""
-    largest = max(max(len(each.circuit or ()) for each in series.by_epoch.values()), 1)
+    sizes = {epoch: series.circuit_size(each) for epoch, each in series.by_epoch.items()}
+    largest = max(size or 1 for size in sizes.values())
     none, keys = -0.25 * largest, []
     for verdict, style in _VERDICTS.items():
         points = [
-            (epoch, none if each.circuit is None else len(each.circuit))
+            (epoch, none if sizes[epoch] is None else sizes[epoch])
             for epoch, each in series.by_epoch.items()
             if each.proof is not None and each.proof.verdict == verdict
         ]
         if points:
             keys += ax.plot(*np.transpose(points), linestyle="none", label=verdict, **style)
     ticks = [t for t in MaxNLocator(3, integer=True).tick_values(0, largest) if 0 <= t <= largest]
-    ax.set_yticks([none, *ticks], ["none", *(f"{tick:g}" for tick in ticks)])
+    ax.set_yticks([none, *ticks], ["not known", *(f"{tick:g}" for tick in ticks)])
     ax.set_ylim(1.5 * none, 1.15 * largest)
     canvas.label(ax, "epoch", "units in circuit")
     return keys

@@ -116,9 +116,11 @@ def _milestones(run: TrainingRun, series: Series | None, has_target: bool) -> It
     named = {epoch for epoch in checkpoints if series and epoch == series.proved_from}
     for epoch in _some(set(checkpoints), _MOST_CHECKPOINTS) | named:
         found = checkpoints[epoch]
-        if found.circuit is not None:
-            units = counted(len(found.circuit), "unit")
+        if (size := Series.circuit_size(found)) is not None:
+            units = counted(size, "unit")
             yield Remark(epoch, f"The network is proved {right}, with a circuit of {units}.")
+        elif found.proof:
+            yield Remark(epoch, f"The network is proved {right}.")
         elif found.proof is not None and found.proof.counterexample:
             yield Remark(epoch, f"The network is proved {wrong} at some input.")
         elif found.proof is not None:

@@ -22,6 +22,12 @@ class Series(Tabular):
         """None if it has no earlier checkpoints."""
         return Series({**found.earlier, found.subject.epoch: found}) if found.earlier else None
 
+    @staticmethod
+    def circuit_size(found: Findings) -> int | None:
+        """To stand beside the others. A search that the clock cut short had less effort."""
+        circuit = found.circuit
+        return None if circuit is None or circuit.is_cut_short else len(circuit)
+
     @property
     def final(self) -> Findings:
         return self.by_epoch[max(self.by_epoch)]
@@ -85,10 +91,9 @@ class Series(Tabular):
         proof = None if before is None else self.by_epoch[before].proof
         earlier = "" if proof is None else f"; at epoch {before} that is {proof.verdict}"
         yield f"The checkpoints are proved {everywhere} from epoch {since}{earlier}."
-        first, last = self.by_epoch[since].circuit, self.final.circuit
-        if first and last and since < max(self.by_epoch):
-            units = counted(len(first), "unit")
-            yield f"The circuit found has {units} then, and {len(last)} at the end."
+        first, last = map(self.circuit_size, (self.by_epoch[since], self.final))
+        if first is not None and last is not None and since < max(self.by_epoch):
+            yield f"The circuit found has {counted(first, 'unit')} then, and {last} at the end."
 
     def around_changes(self, most: int) -> "Series":
         """So many of those that were tried, nearest to a change of verdict or to an end."""
@@ -117,7 +122,7 @@ class Series(Tabular):
             "of": list(map(_basis, every)),
             "on every input": [None if proof is None else proof.verdict for proof in proofs],
             "margin": [float(p.margin_text) if p and p.margin_text else None for p in proofs],
-            "circuit": [each.circuit and len(each.circuit) for each in every],
+            "circuit": list(map(self.circuit_size, every)),
         }
         return Table.of_columns(columns, "\n".join(self.summary))
 

@@ -40,7 +40,8 @@ _MEANINGS = {
     "differs": '"Differs" counts where it answers otherwise than the function that was found.',
     "on every input": '"On every input" is the checker\'s verdict that it has no such input.',
     "margin": "The margin is how far every output is proved to stay on its right side.",
-    "circuit": '"Circuit" counts the units that are proved to be enough.',
+    "circuit": '"Circuit" counts the units that are proved to be enough. Beside "proved", it is '
+    "empty where time ran out.",
     "right": '"Right" counts the inputs at which that output is right, among so many as "of" says.',
     "reached by": '"Reached by" shows planes, or a network, that attain the upper bound.',
     "target": "The target is what an output should answer; an empty one is a don't-care.",

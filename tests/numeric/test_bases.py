@@ -22,6 +22,7 @@ from cubecut.numeric.inspection import circuits
 from cubecut.numeric.inspection.minima import exact_answer
 from cubecut.report.frames import view_data
 from cubecut.runtime.deadline import NEVER, Deadline
+from cubecut.study import study
 
 OF_WEIGHTS_ALONE = {
     *("layer", "unit", "number", "reads", "exact_plane", "main_plane", "least", "angle_degrees"),
@@ -39,7 +40,7 @@ def relus(W1, b1, W2, b2):
 
 def with_holdout(target, **options):
     parts = numeric.hold_out(target, 0.25)
-    return numeric.train(parts.train, test=parts.test, **options)
+    return study(parts.train, test=parts.test, **options).run
 
 
 def said(found):
