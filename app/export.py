@@ -157,8 +157,9 @@ def _function_of(stated: Function) -> exact.BooleanFunction:
 
 def _for_blif(path: Path, choices: Choices, folder: Path, deadline: Deadline) -> Export:
     require_folder(folder)
-    reading, scope = network_file(path, choices).imported, _SCOPES["blif"]
-    network = reading.network
+    file = network_file(path, choices)
+    reading, scope = file.imported, _SCOPES["blif"]
+    network = reading.beyond_doubt().network
     if is_certificate_file(path):
         certificate = exact.load_certificate(path)
         if not (verdict := check(certificate, heartbeat=deadline.poll)):
@@ -166,7 +167,7 @@ def _for_blif(path: Path, choices: Choices, folder: Path, deadline: Deadline) ->
         is_as_stated = "function" in certificate.document or network.has_only_steps
     else:
         is_as_stated = network.has_only_steps
-        if reading.assumed_activation:
+        if file.assumed_activation:
             raise BadInput(f"{path} does not name its activation; give {argument('activation')}")
     steps = threshold_reading(network)
     if steps is None or (logits := with_logits(steps)) is None:

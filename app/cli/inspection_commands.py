@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from cubecut.formats.lines import Selection
     from cubecut.formats.networks import NetworkFile
     from cubecut.numeric.importers.choices import Choices
+    from cubecut.numeric.inspection.findings import Findings
 
 _STATUS = {"proved": DONE, "refuted": REFUTED, "undecided": UNDECIDED}
 
@@ -38,7 +39,7 @@ def inspect(
     ],
     certificate: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Write the proof here, and let the exit status tell it."),
+        Option(metavar="FILE", help="Write the proof here."),
     ] = None,
     readout: o.Readout = None,
     head: Annotated[
@@ -137,8 +138,14 @@ def inspect(
             written.append(exact.save_certificate(proof.certificate, certificate))
         if out:
             written += write_study(account, folder)
-    status = _STATUS[proof.verdict] if certificate and proof is not None else DONE
-    tell(account, written, as_json, status)
+    tell(account, written, as_json, _status(account.found))
+
+
+def _status(found: "Findings") -> int:
+    """Points have only a score. Without a target, only a guess at the function can be refuted."""
+    if found.proof is None or (found.subject.identity and found.proof.verdict == "refuted"):
+        return DONE
+    return _STATUS[found.proof.verdict]
 
 
 def _divided(subjects: list[str]) -> tuple[list[Path], list[str]]:

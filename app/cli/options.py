@@ -168,23 +168,29 @@ def _of_a_model(text: str, metavar: str | None = None) -> Any:
     return Option(help=text, metavar=metavar, rich_help_panel=_MODEL)
 
 
+Slope = Annotated[float | None, _of_a_model("Of its leaky ReLUs.", "S")]
+Epsilon = Annotated[float | None, _of_a_model("Of its batch norms.", "E")]
+Layers = Annotated[str | None, _of_a_model("A state dict's layers in order.", "NAMES")]
+Layout = Annotated[
+    str | None, _of_a_model("Whether units are the rows or the columns of bare matrices.")
+]
+
+
 @dataclass(frozen=True, kw_only=True)
 class ModelFlags:
     """What the file of a network may not say."""
 
     activation: Annotated[
         str | None,
-        _of_a_model("Of its hidden units: sigmoid (default), tanh, relu, step, gelu, .."),
+        _of_a_model("Of its hidden units: relu, sigmoid, tanh, step, gelu, .."),
     ] = None
     inputs: Annotated[str | None, _of_a_model("What it takes on the cube: pm1 (-1/+1) or 01.")] = (
         None
     )
-    slope: Annotated[float | None, _of_a_model("Of its leaky ReLUs. Default: 0.01.", "S")] = None
-    layers: Annotated[str | None, _of_a_model("A state dict's layers in order.", "NAMES")] = None
-    layout: Annotated[
-        str | None, _of_a_model("Whether units are the rows or the columns of bare matrices.")
-    ] = None
-    epsilon: Annotated[float | None, _of_a_model("Of its batch norms. Default: 1e-5.", "E")] = None
+    slope: Slope = None
+    layers: Layers = None
+    layout: Layout = None
+    epsilon: Epsilon = None
     domain: Annotated[
         str | None,
         _of_a_model("The inputs that count, as 'a:13, b:13', 'a:8bits' or 'sum <= 3'.", "D"),
@@ -211,6 +217,10 @@ class Data(TableFlags):
         Option(metavar="CLASS", help="Which class of the SOURCE file is 1.", rich_help_panel=START),
     ] = None
     inputs: Coding = None
+    slope: Slope = None
+    layers: Layers = None
+    layout: Layout = None
+    epsilon: Epsilon = None
     seed: Annotated[
         int,
         Option(

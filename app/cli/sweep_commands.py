@@ -64,6 +64,10 @@ def sweep(
         bool, Option("--shared", help="All targets share one hidden layer, each with a head.")
     ] = False,
     inputs: o.Coding = None,
+    slope: o.Slope = None,
+    layers: o.Layers = None,
+    layout: o.Layout = None,
+    epsilon: o.Epsilon = None,
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
     as_json: o.AsJson = False,
@@ -85,12 +89,21 @@ def sweep(
         if len(grid.get("activation", ())) == 1 and any(map(is_network_file, sources or ())):
             (of_files,) = grid["activation"]
             grid["activation"] = of_files if of_files == "relu" else None
-        named = {
-            as_text(name): None
-            if name == "random"
-            else formats.read_source(name, activation=of_files, inputs=inputs)
-            for name in sources or ["random"]
-        }
+
+        def start(name: str) -> Any:
+            if not is_network_file(name):
+                return None if name == "random" else formats.read_source(name)
+            return formats.read_network(
+                name,
+                activation=of_files,
+                inputs=inputs,
+                slope=slope,
+                layers=layers,
+                layout=layout,
+                epsilon=epsilon,
+            ).start
+
+        named = {as_text(name): start(name) for name in sources or ["random"]}
         folder = summary_folder(out)
         result = numeric.sweep(
             data,

@@ -23,6 +23,7 @@ from cubecut.runtime.errors import BadInput, argument
 from cubecut.runtime.options import Options
 
 _FREE_WHEN_RESUMING = ("epochs", "until_proved")
+_OF_A_FILE = ("inputs", "slope", "layers", "layout", "epsilon")
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,14 @@ class Setup:
         if data.source and is_network_file(data.source):
             path = data.source
         file, old = None, None
+        of_file = {name: getattr(data, name) for name in _OF_A_FILE}
+        given = [name for name, value in of_file.items() if value is not None]
         if path:
-            file = formats.read_network(path, activation=options.activation, inputs=data.inputs)
+            file = formats.read_network(path, activation=options.activation, **of_file)
             old = file.run.model.target if file.run else None
             options = replace(options, activation=None)  # it has said how to read the file
-        elif data.inputs:
-            raise BadInput("--inputs describes a network's file, and none is given")
+        elif given:
+            raise BadInput(f"{argument(given[0])} describes a network's file, and none is given")
         elif data.source:  # --columns names the inputs, which a source in the same file shares
             columns = data.columns if data.source in targets else None
             chosen = TableFlags(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,14 @@ from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.cube import natural_order
 from cubecut.exact.networks.activations import DEFAULT_ACTIVATION
 from cubecut.exact.networks.layered import LayeredNetwork
-from cubecut.exact.networks.reading import Reading
+from cubecut.exact.networks.reading import Reading, Rival
 from cubecut.exact.networks.stored import is_layered
 from cubecut.formats.weights.files import READERS, binary_reader, read_written
+from cubecut.formats.weights.tensors import read_npz
 from cubecut.numeric import LayeredRun, Network, Run
 from cubecut.numeric.api.networks import network_of, reading_of, start_of
 from cubecut.numeric.importers.choices import Choices, passed_over, takes_choices
+from cubecut.numeric.importers.weights.matrices import as_from_scratch
 from cubecut.numeric.storage.runs import is_run, run_file, run_from_json
 from cubecut.proofs import MalformedCertificate
 from cubecut.proofs.checker.certificate import FORMAT as CERTIFICATE
@@ -31,8 +34,8 @@ class NetworkFile:
     """`run` is set if the file was a saved run, whose last network this is.
 
     `network` is as `numeric.as_network` gives it, and `imported` has the weights as stored.
-    `activation` is the file's own. `assumed_activation` says that neither the caller, nor the file,
-    nor its format gave it: the format with W1 means sigmoid.
+    `activation` is the file's own. `assumed_activation` says that it is sigmoid only because an
+    .npz file has the keys of our format.
     """
 
     network: Network | LayeredNetwork
@@ -50,12 +53,16 @@ class NetworkFile:
 @takes_choices
 def read_network(path: PathLike, *, choices: Choices) -> NetworkFile:
     """From any file that docs/inputs.md lists. The options are those of `numeric.as_layered`."""
-    return network_file(path, choices)
+    file = network_file(path, choices)
+    file.imported.beyond_doubt()
+    return file
 
 
 def network_file(path: PathLike, choices: Choices) -> NetworkFile:
+    """Its reading may have rivals, which the caller must heed."""
     with reading(run_file(path)) as file:
-        contents = (binary_reader(file) or read_written)(file)
+        reader = binary_reader(file) or read_written
+        contents = reader(file)
         model, run = contents.model, None
         if contents.is_json:
             if not isinstance(model, dict):
@@ -64,6 +71,8 @@ def network_file(path: PathLike, choices: Choices) -> NetworkFile:
                 )
             run = Run.of(run_from_json(model)) if is_run(model) else None
             model = run or network_in(model)
+        elif reader is not read_npz:
+            model = as_from_scratch(model)
         imported = reading_of(model, choices)
         imported = replace(
             imported,
@@ -73,13 +82,25 @@ def network_file(path: PathLike, choices: Choices) -> NetworkFile:
         if contents.is_json and {"architecture", "target", "claims"} <= contents.model.keys():
             network = _on_all_inputs(imported.network, contents.model["target"])
             imported = replace(imported, network=network)
+        is_assumed = "activation" in imported.assumed and not contents.is_json
+        if is_assumed:
+            imported = _with_other_units(imported)
         return NetworkFile(
             network_of(model, imported),
             run,
             "/".join(imported.network.activations) or choices.activation or DEFAULT_ACTIVATION,
-            imported.assumed_activation and not (contents.is_json and "W1" in model),
+            is_assumed,
             imported,
         )
+
+
+def _with_other_units(imported: Reading) -> Reading:
+    """Arrays from a user's own script may have our keys by chance."""
+    others = (
+        Rival("activation", name, partial(imported.network.with_activation, name))
+        for name in ("relu", "tanh")
+    )
+    return replace(imported, departures=(*imported.departures, *others))
 
 
 def network_in(document: Any) -> Any:
@@ -134,6 +155,7 @@ def checkpoint_files(
     pairs = zip(_epochs(files), files, strict=True)
     found = {epoch: network_file(file, choices) for epoch, file in pairs}
     last = found[max(found)]
+    last.imported.beyond_doubt()
     notes = last.imported.notes + passed_over(file.name for file in others)
     return found | {max(found): replace(last, imported=replace(last.imported, notes=notes))}
 

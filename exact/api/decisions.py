@@ -15,8 +15,9 @@ from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.targets import Target
+from cubecut.exact.proving.assumptions import require_no_guess
 from cubecut.exact.proving.prover import Proof
-from cubecut.exact.proving.readings import opposing_readings, verdict_of
+from cubecut.exact.proving.readings import verdict_of
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.solving.most_edges import bound_most_edges
 from cubecut.exact.solving.solve import solve_target
@@ -223,10 +224,9 @@ def _layered(
     if restriction:
         raise BadInput(f"a claim about a {network} network takes no restriction on planes")
     _, proof = verdict_of(reading, target, deadline, place.runner if place else None)
+    require_no_guess(reading, target, proof, deadline)
     truth = None if proof.verdict == "undecided" else claim.accepts(bool(proof))
     finding = proof.finding(network, target)
-    for rival in opposing_readings(reading, target, proof, deadline.share(0.5)):
-        finding += f"; but {rival}, it is proved {'wrong' if proof else 'right'}"
     return Decision(
         claim.text,
         _VERDICTS[truth],

@@ -1,7 +1,9 @@
 """A model's network, with all that was assumed to get it."""
 
+import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from cubecut.exact.model.coding import Coding
@@ -23,12 +25,34 @@ _LAYOUTS = {
 }
 
 
-class Rival(NamedTuple):
+_LEFT_OUT = {
+    "layout": "whether a unit is a row or a column of its matrix",
+    "layers": "in which order the layers come",
+    "epsilon": "which epsilon the batch norms have",
+}
+
+
+@dataclass(frozen=True)
+class Rival:
     """The network that the same file gives, if this `option` has this `value`."""
 
     option: str
     value: Any
-    network: LayeredNetwork
+    build: Callable[[], LayeredNetwork] = field(compare=False, repr=False)
+
+    @cached_property
+    def network(self) -> LayeredNetwork:
+        return self.build()
+
+    def head(self, output: int) -> "Rival":
+        return replace(self, build=lambda: self.network.head(output))
+
+
+class Restated(NamedTuple):
+    """The text of a target's `domain`, and the same `target` for another such text and readout."""
+
+    domain: str
+    target: Callable[[str, str | None], Target]
 
 
 @dataclass(frozen=True)
@@ -48,7 +72,10 @@ class Reading:
     ending: str = "linear"
     """The model's last function, which `network` lacks, as its logits give the same answers."""
     rivals: tuple[Rival, ...] = ()
-    """Other plausible readings of its matrices."""
+    """The other readings of what its file leaves out. A verdict must hold for all of them."""
+    departures: tuple[Rival, ...] = ()
+    """What a file that only looks like our format may mean. They cast doubt on a refutation."""
+    restated: Restated | None = field(default=None, compare=False, repr=False)
     told: tuple[str, ...] = ()
     """Options about its matrices that its reader has heeded."""
     number_format: str | None = None
@@ -61,8 +88,28 @@ class Reading:
     """For a live model: from the network's inputs to numbers that give the model's own answers."""
 
     @property
-    def assumed_activation(self) -> bool:
-        return "activation" in self.assumed
+    def fitting_rivals(self) -> list[Rival]:
+        """Those that its target does not rule out by their number of inputs or outputs."""
+        own = self.network.n, self.network.outputs
+        return [each for each in self.rivals if (each.network.n, each.network.outputs) == own]
+
+    def network_of(self, rival: Rival) -> LayeredNetwork:
+        """With the coding and readout of this reading."""
+        return replace(rival.network, inputs=self.network.inputs, readout=self.network.readout)
+
+    def question(self, rival: Rival, consequence: str = "") -> BadInput:
+        """Asks for the option that settles it."""
+        values = self.assumed[rival.option], rival.value
+        own, other = (flags({rival.option: value}) for value in values)
+        cause = f"the weights do not say {_LEFT_OUT[rival.option]}"
+        cause += f": {consequence}" if consequence else ""
+        return BadInput(f"{cause}; say which, as {own} or {other}")
+
+    def beyond_doubt(self) -> "Reading":
+        """For any use of its network but one verdict, which could be held against the rivals."""
+        if self.rivals:
+            raise self.question(self.rivals[0])
+        return self
 
     @property
     def remarks(self) -> Iterator[str]:
@@ -73,9 +120,17 @@ class Reading:
         yield from self.notes
 
     def against(
-        self, target: Target, *, readout: str | None = None, head: int | None = None
+        self,
+        target: Target,
+        *,
+        readout: str | None = None,
+        head: int | None = None,
+        restated: Restated | None = None,
     ) -> "Reading":
-        """The options are those of `with_readout`."""
+        """`readout` and `head` are those of `with_readout`."""
+        for rival in self.rivals if self.network.n != target.n else ():
+            if rival.network.n == target.n:
+                raise self.question(rival)
         _require_inputs(self.network, target)
         chosen = self.with_readout(readout, head)
         network = chosen.network
@@ -87,11 +142,11 @@ class Reading:
             is_pair = (network.outputs, len(target.names)) == (2, 1)
             readout = assumed["readout"] = "class" if is_pair or target.has_classes else "logit"
         network = replace(network, inputs=network.inputs or target.coding, readout=readout)
-        _require_outputs(network, target)
+        require_outputs(network, target)
         if len(self.classes) == 2 and self.classes[1] != 1 and len(target.names) == 1:
             zero, one = self.classes
             notes += (f"The model's class {one} counts as 1, and {zero} as 0.",)
-        return replace(chosen, network=network, assumed=assumed, notes=notes)
+        return replace(chosen, network=network, assumed=assumed, notes=notes, restated=restated)
 
     def with_readout(self, readout: str | None, head: int | None = None) -> "Reading":
         """`readout` is about the model's own outputs, and `head` picks one of them, from 1."""
@@ -103,10 +158,12 @@ class Reading:
     def _head(self, head: int) -> "Reading":
         output = require_integer(argument("head"), head, 1, self.network.outputs) - 1
         fitting = (rival for rival in self.rivals if rival.network.outputs == self.network.outputs)
-        rivals = tuple(rival._replace(network=rival.network.head(output)) for rival in fitting)
+        rivals = tuple(rival.head(output) for rival in fitting)
+        departures = tuple(rival.head(output) for rival in self.departures)
         whole = self.run
         run = whole and (lambda X: whole(X)[:, [output]])
-        return replace(self, network=self.network.head(output), rivals=rivals, run=run)
+        network = self.network.head(output)
+        return replace(self, network=network, rivals=rivals, departures=departures, run=run)
 
     def _readout_for(self, asked: str | None, head: int | None) -> str | None:
         """The same readout, for the logits that come before the `ending`."""
@@ -136,16 +193,24 @@ def assumptions(assumed: Mapping[str, Any]) -> Iterator[str]:
         yield f"Assumed, as the network's file does not say: {'; '.join(parts)}."
 
 
+def flags(options: Mapping[str, Any]) -> str:
+    """As the user types them."""
+    typed = []
+    for option, value in options.items():
+        value = ",".join(value) if option == "layers" else value
+        flag = argument(option, value)
+        typed.append(flag.replace(f" {value}", f" {shlex.quote(str(value))}", 1))
+    return " ".join(typed)
+
+
 def in_words(option: str, value: Any) -> str:
     """One choice of how to read a model."""
     if option == "inputs":
         return f"{Coding(value).words} inputs"
     if option == "layers":
         return f"the layers in the order {', '.join(value)}"
-    if option in ("slope", "epsilon"):
-        return (
-            f"{'a leaky slope' if option == 'slope' else 'in batch norms, an epsilon'} of {value:g}"
-        )
+    if option == "epsilon":
+        return f"an epsilon of {value:g} in batch norms"
     return {"readout": _READOUTS, "layout": _LAYOUTS}.get(option, {}).get(
         value, f"{value} {option}"
     )
@@ -162,7 +227,7 @@ def _require_inputs(network: LayeredNetwork, target: Target) -> None:
     raise BadInput(message)
 
 
-def _require_outputs(network: LayeredNetwork, target: Target) -> None:
+def require_outputs(network: LayeredNetwork, target: Target) -> None:
     outputs, has_classes = len(target.names), network.readout == "class"
     if has_classes and network.outputs == 1:
         raise BadInput(f"{argument('readout', 'class')} needs a network with two or more outputs")

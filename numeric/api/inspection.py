@@ -8,7 +8,8 @@ from cubecut import exact
 from cubecut.exact.api.minima_views import minima_of
 from cubecut.exact.networks.alignment import named_like, same_samples
 from cubecut.exact.networks.domains import Cube
-from cubecut.exact.networks.reading import Reading
+from cubecut.exact.networks.reading import Reading, Restated
+from cubecut.exact.networks.targets import Target
 from cubecut.exact.notation.domains import domain_of
 from cubecut.numeric.api.networks import reading_in_doubles, reading_of
 from cubecut.numeric.api.targets import Asked, TaskLike, as_target, target_for
@@ -140,6 +141,10 @@ def subject_for(
     require_one_shape({epoch: reading.network for epoch, reading in checkpoints.items()})
     epoch = max(checkpoints)
     last = checkpoints[epoch]
+    # Only one verdict is held against the rivals, and only a target rules out some by their shape.
+    is_shape_open = target is None and len(last.fitting_rivals) < len(last.rivals)
+    if len(checkpoints) > 1 or is_shape_open:
+        last.beyond_doubt()
     identity = _identity_for(last, asked, deadline.share(0.5)) if target is None else None
     wanted = identity.target if identity else target_for(last, target, asked)
     names = last.input_names or wanted.input_names
@@ -147,8 +152,15 @@ def subject_for(
         None if each is None else named_like(target_for(last, each, replace(asked, n=None)), names)
         for each in (rows, test)
     )
+
+    def on_domain(domain: str, readout: str | None) -> Target:
+        return target_for(last, target, replace(asked, domain=domain, readout=readout))
+
+    restated = Restated(asked.domain, on_domain) if asked.domain and not identity else None
     settled = {
-        int(number): reading.against(wanted, readout=asked.readout, head=asked.head)
+        int(number): reading.against(
+            wanted, readout=asked.readout, head=asked.head, restated=restated
+        )
         for number, reading in sorted(checkpoints.items())
     }
     start = settled[min(settled)].network if len(settled) > 1 else None

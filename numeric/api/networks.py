@@ -46,16 +46,17 @@ def as_layered(model: object, *, choices: Choices) -> LayeredNetwork:
 
     `model` is a PyTorch module, state dict or checkpoint, a scikit-learn ``MLPClassifier`` or
     ``MLPRegressor``, a Keras model or the list from its ``get_weights()``, an ONNX model, our JSON
-    as a dict, any network of ours, or a `Run`. Where it does not record its `activation`, sigmoid
-    is the default. `inputs` (``pm1`` or ``01``) is the coding of corners that it was trained on.
-    `slope` is that of a leaky ReLU, and `epsilon` that of a batch norm. `layers` names those of a
-    state dict in their order, and `layout` says whether units are the ``rows`` or ``columns`` of
-    bare matrices. A model that takes tokens needs their `domain`, such as ``"a:13, b:13"``.
+    as a dict, any network of ours, or a `Run`. Bare weights need their `activation`, and whatever
+    else they leave open is asked for. `slope` is that of a leaky ReLU, and `epsilon` that of a
+    batch norm. `layers` names those of a state dict in their order, and `layout` says whether units
+    are the ``rows`` or ``columns`` of bare matrices. `inputs` (``pm1`` or ``01``) is the coding of
+    corners that it was trained on. A model that takes tokens needs their `domain`, such as
+    ``"a:13, b:13"``.
 
     >>> as_layered({"0.weight": [[1, 1], [1, -1]], "2.weight": [[1, -2]]}, activation="relu")
     LayeredNetwork(2-2-1 relu)
     """
-    return reading_of(model, choices).network
+    return reading_of(model, choices).beyond_doubt().network
 
 
 @takes_choices
@@ -65,7 +66,7 @@ def as_network(model: object, *, choices: Choices) -> Network | LayeredNetwork:
     That layer has up to 512 sigmoid, tanh or ReLU units. A tanh network becomes the sigmoid network
     with the same outputs, by tanh(z) = 2 sigmoid(2z) - 1. What is given as layered stays so.
     """
-    return network_of(model, reading_in_doubles(model, choices))
+    return network_of(model, reading_in_doubles(model, choices).beyond_doubt())
 
 
 def network_of(model: object, reading: Reading) -> Network | LayeredNetwork:
@@ -84,7 +85,7 @@ def start_of(reading: Reading, outputs: int = 1) -> Network | LayeredNetwork:
 
 def in_hidden_space(model: object) -> LayeredNetwork:
     """With the hidden values of `as_network`'s `Network`, if it has that form."""
-    network = reading_in_doubles(model).network
+    network = reading_in_doubles(model).beyond_doubt().network
     return in_w1_form(network) or network
 
 

@@ -47,6 +47,7 @@ def train(
     n: int | None = None,
     rng: Rng = 0,
     old_task: TaskLike | None = None,
+    slope: float | None = None,
     options: Options,
 ) -> Run | LayeredRun:
     """Train a network with one hidden layer, and record every event at its epoch.
@@ -58,6 +59,8 @@ def train(
     `init` is a network or an earlier run, used as it is, or an exact network, which is scaled; for
     the options of a start, see `starting_network`. Without it the start is random. `old_task`, by
     default the earlier run's, is scored along the way. With `second_head`, it keeps its own head.
+    Bare weights need their `activation`, and leaky ones their `slope`. For whatever else they leave
+    open, read them with `as_layered` first.
 
     On the cube the defaults are ``bce``, ``gd``, rate 0.1, 20000 epochs and n hidden units; for
     points, ``adam``, rate 0.02, 2000 epochs and 8 units. With a `batch`, an epoch is one update on
@@ -71,7 +74,9 @@ def train(
     LayeredNetwork(2-1-2 sigmoid)
     """
     task = as_target(target, n)
-    source = _as_it_is(init, task, options.activation)
+    if slope is not None and isinstance(init, ThresholdNetwork | None):
+        raise BadInput("`slope` describes the weights in `init`, and none are given")
+    source = _as_it_is(init, task, options.activation, slope)
     if old_task is not None:
         source = replace(source, task=as_target(old_task))
     if (old := source.task) and (old.n > task.n or (task.is_boolean and not old.is_boolean)):
@@ -83,12 +88,12 @@ def train(
     return run_view(run_experiment(Experiment.of(task, source, options), rng))
 
 
-def _as_it_is(init: object, target: Target, activation: str | None) -> Source:
+def _as_it_is(init: object, target: Target, activation: str | None, slope: float | None) -> Source:
     if init is None:
         return Source()
     if isinstance(init, ThresholdNetwork):
         return Source(as_layered(init))
-    reading = reading_of(init, Choices(activation=activation))
+    reading = reading_of(init, Choices(activation=activation, slope=slope)).beyond_doubt()
     start = init if isinstance(init, RunLike) else start_of(reading, len(target.names))
     if not reading.network.has_only_steps:
         require_inputs(reading.network, target)
@@ -108,7 +113,7 @@ def run_from_checkpoints(
     between two checkpoints is unknown. See `as_network` for the models and the options.
     """
     networks = {
-        epoch: reading_in_doubles(model, choices).network
+        epoch: reading_in_doubles(model, choices).beyond_doubt().network
         for epoch, model in by_epoch(checkpoints).items()
     }
     return run_view(run_of_checkpoints(networks, as_target(target)))

@@ -17,7 +17,7 @@ _MOST_NAMED = 40
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
-    """The options of `numeric.as_layered`. None leaves one to the model, or to a default."""
+    """The options of `numeric.as_layered`. None leaves one to the model."""
 
     activation: str | None = None
     inputs: str | None = None

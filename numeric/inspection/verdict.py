@@ -12,8 +12,9 @@ from cubecut.exact.networks.alignment import rows_shared
 from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.steps import step_answers
 from cubecut.exact.networks.targets import Target
+from cubecut.exact.proving.assumptions import require_no_guess
 from cubecut.exact.proving.prover import Proof, Prover
-from cubecut.exact.proving.readings import opposing_readings, verdict_of
+from cubecut.exact.proving.readings import verdict_of
 from cubecut.exact.proving.scores import affordable_corners, exactly_right, first_sample, tally
 from cubecut.numeric.inspection.findings import (
     NO_CUBE,
@@ -40,15 +41,35 @@ def verdict_on(
     network, target = subject.network, subject.target
     if not target.is_on_corners:
         *outputs, total = row_scores(network, target)
+        _require_one_score(subject, total)
         found = _findings(subject, "rows", outputs, total)
         return _with_hints(replace(found, absent={"proof": NO_CUBE}), *target.arrays())
     prover, proof = verdict_of(subject.reading, target, deadline, runner, in_floats=in_floats)
+    if in_floats:  # the main verdict, and not that on an earlier checkpoint or on its steps
+        _require_no_guess(subject, proof, deadline)
     basis, (*outputs, total) = _counted(prover, proof)
     found = replace(_findings(subject, basis, outputs, total), proof=proof, prover=prover)
     if total.is_perfect or not in_floats:
         return found
     sample = first_sample(network, target)
     return _with_hints(found, network.coding.rows(sample), target.at(sample))
+
+
+def _require_no_guess(subject: Subject, proof: Proof, deadline: Deadline) -> None:
+    if subject.identity and not proof:  # only the guess at its function has failed
+        subject.reading.beyond_doubt()
+    else:
+        require_no_guess(subject.reading, subject.target, proof, deadline)
+
+
+def _require_one_score(subject: Subject, own: Score) -> None:
+    """On points the score is the answer, so it must be the same for each rival."""
+    reading = subject.reading
+    for rival in reading.fitting_rivals:
+        other = row_scores(reading.network_of(rival), subject.target)[-1]
+        if other.correct != own.correct:
+            found = f"it gets {own.correct} or {other.correct} of {own.of} points right"
+            raise reading.question(rival, found)
 
 
 def not_tried(subject: Subject) -> Findings:
@@ -89,13 +110,6 @@ def _exactly_right(
     prover.deadline = deadline
     corners = np.where(X > 0, np.int8(1), np.int8(-1))
     return exactly_right(prover, corners, as_run[:, None])[:, 0]
-
-
-def with_other_readings(found: Findings, deadline: Deadline) -> Findings:
-    if found.proof is None or not found.subject.may_be_misread:
-        return found
-    opposing = opposing_readings(found.subject.reading, found.target, found.proof, deadline)
-    return replace(found, opposing=opposing)
 
 
 def _counted(prover: Prover, proof: Proof) -> tuple[str, list[Score]]:

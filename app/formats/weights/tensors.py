@@ -82,11 +82,10 @@ class _Unread:
 def read_torch(file: Path) -> Contents:
     torch, foreign = library("torch", "PyTorch, which is not installed"), []
     if torch.__version__ < _FIRST_SAFE_TORCH:  # it compares as a version
-        warnings.warn(
-            f"PyTorch {torch.__version__} can be made to run code by a crafted .pt file, even with "
-            f"weights_only (CVE-2026-24747); open only files that you trust, or upgrade to "
-            f"{_FIRST_SAFE_TORCH}",
-            stacklevel=2,
+        raise BadInput(
+            f"it is not opened, as a crafted file can make PyTorch {torch.__version__} run code "
+            f"even with weights_only (CVE-2026-24747); upgrade to {_FIRST_SAFE_TORCH}, or save the "
+            "weights as safetensors, .npz or ONNX"
         )
     if zipfile.is_zipfile(file):
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:

@@ -1,1 +1,1 @@
-"""Weights without a forward pass. What they cannot say is assumed aloud, or refused."""
+"""Weights without a forward pass. What they cannot say is asked for, or refused."""

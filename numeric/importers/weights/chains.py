@@ -1,43 +1,58 @@
-"""A chain of dense layers from their arrays, with all that had to be assumed."""
+"""A chain of dense layers from their arrays. It asks for what they do not say."""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
-from typing import Any
 
 from cubecut.exact.networks.activations import (
     ACTIVATIONS,
-    DEFAULT_ACTIVATION,
     DEFAULT_SLOPE,
     Floats,
 )
-from cubecut.exact.networks.reading import Reading
+from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.reading import Reading, Rival
 from cubecut.numeric.importers.choices import Choices
 from cubecut.numeric.importers.graphs import blocks, tensors
 from cubecut.numeric.importers.graphs.graph import Graph
 from cubecut.numeric.importers.graphs.tensors import Tensor
 from cubecut.numeric.importers.weights.layer_order import Order, gap_between
-from cubecut.runtime.errors import brief, naming
+from cubecut.runtime.errors import BadInput, argument, brief, naming
 
 Parts = dict[str, dict[str, Floats]]
 """Each layer's arrays, as in ``parts["fc1"]["weight"]``."""
 Norms = Mapping[tuple[str, str], str]
 """The batch normalisation that acts on the ``sums`` or the ``inputs`` of a layer."""
 DEFAULT_EPSILON = 1e-5
+_OTHER_EPSILONS = (1e-3, 1e-12, 1e-4, 1e-2, 1e-1)
+"""Keras's first. With PyTorch's default, they span those that are in use."""
 
 
-def assumed_of_units(choices: Choices) -> dict[str, Any]:
+def slope_for(choices: Choices) -> float:
+    """Only leaky units need one."""
+    if choices.slope is not None:
+        return choices.slope
+    if choices.activation and ACTIVATIONS[choices.activation].has_slope:
+        raise BadInput(
+            f"the weights do not say which slope the leaky ReLUs have; give {argument('slope')} "
+            f"(PyTorch's default is {DEFAULT_SLOPE})"
+        )
+    return DEFAULT_SLOPE
+
+
+def activation_of(choices: Choices) -> str:
     if choices.activation is None:
-        return {"activation": DEFAULT_ACTIVATION}
-    lacks_slope = ACTIVATIONS[choices.activation].has_slope and choices.slope is None
-    return {"slope": DEFAULT_SLOPE} if lacks_slope else {}
+        raise BadInput(
+            "the weights do not say which activation the hidden units have; give "
+            f"{argument('activation')}, such as relu, tanh or sigmoid"
+        )
+    return choices.activation
 
 
 def chain_of(parts: Parts, order: Order, norms: Norms, choices: Choices) -> Reading:
     chain = [*order.trunk, order.heads[0]]
     graph = Graph(parts[chain[0]]["weight"].shape[1])
     epsilon = DEFAULT_EPSILON if choices.epsilon is None else choices.epsilon
-    slope = DEFAULT_SLOPE if choices.slope is None else choices.slope
 
     def normalised(x: Tensor, side: str, layer: str) -> Tensor:
         if (name := norms.get((side, layer))) is None:
@@ -63,9 +78,16 @@ def chain_of(parts: Parts, order: Order, norms: Norms, choices: Choices) -> Read
         if gap_between(name, following) == 1 and name.rpartition(".")[0] in roomy:
             graph.notes.append(f"No activation was taken to lie between {name} and {following}.")
         else:
-            x = tensors.activation(x, choices.activation or DEFAULT_ACTIVATION, slope)
+            x = tensors.activation(x, activation_of(choices), slope_for(choices))
     reading = graph.finish([tensors.output_of(sums(x, name), 1) for name in order.heads])
-    assumed = assumed_of_units(choices) if order.trunk else {}
-    if norms and choices.epsilon is None:
-        assumed["epsilon"] = epsilon
-    return replace(reading, assumed=assumed, told=("epsilon",) if norms else ())
+    if not norms:
+        return reading
+    reading = replace(reading, told=("epsilon",))
+    if choices.epsilon is not None:
+        return reading
+
+    def with_epsilon(other: float) -> LayeredNetwork:
+        return chain_of(parts, order, norms, replace(choices, epsilon=other)).network
+
+    rivals = (Rival("epsilon", each, partial(with_epsilon, each)) for each in _OTHER_EPSILONS)
+    return replace(reading, assumed={"epsilon": epsilon}, rivals=tuple(rivals))

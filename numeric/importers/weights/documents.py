@@ -10,21 +10,24 @@ from numpy.typing import NDArray
 
 from cubecut.exact.model.network import network_fields
 from cubecut.exact.model.numbers import exact_number, exact_numbers
-from cubecut.exact.networks.activations import DEFAULT_ACTIVATION, DEFAULT_SLOPE
+from cubecut.exact.networks.activations import DEFAULT_ACTIVATION
 from cubecut.exact.networks.layer import compact, require_modest_sizes
 from cubecut.exact.networks.layered import MAX_LAYERS, MAX_WEIGHTS, LayeredNetwork
 from cubecut.exact.networks.reading import Reading, Rival
 from cubecut.exact.networks.stored import FORMAT, LATEST, layered_from_json
 from cubecut.numeric.importers.arrays import number_format_of
 from cubecut.numeric.importers.choices import Choices, passed_over
-from cubecut.numeric.importers.weights.chains import assumed_of_units
+from cubecut.numeric.importers.weights.chains import slope_for
 from cubecut.runtime.errors import BadInput, counted, naming, require_integer
 
 _OWN_KEYS = ("W1", "b1", "w2", "b2", "activation", "inputs", "readout", "slope", "note")
 
 
 def from_w1(document: Mapping[str, Any], choices: Choices) -> Reading:
-    """A square W1 may have been meant as X @ W1, unless the file follows our format in full."""
+    """The format means sigmoids, and a row for each unit.
+
+    A square W1 may still have been meant as X @ W1, unless the file follows the format in full.
+    """
     reading = _with_rows(dict(document), choices.with_recorded(document.get("activation")))
     first, last = reading.network.layers
     notes = passed_over(key for key in document if key not in _OWN_KEYS)
@@ -37,8 +40,8 @@ def from_w1(document: Mapping[str, Any], choices: Choices) -> Reading:
         return replace(reading, network=turned)
     if choices.layout or "inputs" in document or (first.W == first.W.T).all():
         return reading
-    rival = Rival("layout", "columns", turned)
-    return replace(reading, assumed={**reading.assumed, "layout": "rows"}, rivals=(rival,))
+    rival = Rival("layout", "columns", lambda: turned)
+    return replace(reading, assumed={**reading.assumed, "layout": "rows"}, departures=(rival,))
 
 
 def _with_rows(fields: dict[str, Any], choices: Choices) -> Reading:
@@ -71,11 +74,10 @@ def _with_rows(fields: dict[str, Any], choices: Choices) -> Reading:
     activation = choices.activation or DEFAULT_ACTIVATION
     network = LayeredNetwork.chain(arrays, activation, fields.get("inputs"))
     hidden, last = network.layers
-    assumed = assumed_of_units(choices)
+    assumed = {} if choices.activation else {"activation": activation}
     if hidden.operation.has_slope:
-        slope = fields.get("slope", DEFAULT_SLOPE if choices.slope is None else choices.slope)
+        slope = fields["slope"] if "slope" in fields else slope_for(choices)
         hidden = replace(hidden, slope=exact_number(slope))
-        assumed = {} if "slope" in fields else assumed
     elif "slope" in fields:
         raise BadInput(f"{activation} has no slope")
     return Reading(replace(network, layers=(hidden, last), readout=fields.get("readout")), assumed)

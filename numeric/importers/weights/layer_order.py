@@ -7,13 +7,13 @@ in any order.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice, pairwise, permutations
+from itertools import combinations, permutations
 
 from cubecut.runtime.errors import BadInput, argument, brief, listed
 
 Shapes = Mapping[str, tuple[int, ...]]
 """Each layer's units and inputs."""
-_MOST_PERMUTED, _MOST_RIVALS = 6, 5
+_MOST_ORDERS = 24
 
 _FIRST = {"in", "input", "first", "embed", "embedding", "stem"}
 _LAST = {"out", "output", "outputs", "head", "heads", "classifier", "final", "last", "readout"}
@@ -45,20 +45,32 @@ def given_order(shapes: Shapes, names: Sequence[str]) -> Order:
 
 
 def rival_orders(shapes: Shapes, chosen: Order) -> list[Order]:
-    """Other chains that the shapes allow, and that only the English of the names speaks against."""
-    if len(shapes) > _MOST_PERMUTED or len(chosen.heads) > 1:
-        return []
-    own = (*chosen.trunk, *chosen.heads)
-    numbered = [(a, b) for a, b in combinations(own, 2) if _differ_in_numbers(a, b)]
-    chains = (
-        Order(chain[:-1], chain[-1:])
-        for chain in permutations(own)
-        if chain != own
-        and (shapes[chain[0]][1], shapes[chain[-1]][0]) == (shapes[own[0]][1], shapes[own[-1]][0])
-        and all(shapes[a][0] == shapes[b][1] for a, b in pairwise(chain))
-        and all(chain.index(a) < chain.index(b) for a, b in numbered)
-    )
-    return list(islice(chains, _MOST_RIVALS))
+    """All other chains that the shapes allow, and only the English of the names speaks against.
+
+    Several heads stay the heads. Where there are too many to try, the order is asked for.
+    """
+    has_one_head = len(chosen.heads) == 1
+    own = (*chosen.trunk, *chosen.heads) if has_one_head else chosen.trunk
+    after = {b: {a for a in own[:place] if _differ_in_numbers(a, b)} for place, b in enumerate(own)}
+    chains: list[tuple[str, ...]] = [()]
+    for _ in own:
+        chains = [
+            (*chain, name)
+            for chain in chains
+            for name in own
+            if name not in chain
+            and shapes[name][1] == (shapes[chain[-1]][0] if chain else shapes[own[0]][1])
+            and after[name].issubset(chain)
+        ]
+        if len(chains) > _MOST_ORDERS:
+            raise BadInput(
+                "the weights do not say in which order the layers come; give it, as "
+                + argument("layers", ",".join((*chosen.trunk, *chosen.heads)))
+            )
+    others = [chain for chain in chains if chain != own]
+    if has_one_head:
+        return [Order(chain[:-1], chain[-1:]) for chain in others]
+    return [Order(chain, chosen.heads) for chain in others]
 
 
 def _differ_in_numbers(first: str, second: str) -> bool:

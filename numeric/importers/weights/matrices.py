@@ -54,9 +54,17 @@ def from_weight_list(entries: Sequence[Any], choices: Choices) -> Reading:
 def is_from_scratch(fields: Mapping[Any, Any]) -> bool:
     """With numbered matrices other than our own W1 and w2, or with lists of them."""
     matrices = {key for key in fields if _NUMBERED.fullmatch(str(key)) and key[0] != "b"}
-    if len(matrices) > 1 and not {"W1", "w2"} <= matrices:
+    is_of_torch = hasattr(fields.get("W1"), "detach")
+    if len(matrices) > 1 and (is_of_torch or not {"W1", "w2"} <= matrices):
         return True
     return "biases" in fields and isinstance(fields.get("weights"), list | tuple | np.ndarray)
+
+
+def as_from_scratch(model: Any) -> Any:
+    """For a source that our format never comes in, although its keys may be the same."""
+    if not isinstance(model, Mapping) or not {"W1", "w2"} <= model.keys() or "W2" in model:
+        return model
+    return {"W2" if key == "w2" else key: value for key, value in model.items()}
 
 
 def from_scratch(fields: Mapping[Any, Any], choices: Choices) -> Reading:
@@ -125,5 +133,7 @@ def _by_layout(pairs: Pairs, choices: Choices) -> Reading:
     reading = read(choices.layout or (fitting or LAYOUTS)[-1])
     if choices.layout or len(fitting) < 2:
         return reading
-    rival = Rival("layout", "rows", read("rows").network)
+    if all(W.ndim == 1 or np.array_equal(W, W.T) for W, _ in pairs):
+        return reading
+    rival = Rival("layout", "rows", lambda: read("rows").network)
     return replace(reading, assumed={**reading.assumed, "layout": "columns"}, rivals=(rival,))

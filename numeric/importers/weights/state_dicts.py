@@ -6,22 +6,22 @@ Each entry is used, or named as passed over, or refused.
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from cubecut.exact.networks.activations import OF_UNITS
-from cubecut.exact.networks.layered import MAX_LAYERS
+from cubecut.exact.networks.layered import MAX_LAYERS, LayeredNetwork
 from cubecut.exact.networks.reading import Reading, Rival
 from cubecut.numeric.importers.arrays import doubles, number_format_of, require_modest
 from cubecut.numeric.importers.choices import Choices, passed_over
-from cubecut.numeric.importers.weights.chains import Norms, Parts, chain_of
+from cubecut.numeric.importers.weights.chains import Parts, chain_of
 from cubecut.numeric.importers.weights.layer_order import (
     Order,
-    gap_between,
     given_order,
-    numbers_in,
     order_of,
     rival_orders,
 )
+from cubecut.numeric.importers.weights.norms import norms_in
 from cubecut.runtime.errors import BadInput, brief, listed, require_choice, require_integer
 
 _HOLDERS = ("state_dict", "model_state_dict", "model", "model_state", "net", "network", "module")
@@ -71,8 +71,12 @@ def _ordered(parts: Parts, choices: Choices) -> Reading:
         name: part["weight"].shape for name, part in parts.items() if "running_mean" not in part
     }
     require_integer("the number of linear layers", len(shapes), 1, MAX_LAYERS)
-    order = order_of(shapes) if choices.layers is None else given_order(shapes, choices.layers)
-    norms = _norms_in(parts, order)
+    if choices.layers is None:
+        order = order_of(shapes)
+    else:
+        between = {*parts, choices.activation} - shapes.keys()
+        order = given_order(shapes, [name for name in choices.layers if name not in between])
+    norms = norms_in(parts, order, choices)
     reading = chain_of(parts, order, norms, choices)
     notes = [
         f"Batch normalisation {norm} was taken to act on the {side} of {layer}."
@@ -83,25 +87,24 @@ def _ordered(parts: Parts, choices: Choices) -> Reading:
     if len(shapes) > 2 or is_circular:
         notes.append("Weights do not show a residual sum, and none was taken to be there.")
         if choices.layers is None:
-            others = [] if norms else rival_orders(shapes, order)
-            rivals = (
-                Rival(
-                    "layers", [*each.trunk, *each.heads], chain_of(parts, each, {}, choices).network
-                )
-                for each in others
-            )
-            assumed = {**reading.assumed, "layers": [*order.trunk, *order.heads]}
-            reading = replace(reading, assumed=assumed, rivals=tuple(rivals))
+            reading = _with_rival_orders(reading, parts, order, choices)
     return replace(reading, notes=(*notes, *reading.notes), told=(*reading.told, "layers"))
 
 
-def _norms_in(parts: Parts, order: Order) -> Norms:
-    places: dict[tuple[str, str], str] = {}
-    for norm in (name for name, part in parts.items() if "running_mean" in part):
-        place = _place_of(norm, parts, order)
-        if places.setdefault(place, norm) != norm:
-            raise BadInput(f"{brief(norm)} and {brief(places[place])} fit the same place")
-    return places
+def _with_rival_orders(reading: Reading, parts: Parts, order: Order, choices: Choices) -> Reading:
+    names = [*order.trunk, *order.heads]
+
+    def in_order(other: Order) -> LayeredNetwork:
+        return chain_of(parts, other, norms_in(parts, other, choices), choices).network
+
+    rivals = tuple(
+        Rival("layers", [*other.trunk, *other.heads], partial(in_order, other))
+        for other in rival_orders({name: parts[name]["weight"].shape for name in names}, order)
+    )
+    reading = replace(reading, assumed={**reading.assumed, "layers": names})
+    if rivals and reading.rivals:  # a rival departs in one option, and these would in two
+        raise reading.question(rivals[0])
+    return replace(reading, rivals=reading.rivals or rivals)
 
 
 def _holder(state: Mapping[Any, Any]) -> Any:
@@ -154,31 +157,3 @@ def _parts(state: Mapping[Any, Any]) -> Parts:
                 + _PASS_THE_MODEL
             )
     return parts
-
-
-def _place_of(norm: str, parts: Parts, order: Order) -> tuple[str, str]:
-    """The ``sums`` or the ``inputs``, and of which linear layer."""
-    layers = [*order.trunk, *order.heads]
-    gaps = {gap: name for name in layers if (gap := gap_between(norm, name))}
-    if gaps:
-        if -1 in gaps and 1 not in gaps:
-            return "sums", gaps[-1]
-        if 1 in gaps and -1 not in gaps:
-            return "inputs", gaps[1]
-        if min(gaps) > 0 and gaps[min(gaps)] == layers[0]:
-            return "inputs", layers[0]
-    else:
-        width = parts[norm]["running_mean"].size
-        fitting = [("sums", name) for name in layers if len(parts[name]["weight"]) == width]
-        if parts[layers[0]]["weight"].shape[1] == width:
-            fitting.append(("inputs", layers[0]))
-        if len(fitting) > 1 and numbers_in(norm):
-            fitting = [
-                p for p in fitting if p[0] == "sums" and numbers_in(p[1]) == numbers_in(norm)
-            ]
-        if len(fitting) == 1:
-            return fitting[0]
-    raise BadInput(
-        f"the weights do not tell where the batch normalisation {brief(norm)} acts; "
-        + _PASS_THE_MODEL
-    )
