@@ -82,25 +82,26 @@ def network_file(path: PathLike, choices: Choices) -> NetworkFile:
         if contents.is_json and {"architecture", "target", "claims"} <= contents.model.keys():
             network = _on_all_inputs(imported.network, contents.model["target"])
             imported = replace(imported, network=network)
-        is_assumed = "activation" in imported.assumed and not contents.is_json
-        if is_assumed:
-            imported = _with_other_units(imported)
+        if not contents.is_json:
+            imported = _perhaps_not_ours(imported)
         return NetworkFile(
             network_of(model, imported),
             run,
             "/".join(imported.network.activations) or choices.activation or DEFAULT_ACTIVATION,
-            is_assumed,
+            "activation" in imported.assumed and not contents.is_json,
             imported,
         )
 
 
-def _with_other_units(imported: Reading) -> Reading:
-    """Arrays from a user's own script may have our keys by chance."""
-    others = (
+def _perhaps_not_ours(imported: Reading) -> Reading:
+    """Arrays from a user's own script may have our keys by chance, and then mean anything."""
+    units = (
         Rival("activation", name, partial(imported.network.with_activation, name))
         for name in ("relu", "tanh")
+        if "activation" in imported.assumed
     )
-    return replace(imported, departures=(*imported.departures, *others))
+    rivals = imported.rivals + imported.departures
+    return replace(imported, rivals=rivals, departures=tuple(units))
 
 
 def network_in(document: Any) -> Any:

@@ -49,10 +49,14 @@ class Rival:
 
 
 class Restated(NamedTuple):
-    """The text of a target's `domain`, and the same `target` for another such text and readout."""
+    """A target on numbers in bits, which other options would make another target."""
 
     domain: str
+    """With the order of its bits spelled out."""
+    high_first: str | None
+    """The same with the highest bit first, if its text left that open."""
     target: Callable[[str, str | None], Target]
+    """For such a domain, and a readout."""
 
 
 @dataclass(frozen=True)

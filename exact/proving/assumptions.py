@@ -19,7 +19,6 @@ from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layered import READOUTS, LayeredNetwork
 from cubecut.exact.networks.reading import Reading, Rival, flags, in_words, require_outputs
 from cubecut.exact.networks.targets import Target
-from cubecut.exact.notation.domains import with_high_bits_first
 from cubecut.exact.proving.prover import Proof, Prover
 from cubecut.exact.proving.scores import first_sample
 from cubecut.runtime.deadline import Deadline
@@ -113,23 +112,13 @@ def _other_targets(
         possible = (each for each in others if each != "value" or reading.ending == "linear")
         outputs += [(each, [_Choice("readout", own.readout, each)]) for each in possible]
     orders: list[tuple[str, list[_Choice]]] = [(stated.domain if stated else "", [])]
-    if stated:
-        high = with_high_bits_first(stated.domain)
-        if high != stated.domain:
-            orders.append((high, [_Choice("domain", _with_low_bits_first(stated.domain), high)]))
+    if stated and stated.high_first:
+        orders.append((stated.high_first, [_Choice("domain", stated.domain, stated.high_first)]))
     for (readout, of_outputs), (domain, of_order) in product(outputs, orders):
+        choices = of_order + of_outputs
         with suppress(BadInput):
-            # With bits, a number is a class or binary digits, as the readout says.
-            has_bits = any(variable.kind == "bits" for variable in target.domain.variables)
-            is_another = bool(of_order) or (has_bits and readout == "class" != own.readout)
+            # A number is a class or binary digits, as the readout says.
+            is_another = bool(of_order) or (readout == "class") != (own.readout == "class")
             wanted = stated.target(domain, readout) if stated and is_another else target
             require_outputs(replace(own, readout=readout), wanted)
-            yield of_order + of_outputs, readout, wanted
-
-
-def _with_low_bits_first(domain: str) -> str:
-    """With the default spelled out, in each part that leaves the order of its bits open."""
-    parts = domain.split(",")
-    return ",".join(
-        part if with_high_bits_first(part) == part else f"{part.rstrip()}:low" for part in parts
-    )
+            yield choices, readout, wanted

@@ -8,8 +8,9 @@ from cubecut import exact
 from cubecut.exact.api.minima_views import minima_of
 from cubecut.exact.networks.alignment import named_like, same_samples
 from cubecut.exact.networks.domains import Cube
-from cubecut.exact.networks.reading import Reading, Restated
+from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.targets import Target
+from cubecut.exact.notation.bit_orders import restated
 from cubecut.exact.notation.domains import domain_of
 from cubecut.numeric.api.networks import reading_in_doubles, reading_of
 from cubecut.numeric.api.targets import Asked, TaskLike, as_target, target_for
@@ -156,10 +157,10 @@ def subject_for(
     def on_domain(domain: str, readout: str | None) -> Target:
         return target_for(last, target, replace(asked, domain=domain, readout=readout))
 
-    restated = Restated(asked.domain, on_domain) if asked.domain and not identity else None
+    others = None if identity else restated(asked.domain, on_domain)
     settled = {
         int(number): reading.against(
-            wanted, readout=asked.readout, head=asked.head, restated=restated
+            wanted, readout=asked.readout, head=asked.head, restated=others
         )
         for number, reading in sorted(checkpoints.items())
     }

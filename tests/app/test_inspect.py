@@ -39,21 +39,16 @@ def test_the_grokked_network_is_proved_with_a_small_circuit(cubecut):
     )
 
 
-def test_a_wrong_reading_is_refuted_and_a_better_one_is_named(cubecut):
-    outcome = cubecut("inspect", GROKKED, "P123", "--n", 40, "--certificate", "proof.json")
-    assert outcome.status == 1
-    assert "sigmoid activation (--activation)" in outcome.words
-    assert "With relu activation (--activation relu), it is proved right" in outcome.words
+def test_a_wrong_reading_is_refuted(cubecut):
+    words = "inspect", GROKKED, "P123", "--activation", "sigmoid"
+    assert cubecut(*words, "--n", 40, "--certificate", "proof.json").status == 1
     assert "is wrong at the input" in cubecut("check", "proof.json").words
-    assert "give --n 40" in cubecut("inspect", GROKKED, "P123").err
+    assert "give --n 40" in cubecut(*words).err
 
 
 def test_a_value_is_not_silently_a_logit(cubecut):
     outcome = cubecut("inspect", REPORTED / "linear_out.json", "xor:2")
-    assert outcome.status == 0 and "does not say: logits" in outcome.words
-    assert (
-        "(--readout value), it is proved right" in outcome.words and "sigmoid" not in outcome.words
-    )
+    assert outcome.status == 2 and "proved right with --readout value" in outcome.err
     found = cubecut(
         "inspect", REPORTED / "linear_out.json", "xor:2", "--readout", "value", "--json"
     )

@@ -38,8 +38,9 @@ TABLES = {
 
 def reading_of(tensors):
     np.savez("net.npz", **tensors)
+    epsilon = 1e-5 if any(name.endswith("running_var") for name in tensors) else None
     try:
-        reading = formats.read_network("net.npz", activation="relu").imported
+        reading = formats.read_network("net.npz", activation="relu", epsilon=epsilon).imported
     except BadInput:
         return None
     return layered_json(reading.network), " ".join(reading.remarks)

@@ -77,9 +77,11 @@ def test_training_done_in_pytorch(cubecut):
         optimizer.zero_grad()
         nn.functional.binary_cross_entropy_with_logits(model(corners)[:, 0], y).backward()
         optimizer.step()
-    found = cubecut("inspect", "checkpoints", "P23", "--out", "page", "--json").json
+    found = cubecut(
+        "inspect", "checkpoints", "P23", "--activation", "sigmoid", "--out", "page", "--json"
+    ).json
     assert [event["epoch"] for event in found["events"]] == [400, 500, 500, 550]
-    assert found["assumed"].items() >= {"activation": "sigmoid", "inputs": "pm1"}.items()
+    assert found["assumed"]["inputs"] == "pm1"
     ours = numeric.train("P23", init=RETRAINING["start"], epochs=600).final
     assert np.allclose(
         numeric.Network.from_json(found["final"]).parameters, ours.parameters, rtol=0, atol=1e-12

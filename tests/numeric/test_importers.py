@@ -31,8 +31,12 @@ def test_square_layouts_follow_the_source_and_tanh_and_two_logits_convert():
         "in2hidden.weight": W,
         "in2hidden.bias": B,
     }
-    for model in (keras, state, named, {"epoch": 3, "state_dict": state}):
-        assert np.allclose(numeric.as_network(model, activation="tanh")(X), expected, rtol=1e-13)
+    columns = numeric.as_network(keras, activation="tanh", layout="columns")
+    assert np.allclose(columns(X), expected, rtol=1e-13)
+    for model in (state, named, {"epoch": 3, "state_dict": state}):
+        layers = ["in2hidden", "hidden2out"] if model is named else None
+        network = numeric.as_network(model, activation="tanh", layers=layers)
+        assert np.allclose(network(X), expected, rtol=1e-13)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +62,7 @@ def test_square_layouts_follow_the_source_and_tanh_and_two_logits_convert():
 )
 def test_refusals(model, message):
     with pytest.raises(BadInput, match=message):
-        numeric.as_network(model)
+        numeric.as_network(model, activation="sigmoid")
 
 
 def state_of(**shapes):
@@ -90,8 +94,8 @@ def test_square_layers_go_by_their_names_and_a_note_says_so(names):
 
 
 def test_shapes_that_fit_one_way_need_no_names_and_no_note():
-    found = reading_of(state_of(a=(1, 4096), b=(4096, 64)))
-    assert (str(found.network), found.assumed_activation) == ("64-4096-1 sigmoid", True)
+    found = reading_of(state_of(a=(1, 4096), b=(4096, 64)), Choices(activation="sigmoid"))
+    assert (str(found.network), found.assumed) == ("64-4096-1 sigmoid", {})
     assert (found.notes, found.network.readout) == ((), None)
 
 
@@ -115,15 +119,16 @@ def test_batch_normalisation_is_folded_aloud():
 
 def test_what_a_source_records_is_not_overruled():
     checkpoint = {"activation": "ReLU", "model": {"0.weight": W, "2.weight": V}}
-    assert not reading_of(checkpoint).assumed_activation
+    assert reading_of(checkpoint).network.activations == ["relu"]
     with pytest.raises(BadInput, match="records its activation as 'relu'"):
         numeric.as_layered(checkpoint, activation="tanh")
 
 
-def test_the_slope_of_a_leaky_relu_is_stated_or_noted():
+def test_the_slope_of_a_leaky_relu_is_stated_or_asked_for():
     fields = {"W1": [[1]], "b1": [0], "w2": [1], "b2": 0, "activation": "leaky_relu"}
     assert numeric.as_layered(fields | {"slope": 0.25})([-1]) == -0.25
-    assert reading_of(fields).assumed == {"slope": 0.01}
+    with pytest.raises(BadInput, match="give `slope`"):
+        reading_of(fields)
     with pytest.raises(BadInput, match="the slope must be a finite number"):
         numeric.as_layered(fields | {"slope": 1e300})
 
@@ -181,7 +186,7 @@ def test_relu_has_geometry_but_no_threshold_reading():
 
 def test_a_better_reading_is_pointed_out():
     bare = XOR.in_coding("01").in_coding(None)
-    assert "inputs='01'" in numeric.inspect(bare, "P12").hints[0]
+    assert "inputs='01'" in numeric.inspect(bare, "P12", inputs="pm1").hints[0]
     assert "complement" in numeric.inspect(XOR, "~(x1 ^ x2)").hints[0]
     assert numeric.inspect(bare, "P12", inputs="01").hints == ()
 

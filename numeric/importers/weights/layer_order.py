@@ -7,7 +7,7 @@ in any order.
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, permutations
+from itertools import combinations, groupby, permutations
 
 from cubecut.runtime.errors import BadInput, argument, brief, listed
 
@@ -71,6 +71,24 @@ def rival_orders(shapes: Shapes, chosen: Order) -> list[Order]:
     if has_one_head:
         return [Order(chain[:-1], chain[-1:]) for chain in others]
     return [Order(chain, chosen.heads) for chain in others]
+
+
+def require_no_block(shapes: Shapes, order: Order) -> None:
+    """A numbered module of layers that keeps its width, such as ``blocks.0``, is often residual."""
+
+    def block_of(name: str) -> str:
+        match = re.match(r"(.*?[0-9])\.", name)
+        return match[1] if match else ""
+
+    for block, members in groupby(order.trunk[1:], block_of):
+        names = list(members)
+        is_whole = block and block != block_of(order.trunk[0])
+        if is_whole and shapes[names[0]][1] == shapes[names[-1]][0]:
+            plain = argument("layers", ",".join((*order.trunk, *order.heads)))
+            raise BadInput(
+                f"the weights do not say if {brief(block)} is added to its input; if it is, pass "
+                f"the model or its ONNX, and for a plain chain give {plain}"
+            )
 
 
 def _differ_in_numbers(first: str, second: str) -> bool:

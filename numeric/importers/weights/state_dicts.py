@@ -19,6 +19,7 @@ from cubecut.numeric.importers.weights.layer_order import (
     Order,
     given_order,
     order_of,
+    require_no_block,
     rival_orders,
 )
 from cubecut.numeric.importers.weights.norms import norms_in
@@ -73,6 +74,7 @@ def _ordered(parts: Parts, choices: Choices) -> Reading:
     require_integer("the number of linear layers", len(shapes), 1, MAX_LAYERS)
     if choices.layers is None:
         order = order_of(shapes)
+        require_no_block(shapes, order)
     else:
         between = {*parts, choices.activation} - shapes.keys()
         order = given_order(shapes, [name for name in choices.layers if name not in between])
