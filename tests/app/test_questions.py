@@ -208,8 +208,8 @@ def layered(W, b, **keys):
             [0.45],
             "x1|x2",
             "",
-            "--inputs pm1 --readout logit",
-            "--inputs 01 --readout value",
+            "--readout logit --inputs pm1",
+            "--readout value --inputs 01",
         ),
     ],
 )

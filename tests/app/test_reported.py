@@ -46,8 +46,9 @@ def test_refusals(command, text, cause):
     [
         ("solve votes.data --columns 2-5 --missing skip", "lines 5 and 14. Cut number 1"),
         ("inspect one_hot.json one_hot.csv", "it can be told from a1."),
-        (f"inspect from_scratch.npz {XOR} --inputs 01 --activation sigmoid", "is proved right"),
+        (f"inspect from_scratch.npz {XOR} --inputs 01 --activation relu", "is proved right"),
         (f"inspect lists.json {XOR} --inputs 01 --activation relu", "is proved right"),
+        ("inspect overflow.npz P123 --n 4 --activation relu", "Is it right on every input?"),
         ("solve carry.blif", "table 0xe8,"),
         ("solve xor.bench", "table 0x6,"),
         ("solve odd.v", "table 0x96,"),
@@ -75,7 +76,6 @@ def test_answers(command, text, said):
             "--readout logit",
             "is proved wrong at",
         ),
-        ("inspect overflow.npz P123 --n 4 --activation relu", "Is it right on every input?"),
         needs_libraries("inspect high_low.onnx high_low.csv", "right at 0 of 4"),
         needs_libraries(f"inspect tied.safetensors {XOR} --activation relu", "is proved wrong"),
         needs_libraries(
