@@ -48,7 +48,7 @@ def exact_signs(X: Floats, W: NDArray[Any], b: NDArray[Any]) -> Floats:
 
 @np.errstate(all="ignore")
 def _is_never_rounded(W: NDArray[Any], b: NDArray[Any], reach: Floats) -> Flags:
-    """For each plane, at whole inputs: a power of 2 makes its numbers whole, and sums below 2^52."""
+    """For each plane, at whole inputs: some power of 2 makes its sums integers below 2^52."""
     numbers = np.concatenate([W, b[..., None]], axis=-1)
     doubles, shift = np.asarray(numbers, float), 52 - np.frexp(reach)[1]
     is_whole = (np.ldexp(doubles, shift[..., None]) % 1 == 0) & (numbers == doubles)

@@ -1,4 +1,4 @@
-"""The side of a plane on which a row lies is exact, and ties cost no fractions if none is rounded."""
+"""The side of a plane on which a row lies is exact, and a plain tie costs no fractions."""
 
 from fractions import Fraction
 
