@@ -1,4 +1,4 @@
-"""Counting the edges that a file's planes cut, with an eye on how the file might be misread."""
+"""Counting the edges that a file's planes cut."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,15 +11,13 @@ from cubecut.exact.model.cuts import cuts_of, require_countable
 from cubecut.exact.model.function import parity
 from cubecut.exact.notation.functions import FunctionLike
 from cubecut.formats.lines import at_line
-from cubecut.formats.planes import PlaneSet, planes_from_rows, read_planes
-from cubecut.formats.planes.columns import is_counting
+from cubecut.formats.planes import PlaneSet
+from cubecut.formats.planes.arrangements import arrangements_in
+from cubecut.formats.planes.bias import Hints
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, GaveUp, argument
 from cubecut.runtime.files import PathLike, reading
-
-# With more planes, that they cut a whole cube says nothing about the reading.
-_PLANES_FOR_EACH_INPUT = 3
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ def recount(
     path: PathLike,
     function: FunctionLike | None = None,
     *,
-    bias: str = "rhs",
+    bias: str | None = None,
     inputs: str = "pm1",
     labels: bool | None = None,
     time_limit: float | None = OPTIONAL_TIME_LIMIT,
@@ -63,7 +61,7 @@ def recount(
     """
     target = None if function is None else exact.boolean_function(function)
     names = target.input_names if target else ()
-    sets = read_planes(path, bias=bias, inputs=inputs, input_names=names, labels=labels)
+    sets = arrangements_in(path, Hints(bias, inputs, names, labels))
     for source in sets:
         with reading(path), at_line(source.line):
             require_countable(len(source.planes), source.planes[0].n)
@@ -79,13 +77,10 @@ def recount(
                 f"{path}: line {source.line}: the planes have {n} inputs, and "
                 f"{target.label} has {target.n}{hint}"
             )
-        with deadline.paused():
+        with deadline.paused(), reading(path):
+            source.require_side(target or parity(n))
             cuts = cuts_of(source.planes, target or parity(n))
-            notes = (
-                *_header_notes(source, cuts),
-                *_other_reading(source, inputs, cuts),
-                *_counter_note(source),
-            )
+        notes = tuple(_header_notes(source, cuts))
         if cuts.function.input_names == cube.default_names(n):
             cuts = replace(cuts, function=replace(cuts.function, input_names=source.input_names))
         try:
@@ -112,30 +107,3 @@ def _header_notes(source: PlaneSet, cuts: exact.Cuts) -> Iterator[str]:
 
 def _header_fits(source: PlaneSet) -> bool:
     return source.header is not None and source.header.n == source.planes[0].n
-
-
-def _counter_note(source: PlaneSet) -> Iterator[str]:
-    """Row numbers without a mark cannot be told from weights."""
-    column = [row[0] for row in source.rows]
-    if is_counting(column) and len(column) > 2 and not (source.label or _header_fits(source)):
-        yield (
-            f"The first column counts {column[0]}, {column[1]}, {column[2]}, and is read as "
-            f"weights. If it numbers the rows, use {argument('labels', True)}."
-        )
-
-
-def _other_reading(source: PlaneSet, inputs: str, cuts: exact.Cuts) -> Iterator[str]:
-    """A missing bias column can look entirely convincing, one dimension down."""
-    if _header_fits(source):
-        return
-    other = "rhs" if source.bias == "none" else "none"
-    n = source.planes[0].n + (1 if other == "none" else -1)
-    if 1 <= n <= cube.MAX_COUNTED_INPUTS and 0 < len(source.rows) <= _PLANES_FOR_EACH_INPUT * n:
-        alternative = cuts_of(planes_from_rows(source.rows, other, inputs), parity(n))
-        if alternative.complete:
-            column = "a weight" if other == "none" else "the bias"
-            yield (
-                f"With the last column as {column} ({argument('bias', other)}), these rows cut "
-                f"all {alternative.edges_cut} edges of the {n}-cube{' too' * cuts.complete}. "
-                "Check which reading is meant."
-            )

@@ -8,7 +8,7 @@ import hashlib
 import io
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,13 +54,11 @@ def locked(folder: Path, wait: float = 0) -> Iterator[None]:
 class OutputFolder:
     """Making one refuses, before any work, whatever stands in the way.
 
-    `writers` gives the command to which each name belongs. Version 0.1 kept no list, so
-    `is_from_0_1` says whether a file that is not on it is what that command wrote then.
+    `writers` gives the command to which each name belongs.
     """
 
     path: Path
     writers: Mapping[str, str]
-    is_from_0_1: Callable[[Path], bool]
     named: str | None = None
     """The one of these files that the user gave as `--out`, and that may be anybody's."""
 
@@ -119,25 +117,12 @@ class OutputFolder:
             require_replaceable(path)
             if name == self.named or not os.path.lexists(path):
                 continue
-            why = f"is not a file that cubecut {writer} wrote"
-            if not path.is_symlink() and (entry["by"] == writer if entry else self._is_old(path)):
+            why = f"is not a file that cubecut {writer} wrote, by the list in {LIST}"
+            if entry and entry["by"] == writer and not path.is_symlink():
                 with write_errors(path), path.open("rb") as stream:
                     present[name] = hashlib.file_digest(stream, "sha256").hexdigest()
-                if not entry or present[name] in entry["sha256"]:
+                if present[name] in entry["sha256"]:
                     continue
                 why = f"has changed since cubecut {writer} wrote it"
             raise BadInput(f"{path} {why}; move it, or choose another place for the output")
         return present
-
-    def _is_old(self, path: Path) -> bool:
-        with suppress(OSError, ValueError):
-            return self.is_from_0_1(path)
-        return False
-
-
-def begins_with(path: Path, *starts: bytes) -> bool:
-    """For telling the files of version 0.1."""
-    if not os.path.isfile(path):
-        return False
-    with path.open("rb") as stream:
-        return stream.read(max(map(len, starts))).startswith(starts)

@@ -177,7 +177,7 @@ def cut(
     function: Annotated[
         str | None, Option(metavar="TARGET", help="Whose edges are required. Default: all of them.")
     ] = None,
-    bias: o.Bias = "rhs",
+    bias: o.Bias = None,
     labels: o.Labels = None,
     inputs: Annotated[str, Option(help="The planes' inputs: pm1 (-1/+1) or 01.")] = "pm1",
     n: o.Inputs = None,

@@ -38,7 +38,7 @@ def search(
         Path | None,
         Option(metavar="FILE", help="Go on from these planes: as for cut, or a certificate."),
     ] = None,
-    bias: o.Bias = "rhs",
+    bias: o.Bias = None,
     labels: o.Labels = None,
     blocks: Annotated[
         str | None,
@@ -122,19 +122,32 @@ def _read_function(target: str, selection: "Selection") -> "BooleanFunction":
 
 
 def _read_start(
-    path: Path, bias: str, labels: bool | None, function: "BooleanFunction | None", n: int, k: int
+    path: Path,
+    bias: str | None,
+    labels: bool | None,
+    function: "BooleanFunction | None",
+    n: int,
+    k: int,
 ) -> "PlaneSet":
     """Of a file's arrangements that fit, the one that cuts most."""
-    from cubecut import exact, formats
+    from cubecut import exact
+    from cubecut.exact.model.cube import MAX_INPUTS
+    from cubecut.exact.model.function import parity
+    from cubecut.formats.planes.arrangements import arrangements_in
+    from cubecut.formats.planes.bias import Hints
+    from cubecut.runtime.files import reading
 
-    sets = formats.read_planes(
-        path, bias=bias, labels=labels, input_names=function.input_names if function else ()
-    )
+    require_integer("N", n, 1, MAX_INPUTS)
+    names = function.input_names if function else ()
+    sets = arrangements_in(path, Hints(bias, input_names=names, labels=labels, dimension=n))
     fitting = [s for s in sets if s.planes[0].n == n and len(s.planes) <= k]
     if not fitting:
         raise BadInput(
             f"{path} has no set of up to {counted(k, 'plane')} with {n} inputs; see --bias"
         )
+    with reading(path):
+        for each in fitting:
+            each.require_side(function or parity(n))
     return max(fitting, key=lambda s: exact.count_cuts(s.planes, function).edges_cut)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from cubecut.exact import BooleanFunction, Plane
 from cubecut.exact.claims.language import Claim, Names, json_in, parse_claim
+from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.numbers import exact_number
 from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.tables import as_corners
@@ -30,7 +31,7 @@ class FileNames(Names):
 
     folder: Path
     selection: Selection = field(default_factory=Selection)
-    bias: str = "rhs"
+    bias: str | None = None
     labels: bool | None = None
     choices: Choices = NO_CHOICES
     readout: str | None = None
@@ -55,7 +56,8 @@ class FileNames(Names):
     def planes(self, text: str, function: BooleanFunction) -> tuple[list[Plane], str]:
         first, *others = read_planes(
             self.folder / text.strip("'\""),
-            input_names=function.input_names,
+            function=function,
+            inputs=self.choices.inputs or Coding.SIGNS,
             bias=self.bias,
             labels=self.labels,
         )

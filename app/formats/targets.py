@@ -3,11 +3,10 @@
 import os
 import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from cubecut.exact import BooleanFunction, LayeredNetwork, boolean_function
 from cubecut.exact.networks.alignment import joined
@@ -15,8 +14,9 @@ from cubecut.exact.networks.targets import Target
 from cubecut.exact.notation.targets import target_of
 from cubecut.formats.lines import Selection
 from cubecut.formats.netlists.aiger import read_aiger
-from cubecut.formats.netlists.listings import read_bench, read_blif, read_cnf
-from cubecut.formats.netlists.netlist import Netlist
+from cubecut.formats.netlists.cnf import cnf_target
+from cubecut.formats.netlists.listings import read_bench, read_blif
+from cubecut.formats.netlists.targets import netlist_target
 from cubecut.formats.netlists.verilog import read_verilog
 from cubecut.formats.networks import SUFFIXES, read_network
 from cubecut.formats.pla import is_pla, read_pla
@@ -34,16 +34,34 @@ from cubecut.numeric.views.task import Task, data_view, task_view
 from cubecut.runtime.errors import BadInput, argument, brief
 from cubecut.runtime.files import PathLike, as_text, read_bytes, read_text, reading, suffix_of
 
+_SIGNATURES = {
+    ".blif": r"\.(inputs|names)\s",
+    ".bench": r"INPUT\s*\(",
+    ".cnf": r"p\s+cnf\s",
+    ".aag": r"aag( [0-9]+){5}",
+    ".v": r"module\s+[^\s(]+\s*\(",
+    ".vhd": r"(?i:entity\s+\w+\s+is\b)",
+}
+"""What some line of each format begins with, and none of a table."""
 _BY_CONTENT = {".pla": is_pla, ".arff": is_arff, ".truth": is_truth}
 _LOGIC_READERS = {".pla": read_pla, ".truth": read_truth}
-_NETLISTS: dict[str, tuple[Callable[[Any], Netlist], Callable[[Path], Any]]] = {
-    ".blif": (read_blif, read_text),
-    ".bench": (read_bench, read_text),
-    **dict.fromkeys((".cnf", ".dimacs"), (read_cnf, read_text)),
-    **dict.fromkeys((".aig", ".aag"), (read_aiger, read_bytes)),
-    ".v": (read_verilog, read_text),
+_NETLISTS = {".blif": read_blif, ".bench": read_bench, ".v": read_verilog, ".sv": read_verilog}
+_AIGER, _CNF = (".aig", ".aag"), (".cnf", ".dimacs")
+_CIRCUITS = (*_NETLISTS, *_AIGER, *_CNF)
+_CONVERT = "is not read; convert it to BLIF or AIGER"
+_NOT_READ = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "save the spreadsheet as CSV"),
+    **dict.fromkeys((".parquet", ".feather"), "save the table as CSV"),
+    **dict.fromkeys((".vhd", ".vhdl"), f"VHDL {_CONVERT}, as Yosys with GHDL does"),
+    **dict.fromkeys((".edif", ".edf"), f"EDIF {_CONVERT}"),
+    **dict.fromkeys((".il", ".rtlil"), f"RTLIL {_CONVERT}, as Yosys does"),
+    **dict.fromkeys((".btor", ".btor2"), f"BTOR {_CONVERT}"),
+    ".eqn": f"a file of equations {_CONVERT}, as ABC does",
+    ".smt2": f"SMT-LIB {_CONVERT}",
+    ".circ": f"a circuit of Logisim {_CONVERT}, or export its truth table",
+    ".qdimacs": "QDIMACS is not read, only plain DIMACS CNF",
+    ".wcnf": "weighted CNF is not read, only plain DIMACS CNF",
 }
-_SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 _PATH = re.compile(r"\.[A-Za-z]{2}\w*$|\w\w\.v$|(?<!\\)/[\w.][^\]]*$|^(?:[A-Za-z]:|\.\.?)\\")
 
 
@@ -186,24 +204,35 @@ def _read(source: PathLike, selection: Selection) -> Target | str:
         _refuse_table_options(selection, brief(source))
         return as_target(str(source)) if is_point_set(str(source)) else str(source)
     with reading(source) as path:
-        if (kind := suffix_of(path)) in _SPREADSHEETS:
-            raise BadInput("save the spreadsheet as CSV")
+        kind, name = suffix_of(path), as_text(path.name)
         if kind in REFUSED:
             raise BadInput(f"it is {REFUSED[kind]}")
-        name = as_text(path.name)
-        if kind in _NETLISTS:
+        text = "" if kind in (*_NOT_READ, *_AIGER) else read_text(path)
+        if kind not in (".csv", ".tsv", *_BY_CONTENT, *_CIRCUITS, *_NOT_READ):
+            kind = _kind_of(text)
+        if kind in _NOT_READ:
+            raise BadInput(_NOT_READ[kind])
+        if kind in _CIRCUITS:
             _refuse_table_options(selection, "this")
-            read, contents = _NETLISTS[kind]
-            if not (content := contents(path)).strip():
+            if kind in _AIGER:
+                return netlist_target(read_aiger(read_bytes(path)), name, selection)
+            if not text.strip():
                 raise BadInput("it is empty")
-            return read(content).target(name, selection)
-        text = read_text(path)
-        if kind not in (".csv", ".tsv", *_BY_CONTENT):
-            kind = next((suffix for suffix, fits in _BY_CONTENT.items() if fits(text)), ".csv")
+            if kind in _CNF:
+                return cnf_target(text, name, selection)
+            return netlist_target(_NETLISTS[kind](text), name, selection)
         if kind in _LOGIC_READERS:
             _refuse_table_options(selection, "this")
             return target_of(_LOGIC_READERS[kind](text, name, selection))
         return read_table(read_arff(text) if kind == ".arff" else read_sheet(text), name, selection)
+
+
+def _kind_of(text: str) -> str:
+    """The suffix that it should have had."""
+    for suffix, start in _SIGNATURES.items():
+        if re.search(rf"(?m)^[ \t]*{start}", text):
+            return suffix
+    return next((suffix for suffix, fits in _BY_CONTENT.items() if fits(text)), ".csv")
 
 
 def _refuse_table_options(selection: Selection, subject: str) -> None:

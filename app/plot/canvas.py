@@ -13,7 +13,6 @@ from matplotlib.lines import Line2D
 from cubecut.plot import palette
 from cubecut.runtime.errors import BadInput, require_choice
 from cubecut.runtime.files import PathLike
-from cubecut.runtime.folders import begins_with
 from cubecut.runtime.outputs import write_file
 
 Style = dict[str, Any]
@@ -151,7 +150,3 @@ def figure_bytes(ax: Axes, kind: str, dpi: int = 150) -> bytes:
         figure.savefig(stream, format=kind, dpi=dpi, bbox_inches="tight", facecolor="white")
     pyplot.close(figure)
     return stream.getvalue()
-
-
-def is_figure_file(path: Path) -> bool:
-    return begins_with(path, b"\x89PNG") and b"Software\0Matplotlib" in path.read_bytes()[:200]

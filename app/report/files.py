@@ -19,7 +19,7 @@ from cubecut.report.page import page_bytes
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, GaveUp, argument
 from cubecut.runtime.files import PathLike
-from cubecut.runtime.folders import OutputFolder, begins_with
+from cubecut.runtime.folders import OutputFolder
 from cubecut.runtime.outputs import require_replaceable, write_file
 
 REPORT = "report.html"
@@ -61,7 +61,7 @@ def rebuild_report(
     name = REPORT if path.name == RUN else f"{path.stem}-{REPORT}"
     if out and require_replaceable(out) != path.parent.resolve() / name:
         return write_file(out, page())
-    folder = OutputFolder(path.parent, {name: "report"}, is_report, name if out else None)
+    folder = OutputFolder(path.parent, {name: "report"}, named=name if out else None)
     return folder.write({name: page()})[0]
 
 
@@ -75,11 +75,3 @@ def _stored_answer(path: Path, subject: Subject, deadline: Deadline) -> Minima |
         if stored.target.function == function and not stored.restriction:
             return replace(stored, target=subject.compared)
     return None
-
-
-def is_report(path: Path) -> bool:
-    """Is it a page of version 0.1, which kept no list of its files?"""
-    if not begins_with(path, b"<!doctype html>", b"<!DOCTYPE html>"):
-        return False
-    page = path.read_bytes().rstrip()
-    return b'<p class="muted">Made by cubecut 0.1.0.</p>' in page and page.endswith(b"</html>")

@@ -6,10 +6,10 @@ from pathlib import Path
 from cubecut import plot
 from cubecut.numeric import Sweep
 from cubecut.numeric.storage.sweeps import ROWS
-from cubecut.plot.canvas import figure_bytes, is_figure_file
+from cubecut.plot.canvas import figure_bytes
 from cubecut.plot.sweeps import MAX_ROWS
 from cubecut.runtime import progress
-from cubecut.runtime.folders import OutputFolder, begins_with
+from cubecut.runtime.folders import LIST, OutputFolder
 
 _SUMMARY = "summary.json"
 _FIGURES = {
@@ -20,11 +20,16 @@ _FIGURES = {
 }
 
 
-def summary_folder(folder: Path) -> OutputFolder:
-    return OutputFolder(folder, dict.fromkeys([_SUMMARY, *_FIGURES], "sweep"), _is_from_0_1)
+def summary_folder(folder: Path) -> OutputFolder | None:
+    """None for a finished sweep with a summary that no list names. That is left as it is."""
+    if all((folder / name).exists() for name in (ROWS, _SUMMARY)) and not (folder / LIST).exists():
+        return None
+    return OutputFolder(folder, dict.fromkeys([_SUMMARY, *_FIGURES], "sweep"))
 
 
-def write_summary(sweep: Sweep, folder: OutputFolder) -> tuple[Path, ...]:
+def write_summary(sweep: Sweep, folder: OutputFolder | None) -> tuple[Path, ...]:
+    if folder is None:
+        return ()
     contents = {_SUMMARY: json.dumps(sweep.to_json(), indent=1).encode() + b"\n"}
     for name in _figure_names(sweep):
         progress.report(f"drawing {name}")
@@ -39,12 +44,3 @@ def _figure_names(sweep: Sweep) -> list[str]:
     has_pairs = sources > 1 and max(sources, len(sweep.plan.targets)) <= MAX_ROWS
     applies = fits, fits, fits and has_classes, has_pairs
     return [name for name, is_drawn in zip(_FIGURES, applies, strict=True) if is_drawn]
-
-
-def _is_from_0_1(path: Path) -> bool:
-    folder = path.parent
-    if not ((folder / ROWS).is_file() and begins_with(folder / _SUMMARY, b'{\n "networks": ')):
-        return False
-    return path.name == _SUMMARY or (
-        is_figure_file(path) and path.name in _figure_names(Sweep.load(folder))
-    )

@@ -1,25 +1,23 @@
 """The files that a study leaves."""
 
-from functools import cache, partial
 from pathlib import Path
 
 from matplotlib.axes import Axes
 
 from cubecut import plot
-from cubecut.exact.bounds.certify import file_content, is_certificate_file
+from cubecut.exact.bounds.certify import file_content
 from cubecut.numeric.answers.account import CERTIFICATES, Account
 from cubecut.numeric.inspection.findings import Findings
 from cubecut.numeric.inspection.hidden_space import margins_of
 from cubecut.numeric.runs.run import TrainingRun
-from cubecut.numeric.storage.runs import RUN, run_from_json, run_text
-from cubecut.plot.canvas import figure_bytes, is_figure_file
+from cubecut.numeric.storage.runs import RUN, run_text
+from cubecut.plot.canvas import figure_bytes
 from cubecut.plot.strips import can_draw
 from cubecut.report.figures import STILLS, figures_of
-from cubecut.report.files import REPORT, is_report
+from cubecut.report.files import REPORT
 from cubecut.report.page import page_bytes
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import Deadline
-from cubecut.runtime.files import read_json
 from cubecut.runtime.folders import OutputFolder
 
 _FIGURES = [f"{name}.png" for name in ("strip", "timeline", "hidden", "cuts", "margins", "probe")]
@@ -30,8 +28,7 @@ _NAMES = [RUN, *CERTIFICATES, *_FIGURES, *(f"{name}.png" for name in STILLS)]
 def study_folder(folder: Path, command: str) -> OutputFolder:
     """The page belongs to `report` whoever wrote it, since that command rebuilds it."""
     writers = dict.fromkeys(_NAMES, command) | {REPORT: "report"}
-    names_of_0_1 = cache(partial(_names_of_0_1, folder, command))
-    return OutputFolder(folder, writers, lambda path: path.name in names_of_0_1())
+    return OutputFolder(folder, writers)
 
 
 def write_study(account: Account, folder: OutputFolder) -> tuple[Path, ...]:
@@ -77,17 +74,3 @@ def _figure(found: Findings, run: TrainingRun, name: str) -> Axes | None:
         margins = margins_of(run, None, Deadline().within(found.seconds_left))
         return plot.margins(run, margins) if margins.epochs else None
     return plot.probe_distances(run, found.probe.probe.X, run.data) if found.probe else None
-
-
-def _names_of_0_1(folder: Path, command: str) -> list[str]:
-    """A study of that version had a page, and its run tells which command drew which figures."""
-    if not (is_report(folder / REPORT) and (folder / RUN).is_file()):
-        return []
-    run = run_from_json(read_json(folder / RUN))
-    words = (run.command or "cubecut study").split()
-    if words[1:2] != [command] or not run.has_w1_form:
-        return []
-    certificates = [name for name in CERTIFICATES if is_certificate_file(folder / name)]
-    has_probe = any(word.startswith("--probe") for word in words)
-    figures = [n for n in _figure_names(run, has_probe=has_probe) if is_figure_file(folder / n)]
-    return [RUN, REPORT, *certificates, *figures]

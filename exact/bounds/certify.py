@@ -1,7 +1,6 @@
 """Writing certificates. Whether they hold is for `cubecut.proofs` to say."""
 
 import gzip
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,8 +16,7 @@ from cubecut.proofs.checker.core import begin
 from cubecut.proofs.checker.fields import Rejected
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import BadInput, GaveUp
-from cubecut.runtime.files import PathLike, reading
-from cubecut.runtime.folders import begins_with
+from cubecut.runtime.files import PathLike, read_json, reading
 from cubecut.runtime.outputs import write_file
 
 Json = dict[str, Any]
@@ -162,10 +160,8 @@ def load_certificate(path: PathLike) -> Certificate:
 
 
 def is_certificate_file(path: Path) -> bool:
-    """Does it begin as `save_certificate` begins one?"""
-    start = f'{{\n  "format": "{FORMAT}"'.encode()
-    if not begins_with(path, b"\x1f\x8b"):
-        return begins_with(path, start)
-    with suppress(EOFError, zlib.error), gzip.open(path) as stream:
-        return stream.read(len(start)) == start
+    """Does it say that it is one?"""
+    with suppress(OSError, ValueError):
+        document = read_json(path)
+        return isinstance(document, dict) and document.get("format") == FORMAT
     return False

@@ -94,13 +94,25 @@ def _conditions(tree: Any, domain: Conditions) -> Iterator[Condition]:
     if tree.data == "both":
         yield from (each for part in tree.children for each in _conditions(part, domain))
     elif tree.data == "comparison":
+        chain, place = [], located(tree.children[1])
         for left, relation, right in arithmetic.comparisons(tree):
             gates = Gates(domain.n)
             sides = [arithmetic.as_sum(side, domain, gates) for side in (left, right)]
             excess = Sum.of(zip((1, -1), sides, strict=True))
             if relation == "!=" or any(layer for layer, _ in excess.weights):
-                raise BadInput(f"{located(tree.children[1])} gives no linear condition")
-            yield _condition(excess, relation, domain.n)
+                raise BadInput(f"{place} gives no linear condition")
+            if _has_negative_bound(*sides):
+                raise BadInput(
+                    f"the condition with {place} has a bound below 0. A domain holds corners only, "
+                    "no real ranges, and its conditions count each input as 0 or 1"
+                )
+            chain.append(_condition(excess, relation, domain.n))
+        if all(condition.is_always_met for condition in chain):
+            raise BadInput(
+                f"every corner meets the condition with {place}. A domain holds corners only, no "
+                "real ranges; if you mean the corners, leave it out"
+            )
+        yield from chain
     elif tree.data != "variable":
         raise BadInput(
             "each part must be a variable, as a:13 or a:8bits, or a condition, as sum <= 3"
@@ -113,6 +125,12 @@ def _condition(excess: Sum, relation: str, n: int) -> Condition:
     least = excess.least if "<" in relation else int(relation == ">")
     most = excess.most if ">" in relation else -int(relation == "<")
     return Condition(w, least - excess.constant, most - excess.constant)
+
+
+def _has_negative_bound(*sides: Sum) -> bool:
+    """On a sum that is never negative, as in ``-1 < x1``. Real or -1/+1 inputs are meant then."""
+    bound, value = sorted(sides, key=lambda side: len(side.weights))
+    return not bound.weights and bound.constant < 0 <= value.least
 
 
 def is_small(domain: Conditions, outputs: int) -> bool:

@@ -11,7 +11,12 @@ if TYPE_CHECKING:
     from lark import Lark, Token, Tree
 
 _EQUATION = "= may only follow the function's name, as in F(A,B) = ..; equivalence is <->"
-_HINTS = {"OUTPUT": _EQUATION, "_EQUALS": _EQUATION, "MINUS": "negation is written ~a or a'"}
+_HINTS = {
+    "OUTPUT": _EQUATION,
+    "_EQUALS": _EQUATION,
+    "MINUS": "negation is written ~a or a'",
+    "PERCENT": "use ~ & ^ | -> <->, or name a domain's variables for arithmetic",
+}
 
 
 @cache
@@ -28,9 +33,8 @@ def parse(text: str) -> Tree[Any]:
     try:
         return _parser().parse(text)
     except UnexpectedCharacters as error:
-        hint = ", or name a domain's variables for arithmetic" if error.char == "%" else ""
         raise BadInput(
-            f"{error.char!r} at position {error.column} is no operator; use ~ & ^ | -> <->{hint}"
+            f"{error.char!r} at position {error.column} is no operator; use ~ & ^ | -> <->"
         ) from None
     except UnexpectedToken as error:
         if error.token.type == "$END":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
@@ -85,12 +86,30 @@ def _term(token: Any, n: int) -> int:
 
 
 def quota_and_weights(tree: Any) -> tuple[Exact, list[Exact]]:
+    """A quota in percent is a share of all weights, unless those are in percent too."""
     _refuse_grouped_digits(tree.children[1:])
-    quota, *weights = (
-        exact_number(str(weight.children[-1])) * (-1) ** (len(weight.children) - 1)
-        for weight in tree.children
-    )
+    quota, *weights = map(_signed_number, tree.children)
+    is_share, *in_percent = (each.children[-1].type == "PERCENT" for each in tree.children)
+    if any(in_percent):
+        if not (is_share and all(in_percent)):
+            raise BadInput("write % after the quota alone, or after every number")
+    elif is_share:
+        if min(weights) < 0:
+            raise BadInput("a quota in percent needs weights that are not negative")
+        quota = exact_number(Fraction(quota) / 100 * sum(weights))
+    elif 0 < quota < 1 and min(weights) >= 0 and sum(weights) != 1:
+        percent = 100 * Fraction(quota)
+        raise BadInput(
+            f"is the quota {tree.children[0].children[0]} a share of all weights? Then write "
+            f"{percent}%; if not, multiply all numbers until the quota is at least 1"
+        )
     return quota, weights
+
+
+def _signed_number(weight: Any) -> Exact:
+    parts = {token.type: str(token) for token in weight.children}
+    size = exact_number(parts["NUMBER"])
+    return -size if "MINUS" in parts else size
 
 
 def from_game(tree: Any, declared: Sequence[str], inputs: Sequence[str]) -> BooleanFunction:

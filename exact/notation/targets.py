@@ -88,7 +88,7 @@ def _wide_threshold(text: str) -> Target | None:
         quota, weights = n // 2 + 1, [1] * n
         if n % 2 == 0:
             raise BadInput(f"{brief(text)}: majority needs an odd number of inputs")
-    elif re.fullmatch(r"[\[{][-0-9./ ]+[;:][-0-9./, ]+[\]}]", text):
+    elif re.fullmatch(r"[\[{][-0-9./% ]+[;:][-0-9./%, ]+[\]}]", text):
         with suppress(BadInput):  # it is read once more, and refused then
             quota, weights = quota_and_weights(parse(text).children[1])
     if len(weights) <= cube.MAX_INPUTS:

@@ -141,8 +141,8 @@ TWO_PLANES = {
 @pytest.mark.parametrize("form", TWO_PLANES)
 def test_planes_as_people_type_them(form, file):
     path, planes = file("planes.txt", TWO_PLANES[form]), (Plane([1, 2], "-1/2"), Plane([-1, "1/3"]))
-    assert [found.planes for found in formats.read_planes(path)] == [planes]
-    assert formats.read_planes(path, inputs="01")[0].planes == tuple(
+    assert [found.planes for found in formats.read_planes(path, bias="rhs")] == [planes]
+    assert formats.read_planes(path, bias="rhs", inputs="01")[0].planes == tuple(
         plane.from_01() for plane in planes
     )
 
@@ -153,11 +153,12 @@ def test_headers_part_arrangements_and_are_checked(file):
     assert "it says edges = 12, and the count is 10" in second.notes[0]
 
 
-def test_a_missing_bias_column_is_pointed_out(file):
+def test_a_missing_bias_column_is_asked_about(file):
     path = file("paterson.txt", "\n".join(" ".join(map(str, row)) for row in PATERSON))
-    (misread,), (right,) = recount(path), recount(path, bias="none")
+    (misread,), (right,) = recount(path, bias="rhs"), recount(path, bias="none")
     assert (misread.cuts.edges_cut, right.cuts.edges_cut) == (80, 192)
-    assert "bias='none'" in misread.notes[0]
+    with pytest.raises(BadInput, match="bias='none'"):
+        recount(path)
     assert recount(path, bias="lhs")[0].source.planes[0].b == -4 == -misread.source.planes[0].b
 
 
@@ -174,7 +175,7 @@ def test_a_missing_bias_column_is_pointed_out(file):
 )
 def test_bad_planes(text, message, file):
     with pytest.raises(BadInput, match=message):
-        formats.read_planes(file("planes.txt", text))
+        formats.read_planes(file("planes.txt", text), bias="rhs")
 
 
 def test_npz_layouts_and_no_pickles(tmp_path):

@@ -1,6 +1,5 @@
 """No command replaces what is not its own, and an interruption leaves a whole result."""
 
-import gzip
 import json
 import os
 import re
@@ -82,20 +81,21 @@ def test_a_study_replaces_an_earlier_study_and_nothing_else(cubecut):
 
 
 @pytest.mark.usefixtures("bare_figures")
-def test_the_folders_of_version_0_1_are_recognised(cubecut):
+def test_a_folder_without_a_list_is_not_ours_to_replace(cubecut):
     shutil.copytree(FROZEN / "sweep-1", "sweep")
+    Path("sweep/success.png").write_text("mine")
     grid = "--from random --from P12 --lr 5 --jitter 0.1 --epochs 30 --runs 2"
-    assert cubecut("sweep", "P23", "moons:4", *grid.split(), "--out", "sweep").err == ""
+    assert cubecut("sweep", "P23", "moons:4", *grid.split(), "--out", "sweep").status == 0
+    assert Path("sweep/summary.json").read_bytes() == (FROZEN / "sweep-1/summary.json").read_bytes()
+    assert Path("sweep/success.png").read_text() == "mine"
     cubecut("study", "P12", *QUICK, "--out", "out")
     page = Path("out/report.html")
     page.write_bytes(
         re.sub(rb"Made by cubecut [0-9.]+\.", b"Made by cubecut 0.1.0.", page.read_bytes())
     )
     Path("out", folders.LIST).unlink()
-    Path("out/cuts.png").write_text("no study of two inputs has this")
-    refuses(cubecut, ["study", "P1234", "--out", "out"], "cuts.png")
-    Path("out/cuts.png").unlink()
-    assert cubecut("study", "P1234", *QUICK, "--out", "out").status == 0
+    refuses(cubecut, ["study", "P1234", *QUICK, "--out", "out"], "run.json is not a file that")
+    refuses(cubecut, ["report", "out"], "report.html is not a file that")
 
 
 @pytest.mark.parametrize(
@@ -252,11 +252,8 @@ def test_unlisted_files_that_only_resemble_ours(cubecut):
     cubecut("solve", "P12", "--out", "c.json")
     cubecut("export", "c.json", "--to", "lean")
     Path(folders.LIST).unlink()
-    assert cubecut("export", "c.json", "--to", "lean").status == 0
-    Path(folders.LIST).unlink()
-    Path("c.lean").write_text(Path("c.lean").read_text("utf-8") + "-- mine", "utf-8")
     refuses(cubecut, ["export", "c.json", "--to", "lean"], "c.lean")
-    Path("claim-1.json").write_bytes(gzip.compress(b"notes"))
+    shutil.copy("c.json", "claim-1.json")
     refuses(cubecut, ["verify", "S(2) == 2", "--out", "."], "claim-1.json")
     refuses(cubecut, ["verify", "S(2) == 2", "--out", "no/.."], "does not exist")
 

@@ -16,7 +16,8 @@ def read(tmp_path):
 
     def call(text, **options):
         (path := tmp_path / "planes.txt").write_text(text, "utf-8")
-        return [[(*p.w, -p.b) for p in found.planes] for found in read_planes(path, **options)]
+        sets = read_planes(path, **{"bias": "rhs"} | options)
+        return [[(*p.w, -p.b) for p in found.planes] for found in sets]
 
     return call
 
@@ -178,7 +179,7 @@ def test_a_header_decides_whether_there_is_a_bias(cubecut):
     found = cubecut("cut", "p.txt", "--bias", "lhs", "--json").json["arrangements"]
     assert [(a["n"], a["bias"], a["notes"]) for a in found] == [(2, "none", []), (3, "lhs", [])]
     page = cubecut("cut", "p.txt").words
-    assert "n = 2 leaves no bias column" in page and "a.x = c (--bias rhs)" in page
+    assert "n = 2 leaves no bias column" in page and "a.x + c = 0 counts the same" in page
     assert "use --bias rhs or lhs" in cubecut("cut", "p.txt", "--bias", "none").err
     search = cubecut("search", 2, 2, "--start", "p.txt", "--workers", 1, "--json").json
     assert (search["edges_cut"], search["start"]["bias"]) == (4, "none")
@@ -189,7 +190,7 @@ def test_a_header_decides_whether_there_is_a_bias(cubecut):
     [
         ("1. x+y=1\n2. x+y=-1\n", (4, 4), "Labels such as '1.'"),
         ("plane 1: x+y+z-3u-3v-6w=0\n", (52, 192), "Labels such as 'plane 1:'"),
-        ("[[1,1,1],[1,1,-1]]\n", (4, 4), "--bias rhs"),
+        ("# a.x = c\n[[1,1,1],[1,1,-1]]\n", (4, 4), "--bias rhs"),
         ("2 2 4\n2 1\n1 2\n", (4, 4), "no bias column"),
     ],
 )
@@ -201,13 +202,16 @@ def test_cut_counts_and_echoes(text, edges, echo, cubecut):
 
 
 def test_the_options_for_labels_and_a_bare_counter(cubecut):
+    cut = ("cut", "p.txt", "--bias", "rhs")
     Path("p.txt").write_text("2. 3 1 1\n")
-    assert cubecut("cut", "p.txt").status == 2
-    assert "dimension 2" in cubecut("cut", "p.txt", "--labels").out
-    assert "dimension 3" in cubecut("cut", "p.txt", "--no-labels").out
+    assert cubecut(*cut).status == 2
+    assert "dimension 2" in cubecut(*cut, "--labels").out
+    assert "dimension 3" in cubecut(*cut, "--no-labels").out
     Path("p.txt").write_text("1 1 1 -1\n2 1 1 1\n3 1 0 0\n")
-    assert "The first column counts 1, 2, 3" in cubecut("cut", "p.txt").words
-    assert "dimension 2" in cubecut("cut", "p.txt", "--labels").out
+    assert "the first column counts 1, 2, 3; give --labels" in cubecut(*cut).err
+    assert "dimension 2" in cubecut(*cut, "--labels").out
+    assert "dimension 3" in cubecut(*cut, "--no-labels").out
+    assert "dimension 3" in cubecut(*cut, "--function", "P123").out
 
 
 def test_verify_takes_the_options_of_cut_and_echoes_the_reading(cubecut):

@@ -1,9 +1,11 @@
 """Tables as people write them."""
 
 import gzip
+import re
 from pathlib import Path
 
 import pytest
+from support import FAULTS
 
 from cubecut import formats, numeric
 from cubecut.runtime import BadInput
@@ -34,7 +36,7 @@ def read(tmp_path):
     ("name", "options", "table", "words"),
     [
         ("two_outputs.csv", {"output": "p"}, "0b-0-1-110", "inputs A, B, C; target p; not used: q"),
-        ("two_outputs.csv", {}, "0b---0-01--1-----1", "without p too"),
+        ("two_outputs.csv", {"columns": "1-4"}, "0b---0-01--1-----1", "inputs A, B, C, p"),
         ("half_adder.csv", {"output": 1}, "0x6", "inputs columns 1, 2; target column 3"),
         ("half_adder.csv", {"output": 4}, "0x8", "target column 4"),
         ("case.csv", {"output": "a"}, "0x6", "inputs A, B; target a"),
@@ -135,7 +137,7 @@ def test_forms_of_one_function(form, read):
         (rows("{y},{a},{b}", "q,a,b"), {"output": "Q"}, "0x2", "a b"),
         (rows("{a},{b},{b},{y}", "a,b,s,t"), {"output": "t"}, "0x2", "a b"),
         (rows("{a},{b},{b},{y}", "a,b,copy,y"), {"output": "y"}, "0x2", "a b"),
-        (rows("{a},{b},{b},{y}", "a,b,c,y"), {}, "0b00----10", "a b c"),
+        (rows("{a},{b},{b},{y}", "a,b,c,y"), {"n": 3}, "0b00----10", "a b c"),
         (rows("{a} {b} | {y} {a}"), {"output": 1}, "0x2", "x1 x2"),
         (rows("{a}{b},{b}{y}"), {"output": 2}, "0x2", "x1 x2"),
         ("0 0 | 0 1\n1 0 | 1 1\n", {"output": 1}, "0b--10", "x1 x2"),
@@ -172,7 +174,7 @@ def test_roles_and_options(text, options, table, names, read):
         ("a,b,kind\nabout 0,0,even\n0,1,odd\n1,0,odd\n", {}, "line 2, column 'a'"),
         ("0,0,1\n0,1,oops\n", {}, "line 2, column 3: 'oops'"),
         ("in,out\n0,0\n1,0\n10,1\n11,0\n", {}, "leading zeros.*`n`"),
-        ("0,X,1\n1,1,0\nX,1,0\n", {}, "line 1 and line 3"),
+        ("0,X,1\n1,1,0\nX,1,0\n", {"n": 2}, "line 1 and line 3"),
         ("a,b,y\n0.5,X,1\n1,1,0\n", {}, "line 2, column 'b'"),
         (
             "@relation r\n@attribute a {0,1}\n@attribute y {0,1}\n@data\n?,1\n",
@@ -210,13 +212,43 @@ def test_points_keep_their_coordinates_and_lose_their_counter(text, first, tmp_p
 @pytest.mark.parametrize(
     ("text", "options", "words"),
     [
-        (rows("{a},{b},{a},{y}", "A,B,C,Y"), {}, "without C too"),
-        ("A,B,C,D,E\n0,0,1,0,0\n0,1,1,1,0\n1,0,0,1,1\n", {"output": "E"}, "without C, D too"),
-        ("0,0,0\n1,0,1\n1,1,0\n0,1,1\n", {"output": 1}, "for a target in column 1"),
+        (rows("{a},{b},{a},{y}", "A,B,C,Y"), {}, "C may be an input or an output.*columns=.1-3."),
+        (
+            "A,B,C,D,E\n0,0,1,0,0\n0,1,1,1,0\n1,0,0,1,1\n",
+            {"output": "E"},
+            "C, D may be inputs or outputs",
+        ),
+        ("0,0,0\n1,0,1\n1,1,0\n0,1,1\n", {"output": 1}, "may mean the first column"),
     ],
 )
-def test_the_echo_names_another_reading(text, options, words, read):
-    assert words in read(text, **options).reading
+def test_another_reading_that_the_rows_allow_is_asked_about(text, options, words, read):
+    with pytest.raises(BadInput, match=words):
+        read(text, **options)
+
+
+def test_a_dataset_names_its_only_target(read):
+    assert read("tall,old,rich,class\n0,0,1,0\n1,0,0,1\n").n == 3
+
+
+@pytest.mark.parametrize("quoted", ['"""{}"""', "'{}'", '"=""{}"""', "'{}"])
+def test_quoted_bits_among_columns_of_words(quoted, read):
+    text = re.sub('"""([01]+)"""', quoted.format(r"\1"), (FAULTS / "decoder.csv").read_text())
+    assert read(text, columns="op,mode", output="write").table == 0x71
+
+
+def test_rows_that_are_mostly_words(read):
+    lines = [f"op{i},unit{i},kind{i},why{i},{i % 2},{i // 2},{int(i == 1)}" for i in range(4)]
+    text = "\n".join(["name,unit,kind,why,a,b,y", *lines])
+    assert read(text, columns="a,b").table == 0x2
+
+
+def test_notes_beside_the_rows_are_passed_over(read):
+    text = (FAULTS / "side_note.csv").read_text()
+    for variant in (text, text.replace(",\n", "\n"), text + ",,,,see over\n"):
+        found = read(variant)
+        assert found.table == 0x2 and "a note beside the table" in found.reading
+    with pytest.raises(BadInput, match="line 4 has 4 cells"):
+        read(text.replace("check wiring", "1"))
 
 
 def test_packed_files_and_those_without_a_suffix(cubecut):

@@ -1,5 +1,6 @@
 """And-inverter graphs in the AIGER format, as text or binary."""
 
+import codecs
 import io
 import re
 
@@ -9,7 +10,7 @@ from cubecut.runtime.errors import BadInput, brief, require_integer
 
 
 def read_aiger(data: bytes) -> Netlist:
-    stream = io.BytesIO(data)
+    stream = io.BytesIO(data.removeprefix(codecs.BOM_UTF8))
     kind, *sizes = stream.readline().split() or [b""]
     if kind not in (b"aag", b"aig") or len(sizes) < 5:
         raise BadInput("line 1: an AIGER file starts with aag or aig, and five numbers")
@@ -30,7 +31,8 @@ def read_aiger(data: bytes) -> Netlist:
         gates = [_numbers(stream.readline(), 3) for _ in range(ands)]
     symbols = _symbols(stream)
     names = [symbols.pop(f"i{j}", f"x{j + 1}") for j in range(inputs)]
-    netlist = Netlist(names, [symbols.pop(f"o{j}", f"y{j + 1}") for j in range(outputs)])
+    labels = [symbols.pop(f"o{j}", f"y{j + 1}") for j in range(outputs)]
+    netlist = Netlist(names, list(zip(labels, map(_signal, sinks), strict=True)))
     for key in symbols:
         raise BadInput(f"it names {key}, which it does not have")
     netlist.define("variable 0", netlist.gate("or", []))
@@ -38,8 +40,6 @@ def read_aiger(data: bytes) -> Netlist:
         _define(netlist, literal, Pin(name))
     for literal, *operands in gates:
         _define(netlist, literal, netlist.gate("and", map(_signal, operands)))
-    for literal, name in zip(sinks, netlist.outputs, strict=True):
-        netlist.define(name, _signal(literal))
     return netlist
 
 

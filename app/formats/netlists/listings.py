@@ -1,4 +1,4 @@
-"""The formats that have one statement on a line: BLIF, BENCH and DIMACS CNF."""
+"""The formats that have one statement on a line: BLIF and BENCH."""
 
 import re
 from collections.abc import Iterator
@@ -6,11 +6,16 @@ from collections.abc import Iterator
 from cubecut.exact.model import cube
 from cubecut.formats.lines import at_line, numbered_lines
 from cubecut.formats.netlists.netlist import HAS_LATCHES, Netlist, Pin, named_gate
-from cubecut.proofs.checker.networks.target import MAX_INPUTS
-from cubecut.runtime.errors import BadInput, brief, counted, require_integer
+from cubecut.runtime.errors import BadInput, brief, counted
 
 Line = tuple[int, list[str]]
 """Its number, and its words."""
+_STATEMENTS = (".model", ".inputs", ".outputs", ".names", ".end")
+_NOT_LOGIC = re.compile(
+    r"\.((default_)?(input_arrival|output_required|input_drive|output_load|max_input_load)"
+    r"|area|delay|and_gate_delay|wire|wire_load_slope|attr|param|cname)"
+)
+"""Timing and Yosys's annotations, which do not change what a circuit computes."""
 
 
 def read_blif(text: str) -> Netlist:
@@ -21,7 +26,9 @@ def read_blif(text: str) -> Netlist:
                 raise BadInput(HAS_LATCHES)
             if has_ended or (keyword == ".model" and has_model):
                 raise BadInput("only one flat model is read; flatten it, as ABC's write_blif does")
-            if keyword not in (".model", ".inputs", ".outputs", ".names", ".end"):
+            if keyword in (".conn", ".barbuf") and len(names) == 2:
+                netlist.define(names[1], Pin(names[0]))
+            elif keyword not in _STATEMENTS and not _NOT_LOGIC.fullmatch(keyword):
                 raise BadInput(f"{brief(keyword)} is not read; only gates given by .names are")
             if keyword == ".names" and not names:
                 raise BadInput(".names needs the name of its output")
@@ -32,7 +39,7 @@ def read_blif(text: str) -> Netlist:
         elif rows:
             raise BadInput(f"line {rows[0][0]}: a row must follow .names")
         netlist.inputs += names if keyword == ".inputs" else []
-        netlist.outputs += names if keyword == ".outputs" else []
+        netlist.add_outputs(names if keyword == ".outputs" else [])
         has_model, has_ended = has_model or keyword == ".model", keyword == ".end"
     return netlist
 
@@ -79,8 +86,10 @@ def read_bench(text: str) -> Netlist:
         port = re.fullmatch(r"(input|output)\s*\(\s*([^\s(),=]+)\s*\)", line, re.IGNORECASE)
         gate = re.fullmatch(r"([^\s(),=]+)\s*=\s*(\w+)\s*(0x[0-9a-fA-F]+)?\s*(?:\((.*)\))?", line)
         with at_line(number):
-            if port:
-                (netlist.inputs if port[1].lower() == "input" else netlist.outputs).append(port[2])
+            if port and port[1].lower() == "input":
+                netlist.inputs.append(port[2])
+            elif port:
+                netlist.add_outputs([port[2]])
             elif gate:
                 operands = [Pin(x.strip()) for x in gate[4].split(",")] if gate[4] else []
                 netlist.define(gate[1], _bench_gate(netlist, gate[2], gate[3], operands))
@@ -102,37 +111,3 @@ def _bench_gate(netlist: Netlist, kind: str, table: str | None, operands: list[P
         for corner in cube.members(int(table, 16))
     ]
     return netlist.gate("or", terms)
-
-
-def read_cnf(text: str) -> Netlist:
-    """Its output is 1 where all clauses hold."""
-    netlist, clauses, clause, stated = Netlist(outputs=["y"]), [], list[Pin](), None
-    for number, line in numbered_lines(text):
-        if line == "%":  # SATLIB's files end so
-            break
-        header = re.fullmatch(r"p\s+cnf\s+([0-9]{1,9})\s+([0-9]{1,9})", line)
-        with at_line(number):
-            if header and stated is None:
-                n = require_integer("the number of variables", int(header[1]), 1, MAX_INPUTS)
-                netlist.inputs, stated = list(cube.default_names(n)), int(header[2])
-            elif line and not line.startswith("c"):
-                for literal in _literals(line, len(netlist.inputs)):
-                    if literal:
-                        clause.append(Pin(f"x{abs(literal)}", literal < 0))
-                    else:
-                        clauses.append(netlist.gate("or", clause))
-                        clause = []
-    clauses += [netlist.gate("or", clause)] if clause else []
-    if len(clauses) != stated:
-        raise BadInput(f"it has {counted(len(clauses), 'clause')}, and its header says {stated}")
-    netlist.define("y", netlist.gate("and", clauses))
-    return netlist
-
-
-def _literals(line: str, n: int) -> Iterator[int]:
-    if not n:
-        raise BadInput("the header 'p cnf VARIABLES CLAUSES' must come first")
-    for word in line.split():
-        if not re.fullmatch("-?[0-9]{1,9}", word) or abs(int(word)) > n:
-            raise BadInput(f"{brief(word)} is no literal of {counted(n, 'variable')}")
-        yield int(word)

@@ -1,33 +1,33 @@
-"""Gates between named signals, and the target that they compute."""
+"""Gates between named signals."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from graphlib import CycleError, TopologicalSorter
 from operator import and_, or_, xor
 from typing import NamedTuple
 
-from cubecut.exact import BooleanFunction
-from cubecut.exact.model import cube
-from cubecut.exact.networks.domains import Cube
-from cubecut.exact.networks.gates import Gates, Sum
-from cubecut.exact.networks.targets import Rule, Target
-from cubecut.formats.lines import Selection, pick_outputs
-from cubecut.proofs.checker.networks.target import MAX_INPUTS
 from cubecut.runtime.errors import BadInput, brief, require_integer
 
 HAS_LATCHES = "it has latches, and only a combinational circuit is a target"
-MAX_GATES, _MOST_BITS = 1 << 20, 1 << 33
+MAX_GATES = 1 << 20
+UNKNOWN = "an x or z"
+"""The signal of a bit that has no value. No name has blanks."""
+Signal = str | int
+_OPERATIONS = {"and": and_, "or": or_, "xor": xor}
 
 
 class Pin(NamedTuple):
     """A signal's name, or the number of a gate that has none."""
 
-    signal: str | int
+    signal: Signal
     is_negated: bool = False
 
     def negated(self, really: bool = True) -> "Pin":
         return Pin(self.signal, self.is_negated != really)
+
+    def table(self, tables: Mapping[Signal, int], ones: int) -> int:
+        return tables[self.signal] ^ ones if self.is_negated else tables[self.signal]
 
 
 class Gate(NamedTuple):
@@ -36,12 +36,18 @@ class Gate(NamedTuple):
     kind: str
     operands: Sequence[Pin]
 
+    def table(self, tables: Mapping[Signal, int], ones: int) -> int:
+        """From the truth tables of its operands, and that of the constant 1."""
+        values = (pin.table(tables, ones) for pin in self.operands)
+        return reduce(_OPERATIONS[self.kind], values, ones if self.kind == "and" else 0)
+
 
 @dataclass
 class Netlist:
     inputs: list[str] = field(default_factory=list)
-    outputs: list[str] = field(default_factory=list)
-    gates: dict[str | int, Gate] = field(default_factory=dict)
+    outputs: list[tuple[str, Pin]] = field(default_factory=list)
+    """Each with its name, which an input may have too."""
+    gates: dict[Signal, Gate] = field(default_factory=dict)
 
     def gate(self, kind: str, operands: Iterable[Pin]) -> Pin:
         gate = Gate(kind, list(operands))
@@ -54,44 +60,41 @@ class Netlist:
             raise BadInput(f"{brief(name)} is defined twice")
         self.gates[name] = Gate("and", [value])
 
-    def target(self, name: str, selection: Selection) -> Target:
-        """With truth tables, if the chosen outputs read few enough inputs."""
-        self._require_sound()
-        chosen = [self.outputs[i] for i in pick_outputs(self.outputs, selection)]
-        names = [f"{name}, output {each}" if self.outputs[1:] else name for each in chosen]
-        order, n = self._in_order(chosen), len(self.inputs)
-        read = set(order) if n > cube.MAX_INPUTS else set(self.inputs)
-        positions = tuple(j for j, each in enumerate(self.inputs) if each in read) or (0,)
-        if len(positions) > cube.MAX_INPUTS:
-            gates = Gates(n)
-            sums = self._as_steps(order, gates)
-            network = gates.network([sums[each] for each in chosen])
-            return Target(Cube(n), rule=Rule(network, tuple(names), tuple(self.inputs)))
-        inputs = tuple(self.inputs[j] for j in positions)
-        tables = self._as_tables(order, inputs)
-        outputs = (
-            BooleanFunction(len(inputs), tables[each], 0, label, inputs)
-            for each, label in zip(chosen, names, strict=True)
-        )
-        return Target(Cube(n), positions, tuple(outputs))
+    def add_outputs(self, names: Iterable[str]) -> None:
+        """Each is the signal of that name."""
+        self.outputs += [(name, Pin(name)) for name in names]
 
-    def _require_sound(self) -> None:
-        require_integer("the number of inputs", len(self.inputs), 1, MAX_INPUTS)
-        require_integer("the number of outputs", len(self.outputs), 1)
-        known = set(self.gates)
+    def needed_by(self, outputs: Sequence[Pin]) -> tuple[dict[Signal, Gate], list[Pin]]:
+        """Their gates, each after those that it reads, and the outputs in terms of those.
+
+        Only ANDs and XORs are left, and no gate that merely passes a signal on.
+        """
+        pins: dict[Signal, Pin] = {}
         for name in self.inputs:
-            if name in known:
+            if name in pins or name in self.gates:
                 raise BadInput(f"the input {brief(name)} is declared or defined once more")
-            known.add(name)
-        read = (each.signal for gate in self.gates.values() for each in gate.operands)
-        for signal in (*self.outputs, *read):
-            if signal not in known:
+            pins[name] = Pin(name)
+        gates = {}
+        for signal in (each for each in self._in_order(outputs) if each not in pins):
+            if signal == UNKNOWN:
+                raise BadInput(f"an output depends on {UNKNOWN}")
+            if signal not in self.gates:
                 raise BadInput(f"{brief(signal)} is neither an input nor defined")
+            kind, given = self.gates[signal]
+            operands = [pins[pin.signal].negated(pin.is_negated) for pin in given]
+            if len(operands) == 1:
+                pins[signal] = operands[0]
+            elif kind == "or":
+                gates[signal] = Gate("and", [pin.negated() for pin in operands])
+                pins[signal] = Pin(signal, is_negated=True)
+            else:
+                gates[signal] = Gate(kind, operands)
+                pins[signal] = Pin(signal)
+        return gates, [pins[pin.signal].negated(pin.is_negated) for pin in outputs]
 
-    def _in_order(self, outputs: list[str]) -> list[str | int]:
-        """The signals that these need, each after those that it reads."""
-        reads: dict[str | int, list[str | int]] = {}
-        waiting: list[str | int] = list(outputs)
+    def _in_order(self, outputs: Sequence[Pin]) -> list[Signal]:
+        reads: dict[Signal, list[Signal]] = {}
+        waiting = [pin.signal for pin in outputs]
         while waiting:
             if (signal := waiting.pop()) not in reads:
                 gate = self.gates.get(signal)
@@ -102,26 +105,6 @@ class Netlist:
         except CycleError as error:
             name = next(signal for signal in error.args[1] if isinstance(signal, str))
             raise BadInput(f"{brief(name)} depends on itself") from None
-
-    def _as_tables(self, order: list[str | int], inputs: Sequence[str]) -> dict[str | int, int]:
-        n = len(inputs)
-        require_integer(f"for {n} inputs, the number of gates", len(order), 0, _MOST_BITS >> n)
-        ones = cube.everywhere(n)
-        tables: dict[str | int, int] = {x: cube.upper_face(n, j) for j, x in enumerate(inputs)}
-        for signal in (each for each in order if each in self.gates):
-            kind, operands = self.gates[signal]
-            values = (tables[x.signal] ^ (ones if x.is_negated else 0) for x in operands)
-            operation = {"and": and_, "or": or_, "xor": xor}[kind]
-            tables[signal] = reduce(operation, values, ones if kind == "and" else 0)
-        return tables
-
-    def _as_steps(self, order: list[str | int], gates: Gates) -> dict[str | int, Sum]:
-        sums: dict[str | int, Sum] = dict(zip(self.inputs, gates.inputs, strict=True))
-        for signal in (each for each in order if each in self.gates):
-            kind, operands = self.gates[signal]
-            bits = [sums[x.signal].negation if x.is_negated else sums[x.signal] for x in operands]
-            sums[signal] = {"and": gates.all_of, "or": gates.any_of, "xor": gates.odd}[kind](bits)
-        return sums
 
 
 def named_gate(netlist: Netlist, name: str, operands: list[Pin]) -> Pin:

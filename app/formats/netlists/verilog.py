@@ -2,16 +2,17 @@
 
 import re
 from functools import cache
-from typing import Any, cast
+from typing import Any
 
 from lark import Lark, UnexpectedInput
 
 from cubecut.formats.lines import at_line
-from cubecut.formats.netlists.netlist import HAS_LATCHES, Netlist, Pin, named_gate
-from cubecut.runtime.errors import BadInput, brief
+from cubecut.formats.netlists.netlist import HAS_LATCHES, MAX_GATES, Netlist, named_gate
+from cubecut.formats.netlists.verilog_values import Values, indices_of, name_of
+from cubecut.runtime.errors import BadInput, brief, require_integer
 
-_SYNTHESISE = "only one module of gates and assignments to single bits is read; Yosys can make that"
-_KINDS = {"either": "or", "any": "or", "both": "and", "all": "and"}
+_SYNTHESISE = "only one module of gates and unsigned assignments is read; Yosys can make that"
+_PRIMITIVES = ("and", "or", "xor", "nand", "nor", "xnor", "not", "buf")
 
 
 @cache
@@ -27,76 +28,82 @@ def read_verilog(text: str) -> Netlist:
         has_state = re.search(r"\b(posedge|negedge)\b", text)
         cause = HAS_LATCHES if has_state else f"at {brief(place, 30)}: {_SYNTHESISE}"
         raise BadInput(f"line {error.line}: {cause}") from None
-    netlist, parts = Netlist(), cast(Any, module).iter_subtrees_topdown()
-    _read_ports(netlist, module)
+    statements: list[Any] = module.children[1:]
+    netlist = Netlist()
+    ports, vectors = _declared(statements)
+    values = Values(netlist, vectors)
+    for name, direction in ports.items():
+        bits = values.bits_of(name)
+        if name in vectors and vectors[name].step < 0:
+            bits.reverse()
+        if direction == "input":
+            netlist.inputs += bits
+        else:
+            netlist.add_outputs(bits)
+        require_integer(
+            "the number of ports", len(netlist.inputs) + len(netlist.outputs), 1, MAX_GATES
+        )
     try:
-        for part in parts:
-            with at_line(getattr(part.meta, "line", 1)):
-                _read_statement(netlist, part)
+        for statement in filter(None, statements):
+            with at_line(statement.meta.line):
+                _read_statement(values, statement)
     except RecursionError:
         raise BadInput("an expression is nested too deeply") from None
     return netlist
 
 
-def _read_ports(netlist: Netlist, module: Any) -> None:
-    ports = [part.children for part in module.children if getattr(part, "data", "") == "port"]
-    declared: dict[str, tuple[str, Any]] = {}
-    latest = None
-    for *kind, name in ports:
-        latest = (kind[0], kind[-1]) if kind[0] else latest  # it holds for the following ones too
-        if latest:
-            declared[_name(name)] = latest
-    for part in module.find_data("declaration"):
-        direction, span, names = part.children
-        for name in map(_name, names.children) if direction != "wire" else ():
-            if declared.setdefault(name, (direction, span)) != (direction, span):
-                raise BadInput(f"line {part.meta.line}: {brief(name)} is declared twice")
-    order = [_name(port[-1]) for port in ports]
-    for name in sorted(declared.keys() ^ set(order))[:1]:
+def _declared(statements: list[Any]) -> tuple[dict[str, str], dict[str, range]]:
+    """The direction of each port, in their order, and the indices of each vector."""
+    order, directions, ranges = [], dict[str, str](), dict[str, range | None]()
+    kind = span = None
+    for part in filter(None, statements):
+        if part.data == "port":
+            if part.children[0]:  # it holds for the following ports too
+                kind, span = part.children[0], part.children[-2]
+            order.append(name_of(part.children[-1]))
+            names = order[-1:] if kind else []
+        elif part.data == "declaration":
+            kind, span, *nets = part.children
+            names = [name_of(net.children[0]) for net in nets]
+        else:
+            continue
+        with at_line(part.meta.line):
+            indices = indices_of(*map(int, span.children)) if span else None
+            for name in names:
+                is_turned = kind != "wire" and directions.setdefault(name, str(kind)) != kind
+                if is_turned or ranges.setdefault(name, indices) != indices:
+                    raise BadInput(f"{brief(name)} is declared in two ways")
+    for name in sorted(directions.keys() ^ set(order))[:1]:
         raise BadInput(f"{brief(name)} must be both a port, and declared as an input or an output")
-    for name in order:
-        direction, span = declared[name]
-        ends = sorted(map(int, span.children)) if span else None
-        bits = [f"{name}[{j}]" for j in range(ends[0], ends[1] + 1)] if ends else [name]
-        (netlist.inputs if direction == "input" else netlist.outputs).extend(bits)
+    if len(set(order)) < len(order):
+        raise BadInput("a port is listed twice")
+    vectors = {name: indices for name, indices in ranges.items() if indices}
+    return {name: directions[name] for name in order}, vectors
 
 
-def _read_statement(netlist: Netlist, part: Any) -> None:
-    if part.data == "assignment":
-        netlist.define(_signal(part.children[0]), _value(netlist, part.children[1]))
-    elif part.data == "net":
-        netlist.define(_name(part.children[1]), _value(netlist, part.children[2]))
-    elif part.data == "instances":
-        for instance in part.children[1:]:
-            _, output, *inputs = instance.children
-            operands = [_value(netlist, each) for each in inputs]
-            netlist.define(_signal(output), named_gate(netlist, part.children[0], operands))
+def _read_statement(values: Values, statement: Any) -> None:
+    if statement.data == "assignments":
+        for wires, value in (each.children for each in statement.children):
+            _assign(values, values.signals(wires), value)
+    elif statement.data == "declaration":
+        for name, value in (net.children for net in statement.children[2:]):
+            if value is not None:
+                _assign(values, values.bits_of(name_of(name)), value)
+    elif statement.data == "instances":
+        for instance in statement.children[1:]:
+            _read_gate(values, str(statement.children[0]), instance.children[1:])
 
 
-def _name(token: str) -> str:
-    return str(token).removeprefix("\\")
+def _assign(values: Values, names: list[str], value: Any) -> None:
+    for name, bit in zip(names, values.assigned(value, len(names)), strict=True):
+        values.netlist.define(name, bit)
 
 
-def _signal(tree: Any) -> str:
-    if tree.data != "signal":
-        raise BadInput("a gate's first terminal must be the signal that it drives")
-    name, index = tree.children
-    return _name(name) if index is None else f"{_name(name)}[{int(index)}]"
-
-
-def _value(netlist: Netlist, tree: Any) -> Pin:
-    if tree.data == "signal":
-        return Pin(_signal(tree))
-    if tree.data == "constant":
-        return netlist.gate("and" if tree.children[0].endswith("1") else "or", [])
-    operands = [_value(netlist, each) for each in tree.children if hasattr(each, "data")]
-    if tree.data == "negation":
-        return operands[0].negated()
-    if tree.data == "odd":
-        negations = sum("~" in sign for sign in tree.children[1::2])
-        return netlist.gate("xor", operands).negated(negations % 2 == 1)
-    if tree.data == "choice":
-        condition, then, otherwise = operands
-        cases = [condition, then], [condition.negated(), otherwise]
-        return netlist.gate("or", [netlist.gate("and", case) for case in cases])
-    return netlist.gate(_KINDS[tree.data], operands)
+def _read_gate(values: Values, kind: str, terminals: list[Any]) -> None:
+    operands = [bit for each in terminals[1:] for bit in values.alone(each)]
+    gate, driven = named_gate(values.netlist, kind, operands), values.signals(terminals[0])
+    if kind not in _PRIMITIVES:
+        raise BadInput(f"{brief(kind)} is a module, and no gate of Verilog's own; {_SYNTHESISE}")
+    if len(driven) > 1 or len(operands) > len(terminals[1:]):
+        raise BadInput("each terminal of a gate must be one bit wide")
+    values.netlist.define(driven[0], gate)

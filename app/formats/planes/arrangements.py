@@ -5,23 +5,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cubecut.exact import Plane
+from cubecut.exact import BooleanFunction, Plane, boolean_function
 from cubecut.exact.model import cube
 from cubecut.exact.model.coding import Coding
+from cubecut.exact.model.function import parity
 from cubecut.exact.model.numbers import exact_number
+from cubecut.exact.notation.functions import FunctionLike
 from cubecut.exact.notation.planes import Equation, planes_from_json, planes_of
 from cubecut.formats.lines import at_line
 from cubecut.formats.networks import network_in
+from cubecut.formats.planes.bias import READINGS, Hints, bias_of, is_side_moot, side_in_comments
+from cubecut.formats.planes.columns import is_counting
 from cubecut.formats.planes.lists import Row
 from cubecut.formats.planes.text import Header, Passage, read_blocks
-from cubecut.runtime.errors import BadInput, argument, brief, require_choice, require_integer
+from cubecut.runtime.errors import BadInput, argument, brief, require_integer
 from cubecut.runtime.files import PathLike, read_json, read_text, reading
-
-READINGS = {
-    "rhs": "a1 .. an c, meaning a.x = c",
-    "lhs": "a1 .. an c, meaning a.x + c = 0",
-    "none": "a1 .. an, meaning a.x = 0",
-}
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,8 @@ class PlaneSet:
 
     If it was rows, `rows` are the numbers as typed, and `bias` is the key of their reading in
     `READINGS`. `header` is what an ``n k edges`` line said, and `label` is the first label that
-    was passed over.
+    was passed over. If nothing says whether the bias is ``rhs`` or ``lhs``, the planes are those
+    of ``rhs``, and `under_lhs` has the others.
     """
 
     planes: tuple[Plane, ...]
@@ -40,6 +39,7 @@ class PlaneSet:
     header: Header | None = None
     bias: str | None = None
     label: str | None = None
+    under_lhs: tuple[Plane, ...] = ()
 
     @property
     def reading(self) -> str:
@@ -50,6 +50,8 @@ class PlaneSet:
                 f"Rows are read as {READINGS['none']}: the header's n = {self.header.n} leaves "
                 "no bias column."
             )
+        elif self.under_lhs:
+            sentences.append(f"Rows are read as {READINGS['rhs']}; a.x + c = 0 counts the same.")
         elif self.bias:
             chosen = argument("bias", self.bias)
             sentences.append(f"Rows are read as {READINGS[self.bias]} ({chosen}).")
@@ -57,35 +59,57 @@ class PlaneSet:
             sentences.append(f"Labels such as {brief(self.label)} are not part of the planes.")
         return " ".join(sentences)
 
+    def require_side(self, function: BooleanFunction | None) -> None:
+        """Ask for ``rhs`` or ``lhs``, unless both answer alike. None stands for any function."""
+        if self.under_lhs and not is_side_moot(self.planes, self.under_lhs, function):
+            raise BadInput(
+                f"line {self.line}: the sign of the last column can change the answer; give "
+                f"{argument('bias', 'rhs')} for a.x = c, or {argument('bias', 'lhs')} for "
+                "a.x + c = 0"
+            )
+
 
 def read_planes(
     path: PathLike,
     *,
-    bias: str = "rhs",
+    bias: str | None = None,
     inputs: str = "pm1",
     input_names: Sequence[str] = (),
     labels: bool | None = None,
+    function: FunctionLike | None = None,
 ) -> tuple[PlaneSet, ...]:
     """The arrangements in a file. Blank lines part them, and ``#`` starts a comment.
 
     `bias` says what a row's last number is: the right-hand side (``rhs``), a term on the left
-    (``lhs``), or a weight like the others (``none``). Under a header, its n decides whether there
-    is a bias column. With `inputs` ``01`` the planes are over 0/1 inputs, and are converted.
-    Equations may use `input_names`. `labels` says whether ``2.`` or ``-`` at the start of a line is
-    a label, where the file leaves that open. Decimals are taken exactly.
+    (``lhs``), or a weight like the others (``none``). It is asked for, unless the file settles
+    it, or the `function` that the planes are meant for. With `inputs` ``01`` the planes are over
+    0/1 inputs, and are converted. Equations may use `input_names`, or the function's. `labels` says
+    whether ``2.`` or ``-`` at the start of a line is a label, where the file leaves that open.
+    Decimals are taken exactly.
     """
-    require_choice(argument("bias"), bias, READINGS)
-    Coding.named(inputs)
+    target = None if function is None else boolean_function(function)
+    names = input_names or (target.input_names if target else ())
+    sets = arrangements_in(path, Hints(bias, inputs, names, labels))
+    with reading(path):
+        for each in sets:
+            counts_all_edges = each.header is not None and each.header.edges is not None
+            each.require_side(target or (parity(each.planes[0].n) if counts_all_edges else None))
+    return sets
+
+
+def arrangements_in(path: PathLike, hints: Hints) -> tuple[PlaneSet, ...]:
+    """The caller must `require_side` of each that it uses."""
     with reading(path) as file:
         text = read_text(file)
         if re.match(r"\s*(\[\s*)?\{(?!\s*[-{0-9])", text):
-            return (_from_json(read_json(file, parse_float=exact_number), inputs),)
-        if not (blocks := read_blocks(text, labels)):
+            return (_from_json(read_json(file, parse_float=exact_number), hints.inputs),)
+        if not (blocks := read_blocks(text, hints.labels)):
             raise BadInput("there are no planes in it")
-        return tuple(_plane_set(block, bias, inputs, input_names, labels) for block in blocks)
+        commented = side_in_comments(text)
+        return tuple(_plane_set(block, hints, commented) for block in blocks)
 
 
-def planes_from_rows(rows: Sequence[Row], bias: str, inputs: str) -> tuple[Plane, ...]:
+def _planes_from_rows(rows: Sequence[Row], bias: str, inputs: str) -> tuple[Plane, ...]:
     sign = -1 if bias == "rhs" else 1
     planes = (Plane(row) if bias == "none" else Plane(row[:-1], sign * row[-1]) for row in rows)
     return tuple(plane.from_01() if inputs == Coding.BITS else plane for plane in planes)
@@ -104,38 +128,51 @@ def _from_json(document: Any, inputs: str) -> PlaneSet:
     return PlaneSet(tuple(planes), cube.default_names(planes[0].n))
 
 
-def _plane_set(
-    block: Passage, bias: str, inputs: str, known_names: Sequence[str], labels: bool | None
-) -> PlaneSet:
+def _plane_set(block: Passage, hints: Hints, commented: str | None) -> PlaneSet:
     _require_alike(block)
     values = [entry.value for entry in block.entries]
     rows = tuple(value for value in values if isinstance(value, tuple))
     label = next((entry.label for entry in block.entries if entry.label), None)
-    if rows and not label and block.columns and block.columns.numbers_rows(rows, labels):
-        label, rows = str(rows[0][0]), tuple(row[1:] for row in rows)
     with at_line(block.entries[0].line):
         if rows:
-            if block.columns:
-                block.columns.require_filled(len(rows[0]))
-            if block.columns and not block.header and bias != "none":
-                block.columns.require_bias(len(rows[0]))
-            bias = _bias_under(block.header, len(rows[0]), bias)
-            planes = planes_from_rows(rows, bias, inputs)
-            names = cube.default_names(planes[0].n)
+            found = _of_rows(block, rows, label, hints, commented)
         else:
-            typed, names = planes_of([v for v in values if isinstance(v, Equation)], known_names)
-            planes = tuple(plane.from_01() if inputs == Coding.BITS else plane for plane in typed)
-        require_integer("the number of inputs", planes[0].n, 1, cube.MAX_COUNTED_INPUTS)
-    return PlaneSet(planes, names, block.line, rows, block.header, bias if rows else None, label)
+            equations = [value for value in values if isinstance(value, Equation)]
+            typed, names = planes_of(equations, hints.input_names)
+            planes = (plane.from_01() if hints.inputs == Coding.BITS else plane for plane in typed)
+            found = PlaneSet(tuple(planes), names, block.line, header=block.header, label=label)
+        require_integer("the number of inputs", found.planes[0].n, 1, cube.MAX_COUNTED_INPUTS)
+    return found
 
 
-def _bias_under(header: Header | None, width: int, bias: str) -> str:
-    if header and width == header.n + 1 and bias == "none":
+def _of_rows(
+    block: Passage, rows: tuple[Row, ...], label: str | None, hints: Hints, commented: str | None
+) -> PlaneSet:
+    columns, header = block.columns, block.header
+    if columns and not label and columns.numbers_rows(rows, hints.labels):
+        label, rows = str(rows[0][0]), tuple(row[1:] for row in rows)
+    width = len(rows[0])
+    if columns:
+        columns.require_filled(width)
+    if not label and hints.labels is None and not (columns and len(columns.names) == width):
+        _require_no_counter(rows, header.n if header else hints.n, hints.bias)
+    bias = bias_of(width, hints, header, columns, commented)
+    planes = _planes_from_rows(rows, bias or "rhs", hints.inputs)
+    under_lhs = () if bias else _planes_from_rows(rows, "lhs", hints.inputs)
+    names = cube.default_names(planes[0].n)
+    return PlaneSet(planes, names, block.line, rows, header, bias or "rhs", label, under_lhs)
+
+
+def _require_no_counter(rows: Sequence[Row], n: int | None, bias: str | None) -> None:
+    """Only the number of inputs can tell row numbers without a mark from weights."""
+    column = [row[0] for row in rows]
+    is_needed = n is not None and len(rows[0]) == n + (bias in ("rhs", "lhs"))
+    if len(column) > 2 and is_counting(column) and not is_needed:
         raise BadInput(
-            f"the header's n = {header.n} makes the last of {width} numbers a bias; use "
-            f"{argument('bias', 'rhs')} or lhs, or start the header with #"
+            f"the first column counts {column[0]}, {column[1]}, {column[2]}; give "
+            f"{argument('labels', True)} if it numbers the rows, or {argument('labels', False)} "
+            "if it holds weights"
         )
-    return "none" if header and width == header.n else bias
 
 
 def _require_alike(block: Passage) -> None:

@@ -7,11 +7,12 @@ from typing import Any
 
 from cubecut.formats.planes.labels import Line
 from cubecut.formats.planes.lists import Row
-from cubecut.runtime.errors import BadInput, argument
+from cubecut.runtime.errors import BadInput
 
 _INDEX = re.compile(r"id|idx|index|i|no\.?|nr|row|plane|unit|neuron")
 _WEIGHT = re.compile("[a-z]_?[0-9]*|weight_?[0-9]+")
 _BIAS = re.compile("[bcd]|bias|rhs|const|constant|theta|threshold|intercept|offset")
+_SIDES = {"rhs": "rhs", "theta": "rhs", "threshold": "rhs", "bias": "lhs", "intercept": "lhs"}
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,19 @@ class Columns:
                 f"{len(self.names)} columns"
             )
 
-    def require_bias(self, width: int) -> None:
+    @property
+    def has_bias(self) -> bool | None:
+        """None where the last name may be either's, as in a,b,c."""
         stems = {name.rstrip("_0123456789") for name in self.names}
-        are_weights = len(stems) == 1 or "".join(self.names) in "xyzuvw"
-        if width == len(self.names) and are_weights:
-            raise BadInput(
-                f"the header on line {self.line} names no bias column; use "
-                f"{argument('bias', 'none')}, or call the last column b"
-            )
+        letters = "".join(self.names)
+        if len(stems) == 1 or letters in "xyzuvw":
+            return False
+        return True if _BIAS.fullmatch(self.names[-1]) and letters not in "abcd" else None
+
+    @property
+    def side(self) -> str | None:
+        """``rhs`` or ``lhs``, if the last name says which. A ``b`` is used for both."""
+        return _SIDES.get(self.names[-1])
 
 
 def columns_in(title: Line) -> Columns | None:

@@ -90,4 +90,6 @@ def _bits(column: SheetColumn, is_only: bool) -> list[SheetColumn]:
         names = [
             f"x{j}" if is_only and name else name and f"{name}_{j}" for j in range(1, size + 1)
         ]
-    return [SheetColumn(column.number, names[j], [text[j] for text in texts]) for j in range(size)]
+    return [
+        SheetColumn(column.number, names[j], [text[j] for text in texts], name) for j in range(size)
+    ]

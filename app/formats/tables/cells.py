@@ -15,12 +15,16 @@ _PAIRS = [("false", "true"), ("no", "yes"), ("\N{UP TACK}", "\N{DOWN TACK}"), *_
 _WORDS = {word: float(value) for pair in _PAIRS for value, word in enumerate(pair)}
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?")
 _BROKEN_NUMBER = re.compile(r"[-+(]*[0-9.,]+[-)%]*|#?n/?a|nan|-?inf|null|none|#.*[!?]|\?")
+_QUOTED = re.compile("=?[\"'“‘]([^\"'“”‘’]+)[\"'”’]")  # noqa: RUF001
 _BITS = re.compile("[-01x*]+")
 
 
 @lru_cache(maxsize=1 << 12)
 def plain(cell: str) -> str:
-    return normalize("NFC", plain_signs(cell)).lower().lstrip("'")
+    """Without the quotes by which people keep a spreadsheet from dropping leading zeros."""
+    text = normalize("NFC", plain_signs(cell)).lower()
+    quoted = _QUOTED.fullmatch(text)
+    return quoted[1] if quoted else text.lstrip("'")
 
 
 def number(cell: str) -> float | None:

@@ -1,10 +1,10 @@
 """The one place that decides whether a column is an input, an output or a label."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
 from operator import or_
 
 from cubecut.exact.model import cube
@@ -17,18 +17,18 @@ from cubecut.runtime.errors import BadInput, argument, brief, listed
 _OUTPUT_NAME = re.compile(f"{TARGET_NAME.pattern}|y|[yf]_?[0-9]+", re.IGNORECASE)
 _REMARK_NAME = re.compile("(remark|note|comment|description|name)s?", re.IGNORECASE)
 _INDEX_NAME = re.compile(r"unnamed: 0|index|idx|id|row|no\.?", re.IGNORECASE)
+_ONLY_TARGET_NAME = re.compile("label|target|class", re.IGNORECASE)
 _MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
 class Roles:
-    """`outputs` holds the `targets` too. `doubt` names another reading that the rows allow."""
+    """`outputs` holds the `targets` too."""
 
     inputs: list[SheetColumn]
     targets: list[SheetColumn]
     outputs: list[SheetColumn]
     labels: list[SheetColumn]
-    doubt: str | None = None
 
 
 def named(columns: Sequence[SheetColumn]) -> str:
@@ -64,13 +64,16 @@ def roles_of(sheet: Sheet, selection: Selection) -> Roles:
     inputs = [column for column in columns if column not in outputs]
     if not inputs:
         raise BadInput("no column is left for the inputs")
-    doubt = None if sheet.outputs else _doubt(inputs, targets[-1])
-    if str(selection.output).strip() == "1" and outputs == columns[-1:] and not wanted:
-        doubt = (
-            f"{argument('output', 1)} is the first output; for a target in column 1, use "
-            f"{argument('columns')}."
+    is_stated = sheet.outputs or _ONLY_TARGET_NAME.fullmatch(targets[-1].name)
+    if not is_stated and selection.n != len(inputs):
+        _require_no_spare_inputs(inputs, targets[-1])
+    is_by_place = outputs == columns[-1:] and not (sheet.outputs or _named_outputs(columns))
+    if str(selection.output).strip() == "1" and is_by_place and not wanted:
+        raise BadInput(
+            f"{argument('output', 1)} may mean the first column, or the only output, which is the "
+            f"last column; name the inputs with {argument('columns')}"
         )
-    return Roles(_in_order(inputs), targets, outputs, labels, doubt)
+    return Roles(_in_order(inputs), targets, outputs, labels)
 
 
 def _by_name(columns: list[SheetColumn], name: str) -> SheetColumn | None:
@@ -94,6 +97,8 @@ def _chosen(columns: list[SheetColumn], words: Sequence[str | int]) -> list[Shee
         span = re.fullmatch("([0-9]{1,9})(?:-([0-9]{1,9}))?", word)
         if column := _by_name(columns, word):
             chosen.append(column)
+        elif word and (bits := [c for c in columns if c.part_of.lower() == word.lower()]):
+            chosen += bits
         elif span and 1 <= int(span[1]) <= int(span[2] or span[1]) <= len(columns):
             chosen += columns[int(span[1]) - 1 : int(span[2] or span[1])]
         else:
@@ -300,19 +305,28 @@ def _in_order(inputs: list[SheetColumn]) -> list[SheetColumn]:
     return inputs
 
 
-def _doubt(inputs: list[SheetColumn], target: SheetColumn) -> str | None:
+def _require_no_spare_inputs(inputs: list[SheetColumn], target: SheetColumn) -> None:
     """The last inputs may be outputs, if the others tell the rows apart."""
     if not all(map(_is_boolean, inputs)):
-        return None
-    if _is_series(inputs) and not _is_series([*inputs, target]) and not _corner_list(inputs[:-1]):
-        return None
+        return
+    as_written = {(c.part_of or c.name): replace(c, name=c.part_of or c.name) for c in inputs}
+    whole = list(as_written.values())
+    if _is_series(whole) and not _is_series([*whole, target]) and not _corner_list(inputs[:-1]):
+        return
     rows, needed = set(cells.terms([column.cells for column in inputs])), len(inputs)
     while needed > 1 and len({row[: needed - 1] for row in rows}) == len(rows):
         needed -= 1
-    if not (spare := inputs[needed:]):
-        return None
-    return (
-        f"The rows differ without {named(spare)} too; if "
-        f"{'it is an output' if len(spare) == 1 else 'these are outputs'}, name the inputs with "
-        f"{argument('columns')}."
-    )
+    if spare := inputs[needed:]:
+        every = ",".join(_spans([column.number for column in inputs]))
+        raise BadInput(
+            f"{named(spare)} may be {'inputs or outputs' if spare[1:] else 'an input or an output'}"
+            f", as the rows differ in the earlier columns; name the inputs, as in "
+            f"{argument('columns', every)}"
+        )
+
+
+def _spans(numbers: list[int]) -> Iterator[str]:
+    """Such as 1-3 and 5."""
+    for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        first, *others = (number for _, number in run)
+        yield f"{first}-{others[-1]}" if others else str(first)

@@ -19,11 +19,15 @@ _SAMPLE_LINES, _MOST_NAMED = 200, 12
 
 @dataclass(frozen=True, eq=False)
 class SheetColumn:
-    """`number` counts from 1, and `name` is empty without a header."""
+    """`number` counts from 1, and `name` is empty without a header.
+
+    If it is one bit of a column of bit strings, `part_of` is the name of that.
+    """
 
     number: int
     name: str
     cells: Sequence[str]
+    part_of: str = ""
 
     @cached_property
     def distinct(self) -> list[str]:
@@ -96,7 +100,7 @@ class _Row:
             return False
         values = [text for text in texts if cells.is_meant_as_value(text)]
         counted = values if _has_digit(values) else [v for v in values if not cells.is_name_too(v)]
-        if 2 * len(counted) >= len(texts):
+        if 2 * len(counted) >= len(texts) or context.has_values_in_place(self):
             return True
         if not context.is_in_letters or len(texts) < 2:
             return False
@@ -107,18 +111,34 @@ class _Row:
 
 @dataclass(frozen=True)
 class _Context:
-    """Letters such as T, F and Y are also names. A class recurs at the start or the end of rows."""
+    """Letters such as T, F and Y are also names. A class recurs at the start or the end of rows.
+
+    `numeric` has the places at which most rows have a number, or a string of bits.
+    """
 
     is_in_letters: bool
     starts: Counter[str]
     endings: Counter[str]
+    numeric: tuple[int, ...]
 
     @classmethod
     def of(cls, rows: list[_Row]) -> "_Context":
         distinct = {tuple(row.filled) for row in rows[:_SAMPLE_LINES]}  # a header may be repeated
         in_digits = sum(_has_digit(list(filter(cells.is_value, row))) for row in distinct)
         starts, endings = (Counter(row[end] for row in distinct) for end in (0, -1))
-        return cls(2 * in_digits < len(distinct), starts, endings)
+        sample = [row.cells for row in rows[:_SAMPLE_LINES] if not row.is_comment]
+        counts = Counter(j for row in sample for j, cell in enumerate(row) if _is_numeric(cell))
+        numeric = tuple(j for j, count in counts.items() if 2 * count > len(sample))
+        return cls(2 * in_digits < len(distinct), starts, endings, numeric)
+
+    def has_values_in_place(self, row: _Row) -> bool:
+        """Then it is a row, however many of its other cells are words."""
+        own = [row.cells[j] for j in self.numeric if j < len(row.cells)]
+        return len(own) == len(self.numeric) > 1 and all(map(_is_numeric, own))
+
+
+def _is_numeric(cell: str) -> bool:
+    return _has_digit([cell]) and cells.is_value(cell)
 
 
 def _has_digit(texts: list[str]) -> bool:
@@ -135,11 +155,17 @@ def read_sheet(text: str) -> Sheet:
     remarks = [
         r.line for r in every if not (r.line in read or r.is_comment or r.cells == header_cells)
     ]
-    notes = (
+    notes: tuple[str, ...] = (
         (f"Passed over, as neither the header nor a row: {_lines(remarks)}.",) if remarks else ()
     )
     header, rows = _fitted(header, rows)
     width = _length(header or rows[0].cells)
+    if noted := {row.line for row in rows if _has_side_note(row, width)}:
+        notes += (f"Passed over, as a note beside the table: the end of {_lines(sorted(noted))}.",)
+        rows = [replace(row, cells=row.cells[:width]) if row.line in noted else row for row in rows]
+        rows = [row for row in rows if row.filled]
+        if not rows:
+            raise BadInput("there are no rows of numbers in it")
     for row in rows:
         if len(row.cells) < width or any(row.cells[width:]):
             other = "the header" if header else "the first row"
@@ -150,6 +176,15 @@ def read_sheet(text: str) -> Sheet:
     used = [(name, column) for name, column in named if name or any(column)]
     columns = [SheetColumn(number, *pair) for number, pair in enumerate(used, 1)]
     return Sheet(columns, [row.line for row in rows], drawing.outputs, notes)
+
+
+def _has_side_note(row: _Row, width: int) -> bool:
+    """Words to the right of the last column. A value there may belong to a damaged row."""
+    first = next(filter(None, row.cells[width:]), "")
+    if not first or cells.is_meant_as_value(first):
+        return False
+    # After a word, it may be the rest of a class's name that was split at a blank or a comma.
+    return not row.cells[width - 1] or cells.is_value(row.cells[width - 1])
 
 
 def _with_quoted_names(text: str) -> str:

@@ -70,7 +70,7 @@ def _without_gaps(sheet: Sheet, roles: Roles, missing: str | None) -> tuple[Shee
     new = dict(zip(sheet.columns, filled.columns, strict=True))
     groups = (roles.inputs, roles.targets, roles.outputs, roles.labels)
     inputs, targets, outputs, labels = ([new[column] for column in group] for group in groups)
-    return filled, Roles(inputs, targets, outputs, labels, roles.doubt)
+    return filled, Roles(inputs, targets, outputs, labels)
 
 
 def _table(
@@ -108,7 +108,7 @@ def _reading(roles: Roles, targets: list[str], strings: list[SheetColumn]) -> st
         parts.append(f"not used: {named(others)}")
     if roles.labels:
         parts.append(f"row labels or remarks: {named(roles.labels)}")
-    return " ".join(filter(None, ["; ".join(parts) + ".", roles.doubt]))
+    return "; ".join(parts) + "."
 
 
 def _numbers(sheet: Sheet, inputs: list[SheetColumn]) -> Floats:

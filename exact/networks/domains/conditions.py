@@ -12,6 +12,7 @@ from cubecut.exact.networks.domains.base import Cube, Signs, Variable, in_face
 from cubecut.exact.networks.domains.counting import Diagram
 from cubecut.proofs.checker.networks import domain as checked
 from cubecut.proofs.checker.networks.multipliers import FORM_BITS, PLACES, multipliers
+from cubecut.runtime.errors import require_integer
 
 
 class Condition(NamedTuple):
@@ -20,6 +21,12 @@ class Condition(NamedTuple):
     w: tuple[int, ...]
     least: int
     most: int
+
+    @property
+    def is_always_met(self) -> bool:
+        lowest = sum(min(weight, 0) for weight in self.w)
+        highest = sum(max(weight, 0) for weight in self.w)
+        return self.least <= lowest and highest <= self.most
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,7 @@ class Conditions(Cube):
 
     @cached_property
     def _checked(self) -> checked.Domain:
-        """The checker's own lists it and chooses its multipliers, so that the two cannot differ."""
+        """The checker's own tests corners and chooses multipliers, so the two cannot differ."""
         domain = checked.Domain.cube(self.n, lambda: None)
         for token in self.tokens:
             own = np.zeros(self.n, np.int64)
@@ -70,8 +77,15 @@ class Conditions(Cube):
     def contains(self, corners: Signs) -> cube.Flags:
         return self._checked.may_meet(corners)
 
+    @cached_property
+    def _corners(self) -> Signs:
+        most = min(checked.MAX_POINTS, checked.MAX_ENTRIES // self.n)
+        require_integer("the size of a domain that is listed", self.size, 0, most)
+        corners = self._diagram.corners()
+        return corners[np.argsort(checked.keys_of(corners))]
+
     def corners(self, face: Signs) -> Signs:
-        return in_face(self._checked.points, face)
+        return in_face(self._corners, face)
 
     def sample(self, count: int, random: np.random.Generator) -> Signs:
         return self._diagram.sample(count, random)

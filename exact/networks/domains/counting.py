@@ -1,4 +1,4 @@
-"""Counting and drawing the corners that meet linear conditions, without listing them.
+"""Counting, listing and drawing the corners that meet linear conditions.
 
 The inputs are fixed one after another. Beginnings that leave the same demands on the other inputs
 share a state, as in a binary decision diagram.
@@ -42,6 +42,18 @@ class Diagram:
         for moves in reversed(self.moves):
             self.ways.insert(0, np.append(self.ways[0], 0)[moves].sum(axis=1))
         self.count = int(self.ways[0].sum())
+
+    def corners(self) -> Signs:
+        """All of them. Each follows from its rank, so no work goes into dead ends."""
+        corners = np.zeros((len(self.order), self.count), np.int8)
+        ranks, states = np.arange(self.count), np.zeros(self.count, int)
+        for j, moves, ways in zip(self.order, self.moves, self.ways[1:], strict=True):
+            with_false = np.append(ways, 0).astype(int)[moves[states, 0]]
+            is_true = ranks >= with_false
+            ranks -= with_false * is_true
+            corners[j] = np.where(is_true, 1, -1)
+            states = moves[states, is_true.astype(int)]
+        return corners.T
 
     def sample(self, count: int, random: np.random.Generator) -> Signs:
         """Each corner is as likely as any other."""
