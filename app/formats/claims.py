@@ -6,11 +6,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from cubecut.exact import BooleanFunction, Plane
+import numpy as np
+
+from cubecut.exact import BooleanFunction, LayeredNetwork, Plane
 from cubecut.exact.claims.language import Claim, Names, json_in, parse_claim
+from cubecut.exact.model import cube
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.numbers import exact_number
 from cubecut.exact.networks.reading import Reading
+from cubecut.exact.networks.steps import step_answers, threshold_reading
 from cubecut.exact.networks.tables import as_corners
 from cubecut.exact.networks.targets import Target
 from cubecut.formats.lines import Selection, at_line, numbered_lines
@@ -21,8 +25,10 @@ from cubecut.formats.weights.files import binary_reader, read_written
 from cubecut.numeric.importers.choices import NO_CHOICES, Choices
 from cubecut.numeric.importers.models import import_model
 from cubecut.numeric.storage.runs import run_file
-from cubecut.runtime.errors import BadInput
+from cubecut.runtime.errors import BadInput, argument
 from cubecut.runtime.files import PathLike, read_json, read_text, reading
+
+_MOST_INPUTS_COMPARED = 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,15 +81,21 @@ class FileNames(Names):
         return target
 
     def network(self, text: str) -> Reading | Any:
-        """Fields with W1 are read as steps, unless they or the options say more."""
-        path, fields = self.folder / text.strip("'\""), None
+        """Fields with W1 are steps in a claim's own text, and in an exact answer of ours."""
+        path = self.folder / text.strip("'\"")
+        document: Any = None
         if text.startswith("{"):
-            fields = json_in(text)
+            document = json_in(text)
         else:
             with reading(run_file(path)) as file:
                 if not binary_reader(file) and read_written(file).is_json:
-                    fields = network_in(read_json(file, parse_float=exact_number))
-        if _has_steps(fields) and self.choices == NO_CHOICES and not self.readout:
+                    document = read_json(file, parse_float=exact_number)
+        fields = network_in(document)
+        is_plain = self.choices == NO_CHOICES and not self.readout
+        if is_plain and _may_have_steps(fields) and "final" not in document:
+            if fields is document and not text.startswith("{"):
+                with reading(path):
+                    _require_one_reading(network_file(path, NO_CHOICES).imported.network)
             return fields
         if text.startswith("{"):
             imported = import_model(json.loads(text), self.choices)
@@ -92,10 +104,21 @@ class FileNames(Names):
         return imported.with_readout(self.readout)
 
 
-def _has_steps(fields: object) -> bool:
-    if not isinstance(fields, dict) or "W1" not in fields:
-        return False
-    return fields.get("activation", "sigmoid") == "sigmoid" and "readout" not in fields
+def _may_have_steps(fields: object) -> bool:
+    return isinstance(fields, dict) and "W1" in fields and not {"activation", "readout"} & {*fields}
+
+
+def _require_one_reading(sigmoids: LayeredNetwork) -> None:
+    """A bare file with W1 holds trained sigmoids as often as exact steps."""
+    steps = threshold_reading(sigmoids)
+    if steps and sigmoids.n <= _MOST_INPUTS_COMPARED:
+        X = sigmoids.coding.rows(cube.corners(sigmoids.n)).astype(float)
+        if np.array_equal(sigmoids(X) > 0, step_answers(steps, X)):
+            return
+    raise BadInput(
+        "it does not say whether its units are steps or sigmoids, which may answer differently; "
+        f"give {argument('activation', 'step')} or {argument('activation', 'sigmoid')}"
+    )
 
 
 def is_certificate(path: PathLike) -> bool:

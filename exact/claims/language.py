@@ -241,7 +241,7 @@ def _held_against(given: Reading, texts: list[str], names: Names) -> dict[str, A
         target = target.in_coding(Coding.SIGNS)  # claims assume that, even of a table in 0/1
     else:
         parts = [names.target(text, each) if names.is_file(text) else text for text in texts]
-        target = target_within(parts, names.domain, n, outputs, on_the_cube)
+        target = target_within(parts, names.domain, n, outputs, on_the_cube, given.network.readout)
     reading = given.against(target)
     notes = " ".join(reading.remarks)
     return {"subject": target, "layered": reading, "reading": notes}

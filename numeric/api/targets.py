@@ -67,7 +67,8 @@ def target_for(reading: Reading, source: Any, asked: Asked) -> Target:
     if asked.domain is None:
         target = as_corners(on_the_cube(source))
     else:
-        target = target_within(source, asked.domain, network.n, outputs, on_the_cube)
+        readout = asked.readout or network.readout
+        target = target_within(source, asked.domain, network.n, outputs, on_the_cube, readout)
     has_all_heads = len(target.names) == network.outputs > 1 and not target.has_classes
     if has_all_heads and asked.head and 1 <= asked.head <= network.outputs:
         return target.only(slice(asked.head - 1, asked.head))

@@ -184,7 +184,7 @@ def test_enumerate_and_cut(cubecut):
         == 1882
     )
     assert "8 threshold functions" in cubecut("enumerate", 3, "--edges", 6).out
-    Path("planes.txt").write_text("1 1 1 0.1\n1 1 0 0\n")
+    Path("planes.txt").write_text("# a.x = c\n1 1 1 0.1\n1 1 0 0\n")
     (found,) = cubecut("cut", "planes.txt", "--json").json["arrangements"]
     assert (
         found["n"],

@@ -65,13 +65,13 @@ def test_an_inspection_says_what_it_left_open():
 
 
 def test_cut_counts_even_where_the_output_unit_stays_open(cubecut):
-    np.savetxt("p.txt", np.random.default_rng(0).integers(-9, 10, (40, 9)), fmt="%d")
+    np.savetxt("p.txt", np.random.default_rng(0).integers(-9, 10, (40, 9)), "%d", header="a.x = c")
     (hurried,) = cubecut("cut", "p.txt", "--time-limit", 1e-9, "--json").json["arrangements"]
     (whole,) = cubecut("cut", "p.txt", "--json").json["arrangements"]
     assert hurried["edges_cut"] == whole["edges_cut"]
     assert (hurried["no_output_unit"], whole["output_unit_undecided"]) == (None, None)
     assert "is undecided" in cubecut("cut", "p.txt", "--time-limit", 1e-9).words
-    Path("many.txt").write_text(("1 " * 25 + "\n") * 129)
+    Path("many.txt").write_text("n=24\n" + ("1 " * 25 + "\n") * 129)
     assert "planes on the 24-cube must be from 0 to 128" in cubecut("cut", "many.txt").err
 
 

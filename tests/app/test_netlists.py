@@ -154,10 +154,8 @@ def test_a_chain_of_6000_gates(kinds, cubecut):
 
 
 def test_a_wide_or_is_proved(cubecut):
-    found = cubecut(
-        "inspect", FAULTS / "wide.json", FAULTS / "wide.blif", "--time-limit", 600, "--json"
-    )
-    assert found.json["proof"]["verdict"] == "proved"
+    claim = f"computes({FAULTS / 'wide.json'}, {FAULTS / 'wide.blif'})"
+    assert cubecut("verify", claim).status == 0
 
 
 def test_a_chain_of_xors_that_are_spelt_with_nands(cubecut):

@@ -247,6 +247,7 @@ def test_notes_beside_the_rows_are_passed_over(read):
     for variant in (text, text.replace(",\n", "\n"), text + ",,,,see over\n"):
         found = read(variant)
         assert found.table == 0x2 and "a note beside the table" in found.reading
+    assert read(",door,key,alarm\n,0,0,0\n,0,1,0\ncheck,1,0,1\n,1,1,0\n").table == 0x2
     with pytest.raises(BadInput, match="line 4 has 4 cells"):
         read(text.replace("check wiring", "1"))
 

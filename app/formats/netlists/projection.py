@@ -48,7 +48,7 @@ class _Search:
         while waiting:
             true, alive, touched = waiting.pop()
             alive = self._propagate(true, alive & ~found, touched)
-            undecided, first_open = 0, ()
+            undecided, first_open = 0, Clause()
             for clause in self.clauses if alive else ():
                 if unmet := alive & ~self._where_met(clause, true):
                     undecided |= unmet

@@ -203,11 +203,12 @@ def _is_signed(tree: Any) -> bool:
 def _binary_digits(number: str, width: int) -> str:
     """Highest first, with x for a bit that is unknown."""
     text = re.sub("[ _]", "", number.lower()).replace("z", "x")
-    base, *digits = text.partition("'")[2] or "d" + text
+    based = text.partition("'")[2] or "d" + text
+    base, digits = based[0], based[1:]
     if not digits:
         raise BadInput(f"{brief(str(number))} has no digits")
     if base == "d":
-        bits = f"{int(''.join(digits)):b}"
+        bits = f"{int(digits):b}"
     else:
         size = _BITS_OF_A_DIGIT[base]
         bits = "".join("x" * size if d == "x" else f"{int(d, 16):0{size}b}" for d in digits)

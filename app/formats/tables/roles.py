@@ -126,7 +126,12 @@ def _targets(outputs: list[SheetColumn], selection: Selection) -> list[SheetColu
 
 def _labels(columns: list[SheetColumn]) -> list[SheetColumn]:
     """Remarks, and what only numbers or names the rows. Two columns must be left."""
-    labels = [column for i, column in enumerate(columns) if _is_remark(column, columns[:i])]
+    has_header = any(column.name for column in columns)
+    labels = [
+        column
+        for i, column in enumerate(columns)
+        if _is_remark(column, columns[:i]) or (has_header and _holds_side_notes(column))
+    ]
     for column in columns:
         others = [other for other in columns if other is not column and other not in labels]
         if column not in labels and len(others) > 1 and _marks_rows(column, others):
@@ -146,6 +151,12 @@ def _is_remark(column: SheetColumn, before: list[SheetColumn]) -> bool:
     ):
         return False
     return all(cells.number(cell) is None for cell in column.distinct)
+
+
+def _holds_side_notes(column: SheetColumn) -> bool:
+    """It has no name, and words in only some rows."""
+    has_values = any(map(cells.is_meant_as_value, column.distinct))
+    return not column.name and "" in column.distinct and not has_values
 
 
 def _marks_rows(column: SheetColumn, others: list[SheetColumn]) -> bool:
