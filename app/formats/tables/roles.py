@@ -327,7 +327,13 @@ def _require_no_spare_inputs(inputs: list[SheetColumn], target: SheetColumn) -> 
     rows, needed = set(cells.terms([column.cells for column in inputs])), len(inputs)
     while needed > 1 and len({row[: needed - 1] for row in rows}) == len(rows):
         needed -= 1
-    if spare := inputs[needed:]:
+    spare = inputs[needed:]
+    is_like_inputs = all(  # as b1 is beside b0
+        any(_share_a_stem(column, other) for other in inputs[:needed])
+        and not _share_a_stem(column, target)
+        for column in spare
+    )
+    if not is_like_inputs:
         every = ",".join(_spans([column.number for column in inputs]))
         raise BadInput(
             f"{named(spare)} may be {'inputs or outputs' if spare[1:] else 'an input or an output'}"
