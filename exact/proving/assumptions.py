@@ -21,10 +21,12 @@ from cubecut.exact.networks.reading import Reading, Rival, flags, in_words, requ
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.prover import Proof, Prover
 from cubecut.exact.proving.scores import first_sample
+from cubecut.exact.proving.search.costs import SECOND, Budget
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput
 
 _FEW_CORNERS = 256
+_WORK_IF_NEARLY_RIGHT = 4 * SECOND
 _FOUND = {"proved": "proved right", "refuted": "proved wrong", "undecided": "undecided"}
 
 
@@ -51,17 +53,27 @@ def require_no_guess(reading: Reading, target: Target, proof: Proof, deadline: D
         _require_none_right(reading, target, deadline)
 
 
-def _verdict(network: LayeredNetwork, target: Target, deadline: Deadline) -> str:
-    return Prover(network, target, deadline).decide(first_sample(network, target)).verdict
+def _verdict(
+    network: LayeredNetwork, target: Target, deadline: Deadline, budget: Budget | None = None
+) -> str:
+    prover = Prover(network, target, deadline, budget=budget)
+    return prover.decide(first_sample(network, target)).verdict
 
 
 def _require_none_right(reading: Reading, target: Target, deadline: Deadline) -> None:
-    """A choice that passes the sample and stays undecided is no more refuted than a proved one."""
+    """An undecided choice counts too, if it passes a sample that the defaults fail.
+
+    A network that is nearly right passes the sample with many choices. Only a proof tells those
+    apart, and it gets a bounded amount of work, so that the refutation is not kept waiting.
+    """
+    sample = first_sample(reading.network, target)[:_FEW_CORNERS]
+    is_nearly_right = _is_right_at(reading.network, target, sample)
+    budget = Budget(_WORK_IF_NEARLY_RIGHT) if is_nearly_right else None
     for choices, network, wanted, corners in _other_questions(reading, target):
         if not _is_right_at(network, wanted, corners):
             continue
-        verdict = _verdict(network, wanted, deadline)
-        if verdict == "refuted":
+        verdict = _verdict(network, wanted, deadline, budget)
+        if verdict == "refuted" or (verdict == "undecided" and is_nearly_right):
             continue
         own = flags({choice.option: choice.own for choice in choices})
         other = flags({choice.option: choice.other for choice in choices})

@@ -110,6 +110,7 @@ def test_pasted_weights(text):
         ("0.weight tensor(open('x'))", "more than one array"),
         ("tensor([1.]) tensor([[1.]])", "tensor 1 is no"),
         ("tensor(" + "[" * 5000, "past the limit"),
+        (" \n", "it is empty"),
         ("[[1, 2], [3, 4]]", "needs the keys"),
         ('{"W1": [[1]], "b1": [0],', "not valid JSON"),
     ],

@@ -145,6 +145,12 @@ def test_an_undecided_rival_does_not_agree(monkeypatch):
         numeric.inspect({"weight": [[1]], "bias": [0.5]}, "0b11")
 
 
+def test_a_network_that_is_nearly_right_stays_refuted_beside_an_undecided_choice(monkeypatch):
+    monkeypatch.setattr(assumptions, "_verdict", lambda *_: "undecided")
+    weights = {"weight": [[1] * 30], "bias": [29]}
+    assert numeric.inspect(weights, "1", n=30).proof.counterexample == (-1,) * 30
+
+
 def test_a_named_norm_may_act_before_or_after_the_activation():
     weights = with_norm(4.0, ("fc1", "bn1", "fc2")) | {"bn1.running_mean": [-1.0]}
     weights["fc1.weight"] = [[1.0, 0.0]]
@@ -235,6 +241,10 @@ def test_models_with_their_highest_bit_first(cubecut):
     words = "inspect", FAULTS / "highbit.onnx", "n >= 21", "--inputs", "01", "--domain"
     assert asks(cubecut(*words, "n:6bits"), "n:6bits:high")
     assert cubecut(*words, "n:6bits:high").status == 0
+    words = "inspect", FAULTS / "residue.onnx", "n % 3", "--readout", "class", "--domain"
+    assert asks(cubecut(*words, "n:6bits"), "n:6bits:high")
+    (score,) = cubecut(*words, "n:6bits:high", "--inputs", "01", "--json").json["outputs"]
+    assert (score["correct"], score["of"]) == (64, 64)
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,12 @@ import pytest
 from support import REPORTED, ROOT
 
 
-def run(*command, cwd):
-    return subprocess.run(
-        list(map(str, command)), cwd=cwd, check=True, stdout=subprocess.PIPE, text=True
-    ).stdout
+def run(*command, cwd, status=0):
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, check=False, stdout=subprocess.PIPE, text=True
+    )
+    assert done.returncode == status
+    return done.stdout
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
@@ -60,7 +62,9 @@ def test_the_lowest_versions_that_are_allowed_work_together(tmp_path):
     assert json.loads(found)["width"] == {"lower": 2, "upper": 2}
     for name, verdict in [("packed.onnx.gz", "proved"), ("tied.safetensors", "refuted")]:
         words = "inspect", REPORTED / name, "x1 ^ x2", "--inputs", "01", "--activation", "relu"
-        found = run(tools / "cubecut", *words, "--json", cwd=tmp_path)
+        found = run(
+            tools / "cubecut", *words, "--json", cwd=tmp_path, status=int(verdict == "refuted")
+        )
         assert json.loads(found)["proof"]["verdict"] == verdict
     for name in ("odd.v", "votes.data"):
         options = ("--columns", "2-5", "--missing", "skip") if name == "votes.data" else ()

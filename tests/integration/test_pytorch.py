@@ -123,7 +123,9 @@ def test_weights_are_kept_as_stored(kind):
     model = mlp().to(kind)
     torch.save(model.state_dict(), "a.bin")
     save_file(model.state_dict(), "a.safetensors")
-    files = [formats.read_network(path).imported.network for path in Path().iterdir()]
+    files = [
+        formats.read_network(path, activation="relu").imported.network for path in Path().iterdir()
+    ]
     for network in (numeric.as_layered(model), *files):
         assert [layer.W.tolist() for layer in network.layers] == [
             part.weight.tolist() for part in model[::2]
@@ -234,7 +236,7 @@ def test_checkpoints(name, key):
     optimiser.step()
     others = {"optimizer": optimiser.state_dict(), "epoch": 3, "loss": np.float64(0.1)}
     torch.save({key: model.state_dict(), "args": argparse.Namespace(lr=1), **others}, name)
-    assert agrees(formats.read_network(name, activation="relu").network, model)
+    assert agrees(formats.read_network(name, activation="relu", epsilon=1e-5).network, model)
 
 
 class Touching:
@@ -244,7 +246,7 @@ class Touching:
 
 def test_a_checkpoint_runs_no_code():
     torch.save({"model": mlp().state_dict(), "extra": Touching()}, "a.pt")
-    assert "were not opened" in formats.read_network("a.pt").imported.notes[0]
+    assert "were not opened" in formats.read_network("a.pt", activation="relu").imported.notes[0]
     assert not Path("touched.npy").exists()
 
 

@@ -68,6 +68,8 @@ def binary_reader(file: Path) -> Callable[[Path], Contents] | None:
 def read_written(file: Path) -> Contents:
     """JSON, or weights as Python prints them."""
     text = read_text(file)
+    if not text.strip():
+        raise BadInput("it is empty")
     try:
         return Contents(json.loads(text, object_pairs_hook=_without_repeats), is_json=True)
     except BadInput:
