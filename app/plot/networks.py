@@ -142,9 +142,10 @@ def _draw_verdicts(ax: Axes, series: Series) -> list[Line2D]:
     sizes = {epoch: series.circuit_size(each) for epoch, each in series.by_epoch.items()}
     largest = max(size or 1 for size in sizes.values())
     none, keys = -0.25 * largest, []
+    heights = {epoch: none if size is None else size for epoch, size in sizes.items()}
     for verdict, style in _VERDICTS.items():
         points = [
-            (epoch, none if sizes[epoch] is None else sizes[epoch])
+            (epoch, heights[epoch])
             for epoch, each in series.by_epoch.items()
             if each.proof is not None and each.proof.verdict == verdict
         ]

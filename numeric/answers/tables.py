@@ -38,7 +38,7 @@ _MEANINGS = {
     "turned by": '"Turned by" is in degrees, since the start.',
     "wrong": '"Wrong" counts the mistakes among the inputs that "of" names.',
     "differs": '"Differs" counts where it answers otherwise than the function that was found.',
-    "on every input": '"On every input" is the checker\'s verdict that it has no such input.',
+    "on every input": '"On every input" is the checker\'s verdict that there are none.',
     "margin": "The margin is how far every output is proved to stay on its right side.",
     "circuit": '"Circuit" counts the units that are proved to be enough. Beside "proved", it is '
     "empty where time ran out.",

@@ -2,6 +2,7 @@
 
 import html
 import json
+import tracemalloc
 from itertools import count
 
 import numpy as np
@@ -213,6 +214,17 @@ def test_never_on_is_exact():
     layers = [first, (np.array([[1.0, 1, -1]]), b), (np.ones((1, 1)), b)]
     network = LayeredNetwork.chain(layers, "relu", "pm1")
     assert activities(network, np.array([[1.0], [-1]]), Cube(1), NEVER)[-1] == "always"
+
+
+def test_the_activities_of_many_units_take_linear_memory():
+    random, width = np.random.default_rng(0), 6000
+    first = random.normal(size=(width, 40)), np.full(width, -12.0)
+    network = LayeredNetwork.chain([first, (np.ones((1, width)), np.zeros(1))], "relu", "pm1")
+    tracemalloc.start()
+    words = activities(network, np.ones((1, 40)), Cube(40), NEVER)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert set(words) == {"switches"} and peak < 8 * width * width
 
 
 def test_a_mean_is_said_to_be_rounded(cubecut):
