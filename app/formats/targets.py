@@ -2,7 +2,6 @@
 
 import os
 import re
-import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -191,7 +190,7 @@ def read_source(
         return data_view(target_to_train([source], Selection()))
     file = read_network(source, activation=activation, inputs=inputs)
     if file.assumed_activation:
-        warnings.warn(f"{source} does not record its activation; assuming sigmoid", stacklevel=2)
+        raise BadInput(f"{source} does not name its activation; give {argument('activation')}")
     return file.start
 
 

@@ -152,3 +152,10 @@ def test_a_claim_does_not_take_sigmoids_for_steps(cubecut):
     assert cubecut("verify", claim).status == 1
     Path("n.json").write_text(json.dumps(xor | {"W1": [[9, 9], [9, 9]], "b1": [9, -9]}))
     assert cubecut("verify", claim).status == 0
+
+
+def test_a_start_without_an_activation_is_asked_about(cubecut):
+    np.savez("n.npz", W1=[[1, 2, 3]], b1=[0], w2=[1], b2=0)
+    with pytest.raises(BadInput, match="`activation`"):
+        formats.read_source("n.npz")
+    assert formats.read_source("n.npz", activation="sigmoid").W1.tolist() == [[1, 2, 3]]
