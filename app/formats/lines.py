@@ -26,6 +26,8 @@ class Selection:
     missing: str | None = None
     takes_all: bool = False
     """Where no `output` or `positive` class is named: all of them, rather than a question."""
+    expected_inputs: int | None = None
+    """Those of what a table is held against. They settle whether its last columns are inputs."""
 
     def __post_init__(self) -> None:
         if self.missing is not None:

@@ -65,7 +65,7 @@ def roles_of(sheet: Sheet, selection: Selection) -> Roles:
     if not inputs:
         raise BadInput("no column is left for the inputs")
     is_stated = sheet.outputs or _ONLY_TARGET_NAME.fullmatch(targets[-1].name)
-    if not is_stated and selection.n != len(inputs):
+    if not is_stated and len(inputs) not in (selection.n, selection.expected_inputs):
         _require_no_spare_inputs(inputs, targets[-1])
     is_by_place = outputs == columns[-1:] and not (sheet.outputs or _named_outputs(columns))
     if str(selection.output).strip() == "1" and is_by_place and not wanted:
