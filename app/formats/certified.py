@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 from cubecut.exact.networks.layered import LayeredNetwork
@@ -32,7 +32,7 @@ def match_file(certificate: Certificate, path: PathLike, choices: Choices) -> Mo
     if "network" not in document:
         return ModelMatch(False, {}, f"It is not about {path}, as it states no layered network.")
     stated = from_layers(document["network"])
-    reading, assumed = _read_as_stated(path, choices, stated, document.get("domain", {}))
+    reading = network_file(path, _with_tokens(choices, document.get("domain", {}))).imported
     in_floats = [claim for claim in document["claims"] if claim["claim"] == "right_in"]
     differences = []
     for options, network in _candidates(reading, stated.outputs):
@@ -44,7 +44,7 @@ def match_file(certificate: Certificate, path: PathLike, choices: Choices) -> Mo
                 finding = f"It has the weights of {path}, but is not about how that runs: {reason}."
                 return ModelMatch(False, {}, finding)
         open_ones = [key for key in ("inputs", "readout") if getattr(network, key) is None]
-        assumed |= options | {key: getattr(stated, key) for key in open_ones}
+        assumed = {**reading.assumed, **options} | {key: getattr(stated, key) for key in open_ones}
         return ModelMatch(True, assumed, _is_about(path, assumed))
     return ModelMatch(False, {}, f"It is not about {path}: {differences[0]}.")
 
@@ -57,30 +57,19 @@ def _is_about(path: PathLike, assumed: dict[str, Any]) -> str:
     return f"{text}, given what that file does not say: {listed(parts)}." if parts else f"{text}."
 
 
-def _read_as_stated(
-    path: PathLike, choices: Choices, stated: LayeredNetwork, domain: dict[str, Any]
-) -> tuple[Reading, dict[str, Any]]:
-    """Where neither the file nor the caller names its tokens or its units, the certificate does."""
+def _with_tokens(choices: Choices, domain: dict[str, Any]) -> Choices:
+    """Where the caller does not name the model's tokens, the certificate does."""
     variables = domain.get("variables", [])
     if variables and choices.domain is None and all(v["kind"] == "token" for v in variables):
-        choices = replace(choices, domain=", ".join(f"{v['name']}:{v['size']}" for v in variables))
-    reading, taken = network_file(path, choices).imported, dict[str, Any]()
-    units = next((each for each in stated.hidden_layers if each.activation != "linear"), None)
-    if units and "activation" in reading.assumed:
-        taken["activation"] = units.activation
-    if units and units.operation.has_slope and choices.slope is None:
-        taken |= (
-            {"slope": float(Fraction(units.slope))} if taken or "slope" in reading.assumed else {}
-        )
-    if taken:
-        reading = network_file(path, replace(choices, **taken)).imported
-    return reading, {**reading.assumed, **taken}
+        return replace(choices, domain=", ".join(f"{v['name']}:{v['size']}" for v in variables))
+    return choices
 
 
 def _candidates(reading: Reading, outputs: int) -> Iterator[tuple[dict[str, Any], LayeredNetwork]]:
     own = reading.network
-    others = (({rival.option: rival.value}, rival.network) for rival in reading.rivals)
-    for options, network in [({}, own), *others]:
+    rivals = reading.rivals + reading.departures
+    others = (({rival.option: rival.value}, rival.network) for rival in rivals)
+    for options, network in chain([({}, own)], others):
         network = replace(network, inputs=own.inputs, readout=own.readout)
         yield options, network
         for output in range(own.outputs) if outputs == 1 < network.outputs else ():
