@@ -17,8 +17,6 @@ from cubecut.runtime.deadline import Deadline
 _FIRST_TURN, _LEAST_SHARE = 0.5, 0.1
 _WORTH_KEEPING = SECOND / 2
 """A prover is large. For a circuit, a proof that took less work than this is made again."""
-_SURELY_UNCUT = 0.5
-"""No stage of the search for a circuit stops for the clock within this share of its time."""
 _SECTIONS = [
     Section("circuit", 1, circuits.with_circuit),
     Section("planes", 1, planes.with_shown_planes),
@@ -83,11 +81,10 @@ def _spread_out(epochs: list[int]) -> list[int]:
 
 
 def _with_circuit(verdict: Findings, deadline: Deadline) -> Findings:
-    """A search that the clock may have cut short would give a larger circuit, so it gives none."""
+    """A search that the clock has cut short would give a larger circuit, so it gives none."""
     proved = verdict if verdict.prover else verdict_on(verdict.subject, deadline, in_floats=False)
-    uncut = deadline.share(_SURELY_UNCUT)
     found = through(_SECTIONS, proved, deadline)
-    is_comparable = found.circuit and (found.circuit.is_smallest or not uncut.is_over)
+    is_comparable = found.circuit and not found.circuit.is_cut_short
     return _as_checkpoint(found if is_comparable else verdict)
 
 
