@@ -5,7 +5,7 @@ that has `pull_back` can also be trained. It can be proved by listing once the c
 enclosure in integers, and by bounds if both have a `strip`.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -22,11 +22,10 @@ _WIDEST_SLOPED = 8
 
 
 class Spelling(NamedTuple):
-    """A library's name for an activation, and the values that its options must have."""
+    """A library's name for an activation, with its options at their defaults."""
 
     library: str
     name: str
-    options: Mapping[str, float] = {}
 
 
 @dataclass(frozen=True)
@@ -327,7 +326,6 @@ def _names(**by_library: str) -> tuple[Spelling, ...]:
     return tuple(Spelling(library, name) for library, name in by_library.items())
 
 
-# PyTorch's modules, functions and methods share a name, once it is in lower case and has no "_".
 _ALL = [
     Kinked(
         name="relu",
@@ -368,10 +366,7 @@ _ALL = [
     Unbounded(
         name="softplus",
         function=lambda z: np.logaddexp(0, z),
-        spellings=(
-            *_names(keras="softplus", onnx="Softplus"),
-            Spelling("pytorch", "softplus", {"beta": 1, "threshold": 20}),
-        ),
+        spellings=_names(pytorch="softplus", keras="softplus", onnx="Softplus"),
     ),
     Unbounded(
         name="mish",
@@ -381,35 +376,23 @@ _ALL = [
     Unbounded(
         name="elu",
         function=_elu,
-        spellings=(
-            *_names(keras="elu"),
-            Spelling("pytorch", "elu", {"alpha": 1}),
-            Spelling("onnx", "Elu", {"alpha": 1}),
-        ),
+        spellings=_names(pytorch="elu", keras="elu", onnx="Elu"),
     ),
     Unbounded(
         name="selu",
         function=lambda z: 1.0507009873554805 * _elu(z, 1.6732632423543772),
-        spellings=(
-            *_names(pytorch="selu", keras="selu"),
-            Spelling("onnx", "Selu", {"alpha": 1.6732632, "gamma": 1.050701}),
-        ),
+        spellings=_names(pytorch="selu", keras="selu", onnx="Selu"),
     ),
 ]
 ACTIVATIONS = {activation.name: activation for activation in _ALL}
 OF_UNITS = [activation.name for activation in _ALL if activation.is_for_units]
 
 
-class Meaning(NamedTuple):
-    """Our name for what a library spells so, and the values that its options must have."""
-
-    activation: str
-    options: Mapping[str, float]
-
-
-def meaning_of(library: str, name: object) -> Meaning | None:
-    for activation in ACTIVATIONS.values():
-        for spelling in activation.spellings:
-            if (spelling.library, spelling.name) == (library, name):
-                return Meaning(activation.name, spelling.options)
-    return None
+def spelled_by(library: str) -> dict[str, str]:
+    """Our name for each activation, by that library's."""
+    return {
+        spelling.name: activation.name
+        for activation in ACTIVATIONS.values()
+        for spelling in activation.spellings
+        if spelling.library == library
+    }

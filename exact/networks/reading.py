@@ -88,8 +88,15 @@ class Reading:
     """The model takes the number of each token, where `network` takes it one-hot."""
     rows_of_embedding: int = 0
     """The most that one of its embeddings has."""
+    decides: bool = False
+    """The model returns its answers, and not scores, so that its readout is settled."""
     run: Callable[[Floats], Floats] | None = field(default=None, compare=False, repr=False)
-    """For a live model: from the network's inputs to numbers that give the model's own answers."""
+    """Runs the model itself on the network's inputs, for numbers that give its own answers.
+
+    It refuses the model where that differs from the network by more than rounding explains.
+    """
+    unread: str | None = None
+    """Code of the model that was not read. A verdict then needs a run on every input."""
 
     @property
     def fitting_rivals(self) -> list[Rival]:
@@ -173,10 +180,15 @@ class Reading:
         """The same readout, for the logits that come before the `ending`."""
         if asked is not None:
             require_choice("the readout", asked, READOUTS)
-        if self.ending not in ("linear", "sigmoid", "tanh"):
+        if self.decides and self.network.readout == "logit":
+            if asked == "class" and not self.classes:
+                raise BadInput(f"the model ends in thresholds; drop {argument('readout')}")
+            return None
+        if self.network.readout == "class" and (self.decides or "softmax" in self.ending):
             if head is not None or asked in ("logit", "value"):
+                last = "argmax" if self.decides else self.ending
                 raise BadInput(
-                    f"the model ends in {self.ending}, so only its largest output is read; drop "
+                    f"the model ends in {last}, so only its largest output is read; drop "
                     + argument("readout" if head is None else "head")
                 )
             return asked

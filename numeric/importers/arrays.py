@@ -1,8 +1,10 @@
 """Any library's arrays as doubles, with no number changed."""
 
+import importlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from math import prod
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -50,6 +52,8 @@ def number_format_of(arrays: Iterable[Any]) -> str | None:
 
 
 def narrowest(formats: Collection[str]) -> str | None:
+    if {"float16", "bfloat16"} <= set(formats):
+        raise BadInput("it mixes float16 and bfloat16, of which neither holds the other")
     return next((name for name in reversed(FORMATS) if name in formats), None)
 
 
@@ -74,3 +78,10 @@ def well_formed(what: str) -> Iterator[None]:
 def first_line(error: Exception) -> str:
     text = f"no {error}" if isinstance(error, KeyError) else str(error).strip()
     return (text or type(error).__name__).splitlines()[0][:200]
+
+
+def library(name: str, advice: str = "cubecut's extra 'models'") -> ModuleType:
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        raise BadInput(f"reading this needs {advice}") from None

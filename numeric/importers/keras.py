@@ -14,20 +14,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cubecut.exact.networks.activations import Floats, meaning_of
+from cubecut.exact.networks.activations import Floats, spelled_by
 from cubecut.exact.networks.layered import MAX_LAYERS
 from cubecut.exact.networks.reading import Reading
 from cubecut.numeric.importers import live
-from cubecut.numeric.importers.arrays import doubles, flattened, narrowest, well_formed
+from cubecut.numeric.importers.arrays import doubles, flattened, well_formed
 from cubecut.numeric.importers.graphs import blocks
 from cubecut.numeric.importers.graphs import tensors as t
 from cubecut.numeric.importers.graphs.graph import Graph
+from cubecut.numeric.importers.graphs.operations import log_softmax
+from cubecut.numeric.importers.graphs.passes import Traced, traced
 from cubecut.numeric.importers.graphs.tensors import computed
 from cubecut.runtime.errors import BadInput, brief, counted, naming, require_integer
 
 Json = Mapping[str, Any]
 
 _HOMES = ("keras", "tf_keras", "tensorflow")
+_ACTIVATIONS = spelled_by("keras")
 _MODELS = ("Sequential", "Functional", "Model")
 _PASSIVE = {"InputLayer", "Identity", "Flatten", "ActivityRegularization"}
 _PASSIVE |= {"Dropout", "AlphaDropout", "GaussianDropout", "GaussianNoise"}
@@ -50,7 +53,7 @@ _OPTIONS = re.compile(
     r"name|trainable|dtype|autocast|units|activation|use_bias|axis|momentum|epsilon|center|scale"
     r"|offset|rate|noise_shape|seed|stddev|data_format|alpha|negative_slope|max_value|threshold|l[12]"
     r"|mean|variance|invert|sparse|ragged|optional|synchronized|fused|renorm\w*|batch_(input_)?shape"
-    r"|lora_\w+|quantization_config|\w+_(initializer|regularizer|constraint)"
+    r"|approximate|lora_\w+|quantization_config|\w+_(initializer|regularizer|constraint)"
 )
 _SLOPE = 0.2  # of the activation "leaky_relu", which takes no options
 _MOST_CALLS = 16 * MAX_LAYERS
@@ -78,18 +81,22 @@ class Described:
 
 
 def from_description(model: Described) -> Reading:
+    return _traced(model).reading
+
+
+def _traced(model: Described) -> Traced:
+    def forward_pass(graph: Graph) -> list[Any]:
+        if names := _output_names(model.description):
+            graph.notes.append(f"Its outputs were taken in the order {', '.join(names)}.")
+        return _Walk(model, graph).model(model.description, (), t.inputs_of(graph, (1, graph.n)))
+
     with well_formed("the Keras model's description"):
         if _kind(model.description) not in _MODELS:
             raise BadInput(
                 f"the model is a {brief(_kind(model.description))}, whose code no file holds; "
                 "load it, and pass the model itself"
             )
-        walk = _Walk(model)
-        outputs = walk.model(model.description, (), t.inputs_of(walk.graph, (1, walk.graph.n)))
-        if names := _output_names(model.description):
-            walk.graph.notes.append(f"Its outputs were taken in the order {', '.join(names)}.")
-        reading = walk.graph.finish([t.output_of(output, 1) for output in outputs])
-        return replace(reading, number_format=narrowest(walk.formats))
+        return traced(forward_pass, prod(_input_shape(model.description)))
 
 
 def _output_names(description: Json) -> list[str]:
@@ -104,11 +111,11 @@ def from_keras(model: Any) -> Reading:
         own = (part.get_weights() for part in holder.layers if part.name == path[-1].name)
         return next(own, [])  # an input or an operation is no layer of its model
 
-    def forward(X: Floats) -> Floats:
+    def forward(X: Floats) -> list[Any]:
         outputs = model(X.astype("float32").reshape(len(X), *shape), training=False)
         if isinstance(outputs, Mapping):
             outputs = dict(sorted(outputs.items()))
-        return live.side_by_side(flattened(outputs))
+        return flattened(outputs)
 
     if not model.built:
         raise BadInput("the Keras model has no weights yet; build or train it first")
@@ -116,17 +123,16 @@ def from_keras(model: Any) -> Reading:
     with well_formed("the Keras model's description"):
         description = _description(model) if is_described else _as_chain(model)
         shape = _input_shape(description)
-    reading = from_description(Described(description, weights))
-    X, number_format = live.probes(reading), reading.number_format or "float32"
-    live.require_same(reading, X, live.run(forward, X), number_format)
-    reading = live.with_model(reading, forward, number_format)
-    if type(model).__module__.startswith(_HOMES):
-        return reading
-    note = (
-        "The model's own code was not read. Its layers were taken in their order, and gave the "
-        "same outputs on sampled inputs."
-    )
-    return replace(reading, notes=(*reading.notes, note))
+    reading = live.with_model(_traced(Described(description, weights)), forward)
+    return replace(reading, unread="its own code") if _has_own_code(model) else reading
+
+
+def _has_own_code(part: Any) -> bool:
+    """A description names a function of the user's as it names Keras's own of that name."""
+    code = [type(part), part.call, getattr(part, "activation", None) or type(part)]
+    if not all(str(getattr(each, "__module__", "")).startswith(_HOMES) for each in code):
+        return True
+    return any(map(_has_own_code, getattr(part, "layers", ())))
 
 
 def _description(model: Any) -> Json:
@@ -186,10 +192,8 @@ def _references(value: Any) -> Iterator[Sequence[Any]]:
 
 
 class _Walk:
-    def __init__(self, model: Described) -> None:
-        self.graph = Graph(prod(_input_shape(model.description)))
-        self._weights, self._calls = model.weights, 0
-        self.formats: set[str] = set()
+    def __init__(self, model: Described, graph: Graph) -> None:
+        self.graph, self._weights, self._calls = graph, model.weights, 0
 
     def model(self, description: Json, path: tuple[Nesting, ...], x: Any) -> list[Any]:
         config, seen = description["config"], Counter[str]()
@@ -240,7 +244,7 @@ class _Walk:
         name = policy["config"].get("name") if isinstance(policy, Mapping) else policy
         if name is not None and (own := str(name).removeprefix("mixed_")) not in live.PRECISIONS:
             raise BadInput(f"its dtype is {brief(name)}, and only floats are read")
-        self.formats.update([own] if name else [])
+        self.graph.formats.update([own] if name else [])
 
     def _call(self, entry: Json, path: tuple[Nesting, ...], args: list[Any], options: Json) -> Any:
         self._calls = require_integer("the number of layers", self._calls + 1, 1, _MOST_CALLS)
@@ -251,10 +255,12 @@ class _Walk:
             if kind in _MODELS:
                 return self.model(entry, path, *args)
             if "module" not in entry:
-                _require_built_in(kind, entry["config"])
+                _require_built_in(kind)
                 self.graph.notes.append(_NO_HOMES)
             weights = list(self._weights(path))
             found = self._layer(kind, entry["config"], args, weights)
+            for key in sorted(key for key in entry["config"] if not _OPTIONS.fullmatch(key))[:1]:
+                raise BadInput(f"it is not read with the option {brief(key)}")
             if weights:
                 raise BadInput(f"it has {counted(len(weights), 'array')} that it has no place for")
             return [found]
@@ -302,7 +308,7 @@ class _Walk:
             return t.activation(computed(x), "leaky_relu" if slope else "relu", slope)
         if kind == "Activation":
             return self._activation(x, config["activation"])
-        is_activation = kind == "Softmax" or meaning_of("keras", kind.lower())
+        is_activation = kind == "Softmax" or kind.lower() in _ACTIVATIONS
         if is_activation and config.get("alpha", 1) == 1:
             if config.get("approximate"):
                 return t.activation(computed(x), "gelu_tanh")
@@ -315,13 +321,13 @@ class _Walk:
         if name == "softmax":
             return t.softmax(computed(x), -1)
         if name == "log_softmax":
-            return t.choice(computed(x), name, -1)
+            return log_softmax(computed(x), -1)
         if name == "leaky_relu":
             return t.activation(computed(x), name, _SLOPE)
-        if not (meaning := meaning_of("keras", name)):
+        if not isinstance(name, str) or name not in _ACTIVATIONS:
             shown = name.get("config") if isinstance(name, Mapping) else name
             raise BadInput(f"the activation {brief(shown)} is not read")
-        return t.activation(computed(x), meaning.activation)
+        return t.activation(computed(x), _ACTIVATIONS[name])
 
 
 def _singles(numbers: Any) -> Floats:
@@ -331,13 +337,9 @@ def _singles(numbers: Any) -> Floats:
     return doubles(numbers, "its statistics").astype(np.float32).astype(float)
 
 
-def _require_built_in(kind: str, config: Json) -> None:
-    """For a class without a home: Keras must have a layer of that name, with such options."""
+def _require_built_in(kind: str) -> None:
+    """For a class without a home: Keras must have a layer of that name."""
     if kind.lower() in _OPERATIONS_ALONE:
         raise BadInput(
             "Keras has no layer of that name, so this is the model's own, which is not read"
-        )
-    for key in sorted(key for key in config if not _OPTIONS.fullmatch(key))[:1]:
-        raise BadInput(
-            f"Keras's layer of that name has no option {brief(key)}, so this is not read"
         )

@@ -1,8 +1,8 @@
-"""An ONNX model, node by node, and then held against ONNX's reference evaluator."""
+"""An ONNX model, node by node. ONNX Runtime says what the model itself answers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 from math import prod
 from typing import Any
 
@@ -12,28 +12,18 @@ from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.layered import MAX_LAYERS, MAX_WEIGHTS
 from cubecut.exact.networks.reading import Reading
 from cubecut.numeric.importers import live
+from cubecut.numeric.importers import onnx_nodes as nodes
 from cubecut.numeric.importers.arrays import COMPUTED_WEIGHTS, well_formed
 from cubecut.numeric.importers.choices import Choices, passed_over
 from cubecut.numeric.importers.graphs import tensors as t
 from cubecut.numeric.importers.graphs.graph import Graph
-from cubecut.numeric.importers.graphs.signals import Ending
-from cubecut.numeric.importers.onnx_operations import FORMATS, WHOLE, applied
-from cubecut.numeric.importers.onnx_patterns import Patterns, attributes, operation
-from cubecut.runtime.errors import BadInput, argument, brief, naming, require_integer
+from cubecut.numeric.importers.graphs.operations import FLOATS, NUMBERS, Call
+from cubecut.numeric.importers.graphs.passes import traced
+from cubecut.numeric.importers.onnx_patterns import Patterns
+from cubecut.numeric.importers.onnx_table import OPERATIONS, OPSETS
+from cubecut.runtime.errors import BadInput, argument, naming, require_integer
 
-_OF_ONE = ("Identity", "Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose", "Slice", "Split")
-_MOVED: dict[str, slice] = {
-    **dict.fromkeys((*_OF_ONE, "Expand", "Tile", "Gather", "GatherElements", "GatherND"), slice(1)),
-    "Concat": slice(None),
-    "Where": slice(1, 3),
-    "ScatterND": slice(0, 3, 2),
-}
-"""For each operation that only moves values, the operands that it moves."""
-_EXACT = {*_MOVED, "Constant", "ConstantOfShape", "Range", "Neg", "Trilu", "Not", "Equal", "Abs"}
-_EXACT |= {"Cast", "CastLike", "Greater", "Less", "GreaterOrEqual", "LessOrEqual", "And", "Or"}
-_ROUNDING = {"Add", "Sum", "Sub", "Mul", "Div", "Sqrt", "Reciprocal", "Pow", "Mod", "ReduceProd"}
-_ROUNDING |= {"MatMul", "Gemm", "Max", "Min", "Exp", "Sin", "Cos", "ReduceL2", "ReduceSum"}
-_MOST_NODES, _MOST_VALUES, _ROWS = 32 * MAX_LAYERS, 1 << 26, 2
+_MOST_NODES, _ROWS = 32 * MAX_LAYERS, 2
 
 
 def stored_tensors(model: Any) -> Iterator[Any]:
@@ -59,225 +49,209 @@ class _Reader:
     def __init__(self, model: Any, choices: Choices) -> None:
         from onnx.numpy_helper import to_array
 
-        self.model, self.size = model, 0
-        self.values: dict[str, Any] = {
-            each.name: to_array(each) for each in model.graph.initializer
-        }
-        self._take_input(
-            [each for each in model.graph.input if each.name not in self.values], choices
-        )
+        self.stored_names = [each.name for each in model.graph.initializer] + [
+            node.output[0] for node in model.graph.node if nodes.operation(node) == "Constant"
+        ]
+        self.model = model = _without_idle_nodes(model)
+        self.opsets = {nodes.domain_of(each): each.version for each in model.opset_import}
+        self.constants = {each.name: to_array(each) for each in model.graph.initializer}
+        if len(self.constants) < len(model.graph.initializer):
+            raise BadInput("two of its stored tensors have one name")
+        self._take_input([each for each in model.graph.input if each.name not in self.constants])
+        self.choices, self.notes, self.size = choices, list[str](), 0
         self.producers: dict[str, Any] = {}
-        known = {"", *self.values}
+        known = {"", self.input.name, *self.constants}
         for node in model.graph.node:
             if not known.issuperset(node.input) or (known - {""}).intersection(node.output):
-                raise BadInput(f"{_label(node)} reads a value too early, or writes one again")
+                raise BadInput(f"{nodes.label(node)} reads a value too early, or writes one again")
             known.update(node.output)
             self.producers |= dict.fromkeys(filter(None, node.output), node)
-            if self._reads_constants(node):
-                self._work_out(node)
+            if _reads_constants(node, self.constants):
+                self._work_out(node, self.constants)
+        self.types = _types_in(model)
+        self.read_names = _names_read(model)
 
-    def _take_input(self, inputs: list[Any], choices: Choices) -> None:
+    def _take_input(self, inputs: list[Any]) -> None:
         if len(inputs) != 1:
             raise BadInput(f"the model has {len(inputs)} inputs, where one row of numbers is read")
-        self.input, tensor = inputs[0], inputs[0].type.tensor_type
-        sizes = [dimension.dim_value for dimension in tensor.shape.dim]
-        if tensor.elem_type not in (*FORMATS, *WHOLE) or not sizes or not all(sizes[1:] or sizes):
+        self.input, self.input_type = inputs[0], nodes.type_name(inputs[0].type)
+        sizes = [dimension.dim_value for dimension in self.input.type.tensor_type.shape.dim]
+        if self.input_type not in NUMBERS or not sizes or not all(sizes[1:] or sizes):
             raise BadInput("its input must be floats or tokens, equally many in each row")
         # Many models are exported for one size of batch, or for a single row.
         self.has_fixed_rows = bool(sizes[0])
         self.rows = (sizes[0] or _ROWS) if sizes[1:] else 1
         self.shape = [self.rows, *sizes[1:]] if sizes[1:] else sizes
-        count = prod(sizes[1:] or sizes)
-        if tensor.elem_type in FORMATS:
-            self.graph = Graph(count)
-            self._store(self.input.name, t.inputs_of(self.graph, self.shape, self.rows))
-            return
-        tokens = choices.tokens
-        if tokens and len(tokens) != count:
-            raise BadInput(f"it takes {count} tokens, and {argument('domain')} has {len(tokens)}")
-        self.graph = Graph(sum(token.size for token in tokens) or count, tokens)
-        self._store(self.input.name, t.indices_of(self.graph, self.shape, self.rows))
 
     def reading(self) -> Reading:
-        constants = {k: v for k, v in self.values.items() if isinstance(v, np.ndarray)}
-        patterns = Patterns(self.producers, constants)
-        found = [patterns.scores(output.name) for output in self.model.graph.output]
-        outputs = list(dict.fromkeys(name for name, _, _ in found))
-        fused = {key: match for key in self.producers if (match := patterns.activation(key))}
-        for node in self._needed(outputs, fused):
-            if node.output[0] in fused:
-                kind, x = fused[node.output[0]]
-                self._store(node.output[0], t.activation(t.computed(self.values[x]), kind))
-            elif not any(name in self.values for name in node.output):
-                self._work_out(node)
-        reading = self.graph.finish([t.output_of(self.values[name], self.rows) for name in outputs])
-        X, number_format = live.probes(reading, self.graph.tokens), self._number_format
-        # Even a model in doubles has its options in singles.
-        checked_in = "float32" if number_format == "float64" else number_format
-        live.require_same(reading, X, live.run(self._forward(outputs), X), checked_in)
-        network, ending = reading.network, reading.ending
-        if any(is_choice for _, is_choice, _ in found):
-            if len(outputs) > 1 or network.outputs < 2:
-                raise BadInput("its ArgMax must be over all its outputs, of which it needs two")
-            network = replace(network, readout="class")
-            ending = "argmax" if ending == "linear" else ending
-        classes = next((labels for _, _, labels in found if labels), ())
-        if classes and (len(classes) != max(network.outputs, 2) or len(outputs) > 1):
-            raise BadInput(f"its labels, {brief(classes)}, do not fit its outputs")
-        reading = replace(reading, notes=reading.notes + passed_over(self._unused()))
-        return replace(
-            reading, network=network, classes=classes, ending=ending, number_format=number_format
-        )
+        count = prod(self.shape) // self.rows
+        tokens = () if self.input_type in FLOATS else self.choices.tokens
+        if tokens and len(tokens) != count:
+            raise BadInput(f"it takes {count} tokens, and {argument('domain')} has {len(tokens)}")
+        n = sum(token.size for token in tokens) or count
+        found = traced(self._pass, n, tokens, self.rows)
+        unused = (name for name in self.stored_names if name not in self.read_names)
+        notes = (*found.reading.notes, *dict.fromkeys(self.notes), *passed_over(unused))
+        found = found._replace(reading=replace(found.reading, notes=notes))
+        batches = _Batches(nodes.session_of(self.model), self.shape, self.rows, self.has_fixed_rows)
 
-    @property
-    def _number_format(self) -> str:
-        kinds = [
-            self.input.type.tensor_type.elem_type,
-            *(each.data_type for each in self.model.graph.initializer),
-        ]
-        return next((FORMATS[kind] for kind in kinds if kind in FORMATS), "float32")
+        def forward(X: Floats) -> list[Any]:
+            rows = X if self.input_type in FLOATS else live.as_indices(X, tokens)
+            return batches.outputs(rows.astype(self.input_type))
 
-    def _unused(self) -> list[str]:
-        ends = [output.name for output in self.model.graph.output]
-        read = {name for node in self._needed(ends, {}) for name in (*node.input, *node.output)}
-        constants = (
-            node.output[0] for node in self.model.graph.node if operation(node) == "Constant"
-        )
-        return [
-            name
-            for name in (*(each.name for each in self.model.graph.initializer), *constants)
-            if name not in read
-        ]
+        # Even a model in doubles has its attributes in singles.
+        return live.with_model(found, forward, at_best="float32")
 
-    def _needed(self, outputs: list[str], fused: Mapping[str, tuple[str, str]]) -> list[Any]:
-        wanted, nodes = set(outputs), []
-        for node in reversed(self.model.graph.node):
-            if wanted.intersection(filter(None, node.output)):
-                nodes.append(node)
-                wanted.update(fused[node.output[0]][1:] if node.output[0] in fused else node.input)
-        return nodes[::-1]
+    def _pass(self, graph: Graph) -> list[Any]:
+        inputs = t.inputs_of if self.input_type in FLOATS else t.indices_of
+        values = self.constants | {self.input.name: inputs(graph, self.shape, self.rows)}
+        patterns = Patterns(self.producers, self.constants)
+        fused = {name: match for name in self.producers if (match := patterns.activation(name))}
+        self.size = 0
+        for node in _needed(self.model, fused):
+            name = node.output[0]
+            if name in fused and self.types.get(name) in FLOATS:
+                activation, x = fused[name]
+                graph.formats.add(self.types[name])
+                values[name] = t.activation(t.computed(values[x]), activation)
+            elif not any(name in values for name in node.output):
+                self._work_out(node, values)
+        return [values[output.name] for output in self.model.graph.output]
 
-    def _store(self, name: str, value: Any) -> None:
-        """The evaluator will hold every value at once."""
-        self.size += prod(getattr(value, "shape", ()))
-        require_integer("the number of values in one pass", self.size, 0, _MOST_VALUES)
-        self.values[name] = value
-
-    def _reads_constants(self, node: Any) -> bool:
-        are_stored = all(
-            isinstance(self.values.get(name), np.ndarray) for name in node.input if name
-        )
-        return are_stored and operation(node) in _EXACT | _ROUNDING
-
-    def _work_out(self, node: Any) -> None:
-        kind = operation(node)
-        args: list[Any] = [self.values[name] if name else None for name in node.input]
-        moved = range(len(args))[_MOVED.get(kind, slice(0))]
-        steers = [
-            each for place, each in enumerate(args) if place not in moved and each is not None
-        ]
-        with naming(_label(node)):
-            if self._reads_constants(node):
-                results = self._of_constants(node, args)
-            elif moved and all(isinstance(each, np.ndarray) for each in steers):
-                if attributes(node).get("reduction", b"none") != b"none":
-                    raise BadInput("it is read only without a reduction")
-
-                def layout(*places: Any) -> list[Any]:
-                    own = dict(zip(moved, places, strict=True))
-                    return self._evaluated(node, [own.get(i, each) for i, each in enumerate(args)])
-
-                is_passive = kind == "Identity" or isinstance(args[0], Ending)
-                results = args[:1] if is_passive else t.rearranged([args[i] for i in moved], layout)
+    def _work_out(self, node: Any, values: dict[str, Any]) -> None:
+        operands = [values[name] if name else None for name in node.input]
+        with naming(nodes.label(node)):
+            opset = self._opset_of(node)
+            if _reads_constants(node, values):
+                results = self._of_constants(node, operands)
             else:
-                results = applied(kind, args, attributes(node), self._number_format)
-            if any(name and name in self._read_names for name in node.output[len(results) :]):
-                raise BadInput("only the first of its results is read")
-            for name, result in zip(node.output, results, strict=False):
-                self._store(name, result)
+                results = self._by_the_table(node, operands, opset)
+            self.size += sum(prod(getattr(result, "shape", ())) for result in results)
+            require_integer("the number of values in one pass", self.size, 0, nodes.MOST_VALUES)
+        values.update(zip(node.output, results, strict=False))
 
-    @cached_property
-    def _read_names(self) -> set[str]:
-        graph = self.model.graph
-        return {name for node in graph.node for name in node.input} | {
-            each.name for each in graph.output
-        }
+    def _opset_of(self, node: Any) -> int:
+        domain = nodes.domain_of(node)
+        if domain not in OPSETS:
+            raise BadInput("this operation is not read")
+        opset, known = self.opsets.get(domain, 0), OPSETS[domain]
+        if opset not in known:
+            raise BadInput(f"it is of opset {opset}, and only {known[0]} to {known[-1]} are read")
+        return int(opset)
 
-    def _of_constants(self, node: Any, args: list[Any]) -> list[Any]:
+    def _of_constants(self, node: Any, operands: list[Any]) -> list[Any]:
         """As the model works it out."""
-        kind, results = operation(node), self._evaluated(node, args)
-        is_rounding_cast = kind.startswith("Cast") and not np.array_equal(results[0], args[0])
-        if results[0].dtype.kind not in "iub" and (kind in _ROUNDING or is_rounding_cast):
-            self.graph.notes.append(COMPUTED_WEIGHTS)
+        from onnx.numpy_helper import to_array
+
+        kind = nodes.operation(node)
+        if kind == "Constant" and [each.name for each in node.attribute] == ["value"]:
+            return [to_array(node.attribute[0].t)]
+        results = nodes.evaluated(node, operands, self.model)
+        is_rounding_cast = kind.startswith("Cast") and not np.array_equal(results[0], operands[0])
+        if results[0].dtype.kind == "f" and (kind in nodes.ROUNDING or is_rounding_cast):
+            self.notes.append(COMPUTED_WEIGHTS)
         return results
 
-    def _evaluated(self, node: Any, args: list[Any]) -> list[Any]:
-        from onnx.reference import ReferenceEvaluator
+    def _by_the_table(self, node: Any, operands: list[Any], opset: int) -> list[Any]:
+        from onnx import defs
 
-        arrays = [each for each in args if each is not None]
-        require_integer(
-            "the number of values", _most_values(operation(node), arrays), 0, _MOST_VALUES
+        kind, domain = nodes.operation(node), nodes.domain_of(node)
+        if kind == "CastLike" and isinstance(operands[0], np.ndarray):
+            like = np.zeros((), self.types[node.input[1]])
+            return self._of_constants(node, [operands[0], like])
+        is_computed = any(isinstance(each, t.Computed) for each in operands)
+        if kind not in OPERATIONS or not is_computed or not defs.has(node.op_type, opset, domain):
+            raise BadInput("this operation is not read")
+        if kind == "BatchNormalization" and any(node.output[1:]):
+            raise BadInput("it is in training mode, so each output depends on the batch")
+        schema = defs.get_schema(node.op_type, opset, domain)
+        defaults = [each.default_value for each in schema.attributes.values()]
+        call = Call(
+            [_in_doubles(each) for each in operands],
+            [self.types.get(name) for name in node.input],
+            self.types.get(next(filter(None, node.output)), "unknown"),
+            nodes.attribute_values(node.attribute),
+            nodes.attribute_values(defaults),
+            partial(nodes.evaluated, node, model=self.model),
+            opset,
         )
-        alone = type(node)()
-        alone.CopyFrom(node)
-        alone.input[:] = [name and f"operand {place}" for place, name in enumerate(node.input)]
-        given = {name: each for name, each in zip(alone.input, args, strict=True) if name}
-        with np.errstate(all="ignore"):
-            evaluator = ReferenceEvaluator(self._submodel([alone], [], list(node.output)))
-            return list(map(np.asarray, evaluator.run(None, given)))
-
-    def _submodel(self, nodes: list[Any], tensors: Sequence[Any], outputs: list[str]) -> Any:
-        from onnx import helper
-
-        ends = [helper.make_empty_tensor_value_info(name) for name in outputs]
-        graph = helper.make_graph(nodes, "part", [], ends, tensors)
-        return helper.make_model(graph, opset_imports=self.model.opset_import)
-
-    def _forward(self, outputs: list[str]) -> live.Forward:
-        """Only nodes that have been read are run."""
-        from onnx import helper
-        from onnx.reference import ReferenceEvaluator
-        from onnx.reference.ops.op_batch_normalization import BatchNormalization_14
-
-        # Before version 14, the evaluator's own mixes the batch into the running statistics.
-        norm: Any = type("BatchNormalization", (BatchNormalization_14,), {"op_domain": ""})
-        kind = self.input.type.tensor_type.elem_type
-        part = self._submodel(self._needed(outputs, {}), self.model.graph.initializer, outputs)
-
-        def forward(X: Floats) -> Floats:
-            evaluator, results = ReferenceEvaluator(part, new_ops=[norm]), []
-            rows = self.rows if self.has_fixed_rows else len(X)
-            shape = self.shape if self.has_fixed_rows else [rows, *self.shape[1:]]
-            X = X if kind in FORMATS else live.as_indices(X, self.graph.tokens)
-            for first in range(0, len(X), rows):
-                batch = np.resize(X[first : first + rows], shape)
-                batch = batch.astype(helper.tensor_dtype_to_np_dtype(kind))
-                with np.errstate(all="ignore"):
-                    found = evaluator.run(None, {self.input.name: batch})
-                results.append(np.hstack([np.reshape(y, (rows, -1)) for y in found]))
-            return np.vstack(results)[: len(X)].astype(float)
-
-        return forward
+        found = OPERATIONS[kind].applied(call)
+        results = found if isinstance(found, list) else [found]
+        if self.read_names.intersection(node.output[len(results) :]):
+            raise BadInput("only the first of its results is read")
+        return results
 
 
-def _most_values(kind: str, arrays: list[Any]) -> int:
-    """That its result can have, known before it is worked out."""
-    if kind == "Expand":
-        return prod(np.broadcast_shapes(arrays[0].shape, tuple(arrays[1].tolist())))
-    if kind in ("ConstantOfShape", "Tile"):
-        copies = prod(max(abs(size), 1) for size in arrays[-1].tolist())
-        return int(copies * (arrays[0].size if kind == "Tile" else 1))
-    if kind == "Range":
-        start, end, step = (float(array.item()) for array in arrays)
-        return int(min(abs((end - start) / (step or 1e-300)), 2.0**62))
-    if kind in ("Gather", "GatherND"):
-        return int(arrays[0].size // max(min(arrays[0].shape, default=1), 1) * arrays[1].size)
-    if kind in ("MatMul", "Gemm"):
-        return int(arrays[0].size * arrays[1].size // max(min(arrays[0].shape, default=1), 1))
-    if kind in _MOVED.keys() - {"Where"} or kind.startswith(("Reduce", "Cast", "Trilu")):
-        return int(sum(array.size for array in arrays))
-    return prod(np.broadcast_shapes(*(array.shape for array in arrays)))
+class _Batches:
+    """Runs a model on any number of rows, though it may take only `rows` at a time."""
+
+    def __init__(self, session: Any, shape: list[int], rows: int, is_fixed: bool) -> None:
+        self.session, self.shape, self.rows, self.is_fixed = session, shape, rows, is_fixed
+
+    def outputs(self, X: Any) -> list[Any]:
+        if not self.is_fixed:
+            return self._run(X.reshape(len(X), *self.shape[1:]), len(X))
+        batches = np.resize(X, (-(-len(X) // self.rows), *self.shape))
+        parts = [self._run(batch, self.rows) for batch in batches]
+        return [np.vstack(each)[: len(X)] for each in zip(*parts, strict=True)]
+
+    def _run(self, batch: Any, rows: int) -> list[Any]:
+        found = self.session.run(None, {self.session.get_inputs()[0].name: batch})
+        return [np.reshape(each, (rows, -1)) for each in found]
 
 
-def _label(node: Any) -> str:
-    return f"the model's {operation(node)} ({node.name or ', '.join(node.output)})"
+def _reads_constants(node: Any, values: dict[str, Any]) -> bool:
+    are_stored = all(isinstance(values.get(name), np.ndarray) for name in node.input if name)
+    return are_stored and nodes.operation(node) in nodes.ON_CONSTANTS
+
+
+def _in_doubles(value: Any) -> Any:
+    is_floats = isinstance(value, np.ndarray) and value.dtype.name in FLOATS
+    return value.astype(float) if is_floats else value
+
+
+def _needed(model: Any, fused: dict[str, tuple[str, str]]) -> list[Any]:
+    """The nodes on which the outputs depend, where a `fused` value reads its argument alone."""
+    wanted, found = {output.name for output in model.graph.output}, []
+    for node in reversed(model.graph.node):
+        if wanted.intersection(filter(None, node.output)):
+            found.append(node)
+            wanted.update(fused[node.output[0]][1:] if node.output[0] in fused else node.input)
+    return found[::-1]
+
+
+def _without_idle_nodes(model: Any) -> Any:
+    """So that the runtime runs nothing that was not read."""
+    pruned = type(model)()
+    pruned.CopyFrom(model)
+    for field in ("node", "value_info"):
+        pruned.graph.ClearField(field)
+    pruned.ClearField("functions")
+    pruned.graph.node.extend(_needed(model, {}))
+    return pruned
+
+
+def _names_read(model: Any) -> set[str]:
+    names = {name for node in model.graph.node for name in node.input if name}
+    return names | {output.name for output in model.graph.output}
+
+
+def _types_in(model: Any) -> dict[str, str]:
+    """Of every value, as they follow from the input and the stored tensors."""
+    from onnx import TensorProto, helper, shape_inference
+
+    bare = type(model)()
+    bare.CopyFrom(model)
+    bare.graph.ClearField("output")
+    for node in bare.graph.node:
+        if nodes.operation(node) == "ai.onnx.ml.Scaler":  # for which ONNX infers no type
+            singles = helper.make_tensor_value_info(node.output[0], TensorProto.FLOAT, None)
+            bare.graph.value_info.append(singles)
+    try:
+        graph = shape_inference.infer_shapes(bare).graph
+    except shape_inference.InferenceError as error:
+        raise ValueError(error) from error
+    types = {each.name: each.type for each in (*graph.input, *graph.value_info)}
+    for each in graph.initializer:
+        types[each.name] = helper.make_tensor_type_proto(each.data_type, None)
+    return {name: nodes.type_name(kind) for name, kind in types.items()}

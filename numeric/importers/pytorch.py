@@ -18,12 +18,12 @@ from cubecut.numeric.importers import aten, live
 from cubecut.numeric.importers.arrays import (
     first_line,
     flattened,
-    number_format_of,
     require_modest,
 )
-from cubecut.numeric.importers.choices import Choices
+from cubecut.numeric.importers.choices import Choices, passed_over
 from cubecut.numeric.importers.graphs import tensors
 from cubecut.numeric.importers.graphs.graph import Graph
+from cubecut.numeric.importers.graphs.passes import Traced, traced
 from cubecut.runtime.errors import BadInput, argument
 
 _WRAPPERS = {"DataParallel": "module", "DistributedDataParallel": "module"}
@@ -59,8 +59,8 @@ class _Call:
             return [indices]
         return [replace(indices, places=column) for column in indices.places.T]
 
-    def outputs(self, module: Any, X: Floats) -> Floats:
-        return live.side_by_side(flattened(module(*self.arguments(X, _like(module)))))
+    def outputs(self, module: Any, X: Floats) -> list[Any]:
+        return flattened(module(*self.arguments(X, _like(module))))
 
 
 def from_module(module: Any, choices: Choices) -> Reading:
@@ -74,26 +74,43 @@ def from_module(module: Any, choices: Choices) -> Reading:
     notes = []
     if any(part.training and _depends_on_mode(part) for part in module.modules()):
         notes.append("The module is in training mode, and was read as in evaluation mode.")
-    if any(_hooks_of(module)):
-        notes.append(
-            "The module has hooks. They were not read, and changed no output that was tried."
-        )
     with _borrowed(module):
-        # Half precision would hide what a hook changes, and singles hold the same numbers.
-        for tensor in _floats_of(module):
-            tensor.data = tensor.data.float() if tensor.element_size() < 4 else tensor.data
         call = _call_of(module, choices)  # pruning renews the weights in a hook, so this is first
-        reading = _exported(module, call)
-        X = live.probes(reading, call.tokens)
-        theirs = live.run(lambda X: call.outputs(module, X), X)
-        live.require_same(reading, X, theirs, number_format_of(_floats_of(module)) or "float32")
+        found = _exported(module, call)
+    has_hooks = any(
+        not _renews_weights(hook) for each in _hooks_of(module) for hook in each.values()
+    )
 
-    def forward(X: Floats) -> Floats:
+    def forward(X: Floats) -> list[Any]:
         with _borrowed(module):
-            return call.outputs(module, X)
+            outputs = call.outputs(module, X)
+        if has_hooks:
+            _require_idle_hooks(module, call, X)
+        return outputs
 
-    reading = replace(reading, notes=(*reading.notes, *notes))
-    return live.with_model(reading, forward, number_format_of(_floats_of(module)) or "float32")
+    reading = live.with_model(found, forward)
+    unread = "its hooks" if has_hooks else None
+    return replace(reading, notes=(*reading.notes, *notes), unread=unread)
+
+
+def _renews_weights(hook: Any) -> bool:
+    """As those of PyTorch's pruning and weight norms do, whatever the input."""
+    return type(hook).__module__.startswith("torch.nn.utils.")
+
+
+def _require_idle_hooks(module: Any, call: _Call, X: Floats) -> None:
+    """With and without them the same kernels run, so not one bit may change."""
+    import torch
+
+    with _borrowed(module), _plainly():
+        with_hooks = call.outputs(module, X)
+    with _borrowed(module), _plainly(), _restoring(hooks := _hooks_of(module)):
+        for each in hooks:
+            for key in [key for key, hook in each.items() if not _renews_weights(hook)]:
+                del each[key]
+        without = call.outputs(module, X)
+    if len(with_hooks) != len(without) or not all(map(torch.equal, with_hooks, without)):
+        raise BadInput("a hook changes the module's output, and hooks are not read; remove it")
 
 
 def _floats_of(module: Any) -> list[Any]:
@@ -141,9 +158,9 @@ def _borrowed(module: Any) -> Iterator[None]:
         try:
             for tensor in own_tensors:
                 tensor.data = tensor.data.clone()
-            for part in parts:
-                part.training = False
             with torch.no_grad(), torch.random.fork_rng(devices=[]):
+                if any(part.training for part in parts):
+                    module.eval()  # which a module may override, so clearing the flags would not do
                 yield
         finally:
             for tensor, own in zip(own_tensors, data, strict=True):
@@ -180,7 +197,8 @@ def _call_of(module: Any, choices: Choices) -> _Call:
     failures = []
     for call in _calls_to_try(module, choices):
         try:
-            if len(call.outputs(module, np.zeros((_ROWS + 1, call.n)))) == _ROWS + 1:
+            outputs = call.outputs(module, np.zeros((_ROWS + 1, call.n)))
+            if outputs and all(len(output) == _ROWS + 1 for output in outputs):
                 return call
         except Exception as error:  # the user's code may raise anything
             failures.append(first_line(error))
@@ -191,7 +209,7 @@ def _call_of(module: Any, choices: Choices) -> _Call:
     )
 
 
-def _exported(module: Any, call: _Call) -> Reading:
+def _exported(module: Any, call: _Call) -> Traced:
     """Without its hooks, which would be handed placeholders for tensors."""
     import torch
 
@@ -207,8 +225,10 @@ def _exported(module: Any, call: _Call) -> Reading:
                 f"the module cannot be traced by torch.export ({first_line(error)}); if it is a "
                 "plain chain of layers, pass its state_dict()"
             ) from error
-        graph = Graph(call.n, call.tokens)
-        return aten.reading_of_program(program, graph, call.operands(graph), _ROWS)
+        nodes = aten.Program(program)
+        found = traced(lambda g: nodes.outputs(g, call.operands(g)), call.n, call.tokens, _ROWS)
+        notes = found.reading.notes + passed_over(nodes.unused)
+    return found._replace(reading=replace(found.reading, notes=notes))
 
 
 @contextmanager

@@ -2,27 +2,26 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from cubecut.exact.networks.activations import Floats, meaning_of
-from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.activations import Floats, spelled_by
 from cubecut.exact.networks.reading import Reading
 from cubecut.numeric.importers import live
-from cubecut.numeric.importers.arrays import doubles, require_modest, well_formed
+from cubecut.numeric.importers.arrays import doubles, number_format_of, require_modest, well_formed
 from cubecut.numeric.importers.graphs import blocks, tensors
 from cubecut.numeric.importers.graphs.graph import Graph
+from cubecut.numeric.importers.graphs.passes import traced
 from cubecut.numeric.importers.graphs.tensors import Tensor
-from cubecut.runtime.errors import BadInput, brief, naming
+from cubecut.runtime.errors import BadInput, naming, require_choice
 
-_READOUTS = {"sigmoid": "logit", "softmax": "class", "linear": "value"}
 _CENTRES = {
     "StandardScaler": ("with_mean", "mean_"),
     "RobustScaler": ("with_centering", "center_"),
     "MaxAbsScaler": ("with_mean", "mean_"),
 }
-_CLEAR_MARGIN = 1e-3
 
 
 def from_estimator(model: Any) -> Reading:
@@ -30,32 +29,32 @@ def from_estimator(model: Any) -> Reading:
     *scalers, (_, last) = getattr(model, "steps", [("", model)])
     if not hasattr(last, "coefs_"):
         raise BadInput("the pipeline must end in a fitted MLPClassifier or MLPRegressor")
-    ending = _our_name(last.out_activation_)
-    if ending not in _READOUTS:
-        raise BadInput(f"the model's output passes through {brief(ending)}, which is not read")
-    network = replace(_network_of(scalers, last), readout=_READOUTS[ending])
-    has_classes = ending == "softmax" or (ending == "sigmoid" and network.outputs == 1)
-    classes = tuple(np.asarray(last.classes_).tolist()) if has_classes else ()
-    if has_classes and len(classes) != max(network.outputs, 2):
-        raise BadInput(f"the classifier's classes, {brief(classes)}, do not fit its outputs")
+    require_modest(last.coefs_)
     names = tuple(map(str, getattr(model, "feature_names_in_", ())))
-    reading = Reading(network, input_names=names, classes=classes, ending=ending)
-    predict = _asking(model.predict if ending == "linear" else model.predict_proba, names)
+    is_classifier = hasattr(last, "classes_")
+    found = traced(partial(_forward_pass, scalers, last), len(last.coefs_[0]))
+    number_format = found.reading.number_format
 
-    def forward(X: Floats) -> Floats:
-        outputs = doubles(predict(X), "the model's output")
-        return outputs[..., -network.outputs :] if len(classes) == 2 else outputs
+    def forward(X: Floats) -> list[Any]:
+        import pandas
 
-    X = live.probes(reading)
-    live.require_same(reading, X, live.run(forward, X), "float64")
-    if ending != "linear":
-        _require_same_answers(model, reading)
-    return live.with_model(reading, forward, "float64")
+        methods = [model.predict, model.predict_proba] if is_classifier else [model.predict]
+        rows = X.astype(number_format)
+        with warnings.catch_warnings(action="ignore"):
+            return [
+                ask(pandas.DataFrame(rows, columns=names) if names else rows) for ask in methods
+            ]
+
+    reading = live.with_model(found, forward)
+    network = reading.network if is_classifier else replace(reading.network, readout="value")
+    is_as_shipped = all(type(each).__module__.startswith("sklearn.") for each in (model, last))
+    unread = None if is_as_shipped else "its own code"
+    return replace(reading, network=network, input_names=names, unread=unread)
 
 
-def _network_of(scalers: list[tuple[str, Any]], perceptron: Any) -> LayeredNetwork:
-    require_modest(perceptron.coefs_)
-    graph = Graph(len(perceptron.coefs_[0]))
+def _forward_pass(scalers: list[tuple[str, Any]], perceptron: Any, graph: Graph) -> list[Any]:
+    """What `predict` gives, and for a classifier `predict_proba` too."""
+    graph.formats.add(number_format_of(perceptron.coefs_) or "float64")
     x = tensors.inputs_of(graph, (1, graph.n))
     for name, scaler in scalers:
         with naming(f"the pipeline's {type(scaler).__name__} ({name})"), well_formed("it"):
@@ -63,7 +62,19 @@ def _network_of(scalers: list[tuple[str, Any]], perceptron: Any) -> LayeredNetwo
     for number, (W, b) in enumerate(zip(perceptron.coefs_, perceptron.intercepts_, strict=True)):
         x = tensors.activation(x, _our_name(perceptron.activation)) if number else x
         x = blocks.dense(x, doubles(W, "coefs_").T, doubles(b, "intercepts_"))
-    return graph.finish([tensors.output_of(x, 1)]).network
+    if perceptron.out_activation_ == "identity":
+        return [x]
+    if perceptron.out_activation_ == "softmax":
+        scores = tensors.softmax(x, -1)
+    elif perceptron.out_activation_ == "logistic":
+        scores = tensors.activation(x, "sigmoid")
+        if scores.shape[-1] > 1:  # each output is a label of its own
+            return [blocks.compared("gt", scores, np.array(0.5)), scores]
+        scores = tensors.rearranged([blocks.negated(scores), scores], lambda *both: np.hstack(both))
+    else:
+        raise BadInput(f"its output passes through {perceptron.out_activation_}, which is not read")
+    labels = tuple(np.asarray(perceptron.classes_).tolist())
+    return [tensors.Classes(scores, decision="largest", labels=labels), scores]
 
 
 def _scaled(x: Tensor, scaler: Any) -> Tensor:
@@ -80,35 +91,7 @@ def _scaled(x: Tensor, scaler: Any) -> Tensor:
     return x if scaler.scale_ is None else tensors.divide(x, doubles(scaler.scale_, "scale_"))
 
 
-def _asking(method: Any, names: tuple[str, ...]) -> live.Forward:
-    import pandas
-
-    def ask(X: Floats) -> Any:
-        with warnings.catch_warnings(action="ignore"):
-            return np.asarray(method(pandas.DataFrame(X, columns=names) if names else X.copy()))
-
-    return ask
-
-
-def _require_same_answers(model: Any, reading: Reading) -> None:
-    """A subclass may keep the probabilities, and decide by a rule of its own."""
-    X = live.probes(reading)
-    logits = reading.network(X)
-    if reading.network.readout == "class":
-        ours, margins = logits.argmax(1), np.diff(np.sort(logits))[:, -1]
-    else:
-        ours, margins = (logits > 0).astype(int), abs(logits).min(1)
-    ours = np.array(reading.classes, object)[ours] if reading.classes else ours
-    theirs = live.run(_asking(model.predict, reading.input_names), X)
-    if theirs.size != ours.size:
-        raise BadInput(f"the model's predict gives shape {theirs.shape} for {len(X)} rows")
-    differs = (theirs.reshape(ours.shape) != ours).reshape(len(X), -1).any(1)
-    for row in np.flatnonzero(differs & (margins > _CLEAR_MARGIN))[:1]:
-        raise BadInput(
-            f"the model's predict does not follow its probabilities at {live.place(X[row])}"
-        )
-
-
 def _our_name(theirs: str) -> str:
-    meaning = meaning_of("scikit", theirs)
-    return meaning.activation if meaning else theirs
+    names = spelled_by("scikit")
+    require_choice("the activation", theirs, names)
+    return names[theirs]

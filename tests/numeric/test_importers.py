@@ -12,6 +12,7 @@ from cubecut.numeric.api.networks import reading_of
 from cubecut.numeric.importers.choices import Choices
 from cubecut.numeric.importers.graphs import blocks, tensors
 from cubecut.numeric.importers.graphs.graph import Graph
+from cubecut.numeric.importers.graphs.passes import finished
 from cubecut.numeric.training.layout import in_w1_form
 from cubecut.runtime import BadInput
 
@@ -168,7 +169,7 @@ def test_no_operation_on_a_graph_rounds_a_weight(steps):
         else:
             middle = tensors.rearranged([x, y], lambda *places: np.hstack(places)[:, 1:3])
             values.append((middle, np.r_[at_x[1], at_y[0]]))
-    found = graph.finish([tensors.output_of(values[-1][0], 1)])
+    found = finished(graph, [values[-1][0]]).reading
     assert (exactly(found.network, X[0]), found.notes) == (list(values[-1][1]), ())
 
 

@@ -1,12 +1,10 @@
 """What the readers of this folder share."""
 
-import importlib
 import zipfile
 from dataclasses import dataclass
-from types import ModuleType
 from typing import Any
 
-from cubecut.runtime.errors import BadInput, require_integer
+from cubecut.runtime.errors import require_integer
 from cubecut.runtime.files import MAX_BYTES
 
 
@@ -19,13 +17,6 @@ class Contents:
     is_json: bool = False
     number_format: str | None = None
     """Where the arrays no longer show it."""
-
-
-def library(name: str, advice: str = "cubecut's extra 'models'") -> ModuleType:
-    try:
-        return importlib.import_module(name)
-    except ImportError:
-        raise BadInput(f"reading this needs {advice}") from None
 
 
 def require_modest_archive(archive: zipfile.ZipFile) -> None:

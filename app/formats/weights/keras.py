@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cubecut.formats.weights.contents import Contents, library, require_modest_archive
-from cubecut.numeric.importers.arrays import first_line, well_formed
+from cubecut.formats.weights.contents import Contents, require_modest_archive
+from cubecut.numeric.importers.arrays import first_line, library, well_formed
 from cubecut.numeric.importers.keras import Described, Nesting
 from cubecut.runtime.errors import BadInput, brief
 from cubecut.runtime.files import read_bytes

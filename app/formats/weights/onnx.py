@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from cubecut.formats.weights.contents import Contents, library
-from cubecut.numeric.importers.arrays import first_line
+from cubecut.formats.weights.contents import Contents
+from cubecut.numeric.importers.arrays import first_line, library
 from cubecut.numeric.importers.onnx import require_modest_model, stored_tensors
 from cubecut.runtime.errors import BadInput, require_integer
 from cubecut.runtime.files import MAX_BYTES, read_bytes, reading

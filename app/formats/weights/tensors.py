@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from cubecut.exact.networks.layered import MAX_WEIGHTS
-from cubecut.formats.weights.contents import Contents, library, require_modest_archive
-from cubecut.numeric.importers.arrays import number_format_of
+from cubecut.formats.weights.contents import Contents, require_modest_archive
+from cubecut.numeric.importers.arrays import library, number_format_of
 from cubecut.numeric.importers.choices import passed_over
 from cubecut.numeric.importers.weights.matrices import is_from_scratch
 from cubecut.runtime.errors import BadInput, brief

@@ -39,6 +39,8 @@ class Suspects:
         self.network, self.target, self.are_wrong, self.budget = network, target, are_wrong, budget
         self.cost = Costs.of(network).corner
         self.least_margin, self.work = np.inf, 0.0
+        self.closest = np.zeros((0, network.n), np.int8)
+        """The corner of that least margin."""
 
     def margins(self, corners: Signs) -> Floats:
         work = CALL / 3 + len(corners) * self.cost
@@ -47,7 +49,8 @@ class Suspects:
         values, wanted = self.network(corners), self.target.at(corners)
         margins = readouts.margins(values, self.network.readout, wanted)
         margins = np.nan_to_num(margins, nan=np.inf, posinf=np.inf)
-        self.least_margin = min(self.least_margin, margins.min(initial=np.inf))
+        if margins.min(initial=np.inf) < self.least_margin:
+            self.least_margin, self.closest = margins.min(), corners[[margins.argmin()]]
         if margins.min(initial=np.inf) <= 0:
             is_right = readouts.are_right(values, self.network.readout, wanted).all(axis=1)
             rows = np.flatnonzero(~is_right)

@@ -2,4 +2,6 @@
 
 No number is rounded on the way. `signals` are affine maps of earlier layers, and a `graph` turns
 them into `drafts` of layers. `tensors` gives them shapes, and `blocks` makes norms and attention.
+A library's table of `operations` says what is read, and `passes` goes from a forward pass, by way
+of its `endings`, to a reading.
 """

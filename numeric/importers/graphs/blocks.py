@@ -1,18 +1,25 @@
 """Operations that are made of simpler ones: dense layers, norms, comparisons and attention."""
 
+import operator
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cubecut.exact.networks.layered import MAX_WEIGHTS
 from cubecut.numeric.importers.graphs import tensors as t
 from cubecut.numeric.importers.graphs.tensors import Operand, Tensor
-from cubecut.runtime.errors import BadInput, counted
+from cubecut.proofs.checker.networks.target import MAX_INPUTS
+from cubecut.runtime.errors import BadInput, counted, require_integer
 
 Stored = NDArray[Any] | None
+RELATIONS = ("gt", "lt", "ge", "le", "eq", "ne")
+_MIRRORED = {"gt": "lt", "lt": "gt", "ge": "le", "le": "ge"}
+_OPPOSITES = {"ge": "lt", "le": "gt", "eq": "ne"}
 
 
 def dense(x: Operand, W: NDArray[Any], b: Stored = None) -> Tensor:
@@ -82,10 +89,33 @@ def power(x: Tensor, exponent: NDArray[Any]) -> Tensor:
 
 
 def compared(relation: str, x: Operand, y: Operand) -> Tensor:
-    """``gt``, ``lt``, ``ge`` or ``le``, as 0 or 1."""
-    excess = t.subtract(x, y) if relation in ("gt", "le") else t.subtract(y, x)
-    step = t.activation(excess, "step")
-    return step if relation in ("gt", "lt") else t.subtract(np.array(1), step)
+    """One of the `RELATIONS`, as 0 or 1."""
+    if isinstance(x, np.ndarray):
+        return compared(_MIRRORED.get(relation, relation), y, x)
+    if isinstance(x, t.Indices) and isinstance(y, np.ndarray):
+        return _tokens_compared(relation, x, y)
+    if relation in _OPPOSITES:
+        return negated(compared(_OPPOSITES[relation], x, y))
+    if relation == "ne":
+        return t.add(compared("gt", x, y), compared("lt", x, y))
+    return t.activation(t.subtract(x, y) if relation == "gt" else t.subtract(y, x), "step")
+
+
+def _tokens_compared(relation: str, x: t.Indices, numbers: NDArray[Any]) -> Tensor:
+    """By a table, which takes no units. This is how exporters write a one-hot code."""
+    distinct, columns = np.unique(numbers, return_inverse=True)
+    end = max(x.end, int(distinct.max().clip(0, MAX_INPUTS)) + 1)
+    require_integer("the number of comparisons", end * len(distinct), 1, MAX_WEIGHTS)
+    table = getattr(operator, relation)(np.arange(end)[:, None], distinct)
+    with_each = t.looked_up(table, x)
+    shape = np.broadcast_shapes(x.shape, numbers.shape)
+    wanted = np.broadcast_to(columns.reshape(numbers.shape), shape)[..., None]
+    places = np.broadcast_to(with_each.places, (*shape, len(distinct)))
+    return replace(with_each, places=np.take_along_axis(places, wanted, -1)[..., 0])
+
+
+def negated(flags: Operand) -> Tensor:
+    return t.subtract(np.array(1), flags)
 
 
 def maximum(x: Operand, y: Operand) -> Tensor:
@@ -96,12 +126,36 @@ def maximum(x: Operand, y: Operand) -> Tensor:
 
 def chosen(condition: Tensor, x: Operand, y: Operand) -> Tensor:
     """x where the condition is 1, and y where it is 0."""
-    return t.add(t.multiply(condition, x), t.multiply(t.subtract(np.array(1), condition), y))
+    return t.add(t.multiply(condition, x), t.multiply(negated(condition), y))
+
+
+def einsum(equation: str, x: Operand, y: Operand) -> Tensor:
+    sides, _, result = equation.replace(" ", "").partition("->")
+    if "." in equation or "->" not in equation:
+        raise BadInput("it is read only with its result named, and no ellipsis")
+    own = sides.split(",")
+    summed = sorted(set(sides) - set(result) - {","})
+    sizes: dict[str, int] = {}
+    for letters, operand in zip(own, (x, y), strict=True):
+        for letter, size in zip(letters, operand.shape, strict=True):
+            sizes[letter] = max(size, sizes.get(letter, 1))
+
+    def with_sums_last(letters: str, array: NDArray[Any]) -> NDArray[Any]:
+        order = [*result, *summed]
+        present = "".join(letter for letter in order if letter in letters)
+        absent = [axis for axis, letter in enumerate(order) if letter not in letters]
+        aligned = np.expand_dims(np.einsum(f"{letters}->{present}", array), absent)
+        outer = aligned.shape[: len(result)]
+        whole = np.broadcast_to(aligned, (*outer, *(sizes[letter] for letter in summed)))
+        return whole.reshape(*outer, -1)
+
+    left = t.arranged(x, partial(with_sums_last, own[0]))
+    return t.summed_products(left, t.arranged(y, partial(with_sums_last, own[1])))
 
 
 def attention(query: Operand, key: Operand, value: Operand, scale: float, mask: Stored) -> Tensor:
     """A `mask` is added to the scores, or else says which of them count."""
-    keys = key.mT if isinstance(key, np.ndarray) else t.computed(key).arranged(np.matrix_transpose)
+    keys = t.arranged(key, np.matrix_transpose)
     scores = t.multiply(t.matmul(query, keys), np.array(scale))
     if mask is not None:
         scores = t.add(scores, np.where(mask, 0, -np.inf) if mask.dtype == bool else mask)

@@ -1,4 +1,4 @@
-"""The layers of one model as they are drafted, and its reading."""
+"""The layers of one model as they are drafted."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,42 +6,47 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
-from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE, Floats
 from cubecut.exact.networks.domains import Variable
 from cubecut.exact.networks.layered import MAX_LAYERS, MAX_WEIGHTS
-from cubecut.exact.networks.reading import Reading
-from cubecut.numeric.importers.graphs.drafts import Draft, Wires, network_of
+from cubecut.numeric.importers.graphs.drafts import Draft, Wires
 from cubecut.numeric.importers.graphs.signals import Ending, Places, Signal, side_by_side
 from cubecut.runtime.errors import BadInput, require_integer
 
 _MOST_DRAFTS, _MOST_ENTRIES = 8 * MAX_LAYERS, 8 * MAX_WEIGHTS
-_READOUTS = {"linear": None, "sigmoid": "logit", "tanh": "logit"}
 
 
 class Graph:
     """Where the model takes indices, the `tokens` among its n inputs stand for them, one-hot.
 
-    Without any, an index is one input, and is 0 or 1.
+    Without any, an index is one input, and is 0 or 1. With two `copies` of the inputs, the first
+    row of a batch reads one and the other rows the second.
     """
 
-    def __init__(self, n: int, tokens: Sequence[Variable] = ()) -> None:
-        self.n = require_integer("the number of inputs", n, 1, MAX_WEIGHTS)
-        self.tokens, self.takes_indices = tokens, False
+    def __init__(self, n: int, tokens: Sequence[Variable] = (), copies: int = 1) -> None:
+        self.n = copies * require_integer("the number of inputs", n, 1, MAX_WEIGHTS)
+        self.tokens = [
+            replace(token, first=token.first + copy * n)
+            for copy in range(copies)
+            for token in tokens
+        ]
+        self.copies, self.takes_indices = copies, False
+        self.formats: set[str] = set()
+        """Those in which the model holds what it computes from its inputs."""
         self.rows_of_embedding = 0
         self.notes: list[str] = []
-        self._drafts: list[Draft] = []
+        self.drafts: list[Draft] = []
         self._stored: dict[Signal, Signal] = {}
         self._entries = 0
-        self.inputs = _wires(0, n)
+        self.inputs = _wires(0, self.n)
 
     def add(self, draft: Draft) -> Signal:
         """The values of a new layer."""
         self._entries += draft.sums.width + sum(m.nnz for m in draft.sums.terms.values())
-        if self._entries > _MOST_ENTRIES or len(self._drafts) >= _MOST_DRAFTS:
+        if self._entries > _MOST_ENTRIES or len(self.drafts) >= _MOST_DRAFTS:
             raise BadInput(f"it is past the limit of {MAX_WEIGHTS} weights or {MAX_LAYERS} layers")
-        self._drafts.append(draft)
-        return _wires(len(self._drafts), draft.sums.width)
+        self.drafts.append(draft)
+        return _wires(len(self.drafts), draft.sums.width)
 
     def activation(
         self, x: Signal, name: str, rows: tuple[int, ...], slope: float = DEFAULT_SLOPE
@@ -49,7 +54,9 @@ class Graph:
         values = self.add(Draft(x, name, rows, not ACTIVATIONS[name].is_for_units, slope))
         if name == "softmax":
             return replace(values, squashed=Ending(name, x, rows))
-        return replace(values, squashed=Ending(name, x)) if name in _READOUTS else values
+        if name == "step":
+            return replace(values, squashed=Ending("linear", x, decision="threshold"))
+        return replace(values, squashed=Ending(name, x)) if name in ("sigmoid", "tanh") else values
 
     def copy_of(self, x: Signal) -> Signal:
         return self.add(Draft(x, "linear", (1,) * x.width, is_auxiliary=True))
@@ -96,7 +103,7 @@ class Graph:
                 x.is_wiring
                 and len(x.terms) == 1
                 and source
-                and self._drafts[source - 1].is_auxiliary
+                and self.drafts[source - 1].is_auxiliary
             ):
                 is_bare = (np.diff(matrix.indptr) == 1).all() and (matrix.data == 1).all()  # type: ignore[union-attr]
                 if is_bare:
@@ -111,35 +118,6 @@ class Graph:
         ones = np.ones(self.n, object)
         both = side_by_side([self.inputs.times(-ones).plus(ones), self.inputs])
         return self.copy_of(both), list(np.arange(2 * self.n).reshape(2, -1).T)
-
-    def finish(self, outputs: Sequence[Signal | Ending]) -> Reading:
-        endings = [
-            x if isinstance(x, Ending) else x.squashed or Ending("linear", x) for x in outputs
-        ]
-        function, *others = sorted({ending.function for ending in endings})
-        if others:
-            raise BadInput(f"one output ends in {function}, and another in {others[0]}")
-        readout, notes = _READOUTS.get(function, "class"), list(dict.fromkeys(self.notes))
-        if readout == "class" and sum(len(ending.groups) for ending in endings) > 1:
-            raise BadInput(f"it has several outputs with a {function} each; pass one at a time")
-        logits = side_by_side([ending.logits for ending in endings])
-        if readout == "class" and logits.width < 2:
-            raise BadInput(f"a {function} needs two or more logits")
-        if function == "tanh":
-            notes.append("The model ends in tanh. Its answer was taken as 1 where that is above 0.")
-        if not readout and len(endings) > 1:
-            readout = "logit"  # or two of them would pass for the logits of one classifier
-            notes.append("The outputs are separate heads, and each is taken as a logit.")
-        drafts = [*self._drafts, Draft(logits, "linear", (logits.width,), is_auxiliary=False)]
-        inputs = Coding.BITS if self.takes_indices else None
-        network = replace(network_of(drafts, self.n), inputs=inputs, readout=readout)
-        return Reading(
-            network,
-            notes=tuple(notes),
-            ending=function,
-            takes_indices=self.takes_indices,
-            rows_of_embedding=self.rows_of_embedding,
-        )
 
 
 def _wires(source: int, width: int) -> Signal:

@@ -22,11 +22,19 @@ _MOST_BITS_IN_COMMON = 1024
 
 @dataclass(frozen=True, eq=False)
 class Ending:
-    """A last function, which is dropped since the `logits` give the same answers."""
+    """What a model does last, which is dropped since the `logits` give the same answers.
+
+    It applies the `function`, and may then make a `decision`: a ``threshold`` gives 0 or 1 for each
+    value, and ``largest`` gives the one of the `labels` that belongs to the largest.
+    """
 
     function: str
     logits: "Signal"
     groups: tuple[int, ...] = ()
+    decision: str | None = None
+    labels: tuple[object, ...] = ()
+    is_pair: bool = False
+    """The model gives 1 - p and p for its one sigmoid p, as the scores of two classes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,10 +197,11 @@ def side_by_side(parts: Sequence[Signal]) -> Signal:
     gain, bias, variance, shift, constants = map(np.concatenate, each)
     found = Signal(terms, gain, bias, variance, shift, constants)
     endings = [x.squashed for x in parts if x.squashed]
-    if len(endings) == len(parts) and len({ending.function for ending in endings}) == 1:
+    kinds = {(ending.function, ending.decision) for ending in endings}
+    if len(endings) == len(parts) and len(kinds) == 1:
         logits = side_by_side([ending.logits for ending in endings])
         groups = tuple(size for ending in endings for size in ending.groups)
-        found = replace(found, squashed=Ending(endings[0].function, logits, groups))
+        found = replace(found, squashed=replace(endings[0], logits=logits, groups=groups))
     return replace(
         found, roundings=max(x.roundings for x in parts), span=max(x.span for x in parts)
     )

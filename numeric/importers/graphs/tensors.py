@@ -17,7 +17,7 @@ from cubecut.exact.networks.activations import DEFAULT_SLOPE, Floats
 from cubecut.exact.networks.layer import Exact, fractions
 from cubecut.exact.networks.layered import MAX_WEIGHTS
 from cubecut.numeric.importers.graphs.graph import Graph
-from cubecut.numeric.importers.graphs.signals import Ending, Places, Signal, side_by_side
+from cubecut.numeric.importers.graphs.signals import Places, Signal, side_by_side
 from cubecut.runtime.errors import BadInput, require_integer
 
 MASKED = -1
@@ -41,7 +41,7 @@ class Tensor:
         return Tensor(self.graph, self.signal, layout(self.places))
 
     def picked(self, places: Places) -> Signal:
-        return self.graph.latest(self.signal).picked(_unmasked(places).ravel())
+        return self.graph.latest(self.signal).picked(unmasked(places).ravel())
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,20 +55,48 @@ class Indices:
     def shape(self) -> tuple[int, ...]:
         return self.places.shape
 
+    @property
+    def end(self) -> int:
+        """Each of them is below this."""
+        sizes = [token.size for token in self.graph.tokens]
+        return int(max([2, *sizes, self.places.max() + 1]))
 
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """What a model makes of the `scores` of its classes, which lie along their last axis.
+
+    That is read only as its last step. The other fields are those of an `Ending`.
+    """
+
+    scores: Tensor
+    is_logarithm: bool = False
+    decision: str | None = None
+    labels: tuple[object, ...] = ()
+
+    @property
+    def graph(self) -> Graph:
+        return self.scores.graph
+
+
+Computed = Tensor | Indices | Classes
 Operand = Tensor | Indices | NDArray[Any]
 """An array of constants holds doubles, whole numbers, booleans or fractions."""
 
 
 def inputs_of(graph: Graph, shape: Sequence[int], rows: int = 1) -> Tensor:
-    require_integer("the number of values in one pass", rows * graph.n, 1, _MOST_ENTRIES)
-    return Tensor(graph, graph.inputs, np.tile(np.arange(graph.n), rows).reshape(shape))
+    return Tensor(graph, graph.inputs, _batch(graph, graph.n, rows).reshape(shape))
 
 
 def indices_of(graph: Graph, shape: Sequence[int], rows: int = 1) -> Indices:
-    count = len(graph.tokens) or graph.n
+    places = _batch(graph, len(graph.tokens) or graph.n, rows)
+    return Indices(graph, -1 - places.reshape(shape))
+
+
+def _batch(graph: Graph, count: int, rows: int) -> Places:
     require_integer("the number of values in one pass", rows * count, 1, _MOST_ENTRIES)
-    return Indices(graph, np.tile(-1 - np.arange(count), rows).reshape(shape))
+    copy_for_row = np.arange(rows).clip(max=graph.copies - 1)
+    return np.arange(count).reshape(graph.copies, -1)[copy_for_row]
 
 
 def as_indices(x: Tensor) -> Indices:
@@ -82,10 +110,9 @@ def as_indices(x: Tensor) -> Indices:
 def computed(value: object) -> Tensor:
     """An operand that must depend on the inputs."""
     if isinstance(value, Indices):
-        most = max([2, *(token.size for token in value.graph.tokens), value.places.max() + 1])
-        return looked_up(np.arange(float(most)), value)
-    if isinstance(value, Ending):
-        raise BadInput(f"it follows a {value.function}, which is read only at the end")
+        return looked_up(np.arange(float(value.end)), value)
+    if isinstance(value, Classes):
+        raise BadInput("it follows an argmax or a log-softmax, which are read only at the end")
     if not isinstance(value, Tensor):
         raise BadInput("it is read only on values that are computed from the inputs")
     return value
@@ -240,7 +267,7 @@ def multiply(x: Operand, y: Operand) -> Tensor:
     right = computed(y)
     if left.signal is right.signal and np.array_equal(left.places, right.places):
         return activation(left, "square")
-    return _summed_products(
+    return summed_products(
         left.arranged(lambda p: p[..., None]), right.arranged(lambda p: p[..., None])
     )
 
@@ -264,7 +291,7 @@ def divide(x: Operand, y: Operand) -> Tensor:
     divisors = exactly(y)
     if y.size == 1:
         return multiply(x, np.array(1 / divisors, object))
-    return multiply(over_root(computed(x), divisors * divisors), np.sign(y))
+    return multiply(over_root(computed(x), divisors * divisors), np.where(y > 0, 1, -1))
 
 
 def over_root(x: Tensor, variance: Exact) -> Tensor:
@@ -300,14 +327,6 @@ def softmax(x: Tensor, axis: int) -> Tensor:
     return Tensor(x.graph, signal, np.moveaxis(own[kinds].reshape(places.shape), -1, axis))
 
 
-def choice(x: Tensor, function: str, axis: int) -> Ending:
-    """``log_softmax`` or ``argmax``, which is read only as the model's last function."""
-    rows = np.moveaxis(x.places, axis, -1).reshape(-1, x.shape[axis])
-    if (rows != rows[0]).any() or len(set(rows[0])) < len(rows[0]):
-        raise BadInput(f"a {function} must be over all the values of one row")
-    return Ending(function, x.picked(rows[0]), rows.shape[1:])
-
-
 def total(x: Tensor, axes: Sequence[int], *, keeps_axes: bool) -> Tensor:
     axes = [axis % len(x.shape) for axis in axes]
     rest = [size for axis, size in enumerate(x.shape) if axis not in axes]
@@ -337,16 +356,32 @@ def matmul(x: Operand, y: Operand) -> Tensor:
             return array
         return array.mT if len(x.shape) == 1 else array.mT[..., None, :, :]
 
+    return summed_products(arranged(x, left), arranged(y, right))
+
+
+def summed_products(x: Operand, y: Operand) -> Tensor:
+    """Along the last axis of both."""
     if isinstance(x, np.ndarray):
-        return _weighted(computed(y).arranged(right), left(_finite(x)), is_layer=True)
+        x, y = y, x
     if isinstance(y, np.ndarray):
-        return _weighted(computed(x).arranged(left), right(_finite(y)), is_layer=True)
-    return _summed_products(computed(x).arranged(left), computed(y).arranged(right))
+        return _weighted(computed(x), _finite(y), is_layer=True)
+    left, right = computed(x), computed(y)
+
+    def rule(left_places: Places, right_places: Places) -> Signal:
+        return left.graph.products(
+            (left.signal, unmasked(left_places)), (right.signal, unmasked(right_places))
+        )
+
+    return _along_last_axis(left.graph, rule, left.places, right.places)
+
+
+def arranged(x: Operand, layout: Callable[[NDArray[Any]], NDArray[Any]]) -> Operand:
+    return layout(x) if isinstance(x, np.ndarray) else computed(x).arranged(layout)
 
 
 def _dense(x: Tensor, W: Floats) -> Tensor:
     """The usual layer, which is worth a quicker way. W has a column for each unit."""
-    rows = _unmasked(x.places).reshape(-1, len(W))
+    rows = unmasked(x.places).reshape(-1, len(W))
     firsts, kinds = _distinct_rows(rows)
     require_integer("the number of weights", len(firsts) * W.size, 1, _MOST_ENTRIES)
     places, weights = np.repeat(rows[firsts], W.shape[1], axis=0), np.tile(W.T, (len(firsts), 1))
@@ -367,37 +402,12 @@ def _along_last_axis(graph: Graph, rule: Callable[..., Signal], *arrays: NDArray
 
 def _weighted(x: Tensor, weights: Floats, *, is_layer: bool) -> Tensor:
     def rule(places: Places, own: Floats) -> Signal:
-        return x.graph.weighted(x.signal, _unmasked(places), own, is_layer=is_layer)
+        return x.graph.weighted(x.signal, unmasked(places), own, is_layer=is_layer)
 
     return _along_last_axis(x.graph, rule, x.places, weights)
 
 
-def _summed_products(x: Tensor, y: Tensor) -> Tensor:
-    def rule(left: Places, right: Places) -> Signal:
-        return x.graph.products((x.signal, _unmasked(left)), (y.signal, _unmasked(right)))
-
-    return _along_last_axis(x.graph, rule, x.places, y.places)
-
-
-def _unmasked(places: Places) -> Places:
+def unmasked(places: Places) -> Places:
     if (places == MASKED).any():
         raise BadInput("a value of minus infinity is read only in a softmax")
     return places
-
-
-def output_of(value: object, rows: int) -> Signal | Ending:
-    """What the model returns for one of so many rows."""
-    if isinstance(value, Ending):
-        return value
-    if not isinstance(value, Tensor | Indices):
-        raise BadInput("the model must return one or more arrays, computed from its inputs")
-    x = computed(value)
-    is_by_rows = rows == 1 or (x.shape[:1] == (rows,) and (x.places == x.places[:1]).all())
-    if not is_by_rows:
-        raise BadInput(f"for {rows} rows, its output of shape {x.shape} has no answer for each")
-    if len(x.shape) > 2 and min(x.shape[-2:]) > 1:
-        raise BadInput(
-            f"it gives {x.shape[-1]} outputs at each of {x.shape[-2]} positions; wrap it in a "
-            "module that returns those of one position, as [:, -1] does"
-        )
-    return x.signal.picked(_unmasked(x.places.reshape(rows, -1)[0]))

@@ -15,6 +15,7 @@ from cubecut.exact.networks.reading import Reading, Rival
 from cubecut.numeric.importers.choices import Choices
 from cubecut.numeric.importers.graphs import blocks, tensors
 from cubecut.numeric.importers.graphs.graph import Graph
+from cubecut.numeric.importers.graphs.passes import finished
 from cubecut.numeric.importers.graphs.tensors import Tensor
 from cubecut.numeric.importers.weights.layer_order import Order, gap_between
 from cubecut.runtime.errors import BadInput, argument, brief, naming
@@ -79,7 +80,7 @@ def chain_of(parts: Parts, order: Order, norms: Norms, choices: Choices) -> Read
             graph.notes.append(f"No activation was taken to lie between {name} and {following}.")
         else:
             x = tensors.activation(x, activation_of(choices), slope_for(choices))
-    reading = graph.finish([tensors.output_of(sums(x, name), 1) for name in order.heads])
+    reading = finished(graph, [sums(x, name) for name in order.heads]).reading
     if not norms:
         return reading
     reading = replace(reading, told=("epsilon",))

@@ -1,0 +1,132 @@
+"""The model itself, held against the verdict on our reading of it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from cubecut.exact.model.coding import Coding
+from cubecut.exact.model.cube import Flags
+from cubecut.exact.networks import readouts
+from cubecut.exact.networks.activations import Floats
+from cubecut.exact.networks.domains import Signs
+from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.reading import Reading
+from cubecut.exact.networks.targets import Point, Target
+from cubecut.exact.proving.prover import Proof, Prover
+from cubecut.exact.proving.scores import exactly_right, first_sample
+from cubecut.exact.proving.search.costs import Budget
+from cubecut.exact.proving.search.suspects import Suspects
+from cubecut.runtime.deadline import NEVER, Deadline
+from cubecut.runtime.errors import BadInput, GaveUp, argument
+
+_MOST_WORK, _MOST_ROWS, _ROWS_AT_ONCE = 1 << 38, 1 << 22, 1 << 12
+_PROBES, _LEAST_MARGINS, _WALKS = 128, 32, 4
+_NEAR = 1e-6
+
+
+@dataclass(frozen=True)
+class LiveRun:
+    """The model itself on so many `inputs`, which may be all, and at how many it is right.
+
+    At `differences` of them, rounding makes it right where its reading is wrong in exact
+    arithmetic, or the reverse. `first` is the first of those, as the network takes it.
+    """
+
+    inputs: int
+    correct: int
+    differences: int
+    first: Point | None
+    is_complete: bool
+
+
+def require_no_misreading(reading: Reading, target: Target) -> None:
+    """A first look, before any work on the network. The model is refused if it differs."""
+    if reading.run and target.is_on_corners:
+        sample = first_sample(reading.network, target)
+        reading.run(reading.network.coding.rows(sample[:: max(len(sample) // _PROBES, 1)]))
+
+
+def live_run(
+    reading: Reading, target: Target, prover: Prover | None, proof: Proof | None, deadline: Deadline
+) -> LiveRun | None:
+    """On every input if they can be listed in time, and otherwise where it is likeliest to differ.
+
+    Real points have no `prover` and no `proof`. None, if the model cannot be run.
+    """
+    if reading.run is None:
+        return None
+    network, runs = reading.network, _Runs(reading, target, prover, bool(proof))
+    count = target.row_count
+    if count <= _MOST_ROWS and count * network.size <= _MOST_WORK:
+        with suppress(GaveUp):
+            return runs.on(*_all_rows(network, target), deadline, is_complete=True)
+    if reading.unread:
+        raise BadInput(
+            f"cubecut cannot read {reading.unread}, and the model has too many inputs to run it on "
+            f"all within {argument('time_limit')}; pass a model that is made of plain layers"
+        )
+    if proof is None:
+        X, wanted = target.arrays()
+        return runs.on(X[:_ROWS_AT_ONCE], wanted[:_ROWS_AT_ONCE], NEVER, is_complete=False)
+    corners = _telling_corners(network, target, proof)
+    X = network.coding.rows(corners)
+    return runs.on(X, target.at(corners), NEVER, is_complete=False)
+
+
+def _all_rows(network: LayeredNetwork, target: Target) -> tuple[Floats, Signs]:
+    if target.is_listable:
+        return target.in_coding(network.inputs).arrays()
+    corners = target.corners()
+    return network.coding.rows(corners), target.at(corners)
+
+
+@np.errstate(all="ignore")
+def _telling_corners(network: LayeredNetwork, target: Target, proof: Proof) -> Signs:
+    """The counterexample, and the least margins of a sample and of a local search."""
+    sample = first_sample(network, target)
+    on_signs = network.in_coding(Coding.SIGNS)
+    suspects = Suspects(on_signs, target, lambda rows: np.zeros(len(rows), bool), Budget(np.inf))
+    closest = sample[np.argsort(suspects.margins(sample), kind="stable")[:_LEAST_MARGINS]]
+    for corner in closest[:_WALKS]:
+        suspects.walk(corner, target.domain.whole)
+    stated = np.array([proof.counterexample] if proof.counterexample else [], np.int8)
+    corners = np.vstack([stated.reshape(-1, target.n), suspects.closest, closest, sample[:_PROBES]])
+    return np.asarray(np.unique(corners, axis=0))
+
+
+@dataclass(frozen=True)
+class _Runs:
+    reading: Reading
+    target: Target
+    prover: Prover | None
+    is_proved: bool
+
+    def on(self, X: Floats, wanted: Signs, deadline: Deadline, *, is_complete: bool) -> LiveRun:
+        run, readout = self.reading.run, self.reading.network.readout
+        assert run
+        is_right, differs = np.ones(len(X), bool), np.zeros(len(X), bool)
+        for first in range(0, len(X), _ROWS_AT_ONCE):
+            if first:  # a few inputs are always run
+                deadline.check()
+            part = slice(first, first + _ROWS_AT_ONCE)
+            is_right[part] = readouts.are_right(run(X[part]), readout, wanted[part]).all(axis=1)
+            differs[part] = is_right[part] != self._exactly(X[part], wanted[part], is_right[part])
+        point = next((self.target.point(row) for row in X[differs][:1]), None)
+        return LiveRun(len(X), int(is_right.sum()), int(differs.sum()), point, is_complete)
+
+    def _exactly(self, X: Floats, wanted: Signs, as_run: Flags) -> Flags:
+        """Where the reading is right. The checker is asked where doubles and the model disagree."""
+        if self.is_proved:
+            return np.ones(len(X), bool)
+        network = self.reading.network
+        values = network(X)
+        is_right = np.array(readouts.are_right(values, network.readout, wanted).all(axis=1))
+        is_near = readouts.gaps(values, network.readout) < _NEAR
+        doubtful = is_near | (is_right != as_run)
+        if self.prover and network.is_provable and doubtful.any():
+            corners = np.where(X[doubtful] > 0, np.int8(1), np.int8(-1))
+            is_right[doubtful] = as_run[doubtful]
+            with suppress(GaveUp):
+                is_right[doubtful] = exactly_right(self.prover, corners, as_run[doubtful, None])[:, 0]
+        return is_right
