@@ -159,7 +159,7 @@ def _for_blif(path: Path, choices: Choices, folder: Path, deadline: Deadline) ->
     require_folder(folder)
     file = network_file(path, choices)
     reading, scope = file.imported, _SCOPES["blif"]
-    network = reading.beyond_doubt().network
+    network = reading.without_target().network
     if is_certificate_file(path):
         certificate = exact.load_certificate(path)
         if not (verdict := check(certificate, heartbeat=deadline.poll)):

@@ -54,7 +54,7 @@ class NetworkFile:
 def read_network(path: PathLike, *, choices: Choices) -> NetworkFile:
     """From any file that docs/inputs.md lists. The options are those of `numeric.as_layered`."""
     file = network_file(path, choices)
-    file.imported.beyond_doubt()
+    file.imported.without_target()
     return file
 
 

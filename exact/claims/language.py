@@ -16,7 +16,8 @@ from cubecut.exact.model.network import steps_from_json
 from cubecut.exact.model.numbers import exact_number
 from cubecut.exact.model.plane import Plane, same_dimension
 from cubecut.exact.networks.activations import ACTIVATIONS
-from cubecut.exact.networks.alignment import in_class_order, joined, named_like
+from cubecut.exact.networks.alignment import joined, named_like
+from cubecut.exact.networks.labels import in_class_order
 from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.shallow import shallow_network
 from cubecut.exact.networks.stored import is_layered, layered_from_json

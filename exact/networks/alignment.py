@@ -11,10 +11,9 @@ from cubecut.exact.networks.domains import Cube, Rows
 from cubecut.exact.networks.gates import Gates
 from cubecut.exact.networks.stored import layered_json
 from cubecut.exact.networks.tables import on_rows, rows_with_target, stacked
-from cubecut.exact.networks.targets import Column, Rule, Target, spread
+from cubecut.exact.networks.targets import Rule, Target, spread
 from cubecut.runtime.errors import BadInput, listed
 
-_PLAIN_LABELS = {None, "0", "1", "-1", "+1", "false", "true"}
 _MOST_NAMED, _MOST_IN_TABLES = 12, 1 << 26
 
 
@@ -147,47 +146,6 @@ def _with_columns(target: Target, rows: Rows, order: list[int]) -> Target:
     picked = Rows(X, coding, tuple(rows.input_names[j] for j in order))
     moved = on_rows(picked, target.columns)
     return replace(moved, classes_of=target.classes_of, held_out_of=target.held_out_of)
-
-
-def in_class_order(target: Target, classes: Sequence[object]) -> Target:
-    """A file's classes are matched to a model's by their text."""
-    own = [_text(column.positive) for column in target.columns if column.positive is not None]
-    wanted = list(map(_text, classes))
-    if target.rows is None or not wanted:
-        return target
-    if len(wanted) == 2 and len(target.columns) == 1:
-        return _with_second_as_one(target, target.rows, classes)
-    if not target.has_classes or own in ([], wanted):
-        return target
-    if sorted(own) != sorted(wanted):
-        raise BadInput(
-            f"the model's classes are {listed(classes[:_MOST_NAMED])}, "
-            f"and the target's are {listed(own[:_MOST_NAMED])}"
-        )
-    places = map(own.index, wanted)
-    return stacked([target.only(slice(i, i + 1)) for i in places], target.classes_of)
-
-
-def _with_second_as_one(target: Target, rows: Rows, classes: Sequence[object]) -> Target:
-    """Classes that are 0 and 1, or mean those, need no names on the other side."""
-    (column,), wanted = target.columns, list(map(_text, classes))
-    zero, one = (None if label is None else _text(label) for label in column.labels)
-    if one == wanted[0] or (zero == wanted[1] and one != wanted[1]):
-        flipped = Column(column.name, -column.wanted, column.labels[0], labels=column.labels[::-1])
-        note = f"The model's second class, {classes[1]}, counts as 1 in the table too."
-        return on_rows(rows, [flipped]).read_as(f"{column.reading or ''} {note}".strip())
-    is_matched = one == wanted[1] or zero == wanted[0]
-    are_plain = any(set(side) <= _PLAIN_LABELS for side in ([zero, one], wanted))
-    if not (is_matched or are_plain):
-        raise BadInput(
-            f"the model's classes are {listed(classes)}, and the target's are "
-            f"{listed(filter(None, column.labels))}; name them alike"
-        )
-    return target
-
-
-def _text(label: object) -> str:
-    return str(label).strip().lower().removesuffix(".0")
 
 
 def same_samples(target: Target, other: Target) -> bool:

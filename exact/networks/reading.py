@@ -6,12 +6,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.activations import ACTIVATIONS, Floats
+from cubecut.exact.networks.domains import Cube, Domain
 from cubecut.exact.networks.layered import READOUTS, LayeredNetwork
 from cubecut.exact.networks.targets import Target
 from cubecut.runtime.errors import BadInput, argument, counted, require_choice, require_integer
 
+_PROBES, _MOST_PROBED_INPUTS = 128, 1 << 16
 _READOUTS = {
     "logit": "logits, so 1 where an output is above 0",
     "value": "values, so 1 where an output is above 1/2",
@@ -88,6 +92,8 @@ class Reading:
     """The model takes the number of each token, where `network` takes it one-hot."""
     rows_of_embedding: int = 0
     """The most that one of its embeddings has."""
+    domain: Domain | None = None
+    """The inputs that the caller said it takes."""
     decides: bool = False
     """The model returns its answers, and not scores, so that its readout is settled."""
     run: Callable[[Floats], Floats] | None = field(default=None, compare=False, repr=False)
@@ -122,6 +128,20 @@ class Reading:
             raise self.question(self.rivals[0])
         return self
 
+    def without_target(self) -> "Reading":
+        """Beyond doubt, and held against the model on some inputs, in each coding that it may have."""
+        network = self.network
+        if self.run:
+            domain = self.domain or Cube(require_integer("n", network.n, 1, _MOST_PROBED_INPUTS))
+            if domain.size <= _PROBES:
+                corners = domain.corners(domain.whole)
+            else:
+                corners = domain.sample(_PROBES, np.random.default_rng(0))
+            stated = network.inputs or (domain.coding if domain.tokens else None)
+            for coding in [Coding(stated)] if stated else Coding:
+                self.run(coding.rows(corners))
+        return self.beyond_doubt()
+
     @property
     def remarks(self) -> Iterator[str]:
         """All that an answer must say of this reading, in sentences."""
@@ -145,7 +165,7 @@ class Reading:
         _require_inputs(self.network, target)
         chosen = self.with_readout(readout, head)
         network = chosen.network
-        assumed, notes = dict(self.assumed), self.notes
+        assumed = dict(self.assumed)
         if target.coding and not network.inputs:
             assumed["inputs"] = target.coding
         readout = network.readout
@@ -154,10 +174,7 @@ class Reading:
             readout = assumed["readout"] = "class" if is_pair or target.has_classes else "logit"
         network = replace(network, inputs=network.inputs or target.coding, readout=readout)
         require_outputs(network, target)
-        if len(self.classes) == 2 and self.classes[1] != 1 and len(target.names) == 1:
-            zero, one = self.classes
-            notes += (f"The model's class {one} counts as 1, and {zero} as 0.",)
-        return replace(chosen, network=network, assumed=assumed, notes=notes, restated=restated)
+        return replace(chosen, network=network, assumed=assumed, restated=restated)
 
     def with_readout(self, readout: str | None, head: int | None = None) -> "Reading":
         """`readout` is about the model's own outputs, and `head` picks one of them, from 1."""

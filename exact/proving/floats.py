@@ -15,12 +15,12 @@ constants of the other two curves in float32.
 `tests/integration/test_library_curves.py` measures all curves in all formats.
 """
 
-_LAST_FUNCTIONS = {"linear": None, "argmax": None, "log_softmax": "softmax"}
+_LAST_FUNCTIONS = {"linear": None, "log_softmax": "softmax"}
 
 
-def formats_asked(reading: Reading) -> list[str]:
+def format_of(reading: Reading) -> str:
     """The one that the model runs in, or of several the narrowest."""
-    return [reading.number_format or USUAL_FORMAT]
+    return reading.number_format or USUAL_FORMAT
 
 
 def last_function(reading: Reading) -> str | None:

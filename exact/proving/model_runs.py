@@ -18,7 +18,7 @@ from cubecut.exact.proving.scores import exactly_right, first_sample
 from cubecut.exact.proving.search.costs import Budget
 from cubecut.exact.proving.search.suspects import Suspects
 from cubecut.runtime.deadline import NEVER, Deadline
-from cubecut.runtime.errors import BadInput, GaveUp, argument
+from cubecut.runtime.errors import BadInput, GaveUp, argument, counted
 
 _MOST_WORK, _MOST_ROWS, _ROWS_AT_ONCE = 1 << 38, 1 << 22, 1 << 12
 _PROBES, _LEAST_MARGINS, _WALKS = 128, 32, 4
@@ -39,6 +39,17 @@ class LiveRun:
     first: Point | None
     is_complete: bool
 
+    def sentence(self, reading: Reading, target: Target) -> str:
+        inputs = counted(self.inputs, target.noun)
+        where = f"all {inputs}" if self.is_complete else f"{inputs} that were picked to test it"
+        if self.first is None:
+            return f"The model itself was run on {where}, and scored the same at each."
+        return (
+            f"Run in {reading.number_format} on {where}, the model itself is right at "
+            f"{self.correct}. That differs from exact arithmetic at {self.differences} of them, "
+            f"first at {target.in_coding(reading.network.inputs).text(self.first)}."
+        )
+
 
 def require_no_misreading(reading: Reading, target: Target) -> None:
     """A first look, before any work on the network. The model is refused if it differs."""
@@ -48,7 +59,13 @@ def require_no_misreading(reading: Reading, target: Target) -> None:
 
 
 def live_run(
-    reading: Reading, target: Target, prover: Prover | None, proof: Proof | None, deadline: Deadline
+    reading: Reading,
+    target: Target,
+    prover: Prover | None,
+    proof: Proof | None,
+    deadline: Deadline,
+    *,
+    is_brief: bool = False,
 ) -> LiveRun | None:
     """On every input if they can be listed in time, and otherwise where it is likeliest to differ.
 
@@ -58,20 +75,20 @@ def live_run(
         return None
     network, runs = reading.network, _Runs(reading, target, prover, bool(proof))
     count = target.row_count
-    if count <= _MOST_ROWS and count * network.size <= _MOST_WORK:
+    can_list = count <= _MOST_ROWS and count * network.size <= _MOST_WORK
+    if can_list and (reading.unread or not is_brief):
         with suppress(GaveUp):
             return runs.on(*_all_rows(network, target), deadline, is_complete=True)
     if reading.unread:
         raise BadInput(
-            f"cubecut cannot read {reading.unread}, and the model has too many inputs to run it on "
-            f"all within {argument('time_limit')}; pass a model that is made of plain layers"
+            f"{reading.unread} cannot be read, and the model has too many inputs to run it on all "
+            f"within {argument('time_limit')}; pass a model that is made of plain layers"
         )
     if proof is None:
         X, wanted = target.arrays()
         return runs.on(X[:_ROWS_AT_ONCE], wanted[:_ROWS_AT_ONCE], NEVER, is_complete=False)
     corners = _telling_corners(network, target, proof)
-    X = network.coding.rows(corners)
-    return runs.on(X, target.at(corners), NEVER, is_complete=False)
+    return runs.on(network.coding.rows(corners), target.at(corners), NEVER, is_complete=False)
 
 
 def _all_rows(network: LayeredNetwork, target: Target) -> tuple[Floats, Signs]:
@@ -108,7 +125,7 @@ class _Runs:
         is_right, differs = np.ones(len(X), bool), np.zeros(len(X), bool)
         for first in range(0, len(X), _ROWS_AT_ONCE):
             if first:  # a few inputs are always run
-                deadline.check()
+                deadline.poll()
             part = slice(first, first + _ROWS_AT_ONCE)
             is_right[part] = readouts.are_right(run(X[part]), readout, wanted[part]).all(axis=1)
             differs[part] = is_right[part] != self._exactly(X[part], wanted[part], is_right[part])
@@ -128,5 +145,7 @@ class _Runs:
             corners = np.where(X[doubtful] > 0, np.int8(1), np.int8(-1))
             is_right[doubtful] = as_run[doubtful]
             with suppress(GaveUp):
-                is_right[doubtful] = exactly_right(self.prover, corners, as_run[doubtful, None])[:, 0]
+                is_right[doubtful] = exactly_right(self.prover, corners, as_run[doubtful, None])[
+                    :, 0
+                ]
         return is_right

@@ -2,18 +2,25 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.targets import Target
+from cubecut.exact.proving import floats
+from cubecut.exact.proving.model_runs import LiveRun, live_run, require_no_misreading
 from cubecut.exact.proving.prover import Proof, Prover
 from cubecut.exact.proving.scores import first_sample
 from cubecut.exact.proving.sharing import SharingProver
 from cubecut.runtime.deadline import Deadline
-from cubecut.runtime.errors import GaveUp
+from cubecut.runtime.errors import BadInput, GaveUp
 from cubecut.runtime.parallel.workers import Runner
 
-USUAL_FORMAT = "float32"
-_LAST_FUNCTIONS = {"linear": None, "argmax": None, "log_softmax": "softmax"}
+
+class Verdict(NamedTuple):
+    prover: Prover
+    """It has the claims so far, and can add more."""
+    proof: Proof
+    live_run: LiveRun | None
 
 
 def verdict_of(
@@ -23,8 +30,9 @@ def verdict_of(
     runner: Runner | None = None,
     *,
     in_floats: bool = True,
-) -> tuple[Prover, Proof]:
-    """The prover has the claims so far, and can add more."""
+) -> Verdict:
+    """A model that can be run gets no verdict where it differs from its reading."""
+    require_no_misreading(reading, target)
     notes = list(reading.remarks)
     if target.stated or target.rule:  # the checker's sentence has no such name for it
         notes.insert(0, f"The target was given as {target.name}.")
@@ -34,17 +42,23 @@ def verdict_of(
     proof = prover.decide(first_sample(reading.network, target))
     if proof.variables and reading.takes_indices and target.domain.tokens:
         proof = replace(proof, input=tuple(proof.variables.values()))
-    if not (proof and in_floats):
-        return prover, proof
-    last, formats = _LAST_FUNCTIONS.get(reading.ending, reading.ending), []
+    # Unless all of it was read, the run is part of the verdict and may have all the time.
+    time = deadline if reading.unread else deadline.share(0.5)
+    as_run = live_run(reading, target, prover, proof, time, is_brief=not in_floats)
+    if proof and in_floats:
+        proof = _with_float_claims(prover, proof, reading, deadline)
+    if proof.holds_in and as_run and as_run.differences:
+        raise BadInput(
+            f"{as_run.sentence(reading, target)} No rounding can do that to our reading of it, so "
+            "nothing can be said of this model"
+        )
+    return Verdict(prover, proof, as_run)
+
+
+def _with_float_claims(prover: Prover, proof: Proof, reading: Reading, deadline: Deadline) -> Proof:
+    name, holds = floats.format_of(reading), False
     prover.deadline = deadline.share(0.5)
     with suppress(GaveUp):
-        for name in formats_asked(reading):
-            if prover.holds_in(name, last):
-                formats.append(name)
+        holds = prover.holds_in(name, floats.last_function(reading))
     prover.deadline = deadline
-    return prover, prover.attested(replace(proof, holds_in=tuple(formats)))
-
-
-def formats_asked(reading: Reading) -> list[str]:
-    return list(dict.fromkeys([USUAL_FORMAT, reading.number_format or USUAL_FORMAT]))
+    return prover.attested(replace(proof, holds_in=(name,) if holds else ()))

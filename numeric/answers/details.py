@@ -100,8 +100,7 @@ def about_the_proof(found: Findings) -> Iterator[str]:
     if found.circuit is not None:
         yield from _about_the_support(found.target)
     if found.live_run and not found.live_run.differences:
-        inputs = counted(found.live_run.inputs, "input")
-        yield f"The model itself was run on all {inputs}, and scored the same at each."
+        yield found.live_run.sentence(found.subject.reading, found.target)
     has_curves = any(layer.operation.is_smooth for layer in found.network.layers)
     if proof and proof.holds_in and (has_curves or found.subject.reading.ending in _CURVED_ENDINGS):
         yield (

@@ -38,11 +38,7 @@ def three_answers(found: Findings) -> list[Answer]:
 def _how_it_runs(found: Findings) -> Iterator[Answer]:
     run = found.live_run
     if run and run.first:
-        text = (
-            f"Run in {found.subject.reading.number_format}, the model itself is right at "
-            f"{run.correct} of {counted(run.inputs, 'input')}. Rounding changes its score at "
-            f"{run.differences} of them, first at {found.subject.compared.text(run.first)}."
-        )
+        text = run.sentence(found.subject.reading, found.target)
         short = f"Rounding changes its score at {counted(run.differences, 'input')}."
         yield Answer("Does it run as in exact arithmetic?", "No.", (Sentence(text),), short)
 

@@ -8,6 +8,7 @@ from cubecut import exact
 from cubecut.exact.api.minima_views import minima_of
 from cubecut.exact.networks.alignment import named_like, same_samples
 from cubecut.exact.networks.domains import Cube
+from cubecut.exact.networks.labels import are_as_numbered, in_class_order
 from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.notation.bit_orders import restated
@@ -32,7 +33,7 @@ from cubecut.numeric.views.inspection import (
 from cubecut.numeric.views.runs import RunLike, as_run
 from cubecut.proofs.checker.networks.target import MAX_INPUTS
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, NEVER, OPTIONAL_TIME_LIMIT, Deadline
-from cubecut.runtime.errors import BadInput, require_integer
+from cubecut.runtime.errors import BadInput, brief, require_integer
 
 
 @takes_choices
@@ -147,7 +148,11 @@ def subject_for(
     if len(checkpoints) > 1 or is_shape_open:
         last.beyond_doubt()
     identity = _identity_for(last, asked, deadline.share(0.5)) if target is None else None
-    wanted = identity.target if identity else target_for(last, target, asked)
+    wanted = (
+        in_class_order(identity.target, last.classes)
+        if identity
+        else target_for(last, target, asked)
+    )
     names = last.input_names or wanted.input_names
     seen, unseen = (
         None if each is None else named_like(target_for(last, each, replace(asked, n=None)), names)
@@ -172,6 +177,11 @@ def subject_for(
 
 def _identity_for(reading: Reading, asked: Asked, deadline: Deadline) -> Identity:
     """Several outputs are taken for classes on tokens, and otherwise for heads."""
+    if reading.classes and not are_as_numbered(reading.classes):
+        raise BadInput(
+            f"the model's classes are {brief(reading.classes)}, and a function is sought only for "
+            "classes that rise from 0; give a target"
+        )
     network = reading.with_readout(asked.readout, asked.head).network
     require_integer("the number of inputs", network.n, 1, MAX_INPUTS)
     domain = Cube(network.n) if asked.domain is None else domain_of(asked.domain, network.n)

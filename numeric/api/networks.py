@@ -56,7 +56,7 @@ def as_layered(model: object, *, choices: Choices) -> LayeredNetwork:
     >>> as_layered({"0.weight": [[1, 1], [1, -1]], "2.weight": [[1, -2]]}, activation="relu")
     LayeredNetwork(2-2-1 relu)
     """
-    return reading_of(model, choices).beyond_doubt().network
+    return reading_of(model, choices).without_target().network
 
 
 @takes_choices
@@ -66,7 +66,7 @@ def as_network(model: object, *, choices: Choices) -> Network | LayeredNetwork:
     That layer has up to 512 sigmoid, tanh or ReLU units. A tanh network becomes the sigmoid network
     with the same outputs, by tanh(z) = 2 sigmoid(2z) - 1. What is given as layered stays so.
     """
-    return network_of(model, reading_in_doubles(model, choices).beyond_doubt())
+    return network_of(model, reading_in_doubles(model, choices).without_target())
 
 
 def network_of(model: object, reading: Reading) -> Network | LayeredNetwork:
@@ -85,7 +85,7 @@ def start_of(reading: Reading, outputs: int = 1) -> Network | LayeredNetwork:
 
 def in_hidden_space(model: object) -> LayeredNetwork:
     """With the hidden values of `as_network`'s `Network`, if it has that form."""
-    network = reading_in_doubles(model).beyond_doubt().network
+    network = reading_in_doubles(model).without_target().network
     return in_w1_form(network) or network
 
 

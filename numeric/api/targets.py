@@ -2,20 +2,29 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from cubecut.exact.networks.alignment import in_class_order, joined, named_like
+from cubecut.exact.networks.alignment import joined, named_like
+from cubecut.exact.networks.labels import in_class_order
 from cubecut.exact.networks.reading import Reading
-from cubecut.exact.networks.tables import MAX_ROWS, as_corners, stacked, table_target
+from cubecut.exact.networks.tables import (
+    MAX_ROWS,
+    as_corners,
+    column_of,
+    on_rows,
+    stacked,
+    table_target,
+)
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.notation.domains import target_within
 from cubecut.exact.notation.functions import FunctionLike, numeric_rows
 from cubecut.exact.notation.targets import TargetLike, output_columns, target_of
 from cubecut.numeric.views.dataset import Dataset
-from cubecut.runtime.errors import BadInput, brief, listed, require_choice, require_integer
+from cubecut.proofs.checker.networks.target import MAX_OUTPUTS
+from cubecut.runtime.errors import BadInput, require_choice, require_integer
 from cubecut.runtime.seeds import Rng, generator
 
 DataLike = Dataset | FunctionLike
@@ -89,16 +98,15 @@ def _labelled(X: Any, y: Any, classes: Sequence[object], outputs: int) -> Target
         names = getattr(y, "columns", range(1, len(columns) + 1))
         pairs = zip(names, columns, strict=True)
         return stacked([one_output(X, column, f"output {name}") for name, column in pairs])
-    labels = set(first.ravel().tolist())
-    kinds = list(classes or range(outputs) if outputs > 2 else classes)
-    if len(kinds) == 2 and labels <= set(kinds):
-        return one_output(X, first == kinds[1])
-    if len(kinds) <= 2:
+    kinds = classes or (range(outputs) if outputs > 2 else ())
+    labels = sorted(set(first.ravel().tolist()), key=str)
+    if len(kinds) < 2 or (len(kinds) == 2 and not set(labels) <= set(kinds)):
         return one_output(X, y)
-    if not labels <= set(kinds):
-        stray = min(labels - set(kinds), key=str)
-        raise BadInput(f"y holds {brief(stray)}, and the model's classes are {listed(kinds[:12])}")
-    return stacked([one_output(X, first == kind, f"data, class {kind}") for kind in kinds], "data")
+    require_integer("the number of classes in y", len(labels), 1, MAX_OUTPUTS)
+    rows = one_output(X, first == labels[0]).rows
+    assert rows
+    each = [column_of(f"data, class {label}", first == label, str(label)) for label in labels]
+    return in_class_order(replace(on_rows(rows, each), classes_of="data"), kinds)
 
 
 def is_point_set(text: str) -> bool:

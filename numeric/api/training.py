@@ -93,7 +93,7 @@ def _as_it_is(init: object, target: Target, activation: str | None, slope: float
         return Source()
     if isinstance(init, ThresholdNetwork):
         return Source(as_layered(init))
-    reading = reading_of(init, Choices(activation=activation, slope=slope)).beyond_doubt()
+    reading = reading_of(init, Choices(activation=activation, slope=slope)).without_target()
     start = init if isinstance(init, RunLike) else start_of(reading, len(target.names))
     if not reading.network.has_only_steps:
         require_inputs(reading.network, target)
@@ -113,7 +113,7 @@ def run_from_checkpoints(
     between two checkpoints is unknown. See `as_network` for the models and the options.
     """
     networks = {
-        epoch: reading_in_doubles(model, choices).beyond_doubt().network
+        epoch: reading_in_doubles(model, choices).without_target().network
         for epoch, model in by_epoch(checkpoints).items()
     }
     return run_view(run_of_checkpoints(networks, as_target(target)))

@@ -124,7 +124,7 @@ def from_keras(model: Any) -> Reading:
         description = _description(model) if is_described else _as_chain(model)
         shape = _input_shape(description)
     reading = live.with_model(_traced(Described(description, weights)), forward)
-    return replace(reading, unread="its own code") if _has_own_code(model) else reading
+    return replace(reading, unread="the model's own code") if _has_own_code(model) else reading
 
 
 def _has_own_code(part: Any) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from cubecut.exact import LayeredNetwork
 from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.stored import is_layered
+from cubecut.exact.notation.domains import domain_of
 from cubecut.numeric.importers.choices import Choices
 from cubecut.numeric.importers.keras import Described, from_description, from_keras
 from cubecut.numeric.importers.onnx import from_onnx
@@ -46,6 +47,8 @@ def import_model(model: object, choices: Choices) -> Reading:
     for option in ("layers", "layout", "epsilon"):
         if getattr(choices, option) is not None and option not in reading.told:
             raise BadInput(f"this model leaves no choice for {argument(option)}; drop it")
+    if reading.run and choices.domain is not None:
+        reading = replace(reading, domain=domain_of(choices.domain, network.n))
     return replace(reading, network=replace(network, inputs=network.inputs or choices.inputs))
 
 

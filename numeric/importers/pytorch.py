@@ -89,7 +89,7 @@ def from_module(module: Any, choices: Choices) -> Reading:
         return outputs
 
     reading = live.with_model(found, forward)
-    unread = "its hooks" if has_hooks else None
+    unread = "the module's hooks" if has_hooks else None
     return replace(reading, notes=(*reading.notes, *notes), unread=unread)
 
 

@@ -48,7 +48,7 @@ def from_estimator(model: Any) -> Reading:
     reading = live.with_model(found, forward)
     network = reading.network if is_classifier else replace(reading.network, readout="value")
     is_as_shipped = all(type(each).__module__.startswith("sklearn.") for each in (model, last))
-    unread = None if is_as_shipped else "its own code"
+    unread = None if is_as_shipped else "the model's own code"
     return replace(reading, network=network, input_names=names, unread=unread)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from cubecut.exact import Bounds, Cuts, LayeredNetwork, NearestSolution, Plane
 from cubecut.exact.networks.targets import Point, Target
 from cubecut.exact.proving.circuits.circuit import Circuit, CircuitUnit
+from cubecut.exact.proving.model_runs import LiveRun
 from cubecut.exact.proving.prover import Proof, Prover
 from cubecut.exact.solving.minima import Minima
 from cubecut.numeric.describing.basis import Basis, How, Whose
@@ -145,20 +146,6 @@ class CertifiedNetwork:
     @property
     def width(self) -> int:
         return self.network.layers[0].width
-
-
-@dataclass(frozen=True)
-class LiveRun:
-    """The model itself on all `inputs`, and at how many it is right.
-
-    At `differences` of them it is right where its reading is wrong in exact arithmetic, or the
-    reverse. `first` is the first of those, as the network takes it.
-    """
-
-    inputs: int
-    correct: int
-    differences: int
-    first: Point | None
 
 
 @dataclass(frozen=True)

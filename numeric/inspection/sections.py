@@ -16,7 +16,7 @@ from cubecut.numeric.inspection.findings import DoesNotApply, Findings
 from cubecut.numeric.inspection.hidden_space import distances_from, lines_of, separability_of
 from cubecut.numeric.inspection.schedule import BRIEF, Section, stored, through
 from cubecut.numeric.inspection.subject import Subject
-from cubecut.numeric.inspection.verdict import verdict_on, with_live_run
+from cubecut.numeric.inspection.verdict import verdict_on
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
 
@@ -91,7 +91,6 @@ def _with_probe(found: Findings, _: Deadline) -> Findings:
 
 
 _SECTIONS = [
-    Section("live_run", 0.5, with_live_run, "whether the model itself gives the same answers"),
     Section("circuit", 0.7, circuits.with_circuit),
     Section("integer_circuit", 0.5, circuits.with_integer_circuit, "the circuit in integers"),
     Section("circuits_of_heads", 0.5, circuits.with_circuits_of_heads, circuits.CIRCUITS_OF_HEADS),

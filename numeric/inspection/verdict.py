@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from cubecut.exact import LayeredNetwork
-from cubecut.exact.model.cube import Flags
 from cubecut.exact.networks import readouts
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.alignment import rows_shared
@@ -13,16 +12,15 @@ from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.steps import step_answers
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.assumptions import require_no_guess
+from cubecut.exact.proving.model_runs import live_run
 from cubecut.exact.proving.prover import Proof, Prover
 from cubecut.exact.proving.readings import verdict_of
-from cubecut.exact.proving.scores import affordable_corners, exactly_right, first_sample, tally
+from cubecut.exact.proving.scores import affordable_corners, first_sample, tally
 from cubecut.numeric.inspection.findings import (
     NO_CUBE,
     NOT_TRIED,
-    DoesNotApply,
     Findings,
     HiddenUnit,
-    LiveRun,
     Score,
     Scores,
 )
@@ -32,7 +30,6 @@ from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.parallel.workers import Runner
 
 _MOST_WORK_COUNTED, _VALUES_AT_ONCE = 1 << 34, 1 << 17
-_MOST_WORK_RUN, _VALUES_RUN_AT_ONCE = 1 << 38, 1 << 22
 
 
 def verdict_on(
@@ -42,13 +39,17 @@ def verdict_on(
     if not target.is_on_corners:
         *outputs, total = row_scores(network, target)
         _require_one_score(subject, total)
-        found = _findings(subject, "rows", outputs, total)
+        as_run = live_run(subject.reading, target, None, None, deadline)
+        found = replace(_findings(subject, "rows", outputs, total), live_run=as_run)
         return _with_hints(replace(found, absent={"proof": NO_CUBE}), *target.arrays())
-    prover, proof = verdict_of(subject.reading, target, deadline, runner, in_floats=in_floats)
+    prover, proof, as_run = verdict_of(
+        subject.reading, target, deadline, runner, in_floats=in_floats
+    )
     if in_floats:  # the main verdict, and not that on an earlier checkpoint or on its steps
         _require_no_guess(subject, proof, deadline)
     basis, (*outputs, total) = _counted(prover, proof)
-    found = replace(_findings(subject, basis, outputs, total), proof=proof, prover=prover)
+    found = _findings(subject, basis, outputs, total)
+    found = replace(found, proof=proof, prover=prover, live_run=as_run)
     if total.is_perfect or not in_floats:
         return found
     sample = first_sample(network, target)
@@ -77,39 +78,6 @@ def not_tried(subject: Subject) -> Findings:
     none = Score(subject.target.name, 0, 0)
     scores = Scores("sampled", (none,), none, none, None, None, None)
     return Findings(subject, scores, (), Proof("undecided", reason=NOT_TRIED))
-
-
-def with_live_run(found: Findings, deadline: Deadline) -> Findings:
-    """The model's own answers, on every input."""
-    run, network, target = found.subject.reading.run, found.network, found.target
-    if run is None:
-        raise DoesNotApply("it was not handed over as a live model")
-    work = target.row_count * network.size if target.is_listable else np.inf
-    if work > _MOST_WORK_RUN:
-        raise DoesNotApply("its inputs are too many to run the model on all")
-    X, wanted = target.in_coding(network.inputs).arrays()
-    step = max(_VALUES_RUN_AT_ONCE // sum(network.widths), 16)
-    parts = (slice(first, first + step) for first in range(0, len(X), step))
-    is_right, differs = np.ones(len(X), bool), np.zeros(len(X), bool)
-    for part in deadline.polling(parts):
-        rows, own = X[part], wanted[part]
-        is_right[part] = readouts.are_right(run(rows), network.readout, own).all(axis=1)
-        differs[part] = is_right[part] != _exactly_right(found, rows, own, is_right[part], deadline)
-    first = next((target.point(row) for row in X[differs][:1]), None)
-    return replace(found, live_run=LiveRun(len(X), int(is_right.sum()), int(differs.sum()), first))
-
-
-def _exactly_right(
-    found: Findings, X: Floats, wanted: Signs, as_run: Flags, deadline: Deadline
-) -> Flags:
-    network, prover = found.network, found.prover
-    if found.proof:
-        return np.ones(len(X), bool)
-    if prover is None or not network.is_provable:
-        return np.asarray(readouts.are_right(network(X), network.readout, wanted).all(axis=1))
-    prover.deadline = deadline
-    corners = np.where(X > 0, np.int8(1), np.int8(-1))
-    return exactly_right(prover, corners, as_run[:, None])[:, 0]
 
 
 def _counted(prover: Prover, proof: Proof) -> tuple[str, list[Score]]:
