@@ -1,4 +1,4 @@
-"""Rows of 12 inputs on which to try one operation: zeros, ties, negatives, fractions, large values."""
+"""Rows of 12 inputs to try one operation on: zeros, ties, negatives, fractions, large values."""
 
 import numpy as np
 from scipy.special import expit, log_softmax, softmax
@@ -33,7 +33,7 @@ def inputs_for(takes_tokens, kind, is_positive=False, is_small=False):
 
 
 def agrees(reading, X, theirs):
-    """Does the reading give what the model returns? This shares no code with the product's check."""
+    """Does the reading give what the model returns? It shares no code with the product."""
     logits = reading.network(X)
     if reading.decides and reading.network.readout == "class":
         labels = reading.classes or range(logits.shape[1])

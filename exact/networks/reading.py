@@ -129,7 +129,7 @@ class Reading:
         return self
 
     def without_target(self) -> "Reading":
-        """Beyond doubt, and held against the model on some inputs, in each coding that it may have."""
+        """Beyond doubt, and held against the model itself in each coding that it may have."""
         network = self.network
         if self.run:
             domain = self.domain or Cube(require_integer("n", network.n, 1, _MOST_PROBED_INPUTS))

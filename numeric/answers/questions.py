@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from cubecut.exact.proving.floats import format_of
 from cubecut.exact.proving.prover import Proof
-from cubecut.exact.proving.readings import formats_asked
 from cubecut.numeric.answers import sizes
 from cubecut.numeric.answers.functions import what_it_computes
 from cubecut.numeric.answers.sentences import Answer, Sentence
@@ -207,7 +207,7 @@ def _in_floats(found: Findings, proof: Proof) -> str:
     """The end of the sentence that says that it is proved right."""
     formats = [f"{name} (not TF32)" if name == "float32" else name for name in proof.holds_in]
     text = f" and as it runs in {' or '.join(formats)}." if formats else "."
-    unproved = [name for name in formats_asked(found.subject.reading) if name not in proof.holds_in]
+    unproved = [name for name in [format_of(found.subject.reading)] if name not in proof.holds_in]
     if unproved:
         text += f" That is not proved for {' or '.join(unproved)}, where rounding may change it."
     return text

@@ -52,9 +52,7 @@ USES = {
     **{name: WITH_A_NUMBER for name in OPERATIONS if name.endswith(".Scalar")},
     **{f"{name}.Tensor": [*OF_TWO, use("x", "y", alpha=-3)] for name in ("add", "sub")},
     **{f"{name}.Scalar": [*WITH_A_NUMBER, use("x", 2, alpha=3)] for name in ("add", "sub")},
-    **dict.fromkeys(
-        ["sqrt.default", "rsqrt.default", "reciprocal.default"], [use(is_positive=True)]
-    ),
+    **{f"{name}.default": [use(is_positive=True)] for name in ("sqrt", "rsqrt", "reciprocal")},
     **dict.fromkeys(["mean.dim", "sum.dim_IntList"], REDUCTIONS),
     "div.Tensor": [use("x", ROW), use("x", 3)],
     "div.Scalar": [use("x", -3)],

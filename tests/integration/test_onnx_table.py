@@ -70,9 +70,9 @@ NORMS = [use("x", ROW), use("x", weights(2, 3), axis=0, epsilon=0.5)]
 USES = {
     **dict.fromkeys(["Add", "Sub", "Mul", "And", "Or", "Xor"], OF_TWO),
     **dict.fromkeys(["Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"], OF_TWO),
-    **dict.fromkeys(["Max", "Sum"], [*OF_TWO, use("x"), use("x", ROW, "y")]),
+    **{name: [*OF_TWO, use("x"), use("x", ROW, "y")] for name in ("Max", "Sum")},
     **dict.fromkeys(["ReduceMean", "ReduceSum"], REDUCTIONS),
-    **dict.fromkeys(["Sqrt", "Reciprocal"], [use(is_positive=True)]),
+    **{name: [use(is_positive=True)] for name in ("Sqrt", "Reciprocal")},
     "ArgMax": [
         use(axis=axis, keepdims=keeps, shape=(1, 6)) for axis in (1, -1) for keeps in (0, 1)
     ],

@@ -231,8 +231,9 @@ def never(call: Call) -> Any:
 
 def largest(x: Any, axis: int) -> Classes:
     """The number of the first largest value along that axis."""
-    is_of_logarithms = isinstance(x, Classes) and x.is_logarithm and not x.decision
-    if is_of_logarithms and axis in (-1, len(x.scores.shape) - 1):
+    if isinstance(x, Classes) and x.is_logarithm and not x.decision:
+        if axis not in (-1, len(x.scores.shape) - 1):
+            raise BadInput("after a log-softmax, it is read only along the same axis")
         return replace(x, decision="largest")
     return Classes(_with_last(t.computed(x), axis), decision="largest")
 
@@ -251,7 +252,7 @@ def looked_up(table: Any, index: Any, axis: int = 0) -> Any:
     """The rows of a stored table for some tokens, or its label for the class that was chosen."""
     table = t.constant(table)
     if isinstance(index, Classes) and index.decision and table.ndim == 1:
-        labels = table[list(index.labels or range(index.scores.shape[-1]))]  # type: ignore[arg-type]
+        labels = table[list(index.labels or range(index.scores.shape[-1]))]
         return replace(index, labels=tuple(labels.tolist()))
     if not isinstance(index, Indices):
         raise BadInput("an index that is computed is read only where it is one of the tokens")

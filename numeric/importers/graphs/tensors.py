@@ -96,7 +96,7 @@ def indices_of(graph: Graph, shape: Sequence[int], rows: int = 1) -> Indices:
 def _batch(graph: Graph, count: int, rows: int) -> Places:
     require_integer("the number of values in one pass", rows * count, 1, _MOST_ENTRIES)
     copy_for_row = np.arange(rows).clip(max=graph.copies - 1)
-    return np.arange(count).reshape(graph.copies, -1)[copy_for_row]
+    return np.arange(count).reshape(graph.copies, -1).take(copy_for_row, axis=0)
 
 
 def as_indices(x: Tensor) -> Indices:
