@@ -233,8 +233,7 @@ def _held_against(given: Reading, texts: list[str], names: Names) -> dict[str, A
 
     def on_the_cube(parts: list[Any]) -> Target:
         found = (part if isinstance(part, Target) else names.target(part, each) for part in parts)
-        target = in_class_order(joined(list(found)), given.classes)
-        return named_like(target, given.input_names)
+        return named_like(joined(list(found)), given.input_names)
 
     if names.domain is None:
         target = on_the_cube(texts)
@@ -242,7 +241,9 @@ def _held_against(given: Reading, texts: list[str], names: Names) -> dict[str, A
         target = target.in_coding(Coding.SIGNS)  # claims assume that, even of a table in 0/1
     else:
         parts = [names.target(text, each) if names.is_file(text) else text for text in texts]
-        target = target_within(parts, names.domain, n, outputs, on_the_cube, given.network.readout)
+        readout, labels = given.network.readout, given.classes
+        target = target_within(parts, names.domain, n, outputs, on_the_cube, readout, labels)
+    target = in_class_order(target, given.classes)
     reading = given.against(target)
     notes = " ".join(reading.remarks)
     return {"subject": target, "layered": reading, "reading": notes}

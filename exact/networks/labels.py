@@ -5,9 +5,13 @@ The target is rearranged and never the network, whose ties go to the first of it
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from cubecut.exact.model.cube import Flags
+from cubecut.exact.networks.domains import Rows
 from cubecut.exact.networks.tables import on_rows
 from cubecut.exact.networks.targets import Column, Target
 from cubecut.runtime.errors import BadInput, listed
@@ -39,6 +43,22 @@ def in_class_order(target: Target, classes: Sequence[object]) -> Target:
     return replace(target, outputs=outputs, columns=columns)
 
 
+def of_classes(
+    rows: Rows, labels: NDArray[Any], is_given: Flags, name: str, classes: Sequence[object]
+) -> Target:
+    """The target that has this label at each row where one is given, for a model's `classes`."""
+    known = set(map(_text, classes))
+    columns = []
+    for label in dict.fromkeys(labels[is_given].tolist()):
+        wanted = np.where(labels == label, np.int8(1), np.int8(-1)) * is_given
+        columns.append(Column(f"{name} = {_text(label)}", wanted, _text(label)))
+        if _text(label) not in known:  # which is refused, however many others follow
+            break
+    if not columns:
+        raise BadInput(f"{name} gives no input a class")
+    return _by_label(Target(rows, columns=tuple(columns), classes_of=name), classes)
+
+
 def are_as_numbered(classes: Sequence[object]) -> bool:
     """Does the number of a class, from 0, say nothing false about its label?"""
     is_rising = _ranks(classes) == list(range(len(classes)))
@@ -57,8 +77,6 @@ def _by_label(target: Target, classes: Sequence[object]) -> Target:
             f"{target.name} has the class {own[label].positive}, and the model's classes are "
             + _named(classes)
         )
-    if list(own) == wanted and len(wanted) > 2:
-        return target
     first = target.columns[0]
     never = replace(first, wanted=-abs(first.wanted))
     columns = [
@@ -66,8 +84,11 @@ def _by_label(target: Target, classes: Sequence[object]) -> Target:
         for label in wanted
     ]
     if len(columns) > 2:
-        found = on_rows(target.rows, columns)
-        return replace(found, classes_of=target.classes_of, title=target.title)
+        if target.outputs and list(own) == wanted:  # it has its truth tables already
+            return target
+        return replace(
+            on_rows(target.rows, columns), classes_of=target.classes_of, title=target.title
+        )
     second = Column(target.name, columns[1].wanted, None, first.reading, (wanted[0], wanted[1]))
     return _noted(replace(on_rows(target.rows, [second]), title=target.title), classes)
 
@@ -135,6 +156,7 @@ def _order(label: object) -> tuple[bool, float | str]:
 
 
 def _text(label: object) -> str:
+    label = int(label) if isinstance(label, bool | np.bool_) else label
     return str(label).strip().lower().removeprefix("+").removesuffix(".0") or "+"
 
 

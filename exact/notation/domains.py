@@ -13,6 +13,7 @@ from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.alignment import joined
 from cubecut.exact.networks.domains import Condition, Conditions, Rows, Signs, Variable
 from cubecut.exact.networks.gates import Gates, Sum
+from cubecut.exact.networks.labels import of_classes
 from cubecut.exact.networks.tables import as_corners, on_rows, stacked
 from cubecut.exact.networks.targets import Column, Rule, Target, count_text
 from cubecut.exact.notation import arithmetic
@@ -147,26 +148,36 @@ def is_arithmetic(source: object, domain: Conditions) -> bool:
 
 
 def arithmetic_target(
-    source: str | Callable[..., Any], domain: Conditions, outputs: int, readout: str | None = None
+    source: str | Callable[..., Any],
+    domain: Conditions,
+    outputs: int,
+    readout: str | None = None,
+    labels: Sequence[object] = (),
 ) -> Target:
-    """For a network with that many outputs.
+    """For a network with that many outputs, whose classes may have `labels`.
 
-    A number is a class if there are tokens or the readout is ``class``, and else binary digits.
+    A number is a class if there are tokens or labels, or the readout is ``class``. Otherwise it is
+    binary digits.
     """
-    is_class = bool(domain.tokens) or readout == "class"
+    is_class = bool(domain.tokens or labels) or readout == "class"
+    classes = labels or range(max(outputs, 2) if is_class else 0)
     if not isinstance(source, str):
         name = getattr(source, "__name__", "<lambda>").replace("<lambda>", "the callable")
-        return _of_values(_answers_of(source, domain, outputs), name, domain, outputs, is_class)
+        values = _answers_of(source, domain, outputs)
+        if len(classes) == 2 and all(isinstance(v, bool | np.bool_ | None) for v in values.flat):
+            outputs, classes = 1, ()
+        return _of_values(values, name, domain, outputs, classes)
     name = " ".join(source.split())
     with _reading("the target", name):
         tree = parse_arithmetic(name)
-        outputs = 1 if arithmetic.is_truth_value(tree) else outputs
+        if arithmetic.is_truth_value(tree):
+            outputs, classes = 1, ()
         if is_small(domain, outputs):
             values = arithmetic.evaluated(tree, domain, domain.corners(domain.whole))
-            return _of_values(values, name, domain, outputs, is_class)
+            return _of_values(values, name, domain, outputs, classes)
         gates = Gates(domain.n)
         z = arithmetic.as_sum(tree, domain, gates)
-        if not arithmetic.is_truth_value(tree) and is_class:
+        if classes:
             raise BadInput("a number can be a class only on a domain that can be listed")
         if not arithmetic.is_truth_value(tree) and (z.least < 0 or z.most >> outputs):
             raise BadInput(f"on so large a domain, a number must fit {counted(outputs, 'bit')}")
@@ -212,7 +223,9 @@ def _in_order_of(rule: Callable[..., Any], variables: Sequence[Variable]) -> Seq
     return [by_name[name] for name in parameters] if set(parameters) == set(by_name) else variables
 
 
-def _of_values(values: Any, name: str, domain: Conditions, outputs: int, is_class: bool) -> Target:
+def _of_values(
+    values: Any, name: str, domain: Conditions, outputs: int, classes: Sequence[object]
+) -> Target:
     """For each corner a number, a row of bits, or None."""
     corners, is_given = domain.corners(domain.whole), np.not_equal(values, None)  # type: ignore[call-overload]
     values = np.where(is_given, values, 0)
@@ -221,13 +234,11 @@ def _of_values(values: Any, name: str, domain: Conditions, outputs: int, is_clas
     ):
         raise BadInput(f"{name} must give a whole number, a row of bits, or None")
     is_number = values.ndim == 1 and bool(domain.variables or outputs > 1)
-    has_classes = is_number and is_class and outputs > 2
-    if has_classes:
-        _require_range(values, outputs, name, domain, corners)
-        is_one = np.arange(outputs) == values.astype(int)[:, None]
-        names = tuple(f"{name} = {value}" for value in range(outputs))
-    elif is_number:
-        places = _digit_places(domain, 1 if is_class else outputs)
+    if is_number and classes:
+        rows = _rows_of(domain, corners)
+        return replace(of_classes(rows, values, is_given, name, classes), title=name)
+    if is_number:
+        places = _digit_places(domain, outputs)
         _require_range(values, 1 << len(places), name, domain, corners)
         is_one = values[:, None] >> np.array(places, object) & 1 == 1
         names = _output_names(name, "bit", places)
@@ -239,7 +250,7 @@ def _of_values(values: Any, name: str, domain: Conditions, outputs: int, is_clas
     require_integer("the number of outputs", len(names), 1, MAX_OUTPUTS)
     wanted = np.where(is_one, np.int8(1), np.int8(-1)) * is_given.reshape(len(corners), -1)
     target = listed_target(domain, corners, names, wanted)
-    return replace(target, title=name, classes_of=name if has_classes else None)
+    return replace(target, title=name)
 
 
 def _require_range(values: Any, end: int, name: str, domain: Conditions, corners: Signs) -> None:
@@ -271,8 +282,12 @@ def _output_names(name: str, noun: str, numbers: range) -> tuple[str, ...]:
 def listed_target(
     domain: Conditions, corners: Signs, names: tuple[str, ...], wanted: Signs
 ) -> Target:
-    rows = Rows(domain.coding.rows(corners), domain.coding, domain.input_names, domain)
-    return on_rows(rows, list(map(Column, names, np.ascontiguousarray(wanted.T))))
+    columns = list(map(Column, names, np.ascontiguousarray(wanted.T)))
+    return on_rows(_rows_of(domain, corners), columns)
+
+
+def _rows_of(domain: Conditions, corners: Signs) -> Rows:
+    return Rows(domain.coding.rows(corners), domain.coding, domain.input_names, domain)
 
 
 def restricted(target: Target, domain: Conditions) -> Target:
@@ -330,6 +345,7 @@ def target_within(
     outputs: int,
     on_the_cube: Callable[[Any], Target],
     readout: str | None = None,
+    labels: Sequence[object] = (),
 ) -> Target:
     """For a network with so many inputs and outputs. `on_the_cube` reads any other notation."""
     domain = domain_of(text, n)
@@ -337,6 +353,6 @@ def target_within(
     if not any(is_arithmetic(part, domain) for part in parts):
         return restricted(on_the_cube(source), domain)
     if len(parts) == 1:
-        return arithmetic_target(parts[0], domain, outputs, readout)
+        return arithmetic_target(parts[0], domain, outputs, readout, labels)
     each = [target_within([part], text, n, 1, on_the_cube) for part in parts]
     return stacked(each) if each[0].rows else replace(joined(each), domain=domain)

@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from cubecut.exact.networks.alignment import joined, named_like
-from cubecut.exact.networks.labels import in_class_order
+from cubecut.exact.networks.labels import in_class_order, of_classes
 from cubecut.exact.networks.reading import Reading
 from cubecut.exact.networks.tables import (
     MAX_ROWS,
     as_corners,
-    column_of,
-    on_rows,
     stacked,
     table_target,
 )
@@ -23,7 +21,6 @@ from cubecut.exact.notation.domains import target_within
 from cubecut.exact.notation.functions import FunctionLike, numeric_rows
 from cubecut.exact.notation.targets import TargetLike, output_columns, target_of
 from cubecut.numeric.views.dataset import Dataset
-from cubecut.proofs.checker.networks.target import MAX_OUTPUTS
 from cubecut.runtime.errors import BadInput, require_choice, require_integer
 from cubecut.runtime.seeds import Rng, generator
 
@@ -71,13 +68,15 @@ def target_for(reading: Reading, source: Any, asked: Asked) -> Target:
         target = as_target(part, asked.n, reading.classes, outputs)
         if target.is_boolean and target.n == 1 and not target.support:  # a constant has no size
             target = target.with_inputs(asked.n or network.n)
-        return named_like(in_class_order(target, reading.classes), reading.input_names)
+        return named_like(target, reading.input_names)
 
     if asked.domain is None:
         target = as_corners(on_the_cube(source))
     else:
         readout = asked.readout or network.readout
-        target = target_within(source, asked.domain, network.n, outputs, on_the_cube, readout)
+        sizes = network.n, outputs
+        target = target_within(source, asked.domain, *sizes, on_the_cube, readout, reading.classes)
+    target = in_class_order(target, reading.classes)
     has_all_heads = len(target.names) == network.outputs > 1 and not target.has_classes
     if has_all_heads and asked.head and 1 <= asked.head <= network.outputs:
         return target.only(slice(asked.head - 1, asked.head))
@@ -99,14 +98,12 @@ def _labelled(X: Any, y: Any, classes: Sequence[object], outputs: int) -> Target
         pairs = zip(names, columns, strict=True)
         return stacked([one_output(X, column, f"output {name}") for name, column in pairs])
     kinds = classes or (range(outputs) if outputs > 2 else ())
-    labels = sorted(set(first.ravel().tolist()), key=str)
-    if len(kinds) < 2 or (len(kinds) == 2 and not set(labels) <= set(kinds)):
+    if len(kinds) < 2 or (len(kinds) == 2 and not set(first.ravel().tolist()) <= set(kinds)):
         return one_output(X, y)
-    require_integer("the number of classes in y", len(labels), 1, MAX_OUTPUTS)
-    rows = one_output(X, first == labels[0]).rows
+    everywhere = np.ones(len(first), bool)
+    rows = one_output(X, everywhere).rows
     assert rows
-    each = [column_of(f"data, class {label}", first == label, str(label)) for label in labels]
-    return in_class_order(replace(on_rows(rows, each), classes_of="data"), kinds)
+    return of_classes(rows, first, everywhere, "data", kinds)
 
 
 def is_point_set(text: str) -> bool:

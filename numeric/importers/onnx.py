@@ -66,6 +66,8 @@ class _Reader:
                 raise BadInput(f"{nodes.label(node)} reads a value too early, or writes one again")
             known.update(node.output)
             self.producers |= dict.fromkeys(filter(None, node.output), node)
+            with naming(nodes.label(node)):
+                self._require_known_opset(node)
             if _reads_constants(node, self.constants):
                 self._work_out(node, self.constants)
         self.types = _types_in(model)
@@ -121,23 +123,21 @@ class _Reader:
     def _work_out(self, node: Any, values: dict[str, Any]) -> None:
         operands = [values[name] if name else None for name in node.input]
         with naming(nodes.label(node)):
-            opset = self._opset_of(node)
             if _reads_constants(node, values):
                 results = self._of_constants(node, operands)
             else:
-                results = self._by_the_table(node, operands, opset)
+                results = self._by_the_table(node, operands)
             self.size += sum(prod(getattr(result, "shape", ())) for result in results)
             require_integer("the number of values in one pass", self.size, 0, nodes.MOST_VALUES)
         values.update(zip(node.output, results, strict=False))
 
-    def _opset_of(self, node: Any) -> int:
+    def _require_known_opset(self, node: Any) -> None:
         domain = nodes.domain_of(node)
         if domain not in OPSETS:
             raise BadInput("this operation is not read")
         opset, known = self.opsets.get(domain, 0), OPSETS[domain]
         if opset not in known:
             raise BadInput(f"it is of opset {opset}, and only {known[0]} to {known[-1]} are read")
-        return int(opset)
 
     def _of_constants(self, node: Any, operands: list[Any]) -> list[Any]:
         """As the model works it out."""
@@ -152,10 +152,11 @@ class _Reader:
             self.notes.append(COMPUTED_WEIGHTS)
         return results
 
-    def _by_the_table(self, node: Any, operands: list[Any], opset: int) -> list[Any]:
+    def _by_the_table(self, node: Any, operands: list[Any]) -> list[Any]:
         from onnx import defs
 
         kind, domain = nodes.operation(node), nodes.domain_of(node)
+        opset = self.opsets[domain]
         if kind == "CastLike" and isinstance(operands[0], np.ndarray):
             like = np.zeros((), self.types[node.input[1]])
             return self._of_constants(node, [operands[0], like])

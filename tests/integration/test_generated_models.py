@@ -94,7 +94,7 @@ class Generated(nn.Module):
         self.steps = [(step, draw.random()) for step in draw.choices(EXACT, k=4) + smooth]
         self.ending = draw.choice(ENDINGS if smooth else ENDINGS + DECISIONS * 2)
         weights = np.random.default_rng(seed).integers(-2, 3, (len(self.steps), N, N))
-        self.weights = nn.ParameterList(torch.tensor(weights).float())
+        self.weights = nn.ParameterList(list(torch.tensor(weights).float()))
         self.takes_tokens = draw.random() < 0.25
 
     def forward(self, x):

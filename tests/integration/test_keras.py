@@ -137,7 +137,7 @@ def test_a_subclass_is_held_against_its_own_call():
         numeric.as_layered(plain)
     plain(X), other(X)
     assert agrees(numeric.as_layered(plain), plain)
-    with pytest.raises(BadInput, match="its own code"):
+    with pytest.raises(BadInput, match="Rounding does not explain"):
         numeric.as_layered(other)
     plain.save("own.keras")
     with pytest.raises(BadInput, match=r"Own.*no file holds"):

@@ -47,12 +47,12 @@ def test_the_score_is_the_models_own(cubecut, name, arguments, right, inputs):
         ("zipmap", (), "give a target"),
         ("argmax_axis", (XOR,), "over all the values of one row"),
         ("norm_in_training", (AND,), "in training mode"),
-        ("int_div", ("x1", "--n", 16), "Div (.*): it is not read for values of the type int64"),
+        ("int_div", ("x1", "--n", 16), "it is not read for values of the type int64"),
     ],
 )
 def test_refusals(cubecut, name, arguments, cause):
     outcome = cubecut("inspect", FAULTS / f"{name}.onnx", *arguments)
-    assert outcome.status == 2 and cause.split("(.*)")[-1] in outcome.err
+    assert outcome.status == 2 and cause in outcome.err
 
 
 def test_verify_matches_labels_too(cubecut):
@@ -95,7 +95,7 @@ def all_true(n):
 
 
 def test_logical_not_of_a_number_at_one_input_in_2_to_the_50():
-    model = Net(lambda m, x: torch.logical_not(m.a(x).relu()).float() ** 2 - 0.5, a=all_true(50))
+    model = Net(lambda m, x: torch.logical_not(m.a(x).relu()).float() - 0.5, a=all_true(50))
     found = numeric.inspect(model, "1", n=50, inputs="pm1")
     assert found.proof.counterexample == (1,) * 50
 
@@ -125,7 +125,7 @@ def test_a_hook_that_only_watches_is_shown_to_be_idle():
     assert numeric.inspect(model, AND).proof
 
 
-def test_a_large_domain_is_probed_at_its_least_margin(monkeypatch):
+def test_a_large_domain_is_probed_at_its_least_margin():
     seen = []
     model = Net(lambda m, x: (seen.append(x), m.a(x))[1] - 2.5, a=all_true(40))
     assert numeric.inspect(model, "0", n=40).proof
@@ -141,7 +141,7 @@ def test_only_the_domain_is_probed():
 
 
 def test_a_misreading_at_one_input_is_found_by_the_full_run(monkeypatch):
-    """Here the table is made to read `Greater` as a test of the other side."""
+    """Here the table is made to read a `Greater` that never holds."""
     from cubecut.numeric.importers.onnx_table import OPERATIONS
 
     model = onnx.parser.parse_model(
@@ -151,8 +151,11 @@ def test_a_misreading_at_one_input_is_found_by_the_full_run(monkeypatch):
     )
     assert numeric.inspect(model, f"[14; {','.join('1' * 14)}]").proof
     row = OPERATIONS["Greater"]
-    higher = lambda call: row.rule(replace(call, operands=[call[0], call[1] + 50]))  # noqa: E731
-    monkeypatch.setitem(OPERATIONS, "Greater", replace(row, rule=higher))
+
+    def misread(call):
+        return row.rule(replace(call, operands=[call[0], np.array(50)]))
+
+    monkeypatch.setitem(OPERATIONS, "Greater", replace(row, rule=misread))
     with pytest.raises(BadInput, match="Rounding does not explain"):
         numeric.inspect(model, "0", n=14)
 
@@ -179,10 +182,10 @@ def test_a_classifier_of_several_labels_through_onnx():
     import skl2onnx
 
     X = np.float32([[-1, -1], [1, -1], [-1, 1], [1, 1]])
-    model = MLPClassifier((4,), solver="lbfgs", random_state=0).fit(X, X > 0)
+    model = MLPClassifier((4,), solver="lbfgs", random_state=0).fit(X, np.c_[X > 0, X[:, 0] < 0])
     exported = skl2onnx.to_onnx(model, X, options={"zipmap": False})
     assert "Binarizer" in {node.op_type for node in exported.graph.node}
-    assert numeric.inspect(exported, ["x1 | 0 & x2", "x2"]).proof
+    assert numeric.inspect(exported, ["x1", "x2", "~x1"]).proof
 
 
 @pytest.mark.parametrize("dynamo", [True, False])

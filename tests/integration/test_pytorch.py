@@ -174,7 +174,7 @@ def test_refusals_name_the_cause(model, message):
 def test_a_hook_that_changes_the_result(hook, kind):
     model = mlp(nn.Tanh).to(kind)
     model[0].register_forward_hook(hook)
-    with pytest.raises(BadInput, match="a hook or its own code"):
+    with pytest.raises(BadInput, match="a hook changes"):
         numeric.as_layered(model)
 
 
@@ -192,7 +192,7 @@ def test_a_replaced_forward():
 def test_a_hook_that_only_watches_sees_real_tensors():
     model, seen = nn.Sequential(mlp()), []
     model[0].register_forward_hook(lambda part, args, y: seen.append(type(y)))
-    assert "hooks" in reading_of(model).notes[0]
+    assert "hooks" in reading_of(model).without_target().unread
     assert set(seen) == {torch.Tensor}
 
 
