@@ -7,11 +7,14 @@ from pathlib import Path
 
 from cubecut import exact
 from cubecut.exact.bounds.certify import is_certificate_file
+from cubecut.exact.model import cube
 from cubecut.exact.model.function import of_sides
 from cubecut.exact.networks.domains import Cube
-from cubecut.exact.networks.steps import threshold_reading, with_logits
+from cubecut.exact.networks.reading import Reading
+from cubecut.exact.networks.steps import step_answers, threshold_reading, with_logits
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.prover import Prover
+from cubecut.exact.proving.readings import verdict_of
 from cubecut.exact.proving.search.costs import Budget
 from cubecut.exact.proving.search.plain import plain_trees
 from cubecut.exact.sat.attempt import Effort, ask_rising, finish, refute
@@ -29,11 +32,20 @@ from cubecut.proofs.export.lean import lean_source
 from cubecut.proofs.export.lean_project import NotForLean
 from cubecut.proofs.export.lean_trained import Trained, Trees
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
-from cubecut.runtime.errors import BadInput, GaveUp, argument, listed, require_choice
+from cubecut.runtime.errors import (
+    BadInput,
+    GaveUp,
+    argument,
+    listed,
+    naming,
+    require_choice,
+    require_integer,
+)
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.folders import OutputFolder
 from cubecut.runtime.outputs import require_folder
 
+_MOST_INPUTS_COMPARED = 16
 _SCOPES = {
     "lean": (
         "The theorems cover the constructions only, not that they are the best. Check them "
@@ -172,12 +184,33 @@ def _for_blif(path: Path, choices: Choices, folder: Path, deadline: Deadline) ->
     steps = threshold_reading(network)
     if steps is None or (logits := with_logits(steps)) is None:
         raise BadInput(f"{path}: a circuit is made of steps, under logits or two classes")
-    if not is_as_stated:
-        scope += f" Each {network.kind} unit was replaced by a step, which may change them."
     if network.inputs is None:
-        scope += f" The network was taken to read -1/+1; see {argument('inputs')}."
+        raise BadInput(
+            f"{path} does not say how its inputs are coded; give {argument('inputs', 'pm1')} or "
+            f"{argument('inputs', '01')}"
+        )
+    if not is_as_stated:
+        with naming(str(path)):
+            _require_same_answers(reading, logits, deadline)
+        scope += f" Each {network.kind} unit was replaced by a step, which is proved to keep them."
     files = {f"{_stem(path)}.blif": blif_text(logits, deadline).encode()}
     return Export(_claimed(folder, files).write(files), scope)
+
+
+def _require_same_answers(
+    reading: Reading, steps: exact.LayeredNetwork, deadline: Deadline
+) -> None:
+    name = "to compare its units with steps, the number of inputs"
+    n = require_integer(name, steps.n, 1, _MOST_INPUTS_COMPARED)
+    answers = step_answers(steps, steps.coding.rows(cube.corners(n)).astype(float))
+    functions = (exact.BooleanFunction(n, cube.to_mask(column)) for column in answers.T)
+    target = Target(Cube(n), tuple(range(n)), tuple(functions))
+    _, proof = verdict_of(reading, target, deadline, in_floats=False)
+    if not proof:
+        raise BadInput(
+            "a circuit is made of steps, and with steps for its units it is not proved to give "
+            "the same answers"
+        )
 
 
 def _stem(path: PathLike) -> str:
@@ -185,10 +218,7 @@ def _stem(path: PathLike) -> str:
 
 
 def _claimed(folder: Path, files: Mapping[str, bytes | None]) -> OutputFolder:
-    # People add to these files, so one that is not listed must be just what would be written.
-    known = {folder / name: content for name, content in files.items()}
-    writers = dict.fromkeys(files, "export")
-    return OutputFolder(folder, writers, lambda old: old.read_bytes() == known[old])
+    return OutputFolder(folder, dict.fromkeys(files, "export"))
 
 
 def _for_dimacs(source: _Source) -> Export:

@@ -88,7 +88,7 @@ def inspect(
         paths, targets = _divided(subjects)
         files = _read_networks(paths, model.choices)
         last = files[max(files)]
-        selection = table.selection(n)
+        selection = replace(table.selection(n), expected_inputs=last.imported.network.n)
         head = head or _head_for(last, targets, selection, readout)
         takes_all = last.imported.network.outputs > 1 and head is None
         selection = replace(selection, takes_all=takes_all)

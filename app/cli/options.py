@@ -76,10 +76,10 @@ CaseWorkers = Annotated[
     Option(metavar="W", help="Local processes for cases. Default with --work: one for each core."),
 ]
 Bias = Annotated[
-    str,
+    str | None,
     Option(
         help="A row's last number: rhs (a.x = c), lhs (a.x + c = 0), or none (a weight). "
-        "A header's n decides whether there is a bias."
+        "It is asked for where the file and the function leave it open."
     ),
 ]
 Labels = Annotated[

@@ -111,7 +111,7 @@ def verify(
     time_limit: Annotated[
         float | None, o.time_limit("Seconds for all claims together. Default: 60 for each.")
     ] = None,
-    bias: o.Bias = "rhs",
+    bias: o.Bias = None,
     labels: o.Labels = None,
     shortcuts: o.Shortcuts = False,
     readout: o.Readout = None,
@@ -130,7 +130,7 @@ def verify(
     with interrupt_expires_deadlines(), showing_progress():
         from cubecut import exact
         from cubecut.exact.api.minima import require_restriction
-        from cubecut.exact.bounds.certify import file_content, is_certificate_file
+        from cubecut.exact.bounds.certify import file_content
         from cubecut.exact.claims.language import parse_claim
         from cubecut.exact.sat.splitting import workplace
         from cubecut.formats.claims import FileNames, claims_in, is_certificate
@@ -161,7 +161,7 @@ def verify(
                 )
         require_restriction(restriction)
         names = [f"claim-{number}.json" for number in range(1, len(requests) + 1)]
-        folder = out and OutputFolder(out, dict.fromkeys(names, "verify"), is_certificate_file)
+        folder = out and OutputFolder(out, dict.fromkeys(names, "verify"))
         decided: dict[int, Decision] = {}
         files: list[Path | None] = [None] * len(requests)
         with workplace(work, workers, scheduler) as place:

@@ -68,16 +68,17 @@ class Setup:
             ).selection()
             old = target_to_train([data.source], chosen)
 
-        def read(sources: list[str]) -> Target:
-            target = target_to_train(sources, data.selection(data.n))
+        def read(sources: list[str], expected_inputs: int | None = None) -> Target:
+            selection = replace(data.selection(data.n), expected_inputs=expected_inputs)
+            target = target_to_train(sources, selection)
             target = ordered_like(target, old.input_names) if old else target
             # With a source the larger n holds, but --init takes the network as it is.
             start = file.network if file else old
             return target.with_inputs(max(target.n, start.n)) if start and not init else target
 
-        target, test = _parts(
-            read(targets), read([data.test]) if data.test else None, data, options
-        )
+        whole = read(targets)
+        unseen = read([data.test], whole.n) if data.test else None
+        target, test = _parts(whole, unseen, data, options)
         if file and (init or resume):
             network = file.imported.network
             require_inputs(network, target)

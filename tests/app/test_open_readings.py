@@ -9,6 +9,7 @@ from support import FAULTS
 
 from cubecut import exact, formats
 from cubecut.exact.networks.domains import Cube
+from cubecut.exact.networks.domains.base import in_face
 from cubecut.exact.notation.domains import domain_of
 from cubecut.exact.notation.targets import target_of
 from cubecut.recount import recount
@@ -134,7 +135,35 @@ def test_a_network_is_not_proved_on_an_interval(cubecut):
 def test_a_domain_lists_just_its_corners(text):
     domain = domain_of(text, 8)
     every = Cube(8).corners(domain.whole)
-    assert np.array_equal(domain.corners(domain.whole), every[domain.contains(every)])
+    inside = every[domain.contains(every)]
+    assert np.array_equal(domain.corners(domain.whole), inside)
+    for face in np.random.default_rng(0).choice(np.array([-1, 0, 0, 0, 1], np.int8), (40, 8)):
+        listed = [tuple(row) for part in domain._checked.corners(face) for row in part]
+        assert sorted(listed) == sorted(map(tuple, in_face(inside, face)))
+
+
+@pytest.mark.integration
+def test_a_token_that_is_fixed_costs_no_search(cubecut):
+    claim = f"computes({FAULTS / 'separator.onnx'}, a > b)"
+    assert cubecut("verify", claim, "--domain", "a:150, b:150, s:151, s == 150").status == 0
+
+
+def test_verify_asks_for_the_side_of_the_bias(cubecut):
+    Path("p.txt").write_text("1 1 1")
+    assert "--bias lhs" in cubecut("verify", "cuts(p.txt, x1 & x2)").err
+    assert cubecut("verify", f"cuts({FAULTS / 'bare_rows.txt'}, parity:6)").status == 0
+
+
+def test_a_circuit_gives_the_answers_of_the_network_or_is_refused(cubecut):
+    xor = {"W1": [[1, 1], [1, 1]], "b1": [1, -1], "w2": [2, -2], "b2": -1}  # as steps only
+    xor["inputs"] = "pm1"
+    Path("n.json").write_text(json.dumps(xor))
+    assert "not proved to give the same" in cubecut("export", "n.json", "--to", "blif").err
+    Path("n.json").write_text(json.dumps(xor | {"W1": [[9, 9], [9, 9]], "b1": [9, -9]}))
+    assert cubecut("export", "n.json", "--to", "blif").status == 0
+    assert formats.read_function("n.blif").table == 0x6
+    np.savez("and.npz", **{"0.weight": [[1, 1]], "0.bias": [-1.5], "2.weight": [[1]]})
+    assert "--inputs 01" in cubecut("export", "and.npz", "--to", "blif", "--activation", "step").err
 
 
 def test_a_certificate_with_other_white_space_is_one(cubecut):

@@ -142,28 +142,52 @@ class Domain:
                 yield rows[((rows == face) | (face == 0)).all(axis=1) & self.may_meet(rows)]
 
     def _searched(self, face: Array, most: int) -> Iterator[Array]:
-        """Fix one input after another, and drop each part that can no longer meet a condition."""
-        free, visits = np.flatnonzero(face == 0), 0
-        waiting = [(0, face[None].copy(), *self.sums_on(face[None]))]
+        """Make one choice after another, and drop each part that can no longer meet a condition."""
+        choices = self._choices(face)
+        if not all(len(options) for _, options in choices):
+            return
+        gains = [(options > 0) @ self.forms[:, places].T for places, options in choices]
+        # What the choices from each one on can add to each form, at least and at most.
+        nothing = np.zeros(len(self.forms), np.int64)
+        lows = np.cumsum([nothing, *(gain.min(axis=0) for gain in gains[::-1])], axis=0)[::-1]
+        highs = np.cumsum([nothing, *(gain.max(axis=0) for gain in gains[::-1])], axis=0)[::-1]
+        waiting, visits = [(0, face[None].copy(), nothing[None])], 0
         while waiting:
             self.heartbeat()
-            depth, faces, low, high = waiting.pop()
+            depth, faces, sums = waiting.pop()
             visits += faces.size
             within_limit(visits, _MAX_VISITS, "the work of listing the domain")
-            if depth == len(free):
+            if depth == len(choices):
                 yield faces[self.may_meet(faces)]
                 continue
-            weights = self.forms[:, free[depth]]
-            below, above = weights.clip(max=0), weights.clip(min=0)
-            low, high = (
-                np.vstack([low - below, low + above]),
-                np.vstack([high - above, high + below]),
-            )
+            places, options = choices[depth]
+            sums = (gains[depth][:, None] + sums).reshape(len(options) * len(faces), -1)
+            low, high = sums + lows[depth + 1], sums + highs[depth + 1]
             kept = np.flatnonzero(((low <= self.most) & (high >= self.least)).all(axis=1))
-            for part in (kept[first : first + most] for first in range(0, len(kept), most)):
-                halves = faces[part % len(faces)]
-                halves[:, free[depth]] = np.where(part < len(faces), -1, 1)
-                waiting.append((depth + 1, halves, low[part], high[part]))
+            next_options = len(gains[depth + 1]) if depth + 1 < len(gains) else 1
+            size = max(2 * most // max(next_options, 2), 1)
+            for part in (kept[first : first + size] for first in range(0, len(kept), size)):
+                parts = faces[part % len(faces)]
+                parts[:, places] = options[part // len(faces)]
+                waiting.append((depth + 1, parts, sums[part]))
+
+    def _choices(self, face: Array) -> list[tuple[Array, Array]]:
+        """Each input is in one group: its places, and a row for each way to set them in the face.
+
+        A form of 0s and 1s whose sum must be 1, as a token's, gives a group with one true input.
+        """
+        groups, is_left = [], np.ones(self.n, bool)
+        for form in self.forms[(self.least == 1) & (self.most == 1)]:
+            places = np.flatnonzero(form)
+            if (form[places] == 1).all() and is_left[places].all():
+                groups.append((places, 2 * np.eye(len(places), dtype=np.int8) - 1))
+                is_left[places] = False
+        either = np.array([[-1], [1]], np.int8)
+        groups += [(places, either) for places in np.argwhere(is_left)]
+        return [
+            (places, options[((options == face[places]) | (face[places] == 0)).all(axis=1)])
+            for places, options in groups
+        ]
 
     @cached_property
     def points(self) -> Array:
