@@ -16,7 +16,7 @@ from cubecut.exact.networks.targets import Target
 from cubecut.proofs import Certificate
 from cubecut.proofs.checker.certificate import FORMAT, LAYERED
 
-HELD_DENOMINATOR, _NUMBERS_AT_ONCE = 1 << 16, 1 << 18
+HELD_DENOMINATOR, _NUMBERS_AT_ONCE = 1 << 64, 1 << 18
 
 
 def network_json(network: LayeredNetwork, poll: Callable[[], None] = lambda: None) -> Json:

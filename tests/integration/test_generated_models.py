@@ -114,7 +114,7 @@ def exported(module, example, route):
 
 
 def outcome(seed, route):
-    module = Generated(seed).eval()
+    module = Generated(seed).eval().requires_grad_(False)
     domain = ", ".join(f"{name}:3" for name in "abcd") if module.takes_tokens else None
     given = torch.tensor(list(product((0, 1, 2) if domain else (-1.0, 0.0, 1.0), repeat=N)))
     X = np.eye(3)[given].reshape(len(given), -1) if domain else given.double().numpy()
