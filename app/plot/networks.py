@@ -150,7 +150,7 @@ def _draw_verdicts(ax: Axes, series: Series) -> list[Line2D]:
             if each.proof is not None and each.proof.verdict == verdict
         ]
         if points:
-            keys += ax.plot(*np.transpose(points), linestyle="none", label=verdict, **style)
+            keys += ax.plot(*zip(*points, strict=True), linestyle="none", label=verdict, **style)
     ticks = [t for t in MaxNLocator(3, integer=True).tick_values(0, largest) if 0 <= t <= largest]
     ax.set_yticks([none, *ticks], ["not known", *(f"{tick:g}" for tick in ticks)])
     ax.set_ylim(1.5 * none, 1.15 * largest)

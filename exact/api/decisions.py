@@ -223,7 +223,7 @@ def _layered(
     network = reading.network
     if restriction:
         raise BadInput(f"a claim about a {network} network takes no restriction on planes")
-    _, proof, as_run = verdict_of(reading, target, deadline, place.runner if place else None)
+    _, proof, as_run, _ = verdict_of(reading, target, deadline, place.runner if place else None)
     require_no_guess(reading, target, proof, deadline)
     truth = None if proof.verdict == "undecided" else claim.accepts(bool(proof))
     finding = proof.finding(network, target)

@@ -89,6 +89,10 @@ class Layer:
         return len(self.b)
 
     @property
+    def is_linear(self) -> bool:
+        return self.activation == "linear" and self.products is None
+
+    @property
     def size(self) -> int:
         return self.W.size + self.b.size + (0 if self.products is None else self.products.size)
 

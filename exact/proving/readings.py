@@ -1,6 +1,5 @@
 """The verdict on a model as it was read: in exact arithmetic, and as it runs."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,6 +20,8 @@ class Verdict(NamedTuple):
     """It has the claims so far, and can add more."""
     proof: Proof
     live_run: LiveRun | None
+    undecided: tuple[str, ...]
+    """The further questions that the time limit left open."""
 
 
 def verdict_of(
@@ -45,20 +46,22 @@ def verdict_of(
     # Unless all of it was read, the run is part of the verdict and may have all the time.
     time = deadline if reading.unread else deadline.share(0.5)
     as_run = live_run(reading, target, prover, proof, time, is_brief=not in_floats)
+    undecided = []
+    if as_run and not as_run.is_complete and in_floats and time.is_over:
+        undecided.append("whether the model itself gives the same answers at every input")
     if proof and in_floats:
-        proof = _with_float_claims(prover, proof, reading, deadline)
+        name, formats = floats.format_of(reading), []
+        prover.deadline = deadline.share(0.5)
+        try:
+            if prover.holds_in(name, floats.last_function(reading)):
+                formats.append(name)
+        except GaveUp:
+            undecided.append(f"whether it is right as it runs in {name}")
+        prover.deadline = deadline
+        proof = prover.attested(replace(proof, holds_in=tuple(formats)))
     if proof.holds_in and as_run and as_run.differences:
         raise BadInput(
             f"{as_run.sentence(reading, target)} No rounding can do that to our reading of it, so "
             "nothing can be said of this model"
         )
-    return Verdict(prover, proof, as_run)
-
-
-def _with_float_claims(prover: Prover, proof: Proof, reading: Reading, deadline: Deadline) -> Proof:
-    name, holds = floats.format_of(reading), False
-    prover.deadline = deadline.share(0.5)
-    with suppress(GaveUp):
-        holds = prover.holds_in(name, floats.last_function(reading))
-    prover.deadline = deadline
-    return prover.attested(replace(proof, holds_in=(name,) if holds else ()))
+    return Verdict(prover, proof, as_run, tuple(undecided))

@@ -20,7 +20,7 @@ from cubecut.runtime import progress
 from cubecut.runtime.errors import GaveUp
 
 _SAMPLE, _FIRST_SAMPLE, _SMALLEST_SAMPLE = 1 << 16, 2048, 256
-_SHARE_OF_THE_LIMIT, _MOST_WORK = 0.05, SECOND
+_SHARE_OF_THE_LIMIT, _SHARE_OF_A_SERIES, _MOST_WORK = 0.05, 0.25, SECOND
 _SUSPECTS = 4
 _NEAR = 1e-9
 """For products and roots, whose rounding is not estimated."""
@@ -48,9 +48,13 @@ def first_sample(network: LayeredNetwork, target: Target) -> Signs:
     return target.sample(count, np.random.default_rng(0))
 
 
-def affordable_corners(prover: Prover) -> int:
-    """How many of them are scored, which depends on the time limit and not on the clock."""
-    work = min(_SHARE_OF_THE_LIMIT * prover.deadline.seconds * SECOND, _MOST_WORK)
+def affordable_corners(prover: Prover, among: int = 1) -> int:
+    """How many of them are scored, which depends on the time limit and not on the clock.
+
+    It may be one `among` many checkpoints, whose scores must leave time for their verdicts.
+    """
+    share = min(_SHARE_OF_THE_LIMIT, _SHARE_OF_A_SERIES / among)
+    work = min(share * prover.deadline.seconds * SECOND, _MOST_WORK)
     return int(work / Costs.of(prover.network).corner)
 
 

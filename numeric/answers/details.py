@@ -45,6 +45,8 @@ def _heading(subject: Subject) -> str:
     parts = [f"A {network} network"]
     if network.has_shortcuts:
         parts[0] += " with shortcuts"
+    if any(each.is_auxiliary and not each.is_linear for each in network.layers):
+        parts[0] += ", and nonlinear auxiliary layers that those sizes leave out"
     if run and run.old_task:
         parts[0] += f", from {run.old_task.name}"
     if subject.kept_heads:

@@ -205,9 +205,11 @@ def is_spelled(found: Findings) -> bool:
 
 def _in_floats(found: Findings, proof: Proof) -> str:
     """The end of the sentence that says that it is proved right."""
-    formats = [f"{name} (not TF32)" if name == "float32" else name for name in proof.holds_in]
-    text = f" and as it runs in {' or '.join(formats)}." if formats else "."
-    unproved = [name for name in [format_of(found.subject.reading)] if name not in proof.holds_in]
-    if unproved:
-        text += f" That is not proved for {' or '.join(unproved)}, where rounding may change it."
-    return text
+    name = format_of(found.subject.reading)
+    if name not in proof.holds_in:
+        return f". That is not proved for {name}, where rounding may change it."
+    return (
+        f" and as it runs in {name} (not TF32)."
+        if name == "float32"
+        else f" and as it runs in {name}."
+    )

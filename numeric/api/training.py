@@ -116,7 +116,7 @@ def run_from_checkpoints(
         epoch: reading_in_doubles(model, choices).without_target().network
         for epoch, model in by_epoch(checkpoints).items()
     }
-    return run_view(run_of_checkpoints(networks, as_target(target)))
+    return run_view(run_of_checkpoints(networks, as_target(target), at_any_size=True))
 
 
 def by_epoch(checkpoints: Sequence[object] | Mapping[int, object]) -> dict[int, object]:

@@ -6,6 +6,7 @@ decides only how many of them get an answer.
 
 from dataclasses import replace
 
+from cubecut.exact.proving.readings import verdict_of
 from cubecut.exact.proving.search.costs import SECOND
 from cubecut.numeric.inspection import circuits, planes
 from cubecut.numeric.inspection.findings import Findings
@@ -44,7 +45,7 @@ def _verdicts(found: Findings, deadline: Deadline) -> dict[int, Findings]:
         own = subject.with_reading(readings[epoch])
         if deadline.is_over and subject.target.is_on_corners:
             return earlier.setdefault(epoch, not_tried(own))
-        verdict = verdict_on(own, time, in_floats=False)
+        verdict = verdict_on(own, time, in_floats=False, among=len(epochs) + 1)
         is_kept = verdict.proof and verdict.prover and verdict.prover.budget.spent > _WORTH_KEEPING
         earlier[epoch] = verdict if is_kept else _as_checkpoint(verdict)
         return verdict
@@ -82,7 +83,12 @@ def _spread_out(epochs: list[int]) -> list[int]:
 
 def _with_circuit(verdict: Findings, deadline: Deadline) -> Findings:
     """A search that the clock has cut short would give a larger circuit, so it gives none."""
-    proved = verdict if verdict.prover else verdict_on(verdict.subject, deadline, in_floats=False)
+    proved = verdict
+    if verdict.prover is None:
+        prover, proof = verdict_of(
+            verdict.subject.reading, verdict.target, deadline, in_floats=False
+        )
+        proved = replace(verdict, prover=prover, proof=proof)
     found = through(_SECTIONS, proved, deadline)
     is_comparable = found.circuit and not found.circuit.is_cut_short
     return _as_checkpoint(found if is_comparable else verdict)

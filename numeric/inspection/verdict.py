@@ -33,23 +33,30 @@ _MOST_WORK_COUNTED, _VALUES_AT_ONCE = 1 << 34, 1 << 17
 
 
 def verdict_on(
-    subject: Subject, deadline: Deadline, runner: Runner | None = None, *, in_floats: bool = True
+    subject: Subject,
+    deadline: Deadline,
+    runner: Runner | None = None,
+    *,
+    in_floats: bool = True,
+    among: int = 1,
 ) -> Findings:
+    """It is one `among` so many checkpoints, which share the work of scoring."""
     network, target = subject.network, subject.target
     if not target.is_on_corners:
         *outputs, total = row_scores(network, target)
         _require_one_score(subject, total)
-        as_run = live_run(subject.reading, target, None, None, deadline)
-        found = replace(_findings(subject, "rows", outputs, total), live_run=as_run)
+        found = _findings(subject, "rows", outputs, total, _MOST_WORK_COUNTED)
+        found = replace(found, live_run=live_run(subject.reading, target, None, None, deadline))
         return _with_hints(replace(found, absent={"proof": NO_CUBE}), *target.arrays())
-    prover, proof, as_run = verdict_of(
+    prover, proof, as_run, left_open = verdict_of(
         subject.reading, target, deadline, runner, in_floats=in_floats
     )
     if in_floats:  # the main verdict, and not that on an earlier checkpoint or on its steps
         _require_no_guess(subject, proof, deadline)
-    basis, (*outputs, total) = _counted(prover, proof)
-    found = _findings(subject, basis, outputs, total)
-    found = replace(found, proof=proof, prover=prover, live_run=as_run)
+    basis, (*outputs, total) = _counted(prover, proof, among)
+    most_work = _MOST_WORK_COUNTED if among == 1 else 0
+    found = _findings(subject, basis, outputs, total, most_work)
+    found = replace(found, proof=proof, prover=prover, live_run=as_run, undecided=left_open)
     if total.is_perfect or not in_floats:
         return found
     sample = first_sample(network, target)
@@ -80,9 +87,9 @@ def not_tried(subject: Subject) -> Findings:
     return Findings(subject, scores, (), Proof("undecided", reason=NOT_TRIED))
 
 
-def _counted(prover: Prover, proof: Proof) -> tuple[str, list[Score]]:
+def _counted(prover: Prover, proof: Proof, among: int) -> tuple[str, list[Score]]:
     """The basis of the scores, and one for each answer and last for all. A proof needs no count."""
-    target, affordable = prover.target, affordable_corners(prover)
+    target, affordable = prover.target, affordable_corners(prover, among)
     names = _score_names(prover.network, target)
     if proof:
         counts = [*map(target.inputs_with_target, range(len(names) - 1))]
@@ -94,26 +101,28 @@ def _counted(prover: Prover, proof: Proof) -> tuple[str, list[Score]]:
     return "listed" if found.is_listed else "sampled", scores
 
 
-def _findings(subject: Subject, basis: str, outputs: list[Score], total: Score) -> Findings:
+def _findings(
+    subject: Subject, basis: str, outputs: list[Score], total: Score, most_work: int
+) -> Findings:
     network = subject.network
     trained = network.heads(slice(subject.kept_heads, None)) if subject.kept_heads else network
     on_rows, on_test = (
         row_scores(trained, rows, are_corners=subject.target.is_on_corners)[-1] if rows else None
         for rows in (subject.rows, subject.test)
     )
-    compared = _on_compared(subject, total, is_sampled=basis == "sampled")
+    compared = _on_compared(subject, total, most_work, is_sampled=basis == "sampled")
     scores = Scores(basis, tuple(outputs), total, compared, on_rows, on_test, _test_seen(subject))
     return Findings(subject, scores, tuple(HiddenUnit(*place) for place in network.hidden_units))
 
 
-def _on_compared(subject: Subject, total: Score, *, is_sampled: bool) -> Score:
+def _on_compared(subject: Subject, total: Score, most_work: int, *, is_sampled: bool) -> Score:
     """Where those rows are too many, the score on the target stands in."""
     rows, network = subject.compared, subject.network
     if not rows.is_listable:
         return total
     is_the_same = total.of == rows.row_count and not is_sampled and not rows.held_out_of
     work = rows.row_count * sum(layer.W.size for layer in network.layers)
-    if is_the_same or (is_sampled and work > _MOST_WORK_COUNTED):
+    if is_the_same or (is_sampled and work > most_work):
         return total
     return row_scores(network, rows)[-1]
 

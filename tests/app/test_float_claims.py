@@ -22,6 +22,14 @@ def with_float_claim(path, **claim):
     path.write_text(json.dumps(document))
 
 
+@pytest.mark.parametrize("dtype", ["float64", "float32", "float16"])
+def test_a_claim_names_just_the_format_of_the_model(dtype):
+    proof = numeric.inspect(weights(dtype), "x1 & x2", activation="relu").proof
+    assert proof.holds_in == (dtype,) and proof.statement.count("run in") == 1
+    mixed = weights("float64") | {"2.bias": np.array([-1], dtype)}
+    assert numeric.inspect(mixed, "x1 & x2", activation="relu").proof.holds_in == (dtype,)
+
+
 @pytest.mark.parametrize("activation", ["softplus", "gelu_tanh", "selu"])
 def test_no_claim_is_made_for_an_inaccurate_curve(activation):
     double, single = (

@@ -77,6 +77,12 @@ def test_events_are_the_same_in_parts_as_at_once(monkeypatch, count):
         assert runs.run_of_checkpoints(networks, target).history == whole
 
 
+def test_a_run_that_is_asked_for_is_made_at_any_size(monkeypatch):
+    monkeypatch.setattr(runs, "_MOST_MARKS_UNASKED", 0)
+    models = [spare_units(seed, n=2) for seed in range(2)]
+    assert numeric.run_from_checkpoints(models, "P12", activation="relu").events
+
+
 def test_many_checkpoints_on_a_large_cube_keep_no_rows(cubecut, tmp_path):
     """Every unit's state at every corner and checkpoint would take 170 MB."""
     for epoch in range(40):
