@@ -179,8 +179,7 @@ def _for_blif(path: Path, choices: Choices, folder: Path, deadline: Deadline) ->
         is_as_stated = "function" in certificate.document or network.has_only_steps
     else:
         is_as_stated = network.has_only_steps
-        if file.assumed_activation:
-            raise BadInput(f"{path} does not name its activation; give {argument('activation')}")
+        file.require_activation()
     steps = threshold_reading(network)
     if steps is None or (logits := with_logits(steps)) is None:
         raise BadInput(f"{path}: a circuit is made of steps, under logits or two classes")
@@ -205,8 +204,7 @@ def _require_same_answers(
     answers = step_answers(steps, steps.coding.rows(cube.corners(n)).astype(float))
     functions = (exact.BooleanFunction(n, cube.to_mask(column)) for column in answers.T)
     target = Target(Cube(n), tuple(range(n)), tuple(functions))
-    _, proof = verdict_of(reading, target, deadline, in_floats=False)
-    if not proof:
+    if not verdict_of(reading, target, deadline, in_floats=False).proof:
         raise BadInput(
             "a circuit is made of steps, and with steps for its units it is not proved to give "
             "the same answers"

@@ -54,6 +54,7 @@ class Setup:
         given = [name for name, value in of_file.items() if value is not None]
         if path:
             file = formats.read_network(path, activation=options.activation, **of_file)
+            file.require_activation()
             old = file.run.model.target if file.run else None
             options = replace(options, activation=None)  # it has said how to read the file
         elif given:

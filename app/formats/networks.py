@@ -23,7 +23,7 @@ from cubecut.numeric.storage.runs import is_run, run_file, run_from_json
 from cubecut.proofs import MalformedCertificate
 from cubecut.proofs.checker.certificate import FORMAT as CERTIFICATE
 from cubecut.proofs.checker.networks.target import Tables
-from cubecut.runtime.errors import BadInput
+from cubecut.runtime.errors import BadInput, argument
 from cubecut.runtime.files import PathLike, read_text, reading, suffix_of
 
 SUFFIXES = (".json", *READERS)
@@ -47,7 +47,15 @@ class NetworkFile:
     @property
     def start(self) -> Run | LayeredRun | Network | LayeredNetwork:
         """What training can start from."""
+        self.require_activation()
         return self.run or start_of(self.imported)
+
+    def require_activation(self) -> None:
+        """For a use that has no verdict, which could show that sigmoids are not meant."""
+        if self.assumed_activation:
+            raise BadInput(
+                f"the .npz file does not name its activation; give {argument('activation')}"
+            )
 
 
 @takes_choices

@@ -188,10 +188,7 @@ def read_source(
     """A SOURCE to start training from: a study's folder, a saved run or network, or any TARGET."""
     if not is_network_file(source):
         return data_view(target_to_train([source], Selection()))
-    file = read_network(source, activation=activation, inputs=inputs)
-    if file.assumed_activation:
-        raise BadInput(f"{source} does not name its activation; give {argument('activation')}")
-    return file.start
+    return read_network(source, activation=activation, inputs=inputs).start
 
 
 def _read(source: PathLike, selection: Selection) -> Target | str:

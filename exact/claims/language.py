@@ -23,6 +23,7 @@ from cubecut.exact.networks.shallow import shallow_network
 from cubecut.exact.networks.stored import is_layered, layered_from_json
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.notation import expressions
+from cubecut.exact.notation.bit_orders import restated
 from cubecut.exact.notation.domains import target_within
 from cubecut.exact.notation.functions import boolean_function
 from cubecut.exact.notation.planes import planes_from_json, planes_of, read_equation
@@ -235,16 +236,19 @@ def _held_against(given: Reading, texts: list[str], names: Names) -> dict[str, A
         found = (part if isinstance(part, Target) else names.target(part, each) for part in parts)
         return named_like(joined(list(found)), given.input_names)
 
+    def on_domain(domain: str, readout: str | None) -> Target:
+        parts = [names.target(text, each) if names.is_file(text) else text for text in texts]
+        found = target_within(parts, domain, n, outputs, on_the_cube, readout, given.classes)
+        return in_class_order(found, given.classes)
+
     if names.domain is None:
         target = on_the_cube(texts)
         target = target.with_inputs(max(n, target.n))
         target = target.in_coding(Coding.SIGNS)  # claims assume that, even of a table in 0/1
+        target = in_class_order(target, given.classes)
     else:
-        parts = [names.target(text, each) if names.is_file(text) else text for text in texts]
-        readout, labels = given.network.readout, given.classes
-        target = target_within(parts, names.domain, n, outputs, on_the_cube, readout, labels)
-    target = in_class_order(target, given.classes)
-    reading = given.against(target)
+        target = on_domain(names.domain, given.network.readout)
+    reading = given.against(target, restated=restated(names.domain, on_domain))
     notes = " ".join(reading.remarks)
     return {"subject": target, "layered": reading, "reading": notes}
 

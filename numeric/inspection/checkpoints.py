@@ -85,10 +85,8 @@ def _with_circuit(verdict: Findings, deadline: Deadline) -> Findings:
     """A search that the clock has cut short would give a larger circuit, so it gives none."""
     proved = verdict
     if verdict.prover is None:
-        prover, proof = verdict_of(
-            verdict.subject.reading, verdict.target, deadline, in_floats=False
-        )
-        proved = replace(verdict, prover=prover, proof=proof)
+        again = verdict_of(verdict.subject.reading, verdict.target, deadline, in_floats=False)
+        proved = replace(verdict, prover=again.prover, proof=again.proof)
     found = through(_SECTIONS, proved, deadline)
     is_comparable = found.circuit and not found.circuit.is_cut_short
     return _as_checkpoint(found if is_comparable else verdict)

@@ -183,8 +183,9 @@ def test_npz_layouts_and_no_pickles(tmp_path):
     np.savez(tmp_path / "ours.npz", **network.to_json())
     np.savez(tmp_path / "keras.npz", network.W1.T, network.b1, network.w2[:, None], [network.b2])
     np.savez(tmp_path / "pickle.npz", W1=np.array([{}]))
-    for name in ("ours.npz", "keras.npz"):
-        assert formats.read_network(tmp_path / name).network.to_json() == network.to_json()
+    for name, layout in (("ours.npz", "rows"), ("keras.npz", "columns")):
+        file = formats.read_network(tmp_path / name, activation="sigmoid", layout=layout)
+        assert file.network.to_json() == network.to_json()
     with pytest.raises(BadInput, match="plain arrays"):
         formats.read_network(tmp_path / "pickle.npz")
 

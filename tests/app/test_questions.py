@@ -90,6 +90,8 @@ def test_only_our_own_format_means_sigmoid(cubecut):
     Path("ours.json").write_text(json.dumps(ours))
     assert cubecut("inspect", "ours.json", "P12").status == 0
     assert cubecut("inspect", saved(ours), "P12").status == 0
+    assert cubecut("export", "ours.json", "--to", "blif", "--inputs", "pm1").status == 0
+    assert asks(cubecut("train", "P12", "--init", "net.npz"), "--activation")
     Path("printed.txt").write_text("".join(f"{k} = tensor({v})\n" for k, v in ours.items()))
     assert asks(cubecut("inspect", "printed.txt", "P12"), "--activation")
     assert asks(cubecut("inspect", saved(SQUARE), "P12"), "--activation")
@@ -228,8 +230,10 @@ def test_a_default_does_not_refute(command, W, b, target, fixed, default, other,
     assert proved.status == 0 and "proved wrong" not in proved.words
 
 
-def test_the_default_order_of_bits_does_not_refute(cubecut):
-    words = "inspect", layered([[4, 2, 1]], [-2.5], inputs="01"), "n >= 3", "--domain"
+@pytest.mark.parametrize("command", ["inspect net.json n>=3", "verify computes(net.json,n>=3)"])
+def test_the_default_order_of_bits_does_not_refute(command, cubecut):
+    layered([[4, 2, 1]], [-2.5], inputs="01")
+    words = *command.split(), "--domain"
     outcome = cubecut(*words, "n:3bits, n < 7")
     assert asks(outcome, "--domain 'n:3bits:high, n < 7'", "--domain 'n:3bits:low, n < 7'")
     assert cubecut(*words, "n:3bits:high, n < 7").status == 0
