@@ -127,6 +127,7 @@ def checkpoints(series: Series, *, ax: Axes | None = None) -> Axes:
     canvas.label(
         top, "" if others else "epoch", "% alike" if series.final.subject.identity else "% right"
     )
+    top.ticklabel_format(axis="y", useOffset=False)
     for panel in (top, *others):
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     if others:
