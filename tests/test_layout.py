@@ -155,11 +155,12 @@ def test_the_checker_has_no_floats_and_no_solver():
 
 
 def test_no_text_is_evaluated_and_nothing_unpickled():
-    names = {
-        getattr(node, "id", None) or getattr(node, "attr", None)
-        for f in LAYERS
-        for node in nodes(f)
-    }
+    """PyTorch's `module.eval()` takes no text."""
+    every = [node for folder in LAYERS for node in nodes(folder)]
+    calls = (node for node in every if isinstance(node, ast.Call))
+    modes = {call.func for call in calls if ast.unparse(call) == "module.eval()"}
+    others = (node for node in every if node not in modes)
+    names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in others}
     assert not names & {"eval", "exec", "sympify", "parse_expr", "pickle"}
 
 

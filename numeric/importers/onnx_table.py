@@ -18,8 +18,8 @@ from cubecut.numeric.importers.graphs.operations import (
     Call,
     Operation,
 )
-from cubecut.numeric.importers.graphs.recurrent import Cell
-from cubecut.numeric.importers.graphs.tensors import Classes, Tensor
+from cubecut.numeric.importers.graphs.recurrent import RecurrentCell
+from cubecut.numeric.importers.graphs.tensors import ClassScores, Tensor
 from cubecut.runtime.errors import BadInput
 
 OPSETS = {"": range(7, 27), "ai.onnx.ml": range(1, 6)}
@@ -33,7 +33,7 @@ _CELLS = {
 
 
 def _shape(call: Call) -> Any:
-    if isinstance(call[0], Classes):
+    if isinstance(call[0], ClassScores):
         raise BadInput("the shape of its classes is not read")
     return np.array(call[0].shape[call.option("start") : call.option("end")], np.int64)
 
@@ -91,7 +91,7 @@ def _softmax(call: Call) -> Tensor:
     return found.arranged(lambda places: places.reshape(call.x.shape))
 
 
-def _log_softmax(call: Call) -> Classes:
+def _log_softmax(call: Call) -> ClassScores:
     x, axis = _along_one_axis(call)
     if x.shape != call.x.shape:
         raise BadInput("before opset 13, it is read only for a matrix")
@@ -131,7 +131,7 @@ def _recurrent(kind: str) -> o.Rule:
         W, R = call.stored(1)[0], call.stored(2)[0]
         biases = np.split(np.zeros(2 * len(W)) if call[3] is None else call.stored(3)[0], 2)
         resets_sums = bool(call.option("linear_before_reset"))
-        cell = Cell(kind, W, R, biases[0], biases[1], names[0].lower(), resets_sums)
+        cell = RecurrentCell(kind, W, R, biases[0], biases[1], names[0].lower(), resets_sums)
         zeros = np.zeros((1, call.x.shape[1], R.shape[1]))
         firsts = (zeros if each is None else each for each in (call[5], call[6]))
         every, *lasts = cell.unrolled(
@@ -153,13 +153,13 @@ def _binarizer(call: Call) -> Tensor:
     return blocks.compared("gt", call.x, np.array(call.option("threshold")))
 
 
-def _zip_map(call: Call) -> Classes:
+def _zip_map(call: Call) -> ClassScores:
     labels = call.option("classlabels_int64s") or call.option("classlabels_strings")
-    return Classes(call.x, labels=tuple(labels))
+    return ClassScores(call.x, labels=tuple(labels))
 
 
 def _feature_extractor(call: Call) -> Any:
-    if not isinstance(call[1], Classes):
+    if not isinstance(call[1], ClassScores):
         raise BadInput("it is read only where it gives the label of a class")
     return o.looked_up(call[0], call[1])
 

@@ -160,7 +160,7 @@ def _borrowed(module: Any) -> Iterator[None]:
                 tensor.data = tensor.data.clone()
             with torch.no_grad(), torch.random.fork_rng(devices=[]):
                 if any(part.training for part in parts):
-                    module.eval()  # which a module may override, so clearing the flags would not do
+                    module.eval()  # which a module may override, so clearing flags would not do
                 yield
         finally:
             for tensor, own in zip(own_tensors, data, strict=True):

@@ -74,7 +74,7 @@ def _forward_pass(scalers: list[tuple[str, Any]], perceptron: Any, graph: Graph)
     else:
         raise BadInput(f"its output passes through {perceptron.out_activation_}, which is not read")
     labels = tuple(np.asarray(perceptron.classes_).tolist())
-    return [tensors.Classes(scores, decision="largest", labels=labels), scores]
+    return [tensors.ClassScores(scores, decision="largest", labels=labels), scores]
 
 
 def _scaled(x: Tensor, scaler: Any) -> Tensor:

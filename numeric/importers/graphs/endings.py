@@ -10,7 +10,7 @@ import numpy as np
 from cubecut.numeric.importers.graphs import tensors as t
 from cubecut.numeric.importers.graphs.graph import Graph
 from cubecut.numeric.importers.graphs.signals import Ending, Signal
-from cubecut.numeric.importers.graphs.tensors import Classes, Indices, Tensor
+from cubecut.numeric.importers.graphs.tensors import ClassScores, Indices, Tensor
 from cubecut.runtime.errors import BadInput, brief
 
 
@@ -23,7 +23,7 @@ class Returned(NamedTuple):
 
 def by_rows(value: object, rows: int) -> Tensor:
     """What the model returns for a batch of so many rows, or the scores behind it, as a matrix."""
-    if isinstance(value, Classes):
+    if isinstance(value, ClassScores):
         if value.scores.places.size != rows * value.scores.shape[-1]:
             raise BadInput("an argmax or a log-softmax must be over all the values of one row")
         value = value.scores
@@ -71,7 +71,7 @@ def _ending(graph: Graph, output: object, signal: Signal) -> Ending:
     ending = signal.squashed or Ending("linear", signal)
     if logits := _under_sigmoids(graph, signal, weights=[-1, 1], biases=[1, 0], units=1):
         ending = Ending("sigmoid", logits, is_pair=True)
-    if isinstance(output, Classes):
+    if isinstance(output, ClassScores):
         return _of_classes(output, signal, ending)
     width = signal.width
     halves = [Fraction(-1, 2)] * width
@@ -82,7 +82,7 @@ def _ending(graph: Graph, output: object, signal: Signal) -> Ending:
     return ending
 
 
-def _of_classes(output: Classes, scores: Signal, ending: Ending) -> Ending:
+def _of_classes(output: ClassScores, scores: Signal, ending: Ending) -> Ending:
     if output.is_logarithm:
         ending = Ending("log_softmax", scores)
     elif ending.decision:  # steps do not keep the order of their sums

@@ -14,7 +14,7 @@ import numpy as np
 from cubecut.numeric.importers.graphs import blocks
 from cubecut.numeric.importers.graphs import tensors as t
 from cubecut.numeric.importers.graphs.extents import largest_size
-from cubecut.numeric.importers.graphs.tensors import Classes, Computed, Indices, Tensor
+from cubecut.numeric.importers.graphs.tensors import ClassScores, Computed, Indices, Tensor
 from cubecut.runtime.errors import BadInput, brief
 
 BOOL = frozenset({"bool"})
@@ -125,14 +125,14 @@ def _rank(kind: str | None) -> int:
 
 def reshaped(call: Call) -> Any:
     """The entries keep their order, so the one class of each row may pass through too."""
-    if isinstance(call[0], Classes) and call[0].decision:
+    if isinstance(call[0], ClassScores) and call[0].decision:
         return call[0]
     return moving(0)(call)
 
 
 def cast(call: Call) -> Any:
     x, source, wanted = call[0], call.types[0], call.result
-    if isinstance(x, Classes):
+    if isinstance(x, ClassScores):
         return _classes_cast(x, wanted)
     if wanted in FLOATS:
         return t.computed(x)
@@ -143,7 +143,7 @@ def cast(call: Call) -> Any:
     return t.as_indices(x)
 
 
-def _classes_cast(x: Classes, wanted: str) -> Classes:
+def _classes_cast(x: ClassScores, wanted: str) -> ClassScores:
     labels = np.array(x.labels or range(x.scores.shape[-1]))
     if x.decision and wanted in ("int32", "int64", "float32", "float64"):
         is_kept = labels.dtype.kind in "if" and (labels.astype(wanted) == labels).all()
@@ -229,19 +229,19 @@ def never(call: Call) -> Any:
     return np.zeros(call.x.shape, bool)
 
 
-def largest(x: Any, axis: int) -> Classes:
+def largest(x: Any, axis: int) -> ClassScores:
     """The number of the first largest value along that axis."""
-    if isinstance(x, Classes) and x.is_logarithm and not x.decision:
+    if isinstance(x, ClassScores) and x.is_logarithm and not x.decision:
         if axis not in (-1, len(x.scores.shape) - 1):
             raise BadInput("after a log-softmax, it is read only along the same axis")
         return replace(x, decision="largest")
-    return Classes(_with_last(t.computed(x), axis), decision="largest")
+    return ClassScores(_with_last(t.computed(x), axis), decision="largest")
 
 
-def log_softmax(x: Tensor, axis: int) -> Classes:
+def log_softmax(x: Tensor, axis: int) -> ClassScores:
     if axis % len(x.shape) != len(x.shape) - 1:
         raise BadInput("it is read only along the last axis")
-    return Classes(x, is_logarithm=True)
+    return ClassScores(x, is_logarithm=True)
 
 
 def _with_last(x: Tensor, axis: int) -> Tensor:
@@ -251,7 +251,7 @@ def _with_last(x: Tensor, axis: int) -> Tensor:
 def looked_up(table: Any, index: Any, axis: int = 0) -> Any:
     """The rows of a stored table for some tokens, or its label for the class that was chosen."""
     table = t.constant(table)
-    if isinstance(index, Classes) and index.decision and table.ndim == 1:
+    if isinstance(index, ClassScores) and index.decision and table.ndim == 1:
         labels = table[list(index.labels or range(index.scores.shape[-1]))]
         return replace(index, labels=tuple(labels.tolist()))
     if not isinstance(index, Indices):

@@ -12,7 +12,7 @@ from cubecut.numeric.importers.graphs.tensors import Tensor
 
 
 @dataclass(frozen=True)
-class Cell:
+class RecurrentCell:
     """`W` and `input_bias` are for the input at each step, `R` and `state_bias` for the state."""
 
     kind: str

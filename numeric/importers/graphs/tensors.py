@@ -63,7 +63,7 @@ class Indices:
 
 
 @dataclass(frozen=True, eq=False)
-class Classes:
+class ClassScores:
     """What a model makes of the `scores` of its classes, which lie along their last axis.
 
     That is read only as its last step. The other fields are those of an `Ending`.
@@ -79,7 +79,7 @@ class Classes:
         return self.scores.graph
 
 
-Computed = Tensor | Indices | Classes
+Computed = Tensor | Indices | ClassScores
 Operand = Tensor | Indices | NDArray[Any]
 """An array of constants holds doubles, whole numbers, booleans or fractions."""
 
@@ -111,7 +111,7 @@ def computed(value: object) -> Tensor:
     """An operand that must depend on the inputs."""
     if isinstance(value, Indices):
         return looked_up(np.arange(float(value.end)), value)
-    if isinstance(value, Classes):
+    if isinstance(value, ClassScores):
         raise BadInput("it follows an argmax or a log-softmax, which are read only at the end")
     if not isinstance(value, Tensor):
         raise BadInput("it is read only on values that are computed from the inputs")
