@@ -11,7 +11,7 @@ from cubecut.exact.model.function import BooleanFunction
 from cubecut.exact.model.network import steps_json
 from cubecut.exact.model.plane import Plane
 from cubecut.proofs import Certificate, MalformedCertificate, Restriction, check
-from cubecut.proofs.checker.certificate import FORMAT, LATEST, LAYERED, PLAIN
+from cubecut.proofs.checker.certificate import FORMAT, LAYERED, PLAIN, WITH_DOMAINS
 from cubecut.proofs.checker.core import begin
 from cubecut.proofs.checker.fields import Rejected
 from cubecut.runtime.deadline import NEVER, Deadline
@@ -81,7 +81,7 @@ def version_for(claim: Json) -> int:
     evidence = claim
     while evidence := evidence.get("evidence", {}):
         if evidence["kind"] in ("rising", "terms", "parallelograms"):
-            return LATEST
+            return WITH_DOMAINS
         is_new_bound = claim["claim"] == "max_edges_cut" and evidence["kind"] not in _FOR_MOST_IN_1
         if is_new_bound or "cases" in evidence:
             return LAYERED

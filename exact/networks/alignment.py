@@ -9,7 +9,6 @@ from cubecut.exact.model import cube
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.domains import Cube, Rows
 from cubecut.exact.networks.gates import Gates
-from cubecut.exact.networks.stored import layered_json
 from cubecut.exact.networks.tables import on_rows, rows_with_target, stacked
 from cubecut.exact.networks.targets import Rule, Target, spread
 from cubecut.runtime.errors import BadInput, listed
@@ -51,12 +50,12 @@ def _joined_as_a_rule(targets: Sequence[Target]) -> Target:
     gates, outputs = Gates(n), []
     for target in targets:
         if target.rule:
-            outputs += gates.copy_of(target.rule.network)
+            outputs += gates.copy_of(target.rule.circuit)
         else:
             bits = [gates.inputs[j] for j in target.reduced.positions]
             outputs += [gates.table(function, bits) for function in target.reduced.outputs]
     names = tuple(name for target in targets for name in target.names)
-    return Target(Cube(n), rule=Rule(gates.network(outputs), names))
+    return Target(Cube(n), rule=Rule(gates.circuit(outputs), names))
 
 
 def _names_by_place(targets: Sequence[Target]) -> dict[int, str] | None:
@@ -158,6 +157,11 @@ def place_of(target: Target, other: Target) -> int:
     return next((place for place in places if _has_at(target, place, other)), 0)
 
 
+def _as_stated(rule: Rule) -> object:
+    """Whatever the order of each gate's terms."""
+    return rule.circuit.n, [(z.weights, z.constant) for z in rule.circuit.sums]
+
+
 def _has_at(target: Target, place: int, other: Target) -> bool:
     own = target.only(slice(place, place + len(other.names)))
     if own.is_boolean and other.is_boolean:
@@ -165,7 +169,7 @@ def _has_at(target: Target, place: int, other: Target) -> bool:
         are_alike = (ours.positions, ours.outputs) == (theirs.positions, theirs.outputs)
         return are_alike and other.n <= target.n
     if own.rule and other.rule:
-        return layered_json(own.rule.network) == layered_json(other.rule.network)
+        return _as_stated(own.rule) == _as_stated(other.rule)
     if own.is_boolean or other.is_boolean or not (own.rows and other.rows):
         return False
     return all(

@@ -14,8 +14,7 @@ from cubecut.exact.model.coding import Coding
 from cubecut.exact.model.function import BooleanFunction, signs_of, with_reading
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.domains import Conditions, Cube, Domain, Rows, Signs, corner_numbers
-from cubecut.exact.networks.layered import LayeredNetwork
-from cubecut.exact.networks.steps import step_answers
+from cubecut.exact.networks.gates import ThresholdCircuit
 from cubecut.proofs.checker.networks.domain import keys_of
 from cubecut.proofs.checker.networks.target import MAX_INPUTS, MAX_OUTPUTS
 from cubecut.runtime.errors import BadInput, counted, listed, require_integer
@@ -40,12 +39,16 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """A network of steps that gives the targets, with a name for each of its outputs."""
+    """A circuit that gives the targets, with a name for each of its outputs."""
 
-    network: LayeredNetwork
+    circuit: ThresholdCircuit
     names: tuple[str, ...]
     input_names: tuple[str, ...] = ()
     reading: str | None = None
+
+    def only(self, outputs: slice) -> "Rule":
+        circuit = replace(self.circuit, outputs=self.circuit.outputs[outputs])
+        return replace(self, circuit=circuit, names=self.names[outputs])
 
 
 @dataclass(frozen=True, repr=False)
@@ -187,7 +190,7 @@ class Target:
         if self.rows and not self.is_boolean:
             return self._by_corner[self.rows.places(X)]
         if self.rule:
-            wanted = np.where(step_answers(self.rule.network, Coding.BITS.rows(X)), 1, -1)
+            wanted = np.where(self.rule.circuit.at(X > 0), 1, -1)
         else:
             wanted = self.signs[corner_numbers(X[:, self.positions])]
         if not (self.rows or self.domain.is_cube):
@@ -274,9 +277,7 @@ class Target:
     def only(self, outputs: slice) -> "Target":
         if len(self.names[outputs]) == len(self.names):
             return self
-        rule = self.rule and replace(
-            self.rule, network=self.rule.network.heads(outputs), names=self.rule.names[outputs]
-        )
+        rule = self.rule and self.rule.only(outputs)
         parts = {"outputs": self.outputs[outputs], "columns": self.columns[outputs], "rule": rule}
         return replace(self, classes_of=None, title=None, **parts)  # type: ignore[arg-type]
 
@@ -294,7 +295,7 @@ class Target:
             raise BadInput(f"{self.name} has {self.n} coordinates, so n cannot be {n}")
         if require_integer("n", n, 1) < self.n:
             raise BadInput(f"{self.name} has {counted(self.n, 'input')}, so n cannot be {n}")
-        rule = self.rule and replace(self.rule, network=self.rule.network.among(range(self.n), n))
+        rule = self.rule and replace(self.rule, circuit=replace(self.rule.circuit, n=n))
         return replace(self, domain=Cube(n).in_coding(self.coding), columns=(), rule=rule)
 
     def read_as(self, reading: str | None) -> "Target":

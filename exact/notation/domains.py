@@ -12,7 +12,7 @@ import numpy as np
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.alignment import joined
 from cubecut.exact.networks.domains import Condition, Conditions, Rows, Signs, Variable
-from cubecut.exact.networks.gates import Gates, Sum
+from cubecut.exact.networks.gates import Gates, Sum, ThresholdCircuit
 from cubecut.exact.networks.labels import of_classes
 from cubecut.exact.networks.tables import as_corners, on_rows, stacked
 from cubecut.exact.networks.targets import Column, Rule, Target, count_text
@@ -183,18 +183,18 @@ def arithmetic_target(
             raise BadInput(f"on so large a domain, a number must fit {counted(outputs, 'bit')}")
         digits = [z] if outputs == 1 else arithmetic.binary_digits(z, outputs, gates)
         places = _digit_places(domain, outputs)
-        network = _without_last_step(gates, [digits[place] for place in places])
-        rule = Rule(network, _output_names(name, "bit", places))
+        circuit = _without_last_step(gates, [digits[place] for place in places])
+        rule = Rule(circuit, _output_names(name, "bit", places))
         return Target(domain, rule=rule, title=name)
 
 
-def _without_last_step(gates: Gates, digits: list[Sum]) -> Any:
+def _without_last_step(gates: Gates, digits: list[Sum]) -> ThresholdCircuit:
     """A lone comparison is a plane, and a certificate's sentence then says which."""
-    network = gates.network(digits)
-    first, *others = network.layers
-    if len(others) == 1 and others[0].W.tolist() == [[1]] and not others[0].b.any():
-        return replace(network, layers=(replace(first, activation="linear"),))
-    return network
+    circuit = gates.circuit(digits)
+    first, *others = circuit.sums
+    if [(z.weights, z.constant) for z in others] == [({(1, 0): 1}, 0)]:
+        return ThresholdCircuit(circuit.n, (), (first,))
+    return circuit
 
 
 def _answers_of(rule: Callable[..., Any], domain: Conditions, outputs: int) -> Any:

@@ -96,6 +96,6 @@ def _wide_threshold(text: str) -> Target | None:
     common = lcm(*(Fraction(number).denominator for number in (quota, *weights)))
     gates = Gates(require_integer("the number of weights", len(weights), 1, MAX_INPUTS))
     terms = zip((int(weight * common) for weight in weights), gates.inputs, strict=True)
-    network = gates.network([Sum.of(terms, 1 - int(quota * common))])
+    circuit = gates.circuit([Sum.of(terms, 1 - int(quota * common))])
     name = text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME]}.."
-    return Target(Cube(len(weights)), rule=Rule(network, (name,)))
+    return Target(Cube(len(weights)), rule=Rule(circuit, (name,)))

@@ -27,7 +27,7 @@ from cubecut.exact.proving.statements import (
     subject_json,
 )
 from cubecut.proofs import Certificate
-from cubecut.proofs.checker.certificate import LATEST
+from cubecut.proofs.checker.certificate import WITH_DOMAINS, WITH_GATES
 from cubecut.proofs.checker.evidence.branching import LIST, Unproved
 from cubecut.proofs.checker.fields import Rejected
 from cubecut.proofs.checker.layered import LayeredFindings, rounded_down
@@ -144,8 +144,12 @@ class Prover:
     @cached_property
     def _findings(self) -> LayeredFindings:
         with own_evidence():
-            stated = layered_certificate(self.target, self._subject, [], LATEST)
+            stated = self._certificate([])
             return self._checker(stated.document)
+
+    def _certificate(self, claims: list[Json]) -> Certificate:
+        version = WITH_GATES if "gates" in self._subject["target"] else WITH_DOMAINS
+        return layered_certificate(self.target, self._subject, claims, version)
 
     def _checker(self, document: Json) -> LayeredFindings:
         return LayeredFindings(document, lambda: self.deadline.poll())
@@ -177,7 +181,7 @@ class Prover:
 
     def attested(self, proof: Proof) -> Proof:
         """With a certificate of all that has been checked so far."""
-        certificate = layered_certificate(self.target, self._subject, list(self.claims), LATEST)
+        certificate = self._certificate(list(self.claims))
         return replace(proof, certificate=certificate, statement=str(self._findings))
 
     def _refuted(self, corner: Signs) -> Proof:

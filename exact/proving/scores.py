@@ -14,7 +14,7 @@ from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.search.costs import SECOND, Costs
+from cubecut.exact.proving.search.costs import SECOND, Costs, cost_of_target
 from cubecut.exact.proving.search.relaxation import rounding_errors
 from cubecut.runtime import progress
 from cubecut.runtime.errors import GaveUp
@@ -41,7 +41,7 @@ class Tally:
 
 def first_sample(network: LayeredNetwork, target: Target) -> Signs:
     """Some corners that have a target, to try before any proof is sought."""
-    affordable = int(SECOND / 50 / Costs.of(network).corner)
+    affordable = int(SECOND / 50 / (Costs.of(network).corner + cost_of_target(target)))
     count = max(min(affordable, _FIRST_SAMPLE), _SMALLEST_SAMPLE)
     if target.inputs_with_target(None) <= count:
         return corners_with_target(target, count)[0]
@@ -55,7 +55,7 @@ def affordable_corners(prover: Prover, among: int = 1) -> int:
     """
     share = min(_SHARE_OF_THE_LIMIT, _SHARE_OF_A_SERIES / among)
     work = min(share * prover.deadline.seconds * SECOND, _MOST_WORK)
-    return int(work / Costs.of(prover.network).corner)
+    return int(work / (Costs.of(prover.network).corner + cost_of_target(prover.target)))
 
 
 @np.errstate(all="ignore")

@@ -103,8 +103,10 @@ def subject_json(target: Target) -> Json:
     """The `target` of a certificate about a network, and its `domain` unless that is the cube."""
     stated, rows = target.stated, target.rows
     is_listed = rows is not None and not (target.is_boolean and (not stated or stated.is_cube))
-    if target.rule:
-        fields = {"n": target.n, "steps": network_json(target.rule.network)}
+    if target.rule and (layered := target.rule.circuit.layered):
+        fields = {"n": target.n, "steps": network_json(layered)}
+    elif target.rule:
+        fields = target.rule.circuit.to_json()
     elif is_listed:
         wanted = target.at(target.domain.corners(target.domain.whole))
         fields = {"n": target.n, "listed": list(map(_column_json, wanted.T))}

@@ -89,8 +89,8 @@ def _weighted_game(w: list[int], quota: int) -> Target:
         split = Plane([w[j] for j in used], plane.b).split
         return table_target(n, used, cube.to_flags(len(used), split)[:, None])
     gates, name = Gates(n), plane_name(plane, cube.default_names(n)).text
-    network = gates.network([Sum.of(zip(w, gates.inputs, strict=True), 1 - quota)])
-    return Target(Cube(n), rule=Rule(network, (name,)))
+    circuit = gates.circuit([Sum.of(zip(w, gates.inputs, strict=True), 1 - quota)])
+    return Target(Cube(n), rule=Rule(circuit, (name,)))
 
 
 def _logistic_weights(corners: Signs, answers: Flags) -> Floats:

@@ -65,9 +65,10 @@ class Identity:
         target, described = self.target, list[tuple[Name, Spectrum]]()
         if target.stated or len(target.names) > _MOST_HEADS:
             return described
-        if target.rule and len(target.rule.network.layers) == 1:
-            (layer,) = target.rule.network.layers
-            plane = Plane.from_quota(layer.W[0], 1 - layer.b[0])
+        if target.rule and not target.rule.circuit.levels:
+            z = target.rule.circuit.outputs[0]
+            weights = [z.weights.get((0, j), 0) for j in range(target.n)]
+            plane = Plane.from_quota(weights, 1 - z.constant)
             return [(plane_name(plane, target.input_names), spectrum_of_plane(plane))]
         for output in range(len(target.outputs)):
             own = target.only(slice(output, output + 1)).reduced

@@ -14,7 +14,7 @@ from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.targets import Target
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.storage.networks import network_from_json, network_json
-from cubecut.numeric.storage.targets import target_from_json, target_json
+from cubecut.numeric.storage.targets import has_gates, target_from_json, target_json
 from cubecut.numeric.training.history import Event, History, OutputFlip, PlaneEvent, Readings
 from cubecut.numeric.training.settings import Settings
 from cubecut.runtime.errors import BadInput, brief, require_integer
@@ -22,7 +22,7 @@ from cubecut.runtime.files import PathLike, read_json, reading
 from cubecut.runtime.outputs import write_file
 
 FORMAT = "cubecut-run"
-VERSIONS = (1, 2)
+VERSIONS = (1, 2, 3)
 RUN = "run.json"
 _SETTINGS = ("loss", "optimizer", "lr", "backend")
 _SETTINGS_2 = (*_SETTINGS, "weight_decay", "batch", "batch_seed")
@@ -38,7 +38,7 @@ _READINGS = ("sigmoid", "threshold")
 def run_text(run: TrainingRun) -> str:
     """In version 1 wherever that can hold the run, so that older releases read it."""
     is_new, as_w1 = not _fits_version_1(run), run.has_w1_form
-    document = {
+    document: dict[str, Any] = {
         "format": FORMAT,
         "version": 2 if is_new else 1,
         "settings": run.settings and _entries(run.settings, _SETTINGS_2 if is_new else _SETTINGS),
@@ -57,6 +57,8 @@ def run_text(run: TrainingRun) -> str:
     if is_new:
         whole = run.sampled_from and target_json(run.sampled_from, as_list=True)
         document |= {"sampled_from": whole, "every_epoch": run.every_epoch}
+        if has_gates(*(document[key] for key in ("sampled_from", "data", "old_task", "test"))):
+            document["version"] = 3
     lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in document.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
@@ -122,9 +124,9 @@ def run_from_json(document: Any) -> TrainingRun:
     if not is_run(document):
         raise BadInput("this is not a saved run")
     if (version := document.get("version")) not in VERSIONS:
-        raise BadInput(f"run format {brief(version)} is unknown; this cubecut reads 1 and 2")
+        raise BadInput(f"run format {brief(version)} is unknown; this cubecut reads 1 to 3")
     try:
-        is_new = version == 2
+        is_new = version >= 2
         whole = document["sampled_from"] if is_new else None
         run = TrainingRun(
             data=_data_from_json(document["data"]),

@@ -9,13 +9,13 @@ from cubecut.exact.model.network import steps_from_json, steps_json
 from cubecut.exact.networks.shallow import hidden_planes, output_planes, shallow_network
 from cubecut.exact.networks.stored import is_layered
 from cubecut.numeric.storage.networks import network_from_json, network_json
-from cubecut.numeric.storage.targets import target_from_json, target_json
+from cubecut.numeric.storage.targets import has_gates, target_from_json, target_json
 from cubecut.numeric.training.grid import Grid, Plan
 from cubecut.numeric.training.source import Source
 from cubecut.runtime.errors import BadInput, brief
 from cubecut.runtime.files import read_json, reading
 
-FORMAT, VERSIONS = "cubecut-sweep", (1, 2)
+FORMAT, VERSIONS = "cubecut-sweep", (1, 2, 3)
 PLAN, ROWS = "sweep.json", "rows.csv"
 _COLUMNS = (
     *("row", "group", "target", "n", "source", "hidden", "lr", "start_scale", "idle_bias"),
@@ -43,7 +43,7 @@ def plan_document(plan: Plan) -> dict[str, Any]:
     """
     is_new = plan.is_extended
     names = _SETTINGS_2 if is_new else ()
-    return {
+    document: dict[str, Any] = {
         "format": FORMAT,
         "version": 2 if is_new else 1,
         "targets": [target_json(target, as_list=is_new) for target in plan.targets],
@@ -53,6 +53,9 @@ def plan_document(plan: Plan) -> dict[str, Any]:
         "seed": plan.seed,
         **{name: plan.grid[name] for name in names},
     }
+    if has_gates(*document["targets"], *(source["task"] for source in document["sources"])):
+        document["version"] = 3
+    return document
 
 
 def _source_json(name: str, source: Source, *, as_list: bool) -> dict[str, Any]:
@@ -77,8 +80,8 @@ def read_plan(folder: Path) -> Plan:
         if not isinstance(document, dict) or document.get("format") != FORMAT:
             raise BadInput("this is not a sweep's plan")
         if (version := document.get("version")) not in VERSIONS:
-            raise BadInput(f"sweep format {brief(version)} is unknown; this cubecut reads 1 and 2")
-        names = (*_SETTINGS, *_SETTINGS_2) if version == 2 else _SETTINGS
+            raise BadInput(f"sweep format {brief(version)} is unknown; this cubecut reads 1 to 3")
+        names = (*_SETTINGS, *_SETTINGS_2) if version >= 2 else _SETTINGS
         try:
             plan = Plan(
                 targets=list(map(target_from_json, document["targets"])),

@@ -6,6 +6,7 @@ from typing import Any
 from cubecut.exact import BooleanFunction, boolean_function
 from cubecut.exact.model.coding import Coding
 from cubecut.exact.networks.domains import Cube
+from cubecut.exact.networks.gates import ThresholdCircuit
 from cubecut.exact.networks.stored import layered_from_json, layered_json
 from cubecut.exact.networks.tables import rows_with_target, stacked, table_target
 from cubecut.exact.networks.targets import Rule, Target
@@ -16,11 +17,12 @@ def target_json(target: Target, *, as_list: bool) -> dict[str, Any]:
     """Unless `as_list`, its one output alone.
 
     A cube that is too large to list has its tables over the inputs at `positions`, from 1. A
-    target without tables is its network of `steps`.
+    target without tables is its network of `steps`, or its `gates` if it is too large for that.
     """
     if rule := target.rule:
         labels = {"names": list(rule.names), "input_names": list(rule.input_names)}
-        return {"steps": layered_json(rule.network)} | labels
+        network = rule.circuit.as_layers()
+        return ({"steps": layered_json(network)} if network else rule.circuit.to_json()) | labels
     outputs = _outputs_json(target)
     if not as_list:
         return outputs[0]
@@ -49,8 +51,8 @@ def _table_json(table: BooleanFunction, coding: Coding | None) -> dict[str, Any]
 
 
 def target_from_json(fields: dict[str, Any]) -> Target:
-    if "steps" in fields:
-        return _of_steps(fields)
+    if "steps" in fields or "gates" in fields:
+        return _of_circuit(fields)
     if "outputs" not in fields:
         return _output_from_json(fields)
     parts = list(map(_output_from_json, fields["outputs"]))
@@ -65,12 +67,23 @@ def target_from_json(fields: dict[str, Any]) -> Target:
     return replace(target, domain=Cube(fields["n"]), positions=positions)
 
 
-def _of_steps(fields: dict[str, Any]) -> Target:
-    network = layered_from_json(fields["steps"])
+def has_gates(*stored: dict[str, Any] | None) -> bool:
+    """Do these stored targets need version 3 of a run or a sweep?"""
+    return any(fields and "gates" in fields for fields in stored)
+
+
+def _of_circuit(fields: dict[str, Any]) -> Target:
+    if "gates" in fields:
+        circuit = ThresholdCircuit.from_json(fields)
+    else:
+        network = layered_from_json(fields["steps"])
+        if set(network.activations) - {"step"}:
+            raise ValueError("its target is no network of steps")
+        circuit = ThresholdCircuit.of_layers(network)
     names, input_names = (tuple(map(str, fields[key])) for key in ("names", "input_names"))
-    if set(network.activations) - {"step"} or len(names) != network.outputs:
-        raise ValueError("its target is no network of steps with a name for each output")
-    return Target(Cube(network.n), rule=Rule(network, names, input_names))
+    if len(names) != len(circuit.outputs):
+        raise ValueError("its target needs a name for each output")
+    return Target(Cube(circuit.n), rule=Rule(circuit, names, input_names))
 
 
 def _name_of_classes(fields: dict[str, Any]) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 from cubecut.proofs.checker.fields import Json, MalformedCertificate, shown, within_limit
 
 FORMAT = "cubecut-certificate"
-PLAIN, LAYERED, LATEST = VERSIONS = 1, 2, 3
+PLAIN, LAYERED, WITH_DOMAINS, WITH_GATES = VERSIONS = 1, 2, 3, 4
 """Version 1 is about planes and plain networks of steps. Later ones add claims and evidence."""
 MAX_BYTES = 512 << 20
 MAX_CONTAINERS = 4_000_000

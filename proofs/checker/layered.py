@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.proofs.checker.certificate import LAYERED
+from cubecut.proofs.checker.certificate import LAYERED, WITH_GATES
 from cubecut.proofs.checker.evidence import branching, subsets
 from cubecut.proofs.checker.fields import (
     Json,
@@ -31,7 +31,7 @@ from cubecut.proofs.checker.networks.variables import corner_in_words
 _MOST_NAMED, _EXACTLY = 24, " in exact arithmetic"
 _LAST_FUNCTIONS = {"sigmoid": "logit", "tanh": "logit", "softmax": "class"}
 """The readout that each keeps in floats. Large logits would tie as classes after a sigmoid."""
-_KEYS_OF_TARGETS = ("support", "outputs", "listed", "steps")
+_KEYS_OF_TARGETS = ("support", "outputs", "listed", "steps", "gates")
 
 
 class LayeredFindings:
@@ -44,6 +44,8 @@ class LayeredFindings:
             raise MalformedCertificate("each of the notes must be text")
         self.heartbeat, self.version = heartbeat, document["version"]
         stated = record(document["target"], "the target", ["n"], _KEYS_OF_TARGETS)
+        if "gates" in stated and self.version < WITH_GATES:
+            raise MalformedCertificate(f"a target of gates needs version {WITH_GATES}")
         self.n = integer(stated["n"], "n", 1, MAX_INPUTS)
         self.domain = Domain.cube(self.n, heartbeat)
         if "domain" in document:

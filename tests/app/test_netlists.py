@@ -165,4 +165,4 @@ def test_a_chain_of_xors_that_are_spelt_with_nands(cubecut):
         gates += [("NAND", pair) for pair in ([last, j], [last, both], [j, both])]
         gates.append(("NAND", [both + 1, both + 2]))
     X = np.random.default_rng(0).random((16, n)) < 0.5
-    assert len(holds_for_gates(n, gates, [n + len(gates) - 1], X).rule.network.layers) < 8
+    assert len(holds_for_gates(n, gates, [n + len(gates) - 1], X).rule.circuit.levels) < 7

@@ -210,7 +210,7 @@ def test_frozen_runs_open_whole(path, tmp_path):
     "damage",
     [
         {"version": 2},
-        {"version": 3},
+        {"version": 4},
         {"snapshots": [[0.0]]},
         {"history": {}},
         {"settings": {"lr": 1}},

@@ -1,17 +1,19 @@
-"""A netlist as a small network of steps, for outputs that read too many inputs for a table.
+"""A netlist as a circuit of threshold gates, for outputs that read too many inputs for a table.
 
-A step can do the work of many gates. So each tree of ANDs, of ORs or of XORs becomes one, and on a
-long path a gate takes in the one before it, with weights that outvote it.
+A step can do the work of many gates. So each tree of ANDs, of ORs or of XORs becomes one. A small
+netlist is also made shallow, at the price of more weights: on a long path a gate takes in the one
+before it, with weights that outvote it, and a wide XOR counts its ones at once.
 """
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from cubecut.exact.networks.gates import Gates, Sum
-from cubecut.exact.networks.layered import MAX_LAYERS, MAX_WEIGHTS, LayeredNetwork
+from cubecut.exact.networks.gates import Gates, Sum, ThresholdCircuit
 from cubecut.formats.netlists.netlist import Gate, Pin, Signal
-from cubecut.runtime.errors import BadInput
+from cubecut.runtime.errors import require_integer
 
+MAX_MERGED = 1 << 17
+_MOST_WEIGHTS_IF_SHALLOW, _CHAIN, _FEW_TERMS = 1 << 20, 64, 4
 _SHALLOW, _MOST_TERMS, _LARGEST_SUM = 16, 256, 1 << 48
 _Pair = frozenset[Signal]
 _FIRST, _SECOND, _ALL = 0b1010, 0b1100, 0b1111
@@ -19,22 +21,21 @@ _FIRST, _SECOND, _ALL = 0b1010, 0b1100, 0b1111
 
 def as_steps(
     inputs: Sequence[str], gates: dict[Signal, Gate], outputs: Sequence[Pin]
-) -> LayeredNetwork:
+) -> ThresholdCircuit:
     """The `gates` are those of `Netlist.needed_by`."""
     merged = _merged(_with_xors(gates), outputs)
-    steps = _Steps(inputs)
-    try:
-        for signal, gate in merged.items():
-            steps.add(signal, gate)
-        return steps.gates.network(list(map(steps.sum_of, outputs)))
-    except BadInput:
-        n = len(inputs)
-        sure = int((n * n + 2 * MAX_WEIGHTS) ** 0.5) - n
-        raise BadInput(
-            f"{len(merged)} gates are left when its trees of like gates are merged. With {n} "
-            f"inputs there is room for about {sure} such gates, in {MAX_LAYERS - 1} levels; pick "
-            "fewer outputs, or balance it, as ABC's resyn2 does"
-        ) from None
+    require_integer("after merging, the number of gates", len(merged), 0, MAX_MERGED)
+    weights = sum(map(_weights_if_shallow, merged.values()))
+    steps = _Steps(inputs, is_made_shallow=weights <= _MOST_WEIGHTS_IF_SHALLOW)
+    for signal, gate in merged.items():
+        steps.add(signal, gate)
+    return steps.gates.circuit(list(map(steps.sum_of, outputs)))
+
+
+def _weights_if_shallow(gate: Gate) -> int:
+    """About so many."""
+    count = len(gate.operands)
+    return count * min(count, _MOST_TERMS) if gate.kind == "xor" else count + _CHAIN
 
 
 def _with_xors(gates: dict[Signal, Gate]) -> dict[Signal, Gate]:
@@ -112,7 +113,8 @@ def _roots(gates: dict[Signal, Gate], outputs: Sequence[Pin]) -> dict[Signal, Si
 class _Steps:
     """Each signal has a sum that is above 0 just where it is 1. It gets a step only on demand."""
 
-    def __init__(self, inputs: Sequence[str]) -> None:
+    def __init__(self, inputs: Sequence[str], *, is_made_shallow: bool) -> None:
+        self._is_made_shallow = is_made_shallow
         self.gates = Gates(len(inputs))
         self._bits: dict[Signal, Sum] = dict(zip(inputs, self.gates.inputs, strict=True))
         self._sums = dict(self._bits)
@@ -134,9 +136,10 @@ class _Steps:
 
     def _odd(self, operands: Sequence[Pin]) -> Sum:
         bits = list(map(self._bit, operands))
+        most = _MOST_TERMS if self._is_made_shallow else _FEW_TERMS
         while len(bits) > 1:
-            starts = range(0, len(bits), _MOST_TERMS)
-            bits = [self.gates.odd(bits[start : start + _MOST_TERMS]) for start in starts]
+            starts = range(0, len(bits), most)
+            bits = [self.gates.odd(bits[start : start + most]) for start in starts]
         return bits[0] if bits else Sum({})
 
     def _all(self, operands: Sequence[Pin]) -> Sum:
@@ -144,7 +147,8 @@ class _Steps:
             return Sum({}, 1)
         *others, deepest = sorted(operands, key=lambda pin: self._depths[pin.signal])
         missing = Sum.of((1, self._bit(pin.negated())) for pin in others)
-        z = self.sum_of(deepest) if self._depths[deepest.signal] > _SHALLOW else None
+        is_taken_in = self._is_made_shallow and self._depths[deepest.signal] > _SHALLOW
+        z = self.sum_of(deepest) if is_taken_in else None
         if z is None or not _has_room(z, len(others)):
             z = self._bit(deepest)
         return Sum.of([(1, z), (-max(z.most, 1), missing)])

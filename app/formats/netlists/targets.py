@@ -28,8 +28,8 @@ def netlist_target(netlist: Netlist, name: str, selection: Selection) -> Target:
     read.update(pin.signal for pin in outputs)
     used = [j for j, each in enumerate(netlist.inputs) if each in read or n <= cube.MAX_INPUTS]
     if len(used) > cube.MAX_INPUTS:
-        network = as_steps(netlist.inputs, gates, outputs)
-        return Target(Cube(n), rule=Rule(network, names, tuple(netlist.inputs)))
+        circuit = as_steps(netlist.inputs, gates, outputs)
+        return Target(Cube(n), rule=Rule(circuit, names, tuple(netlist.inputs)))
     positions = tuple(used) or (0,)
     inputs = tuple(netlist.inputs[j] for j in positions)
     functions = (

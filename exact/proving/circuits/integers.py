@@ -22,6 +22,7 @@ from cubecut.runtime.deadline import Deadline
 
 MOST_UNITS, MOST_OUTPUTS = 24, 8
 _PRICES = (2 * SIMPLE, SIMPLE, 0.01, 0.003, 0.001, 0.0002)
+_MOST_WORK_ON_FITS, _WORK_FOR_AN_ENTRY = 10 * SECOND, 200
 _MOST_LISTED, _ROUNDS, _MOST_WEIGHTS_MADE_LEAST = 10, 12, 8
 
 
@@ -30,7 +31,7 @@ def why_not_rounded(circuit: LayeredNetwork, target: Target) -> str | None:
     has_classes = circuit.readout == "class" and circuit.outputs > 2
     if circuit.has_auxiliary_layers or has_classes or target.domain.tokens:
         return "it is sought for plain layers over bits, without more than two classes"
-    if target.rule and len(target.rule.network.layers) == 1 and not circuit.hidden_layers:
+    if target.rule and not target.rule.circuit.levels and not circuit.hidden_layers:
         return "it has no hidden layer, and its target is in integers already"
     is_kinked = all(
         each.operation.slopes or each.activation in ("gelu", "silu")
@@ -46,7 +47,8 @@ def why_not_rounded(circuit: LayeredNetwork, target: Target) -> str | None:
 def in_integers(
     circuit: LayeredNetwork, target: Target, deadline: Deadline
 ) -> tuple[LayeredNetwork, Proof] | None:
-    """With ReLUs or steps, as coarsely rounded as will do. None if no rounding does."""
+    """With ReLUs or steps, as coarsely rounded as will do. None if none does within its work."""
+    budget = Budget(_MOST_WORK_ON_FITS)
     own = (threshold_reading(circuit) or circuit).in_coding(Coding.SIGNS)
     corners, tried = _first_corners(own, target), set[bytes]()
     for hidden in _roundings(own, target):
@@ -55,7 +57,7 @@ def in_integers(
         tried.add(key)
         unfitted = _without_twins(_with_empty_outputs(own, hidden, target))
         for _ in range(_ROUNDS):
-            fitter = _Fitter(corners, target.at(corners), deadline)
+            fitter = _Fitter(corners, target.at(corners), deadline, budget)
             if (network := fitter.pruned(unfitted)) is None:
                 break
             proof = Prover(network, target, deadline, budget=Budget(SECOND)).decide()
@@ -123,7 +125,8 @@ def _without_twins(network: LayeredNetwork) -> LayeredNetwork:
 class _Fitter:
     """Fits output layers by exact linear programs, at some corners."""
 
-    def __init__(self, corners: Signs, wanted: Signs, deadline: Deadline) -> None:
+    def __init__(self, corners: Signs, wanted: Signs, deadline: Deadline, budget: Budget) -> None:
+        self.budget = budget
         self.corners, self.wanted, self.deadline = corners.astype(float), wanted, deadline
 
     def pruned(self, network: LayeredNetwork) -> LayeredNetwork | None:
@@ -144,6 +147,10 @@ class _Fitter:
 
     def _fitted(self, network: LayeredNetwork, *, simplest: bool) -> LayeredNetwork | None:
         last = network.layers[-1]
+        # A program takes about a pivot for each weight, on a square of that side.
+        self.budget.spent += _WORK_FOR_AN_ENTRY * last.width * (last.W.shape[1] + 1) ** 3
+        if self.budget.spent > self.budget.limit:
+            return None
         values = [self.corners, *(own for _, own in network.sums(self.corners))]
         read = joined(values, last.sources)
         if abs(read).max(initial=0) >= MAX_WEIGHT:

@@ -13,10 +13,11 @@ from cubecut.exact.model.cube import Flags
 from cubecut.exact.networks import readouts
 from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.domains import Condition, Conditions, Signs
+from cubecut.exact.networks.gates import Whole
 from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.search import squares
-from cubecut.exact.proving.search.costs import CALL, Budget, Costs
+from cubecut.exact.proving.search.costs import CALL, Budget, Costs, cost_of_a_pass
 from cubecut.exact.proving.search.probing import Prober
 from cubecut.exact.proving.search.relaxation import Estimates, Relaxer, rounding_errors
 from cubecut.exact.proving.search.suspects import Suspects
@@ -67,8 +68,8 @@ class Question:
 
     @cached_property
     def rule_relaxer(self) -> Relaxer:
-        assert self.target.rule
-        return Relaxer(self.target.rule.network.in_coding(Coding.SIGNS), self.target.domain)
+        assert self.target.rule and self.target.rule.circuit.layered
+        return Relaxer(self.target.rule.circuit.layered.in_coding(Coding.SIGNS), self.target.domain)
 
     @cached_property
     def prober(self) -> Prober | None:
@@ -149,7 +150,7 @@ class TreeSearch:
         nodes = self.taken(self.batch // 2)
         suspects = self.question.suspects
         if nodes[0].suspect is not None and suspects.work <= _WALKING * self.question.budget.spent:
-            suspects.walk(nodes[0].suspect, nodes[0].face)
+            suspects.walk(nodes[0].suspect, nodes[0].face, deadline)
         self._refine(nodes, deadline)
 
     def widen_margin(self, deadline: Deadline) -> None:
@@ -207,6 +208,7 @@ class TreeSearch:
         self.nodes += len(nodes)
         while nodes:
             self.spend(CALL * len(self.question.network.layers) + 2000 * len(nodes))
+            self.spend(cost_of_a_pass(self.question.target))
             faces, judge = np.array([node.face for node in nodes]), self.question.judge
             demands = Demands(judge.network, *judge.targets_on(faces), self.output)
             free = (faces == 0).sum(axis=1)
@@ -314,13 +316,26 @@ class TreeSearch:
         node.suspect = found.suspects[question.suspects.margins(found.suspects).argmin()]
         self.reopen(node)
 
+    @property
+    def _output_of_target(self) -> int:
+        return min(self.output or 0, len(self.question.target.names) - 1)
+
+    @cached_property
+    def _nearest_inputs(self) -> Whole:
+        """Those first that settle the output of a deep circuit with the fewest gates between."""
+        rule = self.question.target.rule
+        assert rule
+        return np.argsort(rule.circuit.distances(self._output_of_target), kind="stable")
+
     def _most_influential(self, face: Signs) -> int:
         """The free input along which the targets in question change most often."""
         target = self.question.target
         if target.rule:
-            self.spend(target.rule.network.size)
-            last = target.rule.network.outputs - 1
-            weights = np.eye(last + 1)[None, None, min(self.output or 0, last)]
+            layered = target.rule.circuit.layered
+            if layered is None:
+                return int(self._nearest_inputs[(face[self._nearest_inputs] == 0).argmax()])
+            self.spend(layered.size)
+            weights = np.eye(layered.outputs)[None, None, self._output_of_target]
             found = self.question.rule_relaxer.estimates(face[None], weights, np.zeros((1, 1)))
             return int(np.where(face == 0, found.blame[0], -1).argmax())
         signs = readouts.per_output(target.on_face(face), self.question.network.outputs)

@@ -6,11 +6,13 @@ Choices and budgets rest on these counts and not on a clock, so a busy machine m
 from dataclasses import dataclass
 
 from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.targets import Target
 from cubecut.runtime.errors import GaveUp
 
 SECOND = 10**9
 CALL = 150_000
 """Of one batch, however small."""
+_PASS_OVER_A_GATE = 5000
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,21 @@ class Costs:
         bound += 400 * conditions * network.n * (rows + widths[1])  # each such row is sorted
         values = max(widths) * max(forms, *widths[2:-1], 32 if knots else 1)
         return cls(corner, 50 + 3 * corner, bound, values)
+
+
+def cost_of_target(target: Target) -> float:
+    """At one corner. A table costs next to nothing."""
+    if target.rule is None:
+        return 0.0
+    circuit = target.rule.circuit
+    return Costs.of(circuit.layered).corner if circuit.layered else circuit.size + len(circuit.sums)
+
+
+def cost_of_a_pass(target: Target) -> float:
+    """Of the checker over a target's list of gates, for a batch however small."""
+    if target.rule is None or target.rule.circuit.layered:
+        return 0.0
+    return _PASS_OVER_A_GATE * len(target.rule.circuit.sums)
 
 
 class Budget:

@@ -9,7 +9,7 @@ from cubecut.exact.networks.domains import Condition
 from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.targets import Target
 from cubecut.exact.proving.search.branching import Question, TreeSearch
-from cubecut.exact.proving.search.costs import CALL, SECOND, Costs
+from cubecut.exact.proving.search.costs import CALL, SECOND, Costs, cost_of_target
 from cubecut.exact.proving.search.trees import Node
 from cubecut.proofs.checker.evidence.branching import LIST, MAX_LISTED_INPUTS, MAX_WORK
 from cubecut.proofs.checker.networks.domain import MAX_COEFFICIENT
@@ -21,6 +21,7 @@ _BEFORE_LISTING = 0.15
 _HOPELESS = 2
 """No listing is begun that is thought to take so many times the time limit."""
 _CORNERS_AT_ONCE, _FEW_LEVELS, _MOST_WIDENED = 1 << 12, 4, 16
+_FIRST_SUSPECTS = 256
 
 
 def cost_of_listing(network: LayeredNetwork, target: Target) -> float:
@@ -29,7 +30,7 @@ def cost_of_listing(network: LayeredNetwork, target: Target) -> float:
     if size > 1 << MAX_LISTED_INPUTS or size * network.size > MAX_WORK:
         return float("inf")
     finding = 50 if target.domain.is_cube or target.rows else 50 * target.n
-    each = Costs.of(network).listed + (Costs.of(target.rule.network).listed if target.rule else 0)
+    each = Costs.of(network).listed + 3 * cost_of_target(target)
     return finding * size + each * target.inputs_with_target(None)
 
 
@@ -71,6 +72,9 @@ class Forest:
         is_listed = target.rows and (target.stated or not target.is_boolean)
         if network.without_bounds or is_listed or most < 4 * CALL * network.outputs:
             return
+        if target.rule and not target.rule.circuit.layered:
+            # Suspects come from faces with a constant target, which a deep circuit may lack.
+            self.question.suspects.margins(target.sample(_FIRST_SUSPECTS, np.random.default_rng(0)))
         self.slabs = self._first_slabs(deadline)
         while unfinished := [search for search in self.searches if not search.is_finished]:
             work = sum(search.work for search in self.searches)
@@ -137,9 +141,9 @@ class Forest:
 
 def _sides_of(target: Target) -> list[Condition]:
     """The slabs between the planes of its rule's first layer, if those are all parallel."""
-    if target.rule is None:
+    if target.rule is None or target.rule.circuit.layered is None:
         return []
-    first = target.rule.network.layers[0]
+    first = target.rule.circuit.layered.layers[0]
     W, b = first.weights.astype(np.int64), first.biases.astype(np.int64)
     is_along, is_against = (W[0] == W).all(axis=1), (-W[0] == W).all(axis=1)
     if not (is_along | is_against).all() or abs(W).max() > MAX_COEFFICIENT:

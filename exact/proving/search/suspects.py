@@ -10,7 +10,8 @@ from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.layered import LayeredNetwork
 from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.search.costs import CALL, Budget, Costs
+from cubecut.exact.proving.search.costs import CALL, Budget, Costs, cost_of_a_pass, cost_of_target
+from cubecut.runtime.deadline import NEVER, Deadline
 
 _MOST_CONFIRMED, _PATIENCE, _MOST_FLIPS = 16, 10, 128
 
@@ -37,13 +38,13 @@ class Suspects:
         budget: Budget,
     ) -> None:
         self.network, self.target, self.are_wrong, self.budget = network, target, are_wrong, budget
-        self.cost = Costs.of(network).corner
+        self.cost = Costs.of(network).corner + cost_of_target(target)
         self.least_margin, self.work = np.inf, 0.0
         self.closest = np.zeros((0, network.n), np.int8)
         """The corner of that least margin."""
 
     def margins(self, corners: Signs) -> Floats:
-        work = CALL / 3 + len(corners) * self.cost
+        work = CALL / 3 + cost_of_a_pass(self.target) / 2 + len(corners) * self.cost
         self.work += work
         self.budget.spent += work
         values, wanted = self.network(corners), self.target.at(corners)
@@ -59,11 +60,12 @@ class Suspects:
                 raise Wrong(*worst[is_wrong])
         return margins
 
-    def walk(self, corner: Signs, face: Signs) -> None:
+    def walk(self, corner: Signs, face: Signs, deadline: Deadline = NEVER) -> None:
         """Tabu search within a face: always the best flip that was not made just before."""
         free = np.flatnonzero(face == 0)
         barred_until, best, steps_without_gain = np.zeros(len(face)), np.inf, 0
         for step in range(4 * _PATIENCE + len(free)):
+            deadline.poll()
             allowed = free[barred_until[free] <= step]
             allowed = np.roll(allowed, -step * _MOST_FLIPS)[:_MOST_FLIPS]
             if not len(allowed) or steps_without_gain > _PATIENCE:

@@ -1,4 +1,4 @@
-"""What a layered network should answer: truth tables, a list, or another network of steps."""
+"""What a layered network should answer: truth tables, a list, a network of steps, or gates."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from cubecut.proofs.checker.fields import Json, MalformedCertificate, array, dig
 from cubecut.proofs.checker.networks.domain import MAX_ENTRIES, Domain, bits_of, read_bits
 from cubecut.proofs.checker.networks.evaluation import enclosed, inputs_on, values_at
 from cubecut.proofs.checker.networks.faces import FaceBounds
+from cubecut.proofs.checker.networks.gates import bounds_on, read_gates
 from cubecut.proofs.checker.networks.network import Network
 from cubecut.proofs.checker.statement import Function
 
@@ -58,6 +59,8 @@ class Target(ABC):
 def read_target(value: Json, domain: Domain) -> Target:
     if "steps" in value:
         return Steps(record(value, "the target", ["n", "steps"])["steps"], domain)
+    if "gates" in value:
+        return GateList(record(value, "the target", ["n", "gates", "outputs"]), domain)
     if "listed" in value:
         return Listed(record(value, "the target", ["n", "listed"])["listed"], domain)
     return Tables.read(value)
@@ -178,6 +181,32 @@ class Steps(Target):
         if set(weights) == {1}:
             return f"the function that is 1 where at least {quota} of its {n} inputs are true"
         return f"the function that is 1 where the true inputs weigh {quota} or more, by {weights}"
+
+
+class GateList(Target):
+    """Each output is a wire: one of the inputs, or a threshold gate of earlier wires."""
+
+    def __init__(self, fields: Json, domain: Domain) -> None:
+        self.stated, self.n, self.heartbeat = fields, domain.n, domain.heartbeat
+        self.gates = read_gates(fields["gates"], self.n, self.heartbeat)
+        wires = self.n + len(self.gates)
+        entries = _outputs(fields["outputs"], 1)
+        self.outputs = [integer(wire, "an output's wire", 1, wires) - 1 for wire in entries]
+        self.signs = np.ones((1, len(self.outputs)), np.int8)
+
+    def at(self, corners: Array) -> tuple[Flags, Flags]:
+        low, high = bounds_on(self.gates, self.outputs, corners, self.heartbeat)
+        return low, ~high
+
+    def on(self, domain: Domain, faces: Array) -> tuple[Flags, Flags]:
+        low, high = bounds_on(self.gates, self.outputs, faces, self.heartbeat)
+        return high, ~low
+
+    def __str__(self) -> str:
+        each = "the output" if len(self.outputs) == 1 else f"the {len(self.outputs)} outputs"
+        gates = "one gate" if len(self.gates) == 1 else f"{len(self.gates)} gates"
+        circuit = f"a threshold circuit of {gates} on {self.n} inputs"
+        return f"{each} of {circuit} (SHA-256 {digest(self.stated)})"
 
 
 def _outputs(value: object, rows: int) -> list[object]:

@@ -31,7 +31,7 @@ from .forging import (
 )
 
 NAMES = sorted(path.stem.removeprefix("certificate-") for path in FROZEN.glob("certificate-*.json"))
-FAMILIES = ["1", "2-planes", "2-right", "2-width", "3-right", "3-width"]
+FAMILIES = ["1", "2-planes", "2-right", "2-width", "3-right", "3-width", "4-right"]
 # The lists whose length follows from something else.
 SIZED = {"w", "W1", "b1", "w2", "W", "b", "slope", "face", "input", "touches", "support", "trees"}
 ROWS_SIZED = {*SIZED, "squares", "on", "off", "units"}
@@ -102,7 +102,7 @@ def without_targets(net, **claim):
 
 OUT_OF_RANGE = {
     "no claims": about_planes(XOR),
-    "a later version": about_planes(XOR, ANY_PLANES) | {"version": 4},
+    "a later version": about_planes(XOR, ANY_PLANES) | {"version": 5},
     "a network in version 1": frozen("2-right-wrong") | {"version": 1},
     "a missing key": about_planes(XOR, {"claim": "width", "at_most": 2}),
     "no inputs": about_planes(function(0, 0), ANY_PLANES),
