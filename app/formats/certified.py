@@ -45,7 +45,7 @@ def match_file(certificate: Certificate, path: PathLike, choices: Choices) -> Mo
                 return ModelMatch(False, {}, finding)
         open_ones = [key for key in ("inputs", "readout") if getattr(network, key) is None]
         assumed = {**reading.assumed, **options} | {key: getattr(stated, key) for key in open_ones}
-        return ModelMatch(True, assumed, _is_about(path, assumed))
+        return ModelMatch(True, assumed, _is_about(path, assumed) + _labels(reading))
     return ModelMatch(False, {}, f"It is not about {path}: {differences[0]}.")
 
 
@@ -55,6 +55,14 @@ def _is_about(path: PathLike, assumed: dict[str, Any]) -> str:
         text = f"It is about output {assumed['head']} of the network in {path}"
     parts = [in_words(*choice) for choice in assumed.items() if choice[0] != "head"]
     return f"{text}, given what that file does not say: {listed(parts)}." if parts else f"{text}."
+
+
+def _labels(reading: Reading) -> str:
+    """A certificate has none, so models that differ in their labels alone would pass for one."""
+    if not reading.classes or reading.classes == tuple(range(len(reading.classes))):
+        return ""
+    labels = ", ".join(map(str, reading.classes))
+    return f" The certificate's answers, in their order, are that model's labels {labels}."
 
 
 def _with_tokens(choices: Choices, domain: dict[str, Any]) -> Choices:

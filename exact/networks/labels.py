@@ -28,6 +28,7 @@ def in_class_order(target: Target, classes: Sequence[object]) -> Target:
     """
     if not classes:
         return target
+    _require_distinct(classes)
     if len(target.names) == 1 and not target.has_classes:
         return _of_two(target, classes) if len(classes) == 2 else target
     own = [column.positive for column in target.columns]
@@ -48,8 +49,10 @@ def of_classes(
 ) -> Target:
     """The target that has this label at each row where one is given, for a model's `classes`."""
     known = set(map(_text, classes))
+    given = list(dict.fromkeys(labels[is_given].tolist()))
+    _require_distinct(given)
     columns = []
-    for label in dict.fromkeys(labels[is_given].tolist()):
+    for label in given:
         wanted = np.where(labels == label, np.int8(1), np.int8(-1)) * is_given
         columns.append(Column(f"{name} = {_text(label)}", wanted, _text(label)))
         if _text(label) not in known:  # which is refused, however many others follow
@@ -67,9 +70,20 @@ def are_as_numbered(classes: Sequence[object]) -> bool:
     return is_rising and (len(classes) == 2 or are_words or are_numbers_from_0)
 
 
+def _require_distinct(labels: Sequence[object]) -> None:
+    """Labels are matched however they are typed, which would make one class of A and a."""
+    firsts: dict[str, object] = {}
+    for label in labels:
+        first = firsts.setdefault(_text(label), label)
+        if first is not label:
+            raise BadInput(f"the classes {first!r} and {label!r} are spelled too alike; rename one")
+
+
 def _by_label(target: Target, classes: Sequence[object]) -> Target:
     """A class that the target never asks for gets a column that is 0 throughout."""
     assert target.rows
+    _require_distinct(classes)
+    _require_distinct([column.positive for column in target.columns])
     own = {_text(column.positive): column for column in target.columns}
     wanted = list(map(_text, classes))
     for label in (label for label in own if label not in wanted):

@@ -63,7 +63,7 @@ def _attention(call: Call) -> Tensor:
 def _heaviside(call: Call) -> Tensor:
     if call.stored(1).size > 1 or call.stored(1).any():
         raise BadInput("it is read only with the value 0 at 0")
-    return t.activation(call.x, "step")
+    return t.activation(o.broadcast_with(call.x, call.stored(1)), "step")
 
 
 def _clamp(call: Call) -> Tensor:
@@ -177,7 +177,6 @@ OPERATIONS = {
     "index.Tensor": Operation(_index, ANY_TYPE),
     "index_put.default": Operation(o.moving(0, -1), ANY_TYPE),
     "index_select.default": Operation(_index, ANY_TYPE, ("dim",)),
-    "isnan.default": Operation(o.never, results=BOOL),
     "leaky_relu.default": Operation(
         lambda call: o.leaky(call.x, call.option("negative_slope")), options=("negative_slope",)
     ),

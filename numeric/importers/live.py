@@ -52,11 +52,22 @@ class _Model:
         """Numbers that give the model's own answers, under the network's readout."""
         step = max(_VALUES_AT_ONCE // sum(self.network.widths), 16)
         parts = (X[first : first + step] for first in range(0, len(X), step))
-        return np.vstack([np.zeros((0, self.network.outputs)), *map(self._answers, parts)])
+        found = [self._answers(part, self._run(part)) for part in parts]
+        if len(X) > 1:
+            self._require_same_alone(X[:1])
+        return np.vstack([np.zeros((0, self.network.outputs)), *found])
 
-    def _answers(self, X: Floats) -> Floats:
+    def _require_same_alone(self, row: Floats) -> None:
+        """The network was read from a batch, and a model may treat a single row in another way."""
+        try:
+            returned = self._run(row)
+        except BadInput:  # it takes only batches
+            return
+        self._answers(row, returned)
+
+    def _answers(self, X: Floats, returned: Sequence[Any]) -> Floats:
         logits, found = self.network(X), np.zeros((len(X), self.network.outputs))
-        results = zip(self.returned, self._run(X), strict=True)
+        results = zip(self.returned, returned, strict=True)
         # Where it returns both, its decision counts, and not its scores.
         for part, result in sorted(results, key=lambda pair: pair[0].ending.decision is not None):
             theirs = _in_numbers(part, result, len(X))
@@ -132,7 +143,7 @@ def _in_numbers(part: Returned, result: Any, rows: int) -> Floats:
         if not result.any(axis=1).all():
             raise BadInput("the model gives a label that is not among those that were read")
     numbers = doubles(result, "its output")
-    if numbers.size != rows * width or len(numbers) != rows:
+    if numbers.size != rows * width or (rows > 1 and len(numbers) != rows):
         raise BadInput(
             f"the model gives shape {numbers.shape} for {rows} rows, where our reading of it "
             f"gives {(rows, width)}"

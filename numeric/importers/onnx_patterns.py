@@ -18,6 +18,8 @@ _ACTIVATIONS: list[tuple[str, Pattern]] = [
     ("gelu", ("Mul", ("Mul", "x", ("Add", _ERF, 1.0)), 0.5)),
     ("gelu", ("Mul", ("Mul", "x", 0.5), ("Add", _ERF, 1.0))),
     ("gelu", ("Mul", "x", ("Mul", ("Add", _ERF, 1.0), 0.5))),
+    # Attention guards its softmax so. As x stays in the network, a proof shows that it is no NaN.
+    ("linear", ("Where", ("IsNaN", "x"), 0.0, "x")),
 ]
 
 

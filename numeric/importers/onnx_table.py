@@ -202,7 +202,6 @@ OPERATIONS = {
     "Greater": _comparison("gt"),
     "GreaterOrEqual": _comparison("ge"),
     "Identity": Operation(o.unchanged, _WITH_TEXT | {"table"}),
-    "IsNaN": Operation(o.never, results=BOOL),
     "LSTM": Operation(_recurrent("LSTM"), options=_OF_A_CELL),
     "LayerNormalization": Operation(_norming(blocks.layer_norm), options=("axis", "epsilon")),
     "LeakyRelu": Operation(lambda call: o.leaky(call.x, call.option("alpha")), options=("alpha",)),

@@ -47,9 +47,14 @@ def from_estimator(model: Any) -> Reading:
 
     reading = live.with_model(found, forward)
     network = reading.network if is_classifier else replace(reading.network, readout="value")
-    is_as_shipped = all(type(each).__module__.startswith("sklearn.") for each in (model, last))
-    unread = None if is_as_shipped else "the model's own code"
+    parts = model, last, *(scaler for _, scaler in scalers if hasattr(scaler, "transform"))
+    unread = None if all(map(_is_as_shipped, parts)) else "the model's own code"
     return replace(reading, network=network, input_names=names, unread=unread)
+
+
+def _is_as_shipped(part: Any) -> bool:
+    has_own_method = any(callable(getattr(type(part), name, None)) for name in vars(part))
+    return type(part).__module__.startswith("sklearn.") and not has_own_method
 
 
 def _forward_pass(scalers: list[tuple[str, Any]], perceptron: Any, graph: Graph) -> list[Any]:

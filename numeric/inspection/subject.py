@@ -16,7 +16,7 @@ from cubecut.exact.solving.minima import Minima
 from cubecut.numeric.describing.functions import Identity
 from cubecut.numeric.runs.checkpoints import run_of_checkpoints
 from cubecut.numeric.runs.run import TrainingRun
-from cubecut.runtime.errors import BadInput, argument, require_choice
+from cubecut.runtime.errors import BadInput, argument, brief, require_choice
 
 _EARLIER_SNAPSHOTS = 7
 
@@ -57,6 +57,8 @@ class Subject:
             raise BadInput(
                 f"{argument('probe')} needs a hidden layer, and rows to find its neighbours among"
             )
+        for epoch, earlier in self.earlier.items():
+            _require_same_names(epoch, earlier, self.reading)
         outputs = len(self.target.names) - self.kept_heads
         for rows in filter(None, (self.rows, self.test)):
             if (rows.n, len(rows.names)) != (self.target.n, outputs):
@@ -168,3 +170,16 @@ class Subject:
 
 def shown_as(given: LayeredNetwork, shown: LayeredNetwork) -> str:
     return f"The {given.kind} network is shown as the {shown.kind} network with the same outputs."
+
+
+def _require_same_names(epoch: int, earlier: Reading, last: Reading) -> None:
+    """All checkpoints share one target, whose inputs and classes are in the order of the last."""
+    for what, own, wanted in (
+        ("classes", earlier.classes, last.classes),
+        ("inputs", earlier.input_names, last.input_names),
+    ):
+        if own != wanted:
+            raise BadInput(
+                f"the checkpoint at epoch {epoch} names its {what} {brief(own)}, and the last "
+                f"names them {brief(wanted)}; inspect them one at a time"
+            )

@@ -101,6 +101,8 @@ def _under_sigmoids(
     """The sums of so many sigmoids, if each value is one of them, with this weight and bias."""
     if len(x.terms) != 1 or not x.is_plain or x.bias.tolist() != biases:
         return None
+    if x.span or (x.constants != abs(x.bias)).any():  # steps that cancel each other still round
+        return None
     ((source, matrix),) = x.terms.items()
     if not source or graph.drafts[source - 1].activation != "sigmoid":
         return None

@@ -176,7 +176,13 @@ def logical(name: str) -> Rule:
 
 
 def comparing(relation: str) -> Rule:
-    return lambda call: blocks.compared(relation, call[0], call[1])
+    def rule(call: Call) -> Tensor:
+        stored = [x for x in call.operands if isinstance(x, np.ndarray) and x.dtype.kind != "f"]
+        if "int32" in call.types and any((x.astype(np.int32) != x).any() for x in stored):
+            raise BadInput("its whole numbers could overflow int32")
+        return blocks.compared(relation, call[0], call[1])
+
+    return rule
 
 
 def folding(combined: Callable[[Any, Any], Any]) -> Rule:
@@ -190,7 +196,13 @@ def activating(name: str) -> Rule:
 def leaky(x: Tensor, slope: Any) -> Tensor:
     if np.size(slope) != 1:
         raise BadInput("it is read only with one slope for all units")
-    return t.activation(x, "leaky_relu", np.array(slope, float).item())
+    return t.activation(broadcast_with(x, slope), "leaky_relu", np.array(slope, float).item())
+
+
+def broadcast_with(x: Tensor, number: Any) -> Tensor:
+    """An operand with a single entry may still add axes to the result."""
+    shape = np.broadcast_shapes(x.shape, np.shape(number))
+    return x.arranged(lambda places: np.broadcast_to(places, shape))
 
 
 def absolute(call: Call) -> Tensor:
@@ -206,7 +218,7 @@ def raising(exponent: float) -> Rule:
 
 
 def power(call: Call) -> Tensor:
-    return blocks.power(call.x, call.stored(1))
+    return blocks.power(broadcast_with(call.x, call.stored(1)), call.stored(1))
 
 
 def reciprocal(call: Call) -> Tensor:
@@ -222,11 +234,6 @@ def where(call: Call) -> Any:
     if isinstance(call[0], np.ndarray):
         return moving(1, 2)(call)
     return blocks.chosen(call.x, call[1], call[2])
-
-
-def never(call: Call) -> Any:
-    """For the test whether a value is NaN."""
-    return np.zeros(call.x.shape, bool)
 
 
 def largest(x: Any, axis: int) -> ClassScores:
