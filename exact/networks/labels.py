@@ -121,7 +121,12 @@ def _of_two(target: Target, classes: Sequence[object]) -> Target:
         )
     if _ranks(classes) == [0, 1]:
         return _noted(target, classes)
-    return _noted(_complement(target, f"not ({target.name})"), classes)
+    note = (
+        f"The model has its class {classes[0]} before its class {classes[1]}, so its answer for "
+        "the second is held against the target's complement."
+    )
+    complement = _complement(target, f"not ({target.name})")
+    return complement.read_as(f"{target.reading or ''} {note}".strip())
 
 
 def _fits(own: list[str | None], wanted: list[str]) -> bool:
