@@ -114,7 +114,9 @@ def _of_two(target: Target, classes: Sequence[object]) -> Target:
         return _noted(target, classes)
     if _fits(own[::-1], wanted):
         return _noted(_complement(target, target.name), classes)
-    if not ({*own} <= {None, *_PLAIN} or {*wanted} <= _PLAIN):
+    ranked = [wanted[rank] for rank in _ranks(classes)]
+    is_contradicted = own[0] == ranked[1] or own[1] == ranked[0]
+    if is_contradicted or not ({*own} <= {None, *_PLAIN} or {*wanted} <= _PLAIN):
         raise BadInput(
             f"the model's classes are {_named(classes)}, and the target's are "
             f"{listed(filter(None, own))}; name them alike"
@@ -151,10 +153,9 @@ def _complement(target: Target, name: str) -> Target:
         for c in target.columns
     )
     rule = target.rule
-    if rule:  # its sums are whole numbers, so 1 - z is above 0 just where z is not
-        last = rule.network.layers[-1]
-        negated = last.with_weights(-last.W, np.asarray(1 - last.b))
-        rule = replace(rule, network=rule.network.with_last(negated), names=(name,))
+    if rule:
+        negated = tuple(z.negation for z in rule.circuit.outputs)
+        rule = replace(rule, circuit=replace(rule.circuit, outputs=negated), names=(name,))
     return replace(target, outputs=outputs, columns=columns, rule=rule, title=target.title and name)
 
 

@@ -87,7 +87,7 @@ def live_run(
     if proof is None:
         X, wanted = target.arrays()
         return runs.on(X[:_ROWS_AT_ONCE], wanted[:_ROWS_AT_ONCE], NEVER, is_complete=False)
-    corners = _telling_corners(network, target, proof)
+    corners = _telling_corners(network, target, proof, deadline)
     return runs.on(network.coding.rows(corners), target.at(corners), NEVER, is_complete=False)
 
 
@@ -99,14 +99,17 @@ def _all_rows(network: LayeredNetwork, target: Target) -> tuple[Floats, Signs]:
 
 
 @np.errstate(all="ignore")
-def _telling_corners(network: LayeredNetwork, target: Target, proof: Proof) -> Signs:
+def _telling_corners(
+    network: LayeredNetwork, target: Target, proof: Proof, deadline: Deadline
+) -> Signs:
     """The counterexample, and the least margins of a sample and of a local search."""
     sample = first_sample(network, target)
     on_signs = network.in_coding(Coding.SIGNS)
     suspects = Suspects(on_signs, target, lambda rows: np.zeros(len(rows), bool), Budget(np.inf))
     closest = sample[np.argsort(suspects.margins(sample), kind="stable")[:_LEAST_MARGINS]]
-    for corner in closest[:_WALKS]:
-        suspects.walk(corner, target.domain.whole)
+    with suppress(GaveUp):
+        for corner in closest[:_WALKS]:
+            suspects.walk(corner, target.domain.whole, deadline)
     stated = np.array([proof.counterexample] if proof.counterexample else [], np.int8)
     corners = np.vstack([stated.reshape(-1, target.n), suspects.closest, closest, sample[:_PROBES]])
     return np.asarray(np.unique(corners, axis=0))

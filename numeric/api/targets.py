@@ -98,7 +98,9 @@ def _labelled(X: Any, y: Any, classes: Sequence[object], outputs: int) -> Target
         pairs = zip(names, columns, strict=True)
         return stacked([one_output(X, column, f"output {name}") for name, column in pairs])
     kinds = classes or (range(outputs) if outputs > 2 else ())
-    if len(kinds) < 2 or (len(kinds) == 2 and not set(first.ravel().tolist()) <= set(kinds)):
+    labels = set(first.ravel().tolist())
+    are_truth_values = labels <= {-1, 0, 1} and set(kinds) <= {-1, 0, 1} and 1 in kinds
+    if len(kinds) < 2 or (len(kinds) == 2 and (are_truth_values or labels.isdisjoint(kinds))):
         return one_output(X, y)
     everywhere = np.ones(len(first), bool)
     rows = one_output(X, everywhere).rows

@@ -196,3 +196,12 @@ def test_one_hot_through_both_exporters(tmp_path, dynamo):
     torch.onnx.export(model, (torch.zeros(1, 2).long(),), tmp_path / "m.onnx", dynamo=dynamo)
     read = formats.read_network(tmp_path / "m.onnx", domain="a:3, b:3").imported
     assert numeric.inspect(read, "a > b", domain="a:3, b:3").proof
+
+
+def test_a_label_that_would_change_its_meaning_is_refused(tmp_path):
+    X, y = np.array([[-1, -1], [1, -1], [-1, 1], [1, 1]]), np.array([0, 0, 0, 1])
+    model = MLPClassifier((4,), solver="lbfgs", random_state=0).fit(X, y + 1)
+    np.savetxt(tmp_path / "and.csv", np.c_[X, y], "%d", ",")
+    for target in ((X, y), formats.read_target(tmp_path / "and.csv")):
+        with pytest.raises(BadInput, match="the model's classes are 1"):
+            numeric.inspect(model, target)
