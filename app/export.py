@@ -6,23 +6,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cubecut import exact
-from cubecut.exact.bounds.certify import is_certificate_file
-from cubecut.exact.model import cube
-from cubecut.exact.model.function import of_sides
-from cubecut.exact.networks.domains import Cube
-from cubecut.exact.networks.reading import Reading
+from cubecut.exact.domains import Cube
+from cubecut.exact.evidence.certify import is_certificate_file
+from cubecut.exact.files.netlists.writer import blif_text
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.function import of_sides
+from cubecut.exact.models.files.networks import network_file
+from cubecut.exact.models.options import NO_OPTIONS, ModelOptions, takes_model_options
+from cubecut.exact.models.reading import Reading
+from cubecut.exact.models.weights.documents import from_layers
+from cubecut.exact.network_proofs.branch_and_bound.costs import Budget
+from cubecut.exact.network_proofs.branch_and_bound.plain import plain_trees
+from cubecut.exact.network_proofs.prover import Prover
+from cubecut.exact.network_proofs.verdict import verdict_of
 from cubecut.exact.networks.steps import step_answers, threshold_reading, with_logits
-from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.readings import verdict_of
-from cubecut.exact.proving.search.costs import Budget
-from cubecut.exact.proving.search.plain import plain_trees
 from cubecut.exact.sat.attempt import Effort, ask_rising, finish, refute
 from cubecut.exact.sat.outcomes import Refuted
-from cubecut.formats.netlists.writer import blif_text
-from cubecut.formats.networks import network_file
-from cubecut.numeric.importers.choices import NO_CHOICES, Choices, takes_choices
-from cubecut.numeric.importers.weights.documents import from_layers
+from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate, MalformedCertificate, check
 from cubecut.proofs.checker.fields import Json
 from cubecut.proofs.checker.statement import Function
@@ -74,12 +74,12 @@ class Export:
     undecided: bool = False
 
 
-@takes_choices
+@takes_model_options
 def export(
     path: PathLike,
     to: str,
     *,
-    choices: Choices,
+    choices: ModelOptions,
     out: PathLike | None = None,
     time_limit: float | None = None,
 ) -> Export:
@@ -96,7 +96,7 @@ def export(
     folder = Path(path).parent if out is None else Path(out)
     if to == "blif":
         return _for_blif(Path(path), choices, folder, deadline)
-    if choices != NO_CHOICES:
+    if choices != NO_OPTIONS:
         raise BadInput(
             f"the options that say how to read a network go with {argument('to', 'blif')}"
         )
@@ -167,7 +167,7 @@ def _function_of(stated: Function) -> exact.BooleanFunction:
     return of_sides(stated.n, stated.ones, stated.zeros)
 
 
-def _for_blif(path: Path, choices: Choices, folder: Path, deadline: Deadline) -> Export:
+def _for_blif(path: Path, choices: ModelOptions, folder: Path, deadline: Deadline) -> Export:
     require_folder(folder)
     file = network_file(path, choices)
     reading, scope = file.imported, _SCOPES["blif"]

@@ -6,14 +6,14 @@ from typing import Any
 
 from cubecut import exact
 from cubecut.exact.api.geometry import OutputUnit, output_unit_for
-from cubecut.exact.model import cube
-from cubecut.exact.model.cuts import cuts_of, require_countable
-from cubecut.exact.model.function import parity
+from cubecut.exact.files.lines import at_line
+from cubecut.exact.files.planes import PlaneSet
+from cubecut.exact.files.planes.arrangements import arrangements_in
+from cubecut.exact.files.planes.bias import Hints
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.cuts import cuts_of, require_countable
+from cubecut.exact.geometry.function import parity
 from cubecut.exact.notation.functions import FunctionLike
-from cubecut.formats.lines import at_line
-from cubecut.formats.planes import PlaneSet
-from cubecut.formats.planes.arrangements import arrangements_in
-from cubecut.formats.planes.bias import Hints
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, GaveUp, argument

@@ -197,8 +197,8 @@ def by_parts(solver, weights, case, limit):
 def cubecut(weights, case, limit):
     """The verdict with its check. These calls are the same in release 0.2."""
     from cubecut import numeric
-    from cubecut.exact.notation.targets import target_of
-    from cubecut.exact.proving.prover import Prover
+    from cubecut.exact.network_proofs.prover import Prover
+    from cubecut.exact.notation.outputs import target_of
     from cubecut.runtime.deadline import Deadline
     from cubecut.runtime.errors import BadInput
 

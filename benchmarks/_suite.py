@@ -9,7 +9,7 @@ import torch
 from _measure import ROOT
 from torch import nn
 
-from cubecut.exact.notation.targets import target_of
+from cubecut.exact.notation.outputs import target_of
 
 FOLDER = ROOT / "build" / "benchmark-networks"
 TRAINED = [

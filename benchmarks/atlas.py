@@ -12,7 +12,7 @@ from pysat.solvers import Cadical195
 from cubecut import exact
 from cubecut.exact.atlases.classes import npn_classes
 from cubecut.exact.atlases.rows import compute_rows
-from cubecut.proofs.checker.cnf.encoding import Encoding
+from cubecut.proofs.checker.planes.encoding import Encoding
 from cubecut.proofs.checker.statement import Function, Problem
 
 cpu_seconds = partial(seconds, clock=time.process_time)

@@ -9,7 +9,7 @@ from _measure import heading, in_child, line, seconds
 from scipy.optimize import linprog
 
 from cubecut import exact
-from cubecut.exact.bounds.certify import file_content
+from cubecut.exact.evidence.certify import file_content
 from cubecut.proofs import check
 
 

@@ -15,13 +15,13 @@ from _models import PRIME, TOYS, MajorityOfNine, modular_adder
 from _suite import FOLDER, saved, trained
 
 from cubecut import exact, formats, numeric
-from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.search.branching import LIST
-from cubecut.exact.proving.search.forest import branching_json
+from cubecut.exact.models.options import ModelOptions
+from cubecut.exact.network_proofs.branch_and_bound.branching import LIST
+from cubecut.exact.network_proofs.branch_and_bound.forest import branching_json
+from cubecut.exact.network_proofs.prover import Prover
+from cubecut.exact.notation.samples import Asked
 from cubecut.numeric.api.inspection import subject_for
 from cubecut.numeric.api.networks import reading_of
-from cubecut.numeric.api.targets import Asked
-from cubecut.numeric.importers.choices import Choices
 from cubecut.proofs import Certificate
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
@@ -85,7 +85,7 @@ def listing():
 @one_thread()
 def verdict_on(model, target, domain=None, **choices):
     """Its verdict and CPU seconds, once the model is read."""
-    reading = reading_of(model, Choices(domain=domain, **choices))
+    reading = reading_of(model, ModelOptions(domain=domain, **choices))
     subject = subject_for({0: reading}, target, Asked(domain=domain))
     took, proof = cpu_seconds(Prover(subject.network, subject.target, Deadline(300)).decide)
     return proof.verdict, took

@@ -9,7 +9,7 @@ from _measure import command, heading, line, seconds
 from pysat.solvers import Cadical195
 
 from cubecut import exact
-from cubecut.proofs.checker.cnf.encoding import Encoding
+from cubecut.proofs.checker.planes.encoding import Encoding
 from cubecut.proofs.checker.statement import Function, Problem
 
 heading("Theorems")

@@ -17,9 +17,6 @@ from cubecut.exact.api.minima_views import Minimum, Solution
 from cubecut.exact.api.search import Search, search
 from cubecut.exact.api.threshold_network import ThresholdNetwork
 from cubecut.exact.atlases.atlas import Atlas, atlas
-from cubecut.exact.bounds.certify import load_certificate, save_certificate
-from cubecut.exact.bounds.constructions import shipped_certificate, slicing_planes
-from cubecut.exact.bounds.quantities import Bounds
 from cubecut.exact.enumeration.nearest import NearestSolution
 from cubecut.exact.enumeration.solutions import AllSolutions
 from cubecut.exact.enumeration.threshold import (
@@ -28,16 +25,19 @@ from cubecut.exact.enumeration.threshold import (
     for_all_splits,
     threshold_functions,
 )
-from cubecut.exact.model.arrangement import Arrangement
-from cubecut.exact.model.cube import corners
-from cubecut.exact.model.cuts import Cuts
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.geometry import angle, equation, section
-from cubecut.exact.model.plane import Plane
-from cubecut.exact.model.symmetry import Symmetry
+from cubecut.exact.evidence.certify import load_certificate, save_certificate
+from cubecut.exact.evidence.constructions import shipped_certificate, slicing_planes
+from cubecut.exact.evidence.quantities import Bounds
+from cubecut.exact.geometry.arrangement import Arrangement
+from cubecut.exact.geometry.cube import corners
+from cubecut.exact.geometry.cuts import Cuts
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.plane import Plane
+from cubecut.exact.geometry.sections import angle, equation, section
+from cubecut.exact.geometry.symmetry import Symmetry
+from cubecut.exact.networks.documents import save_network
 from cubecut.exact.networks.layer import Layer
-from cubecut.exact.networks.layered import LayeredNetwork
-from cubecut.exact.networks.stored import save_network
+from cubecut.exact.networks.network import LayeredNetwork
 from cubecut.exact.notation.functions import boolean_function
 from cubecut.proofs import Restriction
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from cubecut.proofs.checker.arithmetic.functions import TooCoarse
-from cubecut.proofs.checker.evidence.branching import read_hints
+from cubecut.proofs.checker.networks.branching import read_hints
 from cubecut.proofs.checker.networks.domain import Domain
 from cubecut.proofs.checker.networks.evaluation import enclosed
 from cubecut.proofs.checker.networks.faces import FaceBounds

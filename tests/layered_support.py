@@ -7,8 +7,8 @@ import numpy as np
 from support import corners
 
 from cubecut.exact import BooleanFunction, Layer, LayeredNetwork
-from cubecut.exact.networks.domains import Cube
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.domains import Cube
+from cubecut.exact.targets.target import Target
 
 KINDS = ("relu", "leaky_relu", "step", "sigmoid", "tanh")
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from support import FROZEN
 
 from cubecut import exact, numeric
-from cubecut.numeric.answers.account import Account
+from cubecut.numeric.answers.presentation import Presentation
 from cubecut.study import study
 
 AWKWARD = (r"$\no{ a_1 & 5% #~^", "[größe] θ⊕名\x01", "h1")
@@ -33,7 +33,7 @@ def results_with_tables():
         layered,
         layered.run,
         series,
-        Account(series.final),
+        Presentation(series.final),
         plain.run.model,
         plain.model.answer,
         numeric.hidden_values(points.final, points.data.X),

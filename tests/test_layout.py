@@ -99,7 +99,7 @@ def test_there_is_no_circle_between_folders():
         ("cubecut.exact.notation", ["exact.api", "exact.claims", "exact.notation"]),
         ("cubecut.exact.api", ["exact.api"]),
         ("cubecut.numeric.api", ["numeric.api"]),
-        ("cubecut.numeric.importers", ["numeric.api", "numeric.importers"]),
+        ("cubecut.exact.models", ["numeric.api", "numeric.importers"]),
     ],
 )
 def test_loose_input_is_converted_at_the_door(converter, doors):

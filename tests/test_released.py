@@ -12,8 +12,8 @@ from support import FROZEN, as_released
 from cubecut import numeric
 from cubecut.numeric.storage import sweeps
 from cubecut.numeric.storage.runs import run_text
-from cubecut.proofs.checker.cnf.encoding import Encoding
-from cubecut.proofs.checker.cnf.grid_encoding import GridEncoding
+from cubecut.proofs.checker.planes.encoding import Encoding
+from cubecut.proofs.checker.planes.grid_encoding import GridEncoding
 from cubecut.proofs.checker.statement import Function, Problem, Restriction
 from cubecut.study import study
 

@@ -50,10 +50,10 @@ def solve(
         from cubecut.cli import exact_pages
         from cubecut.exact.api.minima import require_restriction
         from cubecut.exact.enumeration.solutions import list_solutions
+        from cubecut.exact.files.any_target import functions_in
         from cubecut.exact.sat.splitting import workplace
         from cubecut.exact.solving.best import has_cut_number
         from cubecut.exact.solving.solve import architecture_of, require_solvable, solve_target
-        from cubecut.formats.targets import functions_in
 
         architecture = architecture_of(activation, shortcuts)
         target = functions_in(targets, table.selection(n))
@@ -119,7 +119,7 @@ def enumerate_(
     from cubecut.cli import exact_pages
     from cubecut.exact.api.minima_views import minima_of
     from cubecut.exact.enumeration import threshold
-    from cubecut.formats.targets import function_in
+    from cubecut.exact.files.any_target import function_in
 
     if not re.fullmatch("[-+]?[0-9]{1,9}", subject):
         if (classes, max_weight, edges) != (None, None, None):
@@ -190,7 +190,7 @@ def cut(
 ) -> None:
     """Count the edges that given planes cut, for up to 24 inputs."""
     from cubecut.cli import exact_pages
-    from cubecut.formats.targets import function_in
+    from cubecut.exact.files.any_target import function_in
     from cubecut.recount import recount
 
     if function is None and (n, table) != (None, o.TableFlags()):

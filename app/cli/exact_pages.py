@@ -6,8 +6,8 @@ from pathlib import Path
 from cubecut import exact
 from cubecut.cli.output import indented, wrapped
 from cubecut.exact.enumeration.threshold import ThresholdCount
-from cubecut.exact.model import cube
-from cubecut.exact.solving.minima import Minima
+from cubecut.exact.geometry import cube
+from cubecut.exact.solving.solution import Minima
 from cubecut.recount import Recount
 from cubecut.runtime.errors import counted
 from cubecut.runtime.table import Table

@@ -16,11 +16,11 @@ from cubecut.runtime.files import suffix_of
 from cubecut.runtime.outputs import require_replaceable
 
 if TYPE_CHECKING:
-    from cubecut.exact.networks.targets import Target
-    from cubecut.formats.lines import Selection
-    from cubecut.formats.networks import NetworkFile
-    from cubecut.numeric.importers.choices import Choices
-    from cubecut.numeric.inspection.findings import Findings
+    from cubecut.exact.files.lines import Selection
+    from cubecut.exact.models.files.networks import NetworkFile
+    from cubecut.exact.models.options import ModelOptions
+    from cubecut.exact.targets.target import Target
+    from cubecut.numeric.inspection.result import Findings
 
 _STATUS = {"proved": DONE, "refuted": REFUTED, "undecided": UNDECIDED}
 
@@ -78,11 +78,11 @@ def inspect(
     with showing_progress():
         from cubecut import exact
         from cubecut.cli.training_pages import tell
-        from cubecut.exact.networks.alignment import same_samples
-        from cubecut.numeric.answers.account import Account
+        from cubecut.exact.notation.samples import Asked
+        from cubecut.exact.targets.alignment import same_samples
+        from cubecut.numeric.answers.presentation import Presentation
         from cubecut.numeric.api.inspection import subject_for
-        from cubecut.numeric.api.targets import Asked
-        from cubecut.numeric.inspection.sections import inspect_subject
+        from cubecut.numeric.inspection.sections import inspect_request
         from cubecut.numeric.training.sampling import held_out
 
         paths, targets = _divided(subjects)
@@ -132,7 +132,7 @@ def inspect(
             from cubecut.study.folder import study_folder, write_study
 
             folder = study_folder(out, "inspect")
-        account = Account(inspect_subject(subject, deadline, workers, scheduler))
+        account = Presentation(inspect_request(subject, deadline, workers, scheduler))
         proof, written = account.found.proof, list[Path]()
         if certificate and proof is not None and proof.certificate:
             written.append(exact.save_certificate(proof.certificate, certificate))
@@ -150,7 +150,7 @@ def _status(found: "Findings") -> int:
 
 def _divided(subjects: list[str]) -> tuple[list[Path], list[str]]:
     """Networks come first."""
-    from cubecut.formats.targets import is_network_file
+    from cubecut.exact.files.any_target import is_network_file
 
     count = 1
     while count < len(subjects) and is_network_file(subjects[count]):
@@ -160,8 +160,8 @@ def _divided(subjects: list[str]) -> tuple[list[Path], list[str]]:
     return list(map(Path, subjects[:count])), subjects[count:]
 
 
-def _read_networks(paths: list[Path], choices: "Choices") -> dict[int, "NetworkFile"]:
-    from cubecut.formats.networks import checkpoint_files, network_file
+def _read_networks(paths: list[Path], choices: "ModelOptions") -> dict[int, "NetworkFile"]:
+    from cubecut.exact.models.files.networks import checkpoint_files, network_file
     from cubecut.numeric.storage.runs import run_file
 
     if len(paths) == 1 and not os.path.isdir(run_file(paths[0])):
@@ -173,7 +173,7 @@ def _target_for(
     file: "NetworkFile", targets: list[str], selection: "Selection", domain: str | None
 ) -> "Target | list[Target | str] | None":
     """A run has its own. Beside a domain, any text but a file's name is left for that to read."""
-    from cubecut.formats.targets import is_file_name, target_in
+    from cubecut.exact.files.any_target import is_file_name, target_in
 
     if not targets:
         return file.run.model.all_heads if file.run else None
@@ -183,8 +183,8 @@ def _target_for(
 
 
 def _read_target(targets: list[str], selection: "Selection") -> "Target":
-    from cubecut.exact.networks.alignment import joined
-    from cubecut.formats.targets import target_in
+    from cubecut.exact.files.any_target import target_in
+    from cubecut.exact.targets.alignment import joined
 
     return joined([target_in(target, selection) for target in targets])
 

@@ -15,8 +15,8 @@ from cubecut.runtime.files import as_text
 from cubecut.runtime.options import START
 
 if TYPE_CHECKING:
-    from cubecut.formats.lines import Selection
-    from cubecut.numeric.importers.choices import Choices
+    from cubecut.exact.files.lines import Selection
+    from cubecut.exact.models.options import ModelOptions
 
 Number = TypeVar("Number")
 _PLANES, _DATA, _MODEL = "Restrict the planes", "Unseen data", "How to read the network"
@@ -156,7 +156,7 @@ class TableFlags:
     ] = None
 
     def selection(self, n: int | None = None) -> "Selection":
-        from cubecut.formats.lines import Selection
+        from cubecut.exact.files.lines import Selection
 
         listed = None if self.columns is None else self.columns.split(",")
         return Selection(
@@ -197,10 +197,10 @@ class ModelFlags:
     ] = None
 
     @property
-    def choices(self) -> "Choices":
-        from cubecut.numeric.importers.choices import Choices
+    def choices(self) -> "ModelOptions":
+        from cubecut.exact.models.options import ModelOptions
 
-        return Choices(**vars(self))
+        return ModelOptions(**vars(self))
 
 
 @dataclass(frozen=True, kw_only=True)

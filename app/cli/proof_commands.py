@@ -67,7 +67,7 @@ def check(
         checked, result = _checked_file(certificate)
         match = None
         if network and result["valid"]:
-            from cubecut.formats.certified import match_file
+            from cubecut.exact.network_proofs.same_model import match_file
 
             match = match_file(checked, network, model.choices)
     result["model"] = match and vars(match)
@@ -130,10 +130,10 @@ def verify(
     with interrupt_expires_deadlines(), showing_progress():
         from cubecut import exact
         from cubecut.exact.api.minima import require_restriction
-        from cubecut.exact.bounds.certify import file_content
+        from cubecut.exact.claims.files import FileNames, claims_in, is_certificate
         from cubecut.exact.claims.language import parse_claim
+        from cubecut.exact.evidence.certify import file_content
         from cubecut.exact.sat.splitting import workplace
-        from cubecut.formats.claims import FileNames, claims_in, is_certificate
         from cubecut.runtime.folders import OutputFolder
 
         deadline = Deadline(time_limit)

@@ -14,8 +14,8 @@ from cubecut.runtime.errors import BadInput, counted, require_integer
 
 if TYPE_CHECKING:
     from cubecut.exact import Atlas, BooleanFunction, Search
-    from cubecut.formats.lines import Selection
-    from cubecut.formats.planes import PlaneSet
+    from cubecut.exact.files.lines import Selection
+    from cubecut.exact.files.planes import PlaneSet
 
 _REDUCTION = "Name a reduction"
 
@@ -74,7 +74,7 @@ def search(
     """Look for K planes that cut the most edges of the N-cube, or for a network of K units."""
     with interrupt_expires_deadlines(), showing_progress():
         from cubecut import exact
-        from cubecut.exact.model import cube
+        from cubecut.exact.geometry import cube
 
         require_integer("N", n, 1, cube.MAX_INPUTS)
         if target is None and table != o.TableFlags():
@@ -116,7 +116,7 @@ def search(
 
 def _read_function(target: str, selection: "Selection") -> "BooleanFunction":
     # A quick search would spend a tenth of its time on this import.
-    from cubecut.formats.targets import function_in
+    from cubecut.exact.files.any_target import function_in
 
     return function_in(target, selection)
 
@@ -131,10 +131,10 @@ def _read_start(
 ) -> "PlaneSet":
     """Of a file's arrangements that fit, the one that cuts most."""
     from cubecut import exact
-    from cubecut.exact.model.cube import MAX_INPUTS
-    from cubecut.exact.model.function import parity
-    from cubecut.formats.planes.arrangements import arrangements_in
-    from cubecut.formats.planes.bias import Hints
+    from cubecut.exact.files.planes.arrangements import arrangements_in
+    from cubecut.exact.files.planes.bias import Hints
+    from cubecut.exact.geometry.cube import MAX_INPUTS
+    from cubecut.exact.geometry.function import parity
     from cubecut.runtime.files import reading
 
     require_integer("N", n, 1, MAX_INPUTS)

@@ -16,7 +16,7 @@ from cubecut.runtime.files import as_text
 from cubecut.runtime.options import SWEPT
 
 if TYPE_CHECKING:
-    from cubecut.exact.networks.targets import Target
+    from cubecut.exact.targets.target import Target
     from cubecut.numeric import Sweep
 
 _MOST_GROUPS, _MOST_CLASSES = 100, 5
@@ -78,7 +78,7 @@ def sweep(
     """Train many networks over a grid of settings, and give rates."""
     with showing_progress():
         from cubecut import formats, numeric
-        from cubecut.formats.targets import is_network_file, target_to_train
+        from cubecut.exact.files.any_target import is_network_file, target_to_train
         from cubecut.report.summary import summary_folder, write_summary
 
         selection = table.selection(n)
@@ -178,16 +178,16 @@ def replay(
     with showing_progress():
         from cubecut import numeric
         from cubecut.cli.training_pages import tell
-        from cubecut.numeric.answers.account import Account
-        from cubecut.numeric.inspection.sections import inspect_subject
-        from cubecut.numeric.inspection.subject import Subject
+        from cubecut.numeric.answers.presentation import Presentation
+        from cubecut.numeric.inspection.request import Request
+        from cubecut.numeric.inspection.sections import inspect_request
         from cubecut.study.folder import study_folder, write_study
 
         results, deadline = numeric.Sweep.load(folder), Deadline(time_limit)
         destination = study_folder(out or folder / f"row-{row}", "replay")
         with deadline.paused():
             run = replace(results.replay(row).model, command=o.command_line())
-        subject = replace(Subject.of(run).with_earlier_snapshots(), wants_exact_answer=True)
-        account = Account(inspect_subject(subject, deadline))
+        subject = replace(Request.of(run).with_earlier_snapshots(), wants_exact_answer=True)
+        account = Presentation(inspect_request(subject, deadline))
         paths = write_study(account, destination)
     tell(account, paths, as_json)

@@ -35,7 +35,7 @@ def study(
     with showing_progress():
         from cubecut.cli.training_pages import tell
         from cubecut.cli.training_setup import Setup
-        from cubecut.numeric.answers.account import Account
+        from cubecut.numeric.answers.presentation import Presentation
         from cubecut.study.folder import study_folder, write_study
         from cubecut.study.job import conduct
 
@@ -45,7 +45,7 @@ def study(
         found = conduct(experiment, data.seed, deadline, setup.test, setup.probe, setup.stamped)
         if not out:  # another study may have taken the name meanwhile
             folder = study_folder(_new_folder(targets, data.source), "study")
-        account = Account(found)
+        account = Presentation(found)
         paths = write_study(account, folder)
     tell(account, paths, as_json, UNDECIDED if found.answer and not found.answer.settled else DONE)
 
@@ -90,9 +90,9 @@ def train(
     with showing_progress():
         from cubecut.cli.training_pages import tell
         from cubecut.cli.training_setup import Setup
-        from cubecut.numeric.answers.account import Account
-        from cubecut.numeric.inspection.sections import inspect_subject
-        from cubecut.numeric.inspection.subject import Subject
+        from cubecut.numeric.answers.presentation import Presentation
+        from cubecut.numeric.inspection.request import Request
+        from cubecut.numeric.inspection.sections import inspect_request
         from cubecut.numeric.runs.launch import run_experiment, untrained
         from cubecut.numeric.storage.runs import run_file, save_run
 
@@ -120,8 +120,8 @@ def train(
         with deadline.paused():
             run = setup.stamped(run).with_test(setup.test)
             paths = (save_run(run, out),) if out else ()
-        found = inspect_subject(replace(Subject.of(run), probe=setup.probe), deadline)
-    tell(Account(found), paths, as_json)
+        found = inspect_request(replace(Request.of(run), probe=setup.probe), deadline)
+    tell(Presentation(found), paths, as_json)
 
 
 def report(

@@ -8,12 +8,12 @@ from typing import NoReturn
 
 from cubecut.cli import exact_pages
 from cubecut.cli.output import DONE, answer, indented, wrapped
-from cubecut.exact.model.coding import Coding
+from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.networks.shallow import network_equations
-from cubecut.numeric.answers.account import Account
+from cubecut.numeric.answers.presentation import Presentation
 from cubecut.numeric.answers.sizes import integer_circuit
 from cubecut.numeric.answers.tables import outputs_table
-from cubecut.numeric.inspection.findings import Findings
+from cubecut.numeric.inspection.result import Findings
 from cubecut.report.files import REPORT
 from cubecut.report.moments import event_epochs, moments_of
 from cubecut.runtime.errors import counted
@@ -24,11 +24,13 @@ _MOST_MOMENTS, _MOST_ROWS, _MOST_CHECKPOINTS, _MOST_OUTPUTS = 12, 40, 30, 10
 _MOST_OF_MANY_UNITS = 10
 
 
-def tell(account: Account, paths: Sequence[Path], as_json: bool, status: int = DONE) -> NoReturn:
+def tell(
+    account: Presentation, paths: Sequence[Path], as_json: bool, status: int = DONE
+) -> NoReturn:
     answer(as_json, lambda: account.to_json() | {"paths": paths}, _told(account, paths), status)
 
 
-def _told(account: Account, paths: Sequence[Path]) -> Iterator[str]:
+def _told(account: Presentation, paths: Sequence[Path]) -> Iterator[str]:
     """The answers first. Where certificates were written, each sentence names its own."""
     yield from (wrapped(line, hanging="  ") for line in account.introduction)
     yield ""

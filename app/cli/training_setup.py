@@ -5,14 +5,14 @@ from pathlib import Path
 
 from cubecut import formats
 from cubecut.cli.options import Data, TableFlags, command_line, probe_point
-from cubecut.exact.networks.alignment import ordered_like, same_samples
-from cubecut.exact.networks.reading import assumptions
-from cubecut.exact.networks.targets import Target
-from cubecut.formats.networks import NetworkFile
-from cubecut.formats.targets import is_network_file, target_to_train
+from cubecut.exact.files.any_target import is_network_file, target_to_train
+from cubecut.exact.models.files.networks import NetworkFile
+from cubecut.exact.models.reading import assumptions
+from cubecut.exact.targets.alignment import ordered_like, same_samples
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.api.networks import start_of
 from cubecut.numeric.api.training import source_of
-from cubecut.numeric.inspection.subject import shown_as
+from cubecut.numeric.inspection.request import shown_as
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.training.experiment import Experiment
 from cubecut.numeric.training.layout import require_inputs

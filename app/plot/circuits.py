@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 
 from cubecut.exact import LayeredNetwork
-from cubecut.exact.networks.layered import Unit
-from cubecut.exact.proving.circuits.trials import by_strength
-from cubecut.numeric.inspection.findings import Findings
+from cubecut.exact.network_proofs.circuits.trials import by_strength
+from cubecut.exact.networks.network import Unit
+from cubecut.numeric.inspection.result import Findings
 from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.views.inspection import FindingsView, as_findings
 from cubecut.plot import canvas, palette

@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch, Polygon
 
 from cubecut import exact
-from cubecut.exact.networks.activations import Floats
+from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.notation.functions import FunctionLike
 from cubecut.plot import canvas, palette
 from cubecut.plot.regions import shade

@@ -11,7 +11,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import Patch
 
 from cubecut import exact
-from cubecut.exact.networks.activations import Floats
+from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.notation.functions import FunctionLike
 from cubecut.plot import canvas, palette
 from cubecut.plot.scene import CROSS, EDGE_STYLES, Planes, Scene, edge_keys, frame

@@ -5,13 +5,12 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from cubecut.exact.geometry.arrays import Floats, Signs
+from cubecut.exact.network_proofs.scores import corners_with_target
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.domains import Signs
-from cubecut.exact.proving.scores import corners_with_target
 from cubecut.numeric.answers.series import Series
 from cubecut.numeric.describing.basis import Basis
-from cubecut.numeric.inspection.findings import Findings, Score
+from cubecut.numeric.inspection.result import Findings, Score
 from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.views.inspection import FindingsView, as_findings
 from cubecut.plot import canvas, palette

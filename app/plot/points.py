@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 
 from cubecut import exact, numeric
 from cubecut.exact import LayeredNetwork
-from cubecut.exact.networks.activations import Floats
+from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.networks.shallow import hidden_planes
 from cubecut.exact.networks.steps import with_logits
-from cubecut.exact.networks.targets import Target, point_text
+from cubecut.exact.notation.samples import DataLike
+from cubecut.exact.targets.target import Target, point_text
 from cubecut.numeric.api.hidden_space import NetworkLike
 from cubecut.numeric.api.networks import in_hidden_space
-from cubecut.numeric.api.targets import DataLike
 from cubecut.numeric.inspection.hidden_space import Margins, hidden_of, values_of, votes_of
 from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.training.layout import require_inputs

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 
 from cubecut.exact import LayeredNetwork, Plane
-from cubecut.exact.model.arrangement import arrangement_of
+from cubecut.exact.geometry.arrangement import arrangement_of
 from cubecut.exact.networks.shallow import output_planes
 from cubecut.exact.networks.steps import threshold_reading, with_logits
 from cubecut.plot import palette

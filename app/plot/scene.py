@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 
 from cubecut import exact
 from cubecut.exact.api.geometry import function_for
-from cubecut.exact.model import cube
-from cubecut.exact.networks.activations import Floats
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.networks.steps import first_planes
 from cubecut.exact.notation.functions import FunctionLike
 from cubecut.numeric.api.hidden_space import NetworkLike

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from cubecut.exact import LayeredNetwork
 from cubecut.exact.networks.steps import threshold_reading
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.inspection.verdict import row_scores
 from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.runs.run import TrainingRun

@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from cubecut.exact import Plane
+from cubecut.exact.geometry.sections import degrees_between
 from cubecut.exact.linear.units import simplest_for_table
-from cubecut.exact.model.geometry import degrees_between
 from cubecut.exact.networks.steps import first_planes
-from cubecut.numeric.inspection.findings import Findings
+from cubecut.numeric.inspection.result import Findings
 from cubecut.numeric.runs.curves import Scores, evenly_spaced
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.views.inspection import FindingsView, as_findings
@@ -68,7 +68,7 @@ def loss(run: RunLike, *, ax: Axes | None = None) -> Axes:
 
 @dataclass(frozen=True)
 class ScoreCurve:
-    """`right` counts rows, at each snapshot. `reading` is a field of `Readings`."""
+    """`right` counts rows, at each snapshot. `reading` is a field of `SigmoidAndThreshold`."""
 
     name: str
     reading: str

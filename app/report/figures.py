@@ -6,7 +6,7 @@ import numpy as np
 
 from cubecut import plot
 from cubecut.numeric.answers.series import Series
-from cubecut.numeric.inspection.findings import FEW_UNITS, Findings
+from cubecut.numeric.inspection.result import FEW_UNITS, Findings
 from cubecut.plot.canvas import figure_bytes
 from cubecut.runtime import progress
 

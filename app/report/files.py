@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from cubecut import exact
-from cubecut.exact.solving.minima import Minima, minima_from_certificate
-from cubecut.numeric.answers.account import EXACT, Account
+from cubecut.exact.solving.solution import Minima, minima_from_certificate
+from cubecut.numeric.answers.presentation import EXACT, Presentation
 from cubecut.numeric.answers.series import Series
-from cubecut.numeric.inspection.findings import Findings
-from cubecut.numeric.inspection.sections import inspect_subject
-from cubecut.numeric.inspection.subject import Subject
+from cubecut.numeric.inspection.request import Request
+from cubecut.numeric.inspection.result import Findings
+from cubecut.numeric.inspection.sections import inspect_request
 from cubecut.numeric.storage.runs import RUN, load_run, run_file
 from cubecut.numeric.views.inspection import FindingsView, as_findings
 from cubecut.report.figures import figures_of
@@ -31,7 +31,7 @@ def write_report(study: FindingsView | Series, path: PathLike) -> Path:
 
 
 def _page(found: Findings) -> bytes:
-    return page_bytes(Account(found), figures_of(found))
+    return page_bytes(Presentation(found), figures_of(found))
 
 
 def rebuild_report(
@@ -51,12 +51,12 @@ def rebuild_report(
             f"{path} has no {RUN}; for a network without a run, inspect it again with "
             f"{argument('out')}"
         )
-    subject = Subject.of(load_run(path)).with_earlier_snapshots()
+    subject = Request.of(load_run(path)).with_earlier_snapshots()
 
     def page() -> bytes:
         solved = _stored_answer(path.with_name(EXACT), subject, deadline)
         asked = replace(subject, solved=solved, wants_exact_answer=True)
-        return _page(inspect_subject(asked, deadline))
+        return _page(inspect_request(asked, deadline))
 
     name = REPORT if path.name == RUN else f"{path.stem}-{REPORT}"
     if out and require_replaceable(out) != path.parent.resolve() / name:
@@ -65,7 +65,7 @@ def rebuild_report(
     return folder.write({name: page()})[0]
 
 
-def _stored_answer(path: Path, subject: Subject, deadline: Deadline) -> Minima | None:
+def _stored_answer(path: Path, subject: Request, deadline: Deadline) -> Minima | None:
     """The cut number and width in that file, if they are the unrestricted ones of the function."""
     function = subject.compared.function
     if function is None or subject.network.has_shortcuts or not os.path.isfile(path):

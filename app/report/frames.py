@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from cubecut import exact
-from cubecut.exact.model import cube
-from cubecut.exact.model.coding import Coding
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.domains import Signs, corner_numbers
-from cubecut.numeric.inspection.findings import Findings
+from cubecut.exact.domains import corner_numbers
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.arrays import Floats, Signs
+from cubecut.exact.geometry.coding import Coding
+from cubecut.numeric.inspection.result import Findings
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.plot import palette
 from cubecut.plot.graphs import MAX_PROJECTED_INPUTS, projected_corners

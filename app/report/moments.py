@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from cubecut.exact.networks.targets import Point
+from cubecut.exact.targets.target import Point
 from cubecut.numeric.answers.questions import MOST_INPUTS_SPELLED
 from cubecut.numeric.answers.series import Series
-from cubecut.numeric.inspection.findings import Findings
+from cubecut.numeric.inspection.result import Findings
 from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.training.history import Event, OutputFlip, PlaneEvent

@@ -8,14 +8,14 @@ from typing import Any
 import jinja2
 
 from cubecut import __version__
-from cubecut.exact.bounds.certify import file_content
+from cubecut.exact.evidence.certify import file_content
 from cubecut.exact.networks.shallow import network_equations
-from cubecut.numeric.answers.account import CERTIFICATES, Account
 from cubecut.numeric.answers.counterexample import Counterexample
+from cubecut.numeric.answers.presentation import CERTIFICATES, Presentation
 from cubecut.numeric.answers.sizes import integer_circuit
 from cubecut.numeric.answers.tables import meanings, outputs_table
-from cubecut.numeric.inspection.findings import Findings
-from cubecut.numeric.inspection.subject import Subject
+from cubecut.numeric.inspection.request import Request
+from cubecut.numeric.inspection.result import Findings
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.storage.networks import network_json
 from cubecut.plot.canvas import short
@@ -26,7 +26,7 @@ from cubecut.runtime.table import cell_text
 _MOST_DOWNLOAD_BYTES, _LONGEST_TITLE = 4 << 20, 80
 
 
-def page_bytes(account: Account, figures: Figures) -> bytes:
+def page_bytes(account: Presentation, figures: Figures) -> bytes:
     found, subject = account.found, account.found.subject
     run, integers = subject.run, found.in_integers
     environment = jinja2.Environment(
@@ -78,7 +78,7 @@ def _link(content: bytes, kind: str = "application/octet-stream") -> str:
     return f"data:{kind};base64," + base64.b64encode(content).decode()
 
 
-def _title(subject: Subject) -> str:
+def _title(subject: Request) -> str:
     run = subject.own_run
     target = run.target if run else subject.target
     first, *others = target.names
@@ -90,7 +90,7 @@ def _title(subject: Subject) -> str:
     return f"{name}, from {run.old_task.name}" if run and run.old_task else name
 
 
-def _downloads(account: Account) -> dict[str, bytes | None]:
+def _downloads(account: Presentation) -> dict[str, bytes | None]:
     """The certificates come first. None stands for a file that would make the page too heavy."""
     contents = {name: file_content(each.certificate) for name, each in account.evidence.items()}
     run = account.found.subject.run

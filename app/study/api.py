@@ -3,11 +3,11 @@
 import os
 from collections.abc import Sequence
 
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.files.any_target import target_to_train
+from cubecut.exact.files.lines import Selection
+from cubecut.exact.notation.samples import TaskLike, as_target
+from cubecut.exact.targets.target import Target
 from cubecut.formats import read_source
-from cubecut.formats.lines import Selection
-from cubecut.formats.targets import target_to_train
-from cubecut.numeric.api.targets import TaskLike, as_target
 from cubecut.numeric.api.training import SourceLike, source_of
 from cubecut.numeric.training.experiment import Experiment
 from cubecut.numeric.views.runs import RunLike

@@ -5,10 +5,10 @@ from pathlib import Path
 from matplotlib.axes import Axes
 
 from cubecut import plot
-from cubecut.exact.bounds.certify import file_content
-from cubecut.numeric.answers.account import CERTIFICATES, Account
-from cubecut.numeric.inspection.findings import Findings
+from cubecut.exact.evidence.certify import file_content
+from cubecut.numeric.answers.presentation import CERTIFICATES, Presentation
 from cubecut.numeric.inspection.hidden_space import margins_of
+from cubecut.numeric.inspection.result import Findings
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.storage.runs import RUN, run_text
 from cubecut.plot.canvas import figure_bytes
@@ -31,7 +31,7 @@ def study_folder(folder: Path, command: str) -> OutputFolder:
     return OutputFolder(folder, writers)
 
 
-def write_study(account: Account, folder: OutputFolder) -> tuple[Path, ...]:
+def write_study(account: Presentation, folder: OutputFolder) -> tuple[Path, ...]:
     found = account.found
     contents: dict[str, bytes | None] = dict.fromkeys(_NAMES)
     contents |= {name: file_content(each.certificate) for name, each in account.evidence.items()}

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from cubecut import exact
 from cubecut.exact.api.minima_views import minima_of, minimum_view, solution_view
-from cubecut.numeric.answers.account import Evidence
+from cubecut.exact.notation.samples import TaskLike, as_target
+from cubecut.numeric.answers.presentation import Evidence
 from cubecut.numeric.answers.sentences import Answer
-from cubecut.numeric.api.targets import TaskLike, as_target
-from cubecut.numeric.inspection.findings import Findings, Obstacle
 from cubecut.numeric.inspection.hidden_space import ProbeDistances, Separability
-from cubecut.numeric.inspection.sections import inspect_subject
-from cubecut.numeric.inspection.subject import Subject
+from cubecut.numeric.inspection.request import Request
+from cubecut.numeric.inspection.result import Findings, Obstacle
+from cubecut.numeric.inspection.sections import inspect_request
 from cubecut.numeric.views.forwarding import Forwarded
 from cubecut.numeric.views.inspection import (
     Audit,
@@ -100,9 +100,9 @@ class Study(AnyStudy):
         """As `study_run`. The network is audited anew, whatever `audit` holds."""
         own = as_run(run).with_test(None if test is None else as_target(test))
         subject = replace(
-            Subject.of(own), probe=probe, solved=minima_of(solved) if solved else None
+            Request.of(own), probe=probe, solved=minima_of(solved) if solved else None
         )
-        return study_view(inspect_subject(subject, deadline))
+        return study_view(inspect_request(subject, deadline))
 
     def __repr__(self) -> str:
         found = self._found
@@ -140,9 +140,9 @@ class LayeredStudy(AnyStudy):
         cls, run: RunLike, solved: Exact | None, deadline: Deadline, *, follows: bool = False
     ) -> "Study | LayeredStudy":
         """As `study_run`. If it `follows` a run on a sample, earlier networks get proofs too."""
-        subject = replace(Subject.of(as_run(run)), solved=minima_of(solved) if solved else None)
+        subject = replace(Request.of(as_run(run)), solved=minima_of(solved) if solved else None)
         subject = subject.with_earlier_snapshots() if follows else subject
-        return study_view(inspect_subject(subject, deadline))
+        return study_view(inspect_request(subject, deadline))
 
     def __repr__(self) -> str:
         score = self.audit.score

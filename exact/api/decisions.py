@@ -6,21 +6,21 @@ from typing import Any
 from cubecut.exact.api.geometry import output_unit_for
 from cubecut.exact.api.minima_views import Minimum, minimum_view
 from cubecut.exact.api.threshold_network import ThresholdNetwork, threshold_view
-from cubecut.exact.bounds import certify
-from cubecut.exact.bounds.quantities import CUT, WIDTH, Bounds
 from cubecut.exact.claims.language import Claim
-from cubecut.exact.model import cube
-from cubecut.exact.model.cuts import cuts_of, require_countable, settle_sides
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.plane import Plane
-from cubecut.exact.networks.reading import Reading
-from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.assumptions import require_no_guess
-from cubecut.exact.proving.prover import Proof
-from cubecut.exact.proving.readings import verdict_of
+from cubecut.exact.evidence import certify
+from cubecut.exact.evidence.quantities import CUT, WIDTH, Bounds
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.cuts import cuts_of, require_countable, settle_sides
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.plane import Plane
+from cubecut.exact.models.reading import Reading
+from cubecut.exact.network_proofs.assumptions import require_no_guess
+from cubecut.exact.network_proofs.prover import Proof
+from cubecut.exact.network_proofs.verdict import verdict_of
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.solving.most_edges import bound_most_edges
 from cubecut.exact.solving.solve import solve_target
+from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate, Restriction
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from cubecut.exact.api.threshold_network import ThresholdNetwork
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.arrangement import Arrangement, arrangement_of
+from cubecut.exact.geometry.cuts import Cuts, cuts_of, graph_of
+from cubecut.exact.geometry.function import BooleanFunction, parity
+from cubecut.exact.geometry.numbers import NumberLike
+from cubecut.exact.geometry.plane import Plane, same_dimension
+from cubecut.exact.geometry.symmetry import CLASSES, CanonicalForm, least_in_class
 from cubecut.exact.linear.units import Identification, Witness, fit_output, identify_unit
-from cubecut.exact.model import cube
-from cubecut.exact.model.arrangement import Arrangement, arrangement_of
-from cubecut.exact.model.cuts import Cuts, cuts_of, graph_of
-from cubecut.exact.model.function import BooleanFunction, parity
-from cubecut.exact.model.numbers import NumberLike
-from cubecut.exact.model.plane import Plane, same_dimension
-from cubecut.exact.model.symmetry import CLASSES, CanonicalForm, least_in_class
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, require_choice, require_integer

@@ -12,10 +12,10 @@ from cubecut.exact.api.solution_classes import nearest_view, solutions_view
 from cubecut.exact.claims.language import Claim, Names, parse_claim
 from cubecut.exact.enumeration.nearest import NearestSolution, nearest_to
 from cubecut.exact.enumeration.solutions import AllSolutions, list_solutions
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import UNRESTRICTED
-from cubecut.exact.model.plane import Plane
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
-from cubecut.exact.notation.targets import TargetLike, target_of
+from cubecut.exact.notation.outputs import TargetLike, target_of
 from cubecut.exact.sat.splitting import workplace
 from cubecut.exact.solving.most_edges import MostEdges, bound_most_edges
 from cubecut.exact.solving.solve import architecture_of, solve_target

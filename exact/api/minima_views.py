@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from cubecut.exact.api.threshold_network import ThresholdNetwork, threshold_view
-from cubecut.exact.bounds.quantities import Bounds
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.plane import Plane, padded
-from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.evidence.quantities import Bounds
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.plane import Plane, padded
+from cubecut.exact.networks.network import LayeredNetwork
 from cubecut.exact.networks.shallow import network_equations, output_planes, shallow_network
-from cubecut.exact.networks.targets import Target
-from cubecut.exact.solving.minima import Minima
+from cubecut.exact.solving.solution import Minima
+from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate, Restriction
-from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
+from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.table import Table, Tabular
 
 

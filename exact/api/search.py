@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 
 from cubecut.exact.api.threshold_network import ThresholdNetwork
-from cubecut.exact.model import cube
-from cubecut.exact.model.cuts import cuts_of
-from cubecut.exact.model.function import BooleanFunction, parity
-from cubecut.exact.model.numbers import to_integers
-from cubecut.exact.model.plane import Plane, same_dimension
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.cuts import cuts_of
+from cubecut.exact.geometry.function import BooleanFunction, parity
+from cubecut.exact.geometry.numbers import to_integers
+from cubecut.exact.geometry.plane import Plane, same_dimension
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
-from cubecut.exact.searching.best_file import BestFile
-from cubecut.exact.searching.portfolio import Portfolio
-from cubecut.exact.searching.record import Record
-from cubecut.exact.searching.reduction import MAX_POINTS, Reduction, equal_columns, runs
-from cubecut.exact.searching.search import run_search
-from cubecut.exact.searching.trial import MAX_PLANES, Candidate, SearchProblem
+from cubecut.exact.plane_search.best_file import BestFile
+from cubecut.exact.plane_search.portfolio import Portfolio
+from cubecut.exact.plane_search.record import Record
+from cubecut.exact.plane_search.reduction import MAX_POINTS, Reduction, equal_columns, runs
+from cubecut.exact.plane_search.search import run_search
+from cubecut.exact.plane_search.trial import MAX_PLANES, Candidate, SearchProblem
 from cubecut.proofs import Certificate
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, counted, require_integer

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact.model import cube
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.network import (
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.hidden_layer import (
     codes_of,
     steps_from_json,
     steps_json,
     table_of,
     values_at,
 )
-from cubecut.exact.model.numbers import NumberLike
-from cubecut.exact.model.plane import Plane, latex, padded, same_dimension
-from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.geometry.numbers import NumberLike
+from cubecut.exact.geometry.plane import Plane, latex, padded, same_dimension
+from cubecut.exact.networks.network import LayeredNetwork
 from cubecut.exact.networks.shallow import hidden_planes, network_equations, output_planes
 from cubecut.runtime.errors import BadInput, counted
 

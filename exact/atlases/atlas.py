@@ -11,9 +11,9 @@ from cubecut.exact.atlases import storage
 from cubecut.exact.atlases.classes import npn_classes
 from cubecut.exact.atlases.rows import compute_other_rows, compute_rows
 from cubecut.exact.atlases.storage import MAX_INPUTS, MAX_INPUTS_OF_OTHERS, PLAN, ROWS
-from cubecut.exact.bounds.quantities import Bounds
+from cubecut.exact.evidence.quantities import Bounds
 from cubecut.exact.solving.solve import architecture_of
-from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
+from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.errors import require_integer
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.parallel.chunks import Chunk, fill_folder

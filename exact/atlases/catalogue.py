@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact.enumeration.threshold import threshold_functions
-from cubecut.exact.model import cube
-from cubecut.exact.model.function import parity
-from cubecut.exact.model.network import voting_unit
-from cubecut.exact.model.plane import Plane
-from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.function import parity
+from cubecut.exact.geometry.hidden_layer import voting_unit
+from cubecut.exact.geometry.plane import Plane
+from cubecut.exact.networks.network import LayeredNetwork
 from cubecut.exact.networks.shallow import shallow_network
 
 Sets = NDArray[Any]

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from cubecut.exact.model import cube
-from cubecut.exact.model.symmetry import corner_maps
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.symmetry import corner_maps
 from cubecut.runtime import progress
 
 Tables = NDArray[np.uint32]

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from cubecut.exact.atlases.catalogue import Votes
 from cubecut.exact.atlases.settling import settle
 from cubecut.exact.atlases.storage import other_row_cells, row_cells
+from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.linear.separation import UNRESTRICTED
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.networks.targets import Target
 from cubecut.exact.solving.solve import solve_target
-from cubecut.proofs.checker.networks.architecture import Architecture
+from cubecut.exact.targets.target import Target
+from cubecut.proofs.checker.widths.architecture import Architecture
 from cubecut.runtime.deadline import NEVER
 from cubecut.runtime.table import csv_text
 

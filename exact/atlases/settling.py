@@ -12,19 +12,19 @@ import numpy as np
 
 from cubecut.exact.atlases.catalogue import Votes, catalogue_of
 from cubecut.exact.atlases.classes import facet_tables, least_tables
-from cubecut.exact.bounds.certify import Json
-from cubecut.exact.bounds.quantities import CUT, WIDTH
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.plane import Plane
-from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.evidence.certify import Json
+from cubecut.exact.evidence.quantities import CUT, WIDTH
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.plane import Plane
+from cubecut.exact.networks.network import LayeredNetwork
 from cubecut.exact.networks.shallow import width_of
-from cubecut.exact.networks.targets import Target
 from cubecut.exact.sat.attempt import refute
 from cubecut.exact.solving.best import BestBounds
 from cubecut.exact.solving.faces import Face
 from cubecut.exact.solving.methods import by_sat
 from cubecut.exact.solving.strategies import work
 from cubecut.exact.solving.turns import climb, pursue
+from cubecut.exact.targets.target import Target
 from cubecut.runtime.deadline import NEVER
 
 _MOST_FROM_CATALOGUE = 4

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cubecut.exact.bounds.certify import planes_json
-from cubecut.exact.model.network import steps_json
-from cubecut.exact.model.plane import Plane
-from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.evidence.certify import planes_json
+from cubecut.exact.geometry.hidden_layer import steps_json
+from cubecut.exact.geometry.plane import Plane
+from cubecut.exact.networks.documents import layered_json
+from cubecut.exact.networks.network import LayeredNetwork
 from cubecut.exact.networks.shallow import hidden_planes, output_planes, width_of
-from cubecut.exact.networks.stored import layered_json
 from cubecut.exact.solving.solve import architecture_of
-from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
+from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.errors import BadInput, require_integer
 from cubecut.runtime.files import read_json, reading
 

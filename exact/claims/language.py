@@ -8,30 +8,30 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from cubecut.exact.bounds.quantities import Bounds
-from cubecut.exact.model import cube
-from cubecut.exact.model.coding import Coding
-from cubecut.exact.model.function import BooleanFunction, parity
-from cubecut.exact.model.network import steps_from_json
-from cubecut.exact.model.numbers import exact_number
-from cubecut.exact.model.plane import Plane, same_dimension
+from cubecut.exact.evidence.quantities import Bounds
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.coding import Coding
+from cubecut.exact.geometry.function import BooleanFunction, parity
+from cubecut.exact.geometry.hidden_layer import steps_from_json
+from cubecut.exact.geometry.numbers import exact_number
+from cubecut.exact.geometry.plane import Plane, same_dimension
+from cubecut.exact.models.reading import Reading
 from cubecut.exact.networks.activations import ACTIVATIONS
-from cubecut.exact.networks.alignment import joined, named_like
-from cubecut.exact.networks.labels import in_class_order
-from cubecut.exact.networks.reading import Reading
+from cubecut.exact.networks.documents import is_layered, layered_from_json
 from cubecut.exact.networks.shallow import shallow_network
-from cubecut.exact.networks.stored import is_layered, layered_from_json
-from cubecut.exact.networks.targets import Target
 from cubecut.exact.notation import expressions
 from cubecut.exact.notation.bit_orders import restated
 from cubecut.exact.notation.domains import target_within
 from cubecut.exact.notation.functions import boolean_function
+from cubecut.exact.notation.outputs import target_of
 from cubecut.exact.notation.planes import planes_from_json, planes_of, read_equation
-from cubecut.exact.notation.targets import target_of
 from cubecut.exact.solving.best import has_cut_number
 from cubecut.exact.solving.solve import architecture_of, require_solvable
-from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
+from cubecut.exact.targets.alignment import joined, named_like
+from cubecut.exact.targets.labels import in_class_order
+from cubecut.exact.targets.target import Target
 from cubecut.proofs.checker.statement import MAX_PARITY_INPUTS
+from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.errors import BadInput, argument, brief, naming, require_integer
 from cubecut.runtime.files import parse_json
 

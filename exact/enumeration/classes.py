@@ -14,8 +14,8 @@ from math import factorial
 import numpy as np
 from numpy.typing import NDArray
 
+from cubecut.exact.geometry import cube
 from cubecut.exact.linear.batch import least_weights
-from cubecut.exact.model import cube
 from cubecut.runtime import progress
 
 _BATCH = 1024

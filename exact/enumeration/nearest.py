@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from cubecut.exact.enumeration.solutions import Indices, SolutionOrbit, Words, lister_for
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.units import simplest_for_table
-from cubecut.exact.model import cube
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.plane import Plane
 from cubecut.runtime.deadline import NEVER, Deadline
 
 

@@ -15,12 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact.enumeration.threshold import threshold_functions
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.hidden_layer import steps_json
+from cubecut.exact.geometry.plane import Plane
+from cubecut.exact.geometry.symmetry import stabiliser
 from cubecut.exact.linear.units import fit_output
-from cubecut.exact.model import cube
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.network import steps_json
-from cubecut.exact.model.plane import Plane
-from cubecut.exact.model.symmetry import stabiliser
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import require_integer

@@ -7,12 +7,12 @@ from itertools import permutations, product
 import numpy as np
 
 from cubecut.exact.enumeration.classes import Representatives, representatives
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.plane import Plane
+from cubecut.exact.geometry.symmetry import CLASSES
 from cubecut.exact.linear.batch import least_weights
 from cubecut.exact.linear.units import simplest_for_table
-from cubecut.exact.model import cube
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.plane import Plane
-from cubecut.exact.model.symmetry import CLASSES
 from cubecut.runtime.errors import BadInput, GaveUp, require_choice, require_integer
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.table import stream_csv

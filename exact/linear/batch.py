@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cubecut.exact.model import cube
+from cubecut.exact.geometry import cube
 
 Int64 = NDArray[np.int64]
 

@@ -10,11 +10,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from cubecut.exact.geometry.cube import Flags
+from cubecut.exact.geometry.hidden_layer import values_at
+from cubecut.exact.geometry.plane import Plane, padded
 from cubecut.exact.linear.separation import Inseparable
 from cubecut.exact.linear.simplex import Integers
-from cubecut.exact.model.cube import Flags
-from cubecut.exact.model.network import values_at
-from cubecut.exact.model.plane import Plane, padded
 from cubecut.runtime.deadline import Deadline
 
 _SURPLUS = 3

@@ -12,10 +12,10 @@ from itertools import count
 
 import numpy as np
 
+from cubecut.exact.geometry.cube import MAX_INPUTS, Flags
+from cubecut.exact.geometry.hidden_layer import values_at
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.simplex import Integers, Vertex
-from cubecut.exact.model.cube import MAX_INPUTS, Flags
-from cubecut.exact.model.network import values_at
-from cubecut.exact.model.plane import Plane
 from cubecut.proofs import Restriction
 from cubecut.runtime.deadline import NEVER, Deadline
 

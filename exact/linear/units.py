@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.hidden_layer import codes_of, distinct_rows
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.proposals import propose_output
 from cubecut.exact.linear.separation import UNRESTRICTED, Fit, Inseparable, Separation
 from cubecut.exact.linear.simplex import Integers
-from cubecut.exact.model import cube
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.network import codes_of, distinct_rows
-from cubecut.exact.model.plane import Plane
 from cubecut.proofs import Restriction
 from cubecut.proofs.checker.cnf.formula import grid_points
 from cubecut.runtime.deadline import NEVER, Deadline

@@ -10,11 +10,10 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cubecut.exact.geometry.arrays import Floats
 from cubecut.proofs.checker.networks import network as checked
 
-Floats = NDArray[np.float64]
 DEFAULT_ACTIVATION, DEFAULT_SLOPE = "sigmoid", 0.01
 
 _KNOTS = np.arange(-17, 18) / 2 * np.r_[np.inf, np.ones(33), np.inf]

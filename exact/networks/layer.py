@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE, Activation, Floats
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE, Activation
 from cubecut.runtime.errors import BadInput, counted, require_choice, require_integer
 
 MAX_WEIGHT = 1e15

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from cubecut.exact.model.cube import Flags
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.domains import Signs
+from cubecut.exact.geometry.arrays import Floats, Signs
+from cubecut.exact.geometry.cube import Flags
 
 
 def per_output(wanted: Signs, outputs: int) -> Signs:

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cubecut.exact.model import cube
-from cubecut.exact.model.coding import Coding
-from cubecut.exact.model.plane import Plane
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.coding import Coding
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.networks.layer import Layer
-from cubecut.exact.networks.layered import LayeredNetwork
-from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
+from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.latex import primes_for
 
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cubecut.exact.model.coding import Coding
-from cubecut.exact.model.cube import Flags
-from cubecut.exact.model.plane import Plane
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.coding import Coding
+from cubecut.exact.geometry.cube import Flags
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.layer import fractions
-from cubecut.exact.networks.layered import LayeredNetwork, joined
+from cubecut.exact.networks.network import LayeredNetwork, joined
 
 _SIGNS_AT_ONCE = 1 << 20
 

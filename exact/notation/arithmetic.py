@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cubecut.exact.networks.domains import Conditions, Signs
-from cubecut.exact.networks.gates import Gates, Sum
+from cubecut.exact.domains import Conditions
+from cubecut.exact.geometry.arrays import Signs
 from cubecut.exact.notation.grammar import located
+from cubecut.exact.targets.gates import Gates, Sum
 from cubecut.runtime.errors import BadInput, listed
 
 Numbers = NDArray[Any]

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from cubecut.exact.networks.reading import Restated
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.models.reading import Restated
 from cubecut.exact.notation.domains import variables_of, with_high_bits_first
+from cubecut.exact.targets.target import Target
 
 
 def restated(domain: str | None, target: Callable[[str, str | None], Target]) -> Restated | None:

@@ -9,15 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact.model.coding import Coding
-from cubecut.exact.networks.alignment import joined
-from cubecut.exact.networks.domains import Condition, Conditions, Rows, Signs, Variable
-from cubecut.exact.networks.gates import Gates, Sum, ThresholdCircuit
-from cubecut.exact.networks.labels import of_classes
-from cubecut.exact.networks.tables import as_corners, on_rows, stacked
-from cubecut.exact.networks.targets import Column, Rule, Target, count_text
+from cubecut.exact.domains import Condition, Conditions, Rows, Variable
+from cubecut.exact.geometry.arrays import Signs
+from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.notation import arithmetic
 from cubecut.exact.notation.grammar import located, parse_arithmetic
+from cubecut.exact.targets.alignment import joined
+from cubecut.exact.targets.gates import Gates, Sum, ThresholdCircuit
+from cubecut.exact.targets.labels import of_classes
+from cubecut.exact.targets.rows import as_corners, on_rows, stacked
+from cubecut.exact.targets.target import Column, Rule, Target, count_text
 from cubecut.proofs.checker.networks.domain import MAX_COEFFICIENT, MAX_CONDITIONS, MAX_ENTRIES
 from cubecut.proofs.checker.networks.target import MAX_INPUTS, MAX_OUTPUTS
 from cubecut.runtime.errors import BadInput, brief, counted, listed, naming, require_integer

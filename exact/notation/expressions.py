@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from cubecut.exact.model import cube
-from cubecut.exact.model.cube import natural_order
-from cubecut.exact.model.function import BooleanFunction
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.cube import natural_order
+from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.notation import listings, words
 from cubecut.exact.notation.formulas import SyntaxTree
 from cubecut.exact.notation.grammar import located, parse

@@ -9,7 +9,7 @@ from functools import reduce
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cubecut.exact.model import cube
+from cubecut.exact.geometry import cube
 from cubecut.exact.notation import precedence, words
 from cubecut.exact.notation.grammar import located
 from cubecut.exact.notation.precedence import NEGATIONS, Operator

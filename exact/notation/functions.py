@@ -10,12 +10,12 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cubecut.exact.model import cube
-from cubecut.exact.model.coding import Coding
-from cubecut.exact.model.function import BooleanFunction, parity
-from cubecut.exact.networks.tables import truth_table
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.coding import Coding
+from cubecut.exact.geometry.function import BooleanFunction, parity
 from cubecut.exact.notation import expressions
 from cubecut.exact.notation.expressions import TooWide
+from cubecut.exact.targets.rows import truth_table
 from cubecut.runtime.errors import BadInput, brief, counted, require_integer
 
 

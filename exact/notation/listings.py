@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact.model import cube
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.numbers import Exact, exact_number
-from cubecut.exact.model.plane import Plane
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.numbers import Exact, exact_number
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.notation.grammar import located
 from cubecut.exact.notation.words import name_of
 from cubecut.runtime.errors import BadInput, counted, require_integer

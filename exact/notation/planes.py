@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from cubecut.exact.model import cube
-from cubecut.exact.model.coding import Coding
-from cubecut.exact.model.network import steps_from_json
-from cubecut.exact.model.numbers import Exact, exact_number
-from cubecut.exact.model.plane import Plane, same_dimension
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.coding import Coding
+from cubecut.exact.geometry.hidden_layer import steps_from_json
+from cubecut.exact.geometry.numbers import Exact, exact_number
+from cubecut.exact.geometry.plane import Plane, same_dimension
 from cubecut.runtime.errors import BadInput, brief, naming, require_integer
 
 _LETTER_ORDER = "xyzuvw"

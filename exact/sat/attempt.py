@@ -11,22 +11,23 @@ from itertools import repeat
 
 import numpy as np
 
-from cubecut.exact.bounds.certify import Json
-from cubecut.exact.bounds.quantities import CUT
+from cubecut.exact.evidence.certify import Json
+from cubecut.exact.evidence.quantities import CUT
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import UNRESTRICTED, Fit
 from cubecut.exact.linear.units import fit_unit, plane_on_grid
-from cubecut.exact.model import cube
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.plane import Plane
 from cubecut.exact.sat import splitting
 from cubecut.exact.sat.cadical import Solver, conflicts_in_a_slice
 from cubecut.exact.sat.outcomes import Abandoned, Model, ProofTooLarge, Refuted
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.proofs import MalformedCertificate, Restriction
 from cubecut.proofs.checker import statement
-from cubecut.proofs.checker.cnf import encoding, grid_encoding, shared_encoding
 from cubecut.proofs.checker.cnf.formula import MAX_CLAUSES, Formula
-from cubecut.proofs.checker.cnf.rising_encoding import Mirrors, RisingEncoding, Sides
+from cubecut.proofs.checker.planes import encoding, grid_encoding
+from cubecut.proofs.checker.widths import shared_encoding
+from cubecut.proofs.checker.widths.rising_encoding import Mirrors, RisingEncoding, Sides
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, GaveUp, counted
 

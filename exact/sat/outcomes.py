@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cubecut.exact.bounds.certify import Json
+from cubecut.exact.evidence.certify import Json
 from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.proofs import Restriction
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cubecut.exact.bounds.certify import Json
+from cubecut.exact.evidence.certify import Json
 from cubecut.exact.sat.cadical import Solver
 from cubecut.exact.sat.outcomes import Model, ProofTooLarge, Refuted
 from cubecut.exact.sat.traces import packed

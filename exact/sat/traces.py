@@ -9,7 +9,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from cubecut.exact.bounds.certify import Json
+from cubecut.exact.evidence.certify import Json
 from cubecut.runtime.deadline import Deadline
 
 Numbers = NDArray[np.int32]

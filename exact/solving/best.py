@@ -3,20 +3,20 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from cubecut.exact.bounds import certify
-from cubecut.exact.bounds.certify import Json
-from cubecut.exact.bounds.quantities import CUT, WIDTH, Bounds
+from cubecut.exact.evidence import certify
+from cubecut.exact.evidence.certify import Json
+from cubecut.exact.evidence.quantities import CUT, WIDTH, Bounds
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import UNRESTRICTED
-from cubecut.exact.model import cube
-from cubecut.exact.model.plane import Plane
-from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.network_proofs.statements import layered_certificate, network_json
+from cubecut.exact.networks.network import LayeredNetwork
 from cubecut.exact.networks.shallow import hidden_planes, output_planes, width_of
-from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.statements import layered_certificate, network_json
 from cubecut.exact.sat.splitting import Workplace
+from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate, Restriction
 from cubecut.proofs.checker.certificate import LAYERED
-from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
+from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import NEVER, Deadline
 

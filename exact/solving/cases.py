@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.function import BooleanFunction, signs_of
 from cubecut.exact.linear.simplex import Integers
-from cubecut.exact.model import cube
-from cubecut.exact.model.function import BooleanFunction, signs_of
 
 MOST_NODES = 400_000
 _SLICE = 250

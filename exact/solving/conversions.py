@@ -5,12 +5,12 @@ from fractions import Fraction
 
 import numpy as np
 
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import Separation
-from cubecut.exact.model import cube
-from cubecut.exact.model.plane import Plane
-from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.layer import MAX_WEIGHT
-from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.network import LayeredNetwork
 from cubecut.exact.networks.shallow import hidden_planes, output_planes, shallow_network
 from cubecut.exact.solving.best import BestBounds
 

@@ -9,8 +9,9 @@ from collections.abc import Generator
 
 import numpy as np
 
-from cubecut.exact.networks.activations import ACTIVATIONS, Floats
-from cubecut.proofs.checker.networks.architecture import Architecture
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.networks.activations import ACTIVATIONS
+from cubecut.proofs.checker.widths.architecture import Architecture
 
 _MOST_NETWORKS, _FEWEST_NETWORKS, _VALUES_AT_ONCE = 600, 8, 1 << 15
 _STEPS, _STEPS_IN_A_SLICE = 400, 20

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from cubecut.exact.bounds.certify import Json, relaxed
+from cubecut.exact.evidence.certify import Json, relaxed
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.plane import Plane, padded
 from cubecut.exact.linear.separation import UNRESTRICTED
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.plane import Plane, padded
-from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.network import LayeredNetwork
 from cubecut.proofs import Restriction
 from cubecut.runtime.deadline import Deadline
 

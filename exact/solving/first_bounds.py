@@ -4,19 +4,19 @@ from math import comb
 
 import numpy as np
 
-from cubecut.exact.bounds import constructions
-from cubecut.exact.bounds.quantities import CUT, WIDTH
+from cubecut.exact.evidence import constructions
+from cubecut.exact.evidence.quantities import CUT, WIDTH
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.linear.units import Witness, fit_unit
-from cubecut.exact.model.plane import Plane
-from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.networks.network import LayeredNetwork
 from cubecut.exact.networks.shallow import shallow_network, with_architecture
 from cubecut.exact.solving import conversions
 from cubecut.exact.solving.best import BestBounds
 from cubecut.exact.solving.faces import Face
 from cubecut.exact.solving.sigmoids import largest_parity_face
-from cubecut.proofs.checker.evidence.chains import most_for_one_plane
-from cubecut.proofs.checker.widths import MAX_ANSWERS
+from cubecut.proofs.checker.planes.chains import most_for_one_plane
+from cubecut.proofs.checker.widths.claims import MAX_ANSWERS
 
 
 def count_edges(best: BestBounds) -> None:

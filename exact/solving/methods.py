@@ -5,26 +5,26 @@ from itertools import islice
 
 import numpy as np
 
-from cubecut.exact.bounds.quantities import CUT, WIDTH
+from cubecut.exact.evidence.quantities import CUT, WIDTH
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.linear.units import fit_output
-from cubecut.exact.model import cube
-from cubecut.exact.model.plane import Plane
 from cubecut.exact.networks.shallow import shallow_network
+from cubecut.exact.plane_search import polish
+from cubecut.exact.plane_search.portfolio import short_candidates
+from cubecut.exact.plane_search.trial import MAX_PLANES as MOST_SEARCHED
+from cubecut.exact.plane_search.trial import Candidate, SearchProblem
 from cubecut.exact.sat.attempt import MAX_PLANES, Attempt, Effort, ask, ask_rising, ask_shared
 from cubecut.exact.sat.outcomes import ProofTooLarge, Refuted
 from cubecut.exact.sat.splitting import Workplace
-from cubecut.exact.searching import polish
-from cubecut.exact.searching.portfolio import short_candidates
-from cubecut.exact.searching.trial import MAX_PLANES as MOST_SEARCHED
-from cubecut.exact.searching.trial import Candidate, SearchProblem
 from cubecut.exact.solving import conversions, descent
 from cubecut.exact.solving.best import BestBounds
 from cubecut.exact.solving.cases import Cases, CaseTree, Found
 from cubecut.exact.solving.faces import Face
 from cubecut.exact.solving.sigmoids import parallelogram_tree
 from cubecut.exact.solving.turns import Strategy, in_turns
-from cubecut.proofs.checker.cnf import rising_encoding, shared_encoding
+from cubecut.proofs.checker.widths import rising_encoding, shared_encoding
 from cubecut.runtime.errors import GaveUp
 
 SEARCHED_SIZES = range(6, 17)

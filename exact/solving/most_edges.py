@@ -7,29 +7,29 @@ from itertools import islice, product
 import numpy as np
 from numpy.typing import NDArray
 
-from cubecut.exact.bounds import certify, constructions
-from cubecut.exact.bounds.certify import Json
-from cubecut.exact.bounds.quantities import CUT, MOST, Bounds
-from cubecut.exact.model import cube
-from cubecut.exact.model.cuts import cuts_of
-from cubecut.exact.model.function import BooleanFunction, parity
-from cubecut.exact.model.plane import Plane
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.evidence import certify, constructions
+from cubecut.exact.evidence.certify import Json
+from cubecut.exact.evidence.quantities import CUT, MOST, Bounds
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.cuts import cuts_of
+from cubecut.exact.geometry.function import BooleanFunction, parity
+from cubecut.exact.geometry.plane import Plane
+from cubecut.exact.plane_search import polish
+from cubecut.exact.plane_search.ceiling import Ceiling
+from cubecut.exact.plane_search.portfolio import short_candidates
+from cubecut.exact.plane_search.trial import SearchProblem
 from cubecut.exact.sat import attempt
 from cubecut.exact.sat.splitting import Workplace
-from cubecut.exact.searching import polish
-from cubecut.exact.searching.ceiling import Ceiling
-from cubecut.exact.searching.portfolio import short_candidates
-from cubecut.exact.searching.trial import SearchProblem
 from cubecut.exact.solving.best import BestBounds
 from cubecut.exact.solving.methods import PATIENCE, SEARCHED_SIZES
 from cubecut.exact.solving.solve import tighten
 from cubecut.exact.solving.turns import Strategy, pursue
+from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate, Restriction
-from cubecut.proofs.checker.evidence import cover
-from cubecut.proofs.checker.evidence.chains import most_for_one_plane
-from cubecut.proofs.checker.networks.architecture import PLAIN
+from cubecut.proofs.checker.planes import cover
+from cubecut.proofs.checker.planes.chains import most_for_one_plane
 from cubecut.proofs.checker.statement import MAX_PARITY_INPUTS
+from cubecut.proofs.checker.widths.architecture import PLAIN
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import require_integer

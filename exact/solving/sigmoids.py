@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.symmetry import negate_input
 from cubecut.exact.linear.separation import Inseparable, Separation
-from cubecut.exact.model import cube
-from cubecut.exact.model.function import BooleanFunction
-from cubecut.exact.model.symmetry import negate_input
 from cubecut.exact.solving.faces import Face
-from cubecut.proofs.checker.evidence.sigmoids import MAX_DEPTH, Form, signed_factors
+from cubecut.proofs.checker.widths.sigmoids import MAX_DEPTH, Form, signed_factors
 from cubecut.runtime.deadline import Deadline
 
 _MOST_NODES, _NODES_IN_A_SLICE = 5000, 25

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
-from cubecut.exact.bounds.quantities import CUT, WIDTH, Bounds
+from cubecut.exact.evidence.quantities import CUT, WIDTH, Bounds
+from cubecut.exact.geometry import cube
 from cubecut.exact.linear.separation import UNRESTRICTED
-from cubecut.exact.model import cube
 from cubecut.exact.networks.shallow import hidden_planes
-from cubecut.exact.networks.targets import Target
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.solving.best import BestBounds, has_cut_number
-from cubecut.exact.solving.minima import Minima
+from cubecut.exact.solving.solution import Minima
 from cubecut.exact.solving.strategies import work
 from cubecut.exact.solving.turns import pursue, while_gaining
+from cubecut.exact.targets.target import Target
 from cubecut.proofs import Restriction
-from cubecut.proofs.checker.networks.architecture import UNITS, Architecture
-from cubecut.proofs.checker.widths import MAX_SUPPORT
+from cubecut.proofs.checker.widths.architecture import UNITS, Architecture
+from cubecut.proofs.checker.widths.claims import MAX_SUPPORT
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, require_choice

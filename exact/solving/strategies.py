@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from functools import partial
 
-from cubecut.exact.bounds.certify import Json
-from cubecut.exact.bounds.quantities import CUT, WIDTH
-from cubecut.exact.networks.layered import LayeredNetwork
+from cubecut.exact.evidence.certify import Json
+from cubecut.exact.evidence.quantities import CUT, WIDTH
+from cubecut.exact.networks.network import LayeredNetwork
 from cubecut.exact.networks.shallow import hidden_planes, side_by_side, width_of
-from cubecut.exact.networks.targets import Target
 from cubecut.exact.sat import attempt
 from cubecut.exact.solving import conversions, first_bounds, methods
 from cubecut.exact.solving.best import BestBounds
 from cubecut.exact.solving.faces import Face, busiest_faces
 from cubecut.exact.solving.turns import Strategy, climb, descend, in_turns, later
-from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
+from cubecut.exact.targets.target import Target
+from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 
 _FACE_SIZES_FOR_CUTS = (5, 6, 7)
 _FACE_SIZES_FOR_WIDTHS = (4, 5, 6)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cubecut.exact.network_proofs.prover import Proof
 from cubecut.exact.networks import readouts
-from cubecut.exact.proving.prover import Proof
-from cubecut.numeric.inspection.findings import Findings
+from cubecut.numeric.inspection.result import Findings
 from cubecut.runtime.table import Table
 
 _RULES = {"class": "the largest wins", "value": "1 above 1/2", "logit": "1 above 0"}

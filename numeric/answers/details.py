@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from cubecut.exact import NearestSolution
-from cubecut.exact.model import cube
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.geometry import cube
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.answers.counterexample import Counterexample
 from cubecut.numeric.answers.functions import about_spectra
 from cubecut.numeric.answers.questions import is_spelled
 from cubecut.numeric.answers.series import Series
 from cubecut.numeric.describing.basis import Basis
-from cubecut.numeric.inspection.findings import Findings
-from cubecut.numeric.inspection.subject import Subject
+from cubecut.numeric.inspection.request import Request
+from cubecut.numeric.inspection.result import Findings
 from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS
 from cubecut.runtime.errors import argument, counted, listed
 
@@ -19,7 +19,7 @@ _MOST_NAMED, _MOST_PLATEAUS, _MOST_INPUTS_NAMED = 6, 4, 20
 _CURVED_ENDINGS = ("sigmoid", "tanh", "softmax", "log_softmax")
 
 
-def introduction(subject: Subject) -> list[str]:
+def introduction(subject: Request) -> list[str]:
     """The target as it was understood, the network, and what had to be assumed."""
     echo, target = subject.compared.echo, subject.target
     if subject.compared.held_out_of and target.is_on_corners and not target.held_out_of:
@@ -34,12 +34,12 @@ def introduction(subject: Subject) -> list[str]:
     return [*echo.splitlines(), _heading(subject), *notes(subject)]
 
 
-def notes(subject: Subject) -> list[str]:
+def notes(subject: Request) -> list[str]:
     run = subject.own_run or subject.moving_run
     return list(dict.fromkeys([*subject.reading.remarks, *(run.notes if run else ())]))
 
 
-def _heading(subject: Subject) -> str:
+def _heading(subject: Request) -> str:
     """The network, and how it was trained."""
     network, run = subject.network, subject.own_run
     parts = [f"A {network} network"]

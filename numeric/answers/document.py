@@ -3,13 +3,13 @@
 from dataclasses import asdict
 from typing import Any
 
-from cubecut.exact.model.network import steps_json
+from cubecut.exact.geometry.hidden_layer import steps_json
 from cubecut.exact.networks.shallow import hidden_planes, output_planes
 from cubecut.numeric.answers.details import notes
 from cubecut.numeric.answers.series import Series
 from cubecut.numeric.answers.verdict_json import verdict_json
 from cubecut.numeric.describing.functions import Identity
-from cubecut.numeric.inspection.findings import CertifiedNetwork, Findings
+from cubecut.numeric.inspection.result import CertifiedNetwork, Findings
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.storage.networks import network_json
 

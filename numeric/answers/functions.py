@@ -7,7 +7,7 @@ from itertools import groupby
 from cubecut.numeric.answers.sentences import Answer, Sentence
 from cubecut.numeric.describing.functions import Identity
 from cubecut.numeric.describing.spectra import Spectrum
-from cubecut.numeric.inspection.findings import Findings
+from cubecut.numeric.inspection.result import Findings
 from cubecut.runtime.errors import counted, listed
 
 _QUESTION, _MOST_NAMED, _LARGEST_DENOMINATOR = "What does it compute?", 6, 1024

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from cubecut.exact.proving.floats import format_of
-from cubecut.exact.proving.prover import Proof
+from cubecut.exact.network_proofs.floats import format_of
+from cubecut.exact.network_proofs.prover import Proof
 from cubecut.numeric.answers import sizes
 from cubecut.numeric.answers.functions import what_it_computes
 from cubecut.numeric.answers.sentences import Answer, Sentence
 from cubecut.numeric.answers.series import Series
-from cubecut.numeric.inspection.findings import Findings, Score
+from cubecut.numeric.inspection.result import Findings, Score
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.runtime.errors import counted, listed
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from cubecut.numeric.answers.verdict_json import verdict_json
-from cubecut.numeric.inspection.findings import Findings
+from cubecut.numeric.inspection.result import Findings
 from cubecut.runtime.errors import counted, listed
 from cubecut.runtime.table import Table, Tabular
 

@@ -6,12 +6,12 @@ What it has, what it needs and the minimum are three numbers.
 from collections.abc import Iterator
 
 from cubecut.exact import Bounds
+from cubecut.exact.network_proofs.circuits.circuit import Circuit
 from cubecut.exact.networks.shallow import network_equations
-from cubecut.exact.proving.circuits.circuit import Circuit
 from cubecut.numeric.answers.sentences import Answer, Sentence
 from cubecut.numeric.inspection.circuits import ROUNDING_FAILS
-from cubecut.numeric.inspection.findings import Findings
-from cubecut.proofs.checker.networks.architecture import UNITS
+from cubecut.numeric.inspection.result import Findings
+from cubecut.proofs.checker.widths.architecture import UNITS
 from cubecut.runtime.errors import counted
 
 _OTHERS = {

@@ -6,9 +6,9 @@ from dataclasses import astuple
 import numpy as np
 
 from cubecut.exact import Plane
-from cubecut.exact.networks.layered import Unit
+from cubecut.exact.networks.network import Unit
 from cubecut.numeric.describing.basis import Basis
-from cubecut.numeric.inspection.findings import Findings, HiddenUnit
+from cubecut.numeric.inspection.result import Findings, HiddenUnit
 from cubecut.runtime.latex import formula
 from cubecut.runtime.table import Table
 

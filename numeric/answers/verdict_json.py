@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from cubecut.numeric.inspection.findings import Findings
+from cubecut.numeric.inspection.result import Findings
 
 
 def verdict_json(found: Findings) -> dict[str, Any]:

@@ -3,8 +3,14 @@
 from dataclasses import dataclass
 
 from cubecut.exact import boolean_function
-from cubecut.exact.networks.targets import Target
-from cubecut.numeric.api.targets import DataLike, as_target, drawn_points, is_point_set, one_output
+from cubecut.exact.notation.samples import (
+    DataLike,
+    as_target,
+    drawn_points,
+    is_point_set,
+    one_output,
+)
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.training.sampling import held_out
 from cubecut.numeric.views.dataset import Dataset, dataset_view, has_dataset_form
 from cubecut.runtime.errors import BadInput

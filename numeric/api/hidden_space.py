@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from numpy.typing import ArrayLike
 
 from cubecut import exact
+from cubecut.exact.notation.samples import DataLike
 from cubecut.numeric.api.data import dataset
 from cubecut.numeric.api.networks import in_hidden_space
-from cubecut.numeric.api.targets import DataLike
 from cubecut.numeric.inspection.hidden_space import (
     HiddenValues,
     Margins,

@@ -1,4 +1,4 @@
-"""Inspecting a trained network: from a model and a target to the `Subject`, and back to a view."""
+"""Inspecting a trained network: from a model and a target to the `Request`, and back to a view."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -6,22 +6,22 @@ from dataclasses import replace
 
 from cubecut import exact
 from cubecut.exact.api.minima_views import minima_of
-from cubecut.exact.networks.alignment import named_like, same_samples
-from cubecut.exact.networks.domains import Cube
-from cubecut.exact.networks.labels import are_as_numbered, in_class_order
-from cubecut.exact.networks.reading import Reading
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.domains import Cube
+from cubecut.exact.models.options import ModelOptions, takes_model_options
+from cubecut.exact.models.reading import Reading
 from cubecut.exact.notation.bit_orders import restated
 from cubecut.exact.notation.domains import domain_of
+from cubecut.exact.notation.samples import Asked, TaskLike, as_target, target_for
+from cubecut.exact.targets.alignment import named_like, same_samples
+from cubecut.exact.targets.labels import are_as_numbered, in_class_order
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.api.networks import reading_in_doubles, reading_of
-from cubecut.numeric.api.targets import Asked, TaskLike, as_target, target_for
 from cubecut.numeric.api.training import by_epoch
 from cubecut.numeric.describing.functions import Identity, identity_of
-from cubecut.numeric.importers.choices import Choices, takes_choices
 from cubecut.numeric.inspection.diagnosis import obstacles_of
-from cubecut.numeric.inspection.findings import Obstacle
-from cubecut.numeric.inspection.sections import inspect_subject
-from cubecut.numeric.inspection.subject import Subject
+from cubecut.numeric.inspection.request import Request
+from cubecut.numeric.inspection.result import Obstacle
+from cubecut.numeric.inspection.sections import inspect_request
 from cubecut.numeric.runs.checkpoints import require_one_shape
 from cubecut.numeric.views.inspection import (
     Checkpoints,
@@ -36,12 +36,12 @@ from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, NEVER, OPTIONAL_TIME_LI
 from cubecut.runtime.errors import BadInput, brief, require_integer
 
 
-@takes_choices
+@takes_model_options
 def inspect(
     model: object,
     target: TaskLike | None = None,
     *,
-    choices: Choices,
+    choices: ModelOptions,
     readout: str | None = None,
     head: int | None = None,
     n: int | None = None,
@@ -89,15 +89,15 @@ def inspect(
         subject = replace(subject, solved=minima_of(solution))
         if solution.function != subject.compared.function or solution.restriction:
             raise BadInput(f"the solution is not the unrestricted one for {subject.compared.name}")
-    return inspection_view(inspect_subject(subject, deadline, workers, scheduler))
+    return inspection_view(inspect_request(subject, deadline, workers, scheduler))
 
 
-@takes_choices
+@takes_model_options
 def inspect_checkpoints(
     checkpoints: Mapping[int, object] | Sequence[object],
     target: TaskLike,
     *,
-    choices: Choices,
+    choices: ModelOptions,
     readout: str | None = None,
     head: int | None = None,
     n: int | None = None,
@@ -115,10 +115,10 @@ def inspect_checkpoints(
     }
     asked = Asked(n=n, readout=readout, head=head, domain=choices.domain)
     subject = subject_for(readings, target, asked, rows)
-    return checkpoints_view(inspect_subject(subject, deadline))
+    return checkpoints_view(inspect_request(subject, deadline))
 
 
-def _with_size(choices: Choices, model: object, target: object, n: int | None) -> Choices:
+def _with_size(choices: ModelOptions, model: object, target: object, n: int | None) -> ModelOptions:
     """A live module does not say how many inputs it takes, and its target may."""
     if (
         n is None
@@ -138,7 +138,7 @@ def subject_for(
     rows: TaskLike | None = None,
     test: TaskLike | None = None,
     deadline: Deadline = NEVER,
-) -> Subject:
+) -> Request:
     """The last of one or more networks of one shape, by epoch. It may find its own target."""
     require_one_shape({epoch: reading.network for epoch, reading in checkpoints.items()})
     epoch = max(checkpoints)
@@ -171,7 +171,7 @@ def subject_for(
     }
     start = settled[min(settled)].network if len(settled) > 1 else None
     final = settled.pop(epoch)
-    subject = Subject(final, wanted, seen, unseen, start=start, epoch=int(epoch), earlier=settled)
+    subject = Request(final, wanted, seen, unseen, start=start, epoch=int(epoch), earlier=settled)
     return replace(subject, identity=identity)
 
 
@@ -205,5 +205,5 @@ def diagnose(
     """
     own, deadline = as_run(run), Deadline(time_limit)
     if inspection is None:
-        return obstacles_of(own, inspect_subject(Subject.of(own), deadline.share(0.8)), deadline)
+        return obstacles_of(own, inspect_request(Request.of(own), deadline.share(0.8)), deadline)
     return obstacles_of(own, as_findings(inspection), deadline)

@@ -1,10 +1,10 @@
 """Networks, from whatever holds one."""
 
 from cubecut.exact import LayeredNetwork, ThresholdNetwork
-from cubecut.exact.networks.reading import Reading
-from cubecut.exact.networks.stored import is_layered
-from cubecut.numeric.importers.choices import NO_CHOICES, Choices, takes_choices
-from cubecut.numeric.importers.models import import_model
+from cubecut.exact.models.importing import import_model
+from cubecut.exact.models.options import NO_OPTIONS, ModelOptions, takes_model_options
+from cubecut.exact.models.reading import Reading
+from cubecut.exact.networks.documents import is_layered
 from cubecut.numeric.training.layout import MAX_W1_UNITS, Layout, in_w1_form
 from cubecut.numeric.training.source import Source
 from cubecut.numeric.training.starts import Recipe, on_sigmoids
@@ -22,7 +22,7 @@ _OF_A_START = [
 ]
 
 
-def reading_of(model: object, choices: Choices = NO_CHOICES) -> Reading:
+def reading_of(model: object, choices: ModelOptions = NO_OPTIONS) -> Reading:
     if isinstance(model, RunLike):
         run = as_run(model)
         model = Reading(run.final, input_names=run.data.input_names)
@@ -33,15 +33,15 @@ def reading_of(model: object, choices: Choices = NO_CHOICES) -> Reading:
     return import_model(model, choices)
 
 
-def reading_in_doubles(model: object, choices: Choices = NO_CHOICES) -> Reading:
+def reading_in_doubles(model: object, choices: ModelOptions = NO_OPTIONS) -> Reading:
     """As `reading_of`, but an exact network stands for the same weights on sigmoids."""
     if isinstance(model, ThresholdNetwork):
         model = on_sigmoids(LayeredNetwork.of_steps(model))
     return reading_of(model, choices)
 
 
-@takes_choices
-def as_layered(model: object, *, choices: Choices) -> LayeredNetwork:
+@takes_model_options
+def as_layered(model: object, *, choices: ModelOptions) -> LayeredNetwork:
     """A model of any depth, with its weights as they are stored.
 
     `model` is a PyTorch module, state dict or checkpoint, a scikit-learn ``MLPClassifier`` or
@@ -59,8 +59,8 @@ def as_layered(model: object, *, choices: Choices) -> LayeredNetwork:
     return reading_of(model, choices).without_target().network
 
 
-@takes_choices
-def as_network(model: object, *, choices: Choices) -> Network | LayeredNetwork:
+@takes_model_options
+def as_network(model: object, *, choices: ModelOptions) -> Network | LayeredNetwork:
     """As `as_layered`, but a `Network` for one hidden layer and one output, or two logits.
 
     That layer has up to 512 sigmoid, tanh or ReLU units. A tanh network becomes the sigmoid network

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from cubecut.exact import ThresholdNetwork
-from cubecut.exact.model.network import values_at
-from cubecut.exact.networks.activations import Floats
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.hidden_layer import values_at
 from cubecut.numeric.api.networks import reading_in_doubles
 from cubecut.numeric.views.network import Network, network_view
 from cubecut.runtime.errors import BadInput

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cubecut.exact.notation.samples import TaskLike, as_target
 from cubecut.numeric.api.sweep_results import Sweep
-from cubecut.numeric.api.targets import TaskLike, as_target
 from cubecut.numeric.api.training import SourceLike, source_of
 from cubecut.numeric.sweeps.launch import MAX_NETWORKS, run_sweep
 from cubecut.numeric.training.grid import Grid, Plan

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from cubecut.exact import LayeredNetwork, ThresholdNetwork
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.models.options import ModelOptions, takes_model_options
+from cubecut.exact.notation.samples import TaskLike, as_target
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.api.networks import as_layered, reading_in_doubles, reading_of, start_of
-from cubecut.numeric.api.targets import TaskLike, as_target
-from cubecut.numeric.importers.choices import Choices, takes_choices
 from cubecut.numeric.runs.checkpoints import run_of_checkpoints
 from cubecut.numeric.runs.launch import run_experiment
 from cubecut.numeric.training.experiment import Experiment
@@ -69,7 +69,7 @@ def train(
     >>> from cubecut import exact
     >>> run = train("P23", init=exact.solve("P12").network, hidden=3, epochs=600)
     >>> [event.epoch for event in run.events], run.solved_at
-    ([390, 465, 489, 525], Readings(sigmoid=532, threshold=525))
+    ([390, 465, 489, 525], SigmoidAndThreshold(sigmoid=532, threshold=525))
     >>> train(["x1 ^ x2", "x1 & x2"], hidden=1, shortcuts=True, epochs=10).final
     LayeredNetwork(2-1-2 sigmoid)
     """
@@ -93,19 +93,19 @@ def _as_it_is(init: object, target: Target, activation: str | None, slope: float
         return Source()
     if isinstance(init, ThresholdNetwork):
         return Source(as_layered(init))
-    reading = reading_of(init, Choices(activation=activation, slope=slope)).without_target()
+    reading = reading_of(init, ModelOptions(activation=activation, slope=slope)).without_target()
     start = init if isinstance(init, RunLike) else start_of(reading, len(target.names))
     if not reading.network.has_only_steps:
         require_inputs(reading.network, target)
     return source_of(start, None, False, Deadline())
 
 
-@takes_choices
+@takes_model_options
 def run_from_checkpoints(
     checkpoints: Sequence[object] | Mapping[int, object],
     target: TaskLike,
     *,
-    choices: Choices,
+    choices: ModelOptions,
 ) -> Run | LayeredRun:
     """A run from networks with one hidden layer, trained elsewhere: a list, or a dict by epoch.
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cubecut.exact import BooleanFunction, LayeredNetwork
-from cubecut.exact.model.coding import Coding
-from cubecut.exact.model.cube import Flags
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.domains import Domain
+from cubecut.exact.domains import Domain
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.coding import Coding
+from cubecut.exact.geometry.cube import Flags
+from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Budget
+from cubecut.exact.network_proofs.branch_and_bound.relaxation import rounding_errors
+from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.networks.steps import codes
-from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.search.costs import SECOND, Budget
-from cubecut.exact.proving.search.relaxation import rounding_errors
+from cubecut.exact.targets.target import Target
 from cubecut.proofs.checker.networks.target import MAX_OUTPUTS
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.targets.target import Target
 
 How = Literal["proved", "listed", "sampled", "guessed"]
 Whose = Literal["network", "threshold reading", "circuit", "guess", "target"]

@@ -8,15 +8,16 @@ from itertools import permutations
 import numpy as np
 
 from cubecut.exact import BooleanFunction, LayeredNetwork, Plane
-from cubecut.exact.model import cube
-from cubecut.exact.model.cube import Flags
-from cubecut.exact.model.function import parity
-from cubecut.exact.networks.activations import Floats, sigmoid
-from cubecut.exact.networks.domains import Conditions, Cube, Signs, corner_numbers
-from cubecut.exact.networks.gates import Gates, Sum
+from cubecut.exact.domains import Conditions, Cube, corner_numbers
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.arrays import Floats, Signs
+from cubecut.exact.geometry.cube import Flags
+from cubecut.exact.geometry.function import parity
+from cubecut.exact.networks.activations import sigmoid
 from cubecut.exact.networks.steps import first_plane, with_logits
-from cubecut.exact.networks.targets import Rule, Target
 from cubecut.exact.notation.domains import arithmetic_target
+from cubecut.exact.targets.gates import Gates, Sum
+from cubecut.exact.targets.target import Rule, Target
 from cubecut.numeric.describing.names import name_of, plane_name
 from cubecut.numeric.describing.spectra import walsh_sums
 from cubecut.runtime.errors import BadInput

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from cubecut.exact import LayeredNetwork, Plane
-from cubecut.exact.model import cube
-from cubecut.exact.model.cube import Flags
+from cubecut.exact.domains import Conditions, Cube, Domain, corner_numbers
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.arrays import Floats, Signs
+from cubecut.exact.geometry.cube import Flags
+from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Budget, Costs
+from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.alignment import joined
-from cubecut.exact.networks.domains import Conditions, Cube, Domain, Signs, corner_numbers
-from cubecut.exact.networks.targets import Point, Target
 from cubecut.exact.notation.domains import is_small, listed_target, restricted
-from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.search.costs import SECOND, Budget, Costs
+from cubecut.exact.targets.alignment import joined
+from cubecut.exact.targets.target import Point, Target
 from cubecut.numeric.describing import candidates
 from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.describing.names import Name, name_of, plane_name

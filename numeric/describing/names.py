@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cubecut.exact import BooleanFunction, Plane
-from cubecut.exact.bounds.constructions import covering_terms
+from cubecut.exact.evidence.constructions import covering_terms
+from cubecut.exact.geometry import cube
 from cubecut.exact.linear.separation import Fit
 from cubecut.exact.linear.units import fit_unit
-from cubecut.exact.model import cube
 from cubecut.runtime.deadline import NEVER
 from cubecut.runtime.errors import listed
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cubecut.exact import Plane
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.cube import Flags, to_flags
+from cubecut.exact.geometry.hidden_layer import distinct_rows
 from cubecut.exact.linear.units import separate_codes
-from cubecut.exact.model.cube import Flags, to_flags
-from cubecut.exact.model.network import distinct_rows
-from cubecut.exact.networks.activations import Floats
 from cubecut.numeric.describing.splits import masks_of
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import GaveUp

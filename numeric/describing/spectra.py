@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact import BooleanFunction, Plane
-from cubecut.exact.model import cube
-from cubecut.exact.model.numbers import json_number
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.numbers import json_number
 
 _MOST_COEFFICIENTS = 8
 

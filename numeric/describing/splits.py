@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact import Plane
-from cubecut.exact.model import cube
-from cubecut.exact.model.coding import Coding
-from cubecut.exact.networks.activations import Floats
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.networks.steps import exact_signs
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.targets.target import Target
 from cubecut.runtime.deadline import NEVER, Deadline
 
 _MOST_INPUTS_LISTED, MAX_TWINS = 10, 64

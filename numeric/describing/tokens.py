@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.domains import Variable
+from cubecut.exact.domains import Variable
+from cubecut.exact.geometry.arrays import Floats
 
 MAIN_SHARE, _FEWEST_TOKENS = 0.8, 5
 

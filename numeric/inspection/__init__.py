@@ -1,1 +1,1 @@
-"""A network held against a target. `inspect_subject` in `sections` is the one way to get that."""
+"""A network held against a target. `inspect_request` in `sections` is the one way to get that."""

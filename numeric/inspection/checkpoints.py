@@ -6,12 +6,12 @@ decides only how many of them get an answer.
 
 from dataclasses import replace
 
-from cubecut.exact.proving.readings import verdict_of
-from cubecut.exact.proving.search.costs import SECOND
+from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND
+from cubecut.exact.network_proofs.verdict import verdict_of
 from cubecut.numeric.inspection import circuits, planes
-from cubecut.numeric.inspection.findings import Findings
+from cubecut.numeric.inspection.request import Request
+from cubecut.numeric.inspection.result import Findings
 from cubecut.numeric.inspection.schedule import Section, stored, through
-from cubecut.numeric.inspection.subject import Subject
 from cubecut.numeric.inspection.verdict import not_tried, verdict_on
 from cubecut.runtime.deadline import Deadline
 
@@ -68,7 +68,7 @@ def _verdicts(found: Findings, deadline: Deadline) -> dict[int, Findings]:
     return {epoch: earlier[epoch] for epoch in epochs}
 
 
-def _with_shared_rows(subject: Subject) -> Subject:
+def _with_shared_rows(subject: Request) -> Request:
     """In the networks' coding, or else each checkpoint would keep its own copy of all rows."""
     inputs = subject.network.inputs
     rows = subject.rows and subject.rows.in_coding(inputs)

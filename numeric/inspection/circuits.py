@@ -3,13 +3,13 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from cubecut.exact.proving.circuits.circuit import Circuit, find_circuit
-from cubecut.exact.proving.circuits.integers import in_integers, why_not_rounded
-from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.scores import first_sample
-from cubecut.exact.proving.search.costs import SECOND
+from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND
+from cubecut.exact.network_proofs.circuits.circuit import Circuit, find_circuit
+from cubecut.exact.network_proofs.circuits.integers import in_integers, why_not_rounded
+from cubecut.exact.network_proofs.prover import Prover
+from cubecut.exact.network_proofs.scores import first_sample
 from cubecut.numeric.describing.basis import Basis
-from cubecut.numeric.inspection.findings import NO_CUBE, DoesNotApply, Findings
+from cubecut.numeric.inspection.result import NO_CUBE, DoesNotApply, Findings
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
 

@@ -6,20 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cubecut.exact import BooleanFunction, LayeredNetwork, Plane
-from cubecut.exact.model import cube
-from cubecut.exact.model.coding import Coding
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.domains import Cube, Domain, corner_numbers
-from cubecut.exact.networks.layered import Unit, joined
-from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.circuits.rounding import rounded
-from cubecut.exact.proving.scores import corners_with_target
-from cubecut.exact.proving.search.costs import SECOND, Costs
+from cubecut.exact.domains import Cube, Domain, corner_numbers
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.coding import Coding
+from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Costs
+from cubecut.exact.network_proofs.circuits.rounding import rounded
+from cubecut.exact.network_proofs.scores import corners_with_target
+from cubecut.exact.networks.network import Unit, joined
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.describing import tokens
 from cubecut.numeric.describing.activity import activities, activities_on_rows
 from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.describing.names import name_of
-from cubecut.numeric.inspection.findings import DoesNotApply, Findings
+from cubecut.numeric.inspection.result import DoesNotApply, Findings
 from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.runtime.deadline import Deadline
 

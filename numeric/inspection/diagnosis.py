@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from cubecut.exact import BooleanFunction, Plane
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.cuts import cuts_of
 from cubecut.exact.linear.units import fit_output
-from cubecut.exact.model import cube
-from cubecut.exact.model.cuts import cuts_of
-from cubecut.exact.networks.alignment import same_samples
 from cubecut.exact.networks.steps import codes, first_planes
-from cubecut.numeric.inspection.findings import DoesNotApply, Findings, Obstacle
+from cubecut.exact.targets.alignment import same_samples
+from cubecut.numeric.inspection.result import DoesNotApply, Findings, Obstacle
 from cubecut.numeric.inspection.verdict import row_scores
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.runtime.deadline import Deadline

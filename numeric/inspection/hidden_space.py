@@ -11,15 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from cubecut import exact
 from cubecut.exact import LayeredNetwork
+from cubecut.exact.geometry.arrangement import arrangement_of
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.cube import Flags, default_names
+from cubecut.exact.geometry.hidden_layer import code_text
 from cubecut.exact.linear.separation import Inseparable, Separation
-from cubecut.exact.model.arrangement import arrangement_of
-from cubecut.exact.model.cube import Flags, default_names
-from cubecut.exact.model.network import code_text
-from cubecut.exact.networks.activations import Floats, sigmoid
-from cubecut.exact.networks.layered import joined
+from cubecut.exact.networks.activations import sigmoid
+from cubecut.exact.networks.network import joined
 from cubecut.exact.networks.shallow import hidden_planes, output_planes
 from cubecut.exact.networks.steps import codes, threshold_reading, with_logits
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.training.layout import parameters_of

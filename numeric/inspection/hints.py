@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from cubecut.exact.geometry.arrays import Floats, Signs
+from cubecut.exact.models.reading import Reading
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.activations import ACTIVATIONS, Floats
-from cubecut.exact.networks.domains import Signs
-from cubecut.exact.networks.reading import Reading
+from cubecut.exact.networks.activations import ACTIVATIONS
 from cubecut.runtime.errors import argument
 
 _MOST_WORK = 1 << 27

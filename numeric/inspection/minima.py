@@ -3,29 +3,29 @@
 from dataclasses import replace
 
 from cubecut.exact import BooleanFunction, Bounds, LayeredNetwork, Plane, Restriction
-from cubecut.exact.bounds import certify
-from cubecut.exact.bounds.quantities import WIDTH
 from cubecut.exact.enumeration import solutions
 from cubecut.exact.enumeration.nearest import nearest_to
+from cubecut.exact.evidence import certify
+from cubecut.exact.evidence.quantities import WIDTH
+from cubecut.exact.geometry.plane import padded
 from cubecut.exact.linear.units import fit_output, simplest_for_table
-from cubecut.exact.model.plane import padded
-from cubecut.exact.networks.alignment import same_samples
 from cubecut.exact.networks.shallow import shallow_network
 from cubecut.exact.networks.steps import first_planes, threshold_reading
-from cubecut.exact.networks.targets import Target
 from cubecut.exact.solving.best import has_cut_number
-from cubecut.exact.solving.minima import Minima
+from cubecut.exact.solving.solution import Minima
 from cubecut.exact.solving.solve import excess, solve_target
-from cubecut.numeric.inspection.findings import NO_CUBE, CertifiedNetwork, DoesNotApply, Findings
-from cubecut.numeric.inspection.subject import Subject
-from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
+from cubecut.exact.targets.alignment import same_samples
+from cubecut.exact.targets.target import Target
+from cubecut.numeric.inspection.request import Request
+from cubecut.numeric.inspection.result import NO_CUBE, CertifiedNetwork, DoesNotApply, Findings
+from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline
 
 _MOST_INPUTS_SETTLED, _PATIENCE = 5, 24
 _SECONDS_BESIDE_AN_ANSWER = 2
 
 
-def exact_answer(subject: Subject, deadline: Deadline) -> Minima | None:
+def exact_answer(subject: Request, deadline: Deadline) -> Minima | None:
     """For a run, the minimum of the exact units that it could start from.
 
     An imported network with a threshold reading gets the cut number, and the width of steps.

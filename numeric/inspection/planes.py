@@ -8,18 +8,12 @@ from fractions import Fraction
 import numpy as np
 
 from cubecut.exact import LayeredNetwork, Plane
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.plane import padded
+from cubecut.exact.geometry.sections import degrees_between
 from cubecut.exact.linear.units import simplest_for_table
-from cubecut.exact.model import cube
-from cubecut.exact.model.geometry import degrees_between
-from cubecut.exact.model.plane import padded
 from cubecut.exact.networks.steps import first_plane
-from cubecut.numeric.inspection.findings import (
-    FEW_UNITS,
-    NO_CUBE,
-    DoesNotApply,
-    Findings,
-    HiddenUnit,
-)
+from cubecut.numeric.inspection.result import FEW_UNITS, NO_CUBE, DoesNotApply, Findings, HiddenUnit
 from cubecut.numeric.inspection.units import require_planes
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp

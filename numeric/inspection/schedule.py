@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from cubecut.numeric.inspection import circuits, planes
-from cubecut.numeric.inspection.findings import DoesNotApply, Findings
+from cubecut.numeric.inspection.result import DoesNotApply, Findings
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
 

@@ -12,10 +12,10 @@ from cubecut.numeric.inspection import circuits, minima, planes, units
 from cubecut.numeric.inspection.checkpoints import with_earlier
 from cubecut.numeric.inspection.descriptions import with_descriptions
 from cubecut.numeric.inspection.diagnosis import with_obstacles
-from cubecut.numeric.inspection.findings import DoesNotApply, Findings
 from cubecut.numeric.inspection.hidden_space import distances_from, lines_of, separability_of
+from cubecut.numeric.inspection.request import Request
+from cubecut.numeric.inspection.result import DoesNotApply, Findings
 from cubecut.numeric.inspection.schedule import BRIEF, Section, stored, through
-from cubecut.numeric.inspection.subject import Subject
 from cubecut.numeric.inspection.verdict import verdict_on
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
@@ -26,8 +26,8 @@ _MOST_WEIGHTS_IN_LINES = 1 << 19
 
 @one_thread()
 @np.errstate(all="ignore")  # doubles may overflow, and decide nothing
-def inspect_subject(
-    subject: Subject, deadline: Deadline, workers: int | None = None, scheduler: str | None = None
+def inspect_request(
+    subject: Request, deadline: Deadline, workers: int | None = None, scheduler: str | None = None
 ) -> Findings:
     """Every command and function gets its inspection from here. Workers share a hard proof."""
     with workplace(None, workers, scheduler) as place:

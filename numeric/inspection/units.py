@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from cubecut.exact import LayeredNetwork
-from cubecut.exact.model.cuts import cuts_of
-from cubecut.exact.model.geometry import degrees_between
-from cubecut.exact.model.network import code_text, distinct_rows
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.cuts import cuts_of
+from cubecut.exact.geometry.hidden_layer import code_text, distinct_rows
+from cubecut.exact.geometry.sections import degrees_between
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.activations import Floats
 from cubecut.exact.networks.steps import codes, first_planes, step_answers, with_logits
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.describing.needs import needs_of
 from cubecut.numeric.describing.splits import splits_of
-from cubecut.numeric.inspection.findings import FEW_UNITS, Collision, DoesNotApply, Findings
+from cubecut.numeric.inspection.result import FEW_UNITS, Collision, DoesNotApply, Findings
 from cubecut.runtime.deadline import NEVER, OPTIONAL_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import GaveUp
 

@@ -5,18 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from cubecut.exact import LayeredNetwork
+from cubecut.exact.geometry.arrays import Floats, Signs
+from cubecut.exact.network_proofs.assumptions import require_no_guess
+from cubecut.exact.network_proofs.model_runs import live_run
+from cubecut.exact.network_proofs.prover import Proof, Prover
+from cubecut.exact.network_proofs.scores import affordable_corners, first_sample, tally
+from cubecut.exact.network_proofs.verdict import verdict_of
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.alignment import rows_shared
-from cubecut.exact.networks.domains import Signs
 from cubecut.exact.networks.steps import step_answers
-from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.assumptions import require_no_guess
-from cubecut.exact.proving.model_runs import live_run
-from cubecut.exact.proving.prover import Proof, Prover
-from cubecut.exact.proving.readings import verdict_of
-from cubecut.exact.proving.scores import affordable_corners, first_sample, tally
-from cubecut.numeric.inspection.findings import (
+from cubecut.exact.targets.alignment import rows_shared
+from cubecut.exact.targets.target import Target
+from cubecut.numeric.inspection.hints import better_readings
+from cubecut.numeric.inspection.request import Request
+from cubecut.numeric.inspection.result import (
     NO_CUBE,
     NOT_TRIED,
     Findings,
@@ -24,8 +25,6 @@ from cubecut.numeric.inspection.findings import (
     Score,
     Scores,
 )
-from cubecut.numeric.inspection.hints import better_readings
-from cubecut.numeric.inspection.subject import Subject
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.parallel.workers import Runner
 
@@ -33,7 +32,7 @@ _MOST_WORK_COUNTED, _VALUES_AT_ONCE = 1 << 34, 1 << 17
 
 
 def verdict_on(
-    subject: Subject,
+    subject: Request,
     deadline: Deadline,
     runner: Runner | None = None,
     *,
@@ -63,14 +62,14 @@ def verdict_on(
     return _with_hints(found, network.coding.rows(sample), target.at(sample))
 
 
-def _require_no_guess(subject: Subject, proof: Proof, deadline: Deadline) -> None:
+def _require_no_guess(subject: Request, proof: Proof, deadline: Deadline) -> None:
     if subject.identity and not proof:  # only the guess at its function has failed
         subject.reading.beyond_doubt()
     else:
         require_no_guess(subject.reading, subject.target, proof, deadline)
 
 
-def _require_one_score(subject: Subject, own: Score) -> None:
+def _require_one_score(subject: Request, own: Score) -> None:
     """On points the score is the answer, so it must be the same for each rival."""
     reading = subject.reading
     for rival in reading.fitting_rivals:
@@ -80,7 +79,7 @@ def _require_one_score(subject: Subject, own: Score) -> None:
             raise reading.question(rival, found)
 
 
-def not_tried(subject: Subject) -> Findings:
+def not_tried(subject: Request) -> Findings:
     """For a checkpoint that the time limit has left out."""
     none = Score(subject.target.name, 0, 0)
     scores = Scores("sampled", (none,), none, none, None, None, None)
@@ -102,7 +101,7 @@ def _counted(prover: Prover, proof: Proof, among: int) -> tuple[str, list[Score]
 
 
 def _findings(
-    subject: Subject, basis: str, outputs: list[Score], total: Score, most_work: int
+    subject: Request, basis: str, outputs: list[Score], total: Score, most_work: int
 ) -> Findings:
     network = subject.network
     trained = network.heads(slice(subject.kept_heads, None)) if subject.kept_heads else network
@@ -115,7 +114,7 @@ def _findings(
     return Findings(subject, scores, tuple(HiddenUnit(*place) for place in network.hidden_units))
 
 
-def _on_compared(subject: Subject, total: Score, most_work: int, *, is_sampled: bool) -> Score:
+def _on_compared(subject: Request, total: Score, most_work: int, *, is_sampled: bool) -> Score:
     """Where those rows are too many, the score on the target stands in."""
     rows, network = subject.compared, subject.network
     if not rows.is_listable:
@@ -152,7 +151,7 @@ def row_scores(network: LayeredNetwork, rows: Target, *, are_corners: bool = Fal
     return list(map(Score, _score_names(network, rows), correct, of))
 
 
-def _test_seen(subject: Subject) -> int | None:
+def _test_seen(subject: Request) -> int | None:
     if subject.test is None or not subject.trained_on.is_listable:
         return None
     old_task = subject.own_run.watch.old_task if subject.own_run else None

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from cubecut.exact import LayeredNetwork
-from cubecut.exact.model.cube import Flags
-from cubecut.exact.networks.activations import Floats
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.cube import Flags
 from cubecut.exact.networks.steps import codes
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.runs.run import TrainingRun
 from cubecut.numeric.training.history import Epochs, History
 from cubecut.numeric.training.layout import (

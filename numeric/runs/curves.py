@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cubecut.exact.networks.activations import Floats, sigmoid
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.networks.activations import sigmoid
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.training.history import Epochs
 from cubecut.numeric.training.settings import Settings
 from cubecut.numeric.training.watch import Scoring, Watch

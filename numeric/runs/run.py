@@ -8,13 +8,13 @@ from typing import Self
 import numpy as np
 
 from cubecut.exact import LayeredNetwork
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.alignment import joined, ordered_like
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Budget
+from cubecut.exact.network_proofs.branch_and_bound.suspects import Wrong
+from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.networks.layer import MAX_WEIGHT
-from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.search.costs import SECOND, Budget
-from cubecut.exact.proving.search.suspects import Wrong
+from cubecut.exact.targets.alignment import joined, ordered_like
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.runs.curves import Curves
 from cubecut.numeric.training.engine import Block, blocks, is_landmark, is_snapshot, marks_of
 from cubecut.numeric.training.history import (
@@ -24,7 +24,7 @@ from cubecut.numeric.training.history import (
     History,
     OutputFlip,
     PlaneEvent,
-    Readings,
+    SigmoidAndThreshold,
 )
 from cubecut.numeric.training.layout import Layout
 from cubecut.numeric.training.sampling import at_sample, rejoined
@@ -156,12 +156,12 @@ class TrainingRun(Tabular):
         return self.history.capped_at
 
     @property
-    def solved_at(self) -> Readings:
+    def solved_at(self) -> SigmoidAndThreshold:
         """The epoch from which every sample is right until the end; None if there is none."""
         return self.history.solved_at
 
     @property
-    def forgotten_at(self) -> Readings:
+    def forgotten_at(self) -> SigmoidAndThreshold:
         """The first epoch at which the old task scores lower than at the start."""
         return self.history.forgotten_at
 

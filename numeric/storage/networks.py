@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from cubecut.exact import LayeredNetwork
-from cubecut.exact.model.network import network_fields
-from cubecut.exact.networks.activations import DEFAULT_ACTIVATION, Floats
-from cubecut.exact.networks.stored import is_layered, layered_from_json, layered_json
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.hidden_layer import network_fields
+from cubecut.exact.networks.activations import DEFAULT_ACTIVATION
+from cubecut.exact.networks.documents import is_layered, layered_from_json, layered_json
 from cubecut.numeric.training.layout import Layout, parameters_of
 from cubecut.runtime.errors import BadInput
 

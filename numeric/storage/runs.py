@@ -10,12 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.runs.run import TrainingRun
+from cubecut.numeric.storage.data import has_gates, target_from_json, target_json
 from cubecut.numeric.storage.networks import network_from_json, network_json
-from cubecut.numeric.storage.targets import has_gates, target_from_json, target_json
-from cubecut.numeric.training.history import Event, History, OutputFlip, PlaneEvent, Readings
+from cubecut.numeric.training.history import (
+    Event,
+    History,
+    OutputFlip,
+    PlaneEvent,
+    SigmoidAndThreshold,
+)
 from cubecut.numeric.training.settings import Settings
 from cubecut.runtime.errors import BadInput, brief, require_integer
 from cubecut.runtime.files import PathLike, read_json, reading
@@ -201,9 +207,9 @@ def _history(fields: dict[str, Any]) -> History:
         output_flips=tuple(OutputFlip(**placed(entry)) for entry in fields["output_flips"]),
         plane_events=tuple(PlaneEvent(**entry) for entry in fields["plane_events"]),
         capped_at=fields["capped_at"],
-        solved_at=Readings(**fields["solved_at"]),
-        old_start=Readings(**fields["old_start"]),
-        forgotten_at=Readings(**fields["forgotten_at"]),
+        solved_at=SigmoidAndThreshold(**fields["solved_at"]),
+        old_start=SigmoidAndThreshold(**fields["old_start"]),
+        forgotten_at=SigmoidAndThreshold(**fields["forgotten_at"]),
         lulls=tuple((int(start), int(end)) for start, end in fields["lulls"]),
         last_crossing=int(fields["last_crossing"]),
     )

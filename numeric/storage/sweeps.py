@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from cubecut.exact.model.network import steps_from_json, steps_json
+from cubecut.exact.geometry.hidden_layer import steps_from_json, steps_json
+from cubecut.exact.networks.documents import is_layered
 from cubecut.exact.networks.shallow import hidden_planes, output_planes, shallow_network
-from cubecut.exact.networks.stored import is_layered
+from cubecut.numeric.storage.data import has_gates, target_from_json, target_json
 from cubecut.numeric.storage.networks import network_from_json, network_json
-from cubecut.numeric.storage.targets import has_gates, target_from_json, target_json
 from cubecut.numeric.training.grid import Grid, Plan
 from cubecut.numeric.training.source import Source
 from cubecut.runtime.errors import BadInput, brief

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cubecut.exact.networks.activations import Floats
+from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.networks.layer import MAX_WEIGHT
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.runs.launch import batch_seed, run_experiment, untrained
 from cubecut.numeric.training.experiment import Experiment
-from cubecut.numeric.training.history import Readings
+from cubecut.numeric.training.history import SigmoidAndThreshold
 from cubecut.numeric.training.watch import Watch
 from cubecut.runtime.compiled import has_numba
 from cubecut.runtime.errors import BadInput
@@ -26,7 +26,7 @@ class LastState:
     start: Floats
     final: Floats
     watch: Watch
-    solved_at: Readings
+    solved_at: SigmoidAndThreshold
     diverged: bool = False
     forgotten_at: int | None = None
     test: Target | None = None
@@ -91,7 +91,7 @@ def _together(experiment: Experiment, watch: Watch, seeds: Sequence[int]) -> Ite
     for seed, start, state, (*wrong, largest) in lanes:
         if largest < MAX_WEIGHT and np.isfinite(state).all():
             own, threshold = (None if epoch == epochs else int(epoch) + 1 for epoch in wrong)
-            solved_at = Readings(own, threshold if layout.has_steps else None)
+            solved_at = SigmoidAndThreshold(own, threshold if layout.has_steps else None)
             yield LastState(start, state[: layout.size].copy(), watch, solved_at)
         else:  # a run of its own stops at the last sound epoch
             yield _alone(experiment, seed)

@@ -9,10 +9,10 @@ import numpy as np
 
 from cubecut.exact import BooleanFunction
 from cubecut.exact.enumeration import solutions
-from cubecut.exact.model import cube
-from cubecut.exact.networks.activations import Floats
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.networks.steps import exact_signs
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.describing.needs import needs_of
 from cubecut.numeric.describing.splits import Splits, splits_of
 from cubecut.numeric.runs.curves import mean_loss

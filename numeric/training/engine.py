@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from cubecut.exact.model.cube import Flags
-from cubecut.exact.networks.activations import Floats
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.cube import Flags
 from cubecut.numeric.training import numpy_kernel
 from cubecut.numeric.training.history import Epochs
 from cubecut.numeric.training.settings import Settings

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from cubecut.exact.model import cube
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.alignment import place_of
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.targets.alignment import place_of
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.training.layout import Layout, parameters_of, require_trainable
 from cubecut.numeric.training.sampling import require_sample
 from cubecut.numeric.training.settings import Settings, choose_backend, default_epochs

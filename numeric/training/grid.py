@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cubecut.exact.networks.activations import DEFAULT_ACTIVATION
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.training.experiment import Experiment
 from cubecut.numeric.training.layout import MAX_W1_UNITS
 from cubecut.numeric.training.source import Source

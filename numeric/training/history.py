@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cubecut.exact.model import cube
-from cubecut.exact.model.network import code_text
-from cubecut.exact.networks.targets import Point
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.hidden_layer import code_text
+from cubecut.exact.targets.target import Point
 from cubecut.numeric.training.watch import Watch
 
 MAX_EVENTS = 20_000
@@ -18,7 +18,7 @@ Epochs = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
-class Readings:
+class SigmoidAndThreshold:
     """One number for the network itself, whatever its activation, and one for it read as steps."""
 
     sigmoid: int | None = None
@@ -68,9 +68,9 @@ class History:
     output_flips: tuple[OutputFlip, ...] = ()
     plane_events: tuple[PlaneEvent, ...] = ()
     capped_at: int | None = None
-    solved_at: Readings = field(default_factory=Readings)
-    old_start: Readings = field(default_factory=Readings)
-    forgotten_at: Readings = field(default_factory=Readings)
+    solved_at: SigmoidAndThreshold = field(default_factory=SigmoidAndThreshold)
+    old_start: SigmoidAndThreshold = field(default_factory=SigmoidAndThreshold)
+    forgotten_at: SigmoidAndThreshold = field(default_factory=SigmoidAndThreshold)
     lulls: tuple[tuple[int, int], ...] = ()
     last_crossing: int | None = None
 
@@ -130,7 +130,7 @@ class History:
             output_flips=self.output_flips + flips,
             plane_events=self.plane_events + plane_events,
             capped_at=min(lost, default=None) if self.capped_at is None else self.capped_at,
-            solved_at=Readings(**solved_at),
+            solved_at=SigmoidAndThreshold(**solved_at),
             lulls=self.lulls + tuple((int(crossings[i]), int(crossings[i + 1])) for i in long),
             last_crossing=int(crossings[-1]),
         )
@@ -147,7 +147,11 @@ class History:
                 start[key] = int(score[0])
             if forgotten[key] is None and (worse := score < start[key]).any():
                 forgotten[key] = int(epochs[worse.argmax()])
-        return replace(self, old_start=Readings(**start), forgotten_at=Readings(**forgotten))
+        return replace(
+            self,
+            old_start=SigmoidAndThreshold(**start),
+            forgotten_at=SigmoidAndThreshold(**forgotten),
+        )
 
 
 def _as_rows(marks: cube.Flags) -> NDArray[np.void]:

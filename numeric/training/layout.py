@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from cubecut.exact import Layer, LayeredNetwork
+from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.networks.activations import (
     ACTIVATIONS,
     DEFAULT_ACTIVATION,
     DEFAULT_SLOPE,
     Activation,
-    Floats,
 )
 from cubecut.exact.networks.steps import with_logits
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.targets.target import Target
 from cubecut.runtime.errors import BadInput, counted, require_choice
 
 # What the file with W1, b1, w2 and b2 can hold.
@@ -78,7 +78,7 @@ class Layout:
 
     @property
     def readings(self) -> dict[str, str]:
-        """The name of each field of `Readings` that the kernels follow."""
+        """The name of each field of `SigmoidAndThreshold` that the kernels follow."""
         names = {"sigmoid": f"{self.operation.label} network"}
         if self.has_steps:
             names["threshold"] = "threshold reading"

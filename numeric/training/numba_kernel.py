@@ -13,8 +13,8 @@ from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic, models, overload, register_model
 
-from cubecut.exact.model.cube import Flags
-from cubecut.exact.networks.activations import Floats
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.cube import Flags
 from cubecut.numeric.training.batches import Batches, batches
 from cubecut.numeric.training.settings import COMPILED_ACTIVATIONS, LOSSES, Settings
 from cubecut.numeric.training.watch import Watch

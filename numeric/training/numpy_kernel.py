@@ -8,8 +8,9 @@ from itertools import repeat
 
 import numpy as np
 
-from cubecut.exact.model.cube import Flags
-from cubecut.exact.networks.activations import ACTIVATIONS, Floats
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.cube import Flags
+from cubecut.exact.networks.activations import ACTIVATIONS
 from cubecut.numeric.training.batches import batches
 from cubecut.numeric.training.layout import outputs_of
 from cubecut.numeric.training.settings import Settings

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cubecut.exact.model import cube
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.domains import Rows
-from cubecut.exact.networks.tables import at_rows, on_rows, written_out
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.domains import Rows
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.targets.rows import at_rows, on_rows, written_out
+from cubecut.exact.targets.target import Target
 from cubecut.runtime.errors import BadInput, argument, require_integer
 from cubecut.runtime.seeds import Rng, generator
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.targets.target import Target
 from cubecut.runtime.compiled import has_numba
 from cubecut.runtime.errors import BadInput, require_choice, require_integer, require_positive
 

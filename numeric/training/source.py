@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 
 from cubecut.exact import LayeredNetwork, Restriction
-from cubecut.exact.bounds.constructions import parallel_network
+from cubecut.exact.evidence.constructions import parallel_network
 from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_ACTIVATION
-from cubecut.exact.networks.alignment import ordered_like
-from cubecut.exact.networks.targets import Target
 from cubecut.exact.solving.best import has_cut_number
 from cubecut.exact.solving.faces import Face
 from cubecut.exact.solving.solve import solve_target
+from cubecut.exact.targets.alignment import ordered_like
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.training.layout import Layout, require_trainable
 from cubecut.numeric.training.settings import default_hidden
 from cubecut.numeric.training.starts import trained_as
-from cubecut.proofs.checker.networks.architecture import Architecture
+from cubecut.proofs.checker.widths.architecture import Architecture
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, GaveUp
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cubecut.exact import LayeredNetwork
-from cubecut.exact.networks.activations import Floats
+from cubecut.exact.geometry.arrays import Floats
 from cubecut.numeric.training.layout import Layout, parameters_of
 from cubecut.runtime.errors import (
     BadInput,

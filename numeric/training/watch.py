@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from cubecut.exact.model import cube
-from cubecut.exact.model.coding import Coding
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.alignment import place_of
-from cubecut.exact.networks.domains import Signs, corner_numbers
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.domains import corner_numbers
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.arrays import Floats, Signs
+from cubecut.exact.geometry.coding import Coding
+from cubecut.exact.targets.alignment import place_of
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.training.layout import Layout
 
 _MOST_INPUTS_WATCHED_WHOLE = 12

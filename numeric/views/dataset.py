@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from cubecut.exact import BooleanFunction
-from cubecut.exact.model import cube
-from cubecut.exact.model.coding import Coding
-from cubecut.exact.networks import alignment
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.domains import Rows
-from cubecut.exact.networks.tables import column_of
-from cubecut.exact.networks.targets import Point, Target
+from cubecut.exact.domains import Rows
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.coding import Coding
+from cubecut.exact.targets import alignment
+from cubecut.exact.targets.rows import column_of
+from cubecut.exact.targets.target import Point, Target
 from cubecut.numeric.views.forwarding import Forwarded
 from cubecut.runtime.errors import counted, require_integer
 

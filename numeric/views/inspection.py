@@ -10,17 +10,17 @@ from cubecut import exact
 from cubecut.exact.api.minima_views import minimum_view
 from cubecut.exact.api.solution_classes import nearest_view
 from cubecut.exact.api.threshold_network import threshold_view
-from cubecut.exact.proving.circuits.circuit import Circuit
-from cubecut.exact.proving.prover import Proof
+from cubecut.exact.network_proofs.circuits.circuit import Circuit
+from cubecut.exact.network_proofs.prover import Proof
 from cubecut.numeric.answers import details, questions
-from cubecut.numeric.answers.account import Account
+from cubecut.numeric.answers.presentation import Presentation
 from cubecut.numeric.answers.sentences import Answer
 from cubecut.numeric.answers.series import Series
 from cubecut.numeric.answers.verdict_json import verdict_json
 from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.describing.functions import Identity
-from cubecut.numeric.inspection.findings import Collision, Findings, HiddenUnit, Score
-from cubecut.numeric.training.history import Readings
+from cubecut.numeric.inspection.result import Collision, Findings, HiddenUnit, Score
+from cubecut.numeric.training.history import SigmoidAndThreshold
 from cubecut.numeric.training.layout import in_w1_form
 from cubecut.numeric.views.dataset import Dataset, has_dataset_form
 from cubecut.numeric.views.forwarding import Forwarded
@@ -41,8 +41,8 @@ class FindingsView(Tabular):
         return as_findings(self)
 
     @cached_property
-    def _account(self) -> Account:
-        return Account(self._found)
+    def _account(self) -> Presentation:
+        return Presentation(self._found)
 
     finding = Forwarded[list[str]](holder="_account")
     absent = Forwarded[Mapping[str, str]](holder="_found")
@@ -140,11 +140,11 @@ class Inspection(FindingsView):
 
     network: Network | exact.LayeredNetwork
     data: Dataset | Task
-    correct: Readings
+    correct: SigmoidAndThreshold
     units: tuple[HiddenUnit, ...]
     collisions: tuple[Collision, ...]
     test: Dataset | Task | None = None
-    test_correct: Readings | None = None
+    test_correct: SigmoidAndThreshold | None = None
     test_seen: int = 0
     """How many of the test's rows it was trained on, in this task or an old one."""
     cuts: exact.Cuts | None = None
@@ -235,7 +235,7 @@ def inspection_view(found: Findings) -> Inspection:
     whole, core = found.in_integers, found.needed_in_integers
     test = subject.test and subject.test.in_coding(found.network.inputs)
     on_test = [each.scores.on_test if each else None for each in (found, steps)]
-    test_correct = Readings(*(score.correct if score else None for score in on_test))
+    test_correct = SigmoidAndThreshold(*(score.correct if score else None for score in on_test))
     return Inspection(
         network=_network_view(found),
         data=data_view(subject.compared),

@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cubecut.exact import LayeredNetwork, Plane, ThresholdNetwork
-from cubecut.exact.model.coding import Coding
-from cubecut.exact.model.cube import Flags
-from cubecut.exact.model.network import network_fields
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.coding import Coding
+from cubecut.exact.geometry.cube import Flags
+from cubecut.exact.geometry.hidden_layer import network_fields
 from cubecut.exact.networks import steps
-from cubecut.exact.networks.activations import Floats, sigmoid
+from cubecut.exact.networks.activations import sigmoid
 from cubecut.exact.networks.layer import MAX_WEIGHT
 from cubecut.numeric.inspection.hidden_space import hidden_of
 from cubecut.numeric.storage.networks import parameters_json

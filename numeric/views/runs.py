@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, Generic, Self, TypeVar, cast
 
 from cubecut.exact import LayeredNetwork
-from cubecut.exact.networks.activations import Floats
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.answers.document import run_json
 from cubecut.numeric.runs.curves import Curves
 from cubecut.numeric.runs.run import Plateau, TrainingRun
@@ -19,7 +19,7 @@ from cubecut.numeric.training.history import (
     History,
     OutputFlip,
     PlaneEvent,
-    Readings,
+    SigmoidAndThreshold,
 )
 from cubecut.numeric.training.layout import Layout
 from cubecut.numeric.training.settings import Settings
@@ -66,8 +66,8 @@ class AnyRun(Tabular, Generic[Data, Net]):
     output_flips = Forwarded[tuple[OutputFlip, ...]]()
     plane_events = Forwarded[tuple[PlaneEvent, ...]]()
     events_capped_at = Forwarded[int | None]()
-    solved_at = Forwarded[Readings]()
-    forgotten_at = Forwarded[Readings]()
+    solved_at = Forwarded[SigmoidAndThreshold]()
+    forgotten_at = Forwarded[SigmoidAndThreshold]()
     plateaus = Forwarded[tuple[Plateau, ...]]()
     curves = Forwarded[Curves]()
     shape = Forwarded[Layout]("layout")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
-from cubecut.exact.networks import alignment
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.targets import alignment
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.views.dataset import Dataset, dataset_view, has_dataset_form
 
 

@@ -8,7 +8,6 @@ from typing import Any
 from cubecut.proofs.checker import cube
 from cubecut.proofs.checker.certificate import FORMAT, VERSIONS, Certificate
 from cubecut.proofs.checker.cnf.refutation import refutes
-from cubecut.proofs.checker.evidence import chains, clausal, construction, farkas
 from cubecut.proofs.checker.fields import (
     Json,
     MalformedCertificate,
@@ -20,8 +19,9 @@ from cubecut.proofs.checker.fields import (
     tag,
     within_limit,
 )
-from cubecut.proofs.checker.layered import LayeredFindings
-from cubecut.proofs.checker.lower_bounds import (
+from cubecut.proofs.checker.networks.claims import LayeredFindings
+from cubecut.proofs.checker.planes import chains, clausal, construction, farkas
+from cubecut.proofs.checker.planes.lower_bounds import (
     cannot_cut,
     range_text,
     read_bound,
@@ -29,7 +29,7 @@ from cubecut.proofs.checker.lower_bounds import (
     too_few,
 )
 from cubecut.proofs.checker.statement import Function, Problem, Restriction
-from cubecut.proofs.checker.widths import WidthFindings
+from cubecut.proofs.checker.widths.claims import WidthFindings
 
 MAX_CLAIMS = 8
 

@@ -7,8 +7,8 @@ from cubecut.proofs.checker.certificate import Certificate
 from cubecut.proofs.checker.cnf.formula import Formula
 from cubecut.proofs.checker.cnf.refutation import Step, are_twins, cases_of
 from cubecut.proofs.checker.core import read_problem
-from cubecut.proofs.checker.evidence import clausal, reduction
 from cubecut.proofs.checker.fields import Json
+from cubecut.proofs.checker.planes import clausal, reduction
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,13 @@ from importlib import resources
 from cubecut.proofs.checker import cube
 from cubecut.proofs.checker.certificate import Certificate
 from cubecut.proofs.checker.cnf.formula import Formula
-from cubecut.proofs.checker.cnf.grid_encoding import GridEncoding
-from cubecut.proofs.checker.cnf.rising_encoding import Mirrors, RisingEncoding
 from cubecut.proofs.checker.core import read_problem
 from cubecut.proofs.checker.fields import Json, MalformedCertificate, within_limit
-from cubecut.proofs.checker.networks.architecture import Architecture
+from cubecut.proofs.checker.planes.grid_encoding import GridEncoding
 from cubecut.proofs.checker.statement import Function, Problem, Restriction
-from cubecut.proofs.checker.widths import WidthFindings
+from cubecut.proofs.checker.widths.architecture import Architecture
+from cubecut.proofs.checker.widths.claims import WidthFindings
+from cubecut.proofs.checker.widths.rising_encoding import Mirrors, RisingEncoding
 from cubecut.proofs.export.dimacs import lrat_lines
 from cubecut.proofs.export.lean import MAX_INPUTS
 

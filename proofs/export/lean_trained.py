@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from cubecut.proofs.checker.certificate import Certificate
-from cubecut.proofs.checker.evidence.branching import LIST, leaves
-from cubecut.proofs.checker.layered import LayeredFindings
+from cubecut.proofs.checker.networks.branching import LIST, leaves
+from cubecut.proofs.checker.networks.claims import LayeredFindings
 from cubecut.proofs.checker.networks.network import Layer, Network
 from cubecut.proofs.checker.networks.target import Tables
 from cubecut.proofs.export.lean_project import NotForLean

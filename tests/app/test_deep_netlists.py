@@ -8,13 +8,13 @@ import pytest
 from support import FAULTS, FROZEN
 
 from cubecut import numeric
+from cubecut.exact.files.any_target import target_in
+from cubecut.exact.files.lines import Selection
+from cubecut.exact.network_proofs.circuits.integers import in_integers
 from cubecut.exact.networks.layer import Layer
-from cubecut.exact.networks.layered import LayeredNetwork
-from cubecut.exact.proving.circuits.integers import in_integers
-from cubecut.formats.lines import Selection
-from cubecut.formats.targets import target_in
+from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.numeric.storage.data import target_from_json, target_json
 from cubecut.numeric.storage.runs import load_run
-from cubecut.numeric.storage.targets import target_from_json, target_json
 from cubecut.runtime.deadline import NEVER
 
 

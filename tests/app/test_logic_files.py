@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from support import corners, functions
 
-from cubecut.formats import pla, truth
-from cubecut.formats.lines import Selection
-from cubecut.formats.pla import is_pla
-from cubecut.formats.truth import is_truth
+from cubecut.exact.files import pla, truth
+from cubecut.exact.files.lines import Selection
+from cubecut.exact.files.pla import is_pla
+from cubecut.exact.files.truth import is_truth
 from cubecut.runtime import BadInput
 
 TWO = ".i 2\n.o 1\n"

@@ -7,8 +7,8 @@ import pytest
 from support import FAULTS
 
 from cubecut import exact, formats
-from cubecut.formats.lines import Selection
-from cubecut.formats.targets import target_in
+from cubecut.exact.files.any_target import target_in
+from cubecut.exact.files.lines import Selection
 from cubecut.runtime import BadInput
 
 MUX = 0xD8  # b if a, and otherwise c

@@ -10,7 +10,7 @@ import pytest
 from support import FROZEN
 
 from cubecut import exact, formats, numeric
-from cubecut.exact.networks.stored import layered_json
+from cubecut.exact.networks.documents import layered_json
 from cubecut.runtime import BadInput
 
 LAYERED = FROZEN / "network-2.json"

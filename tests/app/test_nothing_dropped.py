@@ -8,7 +8,7 @@ import pytest
 from support import REPORTED
 
 from cubecut import formats, numeric
-from cubecut.exact.networks.stored import layered_json
+from cubecut.exact.networks.documents import layered_json
 from cubecut.runtime import BadInput
 
 RANDOM = np.random.default_rng(0)

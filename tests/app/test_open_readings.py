@@ -8,10 +8,10 @@ import pytest
 from support import FAULTS
 
 from cubecut import exact, formats
-from cubecut.exact.networks.domains import Cube
-from cubecut.exact.networks.domains.base import in_face
+from cubecut.exact.domains import Cube
+from cubecut.exact.domains.base import in_face
 from cubecut.exact.notation.domains import domain_of
-from cubecut.exact.notation.targets import target_of
+from cubecut.exact.notation.outputs import target_of
 from cubecut.recount import recount
 from cubecut.runtime import BadInput
 

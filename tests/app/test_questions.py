@@ -9,8 +9,8 @@ import pytest
 from support import FAULTS, REPORTED, TOYS
 
 from cubecut import exact, formats, numeric
-from cubecut.exact.proving import assumptions
-from cubecut.numeric.importers.weights.layer_order import Order, rival_orders
+from cubecut.exact.models.weights.layer_order import Order, rival_orders
+from cubecut.exact.network_proofs import assumptions
 from cubecut.runtime import BadInput
 
 XOR = {"0.weight": [[1, -1], [-1, 1]], "2.weight": [[1, 1]], "2.bias": [-1]}

@@ -10,11 +10,11 @@ from support import DATA, TOYS, corners
 
 from cubecut import numeric, proofs
 from cubecut.exact import LayeredNetwork
+from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND
+from cubecut.exact.network_proofs.circuits.circuit import find_circuit
+from cubecut.exact.network_proofs.circuits.rounding import rounded
+from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.networks import readouts
-from cubecut.exact.proving.circuits.circuit import find_circuit
-from cubecut.exact.proving.circuits.rounding import rounded
-from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.search.costs import SECOND
 from cubecut.runtime.deadline import Deadline
 
 

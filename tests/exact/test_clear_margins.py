@@ -9,7 +9,7 @@ from support import FAULTS, corners
 
 from cubecut import numeric
 from cubecut.exact import Layer, LayeredNetwork
-from cubecut.exact.proving.prover import Prover
+from cubecut.exact.network_proofs.prover import Prover
 from cubecut.runtime.deadline import NEVER
 
 N, CLEAR = 7, 1e-3

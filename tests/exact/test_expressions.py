@@ -14,9 +14,9 @@ from sympy.logic import boolalg
 
 from cubecut import exact
 from cubecut.exact import BooleanFunction, boolean_function
+from cubecut.exact.claims.files import FileNames
 from cubecut.exact.claims.language import parse_claim
 from cubecut.exact.notation import expressions
-from cubecut.formats.claims import FileNames
 from cubecut.runtime import BadInput
 
 

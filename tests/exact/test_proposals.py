@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from cubecut.exact import Plane
+from cubecut.exact.geometry.hidden_layer import values_at
 from cubecut.exact.linear.proposals import propose_output
 from cubecut.exact.linear.separation import Separation
-from cubecut.exact.model.network import values_at
 from cubecut.numeric.describing import needs
 from cubecut.runtime.deadline import NEVER
 

@@ -17,16 +17,16 @@ from support import TOYS, corners
 
 from cubecut import numeric, proofs
 from cubecut.exact import Layer, LayeredNetwork
-from cubecut.exact.networks.domains import Condition, Cube
-from cubecut.exact.notation.targets import target_of
-from cubecut.exact.proving import sharing
-from cubecut.exact.proving.circuits.circuit import find_circuit
-from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.scores import tally
-from cubecut.exact.proving.search import branching, forest, squares
-from cubecut.exact.proving.search.costs import SECOND, Budget
-from cubecut.exact.proving.search.relaxation import Relaxer
-from cubecut.proofs.checker.evidence.branching import read_hints
+from cubecut.exact.domains import Condition, Cube
+from cubecut.exact.network_proofs import sharing
+from cubecut.exact.network_proofs.branch_and_bound import branching, forest, squares
+from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Budget
+from cubecut.exact.network_proofs.branch_and_bound.relaxation import Relaxer
+from cubecut.exact.network_proofs.circuits.circuit import find_circuit
+from cubecut.exact.network_proofs.prover import Prover
+from cubecut.exact.network_proofs.scores import tally
+from cubecut.exact.notation.outputs import target_of
+from cubecut.proofs.checker.networks.branching import read_hints
 from cubecut.proofs.checker.networks.squares import equations_on
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.parallel.workers import Runner

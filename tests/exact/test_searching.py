@@ -13,12 +13,12 @@ from support import DATA, PATERSON, brute_most_edges, brute_width, functions
 
 from cubecut import exact, proofs
 from cubecut.exact import Plane
-from cubecut.exact.model.function import parity
+from cubecut.exact.geometry.function import parity
+from cubecut.exact.plane_search import numba_kernel, numpy_kernel, polish, walk
+from cubecut.exact.plane_search.portfolio import WALK_SETTINGS, Portfolio
+from cubecut.exact.plane_search.reduction import Reduction, runs
+from cubecut.exact.plane_search.trial import SearchProblem, Trial
 from cubecut.exact.sat import attempt
-from cubecut.exact.searching import numba_kernel, numpy_kernel, polish, walk
-from cubecut.exact.searching.portfolio import WALK_SETTINGS, Portfolio
-from cubecut.exact.searching.reduction import Reduction, runs
-from cubecut.exact.searching.trial import SearchProblem, Trial
 from cubecut.runtime import BadInput
 from cubecut.runtime.deadline import NEVER
 from cubecut.runtime.parallel.workers import Runner
@@ -211,7 +211,7 @@ def test_solve_gets_upper_bounds_from_the_search():
 
 
 def test_a_search_stops_at_its_proved_upper_bound(cubecut, monkeypatch):
-    monkeypatch.setattr("cubecut.exact.searching.search._SECONDS_TO_STALL", 0.05)
+    monkeypatch.setattr("cubecut.exact.plane_search.search._SECONDS_TO_STALL", 0.05)
     result = cubecut("search", 5, 3, "--workers", 1, "--time-limit", 600, "--out", "c.json")
     assert (result.status, "at most 70 can be cut, so this is the most" in result.out) == (0, True)
     assert "is exactly 70" in cubecut("check", "c.json", "--json").json["statement"]

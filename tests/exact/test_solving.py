@@ -11,13 +11,13 @@ from support import RESTRICTIONS, brute_cut_number, brute_most_edges, brute_widt
 from cubecut import exact
 from cubecut.exact import BooleanFunction, Restriction
 from cubecut.exact.api.minima_views import minima_of, solution_view
-from cubecut.exact.bounds import constructions
-from cubecut.exact.model.symmetry import corner_maps
-from cubecut.exact.networks.targets import Target
-from cubecut.exact.solving.minima import minima_from_certificate
+from cubecut.exact.evidence import constructions
+from cubecut.exact.geometry.symmetry import corner_maps
+from cubecut.exact.solving.solution import minima_from_certificate
 from cubecut.exact.solving.solve import solve_target
+from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate, check
-from cubecut.proofs.checker.networks.architecture import PLAIN, Architecture
+from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.deadline import NEVER
 
 

@@ -11,12 +11,12 @@ from torch import fx, nn
 from torch.utils._pytree import tree_map
 
 from cubecut import numeric
+from cubecut.exact.models.graphs import tensors
+from cubecut.exact.models.graphs.graph import Graph
+from cubecut.exact.models.graphs.passes import finished
+from cubecut.exact.models.pytorch import program as aten
+from cubecut.exact.models.pytorch.table import OPERATIONS
 from cubecut.exact.notation.domains import variables_of
-from cubecut.numeric.importers import aten
-from cubecut.numeric.importers.aten_table import OPERATIONS
-from cubecut.numeric.importers.graphs import tensors
-from cubecut.numeric.importers.graphs.graph import Graph
-from cubecut.numeric.importers.graphs.passes import finished
 from cubecut.runtime import BadInput
 
 pytestmark = pytest.mark.filterwarnings("ignore")

@@ -18,8 +18,8 @@ from operands import agrees
 from torch import nn
 from torch.nn import functional as F
 
-from cubecut.numeric.importers.choices import Choices
-from cubecut.numeric.importers.models import import_model
+from cubecut.exact.models.importing import import_model
+from cubecut.exact.models.options import ModelOptions
 from cubecut.runtime import BadInput
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -130,7 +130,7 @@ def outcome(seed, route):
         name = session.get_inputs()[0].name
         theirs = [session.run(None, {name: row[None].numpy()})[0] for row in given]
     try:
-        reading = import_model(model, Choices(domain=domain, n=N))
+        reading = import_model(model, ModelOptions(domain=domain, n=N))
     except BadInput:
         return "refused"
     assert agrees(reading, X, theirs), (seed, route)

@@ -15,8 +15,8 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 from operands import agrees
 
-from cubecut.numeric.importers.choices import Choices
-from cubecut.numeric.importers.models import import_model
+from cubecut.exact.models.importing import import_model
+from cubecut.exact.models.options import ModelOptions
 from cubecut.runtime import BadInput
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -222,7 +222,7 @@ def outcome(seed, opset):
     x = b.extended(x, b.pick(*ENDINGS, *([] if smooth else DECISIONS)))
     theirs = b.run(x, ROWS)
     try:
-        reading = import_model(b.model(x), Choices())
+        reading = import_model(b.model(x), ModelOptions())
     except BadInput:
         return "refused"
     assert agrees(reading, ROWS.astype(float), theirs), (seed, opset)

@@ -11,15 +11,15 @@ import pytest
 from support import DATA, TOYS
 
 from cubecut import exact, numeric
-from cubecut.exact.model import cube
-from cubecut.exact.networks.domains import Cube
-from cubecut.exact.networks.targets import Target
-from cubecut.exact.proving.prover import Prover
+from cubecut.exact.domains import Cube
+from cubecut.exact.geometry import cube
+from cubecut.exact.network_proofs.prover import Prover
+from cubecut.exact.targets.target import Target
 from cubecut.export import export
 from cubecut.proofs import Certificate
-from cubecut.proofs.checker.cnf.grid_encoding import GridEncoding
-from cubecut.proofs.checker.cnf.rising_encoding import RisingEncoding
+from cubecut.proofs.checker.planes.grid_encoding import GridEncoding
 from cubecut.proofs.checker.statement import Function, Problem, Restriction
+from cubecut.proofs.checker.widths.rising_encoding import RisingEncoding
 from cubecut.runtime.deadline import NEVER
 
 STANDARD = {"propext", "Classical.choice", "Quot.sound"}

@@ -12,7 +12,7 @@ from onnx import TensorProto, helper
 from onnxruntime.capi import onnxruntime_pybind11_state as failures
 from torch.nn import functional as F
 
-from cubecut.exact.proving.floats import INACCURATE_CURVES
+from cubecut.exact.network_proofs.floats import INACCURATE_CURVES
 from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS, WITH_STRIPS
 from cubecut.proofs.checker.networks.composites import WITHOUT_STRIPS
 from cubecut.proofs.checker.networks.rounding import FORMATS, LAST_FUNCTION

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from cubecut import formats
-from cubecut.formats.lines import Selection
-from cubecut.formats.targets import target_in
+from cubecut.exact.files.any_target import target_in
+from cubecut.exact.files.lines import Selection
 
 TABLE = 0x1BE4_6996
 

@@ -142,7 +142,7 @@ def test_only_the_domain_is_probed():
 
 def test_a_misreading_at_one_input_is_found_by_the_full_run(monkeypatch):
     """Here the table is made to read a `Greater` that never holds."""
-    from cubecut.numeric.importers.onnx_table import OPERATIONS
+    from cubecut.exact.models.onnx.table import OPERATIONS
 
     model = onnx.parser.parse_model(
         '<ir_version: 9, opset_import: ["": 17]> g (float[N,14] x) => (float[N,1] y) '

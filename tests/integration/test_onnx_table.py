@@ -13,9 +13,9 @@ import pytest
 from onnx import defs, helper, numpy_helper
 from operands import TABLES, TOKENS, agrees, inputs_for
 
-from cubecut.numeric.importers.choices import Choices
-from cubecut.numeric.importers.onnx import from_onnx
-from cubecut.numeric.importers.onnx_table import OPERATIONS, OPSETS
+from cubecut.exact.models.onnx.reader import from_onnx
+from cubecut.exact.models.onnx.table import OPERATIONS, OPSETS
+from cubecut.exact.models.options import ModelOptions
 from cubecut.runtime import BadInput
 
 onnxruntime.set_default_logger_severity(4)
@@ -245,7 +245,7 @@ def is_held_against_the_runtime(name, opset, kind, case):
         theirs = [session.run(None, {"input": x[None]})[0] for x in given]
     except Exception:
         return False
-    reading = from_onnx(model, Choices(domain=TOKENS if takes_tokens else None))
+    reading = from_onnx(model, ModelOptions(domain=TOKENS if takes_tokens else None))
     assert agrees(reading, X, theirs), (opset, kind, case)
     return True
 
@@ -287,7 +287,7 @@ def test_a_row_agrees_with_the_runtime(name):
 def test_all_else_is_refused_by_name(name, opset, kind, case, cause):
     model, takes_tokens = built(name, opset, kind, case)
     with pytest.raises(BadInput, match=cause):
-        from_onnx(model, Choices(domain=TOKENS if takes_tokens else None))
+        from_onnx(model, ModelOptions(domain=TOKENS if takes_tokens else None))
 
 
 def as_a_model_of_one_row(case, opset):
@@ -328,7 +328,7 @@ def test_the_cases_that_onnx_ships_agree_at_every_opset_or_are_refused():
             except Exception:
                 continue
             try:
-                reading = from_onnx(model, Choices())
+                reading = from_onnx(model, ModelOptions())
             except BadInput:
                 continue
             if np.isfinite(x).all() and not reading.takes_indices:

@@ -11,10 +11,10 @@ from layered_support import random_network
 from support import FAULTS, TOYS, corners
 
 from cubecut import exact, numeric, plot, report
-from cubecut.exact.networks.domains import Cube
-from cubecut.exact.networks.layered import LayeredNetwork
-from cubecut.numeric.answers.account import Account
+from cubecut.exact.domains import Cube
+from cubecut.exact.networks.network import LayeredNetwork
 from cubecut.numeric.answers.counterexample import Counterexample
+from cubecut.numeric.answers.presentation import Presentation
 from cubecut.numeric.answers.sizes import integer_circuit
 from cubecut.numeric.answers.tables import Heading
 from cubecut.numeric.api import inspection
@@ -79,7 +79,7 @@ def test_all_forms_show_the_same_bases(case, request, tmp_path):
     }
     assert {f"units.{key}" for key in filled - OF_WEIGHTS_ALONE} <= found.bases.keys()
 
-    table, account = found.table(), Account(found.model)
+    table, account = found.table(), Presentation(found.model)
     page = html.unescape(report.write_report(found, tmp_path / "report.html").read_text())
     headings = [each for each in table.columns if isinstance(each, Heading) and each.basis]
     assert headings
@@ -159,7 +159,7 @@ def test_held_out_corners_are_no_dont_cares(held_out):
     (seen,), (unseen,) = view["targets"], view["heldOut"]
     assert np.count_nonzero(unseen) == 2 and not view["hasDontCares"]
     assert np.add(seen, unseen).tolist() == [np.prod(x) for x in corners(3)]
-    assert "don't-care" not in " ".join(Account(held_out.model).introduction)
+    assert "don't-care" not in " ".join(Presentation(held_out.model).introduction)
     legend = plot.strip(with_holdout("xor:3", epochs=5)).get_legend()
     labels = [text.get_text() for text in legend.texts]
     assert "held out, target 1" in labels and "don't-care" not in labels
@@ -168,7 +168,7 @@ def test_held_out_corners_are_no_dont_cares(held_out):
 def test_a_minimum_for_the_training_rows_says_so(held_out):
     assert held_out.bases["width"].training_rows_only
     assert not held_out.bases["minimum"].training_rows_only
-    assert Account(held_out.model).headline[-1].short.endswith("on the training rows alone.")
+    assert Presentation(held_out.model).headline[-1].short.endswith("on the training rows alone.")
 
 
 def test_the_first_answer_for_points_has_the_test_score():
@@ -176,7 +176,7 @@ def test_the_first_answer_for_points_has_the_test_score():
     test = found.on_test
     assert (
         f"Of {test.of} test points, it gets {test.correct}"
-        in Account(found.model).headline[0].short
+        in Presentation(found.model).headline[0].short
     )
 
 
@@ -187,7 +187,11 @@ def test_a_proved_network_bounds_the_minimum_in_every_form(spare):
     weights = relus(rows, [-2] * len(rows), [votes], [-9])
     found = numeric.inspect(weights, activation="relu", inputs="pm1")
     assert found.fewest == exact.Bounds(2, 2) and found.to_json()["minimum"]["upper"] == 2
-    texts = [said(found), integer_circuit(found.model)[0], Account(found.model).headline[-1].short]
+    texts = [
+        said(found),
+        integer_circuit(found.model)[0],
+        Presentation(found.model).headline[-1].short,
+    ]
     assert not any("at least 2" in text for text in texts)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from cubecut import numeric
-from cubecut.exact.proving.circuits import greedy
+from cubecut.exact.network_proofs.circuits import greedy
 from cubecut.numeric.inspection import checkpoints, sections
 from cubecut.numeric.runs import checkpoints as runs
 from cubecut.runtime.deadline import Deadline

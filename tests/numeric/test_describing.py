@@ -10,7 +10,7 @@ from layered_support import own_answers, random_network
 from support import DATA, TOYS, corners, functions, planes
 
 from cubecut import exact, numeric
-from cubecut.exact.networks.targets import Target
+from cubecut.exact.targets.target import Target
 from cubecut.numeric.describing.names import name_of
 from cubecut.numeric.describing.spectra import spectrum_of_plane, spectrum_of_table
 

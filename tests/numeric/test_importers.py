@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from support import planes
 
 from cubecut import exact, numeric
+from cubecut.exact.models.graphs import blocks, tensors
+from cubecut.exact.models.graphs.graph import Graph
+from cubecut.exact.models.graphs.passes import finished
+from cubecut.exact.models.options import ModelOptions
 from cubecut.numeric import Network
 from cubecut.numeric.api.networks import reading_of
-from cubecut.numeric.importers.choices import Choices
-from cubecut.numeric.importers.graphs import blocks, tensors
-from cubecut.numeric.importers.graphs.graph import Graph
-from cubecut.numeric.importers.graphs.passes import finished
 from cubecut.numeric.training.layout import in_w1_form
 from cubecut.runtime import BadInput
 
@@ -89,13 +89,13 @@ def weights_of(network):
 def test_square_layers_go_by_their_names_and_a_note_says_so(names):
     state = state_of(**dict.fromkeys(names, (2, 2)))
     for keys in (sorted(state), sorted(state, reverse=True)):
-        found = reading_of({key: state[key] for key in keys}, Choices(activation="relu"))
+        found = reading_of({key: state[key] for key in keys}, ModelOptions(activation="relu"))
         assert weights_of(found.network) == [matrix.tolist() for matrix in state.values()]
         assert found.assumed["layers"] == list(names)
 
 
 def test_shapes_that_fit_one_way_need_no_names_and_no_note():
-    found = reading_of(state_of(a=(1, 4096), b=(4096, 64)), Choices(activation="sigmoid"))
+    found = reading_of(state_of(a=(1, 4096), b=(4096, 64)), ModelOptions(activation="sigmoid"))
     assert (str(found.network), found.assumed) == ("64-4096-1 sigmoid", {})
     assert (found.notes, found.network.readout) == ((), None)
 
@@ -112,7 +112,7 @@ def test_two_heads_are_not_the_logits_of_one_classifier():
 def test_batch_normalisation_is_folded_aloud():
     statistics = {"weight": C, "bias": B, "running_mean": -C, "running_var": B**2}
     state = {"0.weight": W, **{f"1.{k}": v for k, v in statistics.items()}, "3.weight": V}
-    found = reading_of(state | {"1.num_batches_tracked": 7}, Choices(activation="relu"))
+    found = reading_of(state | {"1.num_batches_tracked": 7}, ModelOptions(activation="relu"))
     hidden = np.maximum((X @ W.T + C) / np.sqrt(B**2 + 1e-5) * C + B, 0)
     assert np.allclose(found.network(X), hidden @ V.T)
     assert found.assumed["epsilon"] == 1e-5 and "1.num_batches_tracked" in found.notes[-1]

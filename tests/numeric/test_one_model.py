@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cubecut import numeric
-from cubecut.exact.model.coding import Coding
+from cubecut.exact.domains import Cube, Rows
+from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.networks.activations import ACTIVATIONS, Kinked
-from cubecut.exact.networks.domains import Cube, Rows
 
 
 def xor_with_idle_units(width):

@@ -13,8 +13,8 @@ from scipy.stats import binomtest
 from support import FROZEN, VARIANTS
 
 from cubecut import numeric
+from cubecut.exact.notation.samples import as_target
 from cubecut.numeric import Network, Sweep
-from cubecut.numeric.api.targets import as_target
 from cubecut.numeric.storage.sweeps import plan_document
 from cubecut.numeric.sweeps import launch
 from cubecut.numeric.sweeps.batch import train_many

@@ -5,8 +5,8 @@ from support import RESTRICTIONS, brute_most_edges, functions
 
 from cubecut import exact
 from cubecut.proofs import check
-from cubecut.proofs.checker.evidence import cover, cuts
 from cubecut.proofs.checker.fields import Rejected
+from cubecut.proofs.checker.planes import cover, cuts
 from cubecut.proofs.checker.statement import Function, Problem
 
 

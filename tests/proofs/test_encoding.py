@@ -4,7 +4,7 @@ from pysat.solvers import Glucose4
 from support import RESTRICTIONS, brute_cut_number, brute_width, functions
 
 from cubecut import exact
-from cubecut.proofs.checker.cnf.encoding import Encoding
+from cubecut.proofs.checker.planes.encoding import Encoding
 from cubecut.proofs.checker.statement import Function, Problem
 from cubecut.proofs.export.dimacs import refutations
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from support import RESTRICTIONS, brute_most_edges, functions
 
 from cubecut import exact
-from cubecut.exact.bounds import certify
+from cubecut.exact.evidence import certify
 from cubecut.proofs import MalformedCertificate, check
-from cubecut.proofs.checker.evidence import cuts, facets
+from cubecut.proofs.checker.planes import cuts, facets
 
 MOST = {(3, 1): 6, (3, 2): 10, (4, 1): 12, (4, 2): 24, (4, 3): 30, (5, 2): 54, (5, 3): 70}
 

@@ -8,8 +8,8 @@ from pysat.solvers import Cadical195, Glucose4
 from support import FROZEN, brute_cut_number, brute_width, corners, functions
 
 from cubecut import exact, proofs
-from cubecut.exact.searching.reduction import Reduction, runs
-from cubecut.proofs.checker.cnf.grid_encoding import GridEncoding
+from cubecut.exact.plane_search.reduction import Reduction, runs
+from cubecut.proofs.checker.planes.grid_encoding import GridEncoding
 from cubecut.proofs.checker.statement import Function, Problem
 from cubecut.proofs.export.dimacs import refutations
 

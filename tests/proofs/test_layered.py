@@ -24,10 +24,10 @@ from support import FROZEN, corners
 
 from cubecut import proofs
 from cubecut.exact import Layer, LayeredNetwork
-from cubecut.exact.networks.domains import Cube
-from cubecut.exact.notation.targets import target_of
-from cubecut.exact.proving.prover import Prover
-from cubecut.exact.proving.statements import layered_certificate, network_json
+from cubecut.exact.domains import Cube
+from cubecut.exact.network_proofs.prover import Prover
+from cubecut.exact.network_proofs.statements import layered_certificate, network_json
+from cubecut.exact.notation.outputs import target_of
 from cubecut.proofs.checker.arithmetic.series import sigmoid_between
 from cubecut.proofs.checker.networks.network import Network
 from cubecut.runtime.deadline import NEVER

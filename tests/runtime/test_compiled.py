@@ -8,7 +8,7 @@ import sys
 import numba
 import pytest
 
-from cubecut.exact.searching import numba_kernel
+from cubecut.exact.plane_search import numba_kernel
 from cubecut.runtime.compiled import compiled
 
 

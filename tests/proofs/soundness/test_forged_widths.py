@@ -5,8 +5,8 @@ from itertools import product
 import pytest
 
 from cubecut.proofs import Certificate, MalformedCertificate, check
-from cubecut.proofs.checker.cnf.rising_encoding import Mirrors, RisingEncoding
 from cubecut.proofs.checker.statement import Function
+from cubecut.proofs.checker.widths.rising_encoding import Mirrors, RisingEncoding
 
 from .forging import (
     AND,

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from cubecut.proofs import Restriction
-from cubecut.proofs.checker.evidence import cover, cuts, facets, reduction
+from cubecut.proofs.checker.planes import cover, cuts, facets, reduction
 from cubecut.proofs.checker.statement import Function, Problem
 
 from . import truth

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from cubecut.proofs import Certificate, Restriction, check
-from cubecut.proofs.checker.cnf.encoding import Encoding
-from cubecut.proofs.checker.cnf.grid_encoding import GridEncoding
-from cubecut.proofs.checker.cnf.shared_encoding import SharedEncoding
+from cubecut.proofs.checker.planes.encoding import Encoding
+from cubecut.proofs.checker.planes.grid_encoding import GridEncoding
 from cubecut.proofs.checker.statement import Function, Problem
+from cubecut.proofs.checker.widths.shared_encoding import SharedEncoding
 
 from .forging import (
     AND,

@@ -1,5 +1,0 @@
-"""Files of planes: rows of numbers, equations, nested lists, or our JSON."""
-
-from cubecut.formats.planes.arrangements import PlaneSet, read_planes
-
-__all__ = ["PlaneSet", "read_planes"]

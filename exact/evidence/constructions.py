@@ -1,0 +1,131 @@
+"""Planes and networks that can be written down without a search."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+
+import numpy as np
+
+from cubecut.exact.evidence import certify
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.hidden_layer import values_at
+from cubecut.exact.geometry.plane import Plane, padded
+from cubecut.exact.geometry.symmetry import interchangeable, negate_input
+from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.shallow import shallow_network
+from cubecut.proofs import Certificate
+from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.errors import require_choice, require_integer
+
+_PUBLISHED = {6: "paterson-6", 10: "soiffer-10"}
+_MOST_TERMS = 256
+
+
+def shipped_certificate(name: str) -> Certificate:
+    """``paterson-6``, ``soiffer-10``, ``parity-5`` or ``parity-6``."""
+    folder = files("cubecut.proofs") / "shipped"
+    names = sorted(entry.name.removesuffix(".json") for entry in folder.iterdir())
+    require_choice("the name of a shipped certificate", name, names)
+    return Certificate.from_bytes((folder / f"{name}.json").read_bytes())
+
+
+@cache
+def _published_planes(n: int) -> tuple[Plane, ...]:
+    (claim,) = certify.checked(shipped_certificate(_PUBLISHED[n])).document["claims"]
+    return tuple(Plane(**fields) for fields in claim["evidence"]["planes"])
+
+
+def axis_planes(n: int, inputs: Sequence[int]) -> list[Plane]:
+    """x_j = 0 cuts every edge along input j, and obeys every restriction."""
+    return [padded(Plane([1]), [j], n) for j in inputs]
+
+
+def busiest_inputs(function: BooleanFunction) -> list[int]:
+    """The inputs along which some edge is required, those with the most first."""
+    counts = {j: function.required_along(j).bit_count() for j in range(function.n)}
+    return sorted(filter(counts.__getitem__, counts), key=lambda j: -counts[j])
+
+
+def slicing_planes(n: int, inputs: Sequence[int] | None = None) -> tuple[Plane, ...]:
+    """The fewest planes known to cut every edge of the n-cube (or those along `inputs`, from 0).
+
+    Planes for separate blocks of inputs add up: S(m + n) <= S(m) + S(n). The blocks are the
+    shipped cuts of the 6-cube and the 10-cube, and single inputs.
+
+    >>> len(slicing_planes(16))
+    13
+    """
+    n = require_integer("n", n, 1, cube.MAX_INPUTS)
+    inputs = range(n) if inputs is None else inputs
+    blocks = {1: (Plane([1]),)} | {size: _published_planes(size) for size in _PUBLISHED}
+    best: list[tuple[Plane, ...]] = [()]
+    for end in range(1, len(inputs) + 1):
+        options = (
+            (*best[end - size], *(padded(plane, inputs[end - size : end], n) for plane in planes))
+            for size, planes in blocks.items()
+            if size <= end
+        )
+        best.append(min(options, key=len))
+    return best[-1]
+
+
+def constant_output(function: BooleanFunction) -> Plane:
+    """An output unit that reads no hidden unit, and gives the commoner target everywhere."""
+    more_ones = function.table.bit_count() > function.zeros.bit_count()
+    return Plane([], 1 if more_ones else -1)
+
+
+def parallel_network(function: BooleanFunction) -> LayeredNetwork | None:
+    """If the target depends only on a sum of +-x_j: one plane wherever it changes."""
+    n = function.n
+    mirrored = [j > 0 and not interchangeable(function, 0, j) for j in range(n)]
+    points, targets = function.arrays()
+    for w in ([1] * n, [-1 if flip else 1 for flip in mirrored]):
+        sums = values_at(Plane(w), points)
+        levels = sorted((int(s), t) for t in (0, 1) for s in np.unique(sums[targets == t]))
+        if levels and len(dict(levels)) == len(levels):
+            changes = [
+                (s, after) for (s, before), (_, after) in pairwise(levels) if before != after
+            ]
+            output = Plane([2 if after else -2 for _, after in changes], 1 if levels[0][1] else -1)
+            return shallow_network(n, [Plane(w, -s - 1) for s, _ in changes], [output])
+    return None
+
+
+def covering_terms(
+    n: int, wanted: int, avoided: int, order: Sequence[int], most: int, deadline: Deadline
+) -> dict[cube.Corner, int] | None:
+    """A greedy sum of at most so many products, which drop inputs in this `order`.
+
+    A term has 0 for an input that it ignores, and comes with the mask of its corners.
+    """
+    terms: dict[cube.Corner, int] = {}
+    while wanted and len(terms) < most:
+        deadline.poll()
+        first = (wanted & -wanted).bit_length() - 1
+        w, covered = list(cube.corner(n, first)), 1 << first
+        for j in order:
+            wider = covered | negate_input(n, covered, j)
+            if not wider & avoided:
+                w[j], covered = 0, wider
+        terms[tuple(w)] = covered
+        wanted &= ~covered
+    return None if wanted else terms
+
+
+def term_network(function: BooleanFunction, deadline: Deadline) -> LayeredNetwork | None:
+    """One unit for each term of a greedy sum of products, of the function or of its complement."""
+    n = function.n
+    best, most = None, _MOST_TERMS
+    for sign, wanted, avoided in (
+        (1, function.table, function.zeros),
+        (-1, function.zeros, function.table),
+    ):
+        terms = covering_terms(n, wanted, avoided, range(n), most, deadline)
+        if terms is not None:
+            planes = [Plane(w, 1 - sum(map(abs, w))) for w in terms]
+            best = shallow_network(n, planes, [Plane([2 * sign] * len(planes), -sign)])
+            most = len(planes) - 1
+    return best

@@ -1,0 +1,1 @@
+"""Users' files of functions, data and planes. docs/inputs.md describes them."""

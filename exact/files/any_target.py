@@ -1,0 +1,241 @@
+"""A TARGET: a name, an expression, a truth table, a point set, or a file."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from cubecut.exact.files.lines import Selection
+from cubecut.exact.files.netlists.aiger import read_aiger
+from cubecut.exact.files.netlists.cnf import cnf_target
+from cubecut.exact.files.netlists.listings import read_bench, read_blif
+from cubecut.exact.files.netlists.outputs import netlist_target
+from cubecut.exact.files.netlists.verilog import read_verilog
+from cubecut.exact.files.pla import is_pla, read_pla
+from cubecut.exact.files.tables.arff import is_arff, read_arff
+from cubecut.exact.files.tables.sheet import read_sheet
+from cubecut.exact.files.tables.table import read_table
+from cubecut.exact.files.truth import is_truth, read_truth
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.models.files.kinds import REFUSED
+from cubecut.exact.models.files.networks import SUFFIXES, read_network
+from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.notation.functions import boolean_function
+from cubecut.exact.notation.outputs import target_of
+from cubecut.exact.notation.samples import as_target, is_point_set
+from cubecut.exact.targets.alignment import joined
+from cubecut.exact.targets.target import Target
+from cubecut.numeric import LayeredRun, Network, Run
+from cubecut.numeric.api.data import dataset
+from cubecut.numeric.storage.runs import run_file
+from cubecut.numeric.views.dataset import Dataset
+from cubecut.numeric.views.task import Task, data_view, task_view
+from cubecut.runtime.errors import BadInput, argument, brief
+from cubecut.runtime.files import PathLike, as_text, read_bytes, read_text, reading, suffix_of
+
+_SIGNATURES = {
+    ".blif": r"\.(inputs|names)\s",
+    ".bench": r"INPUT\s*\(",
+    ".cnf": r"p\s+cnf\s",
+    ".aag": r"aag( [0-9]+){5}",
+    ".v": r"module\s+[^\s(]+\s*\(",
+    ".vhd": r"(?i:entity\s+\w+\s+is\b)",
+}
+"""What some line of each format begins with, and none of a table."""
+_BY_CONTENT = {".pla": is_pla, ".arff": is_arff, ".truth": is_truth}
+_LOGIC_READERS = {".pla": read_pla, ".truth": read_truth}
+_NETLISTS = {".blif": read_blif, ".bench": read_bench, ".v": read_verilog, ".sv": read_verilog}
+_AIGER, _CNF = (".aig", ".aag"), (".cnf", ".dimacs")
+_CIRCUITS = (*_NETLISTS, *_AIGER, *_CNF)
+_CONVERT = "is not read; convert it to BLIF or AIGER"
+_NOT_READ = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods", ".numbers"), "save the spreadsheet as CSV"),
+    **dict.fromkeys((".parquet", ".feather"), "save the table as CSV"),
+    **dict.fromkeys((".vhd", ".vhdl"), f"VHDL {_CONVERT}, as Yosys with GHDL does"),
+    **dict.fromkeys((".edif", ".edf"), f"EDIF {_CONVERT}"),
+    **dict.fromkeys((".il", ".rtlil"), f"RTLIL {_CONVERT}, as Yosys does"),
+    **dict.fromkeys((".btor", ".btor2"), f"BTOR {_CONVERT}"),
+    ".eqn": f"a file of equations {_CONVERT}, as ABC does",
+    ".smt2": f"SMT-LIB {_CONVERT}",
+    ".circ": f"a circuit of Logisim {_CONVERT}, or export its truth table",
+    ".qdimacs": "QDIMACS is not read, only plain DIMACS CNF",
+    ".wcnf": "weighted CNF is not read, only plain DIMACS CNF",
+}
+_PATH = re.compile(r"\.[A-Za-z]{2}\w*$|\w\w\.v$|(?<!\\)/[\w.][^\]]*$|^(?:[A-Za-z]:|\.\.?)\\")
+
+
+def is_file_name(source: PathLike, folder: Path = Path()) -> bool:
+    """It looks like one, or a file of that name exists and the name states no function."""
+    if isinstance(source, os.PathLike) or _PATH.search(source):
+        return True
+    if not os.path.isfile(folder / source) or is_point_set(source):
+        return False
+    with suppress(BadInput):
+        return not boolean_function(source) or "." in source
+    return True
+
+
+def read_target(
+    source: PathLike,
+    *,
+    output: str | int | None = None,
+    n: int | None = None,
+    columns: Sequence[str | int] | None = None,
+    positive: str | int | None = None,
+    missing: str | None = None,
+) -> Dataset:
+    """Training data from a TARGET.
+
+    `output` picks one of a file's outputs, by name or from 1. In a table, `columns` names the
+    inputs in their order, and `positive` is the class that counts as 1. A row with ``?`` as an
+    input is left out if `missing` is ``skip``, and stands for both values if that is ``either``.
+    """
+    return dataset(_read(source, _selection(output, n, columns, positive, missing)), n=n)
+
+
+def read_function(
+    source: PathLike,
+    *,
+    output: str | int | None = None,
+    n: int | None = None,
+    columns: Sequence[str | int] | None = None,
+    positive: str | int | None = None,
+    missing: str | None = None,
+) -> BooleanFunction:
+    """The Boolean function that a TARGET names. See `exact.boolean_function` and `read_target`."""
+    return function_in(source, _selection(output, n, columns, positive, missing))
+
+
+def read_outputs(
+    source: PathLike,
+    *,
+    n: int | None = None,
+    columns: Sequence[str | int] | None = None,
+    missing: str | None = None,
+) -> Task:
+    """All of a file's outputs, or all classes of its one target, for a network with as many."""
+    selection = replace(_selection(None, n, columns, None, missing), takes_all=True)
+    return task_view(target_in(source, selection))
+
+
+def _selection(
+    output: str | int | None,
+    n: int | None,
+    columns: Sequence[str | int] | None,
+    positive: str | int | None,
+    missing: str | None,
+) -> Selection:
+    listed = columns.split(",") if isinstance(columns, str) else columns
+    return Selection(output=output, n=n, columns=listed, positive=positive, missing=missing)
+
+
+def target_in(source: PathLike, selection: Selection) -> Target:
+    """With as many outputs as the selection takes, on a cube of any size."""
+    return as_target(_read(source, selection), selection.n)
+
+
+def target_to_train(sources: Sequence[PathLike], selection: Selection) -> Target:
+    """All their outputs, each a head. One column of several classes needs a `positive` one."""
+    return joined([_all_outputs(source, selection) for source in sources])
+
+
+def _all_outputs(source: PathLike, selection: Selection) -> Target:
+    found = target_in(source, replace(selection, takes_all=True))
+    return target_in(source, selection) if found.has_classes else found
+
+
+def function_in(source: PathLike, selection: Selection) -> BooleanFunction:
+    found = _read(source, selection)
+    function = found if isinstance(found, str) else _boolean(found).functions[0]
+    return boolean_function(function, n=selection.n)
+
+
+def functions_in(sources: Sequence[PathLike], selection: Selection) -> Target:
+    """All of them, with all outputs of each file unless the selection picks one."""
+    return joined([_boolean(_all_outputs(source, selection)) for source in sources])
+
+
+def _boolean(target: Target) -> Target:
+    if target.is_boolean:
+        return target
+    if target.rule:
+        raise BadInput(
+            f"{target.name} reads {target.n} inputs, and a truth table has at most 20; inspect and "
+            "verify hold a network against it"
+        )
+    message = (
+        f"{target.name} holds points that are not corners of a cube (0/1 or -1/+1, up to 20 "
+        "inputs), so exact plane counts do not apply; train, inspect and study take it"
+    )
+    if target.reading:
+        message += f", and {argument('columns')} picks inputs"
+    raise BadInput(message)
+
+
+def is_network_file(source: PathLike) -> bool:
+    """Without a suffix, only our JSON is one."""
+    path = run_file(source)
+    if suffix_of(path) or not os.path.isfile(path):
+        return suffix_of(path) in (*SUFFIXES, *REFUSED)
+    with suppress(OSError, ValueError):
+        return read_text(path).lstrip().startswith("{")
+    return False
+
+
+def read_source(
+    source: PathLike, *, activation: str | None = None, inputs: str | None = None
+) -> Run | LayeredRun | Network | LayeredNetwork | Dataset | Task:
+    """A SOURCE to start training from: a study's folder, a saved run or network, or any TARGET."""
+    if not is_network_file(source):
+        return data_view(target_to_train([source], Selection()))
+    return read_network(source, activation=activation, inputs=inputs).start
+
+
+def _read(source: PathLike, selection: Selection) -> Target | str:
+    if not is_file_name(source):
+        if selection.output is not None:
+            raise BadInput(
+                f"{argument('output')} picks among a file's outputs, and {brief(source)} is no file"
+            )
+        _refuse_table_options(selection, brief(source))
+        return as_target(str(source)) if is_point_set(str(source)) else str(source)
+    with reading(source) as path:
+        kind, name = suffix_of(path), as_text(path.name)
+        if kind in REFUSED:
+            raise BadInput(f"it is {REFUSED[kind]}")
+        text = "" if kind in (*_NOT_READ, *_AIGER) else read_text(path)
+        if kind not in (".csv", ".tsv", *_BY_CONTENT, *_CIRCUITS, *_NOT_READ):
+            kind = _kind_of(text)
+        if kind in _NOT_READ:
+            raise BadInput(_NOT_READ[kind])
+        if kind in _CIRCUITS:
+            _refuse_table_options(selection, "this")
+            if kind in _AIGER:
+                return netlist_target(read_aiger(read_bytes(path)), name, selection)
+            if not text.strip():
+                raise BadInput("it is empty")
+            if kind in _CNF:
+                return cnf_target(text, name, selection)
+            return netlist_target(_NETLISTS[kind](text), name, selection)
+        if kind in _LOGIC_READERS:
+            _refuse_table_options(selection, "this")
+            return target_of(_LOGIC_READERS[kind](text, name, selection))
+        return read_table(read_arff(text) if kind == ".arff" else read_sheet(text), name, selection)
+
+
+def _kind_of(text: str) -> str:
+    """The suffix that it should have had."""
+    for suffix, start in _SIGNATURES.items():
+        if re.search(rf"(?m)^[ \t]*{start}", text):
+            return suffix
+    return next((suffix for suffix, fits in _BY_CONTENT.items() if fits(text)), ".csv")
+
+
+def _refuse_table_options(selection: Selection, subject: str) -> None:
+    if selection.columns is not None or selection.positive is not None:
+        raise BadInput(
+            f"{argument('columns')} and {argument('positive')} are for tables, and {subject} is "
+            "none"
+        )

@@ -1,0 +1,85 @@
+"""Tells what kind of model an object is, and hands it to the reader of that kind."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from cubecut.exact.models.keras import Described, from_description, from_keras
+from cubecut.exact.models.onnx.reader import from_onnx
+from cubecut.exact.models.options import ModelOptions
+from cubecut.exact.models.pytorch.reader import from_module
+from cubecut.exact.models.reading import Reading
+from cubecut.exact.models.scikit import from_estimator
+from cubecut.exact.models.weights.documents import from_layers, from_w1
+from cubecut.exact.models.weights.matrices import from_scratch, from_weight_list, is_from_scratch
+from cubecut.exact.models.weights.state_dicts import from_state_dict
+from cubecut.exact.networks.documents import is_layered
+from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.notation.domains import domain_of
+from cubecut.runtime.errors import BadInput, argument, brief
+
+
+def import_model(model: object, choices: ModelOptions) -> Reading:
+    """The `choices` fill in what the model does not record, and may not deny what it does."""
+    reading = _read(model, choices)
+    network = reading.network
+    recorded = [name for name in network.activations if name != "linear"] or network.activations
+    _require_agreement("activation", "/".join(recorded), choices.activation)
+    _require_agreement("input coding", network.inputs, choices.inputs)
+    rows = reading.rows_of_embedding
+    if rows > 2 and reading is not model and not (choices.tokens or choices.inputs):
+        raise BadInput(
+            f"it embeds up to {rows} tokens; name them with {argument('domain')}, as "
+            f"'a:{rows}, b:{rows}', or give {argument('inputs', '01')} if each index is a bit"
+        )
+    slopes = {float(layer.slope) for layer in network.layers if layer.operation.has_slope}
+    if choices.slope is not None and not slopes:
+        raise BadInput(f"{argument('slope')} is for {argument('activation', 'leaky_relu')}")
+    for slope in slopes if choices.slope is not None else ():
+        if np.float32(slope) != np.float32(choices.slope):
+            raise BadInput(f"the network records its slope as {slope:g}, not {choices.slope:g}")
+    for option in ("layers", "layout", "epsilon"):
+        if getattr(choices, option) is not None and option not in reading.told:
+            raise BadInput(f"this model leaves no choice for {argument(option)}; drop it")
+    if reading.run and choices.domain is not None:
+        reading = replace(reading, domain=domain_of(choices.domain, network.n))
+    return replace(reading, network=replace(network, inputs=network.inputs or choices.inputs))
+
+
+def _require_agreement(what: str, recorded: str | None, given: str | None) -> None:
+    if recorded and given and recorded != given:
+        raise BadInput(f"the network records its {what} as {brief(recorded)}, not {given!r}")
+
+
+def _read(model: Any, choices: ModelOptions) -> Reading:
+    if isinstance(model, Reading):
+        return model
+    if isinstance(model, LayeredNetwork):
+        return Reading(model)
+    if isinstance(model, Mapping):
+        if is_from_scratch(model):
+            return from_scratch(model, choices)
+        if "W1" in model:
+            return from_w1(model, choices)
+        if is_layered(model):
+            return Reading(from_layers(model))
+        return from_state_dict(model, choices)
+    if isinstance(model, Described):
+        return from_description(model)
+    if hasattr(model, "opset_import") and hasattr(model, "graph"):
+        return from_onnx(model, choices)
+    if hasattr(model, "get_weights") and hasattr(model, "layers"):  # it may be a module too
+        return from_keras(model)
+    if hasattr(model, "state_dict") and hasattr(model, "named_modules"):
+        return from_module(model, choices)
+    if hasattr(model, "coefs_") or hasattr(model, "named_steps"):
+        return from_estimator(model)
+    if isinstance(model, Sequence) and not isinstance(model, str | bytes):
+        return from_weight_list(model, choices)
+    raise BadInput(
+        f"a {type(model).__name__} is no network: give a PyTorch module or state dict, a fitted "
+        "MLPClassifier or MLPRegressor, a Keras or ONNX model, or a Network; for a file, see "
+        "formats.read_network"
+    )

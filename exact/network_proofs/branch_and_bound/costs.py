@@ -1,0 +1,65 @@
+"""What the steps of a proof cost, in about nanoseconds on a 3 GHz core.
+
+ModelOptions and budgets rest on these counts and not on a clock, so a busy machine makes the same ones.
+"""
+
+from dataclasses import dataclass
+
+from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.targets.target import Target
+from cubecut.runtime.errors import GaveUp
+
+SECOND = 10**9
+CALL = 150_000
+"""Of one batch, however small."""
+_PASS_OVER_A_GATE = 5000
+
+
+@dataclass(frozen=True)
+class Costs:
+    """For one `corner` in doubles, one `listed` corner, and one `bound`, each with its check."""
+
+    corner: float
+    listed: float
+    bound: float
+    values: int
+    """How many numbers the widest array of one bound holds."""
+
+    @classmethod
+    def of(cls, network: LayeredNetwork, forms: int = 1, conditions: int = 0) -> "Costs":
+        widths = network.widths
+        units = sum(layer.width * (1 + 3 * layer.operation.is_smooth) for layer in network.layers)
+        products = sum(each.products.size for each in network.layers if each.products is not None)
+        corner = 0.05 * network.size + 2 * (units + products) + network.n
+        rows = forms + sum(widths[2:-1]) * 0.6
+        knots = sum(layer.width for layer in network.layers if layer.operation.is_smooth)
+        bound = 15_000 + 100 * units + 3000 * knots + rows * (0.2 * network.size + 12 * sum(widths))
+        bound += 400 * conditions * network.n * (rows + widths[1])  # each such row is sorted
+        values = max(widths) * max(forms, *widths[2:-1], 32 if knots else 1)
+        return cls(corner, 50 + 3 * corner, bound, values)
+
+
+def cost_of_target(target: Target) -> float:
+    """At one corner. A table costs next to nothing."""
+    if target.rule is None:
+        return 0.0
+    circuit = target.rule.circuit
+    return Costs.of(circuit.layered).corner if circuit.layered else circuit.size + len(circuit.sums)
+
+
+def cost_of_a_pass(target: Target) -> float:
+    """Of the checker over a target's list of gates, for a batch however small."""
+    if target.rule is None or target.rule.circuit.layered:
+        return 0.0
+    return _PASS_OVER_A_GATE * len(target.rule.circuit.sums)
+
+
+class Budget:
+    """Work that has been done, against a limit."""
+
+    def __init__(self, limit: float = float("inf")) -> None:
+        self.limit, self.spent = limit, 0.0
+
+    def require_some_left(self) -> None:
+        if self.spent > self.limit:
+            raise GaveUp("it would take more work than such a question gets")

@@ -1,0 +1,144 @@
+"""A circuit, and the search that finds and certifies one."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any
+
+from cubecut.exact.network_proofs.branch_and_bound.costs import Budget
+from cubecut.exact.network_proofs.branch_and_bound.suspects import Wrong
+from cubecut.exact.network_proofs.circuits import greedy, smallest
+from cubecut.exact.network_proofs.circuits.trials import Trials
+from cubecut.exact.network_proofs.prover import Proof, Prover
+from cubecut.exact.networks.documents import layered_json
+from cubecut.exact.networks.network import LayeredNetwork, Unit
+from cubecut.runtime.errors import GaveUp
+
+ABLATIONS = ("zero", "mean")
+_MOST_CERTIFIED = 3
+
+
+@dataclass(frozen=True)
+class CircuitUnit:
+    """`layer` and `unit` count from 1."""
+
+    layer: int
+    unit: int
+
+    def to_json(self) -> dict[str, Any]:
+        return {"layer": self.layer, "unit": self.unit}
+
+
+@dataclass(frozen=True, repr=False)
+class Circuit:
+    """With all other hidden units set to 0, the network is proved right, by at least `margin`.
+
+    If the `ablation` is ``mean``, the others are held at constants instead: their `means` at
+    ``listed`` or ``sampled`` inputs, rounded. No circuit has fewer than `lower` units, which is
+    proved too. `is_finished` is False if the search stopped before it had tried to drop every unit,
+    and it `is_cut_short` if the clock stopped it. `support` lists the inputs that the target
+    depends on, from 1.
+
+    `integer_network` is the circuit in small integers, over -1/+1 inputs, with its own
+    `integer_proof`. With several heads, `by_output` has a circuit for each, by its number from 1,
+    with a `proof` of its own.
+    """
+
+    units: tuple[CircuitUnit, ...]
+    support: tuple[int, ...]
+    margin: Fraction | None
+    is_finished: bool
+    lower: int = 0
+    ablation: str = "zero"
+    proof: Proof | None = None
+    integer_network: LayeredNetwork | None = None
+    integer_proof: Proof | None = None
+    by_output: Mapping[int, "Circuit"] = field(default_factory=dict, hash=False)
+    means: str | None = None
+    is_cut_short: bool = False
+
+    @property
+    def places(self) -> set[Unit]:
+        return {(unit.layer, unit.unit) for unit in self.units}
+
+    @property
+    def is_smallest(self) -> bool:
+        return self.lower == len(self)
+
+    def __len__(self) -> int:
+        return len(self.units)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def to_json(self) -> dict[str, Any]:
+        heads = [{"output": number} | each.to_json() for number, each in self.by_output.items()]
+        return {
+            "units": [unit.to_json() for unit in self.units],
+            "support": list(self.support),
+            "finished": self.is_finished,
+            "lower": self.lower,
+            "ablation": self.ablation,
+            "means": self.means,
+            "integer_network": self.integer_network and layered_json(self.integer_network),
+            "by_output": heads,
+        }
+
+    def __repr__(self) -> str:
+        return f"Circuit({len(self)} units)"
+
+
+def find_circuit(
+    prover: Prover,
+    proof: Proof,
+    ablation: str,
+    work: float,
+    *,
+    is_thorough: bool,
+    known: Collection[Unit] | None = None,
+) -> Circuit:
+    """For a network that is proved right, also with only the `known` units, if any are given.
+
+    The search may take so much `work`.
+    """
+    deadline, target = prover.deadline, prover.target
+    prover.deadline = deadline.share(0.7)
+    trials, is_finished = Trials(prover, ablation), False
+    if known is not None:
+        trials.sufficient.append([unit for unit in trials.by_strength if unit in known])
+    with suppress(GaveUp):
+        trials.budget = Budget(work / 2)
+        greedy.thin_out(trials)
+        is_finished = True
+        if is_thorough and not trials.adds_up:
+            greedy.try_other_orders(trials)
+    bounds = smallest.lower_bounds(trials, work) if is_thorough else []
+    is_search_cut_short = prover.deadline.is_over
+    prover.deadline = deadline
+    kept, margin = _certified(prover, trials, proof.margin)
+    lower = 0
+    with suppress(GaveUp):
+        lower = next((bound.units for bound in reversed(bounds) if prover.needs(*bound)), 0)
+    support = target.support if target.deciding_inputs is None else target.deciding_inputs
+    circuit = Circuit(
+        units=tuple(CircuitUnit(*unit) for unit in sorted(kept)),
+        support=tuple(j + 1 for j in support),
+        margin=margin,
+        is_finished=lower == len(kept) or (is_finished and len(kept) == len(trials.best)),
+        lower=lower,
+        ablation=ablation,
+        means=trials.means,
+        is_cut_short=lower < len(kept) and (is_search_cut_short or deadline.is_over),
+    )
+    return replace(circuit, proof=prover.attested(proof))
+
+
+def _certified(
+    prover: Prover, trials: Trials, margin: Fraction | None
+) -> tuple[list[Unit], Fraction | None]:
+    """The checker may disagree with doubles at a tie, and then the next larger set is taken."""
+    for units in trials.sufficient[::-1][:_MOST_CERTIFIED]:
+        with suppress(GaveUp, Wrong):
+            return units, prover.certify(units)
+    return prover.network.hidden_units, margin

@@ -1,0 +1,101 @@
+"""Targets of networks: one function or several, on a cube that may be too large to list."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from math import lcm
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cubecut.exact.domains import Cube
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.numbers import Exact
+from cubecut.exact.notation.expressions import TooWide
+from cubecut.exact.notation.functions import FunctionLike, boolean_function, function_without_gaps
+from cubecut.exact.notation.grammar import parse
+from cubecut.exact.notation.listings import quota_and_weights
+from cubecut.exact.notation.words import input_number
+from cubecut.exact.targets.alignment import joined
+from cubecut.exact.targets.gates import Gates, Sum
+from cubecut.exact.targets.target import Rule, Target
+from cubecut.proofs.checker.networks.target import MAX_INPUTS
+from cubecut.runtime.errors import BadInput, brief, require_integer
+
+TargetLike = FunctionLike | Target | Sequence[FunctionLike | Target]
+_LONGEST_NAME = 60
+
+
+def target_of(source: TargetLike, n: int | None = None) -> Target:
+    """A list, or a column of y, gives one output each. Numbered inputs may go past x20.
+
+    >>> target_of(["P12", "x3 & x37"], n=40).positions
+    (0, 1, 2, 36)
+    """
+    n = None if n is None else require_integer("n", n, 1)
+    parts: Any = source
+    if isinstance(source, tuple) and len(source) == 2 and not isinstance(source[0], str):
+        parts = [(source[0], column) for column in output_columns(source[1])]
+    elif isinstance(source, str) or not isinstance(source, Sequence):
+        parts = [source]
+    if not parts:
+        raise BadInput("there is no target")
+    target = joined([_one(part, n) for part in parts])
+    return target.with_inputs(n)
+
+
+def output_columns(y: object) -> list[NDArray[Any]]:
+    try:
+        array = np.asarray(y)
+    except ValueError:
+        raise BadInput("y must be a regular array") from None
+    return list(array.T) if array.ndim == 2 else [array]
+
+
+def _one(source: FunctionLike | Target, n: int | None) -> Target:
+    if isinstance(source, Target):
+        return source
+    if isinstance(source, str) and (wide := _wide_threshold(" ".join(source.split()))):
+        return wide
+    is_table = isinstance(source, str) and source.strip().lower().startswith(("0x", "0b"))
+    needs_n = is_table or (callable(source) and not isinstance(source, BooleanFunction))
+    needs_n &= not hasattr(source, "free_symbols")
+    if needs_n and n is not None and n > cube.MAX_INPUTS:
+        raise BadInput(
+            f"{'a truth table' if is_table else 'a callable'} has at most {cube.MAX_INPUTS} "
+            f"inputs; among {n}, give a name or an expression, such as P123 or x3 & x37"
+        )
+    try:
+        return Target.of(boolean_function(source, n=n if needs_n else None))
+    except TooWide:
+        if not isinstance(source, str):
+            raise
+    function = function_without_gaps(source)
+    numbers = [input_number(name) or 0 for name in function.input_names]
+    positions = tuple(number - min(1, *numbers) for number in numbers)
+    return Target(Cube(positions[-1] + 1), positions, (function,))
+
+
+def _wide_threshold(text: str) -> Target | None:
+    """A majority or a voting game that has too many inputs for a table."""
+    weights: Sequence[Exact] = ()
+    quota: Exact = 0
+    if match := re.fullmatch("majority ?: ?([0-9]{1,9})", text, re.IGNORECASE):
+        n = require_integer("the number of inputs", int(match[1]), 0, MAX_INPUTS)
+        quota, weights = n // 2 + 1, [1] * n
+        if n % 2 == 0:
+            raise BadInput(f"{brief(text)}: majority needs an odd number of inputs")
+    elif re.fullmatch(r"[\[{][-0-9./% ]+[;:][-0-9./%, ]+[\]}]", text):
+        with suppress(BadInput):  # it is read once more, and refused then
+            quota, weights = quota_and_weights(parse(text).children[1])
+    if len(weights) <= cube.MAX_INPUTS:
+        return None
+    common = lcm(*(Fraction(number).denominator for number in (quota, *weights)))
+    gates = Gates(require_integer("the number of weights", len(weights), 1, MAX_INPUTS))
+    terms = zip((int(weight * common) for weight in weights), gates.inputs, strict=True)
+    circuit = gates.circuit([Sum.of(terms, 1 - int(quota * common))])
+    name = text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME]}.."
+    return Target(Cube(len(weights)), rule=Rule(circuit, (name,)))

@@ -1,0 +1,1 @@
+"""What each output of a network should be, on a domain."""

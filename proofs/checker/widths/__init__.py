@@ -1,0 +1,1 @@
+"""The fewest hidden units of an architecture."""
