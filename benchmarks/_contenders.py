@@ -195,19 +195,15 @@ def by_parts(solver, weights, case, limit):
 
 
 def cubecut(weights, case, limit):
-    """The verdict with its check. These calls are the same in release 0.2."""
+    """The verdict with its check."""
     from cubecut import numeric
     from cubecut.exact.network_proofs.prover import Prover
     from cubecut.exact.notation.outputs import target_of
     from cubecut.runtime.deadline import Deadline
-    from cubecut.runtime.errors import BadInput
 
     network = numeric.as_layered(weights, activation="relu")
     network = replace(network, inputs=case["inputs"], readout="logit")
-    try:
-        target = target_of(case["target"], network.n)
-    except BadInput:  # release 0.2 has no majority of over 20 inputs
-        return OPEN
+    target = target_of(case["target"], network.n)
     return Prover(network, target, Deadline(limit)).decide().verdict
 
 

@@ -56,20 +56,9 @@ def heading(title):
     print(f"\n{title} ({os.cpu_count()} cores)")
 
 
-def release_0_2():
-    """The folder in which it is installed, from git."""
-    folder = ROOT / "build" / "release-0.2"
-    if not folder.exists():
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", folder]
-        subprocess.run([*pip, f"git+{ROOT.as_uri()}@496f219"], check=True)
-    return folder
-
-
 def contender(name, case, limit):
     """Its verdict and CPU seconds on one core. A crash, or twice the limit, leaves it undecided."""
     settings = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    if name == "0.2":
-        settings["PYTHONPATH"] = str(release_0_2())
     words = [sys.executable, ROOT / "benchmarks" / "_contenders.py", name, case, str(limit)]
     try:
         output = subprocess.check_output(words, env=os.environ | settings, timeout=2 * limit + 10)

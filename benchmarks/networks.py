@@ -31,12 +31,11 @@ cpu_seconds = partial(seconds, clock=time.process_time)
 torch.set_num_threads(1)
 
 
-def beside_release_0_2(name, weights, target, goal, inputs="pm1", limit=40):
+def time_verdict(name, weights, target, goal, inputs="pm1", limit=40):
     case = saved(OWN / "case.json", weights, target, inputs)
     verdict, took = contender("cubecut", case, limit)
-    old_verdict, old_took = contender("0.2", case, limit)
-    baseline = f"{goal} s; 0.2: {old_verdict}, {old_took:.1f}"
-    line(name, f"{verdict}, {took:.2f} CPU s", baseline, verdict != "undecided" and took <= goal)
+    is_met = verdict != "undecided" and took <= goal
+    line(name, f"{verdict}, {took:.2f} CPU s", f"{goal} s", is_met)
 
 
 def toys():
@@ -49,11 +48,11 @@ def toys():
         ("parity40-three-layers", "P123", 3),
         ("../grokked-40", "P123", 5),
     ]:
-        beside_release_0_2(Path(name).name, dict(np.load(TOYS / f"{name}.npz")), target, goal)
+        time_verdict(Path(name).name, dict(np.load(TOYS / f"{name}.npz")), target, goal)
     layers = formats.read_network(TOYS / "clauses48.onnx").imported.network.layers
     weights = {f"{2 * i}.weight": layer.weights for i, layer in enumerate(layers)}
     weights |= {f"{2 * i}.bias": layer.biases for i, layer in enumerate(layers)}
-    beside_release_0_2("clauses48", weights, "0", 2, "01")
+    time_verdict("clauses48", weights, "0", 2, "01")
 
 
 def checkpoints():
@@ -68,7 +67,7 @@ def checkpoints():
         times = [took for took, each, *_ in results if each == verdict]
         line(f"{len(times)} checkpoints {verdict}", f"worst {max(times):.2f} CPU s")
     *_, name, weights = max(results, key=lambda result: result[0])
-    beside_release_0_2(f"the slowest: {name}", weights, "P123", 5, limit=80)
+    time_verdict(f"the slowest: {name}", weights, "P123", 5, limit=80)
 
 
 def listing():
@@ -92,7 +91,6 @@ def verdict_on(model, target, domain=None, **choices):
 
 
 def tokens():
-    """Release 0.2 takes none of these."""
     pairs = [f"x{i} & x{j}" for i, j in combinations(range(1, 25), 2)]
     for name, target, options in [
         ("mod53", "(a + b) % 53", {"domain": "a:53, b:53"}),

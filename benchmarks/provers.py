@@ -1,4 +1,4 @@
-"""The prover beside release 0.2 and four other solvers. The argument is the limit in seconds."""
+"""The prover beside four other solvers. The argument is the limit in seconds."""
 
 import sys
 from statistics import geometric_mean
@@ -7,7 +7,7 @@ from _contenders import SOLVERS
 from _measure import contender, heading, line
 from _suite import cases
 
-NAMES = ["cubecut", "0.2", *SOLVERS]
+NAMES = ["cubecut", *SOLVERS]
 
 
 def cell(result, limit):
