@@ -1,12 +1,20 @@
-"""The examples, and the Python and commands in the README and the tutorial, really run."""
+"""The examples, and the programs on every page of the manual, really run."""
 
 import re
 import runpy
-import shutil
 import sys
 
 import pytest
-from pages import TORCH_PART, run_page
+from pages import (
+    PAGES,
+    Block,
+    blocks_of,
+    calls_in,
+    parse_flags,
+    quick_blocks,
+    run_blocks,
+    runnable_blocks,
+)
 from support import ROOT
 
 from cubecut import exact, formats, numeric, plot, proofs
@@ -34,21 +42,49 @@ def test_the_gallery_is_what_the_examples_draw(monkeypatch, tmp_path):
     )
 
 
+def for_each_page(is_chosen):
+    pages = list(filter(is_chosen, PAGES))
+    return pytest.mark.parametrize("page", pages, ids=[page.name for page in pages])
+
+
+@for_each_page(quick_blocks)
+def test_python_and_sessions_print_what_the_page_shows(page, cubecut, capsys):
+    run_blocks(quick_blocks(page), cubecut, capsys)
+
+
+@pytest.mark.integration
+@for_each_page(lambda page: runnable_blocks(page) != quick_blocks(page))
+def test_the_whole_page_runs(page, cubecut, capsys):
+    run_blocks(runnable_blocks(page), cubecut, capsys)
+
+
+@for_each_page(lambda page: any(block.language == "sh" for block in blocks_of(page)))
+def test_the_flags_of_every_script_parse(page):
+    for block in blocks_of(page):
+        if block.language == "sh":
+            for arguments in calls_in(block.code):
+                parse_flags(arguments)
+
+
 @pytest.mark.parametrize(
-    ("page", "outputs"),
+    "block",
     [
-        ("README.md", 1),
-        ("docs/tutorial.md", 10),
-        ("docs/solving.md", 15),
-        ("docs/search.md", 8),
-        ("docs/networks.md", 3),
-        ("docs/inputs.md", 1),
+        Block("python", "print(1 + 1)  # 3\n"),
+        Block("console", "$ cubecut solve P12\nWidth 2 ...\n\nWidth 7\n"),
+        Block("console", "$ cubecut check missing.json\n"),
+        Block("sh", "cubecut check missing.json\n"),
     ],
 )
-def test_pages_run_and_print_what_they_show(page, outputs, cubecut, capsys, tmp_path):
-    shutil.copytree(ROOT / "examples/data", tmp_path / "examples/data")
-    without_torch = (ROOT / page).read_text("utf-8").partition(TORCH_PART)[0]
-    assert run_page(without_torch, cubecut, capsys) >= outputs
+def test_a_wrong_block_is_noticed(block, cubecut, capsys):
+    with pytest.raises(AssertionError):
+        run_blocks([block], cubecut, capsys)
+
+
+def test_a_wrong_flag_is_noticed_in_a_loop():
+    calls = calls_in('for n in 3 4; do cubecut solve "parity:$n" --quickly; done; make clean')
+    assert calls == [["solve", "parity:3", "--quickly"], ["solve", "parity:4", "--quickly"]]
+    with pytest.raises(Exception, match="No such option"):
+        parse_flags(calls[0])
 
 
 def test_the_reference_page_lists_the_public_names():
@@ -82,7 +118,7 @@ def test_ruling_out_blocks(monkeypatch, capsys):
 
 
 def test_every_link_leads_to_a_file_and_a_heading():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.md")]:
+    for page in [*PAGES, *ROOT.glob("examples/**/*.md")]:
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             path = page.parent / file if file else page
             assert path.exists(), (page.name, file)

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from pages import run_page
+from pages import quick_blocks, run_blocks
 from support import DATA, ROOT
 
 from cubecut import exact, numeric, proofs
@@ -148,7 +148,7 @@ def test_a_report_of_anything_else_is_refused(tmp_path):
 
 
 def test_the_manuals_example_runs(cubecut, capsys):
-    run_page((ROOT / "docs/report.md").read_text("utf-8"), cubecut, capsys)
+    run_blocks(quick_blocks(ROOT / "docs/report.md"), cubecut, capsys)
     assert "$x_{1} + x_{2} + x_{3} = 0$" in Path("parity.tex").read_text()
     assert b"/Type3" not in Path("circuit.pdf").read_bytes()
 

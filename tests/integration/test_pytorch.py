@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from pages import TORCH_PART, run_page
 from safetensors.torch import save_file
 from support import ROOT
 from torch import nn
@@ -302,11 +301,6 @@ def test_a_readout_is_about_the_outputs_after_a_last_sigmoid(cubecut):
 def test_logits_do_not_stand_in_for_outputs_that_differ_from_them(model, target, options):
     with pytest.raises(BadInput, match="the model ends in"):
         numeric.inspect(model, target, **options)
-
-
-def test_the_tutorial_goes_from_a_model_to_a_certificate(cubecut, capsys):
-    part = (ROOT / "docs/tutorial.md").read_text("utf-8").partition(TORCH_PART)[2]
-    assert run_page(part, cubecut, capsys) == 4
 
 
 def test_the_example_on_sparse_parity(cubecut, monkeypatch):

@@ -1,12 +1,9 @@
 """Embeddings, norms, attention and recurrent cells, live and through ONNX."""
 
-import shutil
-
 import numpy as np
 import pytest
 import torch
-from pages import run_page
-from support import DATA, ROOT, TOYS
+from support import TOYS
 from torch import nn
 
 from cubecut import formats, numeric, proofs
@@ -102,11 +99,6 @@ def test_a_random_model_is_proved_to_give_its_own_answers(build):
 def test_a_state_dict_that_hides_its_wiring_gets_one_line(cubecut):
     outcome = cubecut("inspect", TOYS / "majority9-transformer.npz", "majority:9")
     assert outcome.status == 2 and "pass the live model" in outcome.err
-
-
-def test_the_page_on_tokens_runs(cubecut, capsys, tmp_path):
-    shutil.copytree(DATA, tmp_path / "examples/data")
-    assert run_page((ROOT / "docs/tokens.md").read_text("utf-8"), cubecut, capsys) == 4
 
 
 def test_logits_at_every_position_are_not_taken_for_more_classes():
