@@ -33,7 +33,9 @@ class Block:
     @property
     def is_only_parsed(self):
         """A script may say in a comment that it takes long, or needs what the reader brings."""
-        return self.language == "sh" and bool(re.search(r"# (takes|needs) ", self.code, re.I))
+        says_so = re.search(r"# (takes|needs) ", self.code, re.IGNORECASE)
+        leaves_the_machine = "--scheduler" in self.code
+        return self.language == "sh" and bool(says_so or leaves_the_machine)
 
     @property
     def needs_another_library(self):

@@ -80,6 +80,11 @@ def test_a_wrong_block_is_noticed(block, cubecut, capsys):
         run_blocks([block], cubecut, capsys)
 
 
+def test_a_script_for_a_cluster_is_never_run():
+    assert Block("sh", "cubecut sweep P12 --scheduler ADDRESS\n").is_only_parsed
+    assert not Block("sh", "cubecut sweep P12\n").is_only_parsed
+
+
 def test_a_wrong_flag_is_noticed_in_a_loop():
     calls = calls_in('for n in 3 4; do cubecut solve "parity:$n" --quickly; done; make clean')
     assert calls == [["solve", "parity:3", "--quickly"], ["solve", "parity:4", "--quickly"]]
