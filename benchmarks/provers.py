@@ -1,6 +1,7 @@
 """The prover beside four other solvers. The argument is the limit in seconds."""
 
 import sys
+from importlib.util import find_spec
 from statistics import geometric_mean
 
 from _contenders import SOLVERS
@@ -16,6 +17,9 @@ def cell(result, limit):
 
 
 if __name__ == "__main__":
+    for solver, (_, module) in SOLVERS.items():  # a missing one would seem to decide nothing
+        if not find_spec(module.partition(".")[0]):
+            sys.exit(f"{solver} is not installed: see benchmarks/requirements.txt")
     limit, table = float(sys.argv[1]) if sys.argv[1:] else 10, {}
     heading(f"CPU seconds to a verdict; a dash is none within {limit:g}")
     print("| Network | Verdict |", " | ".join(NAMES), "|")
