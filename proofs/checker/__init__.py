@@ -1,6 +1,5 @@
 """All code that a verdict rests on. It computes with integers, and imports nothing else of cubecut.
 
-To audit it, read `cube`, `statement` and `core`, with `certificate` and `fields` for the syntax.
-Then read one module of `evidence` for each kind of evidence that a certificate uses, and for a
-clausal proof the CNF in `cnf`.
+The files here are the core. Each of `planes`, `widths` and `networks` is one subject, and begins
+with its `claims`. docs/certificates.md has a reading list for each kind of certificate.
 """

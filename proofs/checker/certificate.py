@@ -13,6 +13,8 @@ from cubecut.proofs.checker.fields import Json, MalformedCertificate, shown, wit
 FORMAT = "cubecut-certificate"
 PLAIN, LAYERED, WITH_DOMAINS, WITH_GATES = VERSIONS = 1, 2, 3, 4
 """Version 1 is about planes and plain networks of steps. Later ones add claims and evidence."""
+VERSION = VERSIONS[-1]
+"""The newest. It can hold all that the others can."""
 MAX_BYTES = 512 << 20
 MAX_CONTAINERS = 4_000_000
 MAX_VALUES = 64_000_000

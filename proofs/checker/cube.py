@@ -70,6 +70,7 @@ def where_positive(n: int, sets: Sequence[int], weights: Sequence[int], bias: in
 def above(plane: Plane) -> int:
     """The corners with w.x + b > 0."""
     n = len(plane.w)
+    # An input is twice its bit, less 1.
     return where_positive(n, upper_faces(n), [2 * w for w in plane.w], plane.b - sum(plane.w))
 
 

@@ -9,6 +9,7 @@ from cubecut.proofs.checker.cnf.refutation import Step, are_twins, cases_of
 from cubecut.proofs.checker.core import read_problem
 from cubecut.proofs.checker.fields import Json
 from cubecut.proofs.checker.planes import clausal, reduction
+from cubecut.proofs.checker.planes.grid_encoding import GridEncoding
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,10 @@ def refutations(certificate: Certificate) -> Iterator[Refutation]:
         if evidence.get("kind") not in ("clausal", "grid"):
             continue
         scope = str(problem.restriction)
+        encoding: Formula
         if claim["claim"] == "too_few_in_blocks":
             quantity, k, blocks = claim["for"], claim["k"], claim["blocks"]
-            encoding = clausal.formula_in_blocks(problem, claim)
+            encoding = GridEncoding(problem, quantity, k, blocks)
             name = f"{quantity}-at-least-{k + 1}-in-blocks-" + "-".join(map(str, blocks))
             scope += f" with equal weights in blocks of the sizes {blocks}"
         else:

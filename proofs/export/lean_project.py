@@ -96,7 +96,7 @@ def problem_of(certificate: Certificate, heartbeat: Callable[[], None]) -> Probl
     """With an architecture, the function is that of the inputs that it depends on."""
     if "architecture" not in certificate.document:
         return read_problem(certificate, heartbeat)
-    stated = WidthFindings(certificate.document, heartbeat)
+    stated = WidthFindings(certificate.document, heartbeat).about
     if stated.architecture != Architecture("step", True):
         raise NotForLean(f"the Lean library has no minima for {stated.architecture}")
     if len(stated.target.outputs) > 1:

@@ -37,7 +37,7 @@ class Trained:
     @classmethod
     def of(cls, certificate: Certificate, heartbeat: Callable[[], None]) -> "Trained":
         """For a checked certificate."""
-        stated = LayeredFindings(certificate.document, heartbeat)
+        stated = LayeredFindings(certificate.document, heartbeat).about
         network, target = stated.network, stated.target
         _require_chain(network)
         if not stated.domain.is_cube:

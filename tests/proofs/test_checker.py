@@ -282,7 +282,7 @@ PAST_LIMITS = {
     "unpacks to more than": lambda: gzip.compress(b" " * (1 << 24), 1) * 64,
     "repeated": lambda: b'{"version": 1, "version": 1}',
     "cut-off gzip": lambda: gzip.compress(lower(3, 2, {"kind": "chains"}))[:-9],
-    "version 4": lambda: lower(3, 2, {"kind": "chains"}, version=4),
+    "version 5": lambda: lower(3, 2, {"kind": "chains"}, version=5),
 }
 
 

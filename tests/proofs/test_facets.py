@@ -11,7 +11,7 @@ from support import RESTRICTIONS, brute_most_edges, functions
 from cubecut import exact
 from cubecut.exact.evidence import certify
 from cubecut.proofs import MalformedCertificate, check
-from cubecut.proofs.checker.planes import cuts, facets
+from cubecut.proofs.checker.planes import cuts, extension, facets
 
 MOST = {(3, 1): 6, (3, 2): 10, (4, 1): 12, (4, 2): 24, (4, 3): 30, (5, 2): 54, (5, 3): 70}
 
@@ -52,8 +52,8 @@ def test_extension_is_tight_where_the_cover_search_knows_the_answer(n, k):
 def test_every_plane_of_the_4_cube_is_among_the_extensions_of_its_facet():
     for split in cuts.splits(4).tolist():
         lower, upper = split & 255, split >> 8
-        rest = facets._cuts(3, np.array([upper], np.uint64))[0, 0], (lower ^ upper) << 32
-        assert rest in set(zip(*facets._extensions(3, lower).tolist(), strict=True))
+        rest = extension._cuts(3, np.array([upper], np.uint64))[0, 0], (lower ^ upper) << 32
+        assert rest in set(zip(*extension._extensions(3, lower).tolist(), strict=True))
 
 
 @settings(max_examples=40)

@@ -17,6 +17,7 @@ import numpy as np
 from cubecut.proofs.checker.arithmetic.integers import ONE, ZERO, Array, Integers
 
 _BITS_IN_A_SUM = 60
+"""A sum of two such numbers still fits a machine integer. Any number would be sound."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,7 @@ class Enclosure:
             denominator //= common
         if numerators.bound.bit_length() <= bits:
             return cls(numerators, ZERO, Fraction(1, denominator), bits)
+        # Each fraction is below 2^(exponent + bits) in size.
         exponent = numerators.bound.bit_length() - denominator.bit_length() + 1 - bits
         exact = cls(numerators, ZERO, Fraction(1, denominator), bits)
         return exact.in_units(Fraction(2) ** exponent)
@@ -102,11 +104,13 @@ class Enclosure:
         divisor = Integers.of(ratio.denominator)
         whole = (centre // divisor).measured
         is_rounded = Integers.of((whole * divisor).array != centre.array)
-        return Enclosure(whole, (is_rounded - -radius // divisor).measured, unit, self.bits)
+        rounded_up = -(-radius // divisor)
+        return Enclosure(whole, (rounded_up + is_rounded).measured, unit, self.bits)
 
     def _coarser(self, places: int) -> "Enclosure":
         if places <= 0:
             return self
+        # The radius is rounded up, and gains 1 for rounding the centre down.
         radius = ONE - (-self.radius >> places)
         return Enclosure(self.centre >> places, radius, self.unit * (1 << places), self.bits)
 
@@ -119,7 +123,8 @@ class Enclosure:
     @cached_property
     def _narrowed(self) -> "Enclosure":
         tight = Enclosure(self.centre.measured, self.radius.measured, self.unit, self.bits)
-        return tight._coarser(max(tight.centre.bound, tight.radius.bound).bit_length() - self.bits)
+        digits = max(tight.centre.bound, tight.radius.bound).bit_length()
+        return tight._coarser(digits - self.bits)
 
     def _operand(self, other: "Operand") -> "Enclosure":
         if not isinstance(other, Enclosure):
@@ -138,6 +143,7 @@ class Enclosure:
 
     def __mul__(self, other: "Operand") -> "Enclosure":
         a, b = self.narrow, self._operand(other).narrow
+        # (a + r)(b + s) - ab = r (b + s) + a s
         radius = a.radius * b.size.centre if a.radius.bound else ZERO
         if b.radius.bound:
             radius = _added(radius, abs(a.centre) * b.radius)

@@ -14,8 +14,11 @@ from cubecut.proofs.checker.arithmetic.integers import ONE, ZERO, Integers
 
 MAX_CURVE_BITS = 272
 _SPARE_BITS = 4
-_TABLE_BITS, _KNOT_BITS, _LAST_KNOT = 26, 7, 24
+_TABLE_BITS, _LAST_KNOT = 26, 24
+"""Beyond 24, each curve here is within e^-24 < 2^-26 of its limit: one unit of the table."""
+_KNOT_BITS = 7
 _FEWEST_FOR_THE_TABLE, _MOST_BITS_FOR_THE_TABLE = 512, 30
+"""These decide only where the table is quicker than the series."""
 
 
 class TooCoarse(Exception):
@@ -36,11 +39,9 @@ class Curve:
 
     def at(self, x: Enclosure) -> Enclosure:
         """Its value at a point nearby, widened by as much as it can move from there."""
-        bits = min(x.bits + _SPARE_BITS, MAX_CURVE_BITS)
-        is_bulk = (
-            x.bits <= _MOST_BITS_FOR_THE_TABLE and x.centre.array.size >= _FEWEST_FOR_THE_TABLE
-        )
-        bits = _TABLE_BITS if is_bulk else bits
+        are_many = x.centre.array.size >= _FEWEST_FOR_THE_TABLE
+        is_bulk = are_many and x.bits <= _MOST_BITS_FOR_THE_TABLE
+        bits = _TABLE_BITS if is_bulk else min(x.bits + _SPARE_BITS, MAX_CURVE_BITS)
         x = x.in_units(Fraction(1, 1 << bits))
         if is_bulk:
             centre, error = self._interpolated(x.centre)
@@ -64,32 +65,40 @@ class Curve:
     @cached_property
     def _table(self) -> tuple[Integers, Integers, Integers]:
         """Its height at each knot, its rise to the next, and the error of a value from these."""
-        last, spacing = _LAST_KNOT << _KNOT_BITS, 1 << _TABLE_BITS - _KNOT_BITS
+        last = _LAST_KNOT << _KNOT_BITS
+        spacing = 1 << (_TABLE_BITS - _KNOT_BITS)
         bounds = [self.between(knot * spacing, _TABLE_BITS) for knot in range(-last, last + 2)]
         lows = np.array([low for low, _ in bounds])
+        # curvature * h^2 / 8 in units of the table, rounded up
         sag = self.curvature * spacing**2 // (8 << _TABLE_BITS) + 1
         # One more for rounding the chord, and one for the tails.
         error = max(high - low for low, high in bounds) + sag + 2
         return Integers.of(lows), Integers.of(np.diff(lows)), Integers.of(error)
 
 
+# The slope is s (1 - s) <= 1/4, and the second derivative at most 1 / (6 sqrt 3) < 1/10.
 SIGMOID = Curve(series.sigmoid_between, Fraction(1, 4), Fraction(1, 10))
+# Both derivatives have the size e^-|x| <= 1.
 DECAY = Curve(series.decay_between, Fraction(1), Fraction(1))
+# The density is at most 1 / sqrt(2 pi) < 2/5, and its slope at most 1 / sqrt(2 pi e) < 1/4.
 NORMAL = Curve(series.normal_between, Fraction(2, 5), Fraction(1, 4))
+# The slope has the size sigmoid(-|x|) <= 1/2, and the sigmoid's slope is at most 1/4.
 SOFT_KINK = Curve(series.soft_kink_between, Fraction(1, 2), Fraction(1, 4))
 
 
 def reciprocal(x: Enclosure) -> Enclosure:
     """1 / x, for x above 0."""
     x = _positive(x.narrow)
-    whole = Integers.of(1 << x.bits + x.high.bound.bit_length())
+    places = x.bits + x.high.bound.bit_length()  # so that each quotient has `bits` digits
+    whole = Integers.of(1 << places)
     low, high = whole // x.high, -(-whole // x.low)
     return Enclosure.between(low, high, Fraction(1, whole.bound * x.unit), x.bits)
 
 
 def inverse_root(x: Enclosure) -> Enclosure:
     """1 / sqrt(x), for x above 0."""
-    places = x.bits + int(_positive(x).high.bound * x.unit).bit_length() // 2 + 1
+    largest = int(_positive(x).high.bound * x.unit)
+    places = x.bits + largest.bit_length() // 2 + 1  # so that each result has `bits` digits
     square = Integers.of(x.unit.denominator << 2 * places)
     low = _root(square // x.high.times(x.unit.numerator))
     high = _root(square // x.low.times(x.unit.numerator)) + ONE

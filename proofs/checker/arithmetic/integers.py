@@ -18,8 +18,12 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Flags = NDArray[np.bool_]
-MACHINE_LIMIT, DOUBLE_LIMIT = 1 << 62, 1 << 53
+MACHINE_LIMIT = 1 << 62
+"""int64 holds sizes below 2^63, so this leaves a bit to spare."""
+DOUBLE_LIMIT = 1 << 53
+"""A double has 53 binary digits, so it holds every integer up to this."""
 _BITS_IN_A_PIECE = 20
+"""About what halving ends with. It only guesses which of two exact ways is quicker."""
 
 
 def _held(array: Array, bound: int) -> Array:

@@ -1,1 +1,1 @@
-"""The formulas that clausal proofs refute. Their numbering is part of the certificate format."""
+"""What all CNFs share, and their refutation. The numbering of clauses is part of the format."""

@@ -37,7 +37,8 @@ def _unit_clauses(sizes: Point, used: int, heartbeat: Callable[[], None]) -> tup
         heartbeat()
         is_corner = all(count in (0, size) for count, size in zip(point, sizes, strict=True))
         for y in range(x):
-            if not (is_corner and x + y == len(points) - 1):
+            are_opposite = is_corner and x + y == len(points) - 1
+            if not are_opposite:
                 rise = rises.setdefault(keys[x] - keys[y], on[-1] + len(rises) + 1)
                 clauses += [off[x], on[y], rise], [on[x], off[y], -rise]
     return clauses, on[-1] + len(rises)

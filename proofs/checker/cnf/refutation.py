@@ -23,6 +23,8 @@ from cubecut.proofs.checker.fields import (
 
 MAX_LITERALS_VISITED = 10**10
 MAX_LITERALS_KEPT = 10**8
+_LITERALS_FOR_A_CLAUSE = 16
+"""The memory that keeping a clause takes beside its literals, counted in literals of 4 bytes."""
 MAX_BLOCK_BYTES = 16 << 20
 MAX_CASES, MAX_ASSUMED = 100_000, 256
 Clause = Sequence[int]
@@ -56,7 +58,8 @@ def are_twins(first: Sequence[int], second: Sequence[int]) -> bool:
 def refutes(formula: Formula, evidence: Json, heartbeat: Callable[[], None]) -> None:
     _require_cover(assumed for assumed, _ in cases_of(evidence))
     clauses: list[Clause] = [(), *formula.clauses]  # numbered from 1
-    sizes, visits = list(map(len, clauses)), 0
+    sizes = list(map(len, clauses))
+    visits = 0
     for case, (assumed, steps) in enumerate(cases_of(evidence), 1):
         where = f"case {case}, " if assumed else ""
         _require_literals(assumed, formula, f"case {case}")
@@ -69,7 +72,7 @@ def refutes(formula: Formula, evidence: Json, heartbeat: Callable[[], None]) -> 
             _require_literals(clause, formula, step)
             if hints and not 0 < min(hints) <= max(hints) < len(clauses):
                 raise Rejected(f"{step} cites a clause that does not come before it")
-            kept += len(clause) + 16
+            kept += len(clause) + _LITERALS_FOR_A_CLAUSE
             visits += sum(map(sizes.__getitem__, hints)) + len(hints) + len(clause)
             within_limit(kept, MAX_LITERALS_KEPT, "the number of literals to keep")
             within_limit(visits, MAX_LITERALS_VISITED, "the number of literals to visit")

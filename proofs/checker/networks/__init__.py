@@ -1,6 +1,6 @@
-"""Layered networks: their values at corners, and bounds over faces of the cube.
+"""A given network, held against a target. Begin with `claims`.
 
-Read `network`, `domain` and `target` for the statement, and `evaluation` for values. `faces`,
-`multipliers` and `squares` give bounds, and `judge` says how these settle a claim. All compute with
-the enclosures of `arithmetic`.
+`network`, `domain` and `target` read the statement. `evaluation` gives values at corners, and
+`faces`, `multipliers` and `squares` give bounds over faces, all as enclosures of `arithmetic`.
+`rulings` says when these settle a margin. `effort` decides only how fast that goes.
 """

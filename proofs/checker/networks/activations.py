@@ -14,7 +14,13 @@ from cubecut.proofs.checker.arithmetic.functions import MAX_CURVE_BITS, SIGMOID
 from cubecut.proofs.checker.arithmetic.integers import ONE, ZERO, Flags, Integers
 from cubecut.proofs.checker.fields import Rejected
 
-_LAST_KNOT, _WIDEST_SLOPED = 8, 8
+_LAST_KNOT = 8
+"""A sigmoid's strip has a knot at each half, up to this on either side. Any knots would do."""
+_WIDEST_SLOPED = 8
+_SAG = SIGMOID.curvature * Fraction(1, 8)
+"""Between knots h apart, a curve is within curvature * h^2 / 8 of its chord."""
+_OF_A_LEAK = 3
+"""Roundings: of the slope to the format, of the sum, and of their product."""
 
 LIBRARY_ROUNDINGS = 16
 """What is assumed of a library's sigmoid or other curve: it errs by so many unit roundoffs."""
@@ -63,7 +69,7 @@ class Kinked(Activation):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "steepest", max(Fraction(1), abs(self.leak)))
-        object.__setattr__(self, "roundings", 0 if self.leak in (0, 1) else 3)
+        object.__setattr__(self, "roundings", 0 if self.leak in (0, 1) else _OF_A_LEAK)
 
     def at(self, z: Enclosure) -> Enclosure:
         if self.leak == 1:
@@ -125,7 +131,7 @@ class Sigmoid(Activation):
     stretch: int
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "steepest", Fraction(self.stretch**2, 4))
+        object.__setattr__(self, "steepest", self.stretch**2 * SIGMOID.steepest)
         object.__setattr__(self, "roundings", LIBRARY_ROUNDINGS)
 
     def at(self, z: Enclosure) -> Enclosure:
@@ -147,8 +153,9 @@ class Sigmoid(Activation):
         inner = Enclosure.of(Integers.of(halves), 2, z.bits).at_least(x.lower).at_most(x.upper)
         knots = stacked([x.lower, *(inner[i] for i in range(len(halves))), x.upper])
         heights = SIGMOID.at(knots)
+        # For a gap of 16 the sag is above 1, and so above any rise. Wider gaps can count as 16.
         gaps = (knots[1:] - knots[:-1]).at_most(2 * _LAST_KNOT)
-        slack = (gaps * gaps * Fraction(1, 80)).at_most(heights[1:] - heights[:-1])
+        slack = (gaps * gaps * _SAG).at_most(heights[1:] - heights[:-1])
         rise, span = aligned([heights[-1] - heights[0], x.upper - x.lower])
         is_sloped = (span - _WIDEST_SLOPED).centre.array <= 0
         slope = _share(rise.centre, span.centre, z.bits).signed(is_sloped)

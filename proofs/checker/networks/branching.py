@@ -91,15 +91,18 @@ def settled(
     judge: Judge, some_leaves: Iterable[tuple[Array, Leaf]], output: int | None, share: Share
 ) -> Fraction | None:
     """A margin that holds on all these faces. They are judged in batches, each kind apart."""
-    margins, most = [], max(_ENTRIES_AT_ONCE // judge.network.n, 1)
+    margins = []
+    most = max(_ENTRIES_AT_ONCE // judge.network.n, 1)
 
     def require(places: Array, rulings: Rulings) -> None:
         margins.append(rulings.margin)
-        for row in np.flatnonzero(~rulings.holds.all(axis=1))[:1]:
-            raise Unproved(places[row].tolist(), judge)
+        unproved = np.flatnonzero(~rulings.holds.all(axis=1))
+        if len(unproved):
+            raise Unproved(places[unproved[0]].tolist(), judge)
 
     def own(batches: Iterable[Item]) -> Iterator[Item]:
-        return islice(batches, share[0], None, share[1])
+        place, processes = share
+        return islice(batches, place, None, processes)
 
     listed, bounded, hinted = [], [], []
     for face, leaf in some_leaves:
@@ -144,7 +147,9 @@ def leaves(tree: list[object], network: Network) -> Iterator[tuple[Array, Leaf]]
         face = waiting.pop()
         if isinstance(node, dict):
             yield face, read_hints(node, face, network)
-        elif (j := integer(node, "a node of a tree", LIST, network.n)) in (BOUND, LIST):
+            continue
+        j = integer(node, "a node of a tree", LIST, network.n)
+        if j in (BOUND, LIST):
             yield face, j
         elif face[j - 1]:
             raise MalformedCertificate(f"a tree splits twice on x{j}")
@@ -175,4 +180,5 @@ def _work(judge: Judge, face: Array, leaf: Leaf) -> int:
         within_limit(free, MAX_LISTED_INPUTS, "the number of a listed face's free inputs")
         return network.size << free
     squares = free if isinstance(leaf, Hints) else 0
-    return network.size * (2 * sum(network.widths[2:]) + squares) + squares**3
+    passes = 2 * sum(network.widths[2:]) + squares  # two ends of each later sum; each free input
+    return network.size * passes + squares**3  # the cube is for multiplying the squares out

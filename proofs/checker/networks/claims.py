@@ -1,9 +1,9 @@
-"""Claims about layered networks."""
+"""The claims about a given network."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -19,125 +19,167 @@ from cubecut.proofs.checker.fields import (
     record,
     tag,
 )
+from cubecut.proofs.checker.findings import Claim, Fact, Findings, in_words
 from cubecut.proofs.checker.networks import branching, subsets
 from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS
 from cubecut.proofs.checker.networks.domain import Domain
 from cubecut.proofs.checker.networks.judge import Judge
 from cubecut.proofs.checker.networks.network import Held, Network
 from cubecut.proofs.checker.networks.rounding import FORMATS, rounding_in
-from cubecut.proofs.checker.networks.target import MAX_INPUTS, read_target
+from cubecut.proofs.checker.networks.target import MAX_INPUTS, Target, read_target
 from cubecut.proofs.checker.networks.variables import corner_in_words
 
-_MOST_NAMED, _EXACTLY = 24, " in exact arithmetic"
+_MOST_NAMED = 24
 _LAST_FUNCTIONS = {"sigmoid": "logit", "tanh": "logit", "softmax": "class"}
 """The readout that each keeps in floats. Large logits would tie as classes after a sigmoid."""
 _KEYS_OF_TARGETS = ("support", "outputs", "listed", "steps", "gates")
 
 
-class LayeredFindings:
-    """The claims verified so far."""
+@dataclass(frozen=True)
+class GivenNetwork:
+    """A network, its target and its domain, as a certificate of this `version` states them."""
 
-    def __init__(self, document: Json, heartbeat: Callable[[], None]) -> None:
-        keys = ["format", "version", "target", "network", "claims"]
-        record(document, "the certificate", keys, ["credit", "notes", "domain"])
-        if not all(isinstance(note, str) for note in array(document.get("notes", []), "notes")):
-            raise MalformedCertificate("each of the notes must be text")
-        self.heartbeat, self.version = heartbeat, document["version"]
-        stated = record(document["target"], "the target", ["n"], _KEYS_OF_TARGETS)
-        if "gates" in stated and self.version < WITH_GATES:
-            raise MalformedCertificate(f"a target of gates needs version {WITH_GATES}")
-        self.n = integer(stated["n"], "n", 1, MAX_INPUTS)
-        self.domain = Domain.cube(self.n, heartbeat)
-        if "domain" in document:
-            self.domain = Domain.read(document["domain"], self.n, heartbeat)
-        self.target = read_target(stated, self.domain)
-        self.network = Network.read(document["network"], self.n, heartbeat)
-        self.judge = Judge(self.network, self.target, self.domain)
-        self.margin: Fraction | None = None
-        """Of the latest claim that it, or a part of it, is right."""
-        self.margin_of_all: Fraction | None = None
-        """Set once the whole network is proved right."""
-        self.facts: list[str] = []
-
-    def verify(self, claim: Any) -> None:
-        verifiers = {"right": self._right, "wrong": self._wrong, "right_in": self._right_in}
-        verifiers["needs"] = self._needs
-        verifiers[tag(claim, "a claim", "claim", verifiers)](claim)
-
-    def _right(self, claim: Json) -> None:
-        record(
-            claim, "the claim", ["claim", "evidence"], ["units", "held"] if "units" in claim else []
-        )
-        judge, scope = self.judge, ""
-        if "units" in claim:
-            units = sorted({self._unit(entry) for entry in array(claim["units"], "units")})
-            names = ", ".join(f"{layer}.{unit}" for layer, unit in units[:_MOST_NAMED])
-            if len(units) > _MOST_NAMED:
-                names += ", .."
-            held, ablated = self._ablation(claim)
-            judge = Judge(self.network.only(units, held), self.target, self.domain)
-            scope = f"with every hidden unit {ablated} but {len(units)} (layer.unit: {names})"
-            scope += f"{self._auxiliary_kept}, "
-        self.margin = self.proved_margin(judge, claim["evidence"])
-        if "units" not in claim:
-            self.margin_of_all = self.margin
-        margin = f", by a margin of at least {rounded_down(self.margin)}" if self.margin else ""
-        self.facts.append(f"{scope}it is right {self._everywhere}{_EXACTLY}{margin}")
-
-    def proved_margin(self, judge: Judge, evidence: Json) -> Fraction | None:
-        return branching.right(judge, evidence)
-
-    def _ablation(self, claim: Json) -> tuple[Held | None, str]:
-        if "held" not in claim:
-            return None, "set to 0"
-        held = self.network.read_held(claim["held"])
-        return held, f"held at a constant (SHA-256 {digest(claim['held'])[:16]}..)"
-
-    def _needs(self, claim: Json) -> None:
-        record(claim, "the claim", ["claim", "at_least", "evidence"], ["held"])
-        count = integer(claim["at_least"], "at_least", 1, subsets.MAX_UNITS_NEEDED)
-        held, ablated = self._ablation(claim)
-        subsets.too_few(self.judge, held, count - 1, claim["evidence"])
-        self.facts.append(
-            f"with its other hidden units {ablated}{self._auxiliary_kept}, "
-            f"no fewer than {count} are right {self._everywhere}"
-        )
+    network: Network
+    target: Target
+    domain: Domain
+    version: int
+    judge: Judge
+    proved_margin: Callable[[Judge, Json], Fraction | None]
 
     @property
-    def _auxiliary_kept(self) -> str:
-        return " and all auxiliary layers kept" if self.network.auxiliary else ""
+    def everywhere(self) -> str:
+        if not self.target.is_complete:
+            return "wherever a target is specified"
+        return f"on all 2^{self.domain.n} inputs" if self.domain.is_cube else "on the whole domain"
+
+
+@dataclass(frozen=True)
+class IsRight(Fact):
+    """The `margin` is None if no input has a target."""
+
+    margin: Fraction | None
+    is_whole_network: bool
+
+
+class Ablation:
+    """What a claim about some of the hidden units puts in place of the others."""
+
+    def __init__(self, network: Network, fields: Json) -> None:
+        self.held: Held | None = None
+        self.words = "set to 0"
+        if "held" in fields:
+            self.held = network.read_held(fields["held"])
+            self.words = f"held at a constant (SHA-256 {digest(fields['held'])[:16]}..)"
+        self.kept = " and all auxiliary layers kept" if network.auxiliary else ""
+
+
+class Right(Claim[GivenNetwork]):
+    """The network is right, or with `units`, those hidden units are right by themselves."""
+
+    def __init__(self, about: GivenNetwork, fields: Json) -> None:
+        super().__init__(about, fields)
+        optional = ["units", "held"] if "units" in fields else []
+        record(fields, "the claim", ["claim", "evidence"], optional)
+        self.units = None
+        if "units" in fields:
+            self.units = sorted({self._unit(entry) for entry in array(fields["units"], "units")})
+        self.ablation = Ablation(about.network, fields)
+        self.evidence = fields["evidence"]
 
     def _unit(self, entry: object) -> tuple[int, int]:
+        network = self.about.network
         layer, unit = integers(entry, "a unit", 2)
-        hidden = self.network.hidden
-        integer(layer, "a hidden layer", 1, len(hidden))
-        width = self.network.widths[hidden[layer - 1]]
+        integer(layer, "a hidden layer", 1, len(network.hidden))
+        width = network.widths[network.hidden[layer - 1]]
         return layer, integer(unit, f"a unit of layer {layer}", 1, width)
 
-    def _right_in(self, claim: Json) -> None:
-        """Either the margin of an earlier claim outweighs all rounding, or a tree bears it."""
-        record(claim, "the claim", ["claim", "format", "evidence"], ["then"])
-        name = tag(claim, "the claim", "format", FORMATS)
-        last = tag(claim, "the claim", "then", _LAST_FUNCTIONS) if "then" in claim else None
-        if last and _LAST_FUNCTIONS[last] != self.network.readout:
-            raise Rejected(f"a last {last} does not keep the readout {self.network.readout}")
-        rounding = rounding_in(self.network, name, last is not None, self.heartbeat)
-        if claim["evidence"] != {"kind": "margin"}:
-            judge = Judge(self.network, self.target, self.domain, rounding.noise)
-            branching.right(judge, claim["evidence"])
-        elif self.margin_of_all is None or rounding.drift is None:
-            raise Rejected("no earlier claim gives a margin that holds against rounding")
-        elif rounding.drift and 2 * rounding.drift >= self.margin_of_all:
-            raise Rejected(f"rounding in {name} may outweigh the margin")
-        self.facts.append(f"{self._as_run(name, last)}, it is right {self._everywhere}")
+    def verify(self, earlier: Sequence[Fact]) -> Fact:
+        about, judge = self.about, self.about.judge
+        words = f"it is right {about.everywhere} in exact arithmetic"
+        if self.units is not None:
+            circuit = about.network.only(self.units, self.ablation.held)
+            judge = Judge(circuit, about.target, about.domain)
+            words = f"{self._with_only(self.units)}, {words}"
+        margin = about.proved_margin(judge, self.evidence)
+        if margin:
+            words += f", by a margin of at least {rounded_down(margin)}"
+        return IsRight(words, margin, is_whole_network=self.units is None)
 
-    def _as_run(self, name: str, last: str | None) -> str:
-        """All that the claim takes for granted."""
+    def _with_only(self, units: list[tuple[int, int]]) -> str:
+        names = ", ".join(f"{layer}.{unit}" for layer, unit in units[:_MOST_NAMED])
+        if len(units) > _MOST_NAMED:
+            names += ", .."
+        return (
+            f"with every hidden unit {self.ablation.words} but {len(units)} "
+            f"(layer.unit: {names}){self.ablation.kept}"
+        )
+
+
+class Wrong(Claim[GivenNetwork]):
+    """The network is wrong at one input."""
+
+    def __init__(self, about: GivenNetwork, fields: Json) -> None:
+        """Version 2 gives the input as -1/+1. Later ones give it as the network takes it."""
+        super().__init__(about, fields)
+        record(fields, "the claim", ["claim", "input"], ["precision"])
+        branching.read_precision(fields)
+        x = integers(fields["input"], "the input", about.network.n)
+        is_in_bits = about.network.inputs == "01" and about.version > LAYERED
+        false = 0 if is_in_bits else -1
+        if not set(x) <= {false, 1}:
+            raise MalformedCertificate(f"the input must hold {false} and 1 alone")
+        self.corner = np.where(np.array(x) == 1, 1, -1)
+
+    def verify(self, earlier: Sequence[Fact]) -> Fact:
+        about = self.about
+        place = corner_in_words(about.domain.variables, self.corner, about.network.inputs)
+        if not about.domain.contains(self.corner[None]).all():
+            raise Rejected(f"{place} is not in the domain")
+        if not about.judge.at(self.corner[None]).fails.any():
+            raise Rejected(f"it is not shown to be wrong at {place}")
+        return Fact(f"it is wrong at the input {place} in exact arithmetic")
+
+
+class RightIn(Claim[GivenNetwork]):
+    """The network is right as it runs in a floating-point format."""
+
+    def __init__(self, about: GivenNetwork, fields: Json) -> None:
+        super().__init__(about, fields)
+        record(fields, "the claim", ["claim", "format", "evidence"], ["then"])
+        self.format = tag(fields, "the claim", "format", FORMATS)
+        self.last = tag(fields, "the claim", "then", _LAST_FUNCTIONS) if "then" in fields else None
+        self.evidence = fields["evidence"]
+
+    def verify(self, earlier: Sequence[Fact]) -> Fact:
+        """Either the margin of an earlier claim outweighs all rounding, or a tree bears it."""
+        about, network = self.about, self.about.network
+        if self.last and _LAST_FUNCTIONS[self.last] != network.readout:
+            raise Rejected(f"a last {self.last} does not keep the readout {network.readout}")
+        rounding = rounding_in(network, self.format, self.last is not None, about.domain.heartbeat)
+        if self.evidence == {"kind": "margin"}:
+            self._require_outweighed(rounding.drift, earlier)
+        else:
+            noisy = Judge(network, about.target, about.domain, rounding.noise)
+            branching.right(noisy, self.evidence)
+        return Fact(f"{self._assumptions()}, it is right {about.everywhere}")
+
+    def _require_outweighed(self, drift: Fraction | None, earlier: Sequence[Fact]) -> None:
+        margin = None
+        for fact in earlier:
+            if isinstance(fact, IsRight) and fact.is_whole_network:
+                margin = fact.margin
+        if margin is None or drift is None:
+            raise Rejected("no earlier claim gives a margin that holds against rounding")
+        if drift and 2 * drift >= margin:  # two classes may drift towards each other
+            raise Rejected(f"rounding in {self.format} may outweigh the margin")
+
+    def _assumptions(self) -> str:
+        name, last = self.format, self.last
         parts = ["run in float32 (not TF32)" if name == "float32" else f"run in {name}"]
         parts.append("with its sums in any order")
         curves = dict.fromkeys(
             layer.activation
-            for layer in self.network.layers
+            for layer in self.about.network.layers
             if layer.operation.roundings == LIBRARY_ROUNDINGS
         )
         if curves:
@@ -145,32 +187,69 @@ class LayeredFindings:
         parts.append(f"through a last {last}" if last else "with no function after its outputs")
         return ", ".join(parts)
 
-    def _wrong(self, claim: Json) -> None:
-        """Version 2 gives the input as -1/+1. Later ones give it as the network takes it."""
-        record(claim, "the claim", ["claim", "input"], ["precision"])
-        branching.read_precision(claim)
-        x = integers(claim["input"], "the input", self.n)
-        takes_bits = self.network.inputs == "01"
-        false = 0 if takes_bits and self.version > LAYERED else -1
-        if not set(x) <= {false, 1}:
-            raise MalformedCertificate(f"the input must hold {false} and 1 alone")
-        corner = np.where(np.array([x]) == 1, 1, -1)
-        place = corner_in_words(self.domain.variables, corner[0], self.network.inputs)
-        if not self.domain.contains(corner).all():
-            raise Rejected(f"{place} is not in the domain")
-        if not self.judge.at(corner).fails.any():
-            raise Rejected(f"it is not shown to be wrong at {place}")
-        self.facts.append(f"it is wrong at the input {place}{_EXACTLY}")
+
+class Needs(Claim[GivenNetwork]):
+    """No fewer of the hidden units are right by themselves."""
+
+    def __init__(self, about: GivenNetwork, fields: Json) -> None:
+        super().__init__(about, fields)
+        record(fields, "the claim", ["claim", "at_least", "evidence"], ["held"])
+        self.count = integer(fields["at_least"], "at_least", 1, subsets.MAX_UNITS_NEEDED)
+        self.ablation = Ablation(about.network, fields)
+        self.evidence = fields["evidence"]
+
+    def verify(self, earlier: Sequence[Fact]) -> Fact:
+        subsets.too_few(self.about.judge, self.ablation.held, self.count - 1, self.evidence)
+        return Fact(
+            f"with its other hidden units {self.ablation.words}{self.ablation.kept}, "
+            f"no fewer than {self.count} are right {self.about.everywhere}"
+        )
+
+
+_KINDS: dict[str, type[Claim[GivenNetwork]]] = {
+    "right": Right,
+    "wrong": Wrong,
+    "right_in": RightIn,
+    "needs": Needs,
+}
+
+
+class LayeredFindings(Findings[GivenNetwork]):
+    kinds = _KINDS
+
+    def __init__(self, document: Json, heartbeat: Callable[[], None]) -> None:
+        keys = ["format", "version", "target", "network", "claims"]
+        record(document, "the certificate", keys, ["credit", "notes", "domain"])
+        if not all(isinstance(note, str) for note in array(document.get("notes", []), "notes")):
+            raise MalformedCertificate("each of the notes must be text")
+        version = document["version"]
+        stated = record(document["target"], "the target", ["n"], _KEYS_OF_TARGETS)
+        if "gates" in stated and version < WITH_GATES:
+            raise MalformedCertificate(f"a target of gates needs version {WITH_GATES}")
+        n = integer(stated["n"], "n", 1, MAX_INPUTS)
+        domain = Domain.cube(n, heartbeat)
+        if "domain" in document:
+            domain = Domain.read(document["domain"], n, heartbeat)
+        target = read_target(stated, domain)
+        network = Network.read(document["network"], n, heartbeat)
+        self.judge = Judge(network, target, domain)
+        given = GivenNetwork(network, target, domain, version, self.judge, self.proved_margin)
+        super().__init__(given)
+
+    def proved_margin(self, judge: Judge, evidence: Json) -> Fraction | None:
+        """A subclass may share this check among processes."""
+        return branching.right(judge, evidence)
 
     @property
-    def _everywhere(self) -> str:
-        if not self.target.is_complete:
-            return "wherever a target is specified"
-        return f"on all 2^{self.n} inputs" if self.domain.is_cube else "on the whole domain"
+    def margin(self) -> Fraction | None:
+        """Of the latest claim that the network, or a part of it, is right."""
+        margins = [fact.margin for fact in self.facts if isinstance(fact, IsRight)]
+        return margins[-1] if margins else None
 
     def __str__(self) -> str:
-        domain = f", {self.domain}" if self.domain.phrases else ""
-        return f"For {self.target}{domain}, and {self.network}: {'; '.join(self.facts)}."
+        about = self.about
+        domain = f", {about.domain}" if about.domain.phrases else ""
+        return f"For {about.target}{domain}, and {about.network}: {in_words(self.facts)}."
 
 
 def rounded_down(number: Fraction) -> str:

@@ -21,11 +21,15 @@ from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS, Activ
 
 _SELU_SCALE = Fraction("1.0507009873554804934193349852946")
 _SELU_ALPHA = Fraction("1.6732632423543772848170429916717")
+"""These two, and the 0.044715 below, are part of the activations' definitions in PyTorch."""
 
 
 @dataclass(frozen=True)
 class Rectifier(Activation):
-    """A smooth relative of the ReLU. Its slope is at most 2 in size, and its value at 0 below 1."""
+    """A smooth relative of the ReLU. Its slope is at most 2 in size, and its value at 0 below 1.
+
+    The steepest is SELU, with scale * alpha < 1.76. The highest at 0 is softplus, with log 2.
+    """
 
     function: Callable[[Enclosure], Enclosure]
 
@@ -41,6 +45,7 @@ class Rectifier(Activation):
 def _gelu_by_tanh(z: Enclosure) -> Enclosure:
     """z (1 + tanh(u)) / 2 = z sigmoid(2u), for u = sqrt(2 / pi) (z + 0.044715 z^3)."""
     low, high = map(Integers.of, series.inverse_root_of_two_pi(z.bits))
+    # 2 sqrt(2 / pi) = 4 / sqrt(2 pi)
     factor = Enclosure.between(low, high, Fraction(4, 1 << z.bits), z.bits)
     return z * SIGMOID.at((z + z * z * z * Fraction("0.044715")) * factor)
 

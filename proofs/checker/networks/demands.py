@@ -32,7 +32,7 @@ class Demands:
         self.is_asked = zeros if self.has_classes else ones | zeros
         self.is_strict = places < self.own_class if self.has_classes else ones
         self.signs = np.where(ones, 1, -1)
-        self.threshold = Fraction(network.readout == "value", 2)
+        self.threshold = Fraction(1, 2) if network.readout == "value" else Fraction(0)
 
     def margins(self, outputs: Enclosure) -> Enclosure:
         if self.has_classes:

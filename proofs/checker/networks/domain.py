@@ -22,8 +22,12 @@ from cubecut.proofs.checker.fields import (
 from cubecut.proofs.checker.networks.network import read_matrix
 from cubecut.proofs.checker.networks.variables import Variable
 
-MAX_CONDITIONS, MAX_COEFFICIENT, MAX_POINTS, MAX_ENTRIES = 256, 1 << 40, 1 << 22, 1 << 28
-_MAX_VISITS, _ENTRIES_AT_ONCE, _MOST_TERMS_NAMED = 1 << 40, 1 << 22, 64
+MAX_CONDITIONS, MAX_POINTS, MAX_ENTRIES = 256, 1 << 22, 1 << 28
+MAX_COEFFICIENT = 1 << 40
+"""With at most 2^12 inputs, a form's sums stay within 2^52, so int64 holds them."""
+_MAX_VISITS = 1 << 40
+_ENTRIES_AT_ONCE = 1 << 22
+_MOST_TERMS_NAMED = 64
 
 
 @dataclass(frozen=True, eq=False)

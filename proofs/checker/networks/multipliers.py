@@ -15,6 +15,7 @@ from cubecut.proofs.checker.arithmetic.integers import Array, Integers
 from cubecut.proofs.checker.networks.domain import Domain
 
 FORM_BITS, PLACES = 20, 40
+"""Together they fit int64. They serve only to choose the multipliers."""
 
 
 def extent(domain: Domain, faces: Array, inputs: Enclosure, coding: str, f: Enclosure) -> Enclosure:
@@ -23,7 +24,7 @@ def extent(domain: Domain, faces: Array, inputs: Enclosure, coding: str, f: Encl
     if not len(domain.forms):
         return found
     least, most = domain.least, domain.most
-    if coding == "pm1":
+    if coding == "pm1":  # such an input is twice its bit, less 1
         least, most = (2 * end - domain.forms.sum(axis=1) for end in (least, most))
     ends = Integers.of(least[None]), Integers.of(most[None])
     sums = Enclosure.between(*ends, Fraction(1), f.bits)

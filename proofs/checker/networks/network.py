@@ -31,7 +31,9 @@ _FIXED = WITH_STRIPS | WITHOUT_STRIPS
 _OPTIONS = {"leaky_relu": "slope", "softmax": "groups"}
 ACTIVATIONS = (*_FIXED, *_OPTIONS)
 MAX_LAYERS, MAX_WEIGHTS, MAX_SCALE_BITS = 256, 1 << 23, 1 << 16
-MAX_PRODUCT_BITS, _BITS_OF_A_CURVE = 1 << 21, 64
+MAX_PRODUCT_BITS = 1 << 21
+_BITS_OF_A_CURVE = 64
+"""What the limit on lengths counts for a value of the activations below."""
 _BOUNDED = ("step", "sign", "sigmoid", "tanh", "softmax", "inverse_root")
 _READOUTS = {
     "logit": "answers 1 where an output is above 0",
@@ -144,10 +146,11 @@ class Network:
         integer(len(entries), "the number of layers", 1, MAX_LAYERS)
         layers: list[Layer] = []
         for entry in entries:
-            layers.append(_read_layer(entry, [n, *(layer.width for layer in layers)], heartbeat))
-            reads_units = any(not s or not layers[s - 1].is_auxiliary for s in layers[-1].weights)
-            if layers[-1].products is not None and reads_units:
+            layer = _read_layer(entry, [n, *(earlier.width for earlier in layers)], heartbeat)
+            are_auxiliary = (i > 0 and layers[i - 1].is_auxiliary for i in layer.weights)
+            if layer.products is not None and not all(are_auxiliary):
                 raise MalformedCertificate("a layer with products must read auxiliary layers alone")
+            layers.append(layer)
         if layers[-1].activation != "linear" or not layers[-1].width:
             raise MalformedCertificate("the last layer must be linear, with at least one unit")
         inputs = tag(fields, "the network", "inputs", ["pm1", "01"])

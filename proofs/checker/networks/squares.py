@@ -21,6 +21,7 @@ from cubecut.proofs.checker.networks.faces import FaceBounds
 from cubecut.proofs.checker.networks.multipliers import dot
 
 TOUCH_UNIT = 256
+"""The denominator of a certificate's `touches`."""
 _HALF = Fraction(1, 2)
 
 
@@ -67,6 +68,7 @@ def equations_on(domain: Domain, face: Array) -> Array:
     """Forms that are 0 on the domain: a constant, and then a weight for each free -1/+1 input."""
     is_equation = domain.least == domain.most
     forms = domain.forms[is_equation]
+    # With bits (x + 1) / 2, the equation a.bits = c says a.(x + 1) - 2c = 0.
     constants = forms @ (face + 1) - 2 * domain.least[is_equation]
     return np.column_stack([constants, forms[:, face == 0]])
 
@@ -95,6 +97,7 @@ def _around_kinks(
     strip = activation.strip_with(sums, slope)
     of_lines = dot(weights[None], strip.offset.signed(is_lined))
 
+    # A concave kink gives kink * |z| >= (kink / 2) (z^2 / t + t), for any t above 0.
     finer = replace(lengths(z), bits=4 * z.bits)
     t = (finer * touches.size.at_least(Fraction(1, TOUCH_UNIT))).upper
     halves = replace(kinks.signed(is_concave), bits=finer.bits) * _HALF

@@ -22,7 +22,9 @@ from cubecut.proofs.checker.networks.evaluation import enclosed, inputs_on, valu
 from cubecut.proofs.checker.networks.judge import Judge
 from cubecut.proofs.checker.networks.network import Held, Network
 
-BITS, MAX_UNITS_NEEDED, MAX_ENTRIES, MAX_WORK = 30, 256, 1 << 24, 1 << 38
+MAX_UNITS_NEEDED, MAX_ENTRIES, MAX_WORK = 256, 1 << 24, 1 << 38
+BITS = 30
+"""Margins and gains have about so many, so the sum of a margin and 256 gains fits int64."""
 _ENTRIES_AT_ONCE = 1 << 17
 
 
@@ -85,7 +87,9 @@ def _no_subset(
     network, heartbeat = judge.network, judge.domain.heartbeat
     if not adds_up(network):
         raise Rejected("the outputs are no sums over one hidden layer")
-    (number,), rows = network.hidden, np.arange(len(corners))
+    (number,) = network.hidden
+    rows = np.arange(len(corners))
+    # For each unit and corner: its gain, and the best sums of 0 to k units from there on.
     within_limit((k + 2) * (network.widths[number] + 1) * len(rows), MAX_ENTRIES, "the table")
     layers, inputs = judge.layers(BITS), inputs_on(corners, network.inputs, BITS)
     without_units = enclosed(network.only([], held), BITS, None, heartbeat)
@@ -102,10 +106,13 @@ def _no_subset(
     margins = demands.margins(outputs)[rows, columns][:, None]
     highs = joined([margins, gains], 1).narrow.high.array.astype(np.int64)
     # Rounding must not blur a missing bias, or a ReLU that is off.
-    is_off = (sums.high.array <= 0) & (network.layers[number - 1].activation == "relu" and not held)
-    highs[np.hstack([(margins.low.array == 0) & (margins.high.array == 0), is_off])] = 0
+    is_zero = (margins.low.array == 0) & (margins.high.array == 0)
+    gains_nothing_if_off = network.layers[number - 1].activation == "relu" and not held
+    is_off = (sums.high.array <= 0) & gains_nothing_if_off
+    highs[np.hstack([is_zero, is_off])] = 0
     # These are whole numbers of one unit, so a margin above 0 is at least 1.
-    starts, work = highs[:, 0] - demands.is_strict[rows, columns], 0
+    starts = highs[:, 0] - demands.is_strict[rows, columns]
+    work = 0
 
     def spend(amount: int) -> None:
         nonlocal work
@@ -127,7 +134,10 @@ def passing_subsets(
     the remaining units, as many as it has room for, would leave some start below 0.
     """
     order = np.argsort(-abs(gains).max(axis=1), kind="stable")
-    gains, most = gains[order], max(_ENTRIES_AT_ONCE // (len(starts) + len(gains) // 8), 1)
+    gains = gains[order]
+    row_size = len(starts) + len(gains) // 8  # its sums, and its flags of one byte each
+    most = max(_ENTRIES_AT_ONCE // row_size, 1)
+    # best[unit, room] is the most that so many of the units from there on add to each start.
     best = np.zeros((len(gains) + 1, k + 1, len(starts)), np.int64)
     for unit in reversed(range(len(gains))):
         best[unit, 1:] = np.maximum(best[unit + 1, 1:], best[unit + 1, :-1] + gains[unit])

@@ -1,23 +1,23 @@
 """What a layered network should answer: truth tables, a list, a network of steps, or gates."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from cubecut.proofs.checker import cube
 from cubecut.proofs.checker.arithmetic.integers import Array, Flags
-from cubecut.proofs.checker.fields import Json, MalformedCertificate, array, digest, integer, record
-from cubecut.proofs.checker.networks.domain import MAX_ENTRIES, Domain, bits_of, read_bits
+from cubecut.proofs.checker.fields import Json, MalformedCertificate, digest, integer, record
+from cubecut.proofs.checker.networks.domain import Domain, bits_of, read_bits
 from cubecut.proofs.checker.networks.evaluation import enclosed, inputs_on, values_at
 from cubecut.proofs.checker.networks.faces import FaceBounds
 from cubecut.proofs.checker.networks.gates import bounds_on, read_gates
 from cubecut.proofs.checker.networks.network import Network
-from cubecut.proofs.checker.statement import Function
+from cubecut.proofs.checker.outputs import MAX_INPUTS as MAX_INPUTS
+from cubecut.proofs.checker.outputs import MAX_OUTPUTS as MAX_OUTPUTS
+from cubecut.proofs.checker.outputs import Outputs, read_outputs
 
-MAX_INPUTS, MAX_OUTPUTS = 4096, 8192
-_MOST_NAMED, _BITS_FOR_STEPS = 8, 96
+_BITS_FOR_STEPS = 96
+"""Sums of whole weights that fit are exact. `Steps.at` refuses any that are not."""
 
 
 class Target(ABC):
@@ -66,28 +66,7 @@ def read_target(value: Json, domain: Domain) -> Target:
     return Tables.read(value)
 
 
-@dataclass(frozen=True)
-class Tables(Target):
-    """Each of the `outputs` is a function of the `support`: some of the n inputs, from 0."""
-
-    n: int
-    support: list[int]
-    outputs: list[Function]
-
-    @classmethod
-    def read(cls, value: object) -> "Tables":
-        fields = record(value, "the target", ["n", "support", "outputs"])
-        n = integer(fields["n"], "n", 1, MAX_INPUTS)
-        support = [integer(j, "an input", 1, n) - 1 for j in array(fields["support"], "support")]
-        integer(len(support), "the size of the support", 1, cube.MAX_INPUTS)
-        if support != sorted(set(support)):
-            raise MalformedCertificate("the support must list different inputs in rising order")
-        entries = _outputs(fields["outputs"], 1 << len(support))
-        outputs = list(map(Function.read, entries))
-        if any(output.n != len(support) for output in outputs):
-            raise MalformedCertificate("each output must have as many inputs as the support")
-        return cls(n, support, outputs)
-
+class Tables(Outputs, Target):
     @cached_property
     def signs(self) -> Array:  # type: ignore[override]
         count = 1 << len(self.support)
@@ -111,16 +90,6 @@ class Tables(Target):
             zeros.append(signs.min(axis=0) < 0)
         return np.array(ones)[places], np.array(zeros)[places]
 
-    def __str__(self) -> str:
-        text = "; ".join(map(str, self.outputs))
-        if len(self.outputs) > _MOST_NAMED:
-            text = f"the {len(self.outputs)} outputs (SHA-256 {digest(text)})"
-        elif len(self.outputs) > 1:
-            text = f"the {len(self.outputs)} outputs [{text}]"
-        if len(self.support) < self.n:
-            text += f" of {', '.join(f'x{j + 1}' for j in self.support)}, among {self.n} inputs"
-        return text
-
 
 class Listed(Target):
     """Each output has a table with one bit for each of the domain's `points`."""
@@ -128,7 +97,7 @@ class Listed(Target):
     def __init__(self, value: object, domain: Domain) -> None:
         self.domain, self.stated, count = domain, value, len(domain.points)
         columns = []
-        for entry in _outputs(value, count):
+        for entry in read_outputs(value, count):
             fields = record(entry, "an output", ["table"], ["specified"])
             signs = read_bits(fields["table"], count, "a table") * np.int8(2) - 1
             if "specified" in fields:
@@ -174,10 +143,12 @@ class Steps(Target):
         return logits.high.array > 0, logits.low.array <= 0
 
     def __str__(self) -> str:
-        (first, *others), n = self.network.layers, self.network.n
+        first, *others = self.network.layers
+        n = self.network.n
         if others or first.width > 1 or self.network.inputs != "01":
             return f"the target that is computed by {self.network}"
-        weights, quota = first.weights[0].array[:, 0].tolist(), 1 - first.biases.array.item()
+        weights = first.weights[0].array[:, 0].tolist()
+        quota = 1 - first.biases.array.item()  # a whole sum is above 0 just if it is at least 1
         if set(weights) == {1}:
             return f"the function that is 1 where at least {quota} of its {n} inputs are true"
         return f"the function that is 1 where the true inputs weigh {quota} or more, by {weights}"
@@ -190,7 +161,7 @@ class GateList(Target):
         self.stated, self.n, self.heartbeat = fields, domain.n, domain.heartbeat
         self.gates = read_gates(fields["gates"], self.n, self.heartbeat)
         wires = self.n + len(self.gates)
-        entries = _outputs(fields["outputs"], 1)
+        entries = read_outputs(fields["outputs"], 1)
         self.outputs = [integer(wire, "an output's wire", 1, wires) - 1 for wire in entries]
         self.signs = np.ones((1, len(self.outputs)), np.int8)
 
@@ -207,9 +178,3 @@ class GateList(Target):
         gates = "one gate" if len(self.gates) == 1 else f"{len(self.gates)} gates"
         circuit = f"a threshold circuit of {gates} on {self.n} inputs"
         return f"{each} of {circuit} (SHA-256 {digest(self.stated)})"
-
-
-def _outputs(value: object, rows: int) -> list[object]:
-    entries = array(value, "outputs")
-    integer(len(entries), "the number of outputs", 1, min(MAX_OUTPUTS, MAX_ENTRIES // rows))
-    return entries

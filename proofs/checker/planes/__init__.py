@@ -1,1 +1,4 @@
-"""One module for each kind of evidence. Each function returns if it is convinced, or raises."""
+"""Planes that cut edges, and networks of steps with one output. Begin with `claims`.
+
+Each kind of evidence has a function that returns if it is convinced, and otherwise raises.
+"""

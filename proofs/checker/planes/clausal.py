@@ -4,12 +4,11 @@ from functools import partial
 
 from cubecut.proofs.checker import cube
 from cubecut.proofs.checker.cnf.formula import MAX_CLAUSES, Formula
-from cubecut.proofs.checker.cnf.refutation import read_keys
+from cubecut.proofs.checker.cnf.refutation import read_keys, refutes
 from cubecut.proofs.checker.fields import (
     Json,
     MalformedCertificate,
     array,
-    integer,
     record,
     tag,
     within_limit,
@@ -20,6 +19,18 @@ from cubecut.proofs.checker.planes.grid_encoding import GridEncoding
 from cubecut.proofs.checker.statement import Problem
 
 
+def too_few(problem: Problem, quantity: str, k: int, evidence: Json) -> None:
+    refutes(formula(problem, quantity, k, evidence), evidence, problem.heartbeat)
+
+
+def too_few_in_blocks(
+    problem: Problem, quantity: str, k: int, blocks: list[int], evidence: Json
+) -> None:
+    tag(evidence, "this evidence", "kind", ["grid"])
+    read_keys(evidence)
+    refutes(GridEncoding(problem, quantity, k, blocks), evidence, problem.heartbeat)
+
+
 def formula(problem: Problem, quantity: str, k: int, evidence: Json) -> Formula:
     """The CNF that evidence of the kind `clausal` or `grid` refutes."""
     if k < 0:
@@ -28,18 +39,6 @@ def formula(problem: Problem, quantity: str, k: int, evidence: Json) -> Formula:
         return _cube_formula(problem, quantity, k, evidence)
     read_keys(evidence)
     return GridEncoding(problem, quantity, k, [1] * problem.function.n)
-
-
-def formula_in_blocks(problem: Problem, claim: Json) -> Formula:
-    """The CNF that the evidence of a claim `too_few_in_blocks` refutes."""
-    record(claim, "the claim", ["claim", "for", "k", "blocks", "evidence"])
-    quantity = tag(claim, "the claim", "for", ["cut_number", "width"])
-    blocks = [integer(size, "a block's size", 1) for size in array(claim["blocks"], "blocks")]
-    if sum(blocks) != problem.function.n:
-        raise MalformedCertificate(f"the blocks' sizes must add up to {problem.function.n}")
-    tag(claim["evidence"], "this evidence", "kind", ["grid"])
-    read_keys(claim["evidence"])
-    return GridEncoding(problem, quantity, integer(claim["k"], "k", 1), blocks)
 
 
 def _cube_formula(problem: Problem, quantity: str, k: int, evidence: Json) -> Encoding:

@@ -15,6 +15,7 @@ from cubecut.proofs.checker.statement import Problem
 
 MAX_WORK = 1 << 38
 MAX_BITS_HELD = 1 << 32
+"""The adder of `cube.where_positive` holds a set of corners for each bit of a sum: 512 MiB."""
 
 
 def read_planes(problem: Problem, value: object) -> list[Plane]:

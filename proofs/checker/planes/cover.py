@@ -11,8 +11,10 @@ from cubecut.proofs.checker.planes.cuts import Bits, Maps, sizes
 from cubecut.proofs.checker.statement import Problem
 
 MAX_INPUTS = 5
+"""A set of corners then fits half a word."""
 MAX_WEIGHT = 5
 MAX_SEARCH = 3 * 10**10
+"""It admits 4 planes for the 5-cube."""
 _PAIRS_AT_ONCE = 1 << 16
 Choice = tuple[int, ...]
 
@@ -24,7 +26,7 @@ def cannot_cut(problem: Problem, k: int, edges: int) -> None:
     within_limit(restriction.max_weight or 0, MAX_WEIGHT, "max_weight for a cover search")
     if edges > function.required_count:
         return
-    if k >= function.n or edges <= 0:
+    if k >= function.n or edges <= 0:  # the n planes x_j = 0 cut every edge
         raise Rejected(f"{k} planes can cut {edges} required edges")
     cuts, symmetries = listed.allowed(problem), np.zeros((1, 0), np.intp)
     if k > 2:  # for fewer planes, this costs more than it saves
@@ -66,7 +68,8 @@ def _among(
         yield from ((column,) for column in columns[gains >= need].tolist())
     if best >= need or k * best < need:
         return
-    useful = np.flatnonzero(gains >= max(need - (k - 1) * best, 1))
+    least_useful = max(need - (k - 1) * best, 1)  # even if all the others gain the most
+    useful = np.flatnonzero(gains >= least_useful)
     useful = useful[np.argsort(gains[useful], kind="stable")[::-1]]
     columns, new, gains = columns[useful], new.take(useful, axis=1), gains[useful]
     # reaching[g] cuts gain at least g.
@@ -75,17 +78,21 @@ def _among(
         yield from ((int(columns[i]), int(columns[j])) for i, j in _pairs(new, reaching, need))
         return
     finished: set[tuple[int, ...]] = set()
-    for i in range(reaching[-(-need // k)]):
-        cut, gain, keeping = cuts[:, columns[i], None], int(gains[i]), maps
+    share = -(-need // k)  # the first cut gains the most, and so at least this
+    for i in range(reaching[share]):
+        cut, gain = cuts[:, columns[i], None], int(gains[i])
+        keeping = maps
         if len(maps) > 1:
             if tuple(cut[:, 0].tolist()) in finished:
                 continue
             images = listed.pack(listed.members(cut, maps.shape[1])[maps.T, 0])
             finished.update(map(tuple, images.T.tolist()))
             keeping = maps[(images == cut).all(axis=0)]
-        later = slice(i + 1, reaching[max(need - (k - 1) * gain, 1)])
+        least_later = max(need - (k - 1) * gain, 1)
+        later = slice(i + 1, reaching[least_later])
         rest = new[:, later] & ~new[:, i, None]
-        rest = listed.narrowed(rest) if k > 3 else rest
+        if k > 3:  # fewer words pay off only in a deep search
+            rest = listed.narrowed(rest)
         for others in _among(cuts, columns[later], rest, keeping, k - 1, need - gain, heartbeat):
             yield int(columns[i]), *others
 
@@ -93,7 +100,8 @@ def _among(
 def _pairs(cuts: Bits, reaching: list[int], need: int) -> Iterator[tuple[int, int]]:
     """The last two planes, many pairs at a time."""
     for gain in range(-(-need // 2), len(reaching) - 1):
-        start, end, last = reaching[gain + 1], reaching[gain], reaching[need - gain]
+        start, end = reaching[gain + 1], reaching[gain]  # the cuts with just this gain
+        last = reaching[need - gain]  # the end of those that could make up the rest
         step = _PAIRS_AT_ONCE // (last - start + 1) + 1
         for block in range(start, end, step):
             firsts = cuts[:, block : min(block + step, end), None]

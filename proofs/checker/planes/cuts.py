@@ -31,7 +31,9 @@ def splits(n: int) -> Bits:
     for x in range(1 << n):
         sets = np.concatenate([sets, sets | 1 << x])
         for y in range(x):
-            pair, earlier = 1 << x | 1 << y, pairs_by_sum.setdefault((x & y, x | y), [])
+            pair = 1 << x | 1 << y
+            # A sum of corners is given by the inputs that are +1 in both, and in either.
+            earlier = pairs_by_sum.setdefault((x & y, x | y), [])
             for other in earlier:
                 pattern = sets & (pair | other)
                 sets = sets[(pattern != pair) & (pattern != other)]
@@ -42,14 +44,17 @@ def splits(n: int) -> Bits:
 def between(n: int, above: Bits, below: Bits) -> Bits:
     """For each two sets of corners, the edges with an end in each."""
     x, y = np.array(edges(n), np.uint64).T[:, :, None]
-    return pack((above >> x & below >> y | above >> y & below >> x) & 1)
+    falls = (above >> x) & (below >> y)
+    rises = (above >> y) & (below >> x)
+    return pack((falls | rises) & 1)
 
 
 def allowed(problem: Problem) -> Bits:
     """A column for the required edges that each allowed plane cuts."""
     function = problem.function
     if problem.restriction.max_weight:
-        cuts = between(function.n, *np.array(list(set(_bounded_sides(problem))), np.uint64).T)
+        above, below = np.array(list(set(_bounded_sides(problem))), np.uint64).T
+        cuts = between(function.n, above, below)
     else:
         cuts = _unbounded(function.n, problem.restriction)
     return cuts & _required(problem)
@@ -97,10 +102,13 @@ def _unbounded(n: int, restriction: Restriction) -> Bits:
     above = splits(n)
     if restriction.through_origin:  # a small turn removes ties, and then opposite corners differ
         for x in range(1 << n):
-            above = above[(above >> x ^ above >> ((1 << n) - 1 - x)) & 1 == 1]
+            opposite = (1 << n) - 1 - x
+            differ = ((above >> x) ^ (above >> opposite)) & 1
+            above = above[differ == 1]
     if restriction.nonnegative:
         for j, upper in enumerate(cube.upper_faces(n)):
-            above = above[above << (1 << j) & upper & ~above == 0]
+            raised = (above << (1 << j)) & upper  # raising an input never turns the unit off
+            above = above[(raised & ~above) == 0]
     else:  # a negated plane cuts the same edges
         above = above[above & 1 == 0]
     return between(n, above, above ^ np.uint64(cube.all_corners(n)))
@@ -119,8 +127,9 @@ def _bounded_sides(problem: Problem) -> Iterator[tuple[int, int]]:
             above = sum(1 << x for x, value in enumerate(values) if value > 0)
             yield above, sum(1 << x for x, value in enumerate(values) if value < 0)
             continue
-        below = 0
-        for _, level in groupby(sorted(range(1 << n), key=values.__getitem__), values.__getitem__):
+        below = 0  # the bias passes one level after another; a tie would only lose cuts
+        rising = sorted(range(1 << n), key=values.__getitem__)
+        for _, level in groupby(rising, values.__getitem__):
             below |= sum(1 << x for x in level)
             yield cube.all_corners(n) ^ below, below
 
@@ -130,8 +139,9 @@ def _all_symmetries(n: int, *, with_flips: bool) -> Maps:
     x, y = np.array(edges(n)).T
     number = np.zeros((1 << n, 1 << n), np.intp)
     number[x, y] = number[y, x] = np.arange(len(x))
+    flips = range(1 << n) if with_flips else range(1)
     maps = []
     for order in permutations(range(n)):
         moved = np.array([sum((c >> j & 1) << order[j] for j in range(n)) for c in range(1 << n)])
-        maps += [number[moved[x] ^ flip, moved[y] ^ flip] for flip in range(1 << n * with_flips)]
+        maps += [number[moved[x] ^ flip, moved[y] ^ flip] for flip in flips]
     return np.array(maps)

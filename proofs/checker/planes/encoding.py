@@ -17,6 +17,16 @@ MAX_INPUTS = 8
 MAX_PLANES = 8
 
 
+def _estimated_clauses_of_a_plane(n: int, max_weight: int) -> int:
+    """It serves only to refuse a CNF before it is built."""
+    corners = 1 << n
+    of_the_unit = corners**2  # two for each pair of corners
+    # Each corner adds a weight to a total: two clauses for each pair of their values, of which
+    # there are about 2 W and 2 W n. This counts twice that, and more for the bar.
+    of_the_weights = corners * (n + 2) * (4 * max_weight) ** 2
+    return of_the_unit + of_the_weights
+
+
 class Encoding(Formula):
     def __init__(self, problem: Problem, quantity: str, k: int) -> None:
         super().__init__(problem.heartbeat)
@@ -24,8 +34,8 @@ class Encoding(Formula):
         n = self.n = function.n
         within_limit(n, MAX_INPUTS, "the number of inputs for a clausal proof")
         within_limit(k, MAX_PLANES, "the number of planes for a clausal proof")
-        weight_clauses = (n + 2 << n) * (4 * (restriction.max_weight or 0)) ** 2
-        within_limit(k * (4**n + weight_clauses), MAX_CLAUSES, "the estimated number of clauses")
+        size = k * _estimated_clauses_of_a_plane(n, restriction.max_weight or 0)
+        within_limit(size, MAX_CLAUSES, "the estimated number of clauses")
         for _ in range(k):
             problem.heartbeat()
             self.units.append(self._unit([1] * n))
@@ -107,7 +117,7 @@ class Encoding(Formula):
         least = 0 if problem.restriction.nonnegative else -most
         total = [number(least * x.bit_count(), most * x.bit_count()) for x in range(len(on))]
         for x, (_, sum_reaches) in enumerate(total):
-            last = x & -x
+            last = x & -x  # the corner with just the lowest of these inputs
             if x != last:
                 (firsts, first_reaches), (lasts, last_reaches) = total[x ^ last], total[last]
                 for s in firsts:

@@ -2,115 +2,39 @@
 
 Such a plane sees only how many inputs of each block are +1: a point of a grid. Blocks of one input
 each restrict nothing. Unlike `encoding`, this CNF knows no other restriction. In return it breaks
-the problem's symmetries: if there is a solution, then the least one satisfies it, where solutions
-are compared by their on-values, plane by plane and point by point, off before on.
+the problem's symmetries: if there is a solution, then the least one satisfies it, in the order of
+`cnf.grid`.
 
 A solution under a restriction is one without it too. Its biases, the output unit's included, can
 then be lowered until no tie is left, so that every unit can be negated. Constant units count as
 planes, and pad a solution with fewer. The order of variables and clauses is part of the format.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
-from itertools import combinations, pairwise
+from collections.abc import Sequence
+from itertools import pairwise
 from math import prod
 
 from cubecut.proofs.checker import cube
-from cubecut.proofs.checker.cnf.formula import (
-    MAX_CLAUSES,
-    MOST_POINTS_REMEMBERED,
-    Formula,
-    Point,
-    grid_points,
-)
+from cubecut.proofs.checker.cnf.formula import MAX_CLAUSES
+from cubecut.proofs.checker.cnf.grid import GridFormula as GridFormula
 from cubecut.proofs.checker.fields import within_limit
 from cubecut.proofs.checker.statement import Problem
 
 MAX_INPUTS = 16
 MAX_PLANES = 12
 _MOST_UNITS_FOR_SUMS = 8
+"""With more, the output unit goes without its 4^k clauses. Leaving clauses out is sound."""
 
 
 def estimated_clauses(blocks: Sequence[int], k: int) -> int:
-    points = prod(size + 1 for size in blocks)
-    output = (1 << 2 * min(k, _MOST_UNITS_FOR_SUMS)) + (points + 2 * k << k)
-    return k * points**2 + output + 16 * points * len(blocks) ** 2
-
-
-class GridFormula(Formula):
-    """Planes on a grid. `blocks` holds the sizes of runs of inputs, from x1 on."""
-
-    def __init__(self, blocks: Sequence[int], k: int, heartbeat: Callable[[], None]) -> None:
-        super().__init__(heartbeat)
-        self.blocks = blocks
-        self._number = {point: x for x, point in enumerate(grid_points(blocks))}
-        self.units = [self._unit(blocks) for _ in range(k)]
-
-    def _part(self, steps: Iterable[tuple[int, int]]) -> None:
-        """Some plane is on at one end of each step, and off at the other."""
-        for x, y in steps:
-            parts = [self._variable() for _ in self.units]
-            for part, on in zip(parts, self.units, strict=True):
-                self.clauses += [[-part, on[x], on[y]], [-part, -on[x], -on[y]]]
-            self.clauses.append(parts)
-
-    def _fall(self, x: int, y: int) -> None:
-        """Some plane is on at x, and off at y."""
-        falls = [self._variable() for _ in self.units]
-        for fall, on in zip(falls, self.units, strict=True):
-            self.clauses += [[-fall, on[x]], [-fall, -on[y]]]
-        self.clauses.append(falls)
-
-    def _least_of_unordered(self, keeps: Callable[[list[int]], bool]) -> None:
-        """For planes that can be negated, reordered, and moved by any symmetry that `keeps` all."""
-        self.clauses += [[-on[0]] for on in self.units]
-        for earlier, later in pairwise(self.units):
-            self._sort(later, earlier)
-        for image in filter(keeps, self._symmetries()):
-            self._least_under(image, 1, planes=2)
-            self._least_under(image, -1, planes=1)
-
-    def _least_under(self, image: list[int], sign: int, *, planes: int) -> None:
-        """The image of the least solution, negated if `sign` is -1, is a solution and no less."""
-        first = self.units[:planes]
-        self._sort(
-            [sign * on[x] for on in first for x in image], [value for on in first for value in on]
-        )
-
-    def _steps(self) -> Iterator[tuple[int, int]]:
-        for point, x in self._number.items():
-            for j, size in enumerate(self.blocks):
-                if point[j] < size:
-                    yield x, self._number[(*point[:j], point[j] + 1, *point[j + 1 :])]
-
-    def _symmetries(self) -> Iterable[list[int]]:
-        is_small = len(self._number) <= MOST_POINTS_REMEMBERED
-        return (_small_symmetries if is_small else _symmetries)(tuple(self.blocks))
-
-
-def _symmetries(blocks: Point) -> Iterator[list[int]]:
-    """Some affine maps of the grid onto itself, which turn planes into planes."""
-    axes, number = range(len(blocks)), {point: x for x, point in enumerate(grid_points(blocks))}
-
-    def image(mirrored: set[int], swapped: dict[int, int]) -> list[int]:
-        def move(point: Point) -> Iterator[int]:
-            for j, size in enumerate(blocks):
-                count = point[swapped.get(j, j)]
-                yield size - count if j in mirrored else count
-
-        return [number[tuple(move(point))] for point in number]
-
-    for mirrored in [*({j} for j in axes), *(set(axes) - {j} for j in axes), set(axes)]:
-        yield image(mirrored, {})
-    for i, j in combinations(axes, 2):
-        if blocks[i] == blocks[j]:
-            yield image(set(), {i: j, j: i})
-            yield image({i, j}, {i: j, j: i})
-
-
-@cache
-def _small_symmetries(blocks: Point) -> list[list[int]]:
-    return list(_symmetries(blocks))
+    """It serves only to refuse a CNF before it is built."""
+    points, codes = prod(size + 1 for size in blocks), 1 << k
+    of_the_planes = k * points**2  # a unit has two for each pair of points
+    of_the_output_unit = 4 ** min(k, _MOST_UNITS_FOR_SUMS)  # the same, with codes as points
+    of_the_codes = codes * (points + 2 * k)  # one for each point, and two for each unit
+    # Each of about blocks^2 symmetries compares a few rows of on-values, at three clauses a point.
+    of_the_symmetries = 16 * points * len(blocks) ** 2
+    return of_the_planes + of_the_output_unit + of_the_codes + of_the_symmetries
 
 
 class GridEncoding(GridFormula):
@@ -177,8 +101,9 @@ class GridEncoding(GridFormula):
             for p in range(k):
                 if not code >> p & 1:
                     self.clauses.append([-answer, output[code | 1 << p]])
-                    if code >> p + 1 & 1:
-                        self.clauses.append([-answer, output[code ^ 3 << p]])
+                    if (code >> (p + 1)) & 1:
+                        exchanged = code ^ (0b11 << p)  # unit p is on instead of the next
+                        self.clauses.append([-answer, output[exchanged]])
         return output
 
 
@@ -190,7 +115,7 @@ def _corners_at_points(n: int, blocks: Sequence[int]) -> list[int]:
         for _ in range(size):
             upper = next(faces)
             with_count = [
-                same & ~upper | fewer & upper for fewer, same in pairwise([0, *with_count, 0])
+                (same & ~upper) | (fewer & upper) for fewer, same in pairwise([0, *with_count, 0])
             ]
         sets = [earlier & level for level in with_count for earlier in sets]
     return sets

@@ -32,7 +32,8 @@ def _sliced(corners: int, face: list[int]) -> int:
     n = len(face)
     packed = np.frombuffer(corners.to_bytes((1 << n) // 8 + 1, "little"), np.uint8)
     bits = np.unpackbits(packed, count=1 << n, bitorder="little").reshape((2,) * n)
-    kept = bits[tuple(slice(None) if fixed == 0 else (fixed + 1) // 2 for fixed in reversed(face))]
+    index_of: dict[int, int | slice] = {-1: 0, 0: slice(None), 1: 1}
+    kept = bits[tuple(index_of[side] for side in reversed(face))]
     return int.from_bytes(np.packbits(kept, axis=None, bitorder="little").tobytes(), "little")
 
 

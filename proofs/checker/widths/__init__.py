@@ -1,1 +1,1 @@
-"""The fewest hidden units of an architecture."""
+"""The fewest hidden units of an architecture. Begin with `claims`."""

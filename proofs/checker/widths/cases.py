@@ -41,9 +41,11 @@ class _Tree:
     """A set of units is an integer, with the first unit as its lowest bit."""
 
     def __init__(self, problem: Problem, shortcuts: bool, k: int, positive: int) -> None:
-        function, first = problem.function, (1 << positive) - 1
         self.heartbeat, self.shortcuts, self.k = problem.heartbeat, shortcuts, k
-        sides = ((function.ones, 1, first), (function.zeros, -1, (1 << k) - 1 - first))
+        function = problem.function
+        positive_units = (1 << positive) - 1
+        negative_units = (1 << k) - 1 - positive_units
+        sides = ((function.ones, 1, positive_units), (function.zeros, -1, negative_units))
         self.corners = {
             x: ([sign * value for value in (1, *cube.coordinates(function.n, x))], own)
             for corners, sign, own in sides

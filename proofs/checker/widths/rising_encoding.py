@@ -3,7 +3,7 @@
 Mirror inputs until no shortcut has a negative weight, and negate units until none has a negative
 vote. Where the output then falls along a rising edge, some unit turns off. Each way to mirror has
 a CNF, which asks no more of a unit than that it is monotone in each input, in either direction. As
-in `grid_encoding`, the least solution satisfies it. The order of variables and clauses is part of
+in `cnf.grid`, the least solution satisfies it. The order of variables and clauses is part of
 the format.
 """
 
@@ -11,9 +11,9 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from cubecut.proofs.checker import cube
+from cubecut.proofs.checker.cnf.grid import GridFormula
 from cubecut.proofs.checker.cnf.refutation import refutes
 from cubecut.proofs.checker.fields import Json, Rejected, array, integer, record, within_limit
-from cubecut.proofs.checker.planes.grid_encoding import GridFormula
 from cubecut.proofs.checker.statement import Function, Problem
 
 MAX_INPUTS, MAX_UNITS = 12, 8
@@ -48,7 +48,7 @@ class RisingEncoding(GridFormula):
         within_limit(k, MAX_UNITS, "the number of units for a proof by rising edges")
         super().__init__([1] * n, k, heartbeat)
         ones, zeros = sides
-        falling = [(x, y) for x, y in self._steps() if ones >> x & zeros >> y & 1]
+        falling = [(x, y) for x, y in self._steps() if (ones >> x) & (zeros >> y) & 1]
         for x, y in falling:
             self._fall(x, y)
         for earlier, later in pairwise(self.units):
@@ -64,7 +64,7 @@ class RisingEncoding(GridFormula):
         on = [self._variable() for _ in self._number]
         rises = [self._variable() for _ in sizes]
         for x, y in self._steps():
-            rise = rises[(y - x).bit_length() - 1]
+            rise = rises[(y - x).bit_length() - 1]  # a step along input j adds 2^j
             self.clauses += [-on[y], on[x], rise], [on[y], -on[x], -rise]
         return on
 

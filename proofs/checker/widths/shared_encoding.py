@@ -2,14 +2,15 @@
 
 On-values are a solution if planes make them, and output units complete them. Once biases are
 lowered until no tie is left, the output units can make up for negated and reordered steps. So, as
-in `grid_encoding`, the least solution satisfies this CNF. The order of variables and clauses is
+in `cnf.grid`, the least solution satisfies this CNF. The order of variables and clauses is
 part of the format.
 """
 
 from collections.abc import Callable, Sequence
 
-from cubecut.proofs.checker.fields import within_limit
-from cubecut.proofs.checker.planes.grid_encoding import GridFormula
+from cubecut.proofs.checker.cnf.grid import GridFormula
+from cubecut.proofs.checker.cnf.refutation import read_keys, refutes
+from cubecut.proofs.checker.fields import Json, within_limit
 from cubecut.proofs.checker.statement import Function
 
 MAX_INPUTS, MAX_UNITS = 8, 8
@@ -17,7 +18,10 @@ MAX_CLAUSES = 5_000_000  # admits 3 steps with shortcuts for 8 inputs
 
 
 def estimated_clauses(n: int, outputs: int, shortcuts: bool, k: int) -> int:
-    return (k << 2 * n) + outputs * ((1 << 2 * (k + n * shortcuts)) + (1 << n + k))
+    """A unit has two for each pair of its points. An output has one for each corner and code."""
+    values_read = k + n if shortcuts else k
+    of_an_output = 4**values_read + 2 ** (n + k)
+    return k * 4**n + outputs * of_an_output
 
 
 class SharedEncoding(GridFormula):
@@ -36,7 +40,7 @@ class SharedEncoding(GridFormula):
         ]
         for ones, zeros in sides:
             heartbeat()
-            self._output(ones, zeros, n * shortcuts)
+            self._output(ones, zeros, n if shortcuts else 0)
         if not shortcuts:  # corners with different answers need different codes
             self._part(
                 step
@@ -60,5 +64,13 @@ class SharedEncoding(GridFormula):
         for x in sorted(ones | zeros):
             for code in range(1 << k):
                 other_code = [-on[x] if code >> p & 1 else on[x] for p, on in enumerate(self.units)]
-                answer = answers[code | x % (1 << inputs) << k]
+                inputs_read = x % (1 << inputs)
+                answer = answers[code | (inputs_read << k)]
                 self.clauses.append([*other_code, answer if x in ones else -answer])
+
+
+def too_few_steps(
+    outputs: list[Function], shortcuts: bool, k: int, evidence: Json, heartbeat: Callable[[], None]
+) -> None:
+    read_keys(evidence)
+    refutes(SharedEncoding(outputs, shortcuts, k, heartbeat), evidence, heartbeat)

@@ -31,7 +31,8 @@ def too_few_terms(problem: Problem, shortcuts: bool, k: int, evidence: Json) -> 
     function = problem.function
     if function.required_count != function.edge_count:
         raise Rejected("the function is no parity of all its inputs")
-    if k + shortcuts >= function.n.bit_length():
+    doublings = k + 1 if shortcuts else k
+    if doublings >= function.n.bit_length():  # that is, 2^doublings >= n + 1
         raise Rejected(f"{k} sigmoids give enough terms for a parity of {function.n} inputs")
 
 
@@ -44,7 +45,7 @@ def too_few_bends(problem: Problem, shortcuts: bool, k: int, evidence: Json) -> 
     A leaf adds up factors that its case makes positive, and everything cancels.
     """
     record(evidence, "this evidence", ["kind", "tree"])
-    if k + shortcuts > 2:
+    if k > (1 if shortcuts else 2):
         raise Rejected(f"parallelograms do not rule out as many as {k} sigmoids")
     waiting: list[list[Form]] = [[]]
     for node in array(evidence["tree"], "the tree"):
@@ -53,7 +54,8 @@ def too_few_bends(problem: Problem, shortcuts: bool, k: int, evidence: Json) -> 
             raise MalformedCertificate("a tree goes on after its last leaf")
         positive = waiting.pop()
         if isinstance(node, dict):
-            within_limit(len(positive) // 3 + 1, MAX_DEPTH, "the depth of a tree")
+            depth = len(positive) // 3 + 1  # each node above it gave three factors
+            within_limit(depth, MAX_DEPTH, "the depth of a tree")
             cases = signed_factors(problem.function.n, *_parallelogram(problem.function, node))
             waiting += [positive + case for case in reversed(cases)]
         else:
@@ -81,6 +83,7 @@ def _parallelogram(function: Function, node: Json) -> tuple[list[int], list[int]
     )
     if not all(function.ones >> x & 1 for x in on) or not all(function.zeros >> y & 1 for y in off):
         raise Rejected(f"the corners {on} do not have target 1, or {off} not target 0")
+    # A sum of corners is given by the inputs that are +1 in both, and in either.
     if (on[0] & on[1], on[0] | on[1]) != (off[0] & off[1], off[0] | off[1]):
         raise Rejected(f"the corners {on} and {off} have different sums")
     return on, off

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from cubecut.proofs import Restriction
-from cubecut.proofs.checker.planes import cover, cuts, facets, reduction
+from cubecut.proofs.checker.planes import cover, cuts, extension, reduction
 from cubecut.proofs.checker.statement import Function, Problem
 
 from . import truth
@@ -248,11 +248,13 @@ def test_the_cover_search_keeps_a_choice_from_every_class(k):
 def test_the_extension_search_tries_every_combination(monkeypatch):
     chance, nothing = random.Random(0), columns([0])
     for at_once, count in product((1, 20, 1 << 16) * 4, (1, 2, 3, 4)):
-        monkeypatch.setattr(facets, "_PAIRS_AT_ONCE", at_once)
+        monkeypatch.setattr(extension, "_PAIRS_AT_ONCE", at_once)
         lists = [random_sets(chance, 4) for _ in range(count)]
         most = max(map(size_of_union, product(*lists)))
         for need in (most, most + 1):
-            found = facets._can_reach(problem(parity(1), {}), nothing, [*map(columns, lists)], need)
+            found = extension._can_reach(
+                problem(parity(1), {}), nothing, [*map(columns, lists)], need
+            )
             assert found == (need == most), lists
 
 
@@ -266,7 +268,7 @@ def test_every_plane_is_among_the_extensions_of_its_facet():
             lower, upper = on[: 2**n], on[2**n :]
             opposite = sum(1 << i for i, (x, y) in enumerate(edges) if upper[x] != upper[y])
             between = sum(1 << x for x in range(2**n) if lower[x] != upper[x])
-            listed = facets._extensions(n, sum(1 << x for x in range(2**n) if lower[x]))
+            listed = extension._extensions(n, sum(1 << x for x in range(2**n) if lower[x]))
             assert (listed == columns([opposite | between << 96])).all(axis=0).any(), row
 
 
