@@ -30,7 +30,7 @@ def estimated_clauses(blocks: Sequence[int], k: int) -> int:
     """It serves only to refuse a CNF before it is built."""
     points, codes = prod(size + 1 for size in blocks), 1 << k
     of_the_planes = k * points**2  # a unit has two for each pair of points
-    of_the_output_unit = 4 ** min(k, _MOST_UNITS_FOR_SUMS)  # the same, with codes as points
+    of_the_output_unit = (1 << min(k, _MOST_UNITS_FOR_SUMS)) ** 2  # the same, with codes as points
     of_the_codes = codes * (points + 2 * k)  # one for each point, and two for each unit
     # Each of about blocks^2 symmetries compares a few rows of on-values, at three clauses a point.
     of_the_symmetries = 16 * points * len(blocks) ** 2

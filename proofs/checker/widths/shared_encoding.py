@@ -20,8 +20,9 @@ MAX_CLAUSES = 5_000_000  # admits 3 steps with shortcuts for 8 inputs
 def estimated_clauses(n: int, outputs: int, shortcuts: bool, k: int) -> int:
     """A unit has two for each pair of its points. An output has one for each corner and code."""
     values_read = k + n if shortcuts else k
-    of_an_output = 4**values_read + 2 ** (n + k)
-    return k * 4**n + outputs * of_an_output
+    corners, codes, points_of_an_output = 1 << n, 1 << k, 1 << values_read
+    of_an_output = points_of_an_output**2 + corners * codes
+    return k * corners**2 + outputs * of_an_output
 
 
 class SharedEncoding(GridFormula):

@@ -1,4 +1,4 @@
-"""Too few sigmoids. docs/certificates.md has both arguments in full."""
+"""Too few sigmoids, by counting terms or by parallelograms."""
 
 from itertools import product
 from operator import add, mul, sub
@@ -24,8 +24,19 @@ Form = tuple[int, ...]
 def too_few_terms(problem: Problem, shortcuts: bool, k: int, evidence: Json) -> None:
     """With its denominators cleared, the output is a sum of 2^k exponentials.
 
-    Each input of a parity lets one of them be cancelled, or with shortcuts half of one, and what is
-    left is never 0 (Basu, Bhatnagar, Gopalan and Lipton, 2008).
+    The argument is the one that Basu, Bhatnagar, Gopalan and Lipton (2008) gave for sparse
+    polynomials. Lower the output's bias a little, so that the output is 0 at no corner. A unit is
+    1 / (1 + e^-z), so multiplying by all k denominators keeps the sign. The result F has 2^k terms,
+    each a constant times the exponential of an affine function.
+
+    Raising the last input from -1 to +1 multiplies each term by a positive number of its own. Let r
+    be that of one term, and take G = F(.., +1) - r F(.., -1). That term cancels, and the others
+    keep their form. The two values of F have opposite signs, so G has the sign of F(.., +1), which
+    is a parity of the other inputs. After n such steps a number other than 0 is left, so there were
+    more than n terms.
+
+    With shortcuts, each term has an affine factor. One step with the term's own r makes that factor
+    constant, and a second step cancels the term.
     """
     record(evidence, "this evidence", ["kind"])
     function = problem.function
@@ -39,10 +50,25 @@ def too_few_terms(problem: Problem, shortcuts: bool, k: int, evidence: Json) -> 
 def too_few_bends(problem: Problem, shortcuts: bool, k: int, evidence: Json) -> None:
     """Two sigmoids, or one with shortcuts, answer by the sign of L + g(z), with L and z affine.
 
-    Here g is odd, and convex above 0. So where x + x' = y + y', with target 1 at x and x' and 0 at
-    y and y', the product of z(x) - z(y), z(x) - z(y') and z(x) + z(x') is above 0. A node of the
-    tree names such corners, and has a subtree for each way to give the three factors their signs.
-    A leaf adds up factors that its case makes positive, and everything cancels.
+    Here g is odd, and convex above 0:
+
+    - For one sigmoid with shortcuts, g is a multiple of the sigmoid less 1/2. Negating z if need be
+      makes it convex above 0.
+    - For two sigmoids, solve "the output is 0" for the second sum. With u = e^z for the first sum
+      z, that gives the curve log((a + bu) / (c + du)). Its slope is a constant over A/u + B + Cu.
+      If AC > 0, that is symmetric in z about one point, so the curve is odd about its single
+      inflection. Otherwise the curve is convex or concave throughout, and shifting z puts all
+      corners on one side of 0. Where the curve runs off to infinity, a steep tangent replaces it
+      without changing an answer.
+
+    Let x + x' = y + y', with target 1 at x and x', and 0 at y and y'. L cancels, so
+    g(z(x)) + g(z(x')) - g(z(y)) - g(z(y')) is above 0. Up to the sign of the product of z(x) - z(y)
+    and z(x) - z(y'), that is the integral of g'' against a trapezoid around the parallelogram's
+    centre. The trapezoid is symmetric and g'' is odd, so the integral has the sign of z at the
+    centre, or is 0. Hence the product of z(x) - z(y), z(x) - z(y') and z(x) + z(x') is above 0.
+
+    A node of the tree names such corners, and has a subtree for each way to give the three factors
+    their signs. A leaf adds up factors that its case makes positive, and everything cancels.
     """
     record(evidence, "this evidence", ["kind", "tree"])
     if k > (1 if shortcuts else 2):

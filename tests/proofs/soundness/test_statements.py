@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from cubecut.proofs import Certificate, Restriction, check
+from cubecut.proofs.checker.certificate import VERSION
 from cubecut.proofs.checker.planes.encoding import Encoding
 from cubecut.proofs.checker.planes.grid_encoding import GridEncoding
 from cubecut.proofs.checker.statement import Function, Problem
@@ -44,6 +45,17 @@ STATEMENTS = json.loads((Path(__file__).parent / "statements.json").read_text())
 def test_the_frozen_certificates_prove_what_they_always_did():
     for name, words in STATEMENTS.items():
         assert check(Certificate.load(FROZEN / f"certificate-{name}.json")).statement == words
+
+
+def test_the_newest_version_holds_all_that_the_others_do():
+    for path in FROZEN.glob("certificate-*.json"):
+        stored, document = Certificate.load(path), json.loads(path.read_text())
+        if document["version"] == 2 and document.get("network", {}).get("inputs") == "01":
+            for claim in document["claims"]:
+                if claim["claim"] == "wrong":
+                    claim["input"] = [max(x, 0) for x in claim["input"]]
+        verdict = check(Certificate(document | {"version": VERSION}))
+        assert verdict and verdict == check(stored), path.name
 
 
 def test_no_frozen_evidence_proves_more_than_the_exact_answer():
