@@ -46,7 +46,7 @@ class Claim(ABC, Generic[About]):
         """Raises `Rejected` unless its evidence, with the earlier facts, proves it."""
 
 
-class Bound(Claim[About]):
+class BoundClaim(Claim[About]):
     """A claim that a quantity is `at_least` or `at_most` some value."""
 
     more_keys: tuple[str, ...] = ()

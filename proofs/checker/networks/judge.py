@@ -55,6 +55,11 @@ class Judge:
         is_noisy = any(each is not None for each in noise or ())
         self.planner = Planner(network, is_noisy)
 
+    @property
+    def bits(self) -> tuple[int, ...]:
+        """Those of each try."""
+        return self.planner.tries
+
     def within(self, form: Array, least: int | None, most: int | None) -> "Judge":
         """For the part of the domain that meets one more condition."""
         narrower = copy(self)

@@ -13,7 +13,14 @@ from cubecut.proofs.checker.fields import (
     record,
     tag,
 )
-from cubecut.proofs.checker.findings import Bound, Claim, Fact, Findings, in_words, lower_bounds
+from cubecut.proofs.checker.findings import (
+    BoundClaim,
+    Claim,
+    Fact,
+    Findings,
+    in_words,
+    lower_bounds,
+)
 from cubecut.proofs.checker.planes import chains, clausal, construction, farkas
 from cubecut.proofs.checker.planes.lower_bounds import CannotCut, TooFew, require_width_follows_cuts
 from cubecut.proofs.checker.statement import Function, Problem, Restriction
@@ -22,7 +29,7 @@ _ENOUGH_UNITS = {"network": construction.computes, "corners": construction.unit_
 _ENOUGH_EDGES = {"planes": construction.cut_at_least, "middle_layer": chains.middle_layer}
 
 
-class CutNumber(Bound[Problem]):
+class CutNumber(BoundClaim[Problem]):
     def quantity(self) -> str:
         return _cut_number_text(self.about)
 
@@ -35,7 +42,7 @@ class CutNumber(Bound[Problem]):
         construction.cut_at_least(self.about, self.value, every_edge, self.evidence)
 
 
-class Width(Bound[Problem]):
+class Width(BoundClaim[Problem]):
     def quantity(self) -> str:
         return "the width (fewest hidden units of a threshold network that computes it)"
 
@@ -53,7 +60,7 @@ class Width(Bound[Problem]):
         _ENOUGH_UNITS[kind](self.about, self.value, self.evidence)
 
 
-class MaxEdgesCut(Bound[Problem]):
+class MaxEdgesCut(BoundClaim[Problem]):
     more_keys = ("k",)
 
     def __init__(self, about: Problem, fields: Json) -> None:

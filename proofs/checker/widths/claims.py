@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from cubecut.proofs.checker.fields import Json, record, within_limit
-from cubecut.proofs.checker.findings import AtLeast, Bound, Claim, Fact, Findings, in_words
+from cubecut.proofs.checker.findings import AtLeast, BoundClaim, Claim, Fact, Findings, in_words
 from cubecut.proofs.checker.outputs import Outputs
 from cubecut.proofs.checker.widths import construction
 from cubecut.proofs.checker.widths.answers import MAX_ANSWERS as MAX_ANSWERS
@@ -30,7 +30,7 @@ class WidthProblem:
         return f"the width (fewest units in {self.architecture}{shared})"
 
 
-class ArchitectureWidth(Bound[WidthProblem]):
+class ArchitectureWidth(BoundClaim[WidthProblem]):
     def quantity(self) -> str:
         return self.about.quantity
 
