@@ -12,14 +12,12 @@ from cubecut.exact.files.netlists.writer import blif_text
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.function import of_sides
 from cubecut.exact.models.files.networks import network_file
-from cubecut.exact.models.options import NO_OPTIONS, ModelOptions, takes_model_options
 from cubecut.exact.models.reading import Reading
 from cubecut.exact.models.weights.documents import from_layers
 from cubecut.exact.network_proofs.branch_and_bound.costs import Budget
 from cubecut.exact.network_proofs.branch_and_bound.plain import plain_trees
 from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.network_proofs.verdict import verdict_of
-from cubecut.exact.networks.steps import step_answers, threshold_reading, with_logits
 from cubecut.exact.sat.attempt import Effort, ask_rising, finish, refute
 from cubecut.exact.sat.outcomes import Refuted
 from cubecut.exact.targets.target import Target
@@ -43,6 +41,7 @@ from cubecut.runtime.errors import (
 )
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.folders import OutputFolder
+from cubecut.runtime.options import NO_OPTIONS, ModelOptions, takes_model_options
 from cubecut.runtime.outputs import require_folder
 
 _MOST_INPUTS_COMPARED = 16
@@ -86,7 +85,7 @@ def export(
     """Check a certificate, and write it for ``lean`` or ``dimacs``, beside it or into `out`.
 
     ``blif`` writes its network of steps as a circuit, and takes the file of a network too, with the
-    options of `numeric.as_layered`.
+    options of `numeric.as_network`.
 
     For Lean, `out` also becomes a Lake project that proves the whole statement. Without a
     `time_limit`, only the search for each proof that the certificate lacks has one: 60 s.
@@ -169,9 +168,8 @@ def _function_of(stated: Function) -> exact.BooleanFunction:
 
 def _for_blif(path: Path, choices: ModelOptions, folder: Path, deadline: Deadline) -> Export:
     require_folder(folder)
-    file = network_file(path, choices)
-    reading, scope = file.imported, _SCOPES["blif"]
-    network = reading.without_target().network
+    reading, scope = network_file(path, choices).without_target(), _SCOPES["blif"]
+    network = reading.network
     if is_certificate_file(path):
         certificate = exact.load_certificate(path)
         if not (verdict := check(certificate, heartbeat=deadline.poll)):
@@ -179,9 +177,9 @@ def _for_blif(path: Path, choices: ModelOptions, folder: Path, deadline: Deadlin
         is_as_stated = "function" in certificate.document or network.has_only_steps
     else:
         is_as_stated = network.has_only_steps
-        file.require_activation()
-    steps = threshold_reading(network)
-    if steps is None or (logits := with_logits(steps)) is None:
+        reading.require_activation(str(path))
+    logits = network.threshold_reading().with_logits() if network.has_threshold_reading else None
+    if logits is None:
         raise BadInput(f"{path}: a circuit is made of steps, under logits or two classes")
     if network.inputs is None:
         raise BadInput(
@@ -196,12 +194,10 @@ def _for_blif(path: Path, choices: ModelOptions, folder: Path, deadline: Deadlin
     return Export(_claimed(folder, files).write(files), scope)
 
 
-def _require_same_answers(
-    reading: Reading, steps: exact.LayeredNetwork, deadline: Deadline
-) -> None:
+def _require_same_answers(reading: Reading, steps: exact.Network, deadline: Deadline) -> None:
     name = "to compare its units with steps, the number of inputs"
     n = require_integer(name, steps.n, 1, _MOST_INPUTS_COMPARED)
-    answers = step_answers(steps, steps.coding.rows(cube.corners(n)).astype(float))
+    answers = steps.answers(steps.coding.rows(cube.corners(n)).astype(float))
     functions = (exact.BooleanFunction(n, cube.to_mask(column)) for column in answers.T)
     target = Target(Cube(n), tuple(range(n)), tuple(functions))
     if not verdict_of(reading, target, deadline, in_floats=False).proof:

@@ -201,7 +201,7 @@ def cubecut(weights, case, limit):
     from cubecut.exact.notation.outputs import target_of
     from cubecut.runtime.deadline import Deadline
 
-    network = numeric.as_layered(weights, activation="relu")
+    network = numeric.as_network(weights, activation="relu")
     network = replace(network, inputs=case["inputs"], readout="logit")
     target = target_of(case["target"], network.n)
     return Prover(network, target, Deadline(limit)).decide().verdict

@@ -15,7 +15,6 @@ from _models import PRIME, TOYS, MajorityOfNine, modular_adder
 from _suite import FOLDER, saved, trained
 
 from cubecut import exact, formats, numeric
-from cubecut.exact.models.options import ModelOptions
 from cubecut.exact.network_proofs.branch_and_bound.branching import LIST
 from cubecut.exact.network_proofs.branch_and_bound.forest import branching_json
 from cubecut.exact.network_proofs.prover import Prover
@@ -25,6 +24,7 @@ from cubecut.numeric.api.networks import reading_of
 from cubecut.proofs import Certificate
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.options import ModelOptions
 
 OWN = FOLDER / "toys"
 cpu_seconds = partial(seconds, clock=time.process_time)
@@ -49,7 +49,7 @@ def toys():
         ("../grokked-40", "P123", 5),
     ]:
         time_verdict(Path(name).name, dict(np.load(TOYS / f"{name}.npz")), target, goal)
-    layers = formats.read_network(TOYS / "clauses48.onnx").imported.network.layers
+    layers = formats.read_network(TOYS / "clauses48.onnx").network.layers
     weights = {f"{2 * i}.weight": layer.weights for i, layer in enumerate(layers)}
     weights |= {f"{2 * i}.bias": layer.biases for i, layer in enumerate(layers)}
     time_verdict("clauses48", weights, "0", 2, "01")

@@ -13,9 +13,7 @@ from cubecut.exact.api.geometry import (
     output_unit,
 )
 from cubecut.exact.api.minima import all_solutions, max_edges_cut, nearest_solution, solve, verify
-from cubecut.exact.api.minima_views import Minimum, Solution
 from cubecut.exact.api.search import Search, search
-from cubecut.exact.api.threshold_network import ThresholdNetwork
 from cubecut.exact.atlases.atlas import Atlas, atlas
 from cubecut.exact.enumeration.nearest import NearestSolution
 from cubecut.exact.enumeration.solutions import AllSolutions
@@ -35,10 +33,11 @@ from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.geometry.sections import angle, equation, section
 from cubecut.exact.geometry.symmetry import Symmetry
-from cubecut.exact.networks.documents import save_network
 from cubecut.exact.networks.layer import Layer
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network, save_network
 from cubecut.exact.notation.functions import boolean_function
+from cubecut.exact.solving.solution import Solution
+from cubecut.exact.targets.target import Target
 from cubecut.proofs import Restriction
 
 __all__ = [
@@ -50,16 +49,15 @@ __all__ = [
     "Cuts",
     "Decision",
     "Layer",
-    "LayeredNetwork",
-    "Minimum",
     "NearestSolution",
+    "Network",
     "Plane",
     "Restriction",
     "Search",
     "Solution",
     "Symmetry",
+    "Target",
     "ThresholdFunction",
-    "ThresholdNetwork",
     "all_solutions",
     "angle",
     "arrangement",

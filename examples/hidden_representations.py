@@ -42,7 +42,8 @@ print("\n7.6  What each unit detects")
 run = runs["circle-4"]
 print(numeric.unit_lines(run.final).table())
 correct, (polygon,) = numeric.inspect(run).correct, numeric.cells(run.final).polygons
-print(f"Right of {len(run.data)}: the network {correct.sigmoid}, its polygon {correct.threshold}.")
+points = run.data.row_count
+print(f"Right of {points}: the network {correct.sigmoid}, its polygon {correct.threshold}.")
 print("The polygon:", " ".join(f"({float(x):.3f}, {float(y):.3f})" for x, y in polygon))
 plot.save(plot.lines(run.final, run.data), folder / "hidden-5-lines.png")
 

@@ -44,14 +44,15 @@ def draw(series, checkpoints):
     scores, norms, sizes = figure.subplots(3, sharex=True)
     epochs, audits = list(series.audits), series.audits.values()
 
-    scores.plot(epochs, [a.on_rows.correct / ROWS for a in audits], "--", c=FAINT, label="its rows")
+    on_rows = [each.scores.on_rows.correct / ROWS for each in audits]
+    scores.plot(epochs, on_rows, "--", c=FAINT, label="its rows")
     marks = {
         "refuted": ("x", ALARM, "a sample, and some input is wrong"),
         "undecided": ("s", FAINT, "a sample, and the rest is undecided"),
         "proved": ("o", unit_colour(0), "all inputs, proved"),
     }
     for verdict, (marker, colour, label) in marks.items():
-        chosen = {e: a.score for e, a in series.audits.items() if a.proof.verdict == verdict}
+        chosen = {e: a.scores.total for e, a in series.audits.items() if a.proof.verdict == verdict}
         if chosen:
             shares = [score.correct / score.of for score in chosen.values()]
             scores.plot(list(chosen), shares, marker, c=colour, label=label)

@@ -1,5 +1,8 @@
 """The numeric side: training networks, and comparing them with the exact answers."""
 
+from cubecut.exact import Network
+from cubecut.numeric.answers import presentation as presentation  # it gives an Inspection its words
+from cubecut.numeric.answers.series import Checkpoints
 from cubecut.numeric.api.data import dataset, hold_out, point_set
 from cubecut.numeric.api.hidden_space import (
     cells,
@@ -10,25 +13,20 @@ from cubecut.numeric.api.hidden_space import (
     unit_lines,
 )
 from cubecut.numeric.api.inspection import diagnose, inspect, inspect_checkpoints
-from cubecut.numeric.api.networks import as_layered, as_network, starting_network
+from cubecut.numeric.api.networks import as_network, starting_network
 from cubecut.numeric.api.sharpening import sharpen
 from cubecut.numeric.api.sweep_results import Sweep
 from cubecut.numeric.api.sweeps import sweep
 from cubecut.numeric.api.training import run_from_checkpoints, train
-from cubecut.numeric.views.dataset import Dataset
-from cubecut.numeric.views.inspection import Audit, Inspection
-from cubecut.numeric.views.network import Network
-from cubecut.numeric.views.runs import LayeredRun, Run
+from cubecut.numeric.inspection.result import Inspection
+from cubecut.numeric.runs.run import Run
 
 __all__ = [
-    "Audit",
-    "Dataset",
+    "Checkpoints",
     "Inspection",
-    "LayeredRun",
     "Network",
     "Run",
     "Sweep",
-    "as_layered",
     "as_network",
     "cells",
     "dataset",

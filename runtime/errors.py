@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from numbers import Integral, Real
 
-_speaks_of_flags = ContextVar("speaks_of_flags", default=False)
-_FLAGS = {"rng": "seed"}
+_command: ContextVar[str | None] = ContextVar("command", default=None)
+_FLAGS = {"rng": "seed", "source": "from"}
 
 
 class CubecutError(Exception):
@@ -29,13 +29,18 @@ def brief(value: object, length: int = 60) -> str:
 
 
 @contextmanager
-def on_the_command_line() -> Iterator[None]:
-    """Inside, `argument` names flags."""
-    token = _speaks_of_flags.set(True)
+def on_the_command_line(command: str = "cubecut") -> Iterator[None]:
+    """Inside, `argument` names flags, and `typed_command` gives this."""
+    token = _command.set(command)
     try:
         yield
     finally:
-        _speaks_of_flags.reset(token)
+        _command.reset(token)
+
+
+def typed_command() -> str | None:
+    """The command line that is at work, if one is."""
+    return _command.get()
 
 
 def argument(name: str, value: str | float | None = None) -> str:
@@ -47,7 +52,7 @@ def argument(name: str, value: str | float | None = None) -> str:
     ...     argument("time_limit"), argument("readout", "value"), argument("labels", False)
     ('--time-limit', '--readout value', '--no-labels')
     """
-    if not _speaks_of_flags.get():
+    if not _command.get():
         return f"`{name}`" if value is None else f"{name}={value!r}"
     flag = _FLAGS.get(name, name).replace("_", "-")
     if value is False:

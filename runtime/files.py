@@ -31,6 +31,12 @@ def protecting_inputs() -> Iterator[None]:
         _inputs.reset(token)
 
 
+def protect(path: PathLike) -> None:
+    """An input that is yet to be read."""
+    if (inputs := _inputs.get()) is not None and (identity := _identity(path)):
+        inputs.add(identity)
+
+
 def is_input(path: PathLike) -> bool:
     return _identity(path) in (_inputs.get() or ())
 
@@ -66,8 +72,7 @@ def as_text(name: str) -> str:
 def reading(path: PathLike) -> Iterator[Path]:
     """Put the file's name in front of whatever goes wrong while it is read."""
     require_file_name(path)
-    if (inputs := _inputs.get()) is not None and (identity := _identity(path)):
-        inputs.add(identity)
+    protect(path)
     try:
         yield Path(path)
     except OSError as error:

@@ -21,6 +21,8 @@ class Help:
     """Unless its one flag follows from its name."""
     is_axis: bool = False
     """A sweep takes several values of it."""
+    typed_as: Any = None
+    """The type of its flag, where Python takes more."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,14 @@ def keywords_of(options: Any, *, without: Sequence[str] = ()) -> list[Keyword]:
     return found
 
 
+def taking(
+    name: str, options: Any, *, without: Sequence[str] = ()
+) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
+    """For a function whose argument `name` is these `options`. Callers give each as a keyword."""
+    parameters = [each.parameter() for each in keywords_of(options, without=without)]
+    return spreading(name, parameters, options)
+
+
 def spreading(
     name: str, parameters: Sequence[inspect.Parameter], gather: Callable[..., object]
 ) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
@@ -75,3 +85,13 @@ def spreading(
         return call
 
     return decorate
+
+
+def given_in(*options: object) -> dict[str, Any]:
+    """The fields of some dataclasses that differ from their defaults, to pass on as keywords."""
+    return {
+        field.name: getattr(each, field.name)
+        for each in options
+        for field in dataclasses.fields(each)  # type: ignore[arg-type]
+        if getattr(each, field.name) != field.default
+    }

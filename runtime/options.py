@@ -1,16 +1,23 @@
-"""The options of training. `train`, `study` and `sweep` take them, in Python and as flags.
+"""The options that several functions take, in Python and as flags of the commands.
 
 They stand here, apart from NumPy, so that `--help` is instant.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from cubecut.runtime.errors import require_finite, require_integer, require_positive
-from cubecut.runtime.keywords import Help, keywords_of, spreading
+from cubecut.runtime.errors import (
+    argument,
+    require_choice,
+    require_finite,
+    require_integer,
+    require_positive,
+)
+from cubecut.runtime.keywords import Help, keywords_of, taking
 
 MAX_EPOCHS = 10**12
-TRAINING, START = "Training", "Start"
+TRAINING, START, _MODEL = "Training", "Start", "How to read the network"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,5 +114,81 @@ class Options:
 SWEPT = keywords_of(Options, without=("batch_seed", "until_proved"))
 """Those that a sweep takes."""
 
-takes_options = spreading("options", [each.parameter() for each in keywords_of(Options)], Options)
-"""For a function with the argument `options`, whose callers give each as a keyword."""
+_TEXT = str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableOptions:
+    """How to read the file of a target."""
+
+    output: Annotated[
+        str | int | None,
+        Help("Which of a file's outputs: a name, or a number from 1.", typed_as=_TEXT),
+    ] = None
+    columns: Annotated[
+        Sequence[str | int] | None,
+        Help(
+            "A table's inputs: names, numbers from 1, or ranges, as a,b or 2-5.",
+            metavar="LIST",
+            typed_as=_TEXT,
+        ),
+    ] = None
+    positive: Annotated[
+        str | int | None,
+        Help("The class that is 1, against the rest.", metavar="CLASS", typed_as=_TEXT),
+    ] = None
+    missing: Annotated[
+        str | None,
+        Help("For a row with ? as an input: skip it, or let it stand for either value."),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.columns, str):
+            object.__setattr__(self, "columns", self.columns.split(","))
+        if self.missing is not None:
+            require_choice(argument("missing"), self.missing, ("skip", "either"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions:
+    """What a model may not say of itself. None leaves an option to the model."""
+
+    activation: Annotated[
+        str | None, Help("Of its hidden units: relu, sigmoid, tanh, step, gelu, ..", _MODEL)
+    ] = None
+    inputs: Annotated[str | None, Help("What it takes on the cube: pm1 (-1/+1) or 01.", _MODEL)] = (
+        None
+    )
+    slope: Annotated[float | None, Help("Of its leaky ReLUs.", _MODEL, "S")] = None
+    layers: Annotated[
+        Sequence[str] | None,
+        Help("A state dict's layers in order.", _MODEL, "NAMES", typed_as=_TEXT),
+    ] = None
+    layout: Annotated[
+        str | None, Help("Whether units are the rows or the columns of bare matrices.", _MODEL)
+    ] = None
+    epsilon: Annotated[float | None, Help("Of its batch norms.", _MODEL, "E")] = None
+    domain: Annotated[
+        str | None,
+        Help("The inputs that count, as 'a:13, b:13', 'a:8bits' or 'sum <= 3'.", _MODEL, "D"),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.slope is not None:
+            require_finite("the slope", self.slope)
+        if self.layout is not None:
+            require_choice("the layout", self.layout, ("rows", "columns"))
+        if self.epsilon is not None:
+            require_positive("epsilon", self.epsilon, or_zero=True)
+        if isinstance(self.layers, str):
+            object.__setattr__(self, "layers", [name.strip() for name in self.layers.split(",")])
+
+
+NO_OPTIONS = ModelOptions()
+NOT_OF_A_START = ("activation", "domain")
+"""Training has an activation of its own, which says how to read a start too."""
+
+takes_options = taking("options", Options)
+takes_table_options = taking("table", TableOptions)
+takes_model_options = taking("choices", ModelOptions)
+takes_start_options = taking("choices", ModelOptions, without=NOT_OF_A_START)

@@ -6,7 +6,7 @@ import mpmath
 import numpy as np
 from support import corners
 
-from cubecut.exact import BooleanFunction, Layer, LayeredNetwork
+from cubecut.exact import BooleanFunction, Layer, Network
 from cubecut.exact.domains import Cube
 from cubecut.exact.targets.target import Target
 
@@ -26,7 +26,7 @@ def random_network(seed, n, kinds=KINDS, widest=5):
         weights = np.round(weights * 1.5) if seed % 3 == 0 else weights
         kind = "linear" if number == len(widths) - 1 else str(random.choice(kinds))
         layers.append(Layer(weights[:, 1:], weights[:, 0], kind, tuple(sources), 0.25))
-    return LayeredNetwork(tuple(layers), n, str(random.choice(["pm1", "01"])), str(readout))
+    return Network(tuple(layers), n, str(random.choice(["pm1", "01"])), str(readout))
 
 
 def _activate(layer, z):

@@ -1,7 +1,7 @@
 """Reference data, generators of test cases, and a brute force that shares nothing with cubecut."""
 
+import base64
 import json
-import re
 from functools import cache
 from itertools import combinations, product
 from pathlib import Path
@@ -130,6 +130,22 @@ def brute_width(f, restriction=RESTRICTIONS[0]):
     )
 
 
-def as_released(run_text):
-    """Releases 0.1 and 0.2 lack this key, which their runs gain when they are read."""
-    return re.sub(', "held_out_of": "[^"]*"', "", run_text)
+def assert_holds_all_of(written, stored):
+    """A document of today has every fact of one that a release stored, in today's form."""
+    if isinstance(stored, dict) and "W1" in stored:
+        hidden = {"W": stored["W1"], "b": stored["b1"]}
+        hidden["activation"] = stored.get("activation", written["layers"][0]["activation"])
+        stored = {"layers": [hidden, {"W": [stored["w2"]], "b": [stored["b2"]]}]}
+    elif isinstance(stored, dict) and "outputs" in written and "outputs" not in stored:
+        written = written | written["outputs"][0]
+    if isinstance(stored, dict):
+        for key in stored.keys() - {"version", "exact", "n"}:
+            assert_holds_all_of(written[key], stored[key])
+    elif isinstance(stored, list):
+        for pair in zip(written, stored, strict=True) if isinstance(written, list) else ():
+            assert_holds_all_of(*pair)
+        if isinstance(written, str):  # doubles, packed
+            assert np.frombuffer(base64.b64decode(written), "<f8").tolist() == stored
+        assert isinstance(written, list | str)
+    else:
+        assert written == stored

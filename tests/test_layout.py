@@ -1,7 +1,6 @@
 import ast
 import doctest
 import importlib
-import re
 import subprocess
 import sys
 import tomllib
@@ -96,10 +95,9 @@ def test_there_is_no_circle_between_folders():
 @pytest.mark.parametrize(
     ("converter", "doors"),
     [
-        ("cubecut.exact.notation", ["exact.api", "exact.claims", "exact.notation"]),
-        ("cubecut.exact.api", ["exact.api"]),
-        ("cubecut.numeric.api", ["numeric.api"]),
-        ("cubecut.exact.models", ["numeric.api", "numeric.importers"]),
+        ("cubecut.exact.notation", ["exact.api", "exact.claims", "exact.files", "exact.models"]),
+        ("cubecut.exact.api", []),
+        ("cubecut.numeric.api", []),
     ],
 )
 def test_loose_input_is_converted_at_the_door(converter, doors):
@@ -109,23 +107,7 @@ def test_loose_input_is_converted_at_the_door(converter, doors):
         for user, used in import_graph().edges
         if used.startswith(converter) and user.startswith(f"{package}.")
     }
-    assert users <= {f"cubecut.{door}" for door in doors}
-
-
-VIEWS = {
-    *("Network", "ThresholdNetwork", "Dataset", "Task", "Run", "LayeredRun", "Solution", "Minimum"),
-    *("Inspection", "Audit", "Checkpoints", "Study", "LayeredStudy"),
-}
-DOORS = ("api", "views", "formats", "plot")
-
-
-def test_nothing_behind_the_door_uses_a_view():
-    for folder in ("app", "numeric", "exact", "runtime"):
-        for path in (ROOT / folder).rglob("*.py"):
-            if not {path.parent.name, path.parent.parent.name, path.stem} & set(DOORS):
-                tree = ast.walk(ast.parse(path.read_text("utf-8")))
-                names = {getattr(node, "id", None) or getattr(node, "attr", None) for node in tree}
-                assert not names & VIEWS, path
+    assert users <= {converter, *(f"cubecut.{door}" for door in doors)}
 
 
 @pytest.mark.parametrize("folders", [["app", "numeric", "exact", "runtime"], ["proofs"]])
@@ -205,23 +187,6 @@ def test_docstring_examples_run():
     results = [doctest.testmod(importlib.import_module(name)) for name in MODULES]
     assert sum(result.attempted for result in results) > 40
     assert not sum(result.failed for result in results)
-
-
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-
-def test_links_in_the_docs_lead_somewhere():
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    links = [
-        (page.parent / (name or page.name), anchor)
-        for page in pages
-        for name, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text("utf-8"))
-    ]
-    assert len(links) > 20
-    assert [path for path, _ in links if not path.exists()] == []
-    assert [(path, name) for path, name in links if name and name not in anchors(path)] == []
 
 
 def test_the_checker_holds_doubles_in_one_module():

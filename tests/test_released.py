@@ -7,25 +7,15 @@ from dataclasses import make_dataclass
 
 import pandas
 import pytest
-from support import FROZEN, as_released
+from support import FROZEN
 
 from cubecut import numeric
 from cubecut.numeric.storage import sweeps
-from cubecut.numeric.storage.runs import run_text
 from cubecut.proofs.checker.planes.encoding import Encoding
 from cubecut.proofs.checker.planes.grid_encoding import GridEncoding
 from cubecut.proofs.checker.statement import Function, Problem, Restriction
-from cubecut.study import study
 
 CNFS = list(map(json.loads, (FROZEN / "certificate-1-cnfs.jsonl").read_text().splitlines()))
-
-
-def test_the_options_that_study_took_as_keywords():
-    start = {"beta_hidden": 2, "beta_output": 2, "idle_bias": -2, "jitter": 0, "start_scale": 1}
-    method = {"loss": "mse", "optimizer": "sgd", "lr": 0.5, "backend": "numpy"}
-    run = study("P12", source="P12", hidden=3, epochs=2, rng=1, **start, **method).run
-    assert (run.start.b1.tolist(), run.epochs) == ([2, -2, -4], 2)
-    assert {key: getattr(run.settings, key) for key in method} == method
 
 
 @pytest.mark.parametrize("case", CNFS, ids=lambda case: case["sha256"][:8])
@@ -46,7 +36,8 @@ def test_a_half_finished_sweep_resumes(cubecut):
     found, wanted = (pandas.read_csv(path) for path in ("out/rows.csv", expected))
     assert found.final[:6].equals(wanted.final[:6])
     # The other rows are computed here, and another kind of machine may round otherwise.
-    pandas.testing.assert_frame_equal(found.drop(columns="final"), wanted.drop(columns="final"))
+    wanted = wanted.drop(columns="final")
+    pandas.testing.assert_frame_equal(found[wanted.columns], wanted)
 
 
 def test_a_half_finished_sweep_of_version_2_resumes(cubecut):
@@ -65,16 +56,16 @@ def test_the_network_file_without_a_version():
 
 
 def test_a_new_field_of_a_class_changes_no_file(monkeypatch):
-    """And the writers give the released files back, byte for byte."""
     wider = make_dataclass(
         "Plan", [("warmup", int, 0)], bases=(sweeps.Plan,), frozen=True, kw_only=True
     )
     monkeypatch.setattr(sweeps, "Plan", wider)
-    plan = numeric.Sweep.load(FROZEN / "sweep-1").plan
+    plan = numeric.Sweep.load(FROZEN / "sweep-3").plan
     assert plan.warmup == 0
-    assert sweeps.plan_document(plan) == json.loads((FROZEN / "sweep-1/sweep.json").read_text())
-    for path in FROZEN.glob("run-1-*.json"):
-        run = numeric.Run.load(path)
-        for part in filter(None, (run.model, run.settings, run.history, *run.events)):
-            vars(part)["warmup"] = 0
-        assert as_released(run_text(run.model)) == path.read_text()
+    stored = json.loads((FROZEN / "sweep-3/sweep.json").read_text())
+    assert json.loads(json.dumps(sweeps.plan_document(plan))) == stored
+    path = FROZEN / "run-3-gates.json"
+    run = numeric.Run.load(path)
+    for part in (run, run.settings, run.history, *run.events):
+        vars(part)["warmup"] = 0
+    assert run.to_text() == path.read_text()

@@ -11,6 +11,7 @@ from cubecut.cli.output import DONE, UNDECIDED, answer, showing_progress
 from cubecut.cli.spread import table_flags
 from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline, interrupt_expires_deadlines
 from cubecut.runtime.errors import BadInput
+from cubecut.runtime.options import TableOptions
 from cubecut.runtime.outputs import require_replaceable
 
 _MOST_IN_JSON, _MOST_SHOWN = 2000, 30
@@ -42,7 +43,7 @@ def solve(
     scheduler: o.Scheduler = None,
     as_json: o.AsJson = False,
     *,
-    table: o.TableFlags,
+    table: TableOptions,
 ) -> None:
     """The cut number (fewest planes) and the width (fewest hidden units), proved."""
     with interrupt_expires_deadlines(), showing_progress():
@@ -51,12 +52,13 @@ def solve(
         from cubecut.exact.api.minima import require_restriction
         from cubecut.exact.enumeration.solutions import list_solutions
         from cubecut.exact.files.any_target import functions_in
+        from cubecut.exact.files.lines import Selection
         from cubecut.exact.sat.splitting import workplace
         from cubecut.exact.solving.best import has_cut_number
         from cubecut.exact.solving.solve import architecture_of, require_solvable, solve_target
 
         architecture = architecture_of(activation, shortcuts)
-        target = functions_in(targets, table.selection(n))
+        target = functions_in(targets, Selection.of(table, n))
         restriction = exact.Restriction(
             max_weight=max_weight, through_origin=through_origin, nonnegative=nonnegative
         )
@@ -109,7 +111,7 @@ def enumerate_(
     n: o.Inputs = None,
     as_json: o.AsJson = False,
     *,
-    table: o.TableFlags,
+    table: TableOptions,
 ) -> None:
     """Threshold functions with their least integer weights."""
     from dataclasses import asdict
@@ -117,21 +119,21 @@ def enumerate_(
 
     from cubecut import exact
     from cubecut.cli import exact_pages
-    from cubecut.exact.api.minima_views import minima_of
     from cubecut.exact.enumeration import threshold
     from cubecut.exact.files.any_target import function_in
+    from cubecut.exact.files.lines import Selection
 
     if not re.fullmatch("[-+]?[0-9]{1,9}", subject):
         if (classes, max_weight, edges) != (None, None, None):
             raise BadInput(
                 "--classes, --max-weight and --edges go with a number of inputs, not a function"
             )
-        function = function_in(subject, table.selection(n))
+        function = function_in(subject, Selection.of(table, n))
         if out:
             require_replaceable(out)
         with showing_progress():
             listed = exact.all_solutions(function)
-            solution = minima_of(exact.solve(function))
+            solution = exact.solve(function)
         if out:
             listed.table().save(out)
         answer(
@@ -186,17 +188,19 @@ def cut(
     ] = OPTIONAL_TIME_LIMIT,
     as_json: o.AsJson = False,
     *,
-    table: o.TableFlags,
+    table: TableOptions,
 ) -> None:
     """Count the edges that given planes cut, for up to 24 inputs."""
     from cubecut.cli import exact_pages
     from cubecut.exact.files.any_target import function_in
     from cubecut.recount import recount
 
-    if function is None and (n, table) != (None, o.TableFlags()):
+    if function is None and (n, table) != (None, TableOptions()):
         raise BadInput("--n, --output, --columns and --positive go with --function")
     with showing_progress():
-        target = None if function is None else function_in(function, table.selection(n))
+        from cubecut.exact.files.lines import Selection
+
+        target = None if function is None else function_in(function, Selection.of(table, n))
         results = recount(
             file, target, bias=bias, inputs=inputs, labels=labels, time_limit=time_limit
         )

@@ -7,7 +7,7 @@ from cubecut import exact
 from cubecut.cli.output import indented, wrapped
 from cubecut.exact.enumeration.threshold import ThresholdCount
 from cubecut.exact.geometry import cube
-from cubecut.exact.solving.solution import Minima
+from cubecut.exact.solving.solution import Solution
 from cubecut.recount import Recount
 from cubecut.runtime.errors import counted
 from cubecut.runtime.table import Table
@@ -15,7 +15,7 @@ from cubecut.runtime.table import Table
 _MOST_CLASSES, _MOST_EDGES, _MOST_PLANES = 20, 4, 256
 
 
-def bounds(minima: Minima) -> Iterator[str]:
+def bounds(minima: Solution) -> Iterator[str]:
     if minima.restriction:
         yield f"Counting only {minima.restriction}."
     if minima.cut_number:
@@ -30,7 +30,7 @@ def bounds(minima: Minima) -> Iterator[str]:
         yield "  one unit for each corner with the rarer target"
 
 
-def solved(minima: Minima, listed: exact.AllSolutions | None, out: Path | None) -> Iterator[str]:
+def solved(minima: Solution, listed: exact.AllSolutions | None, out: Path | None) -> Iterator[str]:
     yield from (minima.subject.echo, "", *bounds(minima), "")
     if minima.settled:
         accepted = "both bounds of each" if minima.cut_number else "both bounds"

@@ -1,7 +1,6 @@
 """inspect."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,17 +9,15 @@ from typer import Argument, Option
 from cubecut.cli import options as o
 from cubecut.cli.output import DONE, REFUTED, UNDECIDED, showing_progress
 from cubecut.cli.spread import model_flags, table_flags
-from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, OPTIONAL_TIME_LIMIT, Deadline
+from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, OPTIONAL_TIME_LIMIT
 from cubecut.runtime.errors import BadInput
-from cubecut.runtime.files import suffix_of
+from cubecut.runtime.files import protect, suffix_of
+from cubecut.runtime.keywords import given_in
+from cubecut.runtime.options import ModelOptions, TableOptions
 from cubecut.runtime.outputs import require_replaceable
 
 if TYPE_CHECKING:
-    from cubecut.exact.files.lines import Selection
-    from cubecut.exact.models.files.networks import NetworkFile
-    from cubecut.exact.models.options import ModelOptions
-    from cubecut.exact.targets.target import Target
-    from cubecut.numeric.inspection.result import Findings
+    from cubecut.numeric import Inspection
 
 _STATUS = {"proved": DONE, "refuted": REFUTED, "undecided": UNDECIDED}
 
@@ -71,77 +68,56 @@ def inspect(
     scheduler: o.Scheduler = None,
     as_json: o.AsJson = False,
     *,
-    table: o.TableFlags,
-    model: o.ModelFlags,
+    table: TableOptions,
+    model: ModelOptions,
 ) -> None:
     """What does a trained network compute, is it right on every input, and with which units?"""
     with showing_progress():
-        from cubecut import exact
+        from cubecut import exact, numeric
         from cubecut.cli.training_pages import tell
-        from cubecut.exact.notation.samples import Asked
-        from cubecut.exact.targets.alignment import same_samples
-        from cubecut.numeric.answers.presentation import Presentation
-        from cubecut.numeric.api.inspection import subject_for
-        from cubecut.numeric.inspection.sections import inspect_request
-        from cubecut.numeric.training.sampling import held_out
+        from cubecut.study.folder import save_inspection, study_folder
 
         paths, targets = _divided(subjects)
-        files = _read_networks(paths, model.choices)
-        last = files[max(files)]
-        selection = replace(table.selection(n), expected_inputs=last.imported.network.n)
-        head = head or _head_for(last, targets, selection, readout)
-        takes_all = last.imported.network.outputs > 1 and head is None
-        selection = replace(selection, takes_all=takes_all)
-        if test and holdout is not None:
-            raise BadInput("give --test or --holdout, not both")
-        is_asked = out or certificate or len(files) > 1
-        default = DEFAULT_TIME_LIMIT if is_asked else OPTIONAL_TIME_LIMIT
-        deadline = Deadline(default if time_limit is None else time_limit)
-        subject = subject_for(
-            {epoch: file.imported for epoch, file in files.items()},
-            _target_for(last, targets, selection, model.domain),
-            Asked(readout=readout, head=head, domain=model.domain),
-            _read_target([rows], replace(selection, n=None)) if rows else None,
-            _read_target([test], selection) if test else None,
-            deadline,
-        )
-        if holdout is not None:
-            parts = held_out(subject.target, holdout, seed)
-            subject = replace(subject, rows=parts.train, test=parts.test)
-        if last.run and len(files) == 1:
-            run = last.run.model
-            # A run with a holdout is told only if the command holds the same rows out.
-            own = run.data if run.data.held_out_of else run.all_heads
-            subject = subject.ending(run, is_its_task=same_samples(own, subject.compared))
-        subject = replace(
-            subject,
-            probe=o.probe_point(probe, subject.target.n),
-            ablation=ablation,
-            file_name=paths[-1].absolute().name,
-            wants_exact_answer=bool(out),
-            command=subject.command or o.command_line(),
-        )
+        for name in filter(None, (*subjects, rows, test)):
+            protect(name)
         if certificate:
-            if not subject.target.is_on_corners:
-                raise BadInput(
-                    f"{subject.target.name} holds points, and a certificate is about a function on "
-                    "the cube; name that as the TARGET, and give the table with --rows"
-                )
             require_replaceable(certificate)
         if out:
-            from cubecut.study.folder import study_folder, write_study
-
-            folder = study_folder(out, "inspect")
-        account = Presentation(inspect_request(subject, deadline, workers, scheduler))
-        proof, written = account.found.proof, list[Path]()
-        if certificate and proof is not None and proof.certificate:
-            written.append(exact.save_certificate(proof.certificate, certificate))
+            study_folder(out, "inspect")
+        is_series = len(paths) > 1 or os.path.isdir(paths[0])
+        default = DEFAULT_TIME_LIMIT if out or certificate or is_series else OPTIONAL_TIME_LIMIT
+        found = numeric.inspect(
+            paths if len(paths) > 1 else paths[0],
+            targets or None,
+            readout=readout,
+            head=head,
+            n=n,
+            rows=rows,
+            test=test,
+            holdout=holdout,
+            rng=seed,
+            probe=o.probe_point(probe),
+            solve=bool(out),
+            ablation=ablation,
+            time_limit=default if time_limit is None else time_limit,
+            workers=workers,
+            scheduler=scheduler,
+            **given_in(table, model),
+        )
+        if certificate and found.proof is None:
+            raise BadInput(
+                f"{found.target.name} holds points, and a certificate is about a function on the "
+                "cube; name that as the TARGET, and give the table with --rows"
+            )
+        written: list[Path] = []
+        if certificate and found.certificate:
+            written.append(exact.save_certificate(found.certificate, certificate))
         if out:
-            written += write_study(account, folder)
-    tell(account, written, as_json, _status(account.found))
+            written += save_inspection(found, out)
+    tell(found, written, as_json, _status(found))
 
 
-def _status(found: "Findings") -> int:
+def _status(found: "Inspection") -> int:
     """Points have only a score. Without a target, only a guess at the function can be refuted."""
     if found.proof is None or (found.subject.identity and found.proof.verdict == "refuted"):
         return DONE
@@ -150,7 +126,7 @@ def _status(found: "Findings") -> int:
 
 def _divided(subjects: list[str]) -> tuple[list[Path], list[str]]:
     """Networks come first."""
-    from cubecut.exact.files.any_target import is_network_file
+    from cubecut.exact.models.files.networks import is_network_file
 
     count = 1
     while count < len(subjects) and is_network_file(subjects[count]):
@@ -158,48 +134,3 @@ def _divided(subjects: list[str]) -> tuple[list[Path], list[str]]:
     if count == len(subjects) > 1 and len({suffix_of(Path(each)) for each in subjects}) > 1:
         count -= 1  # checkpoints are files of one kind
     return list(map(Path, subjects[:count])), subjects[count:]
-
-
-def _read_networks(paths: list[Path], choices: "ModelOptions") -> dict[int, "NetworkFile"]:
-    from cubecut.exact.models.files.networks import checkpoint_files, network_file
-    from cubecut.numeric.storage.runs import run_file
-
-    if len(paths) == 1 and not os.path.isdir(run_file(paths[0])):
-        return {0: network_file(paths[0], choices)}
-    return checkpoint_files(paths if len(paths) > 1 else paths[0], choices)
-
-
-def _target_for(
-    file: "NetworkFile", targets: list[str], selection: "Selection", domain: str | None
-) -> "Target | list[Target | str] | None":
-    """A run has its own. Beside a domain, any text but a file's name is left for that to read."""
-    from cubecut.exact.files.any_target import is_file_name, target_in
-
-    if not targets:
-        return file.run.model.all_heads if file.run else None
-    if domain is None:
-        return _read_target(targets, selection)
-    return [target_in(text, selection) if is_file_name(text) else text for text in targets]
-
-
-def _read_target(targets: list[str], selection: "Selection") -> "Target":
-    from cubecut.exact.files.any_target import target_in
-    from cubecut.exact.targets.alignment import joined
-
-    return joined([target_in(target, selection) for target in targets])
-
-
-def _head_for(
-    file: "NetworkFile", targets: list[str], selection: "Selection", readout: str | None
-) -> int | None:
-    """Where the network has as many outputs as the file, --output picks one of both."""
-    network = file.imported.network
-    is_class = (readout or network.readout) == "class"
-    if selection.output is None or network.outputs == 1 or is_class or len(targets) != 1:
-        return None
-    chosen = _read_target(targets, selection).name
-    try:
-        names = _read_target(targets, replace(selection, output=None, takes_all=True)).names
-    except BadInput:  # the other columns need not be targets at all
-        return None
-    return names.index(chosen) + 1 if len(names) == network.outputs and chosen in names else None

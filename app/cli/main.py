@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import shlex
 import sys
 import warnings
 from collections.abc import Callable
@@ -22,7 +23,7 @@ from cubecut.cli import (
 )
 from cubecut.cli.output import BAD_INPUT, UNDECIDED, printable
 from cubecut.runtime.errors import BadInput, GaveUp, on_the_command_line
-from cubecut.runtime.files import protecting_inputs, require_file_name
+from cubecut.runtime.files import as_text, protecting_inputs, require_file_name
 
 _INTERRUPTED, _FAULT = 130, 70
 
@@ -93,7 +94,8 @@ def run(arguments: list[str]) -> int:
     try:
         for word in arguments:
             require_file_name(word)
-        with warnings.catch_warnings(), protecting_inputs(), on_the_command_line():
+        command = as_text(shlex.join(["cubecut", *arguments]))
+        with warnings.catch_warnings(), protecting_inputs(), on_the_command_line(command):
             warnings.showwarning = _complain  # type: ignore[assignment]
             return int(app(arguments, prog_name="cubecut", standalone_mode=False) or 0)
     except typer.TyperException as error:

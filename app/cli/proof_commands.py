@@ -21,6 +21,7 @@ from cubecut.runtime.deadline import (
 )
 from cubecut.runtime.errors import BadInput, GaveUp
 from cubecut.runtime.files import reading
+from cubecut.runtime.options import ModelOptions, TableOptions
 
 if TYPE_CHECKING:
     from cubecut.exact import Decision, Restriction
@@ -58,10 +59,10 @@ def check(
     ] = None,
     as_json: o.AsJson = False,
     *,
-    model: o.ModelFlags,
+    model: ModelOptions,
 ) -> None:
     """Verify a certificate, and print the statement that it proves."""
-    if network is None and model != o.ModelFlags():
+    if network is None and model != ModelOptions():
         raise BadInput("the options that say how to read a network go with --model")
     with showing_progress():
         checked, result = _checked_file(certificate)
@@ -69,7 +70,7 @@ def check(
         if network and result["valid"]:
             from cubecut.exact.network_proofs.same_model import match_file
 
-            match = match_file(checked, network, model.choices)
+            match = match_file(checked, network, model)
     result["model"] = match and vars(match)
     page = [
         wrapped(
@@ -123,8 +124,8 @@ def verify(
     scheduler: o.Scheduler = None,
     as_json: o.AsJson = False,
     *,
-    table: o.TableFlags,
-    model: o.ModelFlags,
+    table: TableOptions,
+    model: ModelOptions,
 ) -> None:
     """Prove or refute geometric claims. --activation also names the units in a width."""
     with interrupt_expires_deadlines(), showing_progress():
@@ -133,6 +134,7 @@ def verify(
         from cubecut.exact.claims.files import FileNames, claims_in, is_certificate
         from cubecut.exact.claims.language import parse_claim
         from cubecut.exact.evidence.certify import file_content
+        from cubecut.exact.files.lines import Selection
         from cubecut.exact.sat.splitting import workplace
         from cubecut.runtime.folders import OutputFolder
 
@@ -144,10 +146,10 @@ def verify(
         lookup = FileNames(
             folder=Path(),
             domain=model.domain,
-            selection=table.selection(),
+            selection=Selection.of(table),
             bias=bias,
             labels=labels,
-            choices=model.choices,
+            choices=model,
             readout=readout,
             shortcuts=shortcuts,
         )
@@ -275,7 +277,7 @@ def export(
     ] = None,
     as_json: o.AsJson = False,
     *,
-    model: o.ModelFlags,
+    model: ModelOptions,
 ) -> None:
     """Write a certificate's evidence for another checker."""
     from cubecut.export import export

@@ -11,6 +11,7 @@ from cubecut.cli.output import DONE, REFUTED, UNDECIDED, answer, indented, showi
 from cubecut.cli.spread import table_flags
 from cubecut.runtime.deadline import interrupt_expires_deadlines
 from cubecut.runtime.errors import BadInput, counted, require_integer
+from cubecut.runtime.options import TableOptions
 
 if TYPE_CHECKING:
     from cubecut.exact import Atlas, BooleanFunction, Search
@@ -69,17 +70,18 @@ def search(
     scheduler: o.Scheduler = None,
     as_json: o.AsJson = False,
     *,
-    table: o.TableFlags,
+    table: TableOptions,
 ) -> None:
     """Look for K planes that cut the most edges of the N-cube, or for a network of K units."""
     with interrupt_expires_deadlines(), showing_progress():
         from cubecut import exact
+        from cubecut.exact.files.lines import Selection
         from cubecut.exact.geometry import cube
 
         require_integer("N", n, 1, cube.MAX_INPUTS)
-        if target is None and table != o.TableFlags():
+        if target is None and table != TableOptions():
             raise BadInput("--output, --columns and --positive go with --function")
-        function = None if target is None else _read_function(target, table.selection(n))
+        function = None if target is None else _read_function(target, Selection.of(table, n))
         given = None if start is None else _read_start(start, bias, labels, function, n, k)
         is_list = symmetry is not None and symmetry != "pairs"
         result = exact.search(

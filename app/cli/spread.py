@@ -1,14 +1,14 @@
 """Flags for the fields of a dataclass, so that several commands share one declaration."""
 
 import inspect
-from collections.abc import Callable
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
 
 from typer import Option
 
-from cubecut.cli.options import Data, ModelFlags, TableFlags
+from cubecut.cli.options import Data
 from cubecut.runtime.keywords import Keyword, keywords_of, spreading
-from cubecut.runtime.options import SWEPT, Options
+from cubecut.runtime.options import NOT_OF_A_START, SWEPT, ModelOptions, Options, TableOptions
 
 GRID = "Grid: repeat an option, or list its values with commas"
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
@@ -18,7 +18,7 @@ def _flag(keyword: Keyword) -> inspect.Parameter:
     shown = keyword.help
     names = shown.flags or ["--" + keyword.name.replace("_", "-")]
     flag = Option(*names, help=shown.text, metavar=shown.metavar, rich_help_panel=shown.panel)
-    return keyword.parameter(Annotated[keyword.kind, flag])
+    return keyword.parameter(Annotated[shown.typed_as or keyword.kind, flag])
 
 
 def _axis(keyword: Keyword) -> inspect.Parameter:
@@ -29,16 +29,15 @@ def _axis(keyword: Keyword) -> inspect.Parameter:
     return keyword.parameter(Annotated[list[str] | None, flag]).replace(default=None)
 
 
-def _fields_as(name: str, flags: Callable[..., object]) -> Decorator:
-    return spreading(name, list(inspect.signature(flags).parameters.values()), flags)
+def _flags(name: str, options: Any, without: Sequence[str] = ()) -> Decorator:
+    return spreading(name, list(map(_flag, keywords_of(options, without=without))), options)
 
 
-data_flags = _fields_as("data", Data)
-table_flags = _fields_as("table", TableFlags)
-model_flags = _fields_as("model", ModelFlags)
-training_flags: Decorator = spreading(
-    "options", list(map(_flag, keywords_of(Options, without=["batch_seed"]))), Options
-)
+data_flags: Decorator = spreading("data", list(inspect.signature(Data).parameters.values()), Data)
+table_flags = _flags("table", TableOptions)
+model_flags = _flags("model", ModelOptions)
+start_flags = _flags("model", ModelOptions, NOT_OF_A_START)
+training_flags = _flags("options", Options, ["batch_seed"])
 
 
 def grid_flags(gather: Callable[..., object]) -> Decorator:

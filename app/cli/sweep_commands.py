@@ -1,6 +1,6 @@
 """sweep and replay."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_args
@@ -9,14 +9,13 @@ from typer import Argument, Option
 
 from cubecut.cli import options as o
 from cubecut.cli.output import answer, indented, showing_progress, wrapped
-from cubecut.cli.spread import GRID, grid_flags, table_flags
-from cubecut.runtime.deadline import Deadline
-from cubecut.runtime.errors import argument, counted
-from cubecut.runtime.files import as_text
-from cubecut.runtime.options import SWEPT
+from cubecut.cli.spread import GRID, grid_flags, start_flags, table_flags
+from cubecut.runtime.errors import argument, counted, typed_command
+from cubecut.runtime.files import as_text, protect
+from cubecut.runtime.keywords import given_in
+from cubecut.runtime.options import SWEPT, ModelOptions, TableOptions
 
 if TYPE_CHECKING:
-    from cubecut.exact.targets.target import Target
     from cubecut.numeric import Sweep
 
 _MOST_GROUPS, _MOST_CLASSES = 100, 5
@@ -42,6 +41,7 @@ def _grid(**given: Any) -> dict[str, Any]:
 
 @grid_flags(_grid)
 @table_flags
+@start_flags
 def sweep(
     targets: Annotated[
         list[str],
@@ -63,72 +63,51 @@ def sweep(
     shared: Annotated[
         bool, Option("--shared", help="All targets share one hidden layer, each with a head.")
     ] = False,
-    inputs: o.Coding = None,
-    slope: o.Slope = None,
-    layers: o.Layers = None,
-    layout: o.Layout = None,
-    epsilon: o.Epsilon = None,
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
     as_json: o.AsJson = False,
     *,
     grid: dict[str, Any],
-    table: o.TableFlags,
+    table: TableOptions,
+    model: ModelOptions,
 ) -> None:
     """Train many networks over a grid of settings, and give rates."""
     with showing_progress():
-        from cubecut import formats, numeric
-        from cubecut.exact.files.any_target import is_network_file, target_to_train
+        from cubecut import numeric
         from cubecut.report.summary import summary_folder, write_summary
 
-        selection = table.selection(n)
-        lists_of_heads = [targets] if shared else [[target] for target in targets]
-        data = [target_to_train(heads, selection) for heads in lists_of_heads]
-        # With a file to start from, the activation says how to read it, as in train.
-        of_files = None
-        if len(grid.get("activation", ())) == 1 and any(map(is_network_file, sources or ())):
-            (of_files,) = grid["activation"]
-            grid["activation"] = of_files if of_files == "relu" else None
-
-        def start(name: str) -> Any:
-            if not is_network_file(name):
-                return None if name == "random" else formats.read_source(name)
-            return formats.read_network(
-                name,
-                activation=of_files,
-                inputs=inputs,
-                slope=slope,
-                layers=layers,
-                layout=layout,
-                epsilon=epsilon,
-            ).start
-
-        named = {as_text(name): start(name) for name in sources or ["random"]}
+        for name in (*targets, *(sources or ())):
+            protect(name)
+        named = {
+            as_text(name): None if name == "random" else name for name in sources or ["random"]
+        }
         folder = summary_folder(out)
         result = numeric.sweep(
-            data,
+            [targets] if shared else targets,
             runs=runs,
             out=out,
             sources=named,
+            n=n,
             seed=seed,
             workers=workers,
             scheduler=scheduler,
+            **given_in(table, model),
             **grid,
         )
         paths = (out / "rows.csv", *write_summary(result, folder))
-    readings = {target.name: target.reading for target in data}
+    readings = {target.name: target.reading for target in result.targets}
     answer(
         as_json,
         lambda: result.to_json() | {"paths": paths, "readings": readings},
-        _swept(result, data, paths),
+        _swept(result, paths),
     )
 
 
-def _swept(result: "Sweep", targets: Sequence["Target"], paths: tuple[Path, ...]) -> Iterator[str]:
-    yield from (target.echo for target in targets)
+def _swept(result: "Sweep", paths: tuple[Path, ...]) -> Iterator[str]:
+    yield from (target.echo for target in result.targets)
     first = result.plan.groups[0].experiment
     noun = "network"
-    if result.plan.is_extended and len(result.plan.grid["activation"]) == 1:
+    if len(result.plan.grid["activation"]) == 1:
         noun = f"{first.layout.operation.label} network"
     networks = counted(len(result), noun)
     if first.layout.shortcuts:
@@ -178,16 +157,12 @@ def replay(
     with showing_progress():
         from cubecut import numeric
         from cubecut.cli.training_pages import tell
-        from cubecut.numeric.answers.presentation import Presentation
-        from cubecut.numeric.inspection.request import Request
-        from cubecut.numeric.inspection.sections import inspect_request
-        from cubecut.study.folder import study_folder, write_study
+        from cubecut.study import save_inspection, study_run
+        from cubecut.study.folder import study_folder
 
-        results, deadline = numeric.Sweep.load(folder), Deadline(time_limit)
-        destination = study_folder(out or folder / f"row-{row}", "replay")
-        with deadline.paused():
-            run = replace(results.replay(row).model, command=o.command_line())
-        subject = replace(Request.of(run).with_earlier_snapshots(), wants_exact_answer=True)
-        account = Presentation(inspect_request(subject, deadline))
-        paths = write_study(account, destination)
-    tell(account, paths, as_json)
+        results, destination = numeric.Sweep.load(folder), out or folder / f"row-{row}"
+        study_folder(destination, "replay")
+        run = replace(results.replay(row), command=typed_command())
+        result = study_run(run, solve=True, time_limit=time_limit)
+        paths = save_inspection(result.inspection, destination, command="replay")
+    tell(result, paths, as_json)

@@ -2,23 +2,24 @@
 
 import os
 import re
-from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from cubecut.cli import options as o
 from cubecut.cli.output import DONE, UNDECIDED, answer, showing_progress
-from cubecut.cli.spread import data_flags, training_flags
-from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, OPTIONAL_TIME_LIMIT, Deadline
-from cubecut.runtime.errors import BadInput
-from cubecut.runtime.files import allow_replacing
-from cubecut.runtime.options import Options
+from cubecut.cli.spread import data_flags, start_flags, table_flags, training_flags
+from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, OPTIONAL_TIME_LIMIT
+from cubecut.runtime.files import allow_replacing, protect
+from cubecut.runtime.keywords import given_in
+from cubecut.runtime.options import ModelOptions, Options, TableOptions
 from cubecut.runtime.outputs import require_replaceable
 
 
 @training_flags
+@table_flags
+@start_flags
 @data_flags
 def study(
     targets: o.TargetsToLearn,
@@ -29,25 +30,46 @@ def study(
     as_json: o.AsJson = False,
     *,
     data: o.Data,
+    table: TableOptions,
+    model: ModelOptions,
     options: Options,
 ) -> None:
     """The main job: solve a function exactly, train a network on it, compare, and report."""
     with showing_progress():
+        from cubecut import study as studies
         from cubecut.cli.training_pages import tell
-        from cubecut.cli.training_setup import Setup
-        from cubecut.numeric.answers.presentation import Presentation
-        from cubecut.study.folder import study_folder, write_study
-        from cubecut.study.job import conduct
+        from cubecut.study.folder import study_folder
 
-        setup, deadline = Setup.of(targets, data, options), Deadline(time_limit)
-        folder = study_folder(out or _new_folder(targets, data.source), "study")
-        experiment = setup.experiment(deadline.share(0.5))
-        found = conduct(experiment, data.seed, deadline, setup.test, setup.probe, setup.stamped)
-        if not out:  # another study may have taken the name meanwhile
-            folder = study_folder(_new_folder(targets, data.source), "study")
-        account = Presentation(found)
-        paths = write_study(account, folder)
-    tell(account, paths, as_json, UNDECIDED if found.answer and not found.answer.settled else DONE)
+        keywords = _keywords(targets, data, table) | given_in(table, model, options)
+        study_folder(out or _new_folder(targets, data.source), "study")
+        result = studies.study(
+            targets, probe=o.probe_point(data.probe), time_limit=time_limit, **keywords
+        )
+        paths = result.save(out or _new_folder(targets, data.source))
+    solution = result.inspection.answer
+    tell(result, paths, as_json, UNDECIDED if solution and not solution.settled else DONE)
+
+
+def _keywords(targets: list[str], data: o.Data, table: TableOptions) -> dict[str, Any]:
+    """Those that `study` and `train` share. No output may replace the files that they name."""
+    from cubecut import formats
+    from cubecut.exact.models.files.networks import is_network_file, run_file
+
+    for name in filter(None, (*targets, data.source, data.test)):
+        protect(run_file(name))
+    source: object = data.source
+    if data.source and not is_network_file(data.source):
+        # --columns names the inputs, which a source in the same file shares.
+        columns = table.columns if data.source in targets else None
+        chosen = {"output": data.from_output, "positive": data.from_positive}
+        source = formats.read_source(data.source, columns=columns, missing=table.missing, **chosen)
+    return {
+        "source": source,
+        "n": data.n,
+        "rng": data.seed,
+        "test": data.test,
+        "holdout": data.holdout,
+    }
 
 
 def _new_folder(targets: list[str], source: str | None) -> Path:
@@ -61,6 +83,8 @@ def _new_folder(targets: list[str], source: str | None) -> Path:
 
 
 @training_flags
+@table_flags
+@start_flags
 @data_flags
 def train(
     targets: o.TargetsToLearn,
@@ -84,44 +108,36 @@ def train(
     as_json: o.AsJson = False,
     *,
     data: o.Data,
+    table: TableOptions,
+    model: ModelOptions,
     options: Options,
 ) -> None:
     """Train one network, with every event at its epoch."""
     with showing_progress():
+        from cubecut import numeric
         from cubecut.cli.training_pages import tell
-        from cubecut.cli.training_setup import Setup
-        from cubecut.numeric.answers.presentation import Presentation
-        from cubecut.numeric.inspection.request import Request
-        from cubecut.numeric.inspection.sections import inspect_request
-        from cubecut.numeric.runs.launch import run_experiment, untrained
-        from cubecut.numeric.storage.runs import run_file, save_run
+        from cubecut.exact import Target
+        from cubecut.exact.models.files.networks import run_file
 
-        if sum(start is not None for start in (init, resume, data.source)) > 1:
-            raise BadInput("give only one of --init, --resume and --from")
-        setup = Setup.of(targets, data, options, init, resume)
-        if resume:  # the longer run holds all of the shorter one
-            allow_replacing(run_file(resume))
+        keywords = _keywords(targets, data, table) | given_in(table, model, options)
+        probe = o.probe_point(data.probe)
+        if init:
+            protect(run_file(init))
         if out:
             require_replaceable(out)
-        default = DEFAULT_TIME_LIMIT if setup.is_sampled else OPTIONAL_TIME_LIMIT
-        deadline = Deadline(default if time_limit is None else time_limit)
-        if resume:
-            with deadline.paused():
-                run = setup.resumed(resume)
-        else:
-            if time_limit is None:  # a SOURCE is then solved in time of its own
-                with deadline.paused():
-                    experiment = setup.experiment(Deadline(DEFAULT_TIME_LIMIT))
-            else:
-                experiment = setup.experiment(deadline.share(0.5))
-            with deadline.paused():
-                untrained(experiment, 0).with_test(setup.test)  # a bad test is refused at once
-                run = run_experiment(experiment, data.seed)
-        with deadline.paused():
-            run = setup.stamped(run).with_test(setup.test)
-            paths = (save_run(run, out),) if out else ()
-        found = inspect_request(replace(Request.of(run), probe=setup.probe), deadline)
-    tell(Presentation(found), paths, as_json)
+        # A source that has to be solved gets half of a given limit, or else time of its own.
+        is_shared = time_limit is not None and isinstance(keywords["source"], Target)
+        time_limit = time_limit / 2 if time_limit and is_shared else time_limit
+        to_solve = time_limit if is_shared else DEFAULT_TIME_LIMIT
+        run = numeric.train(targets, init=init, resume=resume, time_limit=to_solve, **keywords)
+        if resume:  # the longer run holds all of the shorter one
+            allow_replacing(run_file(resume))
+        paths = (run.save(out),) if out else ()
+        default = DEFAULT_TIME_LIMIT if run.sampled_from else OPTIONAL_TIME_LIMIT
+        found = numeric.inspect(
+            run, probe=probe, time_limit=default if time_limit is None else time_limit
+        )
+    tell(found, paths, as_json)
 
 
 def report(

@@ -9,25 +9,27 @@ from typing import NoReturn
 from cubecut.cli import exact_pages
 from cubecut.cli.output import DONE, answer, indented, wrapped
 from cubecut.exact.geometry.coding import Coding
-from cubecut.exact.networks.shallow import network_equations
 from cubecut.numeric.answers.presentation import Presentation
 from cubecut.numeric.answers.sizes import integer_circuit
 from cubecut.numeric.answers.tables import outputs_table
-from cubecut.numeric.inspection.result import Findings
+from cubecut.numeric.inspection.result import Inspection
+from cubecut.plot.results import inspection_in
 from cubecut.report.files import REPORT
 from cubecut.report.moments import event_epochs, moments_of
 from cubecut.runtime.errors import counted
 from cubecut.runtime.latex import primes_for
 from cubecut.runtime.table import Table
+from cubecut.study import Study
 
 _MOST_MOMENTS, _MOST_ROWS, _MOST_CHECKPOINTS, _MOST_OUTPUTS = 12, 40, 30, 10
 _MOST_OF_MANY_UNITS = 10
 
 
 def tell(
-    account: Presentation, paths: Sequence[Path], as_json: bool, status: int = DONE
+    result: Inspection | Study, paths: Sequence[Path], as_json: bool, status: int = DONE
 ) -> NoReturn:
-    answer(as_json, lambda: account.to_json() | {"paths": paths}, _told(account, paths), status)
+    account = Presentation(inspection_in(result))
+    answer(as_json, lambda: result.to_json() | {"paths": paths}, _told(account, paths), status)
 
 
 def _told(account: Presentation, paths: Sequence[Path]) -> Iterator[str]:
@@ -65,8 +67,8 @@ def _told(account: Presentation, paths: Sequence[Path]) -> Iterator[str]:
     if series := account.series:
         shown = series.around_changes(_MOST_CHECKPOINTS)
         title = "Checkpoints"
-        if len(shown.by_epoch) < len(series.by_epoch):
-            title += f": {len(shown.by_epoch)} of {len(series.by_epoch)}; --json has them all"
+        if len(shown.audits) < len(series.audits):
+            title += f": {len(shown.audits)} of {len(series.audits)}; --json has them all"
         yield from (f"\n{title}", *_shown(shown.table()))
     if note := account.units_note:
         most = _MOST_ROWS if found.shown_units else _MOST_OF_MANY_UNITS
@@ -79,7 +81,7 @@ def _shown(table: Table, most: int = _MOST_ROWS) -> Iterator[str]:
     return indented([replace(table, title="").to_text(most)])
 
 
-def _events(found: Findings) -> Iterator[str]:
+def _events(found: Inspection) -> Iterator[str]:
     run = found.subject.moving_run
     if run is None or not run.every_epoch:
         return
@@ -95,14 +97,14 @@ def _events(found: Findings) -> Iterator[str]:
         yield f"  ... and events at {counted(len(unlisted), 'other epoch')}; --json has them"
 
 
-def _geometry(found: Findings) -> Iterator[str]:
+def _geometry(found: Inspection) -> Iterator[str]:
     target = found.target
     if found.lines and (target.n == 2 or not target.is_on_corners):
         yield from ("\nLines", *_shown(found.lines.table()))
     if found.in_integers:
         coding = ", over -1/+1 inputs" if found.network.coding is Coding.BITS else ""
         yield f"\nThe same codes in integers{coding}"
-        yield from indented(network_equations(found.in_integers.network, target.input_names))
+        yield from indented(found.in_integers.network.equations(target.input_names))
     if found.probe:
         own, nearest = found.probe.probe.table(), found.probe.nearest().table()
         names, units = target.input_names, found.probe.probe.hidden.shape[1]

@@ -7,14 +7,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 
-from cubecut.exact import LayeredNetwork
+from cubecut.exact import Network
 from cubecut.exact.network_proofs.circuits.trials import by_strength
 from cubecut.exact.networks.network import Unit
-from cubecut.numeric.inspection.result import Findings
+from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.runs.curves import evenly_spaced
-from cubecut.numeric.views.inspection import FindingsView, as_findings
 from cubecut.plot import canvas, palette
 from cubecut.plot.networks import WIDTH, rows_to_draw
+from cubecut.plot.results import inspection_in
 from cubecut.runtime.errors import counted, require_integer
 
 _MOST_WIRED, _MOST_MAPPED, _MOST_OTHERS, _MOST_LABELS = 32, 256, 12, 40
@@ -25,16 +25,14 @@ _SIGNS: dict[bool, canvas.Style] = {
 }
 
 
-def circuit(
-    found: FindingsView | Findings, *, output: int | None = None, ax: Axes | None = None
-) -> Axes:
+def circuit(found: Inspection, *, output: int | None = None, ax: Axes | None = None) -> Axes:
     """The units of the circuit, with the inputs that they read. Without one, the strongest units.
 
     `output`, from 1, picks the circuit of one head, if that was found. Wires with a tenth of their
     layer's largest weight are drawn. For tokens, composite layers, or over 32 units in a layer, a
     heat map shows how each unit responds to each input instead.
     """
-    found = as_findings(found)
+    found = inspection_in(found)
     units, title = _chosen_units(found, output)
     network, depths = found.network, [depth for depth, _ in units]
     is_crowded = any(depths.count(depth) > _MOST_WIRED for depth in set(depths))
@@ -46,7 +44,7 @@ def circuit(
     return ax
 
 
-def _chosen_units(found: Findings, output: int | None) -> tuple[list[Unit], str]:
+def _chosen_units(found: Inspection, output: int | None) -> tuple[list[Unit], str]:
     network, own = found.network, found.circuit
     whose = " of all outputs" if len(found.scores.outputs) > 1 else ""
     if output is not None:
@@ -66,7 +64,7 @@ def _chosen_units(found: Findings, output: int | None) -> tuple[list[Unit], str]
     return sorted([unit for unit in units if unit in kept][:_MOST_MAPPED]), title
 
 
-def _heat_map(found: Findings, units: list[Unit], ax: Axes | None) -> Axes:
+def _heat_map(found: Inspection, units: list[Unit], ax: Axes | None) -> Axes:
     network, names = found.network, found.target.input_names
     every_row, _, basis = rows_to_draw(found)
     X = every_row[evenly_spaced(len(every_row), max(_MOST_VALUES // sum(network.widths), 64))]
@@ -97,7 +95,7 @@ def _heat_map(found: Findings, units: list[Unit], ax: Axes | None) -> Axes:
     return ax
 
 
-def _diagram(found: Findings, columns: list[list[Unit]], ax: Axes | None) -> Axes:
+def _diagram(found: Inspection, columns: list[list[Unit]], ax: Axes | None) -> Axes:
     network, tallest = found.network, max(map(len, columns))
     ax = canvas.axes(ax, max(WIDTH, 0.9 * len(columns)), 1.6 + 0.34 * max(tallest, 3))
     places = {
@@ -127,7 +125,7 @@ def _diagram(found: Findings, columns: list[list[Unit]], ax: Axes | None) -> Axe
     return ax
 
 
-def _columns(found: Findings, units: list[Unit], output: int | None) -> list[list[Unit]]:
+def _columns(found: Inspection, units: list[Unit], output: int | None) -> list[list[Unit]]:
     """What is drawn of the inputs (layer 0), of each hidden layer, and of the outputs."""
     network, depth = found.network, len(found.network.layers)
     outputs = [output] if output else range(1, min(network.outputs, _MOST_WIRED) + 1)
@@ -141,7 +139,7 @@ def _columns(found: Findings, units: list[Unit], output: int | None) -> list[lis
     return [sorted(sorted(strength, key=lambda node: -strength[node])[:_MOST_WIRED]), *later]
 
 
-def _wires(network: LayeredNetwork, nodes: Sequence[Unit]) -> Iterator[tuple[Unit, Unit, float]]:
+def _wires(network: Network, nodes: Sequence[Unit]) -> Iterator[tuple[Unit, Unit, float]]:
     """The strong weights between these nodes, as shares of the largest in their layer."""
     shown = set(nodes)
     for number, layer in enumerate(network.layers, 1):
@@ -159,7 +157,7 @@ def _wires(network: LayeredNetwork, nodes: Sequence[Unit]) -> Iterator[tuple[Uni
                 yield start, end, weight / largest
 
 
-def _draw_node(ax: Axes, found: Findings, node: Unit, x: float, y: float) -> None:
+def _draw_node(ax: Axes, found: Inspection, node: Unit, x: float, y: float) -> None:
     (layer, number), names = node, found.target.names
     text = found.target.input_names[number - 1] if layer == 0 else str(number)
     if layer == len(found.network.layers):

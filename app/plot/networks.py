@@ -8,12 +8,12 @@ from matplotlib.ticker import MaxNLocator
 from cubecut.exact.geometry.arrays import Floats, Signs
 from cubecut.exact.network_proofs.scores import corners_with_target
 from cubecut.exact.networks import readouts
-from cubecut.numeric.answers.series import Series
+from cubecut.numeric.answers.series import Checkpoints
 from cubecut.numeric.describing.basis import Basis
-from cubecut.numeric.inspection.result import Findings, Score
+from cubecut.numeric.inspection.result import Inspection, Score
 from cubecut.numeric.runs.curves import evenly_spaced
-from cubecut.numeric.views.inspection import FindingsView, as_findings
 from cubecut.plot import canvas, palette
+from cubecut.plot.results import inspection_in
 from cubecut.runtime.errors import BadInput, counted, require_integer
 
 WIDTH = 4.6  # one column of a paper, and legible on a phone
@@ -25,7 +25,7 @@ _VERDICTS: dict[str, canvas.Style] = {
 }
 
 
-def rows_to_draw(found: Findings) -> tuple[Floats, Signs, Basis]:
+def rows_to_draw(found: Inspection) -> tuple[Floats, Signs, Basis]:
     """Inputs with their targets, and whether they are all."""
     most = min(_MOST_ROWS, _MOST_WORK // sum(1 + layer.W.size for layer in found.network.layers))
     target = found.target
@@ -38,14 +38,12 @@ def rows_to_draw(found: Findings) -> tuple[Floats, Signs, Basis]:
     return X[rows], wanted[rows], Basis.on(target, "listed" if len(rows) == len(X) else "sampled")
 
 
-def proof(
-    found: FindingsView | Findings, *, output: int | None = None, ax: Axes | None = None
-) -> Axes:
+def proof(found: Inspection, *, output: int | None = None, ax: Axes | None = None) -> Axes:
     """How far the outputs are on their right side, with the proved margin or the counterexample.
 
     With an `output`, from 1, it shows that head alone, or the inputs of that class.
     """
-    found, ax = as_findings(found), canvas.axes(ax, WIDTH, 3.3)
+    found, ax = inspection_in(found), canvas.axes(ax, WIDTH, 3.3)
     network, verdict, (X, wanted, basis) = found.network, found.proof, rows_to_draw(found)
     wanted = _asked_of(found, output, wanted)
     X, wanted = X[wanted.any(axis=1)], wanted[wanted.any(axis=1)]
@@ -75,7 +73,7 @@ def proof(
         ax.hist(margins[~is_right], bins, label="wrong", facecolor="white", hatch="////", **look)
     ax.axvline(0, color=palette.INK, linewidth=0.8, linestyle=":", label="the threshold")
     ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    name = str(network) if output is None else canvas.short(found.target.names[output - 1], 32)
+    name = network.name if output is None else canvas.short(found.target.names[output - 1], 32)
     which = "the worst output" if network.outputs > 1 and output is None else "the output"
     title = f"{name}: {state}" if state else name
     if found.has_guessed_target:
@@ -86,7 +84,7 @@ def proof(
     return ax
 
 
-def _asked_of(found: Findings, output: int | None, wanted: Signs) -> Signs:
+def _asked_of(found: Inspection, output: int | None, wanted: Signs) -> Signs:
     """The targets that are about this output."""
     if output is None:
         return wanted
@@ -103,13 +101,13 @@ def bins_around_zero(values: Floats, count: int = 30) -> Floats:
     return np.asarray(step * np.arange(np.floor(low / step) - 1, np.ceil(high / step) + 2))
 
 
-def checkpoints(series: Series, *, ax: Axes | None = None) -> Axes:
+def checkpoints(series: Checkpoints, *, ax: Axes | None = None) -> Axes:
     """At each checkpoint: its scores, and below them its verdict and the size of its circuit."""
-    if not isinstance(series, Series):
+    if not isinstance(series, Checkpoints):
         raise BadInput("this figure takes what numeric.inspect_checkpoints gives")
     has_proofs = series.final.proof is not None
     ax = canvas.axes(ax, WIDTH, 4.6 if has_proofs else 3)
-    epochs, every = list(series.by_epoch), series.by_epoch.values()
+    epochs, every = list(series.audits), series.audits.values()
     top, *others = canvas.panels(ax, 1 + has_proofs, 1, gap=(0, 0.14))
     is_sampled = any(each.was_tried and not each.bases["outputs"].is_certain for each in every)
     own = "inputs" + " (sampled, until proved)" * is_sampled if has_proofs else "points"
@@ -137,16 +135,16 @@ def checkpoints(series: Series, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _draw_verdicts(ax: Axes, series: Series) -> list[Line2D]:
+def _draw_verdicts(ax: Axes, series: Checkpoints) -> list[Line2D]:
     """A checkpoint without a circuit stands on a row of its own, below 0."""
-    sizes = {epoch: series.circuit_size(each) for epoch, each in series.by_epoch.items()}
+    sizes = {epoch: series.circuit_size(each) for epoch, each in series.audits.items()}
     largest = max(size or 1 for size in sizes.values())
     none, keys = -0.25 * largest, []
     heights = {epoch: none if size is None else size for epoch, size in sizes.items()}
     for verdict, style in _VERDICTS.items():
         points = [
             (epoch, heights[epoch])
-            for epoch, each in series.by_epoch.items()
+            for epoch, each in series.audits.items()
             if each.proof is not None and each.proof.verdict == verdict
         ]
         if points:

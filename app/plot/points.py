@@ -9,18 +9,16 @@ from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 
 from cubecut import exact, numeric
-from cubecut.exact import LayeredNetwork
+from cubecut.exact import Network
 from cubecut.exact.geometry.arrays import Floats
-from cubecut.exact.networks.shallow import hidden_planes
-from cubecut.exact.networks.steps import with_logits
-from cubecut.exact.notation.samples import DataLike
+from cubecut.exact.notation.samples import TaskLike
 from cubecut.exact.targets.target import Target, point_text
 from cubecut.numeric.api.hidden_space import NetworkLike
-from cubecut.numeric.api.networks import in_hidden_space
-from cubecut.numeric.inspection.hidden_space import Margins, hidden_of, values_of, votes_of
+from cubecut.numeric.api.networks import as_network
+from cubecut.numeric.inspection.hidden_space import Margins, values_of, votes_of
 from cubecut.numeric.runs.curves import evenly_spaced
+from cubecut.numeric.runs.run import Run, require_run
 from cubecut.numeric.training.layout import require_inputs
-from cubecut.numeric.views.runs import RunLike, as_run
 from cubecut.plot import canvas, palette
 from cubecut.plot.regions import shade, steps_of
 from cubecut.plot.timelines import epoch_axis
@@ -31,30 +29,28 @@ _CONTOUR = {"color": palette.INK, "linewidth": 3}
 _BOUNDARY: canvas.Style = {"color": palette.INK, "linewidth": 1.3, "linestyle": "-"}
 
 
-def _subject(
-    model: NetworkLike, target: DataLike | Target, *, flat: bool = False
-) -> tuple[LayeredNetwork, Target]:
+def _subject(model: NetworkLike, target: TaskLike, *, flat: bool = False) -> tuple[Network, Target]:
     """The network with one logit, and the rows as it takes them."""
-    network, data = in_hidden_space(model), numeric.dataset(target).model
+    network, data = as_network(model), numeric.dataset(target)
     require_inputs(network, data)
     require_one_output(network)
     if flat and data.n != 2:
         raise BadInput(f"this figure needs two inputs, and {data.name} has {data.n}")
-    return with_logits(network) or network, data.in_coding(network.inputs)
+    return network.with_logits() or network, data.in_coding(network.inputs)
 
 
-def require_one_output(network: LayeredNetwork) -> None:
+def require_one_output(network: Network) -> None:
     if votes_of(network) is None:
         raise BadInput(
-            f"this figure is for one output over one hidden layer, and the network is {network}"
+            f"this figure is for one output over one hidden layer, not a {network.name} network"
         )
 
 
-def _width(network: LayeredNetwork) -> int:
+def _width(network: Network) -> int:
     return network.layers[0].width
 
 
-def _votes(network: LayeredNetwork) -> Floats:
+def _votes(network: Network) -> Floats:
     votes = votes_of(network)
     assert votes is not None
     return votes
@@ -86,7 +82,7 @@ def _grid(ax: Axes, data: Target) -> Floats:
     )
 
 
-def lines(network: NetworkLike, target: DataLike | Target, *, ax: Axes | None = None) -> Axes:
+def lines(network: NetworkLike, target: TaskLike, *, ax: Axes | None = None) -> Axes:
     """Each unit's line and facing, the exact cells with output 1, and the network's contour."""
     network, data = _subject(network, target, flat=True)
     ax = canvas.axes(ax, 7.2, 4.8)
@@ -96,9 +92,9 @@ def lines(network: NetworkLike, target: DataLike | Target, *, ax: Axes | None = 
     return ax
 
 
-def draw_lines(ax: Axes, network: LayeredNetwork, data: Target, size: float | None = None) -> None:
+def draw_lines(ax: Axes, network: Network, data: Target, size: float | None = None) -> None:
     grid, window = _grid(ax, data), _window(data)
-    if steps := steps_of(network, hidden_planes(network)):
+    if steps := steps_of(network, network.planes):
         shade(ax, steps, window)
     first = network.layers[0]
     logits = network(grid.reshape(-1, 2)).reshape(grid.shape[:2])
@@ -131,7 +127,7 @@ def draw_lines(ax: Axes, network: LayeredNetwork, data: Target, size: float | No
     _scatter(ax, data.arrays()[0], data, size)
 
 
-def line_keys(network: LayeredNetwork) -> list[Artist]:
+def line_keys(network: Network) -> list[Artist]:
     keys = [*canvas.target_keys(), canvas.key("network's output is 1/2", **_CONTOUR)]
     if steps_of(network, ()):
         keys.append(Patch(color=palette.SHADE, label="threshold reading is 1"))
@@ -147,9 +143,7 @@ def line_keys(network: LayeredNetwork) -> list[Artist]:
     return [*keys, *canvas.unit_keys(range(_width(network)))]
 
 
-def hidden_space(
-    network: NetworkLike, target: DataLike | Target, *, ax: Axes | None = None
-) -> Axes:
+def hidden_space(network: NetworkLike, target: TaskLike, *, ax: Axes | None = None) -> Axes:
     """The samples by their hidden values, with the output unit's boundary.
 
     With other than two units, the axes are the output unit's normal and the widest direction across
@@ -165,13 +159,11 @@ def _hidden_keys() -> list[Artist]:
     return [*canvas.target_keys(), canvas.key("output unit's boundary", **_BOUNDARY)]
 
 
-def _draw_hidden(
-    ax: Axes, network: LayeredNetwork, data: Target, size: float | None = None
-) -> None:
+def _draw_hidden(ax: Axes, network: Network, data: Target, size: float | None = None) -> None:
     if network.has_shortcuts:
         raise BadInput("with shortcuts, the output's boundary does not lie in hidden space")
     X, _ = data.arrays()
-    hidden, w2 = hidden_of(network, X), _votes(network)
+    hidden, w2 = network.hidden(X), _votes(network)
     is_in_a_square = network.layers[0].operation.levels == (0, 1)
     normal = w2 / (np.linalg.norm(w2) or 1)
     if _width(network) == 2:
@@ -222,7 +214,7 @@ def _name_points(ax: Axes, places: Floats, data: Target) -> None:
         )
 
 
-def spaces(network: NetworkLike, target: DataLike | Target, *, ax: Axes | None = None) -> Axes:
+def spaces(network: NetworkLike, target: TaskLike, *, ax: Axes | None = None) -> Axes:
     """Input space beside hidden space."""
     network, data = _subject(network, target, flat=True)
     ax = canvas.axes(ax, 9.4, 5.4)
@@ -235,11 +227,9 @@ def spaces(network: NetworkLike, target: DataLike | Target, *, ax: Axes | None =
     return ax
 
 
-def hidden_strip(
-    run: RunLike, epochs: Sequence[int] | None = None, *, ax: Axes | None = None
-) -> Axes:
+def hidden_strip(run: Run, epochs: Sequence[int] | None = None, *, ax: Axes | None = None) -> Axes:
     """Hidden space at several epochs."""
-    run = as_run(run)
+    require_run(run)
     require_one_output(run.final)
     if epochs is None:
         epochs = run.snapshot_epochs[evenly_spaced(len(run.snapshot_epochs), 4)].tolist()
@@ -256,7 +246,7 @@ def hidden_strip(
     return ax
 
 
-def unit_values(network: NetworkLike, target: DataLike | Target, *, ax: Axes | None = None) -> Axes:
+def unit_values(network: NetworkLike, target: TaskLike, *, ax: Axes | None = None) -> Axes:
     """What each unit, and the output, gives over the plane of the points."""
     network, data = _subject(network, target, flat=True)
     count = min(_width(network), 14) + 1
@@ -291,7 +281,7 @@ def unit_values(network: NetworkLike, target: DataLike | Target, *, ax: Axes | N
 
 
 def probe_distances(
-    network: NetworkLike, probe: ArrayLike, target: DataLike | Target, *, ax: Axes | None = None
+    network: NetworkLike, probe: ArrayLike, target: TaskLike, *, ax: Axes | None = None
 ) -> Axes:
     """Each sample's distance from a probe: as an input, against as hidden values."""
     network, data = _subject(network, target)
@@ -304,12 +294,13 @@ def probe_distances(
     return ax
 
 
-def margins(run: RunLike, found: Margins | None = None, *, ax: Axes | None = None) -> Axes:
+def margins(run: Run, found: Margins | None = None, *, ax: Axes | None = None) -> Axes:
     """The margin in hidden space over time, above the network's score.
 
     `found` is from `numeric.margins`.
     """
-    run, found = as_run(run), found or numeric.margins(run)
+    require_run(run)
+    found = found or numeric.margins(run)
     ax = canvas.axes(ax, 8, 4.4)
     upper, lower = canvas.panels(ax, 2, 1, gap=(0, 0.12))
     epochs, values = np.array(found.epochs), np.array(found.margins, float)

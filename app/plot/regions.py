@@ -7,10 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 
-from cubecut.exact import LayeredNetwork, Plane
+from cubecut.exact import Network, Plane
 from cubecut.exact.geometry.arrangement import arrangement_of
-from cubecut.exact.networks.shallow import output_planes
-from cubecut.exact.networks.steps import threshold_reading, with_logits
 from cubecut.plot import palette
 
 _MOST_LINES_AS_CELLS, _PIXELS = 12, 300
@@ -21,13 +19,12 @@ class Steps(NamedTuple):
     output: Plane
 
 
-def steps_of(network: LayeredNetwork, planes: Sequence[Plane]) -> Steps | None:
+def steps_of(network: Network, planes: Sequence[Plane]) -> Steps | None:
     """Its first layer's `planes` under the output unit of its threshold reading, if it has one."""
-    reading = threshold_reading(network)
-    logits = reading and with_logits(reading)
+    logits = network.threshold_reading().with_logits() if network.has_threshold_reading else None
     if not logits or logits.outputs > 1 or network.has_shortcuts or len(network.layers) > 2:
         return None
-    return Steps(planes, *output_planes(logits))
+    return Steps(planes, logits.output)
 
 
 def shade(ax: Axes, network: Steps, window: tuple[float, ...]) -> None:

@@ -11,18 +11,16 @@ from cubecut import exact
 from cubecut.exact.api.geometry import function_for
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Floats
-from cubecut.exact.networks.steps import first_planes
 from cubecut.exact.notation.functions import FunctionLike
 from cubecut.numeric.api.hidden_space import NetworkLike
-from cubecut.numeric.api.networks import as_layered
-from cubecut.numeric.runs.run import TrainingRun
-from cubecut.numeric.views.runs import RunLike, as_run
+from cubecut.numeric.api.networks import as_network
+from cubecut.numeric.runs.run import Run
 from cubecut.plot import palette
 from cubecut.plot.canvas import Style, key, target_keys, target_style
 from cubecut.plot.regions import Steps, steps_of
 from cubecut.runtime.errors import BadInput
 
-Planes = Sequence[exact.Plane] | exact.ThresholdNetwork | NetworkLike
+Planes = Sequence[exact.Plane] | NetworkLike
 EDGE_STYLES: dict[str, Style] = {
     "not required": {"color": palette.FAINT, "linewidth": 0.9, "linestyle": (0, (2, 2))},
     "required and cut": {"color": palette.INK, "linewidth": 1.2, "linestyle": "-"},
@@ -47,13 +45,13 @@ class Scene:
         if isinstance(planes, Sequence):
             return cls(tuple(planes), function_for(planes, function), None)
         held_out = None
-        if isinstance(planes, RunLike) and function is None:
-            run = as_run(planes)
+        if isinstance(planes, Run) and function is None:
+            run = planes
             function, held_out = run.data.function, held_out_targets(run)
             if function is None and run.data.is_boolean:
                 raise BadInput("the run has several outputs; give the function to draw")
-        network = as_layered(planes)
-        own = first_planes(network)
+        network = as_network(planes)
+        own = network.planes
         return cls(own, function_for(own, function), steps_of(network, own), held_out)
 
     def edges(self) -> list[tuple[int, int, str, list[int]]]:
@@ -97,7 +95,7 @@ class Scene:
         return keys
 
 
-def held_out_targets(run: TrainingRun) -> exact.BooleanFunction | None:
+def held_out_targets(run: Run) -> exact.BooleanFunction | None:
     seen, whole = run.data.function, run.all_heads.function
     if seen is None or whole is None or not whole.specified & seen.dont_care:
         return None

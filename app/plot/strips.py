@@ -9,13 +9,11 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from cubecut.exact import LayeredNetwork
-from cubecut.exact.networks.steps import threshold_reading
+from cubecut.exact import Network
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.inspection.verdict import row_scores
 from cubecut.numeric.runs.curves import evenly_spaced
-from cubecut.numeric.runs.run import TrainingRun
-from cubecut.numeric.views.runs import RunLike, as_run
+from cubecut.numeric.runs.run import Run, require_run
 from cubecut.plot import canvas, cubes, graphs, points
 from cubecut.plot.scene import Scene, held_out_targets
 from cubecut.runtime import progress
@@ -26,13 +24,13 @@ from cubecut.runtime.outputs import writing
 _MOST_PANELS, _COLUMNS = 12, 4
 
 
-def can_draw(run: TrainingRun) -> bool:
+def can_draw(run: Run) -> bool:
     data = run.data
     has_few_inputs = data.n <= graphs.MAX_PROJECTED_INPUTS if data.is_boolean else data.n == 2
     return has_few_inputs and run.layout.outputs == 1
 
 
-def event_epochs(run: TrainingRun, most: int) -> list[int]:
+def event_epochs(run: Run, most: int) -> list[int]:
     """The start, the end, and an even choice of the epochs at which a corner crosses a plane."""
     epochs = sorted(
         {int(run.snapshot_epochs[0]), *(event.epoch for event in run.events), run.epochs}
@@ -40,9 +38,9 @@ def event_epochs(run: TrainingRun, most: int) -> list[int]:
     return [epochs[i] for i in evenly_spaced(len(epochs), most)]
 
 
-def strip(run: RunLike, epochs: Sequence[int] | None = None, *, ax: Axes | None = None) -> Axes:
+def strip(run: Run, epochs: Sequence[int] | None = None, *, ax: Axes | None = None) -> Axes:
     """The cube, or the plane of the points, at a run's start, events and end; or at `epochs`."""
-    run = as_run(run)
+    require_run(run)
     epochs = event_epochs(run, _MOST_PANELS) if epochs is None else list(epochs)
     require_integer("the number of epochs to draw", len(epochs), 1)
     columns = -(-len(epochs) // -(-len(epochs) // _COLUMNS))
@@ -54,13 +52,13 @@ def strip(run: RunLike, epochs: Sequence[int] | None = None, *, ax: Axes | None 
     return ax
 
 
-def animation(run: RunLike, path: PathLike, *, frames: int = 48, ax: Axes | None = None) -> Path:
+def animation(run: Run, path: PathLike, *, frames: int = 48, ax: Axes | None = None) -> Path:
     """Write a GIF of a run, which pauses at its events. `ax` is drawn over for each frame."""
     from PIL import Image
 
     if Path(path).suffix.lower() != ".gif":
         raise BadInput(f"{path}: an animation is saved as .gif")
-    run = as_run(run)
+    require_run(run)
     frames = require_integer("the number of frames", frames, 2, 2000)
     pauses = event_epochs(run, max(frames // 3, 2))
     between = run.snapshot_epochs[evenly_spaced(len(run.snapshot_epochs), frames - len(pauses))]
@@ -86,7 +84,7 @@ def animation(run: RunLike, path: PathLike, *, frames: int = 48, ax: Axes | None
 
 
 def _painter(
-    run: TrainingRun, epochs: list[int], size: float
+    run: Run, epochs: list[int], size: float
 ) -> tuple[Callable[[Axes, int], None], list[Artist]]:
     """How to draw the picture for each of the epochs, and one legend for them all."""
     data = run.data
@@ -116,8 +114,9 @@ def _painter(
     return draw, cubes.keys(scenes) if is_solid else graphs.keys(scenes)
 
 
-def _scores(network: LayeredNetwork, data: Target) -> str:
+def _scores(network: Network, data: Target) -> str:
     counts = [f"{network.kind} {row_scores(network, data)[-1].correct}"]
-    if steps := threshold_reading(network):
+    if network.has_threshold_reading:
+        steps = network.threshold_reading()
         counts.append(f"threshold {row_scores(steps, data)[-1].correct}")
     return f"{', '.join(counts)} of {data.row_count}"

@@ -11,13 +11,11 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 from cubecut.exact import Plane
 from cubecut.exact.geometry.sections import degrees_between
 from cubecut.exact.linear.units import simplest_for_table
-from cubecut.exact.networks.steps import first_planes
-from cubecut.numeric.inspection.result import Findings
+from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.runs.curves import Scores, evenly_spaced
-from cubecut.numeric.runs.run import TrainingRun
-from cubecut.numeric.views.inspection import FindingsView, as_findings
-from cubecut.numeric.views.runs import RunLike, as_run
+from cubecut.numeric.runs.run import Run, require_run
 from cubecut.plot import canvas, palette
+from cubecut.plot.results import inspection_in
 from cubecut.runtime.errors import BadInput
 
 _SIZE = (7.5, 3.0)
@@ -42,9 +40,10 @@ def epoch_axis(ax: Axes, last: int, y: str) -> None:
     canvas.label(ax, "epoch", y)
 
 
-def loss(run: RunLike, *, ax: Axes | None = None) -> Axes:
+def loss(run: Run, *, ax: Axes | None = None) -> Axes:
     """The loss, with plateaus shaded."""
-    run, ax = as_run(run), canvas.axes(ax, *_SIZE)
+    require_run(run)
+    ax = canvas.axes(ax, *_SIZE)
     ax.plot(
         run.curves.epochs,
         run.curves.loss,
@@ -77,7 +76,7 @@ class ScoreCurve:
     of: int
 
 
-def score_curves(run: TrainingRun) -> list[ScoreCurve]:
+def score_curves(run: Run) -> list[ScoreCurve]:
     """Each reading on the training rows and on the old task, and the network on the test rows."""
     curves, watch, names = run.curves, run.watch, run.layout.readings
     found = [
@@ -96,12 +95,13 @@ def score_curves(run: TrainingRun) -> list[ScoreCurve]:
     return found
 
 
-def accuracy(run: RunLike, *, ax: Axes | None = None) -> Axes:
+def accuracy(run: Run, *, ax: Axes | None = None) -> Axes:
     """The scores of the network and its threshold reading, also on the old task and the test rows.
 
     They are in percent where those have different numbers of rows.
     """
-    run, ax = as_run(run), canvas.axes(ax, *_SIZE)
+    require_run(run)
+    ax = canvas.axes(ax, *_SIZE)
     # A dip between two snapshots must show, if a sentence names its epoch.
     named = {*vars(run.solved_at).values(), *vars(run.forgotten_at).values()} - {None}
     seen = run.seen_at({*run.snapshot_epochs.tolist(), *named})
@@ -123,9 +123,10 @@ def accuracy(run: RunLike, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def events(run: RunLike, *, ax: Axes | None = None) -> Axes:
+def events(run: Run, *, ax: Axes | None = None) -> Axes:
     """When corners cross each plane, planes enter or leave, and outputs flip."""
-    run, ax = as_run(run), canvas.axes(ax, *_SIZE)
+    require_run(run)
+    ax = canvas.axes(ax, *_SIZE)
     width, noun = run.layout.width, run.data.noun
     crossings = [
         (e.epoch, h + 1) for e in run.events for h in range(width) if e.before[h] != e.after[h]
@@ -167,13 +168,14 @@ def events(run: RunLike, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _place(run: TrainingRun) -> str:
+def _place(run: Run) -> str:
     return "cube" if run.data.is_boolean else "box"
 
 
-def distances(run: RunLike, *, ax: Axes | None = None) -> Axes:
+def distances(run: Run, *, ax: Axes | None = None) -> Axes:
     """Each plane's distance from the centre, over the distance at which it would leave the cube."""
-    run, ax = as_run(run), canvas.axes(ax, *_SIZE)
+    require_run(run)
+    ax = canvas.axes(ax, *_SIZE)
     values = np.where(np.isfinite(run.curves.distance), run.curves.distance, np.nan)
     for unit, column in enumerate(values.T):
         ax.plot(run.curves.epochs, column, **canvas.unit_style(unit))
@@ -192,14 +194,12 @@ def distances(run: RunLike, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def angles(
-    run: RunLike, *, inspection: FindingsView | Findings | None = None, ax: Axes | None = None
-) -> Axes:
+def angles(run: Run, *, inspection: Inspection | None = None, ax: Axes | None = None) -> Axes:
     """Each plane's angle to the simplest plane of the split that it ends with.
 
     An `inspection` of the run has those planes already.
     """
-    run = as_run(run)
+    require_run(run)
     if not run.data.is_boolean:
         raise BadInput(
             "exact planes belong to a cube of up to 20 inputs, and this run is on points"
@@ -221,19 +221,15 @@ def angles(
     return ax
 
 
-def _exact_planes(
-    run: TrainingRun, inspection: FindingsView | Findings | None
-) -> list[Plane | None]:
+def _exact_planes(run: Run, inspection: Inspection | None) -> list[Plane | None]:
     if inspection:
-        return [unit.exact_plane for unit in as_findings(inspection).units]
-    return [simplest_for_table(p.n, p.split).plane for p in first_planes(run.final)]
+        return [unit.exact_plane for unit in inspection_in(inspection).units]
+    return [simplest_for_table(p.n, p.split).plane for p in run.final.planes]
 
 
-def timeline(
-    run: RunLike, *, inspection: FindingsView | Findings | None = None, ax: Axes | None = None
-) -> Axes:
+def timeline(run: Run, *, inspection: Inspection | None = None, ax: Axes | None = None) -> Axes:
     """Loss, scores, events, distances and, on the cube, angles: one above the other."""
-    run = as_run(run)
+    require_run(run)
     parts: list[Callable[..., Axes]] = [loss, accuracy]
     if run.every_epoch:
         parts += [events, distances]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cubecut import plot
-from cubecut.numeric.answers.series import Series
-from cubecut.numeric.inspection.result import FEW_UNITS, Findings
+from cubecut.numeric.answers.series import Checkpoints
+from cubecut.numeric.inspection.result import FEW_UNITS, Inspection
 from cubecut.plot.canvas import figure_bytes
 from cubecut.runtime import progress
 
@@ -24,8 +24,8 @@ class Figures(NamedTuple):
     circuit_of: dict[int, bytes]
 
 
-def figures_of(found: Findings) -> Figures:
-    is_drawn, series = not _is_told_by_its_planes(found), Series.of(found)
+def figures_of(found: Inspection) -> Figures:
+    is_drawn, series = not _is_told_by_its_planes(found), Checkpoints.of(found)
     progress.report("drawing the network")
     outputs = _outputs_drawn(found)
     heads = outputs if found.network.readout != "class" else []
@@ -38,7 +38,7 @@ def figures_of(found: Findings) -> Figures:
     )
 
 
-def first_output(found: Findings) -> int:
+def first_output(found: Inspection) -> int:
     """The page opens on it: one that fails, or else the first that was trained. It is from 0."""
     proof, network = found.proof, found.network
     if proof is not None and proof.counterexample and len(found.target.names) > 1:
@@ -49,13 +49,13 @@ def first_output(found: Findings) -> int:
     return next(wrong, found.subject.kept_heads)
 
 
-def _outputs_drawn(found: Findings) -> list[int]:
+def _outputs_drawn(found: Inspection) -> list[int]:
     count = len(found.target.names)
     chosen = dict.fromkeys([first_output(found), *range(count)])
     return sorted(list(chosen)[:_MOST_OUTPUTS_DRAWN]) if count > 1 else []
 
 
-def _is_told_by_its_planes(found: Findings) -> bool:
+def _is_told_by_its_planes(found: Inspection) -> bool:
     """As a few sigmoids under one output are, and points in their own space."""
     run = found.subject.run
     if run is None or run.layout.outputs > 1 or run.layout.shortcuts or run.sampled_from:

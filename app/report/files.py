@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from cubecut import exact
-from cubecut.exact.solving.solution import Minima, minima_from_certificate
+from cubecut.exact.models.files.networks import RUN, run_file
+from cubecut.exact.solving.solution import Solution, solution_in_certificate
+from cubecut.numeric import Run
 from cubecut.numeric.answers.presentation import EXACT, Presentation
-from cubecut.numeric.answers.series import Series
 from cubecut.numeric.inspection.request import Request
-from cubecut.numeric.inspection.result import Findings
+from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.inspection.sections import inspect_request
-from cubecut.numeric.storage.runs import RUN, load_run, run_file
-from cubecut.numeric.views.inspection import FindingsView, as_findings
+from cubecut.plot.results import inspection_in
 from cubecut.report.figures import figures_of
 from cubecut.report.page import page_bytes
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
@@ -25,12 +25,12 @@ from cubecut.runtime.outputs import require_replaceable, write_file
 REPORT = "report.html"
 
 
-def write_report(study: FindingsView | Series, path: PathLike) -> Path:
+def write_report(study: object, path: PathLike) -> Path:
     """One self-contained HTML file: of a study, an inspection, or inspected checkpoints."""
-    return write_file(path, _page(as_findings(study)))
+    return write_file(path, _page(inspection_in(study)))
 
 
-def _page(found: Findings) -> bytes:
+def _page(found: Inspection) -> bytes:
     return page_bytes(Presentation(found), figures_of(found))
 
 
@@ -51,7 +51,7 @@ def rebuild_report(
             f"{path} has no {RUN}; for a network without a run, inspect it again with "
             f"{argument('out')}"
         )
-    subject = Request.of(load_run(path)).with_earlier_snapshots()
+    subject = Request.of(Run.load(path)).with_earlier_snapshots()
 
     def page() -> bytes:
         solved = _stored_answer(path.with_name(EXACT), subject, deadline)
@@ -65,13 +65,13 @@ def rebuild_report(
     return folder.write({name: page()})[0]
 
 
-def _stored_answer(path: Path, subject: Request, deadline: Deadline) -> Minima | None:
+def _stored_answer(path: Path, subject: Request, deadline: Deadline) -> Solution | None:
     """The cut number and width in that file, if they are the unrestricted ones of the function."""
     function = subject.compared.function
     if function is None or subject.network.has_shortcuts or not os.path.isfile(path):
         return None
     with contextlib.suppress(BadInput, GaveUp):
-        stored = minima_from_certificate(exact.load_certificate(path), deadline)
+        stored = solution_in_certificate(exact.load_certificate(path), deadline)
         if stored.target.function == function and not stored.restriction:
             return replace(stored, target=subject.compared)
     return None

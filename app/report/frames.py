@@ -11,8 +11,8 @@ from cubecut.exact.domains import corner_numbers
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Floats, Signs
 from cubecut.exact.geometry.coding import Coding
-from cubecut.numeric.inspection.result import Findings
-from cubecut.numeric.runs.run import TrainingRun
+from cubecut.numeric.inspection.result import Inspection
+from cubecut.numeric.runs.run import Run
 from cubecut.plot import palette
 from cubecut.plot.graphs import MAX_PROJECTED_INPUTS, projected_corners
 from cubecut.plot.networks import bins_around_zero
@@ -26,7 +26,7 @@ _SHARE_OF_TIME, _MOST_STOPS = 0.25, 24
 _MOST_LISTED = 1 << MAX_PROJECTED_INPUTS
 
 
-def view_data(found: Findings) -> dict[str, Any]:
+def view_data(found: Inspection) -> dict[str, Any]:
     """For a network that has a run."""
     run = found.subject.run
     assert run
@@ -100,7 +100,7 @@ def view_data(found: Findings) -> dict[str, Any]:
     }
 
 
-def _corners(run: TrainingRun) -> tuple[Floats, Signs]:
+def _corners(run: Run) -> tuple[Floats, Signs]:
     """All corners, and for each head the targets that training saw there."""
     watch, n = run.watch, run.layout.n
     wanted = np.zeros((run.layout.outputs, 1 << n), np.int8)
@@ -109,7 +109,7 @@ def _corners(run: TrainingRun) -> tuple[Floats, Signs]:
     return watch.coding.rows(cube.corners(n)), wanted
 
 
-def _some_rows(run: TrainingRun) -> tuple[Floats, Signs]:
+def _some_rows(run: Run) -> tuple[Floats, Signs]:
     samples = run.watch.samples
     rows = np.sort(np.random.default_rng(0).permutation(len(samples))[:_MOST_POINTS])
     wanted = np.zeros((run.layout.outputs, len(rows)), np.int8)
@@ -119,7 +119,7 @@ def _some_rows(run: TrainingRun) -> tuple[Floats, Signs]:
     return samples.X[rows], wanted
 
 
-def _most_frames(run: TrainingRun, has_weights: bool) -> int:
+def _most_frames(run: Run, has_weights: bool) -> int:
     """As many as are quick to score, and light to carry."""
     layout = run.layout
     limits = [_MOST_FRAMES, _MOST_WORK // (len(run.watch.samples) * layout.width)]
@@ -127,7 +127,7 @@ def _most_frames(run: TrainingRun, has_weights: bool) -> int:
     return max(min(limits), _FEWEST_FRAMES)
 
 
-def _frame_epochs(run: TrainingRun, stops: Sequence[int], most: int) -> set[int]:
+def _frame_epochs(run: Run, stops: Sequence[int], most: int) -> set[int]:
     """The stops, the epochs just before them, and snapshots that fill the slider evenly."""
     snapshots = run.snapshot_epochs
     if len(snapshots) <= most // 2:
@@ -146,7 +146,7 @@ def _positions(epochs: Any, stops: Sequence[int]) -> Floats:
     return np.asarray((1 - _SHARE_OF_TIME) * by_stop + _SHARE_OF_TIME * by_time)
 
 
-def _scores_by_head(run: TrainingRun, X: Floats, wanted: Signs) -> list[dict[str, Any]]:
+def _scores_by_head(run: Run, X: Floats, wanted: Signs) -> list[dict[str, Any]]:
     """For each head: at how many of these rows each reading is right, at each snapshot."""
     layout, readings = run.layout, []
     for key in layout.readings:
@@ -185,13 +185,14 @@ def _time_axis(epochs: Any) -> dict[str, Any]:
     }
 
 
-def _exact_planes(found: Findings, coding: Coding) -> dict[str, list[dict[str, Any]]]:
+def _exact_planes(found: Inspection, coding: Coding) -> dict[str, list[dict[str, Any]]]:
     """Those that can be laid over the picture, by what they are."""
+    solved = found.answer and found.answer.network
     kinds = {
         "simplest planes of the final splits": [
             u.exact_plane for u in found.units if u.exact_plane
         ],
-        "the solver's network": found.answer.hidden_planes if found.answer else (),
+        "the solver's network": solved.planes if solved else (),
     }
     return {key: [_in_coding(p, coding) for p in planes] for key, planes in kinds.items() if planes}
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from cubecut.exact.targets.target import Point
 from cubecut.numeric.answers.questions import MOST_INPUTS_SPELLED
-from cubecut.numeric.answers.series import Series
-from cubecut.numeric.inspection.result import Findings
+from cubecut.numeric.answers.series import Checkpoints
+from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.runs.curves import evenly_spaced
-from cubecut.numeric.runs.run import TrainingRun
+from cubecut.numeric.runs.run import Run
 from cubecut.numeric.training.history import Event, OutputFlip, PlaneEvent
 from cubecut.runtime.errors import counted, listed
 
@@ -42,16 +42,16 @@ class Moment:
         return " ".join(remark.text for remark in self.remarks)
 
 
-def event_epochs(run: TrainingRun) -> set[int]:
+def event_epochs(run: Run) -> set[int]:
     return {e.epoch for kind in (run.events, run.output_flips, run.plane_events) for e in kind}
 
 
-def moments_of(found: Findings, most: int, *, verdicts: bool) -> list[Moment]:
+def moments_of(found: Inspection, most: int, *, verdicts: bool) -> list[Moment]:
     """Both ends, every epoch that the summary names, and an even choice of `most` of the others.
 
     Only a few of those come after it has learned. With `verdicts`, checkpoints tell theirs.
     """
-    run, series = found.subject.run, Series.of(found) if verdicts else None
+    run, series = found.subject.run, Checkpoints.of(found) if verdicts else None
     assert run
     has_target = found.subject.identity is None
     milestones = _grouped(_milestones(run, series, has_target), lambda moment: moment.epoch)
@@ -90,7 +90,7 @@ def _some(epochs: set[int], most: int) -> set[int]:
     return {ordered[i] for i in evenly_spaced(len(ordered), most)}
 
 
-def _milestones(run: TrainingRun, series: Series | None, has_target: bool) -> Iterator[Remark]:
+def _milestones(run: Run, series: Checkpoints | None, has_target: bool) -> Iterator[Remark]:
     """Without a target, the checkpoints are held against the function found for the last."""
     right, wrong = (
         ("right", "wrong")
@@ -112,11 +112,11 @@ def _milestones(run: TrainingRun, series: Series | None, has_target: bool) -> It
             )
     for plateau in run.plateaus[:_MOST_CHECKPOINTS]:
         yield Remark(plateau.start, f"Then nothing crosses a plane until epoch {plateau.end}.")
-    checkpoints = series.by_epoch if series else {}
+    checkpoints = series.audits if series else {}
     named = {epoch for epoch in checkpoints if series and epoch == series.proved_from}
     for epoch in _some(set(checkpoints), _MOST_CHECKPOINTS) | named:
         found = checkpoints[epoch]
-        if (size := Series.circuit_size(found)) is not None:
+        if (size := Checkpoints.circuit_size(found)) is not None:
             units = counted(size, "unit")
             yield Remark(epoch, f"The network is proved {right}, with a circuit of {units}.")
         elif found.proof:
@@ -130,14 +130,14 @@ def _milestones(run: TrainingRun, series: Series | None, has_target: bool) -> It
     yield Remark(run.epochs, "Training ends." if run.settings else "The last checkpoint.")
 
 
-def _about_planes(run: TrainingRun, events: Sequence[PlaneEvent]) -> Iterator[str]:
+def _about_planes(run: Run, events: Sequence[PlaneEvent]) -> Iterator[str]:
     place = "the cube" if run.data.is_boolean else "the box around the points"
     for kind, group in _grouped(events, lambda event: event.kind).items():
         verb = kind if len(group) == 1 else kind.removesuffix("s")
         yield f"{_planes([event.unit for event in group]).capitalize()} {verb} {place}."
 
 
-def _about_crossings(run: TrainingRun, events: Sequence[Event]) -> Iterator[str]:
+def _about_crossings(run: Run, events: Sequence[Event]) -> Iterator[str]:
     def crossed(event: Event) -> tuple[int, ...]:
         return tuple(h for h, bit in enumerate(event.before, 1) if bit != event.after[h - 1])
 
@@ -153,7 +153,7 @@ def _about_crossings(run: TrainingRun, events: Sequence[Event]) -> Iterator[str]
         yield f"{text}."
 
 
-def _about_flips(run: TrainingRun, flips: Sequence[OutputFlip]) -> Iterator[Remark]:
+def _about_flips(run: Run, flips: Sequence[OutputFlip]) -> Iterator[Remark]:
     target = run.all_heads
 
     def change(flip: OutputFlip) -> str:
@@ -177,7 +177,7 @@ def _planes(units: Sequence[int]) -> str:
     return f"plane{'s' * (len(units) > 1)} {listed(units)}"
 
 
-def _corners(run: TrainingRun, corners: Sequence[Point]) -> str:
+def _corners(run: Run, corners: Sequence[Point]) -> str:
     data = run.data
     if len(corners) > _MOST_NAMED or data.n > MOST_INPUTS_SPELLED or not data.is_boolean:
         return counted(len(corners), run.noun)

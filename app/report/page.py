@@ -9,15 +9,13 @@ import jinja2
 
 from cubecut import __version__
 from cubecut.exact.evidence.certify import file_content
-from cubecut.exact.networks.shallow import network_equations
 from cubecut.numeric.answers.counterexample import Counterexample
 from cubecut.numeric.answers.presentation import CERTIFICATES, Presentation
 from cubecut.numeric.answers.sizes import integer_circuit
 from cubecut.numeric.answers.tables import meanings, outputs_table
 from cubecut.numeric.inspection.request import Request
-from cubecut.numeric.inspection.result import Findings
-from cubecut.numeric.runs.run import TrainingRun
-from cubecut.numeric.storage.networks import network_json
+from cubecut.numeric.inspection.result import Inspection
+from cubecut.numeric.runs.run import Run
 from cubecut.plot.canvas import short
 from cubecut.report.figures import Figures, first_output
 from cubecut.report.frames import view_data
@@ -48,7 +46,7 @@ def page_bytes(account: Presentation, figures: Figures) -> bytes:
         integer_circuit=integer_circuit(found),
         figures=figures,
         outputs=outputs_table(found),
-        integers=integers and network_equations(integers.network, found.target.input_names),
+        integers=integers and integers.network.equations(found.target.input_names),
         counterexample=Counterexample.of(found),
         about=CERTIFICATES,
         downloads=_downloads(account),
@@ -64,7 +62,7 @@ def _asset(name: str) -> str:
     return (files("cubecut.report") / "assets" / name).read_text("utf-8")
 
 
-def _modules(run: TrainingRun | None) -> dict[str, str]:
+def _modules(run: Run | None) -> dict[str, str]:
     """An import map, by which the scripts find each other inside one file."""
     scripts = (files("cubecut.report") / "assets" / "scripts").iterdir()
     sources = {each.name: each.read_bytes() for each in scripts if each.name.endswith(".js")}
@@ -98,8 +96,7 @@ def _downloads(account: Presentation) -> dict[str, bytes | None]:
     if run and run.settings:
         networks["start.json"] = run.start
     for name, network in networks.items():
-        fields = network_json(network, as_w1=bool(run and run.has_w1_form))
-        contents[name] = json.dumps(fields).encode()
+        contents[name] = json.dumps(network.to_json()).encode()
     room, downloads = _MOST_DOWNLOAD_BYTES, dict[str, bytes | None]()
     for name, content in contents.items():
         downloads[name] = content if len(content) <= room else None
@@ -107,17 +104,17 @@ def _downloads(account: Presentation) -> dict[str, bytes | None]:
     return downloads
 
 
-def _menu(found: Findings, figures: Figures) -> dict[str, Any]:
+def _menu(found: Inspection, figures: Figures) -> dict[str, Any]:
     """The outputs that the reader can choose, by their numbers from 0."""
     names = found.target.names
     numbers = range(len(names)) if found.subject.run else figures.proof_of or [0]
     return {"heads": {k: names[k] for k in numbers}, "firstHead": first_output(found)}
 
 
-def _equivalent_command(run: TrainingRun) -> str | None:
+def _equivalent_command(run: Run) -> str | None:
     """For a run made in Python, if its start and its settings say all."""
     settings, function = run.settings, run.data.function
-    if settings is None or not run.has_w1_form:
+    if settings is None or not run.layout.is_plain or run.sampled_from:
         return None
     can_be_typed = function and not run.data.rows and function.n <= 8
     words = [

@@ -6,11 +6,11 @@ from matplotlib.axes import Axes
 
 from cubecut import plot
 from cubecut.exact.evidence.certify import file_content
+from cubecut.exact.models.files.networks import RUN
 from cubecut.numeric.answers.presentation import CERTIFICATES, Presentation
 from cubecut.numeric.inspection.hidden_space import margins_of
-from cubecut.numeric.inspection.result import Findings
-from cubecut.numeric.runs.run import TrainingRun
-from cubecut.numeric.storage.runs import RUN, run_text
+from cubecut.numeric.inspection.result import Inspection
+from cubecut.numeric.runs.run import Run
 from cubecut.plot.canvas import figure_bytes
 from cubecut.plot.strips import can_draw
 from cubecut.report.figures import STILLS, figures_of
@@ -18,6 +18,7 @@ from cubecut.report.files import REPORT
 from cubecut.report.page import page_bytes
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.files import PathLike
 from cubecut.runtime.folders import OutputFolder
 
 _FIGURES = [f"{name}.png" for name in ("strip", "timeline", "hidden", "cuts", "margins", "probe")]
@@ -31,12 +32,15 @@ def study_folder(folder: Path, command: str) -> OutputFolder:
     return OutputFolder(folder, writers)
 
 
-def write_study(account: Presentation, folder: OutputFolder) -> tuple[Path, ...]:
-    found = account.found
+def save_inspection(
+    found: Inspection, path: PathLike, *, command: str = "inspect"
+) -> tuple[Path, ...]:
+    """Write its report, certificates and figures into a folder, in place of that command's own."""
+    account, folder = Presentation(found), study_folder(Path(path), command)
     contents: dict[str, bytes | None] = dict.fromkeys(_NAMES)
     contents |= {name: file_content(each.certificate) for name, each in account.evidence.items()}
     if run := found.subject.run:
-        contents[RUN] = run_text(run).encode()
+        contents[RUN] = run.to_text().encode()
         for name in _figure_names(run, has_probe=found.probe is not None):
             progress.report(f"drawing {name}")
             if (ax := _figure(found, run, name)) is not None:
@@ -46,7 +50,7 @@ def write_study(account: Presentation, folder: OutputFolder) -> tuple[Path, ...]
     return folder.write(contents | {REPORT: page_bytes(account, figures)})
 
 
-def _figure_names(run: TrainingRun, *, has_probe: bool) -> list[str]:
+def _figure_names(run: Run, *, has_probe: bool) -> list[str]:
     layout, on_cube = run.layout, run.target.is_boolean
     has_planes = layout.outputs == 1 and layout.width <= _MOST_PLANES and not run.sampled_from
     has_hidden_space = has_planes and not layout.shortcuts
@@ -61,7 +65,7 @@ def _figure_names(run: TrainingRun, *, has_probe: bool) -> list[str]:
     return [name for name in _FIGURES if applies[name]]
 
 
-def _figure(found: Findings, run: TrainingRun, name: str) -> Axes | None:
+def _figure(found: Inspection, run: Run, name: str) -> Axes | None:
     if name == "strip.png":
         return plot.strip(run)
     if name == "timeline.png":

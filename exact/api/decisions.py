@@ -4,21 +4,23 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from cubecut.exact.api.geometry import output_unit_for
-from cubecut.exact.api.minima_views import Minimum, minimum_view
-from cubecut.exact.api.threshold_network import ThresholdNetwork, threshold_view
 from cubecut.exact.claims.language import Claim
 from cubecut.exact.evidence import certify
 from cubecut.exact.evidence.quantities import CUT, WIDTH, Bounds
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.cuts import cuts_of, require_countable, settle_sides
 from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.hidden_layer import steps_json
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.models.reading import Reading
 from cubecut.exact.network_proofs.assumptions import require_no_guess
 from cubecut.exact.network_proofs.prover import Proof
 from cubecut.exact.network_proofs.verdict import verdict_of
+from cubecut.exact.networks.network import Network
+from cubecut.exact.networks.shallow import answer_json
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.solving.most_edges import bound_most_edges
+from cubecut.exact.solving.solution import Solution
 from cubecut.exact.solving.solve import solve_target
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate, Restriction
@@ -42,7 +44,7 @@ class Decision:
     finding: str
     certificate: Certificate | None
     planes: tuple[Plane, ...] = ()
-    network: ThresholdNetwork | None = None
+    network: Network | None = None
     function: BooleanFunction | None = None
     """The function that the claim names, as it was understood."""
     reading: str = ""
@@ -50,13 +52,13 @@ class Decision:
     target: Target | None = None
     """In place of `function`, where the claim is about layered networks."""
     proof: Proof | None = None
-    minimum: Minimum | None = None
-    """For the width of any architecture but plain steps. It has a network if that decided it."""
+    solution: Solution | None = None
+    """For the width of any architecture but plain steps."""
 
     @property
     def construction(self) -> list[str]:
-        if built := self.network or self.minimum:
-            return built.equations()
+        if self.network:
+            return self.network.equations(self.target.input_names if self.target else None)
         return list(map(str, self.planes))
 
     @property
@@ -75,9 +77,9 @@ class Decision:
             "reading": self.reading,
             "function": self.function and self.function.to_json(),
             "planes": [plane.to_json() for plane in self.planes],
-            "network": self.network.to_json() if self.network else None,
+            "network": self.network and answer_json(self.network),
             "proof": None if self.proof is None else self.proof.to_json(),
-        } | (subject.to_json() if (subject := self.minimum or self.target) else {})
+        } | (subject.to_json() if (subject := self.solution or self.target) else {})
 
     def __repr__(self) -> str:
         return f"Decision({self.verdict}: {self.finding})"
@@ -143,10 +145,10 @@ def _minimum(
     if claim.truth(Bounds(bounds.lower, None)) is not None:  # the lower bound alone decides it
         found = replace(found, planes=(), network=None)
     if found.cut_number is None:
-        return replace(decision, target=target, minimum=minimum_view(found))
+        return replace(decision, target=target, solution=found, network=found.network)
     if quantity == CUT:
         return replace(decision, planes=found.planes)
-    return replace(decision, network=threshold_view(found.network) if found.network else None)
+    return replace(decision, network=found.network)
 
 
 def _most_edges(
@@ -191,9 +193,8 @@ def _given_planes(
         finding = f"the planes cut {cuts.edges_cut} of {cuts.edges_required} required edges"
         finding += f", and miss {cube.edge_text(cuts.uncut[0])}" if cuts.uncut else ""
         stated = {"claim": "planes_cut", "planes": planes, "edges": cuts.edges_cut}
-    elif claim.output:
-        given = ThresholdNetwork(claim.planes, claim.output, function.n)
-        value, finding, stated = _network_score(given, planes, function)
+    elif claim.steps:
+        value, finding, stated = _network_score(claim.steps, planes, function)
     else:
         found = output_unit_for(claim.planes, function, deadline)
         if network := found.network:
@@ -222,7 +223,7 @@ def _layered(
 ) -> Decision:
     network = reading.network
     if restriction:
-        raise BadInput(f"a claim about a {network} network takes no restriction on planes")
+        raise BadInput(f"a claim about a {network.name} network takes no restriction on planes")
     _, proof, as_run, _ = verdict_of(reading, target, deadline, place.runner if place else None)
     require_no_guess(reading, target, proof, deadline)
     truth = None if proof.verdict == "undecided" else claim.accepts(bool(proof))
@@ -248,7 +249,7 @@ def _whole_bias(plane: Plane) -> Plane:
 
 
 def _network_score(
-    network: ThresholdNetwork, planes: list[certify.Json], function: BooleanFunction
+    network: Network, planes: list[certify.Json], function: BooleanFunction
 ) -> tuple[int, str, certify.Json]:
     wrong, specified = network.mistakes(function), function.specified.bit_count()
     right = specified - wrong.bit_count()
@@ -258,9 +259,9 @@ def _network_score(
             f", and wrong at {cube.corner_text(cube.corner(function.n, next(cube.members(wrong))))}"
         )
     (output,) = certify.planes_json([network.output])
-    integers = ThresholdNetwork([Plane(**plane) for plane in planes], Plane(**output), function.n)
+    steps = steps_json([Plane(**plane) for plane in planes], Plane(**output))
     return (
         not wrong,
         finding,
-        {"claim": "network_right", "network": integers.to_json(), "corners": right},
+        {"claim": "network_right", "network": steps, "corners": right},
     )

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cubecut.exact.api.threshold_network import ThresholdNetwork
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrangement import Arrangement, arrangement_of
 from cubecut.exact.geometry.cuts import Cuts, cuts_of, graph_of
@@ -13,6 +12,7 @@ from cubecut.exact.geometry.numbers import NumberLike
 from cubecut.exact.geometry.plane import Plane, same_dimension
 from cubecut.exact.geometry.symmetry import CLASSES, CanonicalForm, least_in_class
 from cubecut.exact.linear.units import Identification, Witness, fit_output, identify_unit
+from cubecut.exact.networks.network import Network
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, require_choice, require_integer
@@ -22,7 +22,7 @@ from cubecut.runtime.errors import BadInput, require_choice, require_integer
 class OutputUnit:
     """Either the `network` that an output unit completes, or a `witness` against any."""
 
-    network: ThresholdNetwork | None
+    network: Network | None
     witness: Witness | None
 
     def __bool__(self) -> bool:
@@ -118,12 +118,10 @@ def output_unit_for(
     found = fit_output(planes, function, deadline)
     if isinstance(found, Witness):
         return OutputUnit(None, found)
-    return OutputUnit(ThresholdNetwork(planes, found, function.n), None)
+    return OutputUnit(Network.of_planes(planes, found, function.n), None)
 
 
-def arrangement(
-    network: ThresholdNetwork, window: Sequence[NumberLike] | None = None
-) -> Arrangement:
+def arrangement(network: Network, window: Sequence[NumberLike] | None = None) -> Arrangement:
     """The cells of up to 64 lines, in fractions.
 
     `window` is (left, right, bottom, top). By default it is large enough to meet every cell, and

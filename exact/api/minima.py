@@ -1,14 +1,11 @@
 """Fewest planes and units, most edges, and claims about them."""
 
 from collections.abc import Sequence
-from typing import overload
 
 import numpy as np
 
 from cubecut.exact.api.decisions import Decision, decide
 from cubecut.exact.api.geometry import function_for
-from cubecut.exact.api.minima_views import Minimum, Solution, solution_view
-from cubecut.exact.api.solution_classes import nearest_view, solutions_view
 from cubecut.exact.claims.language import Claim, Names, parse_claim
 from cubecut.exact.enumeration.nearest import NearestSolution, nearest_to
 from cubecut.exact.enumeration.solutions import AllSolutions, list_solutions
@@ -18,6 +15,7 @@ from cubecut.exact.notation.functions import FunctionLike, boolean_function
 from cubecut.exact.notation.outputs import TargetLike, target_of
 from cubecut.exact.sat.splitting import workplace
 from cubecut.exact.solving.most_edges import MostEdges, bound_most_edges
+from cubecut.exact.solving.solution import Solution
 from cubecut.exact.solving.solve import architecture_of, solve_target
 from cubecut.proofs import Restriction
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, NEVER, Deadline
@@ -25,28 +23,6 @@ from cubecut.runtime.errors import BadInput, require_integer
 from cubecut.runtime.files import PathLike
 
 
-@overload
-def solve(
-    function: FunctionLike,
-    *,
-    restriction: Restriction = ...,
-    time_limit: float | None = ...,
-    work: PathLike | None = ...,
-    workers: int | None = ...,
-    scheduler: str | None = ...,
-) -> Solution: ...
-@overload
-def solve(
-    function: TargetLike,
-    *,
-    activation: str = ...,
-    shortcuts: bool = ...,
-    restriction: Restriction = ...,
-    time_limit: float | None = ...,
-    work: PathLike | None = ...,
-    workers: int | None = ...,
-    scheduler: str | None = ...,
-) -> Solution | Minimum: ...
 def solve(
     function: TargetLike,
     *,
@@ -57,14 +33,14 @@ def solve(
     work: PathLike | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
-) -> Solution | Minimum:
+) -> Solution:
     """The fewest planes that cut a function's required edges, and fewest units that compute it.
 
     Both are settled for up to 5 inputs, and for most functions of 6. Otherwise the result holds the
     bounds that were proved within `time_limit` seconds.
 
     For ``relu`` or ``sigmoid`` units, with `shortcuts` from the inputs to the outputs, or for a
-    list of functions that share one hidden layer, the result is a `Minimum`: the width alone.
+    list of functions that share one hidden layer, there is a width and no cut number.
 
     With `work`, `workers` or a Dask `scheduler`, a hard proof is split into cases. The folder
     `work` keeps them, so that the same call resumes.
@@ -78,8 +54,7 @@ def solve(
     architecture = architecture_of(activation, shortcuts)
     with workplace(work, workers, scheduler) as place:
         target = target_of(function)
-        minima = solve_target(target, architecture, restriction, Deadline(time_limit), place)
-    return solution_view(minima)
+        return solve_target(target, architecture, restriction, Deadline(time_limit), place)
 
 
 def max_edges_cut(
@@ -114,7 +89,7 @@ def all_solutions(
     >>> all_solutions("P123").network
     Solutions(62 sets of 3 in 5 classes)
     """
-    return solutions_view(list_solutions(boolean_function(function), Deadline(time_limit)))
+    return list_solutions(boolean_function(function), Deadline(time_limit))
 
 
 def nearest_solution(planes: Sequence[Plane], function: FunctionLike) -> NearestSolution:
@@ -126,7 +101,7 @@ def nearest_solution(planes: Sequence[Plane], function: FunctionLike) -> Nearest
     >>> nearest_solution([Plane([1, 1], 1), Plane([1, 0], 0)], "P12").crossings
     1
     """
-    return nearest_view(nearest_to(planes, function_for(planes, function), NEVER))
+    return nearest_to(planes, function_for(planes, function), NEVER)
 
 
 def verify(

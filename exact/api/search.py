@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact.api.threshold_network import ThresholdNetwork
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.cuts import cuts_of
 from cubecut.exact.geometry.function import BooleanFunction, parity
 from cubecut.exact.geometry.numbers import to_integers
 from cubecut.exact.geometry.plane import Plane, same_dimension
+from cubecut.exact.networks.network import Network
+from cubecut.exact.networks.shallow import answer_json
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
 from cubecut.exact.plane_search.best_file import BestFile
 from cubecut.exact.plane_search.portfolio import Portfolio
@@ -47,7 +48,7 @@ class Search(Tabular):
     stopped: str | None
     planes: tuple[Plane, ...]
     edges_cut: int
-    network: ThresholdNetwork | None
+    network: Network | None
     corners_right: int | None
     found_with: str
     certificate: Certificate
@@ -71,7 +72,7 @@ class Search(Tabular):
             "upper_bound": self.upper_bound,
             "edges_required": self.function.edges_required,
             "planes": [plane.to_json() for plane in self.planes],
-            "network": self.network.to_json() if self.network else None,
+            "network": self.network and answer_json(self.network),
             "corners_right": self.corners_right,
             "found_with": self.found_with,
             "statement": self.statement,
@@ -129,7 +130,7 @@ def search(
 def _finished(record: Record, stopped: str | None) -> Search:
     certificate = record.finish()
     function = record.problem.function
-    network = ThresholdNetwork(record.planes, record.output, function.n) if record.output else None
+    network = Network.of_planes(record.planes, record.output, function.n) if record.output else None
     return Search(
         function=function,
         k=record.problem.k,

@@ -16,7 +16,7 @@ from cubecut.exact.solving.solve import architecture_of
 from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.errors import require_integer
 from cubecut.runtime.files import PathLike
-from cubecut.runtime.parallel.chunks import Chunk, fill_folder
+from cubecut.runtime.parallel.chunks import Chunk, FolderFormat, fill_folder
 from cubecut.runtime.parallel.workers import Runner, require_workers
 from cubecut.runtime.table import Table, Tabular
 
@@ -147,9 +147,9 @@ def atlas(
     seed = require_integer("the seed", seed, 0)
     require_workers(workers, scheduler)
     plan = storage.plan_document(n, seed, architecture)
-    columns, chunks = storage.columns(architecture), partial(_chunks, n, architecture)
-    runner = Runner(workers, scheduler)
-    return fill_folder(Path(out, PLAN), plan, Path(out, ROWS), columns, chunks, Atlas.load, runner)
+    layout = FolderFormat(PLAN, ROWS, storage.columns(architecture))
+    chunks, runner = partial(_chunks, n, architecture), Runner(workers, scheduler)
+    return fill_folder(Path(out), layout, plan, chunks, Atlas.load, runner)
 
 
 def _chunks(n: int, architecture: Architecture) -> Iterator[Chunk]:

@@ -18,8 +18,7 @@ from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.function import parity
 from cubecut.exact.geometry.hidden_layer import voting_unit
 from cubecut.exact.geometry.plane import Plane
-from cubecut.exact.networks.network import LayeredNetwork
-from cubecut.exact.networks.shallow import shallow_network
+from cubecut.exact.networks.network import Network
 
 Sets = NDArray[Any]
 """One set in each column, in as many rows of words as it takes."""
@@ -68,9 +67,9 @@ class Catalogue:
             self._planes[unit] = Plane(w, b)
         return self._planes[unit]
 
-    def network(self, votes: Votes) -> LayeredNetwork:
+    def network(self, votes: Votes) -> Network:
         output = voting_unit(votes.weights, votes.quota)
-        return shallow_network(self.n, list(map(self.plane, votes.units)), [output])
+        return Network.of_planes(list(map(self.plane, votes.units)), [output], self.n)
 
     def edges_of(self, tables: NDArray[np.uint32]) -> Sets:
         """The edges whose ends differ in each table."""

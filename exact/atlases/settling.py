@@ -16,8 +16,7 @@ from cubecut.exact.evidence.certify import Json
 from cubecut.exact.evidence.quantities import CUT, WIDTH
 from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.geometry.plane import Plane
-from cubecut.exact.networks.network import LayeredNetwork
-from cubecut.exact.networks.shallow import width_of
+from cubecut.exact.networks.network import Network
 from cubecut.exact.sat.attempt import refute
 from cubecut.exact.solving.best import BestBounds
 from cubecut.exact.solving.faces import Face
@@ -34,7 +33,7 @@ _COVER: Json = {"kind": "cover"}
 
 class Settled(NamedTuple):
     planes: tuple[Plane, ...]
-    network: LayeredNetwork
+    network: Network
 
 
 class _Facet(NamedTuple):
@@ -60,7 +59,7 @@ def settle(function: BooleanFunction, neighbours: deque[Votes]) -> Settled:
     if best.network:
         whole = Face.whole(function)
         bound(CUT, min(len(best.planes), 3), whole, _COVER)  # for more, the solver is quicker
-        if hardest and best.bounds(WIDTH).lower < hardest.width == width_of(best.network):
+        if hardest and best.bounds(WIDTH).lower < hardest.width == best.network.width:
             evidence = _too_few_units(hardest.face.function, hardest.width - 1)
             bound(WIDTH, hardest.width, hardest.face, evidence)
         for quantity in (CUT, WIDTH):
@@ -86,7 +85,7 @@ def _hardest_facet(function: BooleanFunction) -> _Facet | None:
 @cache
 def _counts(table: int) -> tuple[int, int]:
     planes, network = settle(BooleanFunction(_FACET_INPUTS, table), deque())
-    return len(planes), width_of(network)
+    return len(planes), network.width
 
 
 @lru_cache(maxsize=4096)

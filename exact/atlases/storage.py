@@ -9,9 +9,7 @@ from typing import Any, NamedTuple
 from cubecut.exact.evidence.certify import planes_json
 from cubecut.exact.geometry.hidden_layer import steps_json
 from cubecut.exact.geometry.plane import Plane
-from cubecut.exact.networks.documents import layered_json
-from cubecut.exact.networks.network import LayeredNetwork
-from cubecut.exact.networks.shallow import hidden_planes, output_planes, width_of
+from cubecut.exact.networks.network import Network
 from cubecut.exact.solving.solve import architecture_of
 from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.errors import BadInput, require_integer
@@ -58,18 +56,18 @@ def read_plan(folder: Path) -> tuple[int, Architecture]:
 
 
 def row_cells(
-    table: str, size: int, planes: Sequence[Plane], network: LayeredNetwork
+    table: str, size: int, planes: Sequence[Plane], network: Network
 ) -> tuple[object, ...]:
-    steps = steps_json(hidden_planes(network), *output_planes(network))
+    steps = steps_json(network.planes, network.output)
     constructions = _compact(planes_json(planes)), _compact(steps)
-    return table, size, len(planes), width_of(network), _CHECKED, *constructions
+    return table, size, len(planes), network.width, _CHECKED, *constructions
 
 
 def other_row_cells(
-    table: str, size: int, planes: Sequence[Plane], network: LayeredNetwork, lower: int
+    table: str, size: int, planes: Sequence[Plane], network: Network, lower: int
 ) -> tuple[object, ...]:
-    constructions = _compact(planes_json(planes)), _compact(layered_json(network))
-    return table, size, len(planes), width_of(network), _CHECKED, *constructions, lower
+    constructions = _compact(planes_json(planes)), _compact(network.to_layered_json())
+    return table, size, len(planes), network.width, _CHECKED, *constructions, lower
 
 
 def _compact(construction: object) -> str:

@@ -18,17 +18,15 @@ from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.geometry.numbers import exact_number
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.models.files.kinds import binary_reader, read_written
-from cubecut.exact.models.files.networks import network_file, network_in
+from cubecut.exact.models.files.networks import network_file, network_in, run_file
 from cubecut.exact.models.importing import import_model
-from cubecut.exact.models.options import NO_OPTIONS, ModelOptions
 from cubecut.exact.models.reading import Reading
-from cubecut.exact.networks.network import LayeredNetwork
-from cubecut.exact.networks.steps import step_answers, threshold_reading
+from cubecut.exact.networks.network import Network
 from cubecut.exact.targets.rows import as_corners
 from cubecut.exact.targets.target import Target
-from cubecut.numeric.storage.runs import run_file
 from cubecut.runtime.errors import BadInput, argument
 from cubecut.runtime.files import PathLike, read_json, read_text, reading
+from cubecut.runtime.options import NO_OPTIONS, ModelOptions
 
 _MOST_INPUTS_COMPARED = 16
 
@@ -97,12 +95,12 @@ class FileNames(Names):
         if is_plain and _may_have_steps(fields) and "final" not in document:
             if fields is document and not text.startswith("{"):
                 with reading(path):
-                    _require_one_reading(network_file(path, NO_OPTIONS).imported.network)
+                    _require_one_reading(network_file(path, NO_OPTIONS).network)
             return fields
         if text.startswith("{"):
             imported = import_model(json.loads(text), self.choices)
         else:
-            imported = network_file(path, self.choices).imported
+            imported = network_file(path, self.choices)
         return imported.with_readout(self.readout)
 
 
@@ -110,12 +108,12 @@ def _may_have_steps(fields: object) -> bool:
     return isinstance(fields, dict) and "W1" in fields and not {"activation", "readout"} & {*fields}
 
 
-def _require_one_reading(sigmoids: LayeredNetwork) -> None:
+def _require_one_reading(sigmoids: Network) -> None:
     """A bare file with W1 holds trained sigmoids as often as exact steps."""
-    steps = threshold_reading(sigmoids)
+    steps = sigmoids.has_threshold_reading and sigmoids.threshold_reading()
     if steps and sigmoids.n <= _MOST_INPUTS_COMPARED:
         X = sigmoids.coding.rows(cube.corners(sigmoids.n)).astype(float)
-        if np.array_equal(sigmoids(X) > 0, step_answers(steps, X)):
+        if np.array_equal(sigmoids(X) > 0, steps.answers(X)):
             return
     raise BadInput(
         "it does not say whether its units are steps or sigmoids, which may answer differently; "

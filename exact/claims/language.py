@@ -12,15 +12,14 @@ from cubecut.exact.evidence.quantities import Bounds
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.geometry.function import BooleanFunction, parity
-from cubecut.exact.geometry.hidden_layer import steps_from_json
 from cubecut.exact.geometry.numbers import exact_number
 from cubecut.exact.geometry.plane import Plane, same_dimension
+from cubecut.exact.models.bit_orders import restated
 from cubecut.exact.models.reading import Reading
 from cubecut.exact.networks.activations import ACTIVATIONS
-from cubecut.exact.networks.documents import is_layered, layered_from_json
-from cubecut.exact.networks.shallow import shallow_network
+from cubecut.exact.networks.documents import is_layered
+from cubecut.exact.networks.network import Network
 from cubecut.exact.notation import expressions
-from cubecut.exact.notation.bit_orders import restated
 from cubecut.exact.notation.domains import target_within
 from cubecut.exact.notation.functions import boolean_function
 from cubecut.exact.notation.outputs import target_of
@@ -94,7 +93,7 @@ class Names:
                 f'{brief(text)} is no network, such as {{"W1": .., "b1": .., "w2": .., "b2": ..}}'
             )
         fields = json_in(text)  # a layered network's numbers are doubles, as in its file
-        return Reading(layered_from_json(json.loads(text))) if is_layered(fields) else fields
+        return Reading(Network.from_json(json.loads(text))) if is_layered(fields) else fields
 
 
 @dataclass(frozen=True)
@@ -109,8 +108,8 @@ class Claim:
     """The numbers at which `accepts` can change."""
     k: int = 0
     planes: tuple[Plane, ...] = ()
-    output: Plane | None = None
-    """With the `planes`, the threshold network that the claim is about."""
+    steps: Network | None = None
+    """The threshold network that the claim is about. Its units are the `planes`."""
     layered: Reading | None = None
     reading: str = ""
     architecture: Architecture = PLAIN
@@ -188,15 +187,14 @@ def _subject(name: str, arguments: str, names: Names) -> dict[str, Any]:
     given = given.strip()
     network = names.network(given) if name == "computes" else None
     if names.domain is not None and not isinstance(network, Reading):
-        planes, output = steps_from_json(network)
-        network = Reading(shallow_network(planes[0].n if planes else 1, planes, [output]))
+        network = Reading(_as_steps(network, 1))
     if isinstance(network, Reading):
         return _held_against(network, _target_texts(parts), names)
     function = _function(",".join(parts), names)
     if name == "computes":
-        planes, output = steps_from_json(network)
-        same_dimension(planes, function.n)
-        return {"subject": function, "planes": tuple(planes), "output": output}
+        steps = _as_steps(network, function.n)
+        same_dimension(steps.planes, function.n)
+        return {"subject": function, "planes": steps.planes, "steps": steps}
     reading = ""
     if "{" in given[:3]:
         planes = planes_from_json(json_in(given))
@@ -225,6 +223,14 @@ def _width_subject(parts: list[str], names: Names) -> dict[str, Any]:
     require_solvable(target, architecture)
     subject = target.functions[0] if has_cut_number(target, architecture) else target
     return {"subject": subject, "architecture": architecture}
+
+
+def _as_steps(fields: Any, n: int) -> Network:
+    """From W1, b1, w2 and b2, over -1/+1 inputs. `n` is for a network without units."""
+    stated = Network.from_json(fields, "step", n)
+    if not (stated.has_short_form and set(stated.activations) <= {"step", "sigmoid"}):
+        raise BadInput(f"these weights are for a {stated.name} network, not for steps from 0 to 1")
+    return Network.of_planes(stated.planes, stated.output, stated.n)
 
 
 def _held_against(given: Reading, texts: list[str], names: Names) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact.enumeration.solutions import Indices, SolutionOrbit, Words, lister_for
+from cubecut.exact.enumeration.solutions import Indices, SolutionClass, Words, lister_for
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.geometry.plane import Plane
@@ -28,7 +28,7 @@ class Match:
 class NearestSolution:
     """A minimal network, in class `number` (from 1) of the function's `classes`."""
 
-    solution_class: SolutionOrbit
+    solution_class: SolutionClass
     number: int
     classes: int
     matches: tuple[Match, ...]

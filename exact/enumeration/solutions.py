@@ -21,6 +21,7 @@ from cubecut.exact.geometry.hidden_layer import steps_json
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.geometry.symmetry import stabiliser
 from cubecut.exact.linear.units import fit_output
+from cubecut.exact.networks.network import Network
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import require_integer
@@ -33,7 +34,7 @@ Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
-class SolutionOrbit:
+class SolutionClass:
     """A class of solutions. `splits` is the canonical form, and `size` how many it holds."""
 
     function: BooleanFunction = field(repr=False)
@@ -55,6 +56,10 @@ class SolutionOrbit:
         found = fit_output(self.planes, self.function, NEVER)
         return found if isinstance(found, Plane) else None
 
+    @property
+    def network(self) -> Network | None:
+        return Network.of_planes(self.planes, self.output, self.function.n) if self.output else None
+
     def to_json(self) -> dict[str, Any]:
         return {"name": self.name, "size": self.size, "planes": [p.to_json() for p in self.planes]}
 
@@ -64,7 +69,7 @@ class Solutions(Tabular):
     """The classes of the solutions with `planes` planes, in the order of their canonical forms."""
 
     planes: int
-    classes: tuple[SolutionOrbit, ...]
+    classes: tuple[SolutionClass, ...]
 
     @property
     def count(self) -> int:
@@ -124,7 +129,7 @@ def network_class(function: BooleanFunction, splits: frozenset[int]) -> str | No
         return None
     unoriented = [split ^ (split & 1) * cube.everywhere(function.n) for split in splits]
     images = lister.orbit(unoriented)
-    return SolutionOrbit(function, tuple(images[0].tolist()), len(images)).name
+    return SolutionClass(function, tuple(images[0].tolist()), len(images)).name
 
 
 @cache
@@ -177,7 +182,7 @@ class SolutionLister:
         for bit, (x, y) in enumerate(pairs):
             parted |= ((self.splits >> x ^ self.splits >> y) & 1) << bit
         k = 0
-        classes: tuple[SolutionOrbit, ...] = () if pairs else (SolutionOrbit(self.function, (), 1),)
+        classes: tuple[SolutionClass, ...] = () if pairs else (SolutionClass(self.function, (), 1),)
         while not classes:
             k += 1
             progress.report(f"listing solutions with {k} planes")
@@ -232,7 +237,7 @@ class SolutionLister:
         met = distinct[:, None] & ((outputs ^ 0xFFFF) << 16 | outputs) == 0
         return np.asarray(met.any(axis=1))[which]
 
-    def _classes(self, sets: Indices, deadline: Deadline) -> tuple[SolutionOrbit, ...]:
+    def _classes(self, sets: Indices, deadline: Deadline) -> tuple[SolutionClass, ...]:
         sizes: dict[int, int] = {}
         step = max(1, (1 << 18) // len(self._images))
         for start in range(0, len(sets), step):
@@ -243,7 +248,7 @@ class SolutionLister:
             sizes.update(zip(least.tolist(), orbits.tolist(), strict=True))
         tables, shifts = self.splits.tolist(), range(10 * sets.shape[1] - 10, -1, -10)
         return tuple(
-            SolutionOrbit(self.function, tuple(tables[key >> s & 1023] for s in shifts), size)
+            SolutionClass(self.function, tuple(tables[key >> s & 1023] for s in shifts), size)
             for key, size in sorted(sizes.items())
         )
 

@@ -13,8 +13,7 @@ from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.geometry.hidden_layer import values_at
 from cubecut.exact.geometry.plane import Plane, padded
 from cubecut.exact.geometry.symmetry import interchangeable, negate_input
-from cubecut.exact.networks.network import LayeredNetwork
-from cubecut.exact.networks.shallow import shallow_network
+from cubecut.exact.networks.network import Network
 from cubecut.proofs import Certificate
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import require_choice, require_integer
@@ -77,7 +76,7 @@ def constant_output(function: BooleanFunction) -> Plane:
     return Plane([], 1 if more_ones else -1)
 
 
-def parallel_network(function: BooleanFunction) -> LayeredNetwork | None:
+def parallel_network(function: BooleanFunction) -> Network | None:
     """If the target depends only on a sum of +-x_j: one plane wherever it changes."""
     n = function.n
     mirrored = [j > 0 and not interchangeable(function, 0, j) for j in range(n)]
@@ -90,7 +89,7 @@ def parallel_network(function: BooleanFunction) -> LayeredNetwork | None:
                 (s, after) for (s, before), (_, after) in pairwise(levels) if before != after
             ]
             output = Plane([2 if after else -2 for _, after in changes], 1 if levels[0][1] else -1)
-            return shallow_network(n, [Plane(w, -s - 1) for s, _ in changes], [output])
+            return Network.of_planes([Plane(w, -s - 1) for s, _ in changes], [output], n)
     return None
 
 
@@ -115,7 +114,7 @@ def covering_terms(
     return None if wanted else terms
 
 
-def term_network(function: BooleanFunction, deadline: Deadline) -> LayeredNetwork | None:
+def term_network(function: BooleanFunction, deadline: Deadline) -> Network | None:
     """One unit for each term of a greedy sum of products, of the function or of its complement."""
     n = function.n
     best, most = None, _MOST_TERMS
@@ -126,6 +125,6 @@ def term_network(function: BooleanFunction, deadline: Deadline) -> LayeredNetwor
         terms = covering_terms(n, wanted, avoided, range(n), most, deadline)
         if terms is not None:
             planes = [Plane(w, 1 - sum(map(abs, w))) for w in terms]
-            best = shallow_network(n, planes, [Plane([2 * sign] * len(planes), -sign)])
+            best = Network.of_planes(planes, [Plane([2 * sign] * len(planes), -sign)], n)
             most = len(planes) - 1
     return best

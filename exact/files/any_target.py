@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from cubecut.exact.files.lines import Selection
 from cubecut.exact.files.netlists.aiger import read_aiger
@@ -20,18 +21,12 @@ from cubecut.exact.files.tables.table import read_table
 from cubecut.exact.files.truth import is_truth, read_truth
 from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.models.files.kinds import REFUSED
-from cubecut.exact.models.files.networks import SUFFIXES, read_network
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.models.files.networks import is_network_file
 from cubecut.exact.notation.functions import boolean_function
 from cubecut.exact.notation.outputs import target_of
 from cubecut.exact.notation.samples import as_target, is_point_set
 from cubecut.exact.targets.alignment import joined
 from cubecut.exact.targets.target import Target
-from cubecut.numeric import LayeredRun, Network, Run
-from cubecut.numeric.api.data import dataset
-from cubecut.numeric.storage.runs import run_file
-from cubecut.numeric.views.dataset import Dataset
-from cubecut.numeric.views.task import Task, data_view, task_view
 from cubecut.runtime.errors import BadInput, argument, brief
 from cubecut.runtime.files import PathLike, as_text, read_bytes, read_text, reading, suffix_of
 
@@ -77,78 +72,35 @@ def is_file_name(source: PathLike, folder: Path = Path()) -> bool:
     return True
 
 
-def read_target(
-    source: PathLike,
-    *,
-    output: str | int | None = None,
-    n: int | None = None,
-    columns: Sequence[str | int] | None = None,
-    positive: str | int | None = None,
-    missing: str | None = None,
-) -> Dataset:
-    """Training data from a TARGET.
-
-    `output` picks one of a file's outputs, by name or from 1. In a table, `columns` names the
-    inputs in their order, and `positive` is the class that counts as 1. A row with ``?`` as an
-    input is left out if `missing` is ``skip``, and stands for both values if that is ``either``.
-    """
-    return dataset(_read(source, _selection(output, n, columns, positive, missing)), n=n)
+def target_in(source: Any, selection: Selection) -> Target:
+    """From a file or from whatever else states it, with as many outputs as the selection takes."""
+    return as_target(read_if_file(source, selection), selection.n)
 
 
-def read_function(
-    source: PathLike,
-    *,
-    output: str | int | None = None,
-    n: int | None = None,
-    columns: Sequence[str | int] | None = None,
-    positive: str | int | None = None,
-    missing: str | None = None,
-) -> BooleanFunction:
-    """The Boolean function that a TARGET names. See `exact.boolean_function` and `read_target`."""
-    return function_in(source, _selection(output, n, columns, positive, missing))
-
-
-def read_outputs(
-    source: PathLike,
-    *,
-    n: int | None = None,
-    columns: Sequence[str | int] | None = None,
-    missing: str | None = None,
-) -> Task:
-    """All of a file's outputs, or all classes of its one target, for a network with as many."""
-    selection = replace(_selection(None, n, columns, None, missing), takes_all=True)
-    return task_view(target_in(source, selection))
-
-
-def _selection(
-    output: str | int | None,
-    n: int | None,
-    columns: Sequence[str | int] | None,
-    positive: str | int | None,
-    missing: str | None,
-) -> Selection:
-    listed = columns.split(",") if isinstance(columns, str) else columns
-    return Selection(output=output, n=n, columns=listed, positive=positive, missing=missing)
-
-
-def target_in(source: PathLike, selection: Selection) -> Target:
-    """With as many outputs as the selection takes, on a cube of any size."""
-    return as_target(_read(source, selection), selection.n)
-
-
-def target_to_train(sources: Sequence[PathLike], selection: Selection) -> Target:
+def target_to_train(sources: Any, selection: Selection) -> Target:
     """All their outputs, each a head. One column of several classes needs a `positive` one."""
-    return joined([_all_outputs(source, selection) for source in sources])
+    return joined([_all_outputs(source, selection) for source in parts_of(sources)])
 
 
-def _all_outputs(source: PathLike, selection: Selection) -> Target:
+def parts_of(sources: Any) -> list[Any]:
+    """A list has one for each output. A tuple `(X, y)` is one."""
+    is_pair = isinstance(sources, tuple) and len(sources) == 2 and not isinstance(sources[0], str)
+    return (
+        list(sources)
+        if isinstance(sources, list | tuple) and sources and not is_pair
+        else [sources]
+    )
+
+
+def _all_outputs(source: Any, selection: Selection) -> Target:
     found = target_in(source, replace(selection, takes_all=True))
     return target_in(source, selection) if found.has_classes else found
 
 
 def function_in(source: PathLike, selection: Selection) -> BooleanFunction:
-    found = _read(source, selection)
-    function = found if isinstance(found, str) else _boolean(found).functions[0]
+    found = read_if_file(source, selection)
+    is_formula = isinstance(found, str) and not is_point_set(found)
+    function = found if is_formula else _boolean(as_target(found)).functions[0]
     return boolean_function(function, n=selection.n)
 
 
@@ -174,33 +126,18 @@ def _boolean(target: Target) -> Target:
     raise BadInput(message)
 
 
-def is_network_file(source: PathLike) -> bool:
-    """Without a suffix, only our JSON is one."""
-    path = run_file(source)
-    if suffix_of(path) or not os.path.isfile(path):
-        return suffix_of(path) in (*SUFFIXES, *REFUSED)
-    with suppress(OSError, ValueError):
-        return read_text(path).lstrip().startswith("{")
-    return False
-
-
-def read_source(
-    source: PathLike, *, activation: str | None = None, inputs: str | None = None
-) -> Run | LayeredRun | Network | LayeredNetwork | Dataset | Task:
-    """A SOURCE to start training from: a study's folder, a saved run or network, or any TARGET."""
-    if not is_network_file(source):
-        return data_view(target_to_train([source], Selection()))
-    return read_network(source, activation=activation, inputs=inputs).start
-
-
-def _read(source: PathLike, selection: Selection) -> Target | str:
-    if not is_file_name(source):
+def read_if_file(source: Any, selection: Selection) -> Any:
+    """Whatever names no file is left as it is."""
+    if not (isinstance(source, str | os.PathLike) and is_file_name(source)):
+        what = brief(source) if isinstance(source, str) else "this"
         if selection.output is not None:
             raise BadInput(
-                f"{argument('output')} picks among a file's outputs, and {brief(source)} is no file"
+                f"{argument('output')} picks among a file's outputs, and {what} is no file"
             )
-        _refuse_table_options(selection, brief(source))
-        return as_target(str(source)) if is_point_set(str(source)) else str(source)
+        _refuse_table_options(selection, what)
+        return source
+    if is_network_file(source) and suffix_of(Path(source)) not in REFUSED:
+        raise BadInput(f"{source} is a network's file, where a target is expected")
     with reading(source) as path:
         kind, name = suffix_of(path), as_text(path.name)
         if kind in REFUSED:

@@ -4,34 +4,30 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-from cubecut.proofs.checker.networks.target import MAX_OUTPUTS
+from cubecut.proofs.checker.outputs import MAX_OUTPUTS
 from cubecut.runtime.errors import (
     BadInput,
     argument,
     brief,
     naming,
-    require_choice,
     require_integer,
 )
+from cubecut.runtime.options import TableOptions
 
 
 @dataclass(frozen=True, kw_only=True)
-class Selection:
-    """How to read a file's function. See `read_target`."""
+class Selection(TableOptions):
+    """How to read a target, with what is known of its use."""
 
     n: int | None = None
-    output: str | int | None = None
-    columns: Sequence[str | int] | None = None
-    positive: str | int | None = None
-    missing: str | None = None
     takes_all: bool = False
     """Where no `output` or `positive` class is named: all of them, rather than a question."""
     expected_inputs: int | None = None
     """Those of what a table is held against. They settle whether its last columns are inputs."""
 
-    def __post_init__(self) -> None:
-        if self.missing is not None:
-            require_choice(argument("missing"), self.missing, ("skip", "either"))
+    @classmethod
+    def of(cls, table: TableOptions, n: int | None = None) -> "Selection":
+        return cls(**vars(table), n=n)
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

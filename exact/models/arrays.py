@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from cubecut.exact.geometry.arrays import Floats
-from cubecut.exact.networks.network import MAX_WEIGHTS
+from cubecut.exact.networks.layer import MAX_WEIGHTS
 from cubecut.proofs.checker.networks.rounding import FORMATS
 from cubecut.runtime.errors import BadInput, require_integer
 

@@ -6,30 +6,38 @@ from typing import Any
 
 import numpy as np
 
+from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.models.keras import Described, from_description, from_keras
 from cubecut.exact.models.onnx.reader import from_onnx
-from cubecut.exact.models.options import ModelOptions
 from cubecut.exact.models.pytorch.reader import from_module
 from cubecut.exact.models.reading import Reading
 from cubecut.exact.models.scikit import from_estimator
 from cubecut.exact.models.weights.documents import from_layers, from_w1
 from cubecut.exact.models.weights.matrices import from_scratch, from_weight_list, is_from_scratch
 from cubecut.exact.models.weights.state_dicts import from_state_dict
+from cubecut.exact.networks.activations import OF_UNITS
 from cubecut.exact.networks.documents import is_layered
-from cubecut.exact.networks.network import LayeredNetwork
-from cubecut.exact.notation.domains import domain_of
-from cubecut.runtime.errors import BadInput, argument, brief
+from cubecut.exact.networks.network import Network
+from cubecut.exact.notation.domains import domain_of, tokens_of
+from cubecut.runtime.errors import BadInput, argument, brief, require_choice
+from cubecut.runtime.options import ModelOptions
 
 
-def import_model(model: object, choices: ModelOptions) -> Reading:
+def import_model(
+    model: object, choices: ModelOptions, expected_inputs: int | None = None
+) -> Reading:
     """The `choices` fill in what the model does not record, and may not deny what it does."""
-    reading = _read(model, choices)
+    if choices.activation is not None:
+        require_choice("the activation", choices.activation, OF_UNITS)
+    if choices.inputs is not None:
+        Coding.named(choices.inputs)
+    reading = _read(model, choices, expected_inputs)
     network = reading.network
     recorded = [name for name in network.activations if name != "linear"] or network.activations
     _require_agreement("activation", "/".join(recorded), choices.activation)
     _require_agreement("input coding", network.inputs, choices.inputs)
     rows = reading.rows_of_embedding
-    if rows > 2 and reading is not model and not (choices.tokens or choices.inputs):
+    if rows > 2 and reading is not model and not (tokens_of(choices.domain) or choices.inputs):
         raise BadInput(
             f"it embeds up to {rows} tokens; name them with {argument('domain')}, as "
             f"'a:{rows}, b:{rows}', or give {argument('inputs', '01')} if each index is a bit"
@@ -53,10 +61,10 @@ def _require_agreement(what: str, recorded: str | None, given: str | None) -> No
         raise BadInput(f"the network records its {what} as {brief(recorded)}, not {given!r}")
 
 
-def _read(model: Any, choices: ModelOptions) -> Reading:
+def _read(model: Any, choices: ModelOptions, expected_inputs: int | None) -> Reading:
     if isinstance(model, Reading):
         return model
-    if isinstance(model, LayeredNetwork):
+    if isinstance(model, Network):
         return Reading(model)
     if isinstance(model, Mapping):
         if is_from_scratch(model):
@@ -73,13 +81,12 @@ def _read(model: Any, choices: ModelOptions) -> Reading:
     if hasattr(model, "get_weights") and hasattr(model, "layers"):  # it may be a module too
         return from_keras(model)
     if hasattr(model, "state_dict") and hasattr(model, "named_modules"):
-        return from_module(model, choices)
+        return from_module(model, choices, expected_inputs)
     if hasattr(model, "coefs_") or hasattr(model, "named_steps"):
         return from_estimator(model)
     if isinstance(model, Sequence) and not isinstance(model, str | bytes):
         return from_weight_list(model, choices)
     raise BadInput(
         f"a {type(model).__name__} is no network: give a PyTorch module or state dict, a fitted "
-        "MLPClassifier or MLPRegressor, a Keras or ONNX model, or a Network; for a file, see "
-        "formats.read_network"
+        "MLPClassifier or MLPRegressor, a Keras or ONNX model, a Network, or a file's name"
     )

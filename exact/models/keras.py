@@ -25,7 +25,7 @@ from cubecut.exact.models.graphs.passes import Traced, traced
 from cubecut.exact.models.graphs.tensors import computed
 from cubecut.exact.models.reading import Reading
 from cubecut.exact.networks.activations import spelled_by
-from cubecut.exact.networks.network import MAX_LAYERS
+from cubecut.exact.networks.layer import MAX_LAYERS
 from cubecut.runtime.errors import BadInput, brief, counted, naming, require_integer
 
 Json = Mapping[str, Any]

@@ -15,7 +15,8 @@ from cubecut.exact.models.graphs.passes import Traced
 from cubecut.exact.models.reading import Reading
 from cubecut.exact.networks import readouts
 from cubecut.exact.networks.activations import ACTIVATIONS
-from cubecut.exact.networks.network import LayeredNetwork, joined
+from cubecut.exact.networks.layer import joined
+from cubecut.exact.networks.network import Network
 from cubecut.runtime.errors import BadInput, require_integer
 
 Forward = Callable[[Floats], Sequence[Any]]
@@ -43,7 +44,7 @@ def as_indices(X: Floats, tokens: Sequence[Variable]) -> Any:
 
 @dataclass(frozen=True)
 class _Model:
-    network: LayeredNetwork
+    network: Network
     returned: list[Returned]
     forward: Forward
     precision: float
@@ -173,7 +174,7 @@ def place(x: Floats) -> str:
     return f"({shown}, ..)" if len(x) > _MOST_SHOWN else f"({shown})"
 
 
-def _shaken(network: LayeredNetwork, X: Floats, precision: float, trials: int) -> Iterator[Floats]:
+def _shaken(network: Network, X: Floats, precision: float, trials: int) -> Iterator[Floats]:
     """The outputs, with errors as large as rounding makes them. Short floats add up in singles.
 
     A step may go either way where its sum is within the largest such error of 0.

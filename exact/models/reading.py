@@ -1,7 +1,7 @@
 """A model's network, with all that was assumed to get it."""
 
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,11 +12,11 @@ from cubecut.exact.domains import Cube, Domain
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.networks.activations import ACTIVATIONS
-from cubecut.exact.networks.network import READOUTS, LayeredNetwork
+from cubecut.exact.networks.network import READOUTS, Network
 from cubecut.exact.targets.target import Target
 from cubecut.runtime.errors import BadInput, argument, counted, require_choice, require_integer
 
-_PROBES, _MOST_PROBED_INPUTS = 128, 1 << 16
+_PROBES, _MOST_PROBED_INPUTS, _MOST_NAMED = 128, 1 << 16, 40
 _READOUTS = {
     "logit": "logits, so 1 where an output is above 0",
     "value": "values, so 1 where an output is above 1/2",
@@ -24,7 +24,7 @@ _READOUTS = {
 }
 
 
-_LAYOUTS = {
+LAYOUTS = {
     "rows": "a row for each unit, as in W @ x",
     "columns": "a column for each unit, as in X @ W",
 }
@@ -43,10 +43,10 @@ class Rival:
 
     option: str
     value: Any
-    build: Callable[[], LayeredNetwork] = field(compare=False, repr=False)
+    build: Callable[[], Network] = field(compare=False, repr=False)
 
     @cached_property
-    def network(self) -> LayeredNetwork:
+    def network(self) -> Network:
         return self.build()
 
     def head(self, output: int) -> "Rival":
@@ -71,7 +71,7 @@ class Reading:
     `against` settles what only a target can: the coding and the readout.
     """
 
-    network: LayeredNetwork
+    network: Network
     assumed: Mapping[str, Any] = field(default_factory=dict)
     """What neither the model nor the caller said, by the option that would say it."""
     notes: tuple[str, ...] = ()
@@ -93,6 +93,8 @@ class Reading:
     """The model takes the number of each token, where `network` takes it one-hot."""
     rows_of_embedding: int = 0
     """The most that one of its embeddings has."""
+    saved_run: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
+    """The document of the run that ends in this network, if its file is one."""
     domain: Domain | None = None
     """The inputs that the caller said it takes."""
     decides: bool = False
@@ -111,7 +113,7 @@ class Reading:
         own = self.network.n, self.network.outputs
         return [each for each in self.rivals if (each.network.n, each.network.outputs) == own]
 
-    def network_of(self, rival: Rival) -> LayeredNetwork:
+    def network_of(self, rival: Rival) -> Network:
         """With the coding and readout of this reading."""
         return replace(rival.network, inputs=self.network.inputs, readout=self.network.readout)
 
@@ -128,6 +130,11 @@ class Reading:
         if self.rivals:
             raise self.question(self.rivals[0])
         return self
+
+    def require_activation(self, name: str) -> None:
+        """For a use without a verdict, which could show that sigmoids are not meant."""
+        if any(each.option == "activation" for each in self.departures):
+            raise BadInput(f"{name} does not name its activation; give {argument('activation')}")
 
     def without_target(self) -> "Reading":
         """Beyond doubt, and held against the model itself in each coding that it may have."""
@@ -245,12 +252,10 @@ def in_words(option: str, value: Any) -> str:
         return f"the layers in the order {', '.join(value)}"
     if option == "epsilon":
         return f"an epsilon of {value:g} in batch norms"
-    return {"readout": _READOUTS, "layout": _LAYOUTS}.get(option, {}).get(
-        value, f"{value} {option}"
-    )
+    return {"readout": _READOUTS, "layout": LAYOUTS}.get(option, {}).get(value, f"{value} {option}")
 
 
-def _require_inputs(network: LayeredNetwork, target: Target) -> None:
+def _require_inputs(network: Network, target: Target) -> None:
     if network.n == target.n:
         return
     message = f"the network has {counted(network.n, 'input')}, and the target has {target.n}"
@@ -261,7 +266,7 @@ def _require_inputs(network: LayeredNetwork, target: Target) -> None:
     raise BadInput(message)
 
 
-def require_outputs(network: LayeredNetwork, target: Target) -> None:
+def require_outputs(network: Network, target: Target) -> None:
     outputs, has_classes = len(target.names), network.readout == "class"
     if has_classes and network.outputs == 1:
         raise BadInput(f"{argument('readout', 'class')} needs a network with two or more outputs")
@@ -284,3 +289,12 @@ def require_outputs(network: LayeredNetwork, target: Target) -> None:
                 "read as classes, the target's outputs need exactly one 1 at each input; for "
                 f"separate heads, give {argument('readout', 'logit')}"
             )
+
+
+def passed_over(names: Iterable[object]) -> tuple[str, ...]:
+    """A note that names them, if there are any."""
+    every = list(dict.fromkeys(map(str, names)))
+    if not every:
+        return ()
+    more = f", and {len(every) - _MOST_NAMED} more" if len(every) > _MOST_NAMED else ""
+    return (f"Passed over, as no part of the network: {', '.join(every[:_MOST_NAMED])}{more}.",)

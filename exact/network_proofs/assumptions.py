@@ -20,7 +20,7 @@ from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Budget
 from cubecut.exact.network_proofs.prover import Proof, Prover
 from cubecut.exact.network_proofs.scores import first_sample
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.network import READOUTS, LayeredNetwork
+from cubecut.exact.networks.network import READOUTS, Network
 from cubecut.exact.targets.target import Target
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput
@@ -54,7 +54,7 @@ def require_no_guess(reading: Reading, target: Target, proof: Proof, deadline: D
 
 
 def _verdict(
-    network: LayeredNetwork, target: Target, deadline: Deadline, budget: Budget | None = None
+    network: Network, target: Target, deadline: Deadline, budget: Budget | None = None
 ) -> str:
     prover = Prover(network, target, deadline, budget=budget)
     return prover.decide(first_sample(network, target)).verdict
@@ -85,14 +85,14 @@ def _require_none_right(reading: Reading, target: Target, deadline: Deadline) ->
 
 
 @np.errstate(all="ignore")
-def _is_right_at(network: LayeredNetwork, target: Target, corners: Signs) -> bool:
+def _is_right_at(network: Network, target: Target, corners: Signs) -> bool:
     values = network(network.coding.rows(corners))
     return bool(readouts.are_right(values, network.readout, target.at(corners)).all())
 
 
 def _other_questions(
     reading: Reading, target: Target
-) -> Iterator[tuple[list[_Choice], LayeredNetwork, Target, Signs]]:
+) -> Iterator[tuple[list[_Choice], Network, Target, Signs]]:
     """Each way to depart from the defaults, with a few corners to try. Fewer changes come first."""
     own, assumed = reading.network, reading.assumed
     rivals: list[Rival | None] = [None, *reading.fitting_rivals, *reading.departures]

@@ -1,7 +1,7 @@
 """Which claims about floating point may be made of a model, and which fit its file."""
 
 from cubecut.exact.models.reading import Reading
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network
 from cubecut.proofs.checker.networks.rounding import FORMATS
 
 USUAL_FORMAT = "float32"
@@ -28,7 +28,7 @@ def last_function(reading: Reading) -> str | None:
     return _LAST_FUNCTIONS.get(reading.ending, reading.ending)
 
 
-def inaccurate_curve(network: LayeredNetwork, name: str) -> str | None:
+def inaccurate_curve(network: Network, name: str) -> str | None:
     """One of its activations that rules out a claim for this format."""
     curves = INACCURATE_CURVES.get(name, ())
     return next((each.activation for each in network.layers if each.activation in curves), None)

@@ -14,7 +14,7 @@ from cubecut.exact.network_proofs.branch_and_bound.suspects import Suspects
 from cubecut.exact.network_proofs.prover import Proof, Prover
 from cubecut.exact.network_proofs.scores import exactly_right, first_sample
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network
 from cubecut.exact.targets.target import Point, Target
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import BadInput, GaveUp, argument, counted
@@ -90,7 +90,7 @@ def live_run(
     return runs.on(network.coding.rows(corners), target.at(corners), NEVER, is_complete=False)
 
 
-def _all_rows(network: LayeredNetwork, target: Target) -> tuple[Floats, Signs]:
+def _all_rows(network: Network, target: Target) -> tuple[Floats, Signs]:
     if target.is_listable:
         return target.in_coding(network.inputs).arrays()
     corners = target.corners()
@@ -98,9 +98,7 @@ def _all_rows(network: LayeredNetwork, target: Target) -> tuple[Floats, Signs]:
 
 
 @np.errstate(all="ignore")
-def _telling_corners(
-    network: LayeredNetwork, target: Target, proof: Proof, deadline: Deadline
-) -> Signs:
+def _telling_corners(network: Network, target: Target, proof: Proof, deadline: Deadline) -> Signs:
     """The counterexample, and the least margins of a sample and of a local search."""
     sample = first_sample(network, target)
     on_signs = network.in_coding(Coding.SIGNS)

@@ -28,7 +28,7 @@ from cubecut.exact.network_proofs.statements import (
     network_json,
     subject_json,
 )
-from cubecut.exact.networks.network import Held, LayeredNetwork, Unit
+from cubecut.exact.networks.network import Held, Network, Unit
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate
 from cubecut.proofs.checker.certificate import WITH_DOMAINS, WITH_GATES
@@ -77,18 +77,24 @@ class Proof:
         """Rounded down to three digits."""
         return None if self.margin is None else rounded_down(self.margin)
 
-    def place(self, network: LayeredNetwork) -> str:
+    def place(self, network: Network) -> str:
         """The counterexample, in the network's own coding."""
         assert self.counterexample
         return _in_words(self.counterexample, self.variables, network)
 
-    def finding(self, network: LayeredNetwork, target: Target) -> str:
+    def finding(self, network: Network, target: Target) -> str:
         if self.counterexample:
-            return f"the {network} network is wrong at {self.place(network)}, in exact arithmetic"
+            return (
+                f"the {network.name} network is wrong at {self.place(network)}, in exact arithmetic"
+            )
         if not self:
-            return f"whether the {network} network is right {target.everywhere}, as {self.reason}"
+            return (
+                f"whether the {network.name} network is right {target.everywhere}, as {self.reason}"
+            )
         margin = f", by a margin of at least {self.margin_text}" if self.margin else ""
-        return f"the {network} network is right {target.everywhere} in exact arithmetic{margin}"
+        return (
+            f"the {network.name} network is right {target.everywhere} in exact arithmetic{margin}"
+        )
 
     def to_json(self) -> dict[str, Any]:
         margin = None if self.margin_text is None else Fraction(self.margin_text)
@@ -108,7 +114,7 @@ class Proof:
         return f"Proof({self.verdict})"
 
 
-def _in_words(corner: Sequence[int], variables: Mapping[str, int], network: LayeredNetwork) -> str:
+def _in_words(corner: Sequence[int], variables: Mapping[str, int], network: Network) -> str:
     if variables:
         return ", ".join(f"{name} = {value}" for name, value in variables.items())
     return "(" + ",".join(network.coding.texts(corner)) + ")"
@@ -122,7 +128,7 @@ class Prover:
 
     def __init__(
         self,
-        network: LayeredNetwork,
+        network: Network,
         target: Target,
         deadline: Deadline,
         notes: Sequence[str] = (),

@@ -6,15 +6,15 @@ from itertools import chain
 from typing import Any
 
 from cubecut.exact.models.files.networks import network_file
-from cubecut.exact.models.options import ModelOptions
 from cubecut.exact.models.reading import Reading, in_words
 from cubecut.exact.models.weights.documents import from_layers
 from cubecut.exact.network_proofs.floats import misfit
 from cubecut.exact.network_proofs.statements import network_json
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network
 from cubecut.proofs import Certificate
 from cubecut.runtime.errors import listed
 from cubecut.runtime.files import PathLike
+from cubecut.runtime.options import ModelOptions
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def match_file(certificate: Certificate, path: PathLike, choices: ModelOptions) 
     if "network" not in document:
         return ModelMatch(False, {}, f"It is not about {path}, as it states no layered network.")
     stated = from_layers(document["network"])
-    reading = network_file(path, _with_tokens(choices, document.get("domain", {}))).imported
+    reading = network_file(path, _with_tokens(choices, document.get("domain", {})))
     in_floats = [claim for claim in document["claims"] if claim["claim"] == "right_in"]
     differences = []
     for options, network in _candidates(reading, stated.outputs):
@@ -73,7 +73,7 @@ def _with_tokens(choices: ModelOptions, domain: dict[str, Any]) -> ModelOptions:
     return choices
 
 
-def _candidates(reading: Reading, outputs: int) -> Iterator[tuple[dict[str, Any], LayeredNetwork]]:
+def _candidates(reading: Reading, outputs: int) -> Iterator[tuple[dict[str, Any], Network]]:
     own = reading.network
     rivals = reading.rivals + reading.departures
     others = (({rival.option: rival.value}, rival.network) for rival in rivals)
@@ -84,7 +84,7 @@ def _candidates(reading: Reading, outputs: int) -> Iterator[tuple[dict[str, Any]
             yield options | {"head": output + 1}, network.head(output)
 
 
-def _difference(stated: LayeredNetwork, own: LayeredNetwork, in_floats: bool) -> str | None:
+def _difference(stated: Network, own: Network, in_floats: bool) -> str | None:
     if (stated.widths, stated.kind) != (own.widths, own.kind):
         return f"that holds a {own} network, and the certificate a {stated} one"
     for key in ("inputs", "readout"):

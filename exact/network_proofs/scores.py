@@ -14,7 +14,7 @@ from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Costs, c
 from cubecut.exact.network_proofs.branch_and_bound.relaxation import rounding_errors
 from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network
 from cubecut.exact.targets.target import Target
 from cubecut.runtime import progress
 from cubecut.runtime.errors import GaveUp
@@ -39,7 +39,7 @@ class Tally:
     wrong: Signs
 
 
-def first_sample(network: LayeredNetwork, target: Target) -> Signs:
+def first_sample(network: Network, target: Target) -> Signs:
     """Some corners that have a target, to try before any proof is sought."""
     affordable = int(SECOND / 50 / (Costs.of(network).corner + cost_of_target(target)))
     count = max(min(affordable, _FIRST_SAMPLE), _SMALLEST_SAMPLE)

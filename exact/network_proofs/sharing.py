@@ -17,7 +17,7 @@ from cubecut.exact.network_proofs.branch_and_bound.forest import Forest, cost_of
 from cubecut.exact.network_proofs.branch_and_bound.suspects import Wrong
 from cubecut.exact.network_proofs.branch_and_bound.trees import Node
 from cubecut.exact.network_proofs.prover import Prover
-from cubecut.exact.networks.network import LayeredNetwork, Unit
+from cubecut.exact.networks.network import Network, Unit
 from cubecut.exact.targets.target import Target
 from cubecut.proofs.checker.networks import branching
 from cubecut.proofs.checker.networks.claims import LayeredFindings
@@ -36,7 +36,7 @@ class SharingProver(Prover):
 
     def __init__(
         self,
-        network: LayeredNetwork,
+        network: Network,
         target: Target,
         deadline: Deadline,
         notes: Sequence[str],
@@ -98,7 +98,7 @@ def _graft(search: TreeSearch, group: list[Node], piece: _Piece) -> None:
 @one_thread()
 @np.errstate(all="ignore")
 def _grown(
-    network: LayeredNetwork,
+    network: Network,
     target: Target,
     condition: Condition | None,
     output: int | None,

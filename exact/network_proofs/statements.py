@@ -11,7 +11,7 @@ from cubecut.exact.evidence.certify import Json, function_json
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Signs
 from cubecut.exact.networks.layer import Exact, Layer
-from cubecut.exact.networks.network import Held, LayeredNetwork
+from cubecut.exact.networks.network import Held, Network
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate
 from cubecut.proofs.checker.certificate import FORMAT, LAYERED
@@ -19,7 +19,7 @@ from cubecut.proofs.checker.certificate import FORMAT, LAYERED
 HELD_DENOMINATOR, _NUMBERS_AT_ONCE = 1 << 64, 1 << 18
 
 
-def network_json(network: LayeredNetwork, poll: Callable[[], None] = lambda: None) -> Json:
+def network_json(network: Network, poll: Callable[[], None] = lambda: None) -> Json:
     """The same weights, as integers over one denominator for each layer."""
     return {
         "inputs": network.coding,
@@ -85,7 +85,7 @@ def _numerators(numbers: Exact, denominator: int) -> Any:
     return np.frompyfunc(numerator, 1, 1)(numbers).tolist()
 
 
-def held_json(network: LayeredNetwork, held: Held) -> Json:
+def held_json(network: Network, held: Held) -> Json:
     """For constants that are whole multiples of 1 / `HELD_DENOMINATOR`."""
     rows = [held[number] * HELD_DENOMINATOR for number in network.hidden_numbers]
     return {"values": [list(map(int, row)) for row in rows], "denominator": HELD_DENOMINATOR}

@@ -1,10 +1,8 @@
 """A layered network as JSON. docs/inputs.md describes the format."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,18 +10,20 @@ from numpy.typing import NDArray
 
 from cubecut.exact.geometry.numbers import exact_number, json_number
 from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE
-from cubecut.exact.networks.layer import Folding, Layer, Norm, compact, require_modest_sizes
-from cubecut.exact.networks.network import MAX_LAYERS, LayeredNetwork
+from cubecut.exact.networks.layer import (
+    MAX_LAYERS,
+    Folding,
+    Layer,
+    Norm,
+    compact,
+    require_modest_sizes,
+)
 from cubecut.runtime.errors import BadInput, brief, listed, naming, require_choice, require_integer
-from cubecut.runtime.files import PathLike
-from cubecut.runtime.outputs import write_file
 
-FORMAT, VERSION, LATEST = "cubecut-network", 2, 3
-"""A file has version 3 only if it uses one of the later keys or activations."""
-_LATER_ACTIVATIONS = ("sign", "square", "inverse_root")
-_LATER_KEYS = ("auxiliary", "norm", "folded", "products", "groups")
+FORMAT, VERSIONS = "cubecut-network", (2, 3)
 _KEYS = ("format", "version", "layers", "inputs", "readout", "note")
-_LAYER_KEYS = ("W", "b", "activation", "from", "slope", "note", *_LATER_KEYS)
+_KEYS_SINCE_3 = ("auxiliary", "norm", "folded", "products", "groups")
+_LAYER_KEYS = ("W", "b", "activation", "from", "slope", "note", *_KEYS_SINCE_3)
 
 
 def is_layered(document: object) -> bool:
@@ -32,27 +32,33 @@ def is_layered(document: object) -> bool:
     return document.get("format") == FORMAT or isinstance(document.get("layers"), list)
 
 
-def layered_json(network: LayeredNetwork) -> dict[str, Any]:
-    layers = [_layer_json(layer, before) for before, layer in enumerate(network.layers)]
-    is_later = any(key in layer for layer in layers for key in _LATER_KEYS)
-    is_later |= any(layer.activation in _LATER_ACTIVATIONS for layer in network.layers)
-    stated = {"inputs": network.inputs, "readout": network.readout}
-    document = {"format": FORMAT, "version": LATEST if is_later else VERSION, "layers": layers}
+def layered_json(
+    layers: Sequence[Layer], inputs: str | None, readout: str | None
+) -> dict[str, Any]:
+    entries = [_layer_json(layer, before) for before, layer in enumerate(layers)]
+    stated = {"inputs": inputs, "readout": readout}
+    document = {"format": FORMAT, "version": VERSIONS[-1], "layers": entries}
     return document | {key: value for key, value in stated.items() if value}
 
 
 def _layer_json(layer: Layer, before: int) -> dict[str, Any]:
     raw = layer.before_norm
-    fields = {"W": _plain(compact(raw.W) if layer.norm else raw.W), "b": _plain(raw.b)}
+    fields = {
+        "W": plain_numbers(compact(raw.W) if layer.norm else raw.W),
+        "b": plain_numbers(raw.b),
+    }
     fields["activation"] = layer.activation
     if layer.sources != (before,):
         fields["from"] = list(layer.sources)
     if layer.operation.has_slope:
-        fields["slope"] = _plain(np.array(layer.slope))
+        fields["slope"] = plain_numbers(np.array(layer.slope))
     if layer.is_auxiliary:
         fields["auxiliary"] = True
     if norm := layer.norm:
-        fields["norm"] = {"variances": _plain(norm.variances), "shifts": _plain(norm.shifts)}
+        fields["norm"] = {
+            "variances": plain_numbers(norm.variances),
+            "shifts": plain_numbers(norm.shifts),
+        }
     if layer.products is not None:
         fields["products"] = layer.products.reshape(layer.width, -1).tolist()
     if layer.groups:
@@ -64,22 +70,15 @@ def _layer_json(layer: Layer, before: int) -> dict[str, Any]:
     return fields
 
 
-def save_network(network: LayeredNetwork, path: PathLike) -> Path:
-    """As layered JSON, which `formats.read_network` reads."""
-    return write_file(path, json.dumps(layered_json(network)) + "\n")
-
-
-def _plain(array: NDArray[Any]) -> Any:
+def plain_numbers(array: NDArray[Any]) -> Any:
     if array.dtype == object:
         array = np.array(np.frompyfunc(json_number, 1, 1)(array), object)
     return array.tolist()
 
 
-def layered_from_json(document: Mapping[str, Any]) -> LayeredNetwork:
-    if document.get("format") != FORMAT or document.get("version") not in (VERSION, LATEST):
-        raise BadInput(
-            f'a layered network needs "format": "{FORMAT}" and "version": {VERSION} or {LATEST}'
-        )
+def layers_from_json(document: Mapping[str, Any]) -> tuple[Layer, ...]:
+    if document.get("format") != FORMAT or document.get("version") not in VERSIONS:
+        raise BadInput(f'a layered network needs "format": "{FORMAT}" and "version": 2 or 3')
     _refuse_unknown(document, _KEYS)
     if not isinstance(entries := document.get("layers"), list):
         raise BadInput("'layers' must be a list")
@@ -88,8 +87,7 @@ def layered_from_json(document: Mapping[str, Any]) -> LayeredNetwork:
     for number, entry in enumerate(entries, 1):
         with naming(f"layer {number}"):
             layers.append(_layer(entry, number, is_last=number == len(entries)))
-    n = layers[0].W.shape[1]
-    return LayeredNetwork(tuple(layers), n, document.get("inputs"), document.get("readout"))
+    return tuple(layers)
 
 
 def _refuse_unknown(fields: Mapping[str, Any], known: tuple[str, ...]) -> None:

@@ -1,5 +1,6 @@
 """One layer of a network: its exact weights, and what a model folded into them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -10,13 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.cube import Flags
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE, Activation
+from cubecut.exact.networks.signs import exact_signs
 from cubecut.runtime.errors import BadInput, counted, require_choice, require_integer
 
-MAX_WEIGHT = 1e15
+MAX_WEIGHT, MAX_WEIGHTS, MAX_LAYERS = 1e15, 1 << 23, 256
 Exact = NDArray[Any]
 """Doubles, or else Python's integers and fractions. Either is taken exactly."""
-_GAIN_BITS = 96
+_GAIN_BITS, _SIGNS_AT_ONCE = 96, 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +76,36 @@ class Layer:
     folding: Folding | None = None
     products: NDArray[np.intp] | None = None
     groups: tuple[int, ...] = ()
+
+    @classmethod
+    def of_planes(
+        cls, planes: Sequence[Plane], columns: int, activation: str, sources: tuple[int, ...]
+    ) -> "Layer":
+        """A plane with fewer weights than `columns` gives 0 to the rest."""
+        W = np.zeros((len(planes), columns), object)
+        for row, plane in zip(W, planes, strict=True):
+            row[: plane.n] = plane.w
+        return cls(W, np.array([plane.b for plane in planes], object), activation, sources)
+
+    @property
+    def planes(self) -> tuple[Plane, ...]:
+        """One for each unit, over the values that it reads."""
+        return tuple(map(Plane, self.W.tolist(), self.b.tolist()))
+
+    def is_on(self, read: Floats) -> Flags:
+        """Which sums are above 0, for rows of the values that it reads, decided exactly."""
+        W, b = self.W, self.b
+        if W.dtype == object:  # its numbers may be too large for doubles
+            sizes = abs(np.column_stack([W, b])).max(axis=1, initial=1)
+            if (sizes >= int(MAX_WEIGHT)).any():
+                W, b = fractions(W) / sizes[:, None], fractions(b) / sizes
+        found, step = (
+            np.empty((len(read), self.width), bool),
+            _SIGNS_AT_ONCE // (self.width + 1) + 1,
+        )
+        for first in range(0, len(read), step):
+            found[first : first + step] = exact_signs(read[first : first + step], W, b) > 0
+        return found
 
     @cached_property
     def weights(self) -> Floats:
@@ -150,6 +184,22 @@ class Layer:
         return f"Layer({self.width} {self.activation})"
 
 
+def joined(arrays: Sequence[NDArray[Any]], sources: Sequence[int]) -> NDArray[Any]:
+    if len(sources) == 1:
+        return arrays[sources[0]]
+    return np.concatenate([arrays[source] for source in sources], axis=-1)
+
+
+def columns_of(layer: Layer, widths: Sequence[int]) -> dict[int, slice]:
+    """For each of its sources, where that stands in its W."""
+    start, found = 0, {}
+    for source in layer.sources:
+        end = start + widths[source]
+        found[source] = slice(start, end)
+        start = end
+    return found
+
+
 def fractions(array: Exact) -> Exact:
     return np.asarray(np.frompyfunc(Fraction, 1, 1)(array), object)
 
@@ -176,8 +226,6 @@ def require_sound(layer: Layer, widths: list[int]) -> None:
             f"W has shape {layer.W.shape} and b {layer.b.shape}, where a row for each unit, with "
             f"{counted(expected[1], 'weight')}, is expected"
         )
-    for name, array in (("W", layer.W), ("b", layer.b), ("the slope", np.array(layer.slope))):
-        require_modest_sizes(name, array)
     if layer.activation == "softmax" and (
         sum(layer.groups) != layer.width or not layer.is_auxiliary
     ):
@@ -186,6 +234,11 @@ def require_sound(layer: Layer, widths: list[int]) -> None:
         has_shape = pairs.ndim == 3 and pairs.shape[::2] == (layer.width, 2) and pairs.shape[1]
         if not has_shape or layer.norm or not np.isin(pairs, range(expected[1])).all():
             raise BadInput("each unit needs products of values that it reads, and there is no norm")
+
+
+def require_modest_weights(layer: Layer) -> None:
+    for name, array in (("W", layer.W), ("b", layer.b), ("the slope", np.array(layer.slope))):
+        require_modest_sizes(name, array)
 
 
 def require_modest_sizes(name: str, array: Exact) -> None:

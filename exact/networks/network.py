@@ -1,20 +1,43 @@
 """A network of any depth. Its weights are doubles or fractions, and either is taken exactly."""
 
-from collections.abc import Collection, Iterator, Sequence
+import json
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.coding import Coding
-from cubecut.exact.networks.activations import ACTIVATIONS
-from cubecut.exact.networks.layer import Layer, require_sound
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.geometry.numbers import NumberLike
+from cubecut.exact.geometry.plane import Plane, same_dimension
+from cubecut.exact.networks import readouts, steps
+from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_ACTIVATION, sigmoid
+from cubecut.exact.networks.documents import is_layered, layered_json, layers_from_json
+from cubecut.exact.networks.equations import equations_of
+from cubecut.exact.networks.layer import (
+    MAX_LAYERS,
+    MAX_WEIGHTS,
+    Layer,
+    columns_of,
+    joined,
+    require_modest_weights,
+    require_sound,
+)
+from cubecut.exact.networks.short_form import short_json, short_layers
+from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.errors import BadInput, counted, naming, require_choice, require_integer
+from cubecut.runtime.files import PathLike, read_json, reading
+from cubecut.runtime.latex import formula
+from cubecut.runtime.outputs import write_file
 
 READOUTS = ("logit", "value", "class")
-MAX_WEIGHTS, MAX_LAYERS = 1 << 23, 256
+_CORNERS_AT_ONCE, _MOST_WEIGHTS_PRINTED = 1 << 16, 4096
 
 Unit = tuple[int, int]
 """A hidden unit's place among the hidden layers, and its place in that layer, both from 1."""
@@ -25,13 +48,18 @@ Held = Sequence[Floats]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LayeredNetwork:
-    """Layers are numbered from 1, and the last is linear. Calling it gives that layer's values.
+class Network:
+    """Layers are numbered from 1, and the last is linear. Calling it gives that layer's values,
+    which are logits: a row for each row of X, and a column for each output.
 
     `inputs` is the coding of corners, ``pm1`` or ``01``. By the `readout`, an answer is 1 where an
     output is above 0 (``logit``) or above 1/2 (``value``), or it is the largest output
     (``class``), and of equal ones the first. Either is None where the network's source does not
     say.
+
+    >>> xor = Network.of_planes([Plane([1, 1], 1), Plane([1, 1], -1)], Plane([2, -2], -1))
+    >>> xor([1, -1]).tolist(), xor.code((1, -1)), xor.function.table_text
+    ([[1.0]], '10', '0x6')
     """
 
     layers: tuple[Layer, ...]
@@ -40,6 +68,9 @@ class LayeredNetwork:
     readout: str | None = None
 
     def __post_init__(self) -> None:
+        if not all(isinstance(layer, Layer) for layer in self.layers):
+            raise BadInput("a Network takes Layers; see Network.of_weights and Network.of_planes")
+        object.__setattr__(self, "layers", tuple(self.layers))
         if self.inputs is not None:
             object.__setattr__(self, "inputs", Coding.named(self.inputs))
         if self.readout is not None:
@@ -50,6 +81,8 @@ class LayeredNetwork:
         for number, layer in enumerate(self.layers, 1):
             with naming(f"layer {number}"):
                 require_sound(layer, self.widths[:number])
+                if not (layer.W.dtype == object and self.has_only_steps):  # signs need no doubles
+                    require_modest_weights(layer)
                 read = (source and self.layers[source - 1].is_auxiliary for source in layer.sources)
                 if layer.products is not None and not all(read):
                     raise BadInput("with products, it must read auxiliary layers alone")
@@ -62,20 +95,81 @@ class LayeredNetwork:
         arrays: Sequence[tuple[NDArray[Any], NDArray[Any]]],
         activation: str,
         inputs: str | None = None,
-    ) -> "LayeredNetwork":
+    ) -> "Network":
         """From each layer's W and b, where each reads the one before."""
         kinds = [activation] * (len(arrays) - 1) + ["linear"]
         layers = (Layer(W, b, kinds[i], (i,)) for i, (W, b) in enumerate(arrays))
         return cls(tuple(layers), arrays[0][0].shape[1], inputs)
 
     @classmethod
-    def of_steps(cls, network: Any) -> "LayeredNetwork":
-        """From a `ThresholdNetwork`."""
-        planes, output = network.planes, network.output
-        W1 = np.array([plane.w for plane in planes], object).reshape(len(planes), network.n)
-        hidden = W1, np.array([plane.b for plane in planes], object)
-        last = np.array([output.w], object).reshape(1, len(planes)), np.array([output.b], object)
-        return replace(cls.chain([hidden, last], "step", Coding.SIGNS), readout="logit")
+    def of_planes(
+        cls,
+        planes: Sequence[Plane],
+        outputs: Plane | Sequence[Plane],
+        n: int | None = None,
+        architecture: Architecture = PLAIN,
+    ) -> "Network":
+        """One hidden layer, by default of steps, with exact weights over -1/+1 inputs.
+
+        An output is a plane over the hidden units, and with shortcuts then over the inputs, if it
+        lists them. `n` is needed only when there is no hidden unit.
+        """
+        n = same_dimension(planes, n)
+        outputs = [outputs] if isinstance(outputs, Plane) else outputs
+        sources, columns = (
+            ((1, 0), len(planes) + n) if architecture.shortcuts else ((1,), len(planes))
+        )
+        for output in outputs:
+            if output.n not in (len(planes), columns):
+                units = counted(len(planes), "hidden unit")
+                raise BadInput(f"the output has {counted(output.n, 'weight')}, for {units}")
+        hidden = Layer.of_planes(planes, n, architecture.activation, (0,))
+        last = Layer.of_planes(outputs, columns, "linear", sources)
+        return cls((hidden, last), n, Coding.SIGNS, "logit")
+
+    @classmethod
+    def of_weights(
+        cls,
+        W1: Iterable[Iterable[NumberLike]],
+        b1: Iterable[NumberLike],
+        w2: Iterable[NumberLike],
+        b2: NumberLike,
+        inputs: str | None = None,
+        activation: str = DEFAULT_ACTIVATION,
+    ) -> "Network":
+        """One hidden layer, with a row of `W1` for each unit, under one logit."""
+        fields = {"W1": W1, "b1": b1, "w2": w2, "b2": b2, "inputs": inputs, "readout": "logit"}
+        return cls.from_json(fields, activation)
+
+    @classmethod
+    def from_json(
+        cls, document: Any, activation: str = DEFAULT_ACTIVATION, n: int = 0
+    ) -> "Network":
+        """From either form. A short one may leave the `activation` open, and without units `n`."""
+        if is_layered(document):
+            layers = layers_from_json(document)
+        else:
+            stated = document.get("activation") if isinstance(document, Mapping) else None
+            layers = short_layers(document, stated or activation, n)
+        return cls(layers, layers[0].W.shape[1], document.get("inputs"), document.get("readout"))
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Network":
+        """From cubecut's own JSON. `formats.read_network` reads any file."""
+        with reading(path) as file:
+            return cls.from_json(read_json(file))
+
+    def save(self, path: PathLike) -> Path:
+        return write_file(path, json.dumps(self.to_layered_json()) + "\n")
+
+    def to_json(self) -> dict[str, Any]:
+        """In the short form if it has that, and otherwise layered."""
+        return (
+            short_json(self.layers, self.inputs) if self.has_short_form else self.to_layered_json()
+        )
+
+    def to_layered_json(self) -> dict[str, Any]:
+        return layered_json(self.layers, self.inputs, self.readout)
 
     @property
     def widths(self) -> list[int]:
@@ -129,6 +223,19 @@ class LayeredNetwork:
         return any(0 in layer.sources for layer in self.layers[1:])
 
     @property
+    def has_short_form(self) -> bool:
+        """Is it just one hidden layer under one logit, which W1, b1, w2 and b2 can state?"""
+        is_plain = not any(layer.norm or layer.folding for layer in self.layers)
+        has_one_logit = self.outputs == 1 and self.readout in (None, "logit")
+        return self.has_one_hidden_layer and has_one_logit and is_plain and not self.has_shortcuts
+
+    @property
+    def has_threshold_reading(self) -> bool:
+        """Is each of its hidden units a step, or a smoothed one?"""
+        levels = [layer.operation.levels for layer in self.hidden_layers]
+        return bool(levels) and None not in levels and not self.has_auxiliary_layers
+
+    @property
     def has_only_steps(self) -> bool:
         return self.activations == ["step"] and not self.has_auxiliary_layers
 
@@ -155,12 +262,7 @@ class LayeredNetwork:
 
     def columns(self, layer: Layer) -> dict[int, slice]:
         """For each source of one of its layers, where that stands in the layer's W."""
-        widths, start, found = self.widths, 0, {}
-        for source in layer.sources:
-            end = start + widths[source]
-            found[source] = slice(start, end)
-            start = end
-        return found
+        return columns_of(layer, self.widths)
 
     def sums(self, X: Floats) -> Iterator[tuple[Floats, Floats]]:
         """For each layer in turn, its sums and its values: a row for each row of X."""
@@ -172,7 +274,10 @@ class LayeredNetwork:
 
     def rows(self, X: ArrayLike) -> Floats:
         """X as a matrix with one column for each input."""
-        rows = np.atleast_2d(np.asarray(X, float))
+        try:
+            rows = np.atleast_2d(np.asarray(X, float))
+        except (TypeError, ValueError, OverflowError):
+            raise BadInput("X must be a regular array of numbers that fit a double") from None
         if rows.ndim != 2 or rows.shape[1] != self.n:
             raise BadInput(
                 f"the network has {counted(self.n, 'input')}, and X has shape {rows.shape}"
@@ -185,7 +290,129 @@ class LayeredNetwork:
         parts = (rows[first : first + step] for first in range(0, max(len(rows), 1), step))
         return np.vstack([list(self.sums(part))[-1][1] for part in parts])
 
-    def only(self, units: Collection[Unit], held: Held | None = None) -> "LayeredNetwork":
+    def probabilities(self, X: ArrayLike) -> Floats:
+        """The softmax of its classes, or else the sigmoid of each logit."""
+        if self.readout == "class":
+            return ACTIVATIONS["softmax"](self(X))
+        return sigmoid(self(X))
+
+    def answers(self, X: ArrayLike) -> cube.Flags:
+        """A column for each answer, and for two classes that of the second. Steps are exact."""
+        if self.has_only_steps:
+            return steps.step_answers(self.layers, self.readout, self.rows(X))
+        found = readouts.answers(self(X), self.readout)
+        return found[:, 1:] if (self.readout, self.outputs) == ("class", 2) else found
+
+    def hidden(self, X: ArrayLike) -> Floats:
+        """The values of the last hidden layer: one row for each row of X."""
+        if not self.hidden_layers:
+            raise BadInput(f"the {self.name} network has no hidden layer")
+        return [values for _, values in self.sums(self.rows(X))][-2]
+
+    def codes(self, X: ArrayLike | None = None) -> cube.Flags:
+        """Which units of the first layer are on, exactly: at each row of X, or else each corner."""
+        rows = self.coding.rows(cube.corners(self.n)) if X is None else X
+        return self.layers[0].is_on(self.rows(rows))
+
+    def code(self, x: Iterable[NumberLike]) -> str:
+        """Which of its `planes` are on at a -1/+1 corner, or at any exact point. h1 comes first."""
+        point = tuple(x)
+        return "".join(str(int(plane.is_on(point))) for plane in self.planes)
+
+    @property
+    def width(self) -> int:
+        """The number of its hidden units."""
+        return sum(layer.width for layer in self.hidden_layers)
+
+    @cached_property
+    def planes(self) -> tuple[Plane, ...]:
+        """Those of the first layer's units, over -1/+1 inputs."""
+        return tuple(map(self.plane, range(self.layers[0].width)))
+
+    def plane(self, unit: int) -> Plane:
+        """One of the `planes`, from 0."""
+        plane = Plane(self.layers[0].W[unit], self.layers[0].b[unit])
+        return plane.from_01() if self.coding is Coding.BITS else plane
+
+    @property
+    def output(self) -> Plane:
+        """Its one output, as a plane over the values that it reads."""
+        if self.outputs > 1:
+            raise BadInput(f"the network has {self.outputs} outputs; see layers[-1].planes")
+        return self.layers[-1].planes[0]
+
+    @property
+    def W1(self) -> Floats:
+        return self._short_form[0].weights
+
+    @property
+    def b1(self) -> Floats:
+        return self._short_form[0].biases
+
+    @property
+    def w2(self) -> Floats:
+        return np.asarray(self._short_form[1].weights[0])
+
+    @property
+    def b2(self) -> float:
+        return float(self._short_form[1].biases[0])
+
+    @property
+    def _short_form(self) -> tuple[Layer, ...]:
+        if not self.has_short_form:
+            raise BadInput(f"the {self.name} network has no W1, b1, w2 and b2; see its layers")
+        return self.layers
+
+    @cached_property
+    def function(self) -> BooleanFunction:
+        """What a network of steps with one answer computes on the cube."""
+        require_integer("the number of inputs", self.n, 1, cube.MAX_COUNTED_INPUTS)
+        if not self.has_only_steps or self.answers(np.zeros(self.n)).shape[1] > 1:
+            raise BadInput(f"for what the {self.name} network computes, see numeric.inspect")
+        size, parts = 1 << self.n, []
+        for first in range(0, size, _CORNERS_AT_ONCE):
+            corners = cube.coordinates(
+                self.n, np.arange(first, min(first + _CORNERS_AT_ONCE, size))
+            )
+            parts.append(self.answers(self.coding.rows(corners))[:, 0])
+        return BooleanFunction(self.n, cube.to_mask(np.concatenate(parts)))
+
+    def mistakes(self, function: BooleanFunction) -> int:
+        """The mask of the specified corners at which a network of steps is wrong."""
+        if function.n != self.n:
+            raise BadInput(f"the network has {self.n} inputs, and {function.label} {function.n}")
+        return (self.function.table ^ function.table) & function.specified
+
+    def computes(self, function: BooleanFunction) -> bool:
+        return not self.mistakes(function)
+
+    @property
+    def ties(self) -> tuple[tuple[int | None, cube.Corner], ...]:
+        """Each unit (from 1; None for the output) and corner at which a sum of steps is 0."""
+        hidden = [(unit, x) for unit, plane in enumerate(self.planes, 1) for x in plane.ties]
+        last, codes = self._short_form[1], self.codes().astype(float)
+        is_tied = ~(last.is_on(codes) | last.with_weights(-last.W, -last.b).is_on(codes))
+        return (
+            *hidden,
+            *((None, cube.corner(self.n, i)) for i in np.flatnonzero(is_tied).tolist()),
+        )
+
+    def threshold_reading(self) -> "Network":
+        """With a step in place of each sigmoid or tanh."""
+        if not self.has_threshold_reading:
+            raise BadInput("only sigmoid and tanh units have a threshold reading")
+        if self.has_only_steps:
+            return self
+        return replace(self, layers=tuple(steps.as_steps(self.layers, self.widths)))
+
+    def with_logits(self) -> "Network | None":
+        """The same answers, each 1 where one output is above 0. None for more than two classes."""
+        if self.readout in (None, "logit"):
+            return self
+        last = steps.as_logits(self.layers[-1], self.readout)
+        return None if last is None else replace(self.with_last(last), readout="logit")
+
+    def only(self, units: Collection[Unit], held: Held | None = None) -> "Network":
         """Without the other hidden units, whose values are 0, or else those that are `held`."""
         return replace(self, layers=tuple(self.ablated_layers(self.masks(units), held)))
 
@@ -208,7 +435,7 @@ class LayeredNetwork:
                 part = part.with_weights(part.weights, part.biases + part.weights @ constants)
             yield replace(part, W=part.W[:, is_read])
 
-    def among(self, positions: Sequence[int], n: int) -> "LayeredNetwork":
+    def among(self, positions: Sequence[int], n: int) -> "Network":
         """The network that reads these of n inputs, from 0 and rising, and ignores the others."""
         read = [np.isin(np.arange(n), positions), *(np.ones(w, bool) for w in self.widths[1:])]
         require_integer("the number of weights", n * sum(self.widths[1:]), 0, MAX_WEIGHTS)
@@ -220,20 +447,20 @@ class LayeredNetwork:
             layers.append(replace(layer, W=W))
         return replace(self, layers=tuple(layers), n=n)
 
-    def head(self, output: int) -> "LayeredNetwork":
+    def head(self, output: int) -> "Network":
         """With that output alone, from 0."""
         return self.heads(slice(output, output + 1))
 
-    def heads(self, outputs: slice) -> "LayeredNetwork":
+    def heads(self, outputs: slice) -> "Network":
         """With those outputs alone, each a head of its own."""
         readout = None if self.readout == "class" else self.readout
         return replace(self.with_last(self.layers[-1].with_units(outputs)), readout=readout)
 
-    def with_last(self, layer: Layer) -> "LayeredNetwork":
+    def with_last(self, layer: Layer) -> "Network":
         """With this in place of its output layer."""
         return replace(self, layers=(*self.layers[:-1], layer))
 
-    def with_activation(self, activation: str) -> "LayeredNetwork":
+    def with_activation(self, activation: str) -> "Network":
         """In every hidden layer."""
         hidden = self.hidden_numbers
         layers = (
@@ -242,7 +469,7 @@ class LayeredNetwork:
         )
         return replace(self, layers=tuple(layers))
 
-    def in_coding(self, inputs: str | None) -> "LayeredNetwork":
+    def in_coding(self, inputs: str | None) -> "Network":
         """In doubles, the network that does the same on corners coded so.
 
         One whose coding is unknown adopts it, and None makes the coding unknown.
@@ -269,14 +496,37 @@ class LayeredNetwork:
     def _sizes(self) -> str:
         return "-".join(map(str, self.shape))
 
-    def __str__(self) -> str:
+    @property
+    def name(self) -> str:
         return f"{self._sizes} {self.kind}".strip()
 
+    def equations(self, names: Sequence[str] | None = None) -> list[str]:
+        """One for each unit, with its weights as the exact numbers that they are."""
+        return equations_of(self.layers, names or cube.default_names(self.n))
+
+    @property
+    def _is_printed_in_full(self) -> bool:
+        """Trained weights would take 17 digits each."""
+        arrays = [array for layer in self.layers for array in (layer.W, layer.b)]
+        are_short = all(each.dtype == object or (each % 1 == 0).all() for each in arrays)
+        is_plain = not self.has_auxiliary_layers and not any(layer.norm for layer in self.layers)
+        is_small = self.size <= _MOST_WEIGHTS_PRINTED
+        return is_small and are_short and is_plain and self.readout in (None, "logit")
+
+    def _repr_latex_(self) -> str | None:
+        if not self._is_printed_in_full:
+            return None
+        lines = formula(self.equations, cube.default_names(self.n)).lines
+        body = r" \\ ".join(line.replace(" = ", " &= ", 1) for line in lines)
+        return rf"$\begin{{aligned}} {body} \end{{aligned}}$"
+
+    def __str__(self) -> str:
+        return "\n".join(self.equations()) if self._is_printed_in_full else f"{self.name} network"
+
     def __repr__(self) -> str:
-        return f"LayeredNetwork({self._sizes} {'/'.join(self.activations)}".strip() + ")"
+        return f"Network({self._sizes} {'/'.join(self.activations)}".strip() + ")"
 
 
-def joined(arrays: Sequence[NDArray[Any]], sources: Sequence[int]) -> NDArray[Any]:
-    if len(sources) == 1:
-        return arrays[sources[0]]
-    return np.concatenate([arrays[source] for source in sources], axis=-1)
+def save_network(network: Network, path: PathLike) -> Path:
+    """As layered JSON, which `formats.read_network` reads."""
+    return network.save(path)

@@ -20,7 +20,7 @@ from cubecut.exact.targets.labels import of_classes
 from cubecut.exact.targets.rows import as_corners, on_rows, stacked
 from cubecut.exact.targets.target import Column, Rule, Target, count_text
 from cubecut.proofs.checker.networks.domain import MAX_COEFFICIENT, MAX_CONDITIONS, MAX_ENTRIES
-from cubecut.proofs.checker.networks.target import MAX_INPUTS, MAX_OUTPUTS
+from cubecut.proofs.checker.outputs import MAX_INPUTS, MAX_OUTPUTS
 from cubecut.runtime.errors import BadInput, brief, counted, listed, naming, require_integer
 
 MAX_LISTED, _MOST_ENTRIES, _LONGEST_TEXT = 1 << 20, 1 << 26, 100_000
@@ -64,6 +64,12 @@ def with_high_bits_first(text: str) -> str:
     'a:4bits:high, b:4bits:low, a < b'
     """
     return re.sub(r"(:\s*[0-9]+\s*bits?)\b(?!\s*:)", r"\1:high", text)
+
+
+def tokens_of(text: str | None) -> tuple[Variable, ...]:
+    """Its variables, if all of them are tokens."""
+    variables = variables_of(text)
+    return variables if all(each.kind == "token" for each in variables) else ()
 
 
 def domain_of(text: str, n: int) -> Conditions:

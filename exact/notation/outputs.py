@@ -22,7 +22,7 @@ from cubecut.exact.notation.words import input_number
 from cubecut.exact.targets.alignment import joined
 from cubecut.exact.targets.gates import Gates, Sum
 from cubecut.exact.targets.target import Rule, Target
-from cubecut.proofs.checker.networks.target import MAX_INPUTS
+from cubecut.proofs.checker.outputs import MAX_INPUTS
 from cubecut.runtime.errors import BadInput, brief, require_integer
 
 TargetLike = FunctionLike | Target | Sequence[FunctionLike | Target]

@@ -9,9 +9,9 @@ from typing import Any
 
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.coding import Coding
-from cubecut.exact.geometry.hidden_layer import steps_from_json
 from cubecut.exact.geometry.numbers import Exact, exact_number
 from cubecut.exact.geometry.plane import Plane, same_dimension
+from cubecut.exact.networks.network import Network
 from cubecut.runtime.errors import BadInput, brief, naming, require_integer
 
 _LETTER_ORDER = "xyzuvw"
@@ -146,7 +146,7 @@ def planes_from_json(value: Any) -> list[Plane]:
         hidden_layer = {
             key: value[key] for key in ("W1", "b1", "w2", "b2", "inputs") if key in value
         }
-        planes, _ = steps_from_json(hidden_layer)
+        planes = list(Network.from_json(hidden_layer, "step", 1).planes)
         same_dimension(planes)
         return planes
     listed = value.get("planes", [value]) if isinstance(value, dict) else value

@@ -1,26 +1,22 @@
-"""A target, from whatever states it."""
+"""A target from data: arrays `(X, y)`, or a named set of points."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from cubecut.exact.models.reading import Reading
-from cubecut.exact.notation.domains import target_within
-from cubecut.exact.notation.functions import FunctionLike, numeric_rows
+from cubecut.exact.notation.functions import numeric_rows
 from cubecut.exact.notation.outputs import TargetLike, output_columns, target_of
-from cubecut.exact.targets.alignment import joined, named_like
-from cubecut.exact.targets.labels import in_class_order, of_classes
-from cubecut.exact.targets.rows import MAX_ROWS, as_corners, stacked, table_target
+from cubecut.exact.targets.alignment import joined
+from cubecut.exact.targets.labels import of_classes
+from cubecut.exact.targets.rows import MAX_ROWS, stacked, table_target
 from cubecut.exact.targets.target import Target
-from cubecut.numeric.views.dataset import Dataset
 from cubecut.runtime.errors import BadInput, require_choice, require_integer
+from cubecut.runtime.files import PathLike
 from cubecut.runtime.seeds import Rng, generator
 
-DataLike = Dataset | FunctionLike
-TaskLike = DataLike | TargetLike | Sequence[DataLike]
+TaskLike = TargetLike | PathLike
 POINT_SETS = ("circle", "xor-points", "moons", "spiral")
 
 
@@ -31,9 +27,7 @@ def as_target(
 
     A model's `classes`, or the number of its `outputs`, tell how to read the labels in `(X, y)`.
     """
-    if isinstance(source, Dataset):
-        target = source.model
-    elif isinstance(source, tuple) and len(source) == 2 and not isinstance(source[0], str):
+    if isinstance(source, tuple) and len(source) == 2 and not isinstance(source[0], str):
         target = _labelled(source[0], source[1], classes, outputs)
     elif isinstance(source, str) and is_point_set(source):
         target = _named_points(source.strip().lower())
@@ -42,40 +36,6 @@ def as_target(
     else:
         return target_of(source, n)
     return target.with_inputs(n)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Asked:
-    """How a network is to be held against its target. See `numeric.inspect`."""
-
-    n: int | None = None
-    readout: str | None = None
-    head: int | None = None
-    domain: str | None = None
-
-
-def target_for(reading: Reading, source: Any, asked: Asked) -> Target:
-    """With its inputs and classes in the model's order."""
-    network = reading.network
-    outputs = network.outputs if asked.head is None else 1
-
-    def on_the_cube(part: TaskLike) -> Target:
-        target = as_target(part, asked.n, reading.classes, outputs)
-        if target.is_boolean and target.n == 1 and not target.support:  # a constant has no size
-            target = target.with_inputs(asked.n or network.n)
-        return named_like(target, reading.input_names)
-
-    if asked.domain is None:
-        target = as_corners(on_the_cube(source))
-    else:
-        readout = asked.readout or network.readout
-        sizes = network.n, outputs
-        target = target_within(source, asked.domain, *sizes, on_the_cube, readout, reading.classes)
-    target = in_class_order(target, reading.classes)
-    has_all_heads = len(target.names) == network.outputs > 1 and not target.has_classes
-    if has_all_heads and asked.head and 1 <= asked.head <= network.outputs:
-        return target.only(slice(asked.head - 1, asked.head))
-    return target
 
 
 def one_output(X: Any, y: Any, name: str = "data") -> Target:

@@ -7,9 +7,10 @@ from cubecut.exact.evidence import certify
 from cubecut.exact.evidence.certify import Json
 from cubecut.exact.evidence.quantities import CUT, MOST, WIDTH
 from cubecut.exact.geometry.cuts import cuts_of, settle_sides
-from cubecut.exact.geometry.hidden_layer import mistakes_of, steps_json
+from cubecut.exact.geometry.hidden_layer import steps_json
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import UNRESTRICTED
+from cubecut.exact.networks.network import Network
 from cubecut.exact.plane_search import polish
 from cubecut.exact.plane_search.best_file import BestFile
 from cubecut.exact.plane_search.ceiling import Ceiling
@@ -123,7 +124,8 @@ class Record:
             deadline = NEVER
         settle_sides(planes, deadline)
         if output:
-            return (function.specified ^ mistakes_of(planes, output, function)).bit_count()
+            wrong = Network.of_planes(planes, output, function.n).mistakes(function)
+            return (function.specified ^ wrong).bit_count()
         return cuts_of(planes, function, deadline).edges_cut
 
     def _certificate(self, claims: list[Json]) -> Certificate:

@@ -25,6 +25,7 @@ from cubecut.exact.sat.splitting import Workplace
 from cubecut.proofs import MalformedCertificate, Restriction
 from cubecut.proofs.checker import statement
 from cubecut.proofs.checker.cnf.formula import MAX_CLAUSES, Formula
+from cubecut.proofs.checker.cnf.grid import GridFormula
 from cubecut.proofs.checker.planes import encoding, grid_encoding
 from cubecut.proofs.checker.widths import shared_encoding
 from cubecut.proofs.checker.widths.rising_encoding import Mirrors, RisingEncoding, Sides
@@ -161,7 +162,7 @@ def _decide(formula: Formula, effort: Effort) -> Generator[None, None, Model | R
     return Refuted(solver.trace().evidence(deadline)) if is_proving else ProofTooLarge()
 
 
-def _ask_grid(grid: grid_encoding.GridFormula, kind: str, effort: Effort) -> Attempt:
+def _ask_grid(grid: GridFormula, kind: str, effort: Effort) -> Attempt:
     outcome = yield from _decide(grid, effort)
     if isinstance(outcome, Refuted):
         return Refuted({"kind": kind, **outcome.evidence})

@@ -10,8 +10,7 @@ from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.network_proofs.statements import layered_certificate, network_json
-from cubecut.exact.networks.network import LayeredNetwork
-from cubecut.exact.networks.shallow import hidden_planes, output_planes, width_of
+from cubecut.exact.networks.network import Network
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate, Restriction
@@ -55,7 +54,7 @@ class BestBounds:
         self.n = len(self.target.positions)
         self.quantities = (CUT, WIDTH) if self.has_cut_number else (WIDTH,)
         self.planes: tuple[Plane, ...] = ()
-        self.network: LayeredNetwork | None = None
+        self.network: Network | None = None
         self._verifier = certify.Verifier(self._certificate([]))
         self._upper: dict[str, Json] = {}
         trivial = {"kind": "chains"} if self.has_cut_number else {}
@@ -79,7 +78,7 @@ class BestBounds:
 
     def would_improve(self, k: int) -> bool:
         """Would a network with k hidden units be the best so far?"""
-        return self.network is None or k < width_of(self.network)
+        return self.network is None or k < self.network.width
 
     @contextmanager
     def without_time_limit(self) -> Iterator[None]:
@@ -117,10 +116,10 @@ class BestBounds:
         if self._allows(planes) and self.offer_upper(CUT, len(planes), evidence):
             self.planes = tuple(planes)
 
-    def offer_network(self, network: LayeredNetwork | None) -> None:
-        if network is None or not self.would_improve(width_of(network)):
+    def offer_network(self, network: Network | None) -> None:
+        if network is None or not self.would_improve(network.width):
             return
-        units = hidden_planes(network)
+        units = network.planes
         evidence = self._network_evidence(network, units)
         if self._allows(units) and self.offer_upper(WIDTH, len(units), evidence):
             self.network = network
@@ -151,9 +150,9 @@ class BestBounds:
         version = max([LAYERED, *map(certify.version_for, claims)])
         return layered_certificate(self.target, subject, claims, version)
 
-    def _network_evidence(self, network: LayeredNetwork, units: Sequence[Plane]) -> Json:
+    def _network_evidence(self, network: Network, units: Sequence[Plane]) -> Json:
         if self.has_cut_number:
-            (output,) = output_planes(network)
+            (output,) = network.layers[-1].planes
             return certify.network_evidence(units, output)
         precision = _SIGMOID_PRECISION if self.architecture.activation == "sigmoid" else 1
         return {"kind": "network", "precision": precision, "network": network_json(network)}

@@ -10,8 +10,7 @@ from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import Separation
 from cubecut.exact.networks.layer import MAX_WEIGHT
-from cubecut.exact.networks.network import LayeredNetwork
-from cubecut.exact.networks.shallow import hidden_planes, output_planes, shallow_network
+from cubecut.exact.networks.network import Network
 from cubecut.exact.solving.best import BestBounds
 
 _DOUBLINGS = 20
@@ -19,12 +18,12 @@ _CLEAR_MARGIN = 1e-3
 _MOST_WEIGHTS_MADE_LEAST = 10
 
 
-def completed(best: BestBounds, units: Sequence[Plane]) -> LayeredNetwork | None:
+def completed(best: BestBounds, units: Sequence[Plane]) -> Network | None:
     """These steps or ReLUs, whose weights are integers, with outputs that meet the target."""
     outputs = _outputs_for(best, units, simplest=True)
     if outputs is None or _largest_weight([*units, *outputs]) >= MAX_WEIGHT:
         return None
-    return shallow_network(best.n, units, outputs, best.architecture)
+    return Network.of_planes(units, outputs, best.n, best.architecture)
 
 
 def suffice(best: BestBounds, units: Sequence[Plane]) -> bool:
@@ -56,13 +55,13 @@ def _outputs_for(best: BestBounds, units: Sequence[Plane], *, simplest: bool) ->
     return outputs
 
 
-def parallel_relus(best: BestBounds, steps: LayeredNetwork) -> LayeredNetwork | None:
+def parallel_relus(best: BestBounds, steps: Network) -> Network | None:
     """ReLUs in place of the parallel steps of a symmetric function.
 
     Each has its kink at the last level before a change. The first can often be spared, if two
     others face backwards, for then no piece of the output has to be flat.
     """
-    units = [Plane(plane.w, plane.b + 1) for plane in hidden_planes(steps)]
+    units = [Plane(plane.w, plane.b + 1) for plane in steps.planes]
     if len(units) >= 4:
         fewer = [units[1], -units[2], -units[3], *units[4:]]
         if network := completed(best, fewer):
@@ -70,7 +69,7 @@ def parallel_relus(best: BestBounds, steps: LayeredNetwork) -> LayeredNetwork | 
     return completed(best, units)
 
 
-def rounded_relus(best: BestBounds, units: Floats) -> LayeredNetwork | None:
+def rounded_relus(best: BestBounds, units: Floats) -> Network | None:
     """The smallest multiples of these units, with the bias last, that survive rounding."""
     sizes = np.maximum(abs(units).max(axis=1, keepdims=True), 1e-300)
     for scale in [*range(1, 8), *(round(8 * 1.5**power) for power in range(_DOUBLINGS))]:
@@ -80,7 +79,7 @@ def rounded_relus(best: BestBounds, units: Floats) -> LayeredNetwork | None:
     return None
 
 
-def rounded_sigmoids(best: BestBounds, hidden: Floats, last: Floats) -> LayeredNetwork | None:
+def rounded_sigmoids(best: BestBounds, hidden: Floats, last: Floats) -> Network | None:
     """With the fewest binary digits that keep the network right."""
     for power in range(_DOUBLINGS):
         units = _rounded(hidden, 1 << power)
@@ -95,12 +94,12 @@ def _rounded(rows: Floats, denominator: int) -> list[Plane]:
     return [Plane(w, b) for *w, b in exact]
 
 
-def sigmoids_for(best: BestBounds, model: LayeredNetwork) -> LayeredNetwork | None:
+def sigmoids_for(best: BestBounds, model: Network) -> Network | None:
     """Steep sigmoids stand in for steps. Where shortcuts are not allowed, flat ones do for those.
 
     4 sigmoid(z) - 2 is close to z near 0.
     """
-    own_units, own_outputs = hidden_planes(model), output_planes(model)
+    own_units, own_outputs = model.planes, model.layers[-1].planes
     k = len(own_units)
     direct = [output.w[k:] for output in own_outputs]
     lines = [] if best.architecture.shortcuts else list(dict.fromkeys(filter(any, direct)))
@@ -125,12 +124,12 @@ def sigmoids_for(best: BestBounds, model: LayeredNetwork) -> LayeredNetwork | No
 
 def _if_it_seems_right(
     best: BestBounds, units: list[Plane], outputs: list[Plane]
-) -> LayeredNetwork | None:
+) -> Network | None:
     """In doubles, and by a margin that their errors do not reach."""
     best.deadline.poll()
     if _largest_weight(units + outputs) ** 2 >= MAX_WEIGHT:
         return None
-    network = shallow_network(best.n, units, outputs, best.architecture)
+    network = Network.of_planes(units, outputs, best.n, best.architecture)
     signs = best.target.signs
     margins = network(cube.corners(best.n)) * signs
     return network if (margins[signs != 0] > _CLEAR_MARGIN).all() else None

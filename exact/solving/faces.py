@@ -7,7 +7,7 @@ from cubecut.exact.evidence.certify import Json, relaxed
 from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.geometry.plane import Plane, padded
 from cubecut.exact.linear.separation import UNRESTRICTED
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network
 from cubecut.proofs import Restriction
 from cubecut.runtime.deadline import Deadline
 
@@ -40,7 +40,7 @@ class Face:
     def lift_plane(self, plane: Plane) -> Plane:
         return padded(plane, self.free_inputs, len(self.fixed))
 
-    def lift_network(self, network: LayeredNetwork) -> LayeredNetwork:
+    def lift_network(self, network: Network) -> Network:
         return network.among(self.free_inputs, len(self.fixed)) if any(self.fixed) else network
 
     def lift_evidence(

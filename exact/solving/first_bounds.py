@@ -9,14 +9,14 @@ from cubecut.exact.evidence.quantities import CUT, WIDTH
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.linear.units import Witness, fit_unit
-from cubecut.exact.networks.network import LayeredNetwork
-from cubecut.exact.networks.shallow import shallow_network, with_architecture
+from cubecut.exact.networks.network import Network
+from cubecut.exact.networks.shallow import with_architecture
 from cubecut.exact.solving import conversions
 from cubecut.exact.solving.best import BestBounds
 from cubecut.exact.solving.faces import Face
 from cubecut.exact.solving.sigmoids import largest_parity_face
 from cubecut.proofs.checker.planes.chains import most_for_one_plane
-from cubecut.proofs.checker.widths.claims import MAX_ANSWERS
+from cubecut.proofs.checker.widths.answers import MAX_ANSWERS
 
 
 def count_edges(best: BestBounds) -> None:
@@ -54,7 +54,7 @@ def construct(best: BestBounds, face: Face) -> None:
     if function.is_constant:
         output = constructions.constant_output(function)
         with best.without_time_limit():
-            best.offer_network(shallow_network(best.n, [], [output], best.architecture))
+            best.offer_network(Network.of_planes([], [output], best.n, best.architecture))
         return
     if best.has_cut_number:
         # The 6-cube is left to the search, so that S(6) = 5 owes nothing to a shipped file.
@@ -94,9 +94,9 @@ def _rule_out_one_plane(best: BestBounds, face: Face, witness: Witness) -> None:
 
 def _use_one_plane(best: BestBounds, face: Face, plane: Plane) -> None:
     n, architecture = face.function.n, best.architecture
-    step = shallow_network(n, [plane], [Plane([2], -1)])
+    step = Network.of_planes([plane], [Plane([2], -1)], n)
     if architecture.shortcuts:
-        best.offer_network(shallow_network(n, [], [plane], architecture))
+        best.offer_network(Network.of_planes([], [plane], n, architecture))
     elif architecture.activation == "relu":
         best.offer_network(conversions.completed(best, [plane]))
     elif architecture.activation == "sigmoid":
@@ -104,10 +104,10 @@ def _use_one_plane(best: BestBounds, face: Face, plane: Plane) -> None:
     else:
         best.offer_network(face.lift_network(step))
         if best.restriction:  # it may allow only the opposite plane
-            best.offer_network(face.lift_network(shallow_network(n, [-plane], [Plane([-2], 1)])))
+            best.offer_network(face.lift_network(Network.of_planes([-plane], [Plane([-2], 1)], n)))
 
 
-def _offer_weights(best: BestBounds, face: Face, steps: LayeredNetwork) -> None:
+def _offer_weights(best: BestBounds, face: Face, steps: Network) -> None:
     best.offer_network(face.lift_network(with_architecture(steps, best.architecture)))
 
 

@@ -10,7 +10,7 @@ from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.linear.units import fit_output
-from cubecut.exact.networks.shallow import shallow_network
+from cubecut.exact.networks.network import Network
 from cubecut.exact.plane_search import polish
 from cubecut.exact.plane_search.portfolio import short_candidates
 from cubecut.exact.plane_search.trial import MAX_PLANES as MOST_SEARCHED
@@ -188,7 +188,7 @@ def _offer_cut(best: BestBounds, face: Face, planes: Sequence[Plane]) -> None:
 
 
 def _offer_steps(best: BestBounds, face: Face, planes: Sequence[Plane], output: Plane) -> None:
-    best.offer_network(face.lift_network(shallow_network(face.function.n, planes, [output])))
+    best.offer_network(face.lift_network(Network.of_planes(planes, [output], face.function.n)))
 
 
 def _without_constants(planes: Sequence[Plane]) -> list[Plane]:

@@ -1,21 +1,15 @@
 """What the solver returns: proved bounds, and the constructions that reach the upper ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from cubecut.exact.evidence.quantities import CUT, WIDTH, Bounds
+from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.geometry.function import BooleanFunction, of_sides
-from cubecut.exact.geometry.hidden_layer import steps_from_json, steps_json
 from cubecut.exact.geometry.plane import Plane
-from cubecut.exact.networks.documents import layered_json
-from cubecut.exact.networks.network import LayeredNetwork
-from cubecut.exact.networks.shallow import (
-    hidden_planes,
-    network_equations,
-    output_planes,
-    shallow_network,
-)
+from cubecut.exact.networks.network import Network
+from cubecut.exact.networks.shallow import answer_json
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate, MalformedCertificate, Restriction, check
 from cubecut.proofs.checker.core import read_problem
@@ -27,7 +21,7 @@ from cubecut.runtime.table import Table, Tabular
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Minima(Tabular):
+class Solution(Tabular):
     """Bounds that the checker has accepted, on the width and on any cut number."""
 
     target: Target
@@ -38,7 +32,7 @@ class Minima(Tabular):
     """Only steps without shortcuts, under one output, have one."""
     planes: tuple[Plane, ...]
     """Those that reach the cut number's upper bound. Without one, the network's hidden units."""
-    network: LayeredNetwork | None
+    network: Network | None
     """If none was built, the width's upper bound comes from counting corners, or is missing."""
     certificate: Certificate
     statement: str
@@ -64,13 +58,14 @@ class Minima(Tabular):
         return self.target.functions[0] if self.cut_number else self.target
 
     @property
-    def hidden_planes(self) -> tuple[Plane, ...]:
-        return hidden_planes(self.network) if self.network else ()
+    def function(self) -> BooleanFunction | None:
+        """The target's truth table, if it has one output."""
+        return self.target.function
 
     def equations(self, names: Sequence[str] | None = None) -> list[str]:
         if self.network is None:
             return []
-        return network_equations(self.network, names or self.subject.input_names)
+        return self.network.equations(names or self.subject.input_names)
 
     def table(self) -> Table:
         names = self.subject.input_names
@@ -96,22 +91,17 @@ class Minima(Tabular):
             "cut_number": self.cut_number.to_json() if self.cut_number else None,
             "width": self.width.to_json(),
             "planes": [plane.to_json() for plane in self.planes],
-            "network": self._network_json(),
+            "network": self.network and answer_json(self.network),
             "why_unsettled": self.stopped,
         }
 
-    def _network_json(self) -> dict[str, Any] | None:
-        if self.network is None:
-            return None
-        if self.cut_number:
-            return steps_json(self.hidden_planes, *output_planes(self.network))
-        return layered_json(self.network)
-
     def __repr__(self) -> str:
-        return f"Minima({self.target.name}: width {self.width} for {self.architecture})"
+        if self.cut_number is None:
+            return f"Solution({self.target.name}: width {self.width} for {self.architecture})"
+        return f"Solution({self.target.name}: cut number {self.cut_number}, width {self.width})"
 
 
-def minima_from_certificate(certificate: Certificate, deadline: Deadline = NEVER) -> Minima:
+def solution_in_certificate(certificate: Certificate, deadline: Deadline = NEVER) -> Solution:
     """Check a certificate with a cut number that `solve` wrote, and read the result back."""
     try:
         verdict = check(certificate, heartbeat=deadline.poll)
@@ -123,18 +113,15 @@ def minima_from_certificate(certificate: Certificate, deadline: Deadline = NEVER
         raise BadInput(f"the certificate is rejected: {verdict.reason}")
     cut_number, cut = _best_claims(certificate, CUT)
     width, built = _best_claims(certificate, WIDTH)
-    network = None
-    if "network" in built:
-        units, output = steps_from_json(built["network"])
-        network = shallow_network(n, units, [output])
-    return Minima(
+    network = Network.from_json(built["network"], "step", n) if "network" in built else None
+    return Solution(
         target=Target.of(of_sides(n, ones, zeros)),
         architecture=PLAIN,
         restriction=problem.restriction,
         width=width,
         cut_number=cut_number,
         planes=tuple(Plane(**fields) for fields in cut.get("planes", ())),
-        network=network,
+        network=network and replace(network, inputs=Coding.SIGNS, readout="logit"),
         certificate=certificate,
         statement=verdict.statement,
         stopped=None if cut_number.settled and width.settled else "the certificate proves no more",

@@ -5,10 +5,9 @@ from collections.abc import Callable, Sequence
 from cubecut.exact.evidence.quantities import CUT, WIDTH, Bounds
 from cubecut.exact.geometry import cube
 from cubecut.exact.linear.separation import UNRESTRICTED
-from cubecut.exact.networks.shallow import hidden_planes
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.solving.best import BestBounds, has_cut_number
-from cubecut.exact.solving.solution import Minima
+from cubecut.exact.solving.solution import Solution
 from cubecut.exact.solving.strategies import work
 from cubecut.exact.solving.turns import pursue, while_gaining
 from cubecut.exact.targets.target import Target
@@ -36,7 +35,7 @@ def solve_target(
     quantities: Sequence[str] | None = None,
     layered: bool = False,
     patience: int | None = None,
-) -> Minima:
+) -> Solution:
     """Work until the bounds are `enough`, on the named `quantities` or else on all that there are.
 
     With `layered`, steps under one output get what every other architecture gets: a certificate
@@ -50,8 +49,8 @@ def solve_target(
     network = best.network
     if network and best.n < target.n:
         network = network.among(best.target.positions, target.n)
-    hidden = hidden_planes(network) if network else ()
-    return Minima(
+    hidden = network.planes if network else ()
+    return Solution(
         target=target,
         architecture=architecture,
         restriction=restriction,

@@ -5,8 +5,8 @@ from functools import partial
 
 from cubecut.exact.evidence.certify import Json
 from cubecut.exact.evidence.quantities import CUT, WIDTH
-from cubecut.exact.networks.network import LayeredNetwork
-from cubecut.exact.networks.shallow import hidden_planes, side_by_side, width_of
+from cubecut.exact.networks.network import Network
+from cubecut.exact.networks.shallow import side_by_side
 from cubecut.exact.sat import attempt
 from cubecut.exact.solving import conversions, first_bounds, methods
 from cubecut.exact.solving.best import BestBounds
@@ -110,8 +110,8 @@ def _for_steps(best: BestBounds, k: int) -> Strategy:
 
 def _prune(best: BestBounds) -> Strategy:
     """Drop each unit that the outputs can do without."""
-    while best.network and width_of(best.network) <= _MOST_UNITS_PRUNED:
-        units = hidden_planes(best.network)
+    while best.network and best.network.width <= _MOST_UNITS_PRUNED:
+        units = best.network.planes
         kept = list(units)
         for unit in units:
             fewer = [other for other in kept if other is not unit]
@@ -164,7 +164,7 @@ class _Part:
 def _output_by_output(best: BestBounds) -> Strategy:
     """No output can do with fewer units than it needs alone, and side by side they suffice."""
     parts = [_Part(best, Face.whole(output)) for output in best.outputs]
-    joined: list[LayeredNetwork] = []
+    joined: list[Network] = []
     for _ in in_turns(work(part.best) for part in parts):
         for number, part in enumerate(parts, 1):
             evidence = {"kind": "output", "output": number, "evidence": part.evidence}

@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.geometry.function import BooleanFunction
-from cubecut.exact.networks.layer import Layer, compact
-from cubecut.exact.networks.network import MAX_LAYERS, MAX_WEIGHTS, LayeredNetwork
-from cubecut.exact.networks.steps import step_answers
+from cubecut.exact.networks.layer import MAX_LAYERS, MAX_WEIGHTS, Layer, compact
+from cubecut.exact.networks.network import Network
 from cubecut.proofs.checker.networks.gates import MAX_GATES, MAX_WIRES, read_gates
-from cubecut.proofs.checker.networks.target import MAX_INPUTS
+from cubecut.proofs.checker.outputs import MAX_INPUTS
 from cubecut.runtime.errors import BadInput, require_integer
 
 _LARGEST_SUM, _MOST_WORK_FOR_A_BOUND, _VALUES_AT_ONCE = 10**15 - 1, 1 << 30, 1 << 26
@@ -64,7 +63,7 @@ class ThresholdCircuit:
     outputs: tuple[Sum, ...]
 
     @classmethod
-    def of_layers(cls, network: LayeredNetwork) -> "ThresholdCircuit":
+    def of_layers(cls, network: Network) -> "ThresholdCircuit":
         """For steps with whole weights, over 0/1."""
         levels = []
         for layer in network.layers:
@@ -127,7 +126,7 @@ class ThresholdCircuit:
     def at(self, bits: cube.Flags) -> cube.Flags:
         """A column for each output."""
         if self.layered:
-            return step_answers(self.layered, bits.astype(float))
+            return self.layered.answers(bits.astype(float))
         firsts, wires, weights, constants = self._sparse
         spans = list(starmap(slice, pairwise(firsts.tolist())))
         most = max(_VALUES_AT_ONCE // (self.n + len(spans) + 8 * int(np.diff(firsts).max())), 1)
@@ -152,12 +151,12 @@ class ThresholdCircuit:
         return np.array(found[: self.n])
 
     @cached_property
-    def layered(self) -> LayeredNetwork | None:
+    def layered(self) -> Network | None:
         """As dense layers, which have linear bounds on a face. None if those cost too much."""
         deeper_gates = sum(map(len, self.levels[1:]))
         return self.as_layers(min(_MOST_WORK_FOR_A_BOUND // max(deeper_gates, 1), MAX_WEIGHTS))
 
-    def as_layers(self, most_weights: int = MAX_WEIGHTS) -> LayeredNetwork | None:
+    def as_layers(self, most_weights: int = MAX_WEIGHTS) -> Network | None:
         """None if it does not fit."""
         if len(self.levels) >= MAX_LAYERS:
             return None
@@ -175,7 +174,7 @@ class ThresholdCircuit:
                     row[first_of[level] + place] = weight
             b = compact(np.array([z.constant for z in sums], object))
             layers.append(Layer(W, b, "linear" if sums is self.outputs else "step", tuple(read)))
-        return LayeredNetwork(tuple(layers), self.n, Coding.BITS, "logit")
+        return Network(tuple(layers), self.n, Coding.BITS, "logit")
 
     def to_json(self) -> dict[str, Any]:
         """As a certificate states it, with the outputs as the last gates."""

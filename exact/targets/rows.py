@@ -11,7 +11,7 @@ from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.targets.target import Column, Target
-from cubecut.proofs.checker.networks.target import MAX_INPUTS
+from cubecut.proofs.checker.outputs import MAX_INPUTS
 from cubecut.runtime.errors import BadInput, require_integer
 
 MAX_ROWS, _MOST_IN_TABLES = 1 << 22, 1 << 28

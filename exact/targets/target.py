@@ -16,7 +16,7 @@ from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.geometry.function import BooleanFunction, signs_of, with_reading
 from cubecut.exact.targets.gates import ThresholdCircuit
 from cubecut.proofs.checker.networks.domain import keys_of
-from cubecut.proofs.checker.networks.target import MAX_INPUTS, MAX_OUTPUTS
+from cubecut.proofs.checker.outputs import MAX_INPUTS, MAX_OUTPUTS
 from cubecut.runtime.errors import BadInput, counted, listed, require_integer
 
 Point = tuple[float, ...]
@@ -247,7 +247,9 @@ class Target:
 
         Training adds the rows up in this order, so it is part of what makes a run repeat.
         """
-        return self._arrays
+        X, wanted = self._arrays
+        X.setflags(write=False)
+        return X, wanted
 
     @cached_property
     def _arrays(self) -> tuple[Floats, Signs]:
@@ -269,6 +271,18 @@ class Target:
         rows, outputs = np.nonzero(wanted)
         answers[places[rows], outputs] = wanted[rows, outputs]
         return merged, answers
+
+    @property
+    def X(self) -> Floats:
+        """Its rows, as a network takes them."""
+        return self.arrays()[0]
+
+    @property
+    def y(self) -> cube.Flags:
+        """For each of the rows `X`, whether its one output is 1."""
+        if len(self.names) > 1:
+            raise BadInput(f"{self.name} has several outputs; arrays() gives a column for each")
+        return np.asarray(self.arrays()[1][:, 0] > 0)
 
     @property
     def row_count(self) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 
 from cubecut.exact.network_proofs.prover import Proof
 from cubecut.exact.networks import readouts
-from cubecut.numeric.inspection.result import Findings
+from cubecut.numeric.inspection.result import Inspection
 from cubecut.runtime.table import Table
 
 _RULES = {"class": "the largest wins", "value": "1 above 1/2", "logit": "1 above 0"}
@@ -27,7 +27,7 @@ class Counterexample:
 
     @staticmethod
     @np.errstate(all="ignore")
-    def of(found: Findings) -> "Counterexample | None":
+    def of(found: Inspection) -> "Counterexample | None":
         network, target, proof = found.network, found.target, found.proof
         if proof is None or not (proof.counterexample and proof.input):
             return None
@@ -58,7 +58,7 @@ class Counterexample:
         return f"{self.input}\nanswered = {self.answered}\nwanted = {self.wanted}"
 
 
-def _input(found: Findings, proof: Proof) -> str:
+def _input(found: Inspection, proof: Proof) -> str:
     """One-hot digits are too many to read, so only the places of the ones are written."""
     assert proof.input
     line = f"x = {list(proof.input)}"

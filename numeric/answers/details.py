@@ -8,10 +8,10 @@ from cubecut.exact.targets.target import Target
 from cubecut.numeric.answers.counterexample import Counterexample
 from cubecut.numeric.answers.functions import about_spectra
 from cubecut.numeric.answers.questions import is_spelled
-from cubecut.numeric.answers.series import Series
+from cubecut.numeric.answers.series import Checkpoints
 from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.inspection.request import Request
-from cubecut.numeric.inspection.result import Findings
+from cubecut.numeric.inspection.result import Inspection
 from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS
 from cubecut.runtime.errors import argument, counted, listed
 
@@ -42,7 +42,7 @@ def notes(subject: Request) -> list[str]:
 def _heading(subject: Request) -> str:
     """The network, and how it was trained."""
     network, run = subject.network, subject.own_run
-    parts = [f"A {network} network"]
+    parts = [f"A {network.name} network"]
     if network.has_shortcuts:
         parts[0] += " with shortcuts"
     if any(each.is_auxiliary and not each.is_linear for each in network.layers):
@@ -60,7 +60,7 @@ def _heading(subject: Request) -> str:
     return "; ".join(parts)
 
 
-def details(found: Findings) -> list[str]:
+def details(found: Inspection) -> list[str]:
     """A new sentence of the answer goes into one of these, or gets a place among them."""
     topics = (
         _about_heads,
@@ -78,7 +78,7 @@ def details(found: Findings) -> list[str]:
     return [sentence for topic in topics for sentence in topic(found)]
 
 
-def _about_heads(found: Findings) -> Iterator[str]:
+def _about_heads(found: Inspection) -> Iterator[str]:
     outputs = found.scores.outputs
     if not found.scores.total.is_perfect and 1 < len(outputs) <= _MOST_NAMED:
         scores = (f"{score.name} at {score.correct} of {score.of}" for score in outputs)
@@ -90,7 +90,7 @@ def _about_heads(found: Findings) -> Iterator[str]:
         yield f"Of its {count} outputs, it gets {len(wrong)} wrong {where}, first {wrong[0]}."
 
 
-def about_the_proof(found: Findings) -> Iterator[str]:
+def about_the_proof(found: Inspection) -> Iterator[str]:
     proof = found.proof
     if proof is not None and proof.counterexample:
         yield from _about_the_counterexample(found, proof.place(found.network))
@@ -111,7 +111,7 @@ def about_the_proof(found: Findings) -> Iterator[str]:
         )
 
 
-def _about_the_counterexample(found: Findings, place: str) -> Iterator[str]:
+def _about_the_counterexample(found: Inspection, place: str) -> Iterator[str]:
     example = Counterexample.of(found)
     if found.subject.identity:
         yield f"They differ at {place}."
@@ -122,7 +122,7 @@ def _about_the_counterexample(found: Findings, place: str) -> Iterator[str]:
         yield f"At that input it answers {example.answered}, where {other} {example.wanted}."
 
 
-def _about_circuits_of_heads(found: Findings) -> Iterator[str]:
+def _about_circuits_of_heads(found: Inspection) -> Iterator[str]:
     heads = found.circuit.by_output if found.circuit else {}
     sizes = [
         f"{'' if own.is_smallest else 'at most '}{len(own)} for {found.target.names[output - 1]}"
@@ -147,7 +147,7 @@ def _about_the_support(target: Target) -> Iterator[str]:
         yield f"Where there is a target, it can be told from {inputs}."
 
 
-def _about_training(found: Findings) -> Iterator[str]:
+def _about_training(found: Inspection) -> Iterator[str]:
     run = found.subject.moving_run
     if run is None:
         return
@@ -184,14 +184,14 @@ def _about_training(found: Findings) -> Iterator[str]:
         )
 
 
-def _about_checkpoints(found: Findings) -> Iterator[str]:
+def _about_checkpoints(found: Inspection) -> Iterator[str]:
     """Without a run, the first answer has told this."""
-    series = Series.of(found)
+    series = Checkpoints.of(found)
     if series and found.subject.moving_run and not found.subject.identity:
         yield from series.summary
 
 
-def _about_changes(found: Findings) -> Iterator[str]:
+def _about_changes(found: Inspection) -> Iterator[str]:
     verbs = {
         "turned": "turned to a new split",
         "recruited": "recruited from idle",
@@ -210,7 +210,7 @@ def _about_changes(found: Findings) -> Iterator[str]:
         yield f"Since the start, {'; '.join(parts)}."
 
 
-def _about_planes(found: Findings) -> Iterator[str]:
+def _about_planes(found: Inspection) -> Iterator[str]:
     scope = Basis.on(found.subject.compared, "listed").scope
     if found.threshold and (cuts := found.cuts):  # other units need not cut any edge
         text = (
@@ -254,7 +254,7 @@ def _moves(nearest: NearestSolution) -> str:
     return "; ".join(moves)
 
 
-def _about_the_exact_answer(found: Findings) -> Iterator[str]:
+def _about_the_exact_answer(found: Inspection) -> Iterator[str]:
     solved = found.solved
     if solved and solved.cut_number:
         status = f"These bounds are proved, but {solved.stopped}"
@@ -267,12 +267,12 @@ def _about_the_exact_answer(found: Findings) -> Iterator[str]:
             yield f"The networks above show that the width is at most {found.width.upper}."
 
 
-def _about_hidden_space(found: Findings) -> Iterator[str]:
+def _about_hidden_space(found: Inspection) -> Iterator[str]:
     if found.separability is not None:
         yield f"In hidden space the classes are {found.separability}."
 
 
-def _about_the_time_limit(found: Findings) -> Iterator[str]:
+def _about_the_time_limit(found: Inspection) -> Iterator[str]:
     if found.undecided:
         yield (
             f"Left undecided when the time for exact analysis ran out: {listed(found.undecided)}. "

@@ -3,17 +3,14 @@
 from dataclasses import asdict
 from typing import Any
 
-from cubecut.exact.geometry.hidden_layer import steps_json
-from cubecut.exact.networks.shallow import hidden_planes, output_planes
+from cubecut.exact.networks.shallow import answer_json
 from cubecut.numeric.answers.details import notes
-from cubecut.numeric.answers.series import Series
+from cubecut.numeric.answers.series import Checkpoints
 from cubecut.numeric.answers.verdict_json import verdict_json
 from cubecut.numeric.describing.functions import Identity
-from cubecut.numeric.inspection.result import CertifiedNetwork, Findings
-from cubecut.numeric.runs.run import TrainingRun
-from cubecut.numeric.storage.networks import network_json
+from cubecut.numeric.inspection.result import Inspection
 
-_OF_SOLVE = ("architecture", "restriction", "cut_number", "width", "planes", "network")
+_OF_SOLVE = ("architecture", "restriction", "cut_number", "width", "solution")
 _OF_A_RUN = (
     *("every_epoch", "settings", "epochs", "stopped", "events", "output_flips", "plane_events"),
     *("events_capped_at", "plateaus", "solved_at", "old_task", "final"),
@@ -21,12 +18,12 @@ _OF_A_RUN = (
 _OF_A_SERIES = ("checkpoints", "right_on_rows_from", "proved_from")
 
 
-def findings_json(found: Findings) -> dict[str, Any]:
-    network, run, series = found.network, found.subject.moving_run, Series.of(found)
+def findings_json(found: Inspection) -> dict[str, Any]:
+    network, run, series = found.network, found.subject.moving_run, Checkpoints.of(found)
     return {
         **dict.fromkeys([*_OF_SOLVE, "why_unsettled", *_OF_A_RUN, *_OF_A_SERIES]),
         **_answer_json(found),
-        **(run_json(run) if run else {}),
+        **(run.to_json() if run else {}),
         **(series.to_json() if series else {}),
         **found.subject.compared.to_json(),
         **_identity_json(found.subject.identity),
@@ -42,8 +39,8 @@ def findings_json(found: Findings) -> dict[str, Any]:
         "as_steps": found.as_steps and verdict_json(found.as_steps),
         "cuts": found.cuts and found.cuts.to_json(),
         "collisions": list(map(asdict, found.collisions)),
-        "integer_network": _steps_json(found.in_integers),
-        "needed_network": _steps_json(found.needed_in_integers),
+        "integer_network": found.integer_network and answer_json(found.integer_network),
+        "needed_network": found.needed_network and answer_json(found.needed_network),
         "minimal": found.minimal,
         "solution_class": found.solution_class,
         "nearest_solution": found.nearest and found.nearest.to_json(),
@@ -67,48 +64,17 @@ def _identity_json(identity: Identity | None) -> dict[str, Any]:
     return {"identity": identity.to_json(), "function": first, "functions": functions}
 
 
-def _answer_json(found: Findings) -> dict[str, Any]:
+def _answer_json(found: Inspection) -> dict[str, Any]:
     if found.answer is None:
         return {}
-    return found.answer.to_json() | {"architecture": found.answer.architecture.to_json()}
+    fields = found.answer.to_json() | {"architecture": found.answer.architecture.to_json()}
+    solution = {key: fields.pop(key) for key in ("planes", "network")}
+    return fields | {"solution": solution}
 
 
-def _test_json(found: Findings) -> dict[str, Any] | None:
+def _test_json(found: Inspection) -> dict[str, Any] | None:
     own, steps = found.scores.on_test, found.threshold and found.threshold.scores.on_test
     if own is None:
         return None
     correct = {"sigmoid": own.correct, "threshold": steps and steps.correct}
     return {"samples": own.of, "seen": found.scores.test_seen, "correct": correct}
-
-
-def _steps_json(certified: CertifiedNetwork | None) -> dict[str, Any] | None:
-    if certified is None:
-        return None
-    return steps_json(hidden_planes(certified.network), *output_planes(certified.network))
-
-
-def run_json(run: TrainingRun) -> dict[str, Any]:
-    """What happened. A run's own file has more."""
-    old_task = run.old_task and {
-        "name": run.old_task.name,
-        "forgotten_at": asdict(run.forgotten_at),
-        "keeps_its_head": run.watch.kept_heads > 0,
-    }
-    return (run.sampled_from or run.data).to_json() | {
-        "samples": run.data.row_count,
-        "inputs": run.data.coding,
-        "shortcuts": run.layout.shortcuts,
-        "every_epoch": run.every_epoch,
-        "settings": run.settings and asdict(run.settings),
-        "epochs": run.epochs,
-        "stopped": run.stopped,
-        "events": [vars(event).copy() for event in run.events],
-        "output_flips": [vars(flip).copy() for flip in run.output_flips],
-        "plane_events": [vars(event).copy() for event in run.plane_events],
-        "events_capped_at": run.events_capped_at,
-        "plateaus": list(map(asdict, run.plateaus)),
-        "solved_at": asdict(run.solved_at),
-        "old_task": old_task,
-        "notes": list(run.notes),
-        "final": network_json(run.final, as_w1=run.has_w1_form),
-    }

@@ -7,13 +7,13 @@ from itertools import groupby
 from cubecut.numeric.answers.sentences import Answer, Sentence
 from cubecut.numeric.describing.functions import Identity
 from cubecut.numeric.describing.spectra import Spectrum
-from cubecut.numeric.inspection.result import Findings
+from cubecut.numeric.inspection.result import Inspection
 from cubecut.runtime.errors import counted, listed
 
 _QUESTION, _MOST_NAMED, _LARGEST_DENOMINATOR = "What does it compute?", 6, 1024
 
 
-def what_it_computes(found: Findings, how: str, arithmetic: str) -> Answer:
+def what_it_computes(found: Inspection, how: str, arithmetic: str) -> Answer:
     """`how` says how it is read, and `arithmetic` ends the sentence that says that it is proved."""
     identity, proof, target = found.subject.identity, found.proof, found.target
     assert identity and proof is not None
@@ -42,7 +42,7 @@ def what_it_computes(found: Findings, how: str, arithmetic: str) -> Answer:
     return Answer(_QUESTION, "Undecided.", (Sentence(text),), f"It may compute {name}.")
 
 
-def _nearest(found: Findings, identity: Identity) -> Iterator[Sentence]:
+def _nearest(found: Inspection, identity: Identity) -> Iterator[Sentence]:
     if nearest := identity.nearest:
         inputs = counted(nearest.of, "sampled input" if nearest.is_sampled else "input")
         place = found.subject.compared.text(nearest.differs_at)
@@ -52,7 +52,7 @@ def _nearest(found: Findings, identity: Identity) -> Iterator[Sentence]:
         )
 
 
-def about_spectra(found: Findings) -> Iterator[str]:
+def about_spectra(found: Inspection) -> Iterator[str]:
     identity, names = found.subject.identity, found.target.input_names
     if identity is None or len(identity.spectra) > _MOST_NAMED:
         return

@@ -7,10 +7,10 @@ from typing import Any
 from cubecut.numeric.answers import details, questions, tables
 from cubecut.numeric.answers.document import findings_json
 from cubecut.numeric.answers.sentences import Answer
-from cubecut.numeric.answers.series import Series
+from cubecut.numeric.answers.series import Checkpoints
 from cubecut.numeric.inspection.circuits import MOST_HEADS
 from cubecut.numeric.inspection.minima import function_for_steps
-from cubecut.numeric.inspection.result import Findings
+from cubecut.numeric.inspection.result import Inspection, presentation_of
 from cubecut.proofs import Certificate
 from cubecut.runtime.table import Table, Tabular
 
@@ -37,9 +37,10 @@ class Evidence:
     statement: str | None
 
 
+@presentation_of.register(Inspection)
 @dataclass(frozen=True, eq=False, repr=False)
 class Presentation(Tabular):
-    found: Findings
+    found: Inspection
 
     @property
     def introduction(self) -> list[str]:
@@ -60,8 +61,8 @@ class Presentation(Tabular):
         return [*map(str, self.headline), *self.details]
 
     @property
-    def series(self) -> Series | None:
-        return Series.of(self.found)
+    def series(self) -> Checkpoints | None:
+        return Checkpoints.of(self.found)
 
     @property
     def obstacles_title(self) -> str:
@@ -130,4 +131,4 @@ class Presentation(Tabular):
         return findings_json(self.found)
 
     def __repr__(self) -> str:
-        return f"Presentation({self.found.network} on {self.found.target.name})"
+        return f"Presentation({self.found.network.name} on {self.found.target.name})"

@@ -7,9 +7,9 @@ from cubecut.exact.network_proofs.prover import Proof
 from cubecut.numeric.answers import sizes
 from cubecut.numeric.answers.functions import what_it_computes
 from cubecut.numeric.answers.sentences import Answer, Sentence
-from cubecut.numeric.answers.series import Series
-from cubecut.numeric.inspection.result import Findings, Score
-from cubecut.numeric.runs.run import TrainingRun
+from cubecut.numeric.answers.series import Checkpoints
+from cubecut.numeric.inspection.result import Inspection, Score
+from cubecut.numeric.runs.run import Run
 from cubecut.runtime.errors import counted, listed
 
 THRESHOLD_READING = "threshold reading (each {} replaced by a step)"
@@ -22,7 +22,7 @@ _READOUTS = {
 _LEARNS, _MOST_HEADS_NAMED = "Did it learn?", 3
 
 
-def headline(found: Findings) -> list[Answer]:
+def headline(found: Inspection) -> list[Answer]:
     return [
         *_how_it_runs(found),
         *_how_it_scores(found),
@@ -31,11 +31,11 @@ def headline(found: Findings) -> list[Answer]:
     ]
 
 
-def three_answers(found: Findings) -> list[Answer]:
+def three_answers(found: Inspection) -> list[Answer]:
     return [_is_it_right(found), sizes.what_it_needs(found), *sizes.is_that_the_minimum(found)]
 
 
-def _how_it_runs(found: Findings) -> Iterator[Answer]:
+def _how_it_runs(found: Inspection) -> Iterator[Answer]:
     run = found.live_run
     if run and run.first:
         text = run.sentence(found.subject.reading, found.target)
@@ -43,8 +43,8 @@ def _how_it_runs(found: Findings) -> Iterator[Answer]:
         yield Answer("Does it run as in exact arithmetic?", "No.", (Sentence(text),), short)
 
 
-def _how_it_scores(found: Findings) -> Iterator[Answer]:
-    run, series = found.subject.moving_run, Series.of(found)
+def _how_it_scores(found: Inspection) -> Iterator[Answer]:
+    run, series = found.subject.moving_run, Checkpoints.of(found)
     if found.subject.identity:
         if series:
             yield _how_it_changed(series)
@@ -58,21 +58,21 @@ def _how_it_scores(found: Findings) -> Iterator[Answer]:
         yield Answer("How does it score?", "", said, short + _test_in_short(found))
 
 
-def _how_it_changed(series: Series) -> Answer:
+def _how_it_changed(series: Checkpoints) -> Answer:
     """A target that was taken from the last checkpoint cannot show that it has learned."""
     short = "That takes a target, and none was given."
     text = f"{short} The checkpoints are held against the function that was found for the last."
     return Answer(_LEARNS, "", tuple(map(Sentence, [text, *series.summary])), short)
 
 
-def _test_in_short(found: Findings) -> str:
+def _test_in_short(found: Inspection) -> str:
     test = found.scores.on_test
     if test is None:
         return ""
     return f" Of {counted(test.of, f'test {found.target.noun}')}, it gets {test.correct} right."
 
 
-def scores(found: Findings) -> Iterator[str]:
+def scores(found: Inspection) -> Iterator[str]:
     """Where a proof stands for the count, the next answer gives it."""
     score, rows, bases = found.scores.compared, found.subject.compared, found.bases
     basis = bases["correct.sigmoid"]
@@ -82,18 +82,18 @@ def scores(found: Findings) -> Iterator[str]:
         if rows.is_boolean and not (rows.is_complete or basis.training_rows_only):
             total += " with a target"
         each = " in all its outputs" if len(found.scores.outputs) > 1 else ""
-        text = f"The {found.network} network is right{each} at {score.correct} of {total}"
+        text = f"The {found.network.name} network is right{each} at {score.correct} of {total}"
         if found.as_steps and found.as_steps.scores.compared.of == score.of:
             text += f", and its {_threshold_reading(found)} at {found.correct.threshold}"
         yield f"{text}."
     yield from scores_elsewhere(found)
 
 
-def _threshold_reading(found: Findings) -> str:
+def _threshold_reading(found: Inspection) -> str:
     return THRESHOLD_READING.format(found.network.kind)
 
 
-def scores_elsewhere(found: Findings) -> Iterator[str]:
+def scores_elsewhere(found: Inspection) -> Iterator[str]:
     """On other rows than those of the first sentence, and in another reading."""
     subject, on_rows, on_test = found.subject, found.scores.on_rows, found.scores.on_test
     if on_rows and not subject.own_run and not subject.compared.held_out_of:
@@ -110,7 +110,7 @@ def scores_elsewhere(found: Findings) -> Iterator[str]:
     yield from found.hints
 
 
-def _did_it_learn(found: Findings, run: TrainingRun) -> Answer:
+def _did_it_learn(found: Inspection, run: Run) -> Answer:
     def right_at(score: Score, since: int | None, rows: str = "") -> str:
         if not score.is_perfect or since is None:
             return f"at {score.correct} of {score.of}{rows}"
@@ -135,7 +135,7 @@ def _did_it_learn(found: Findings, run: TrainingRun) -> Answer:
     return Answer(_LEARNS, verdict if score.is_perfect else "No.", sentences, short)
 
 
-def _did_the_checkpoints_learn(found: Findings, series: Series) -> Answer:
+def _did_the_checkpoints_learn(found: Inspection, series: Checkpoints) -> Answer:
     verdict, on_rows = "", found.scores.on_rows
     if found.proof:
         verdict = "Yes."
@@ -146,7 +146,7 @@ def _did_the_checkpoints_learn(found: Findings, series: Series) -> Answer:
     return Answer(_LEARNS, verdict, tuple(map(Sentence, said)), short + _test_in_short(found))
 
 
-def _is_it_right(found: Findings) -> Answer:
+def _is_it_right(found: Inspection) -> Answer:
     question, network, proof = "Is it right on every input?", found.network, found.proof
     if proof is None:
         text = f"That does not apply, nor does a minimum: {found.absent['proof']}."
@@ -158,18 +158,21 @@ def _is_it_right(found: Findings) -> Answer:
         verdict = "Yes." if found.target.is_complete else "Yes, where there is a target."
         where = f"{found.target.everywhere} ({how}), in exact arithmetic"
         short = f"That is proved {where}."
-        text = f"The {network} network is proved right {where}{_in_floats(found, proof)}"
+        text = f"The {network.name} network is proved right {where}{_in_floats(found, proof)}"
     elif proof.counterexample:
         place = proof.place(network) if is_spelled(found) else "the input given below"
         verdict, wrong = "No.", f"proved wrong{_failing_heads(found, proof)} at {place} ({how})"
-        short, text = f"It is {wrong}.", f"The {network} network is {wrong}, in exact arithmetic."
+        short, text = (
+            f"It is {wrong}.",
+            f"The {network.name} network is {wrong}, in exact arithmetic.",
+        )
     else:
         verdict, short = "Undecided.", "It is neither proved nor refuted."
         text = f"{short[:-1]}, as {proof.reason}."
     return Answer(question, verdict, (Sentence(text, proof.certificate),), short)
 
 
-def _how_it_is_read(found: Findings) -> str:
+def _how_it_is_read(found: Inspection) -> str:
     """The coding, the order of bits and the readout, which are part of the question."""
     network, variables = found.network, found.target.domain.variables
     parts = [f"{network.coding.words} inputs"]
@@ -189,7 +192,7 @@ def _how_it_is_read(found: Findings) -> str:
     return "; ".join([*parts, _READOUTS[network.readout or "logit"]])
 
 
-def _failing_heads(found: Findings, proof: Proof) -> str:
+def _failing_heads(found: Inspection, proof: Proof) -> str:
     if len(found.scores.outputs) == 1:
         return ""
     names = [found.target.names[output - 1] for output in proof.failing]
@@ -198,12 +201,12 @@ def _failing_heads(found: Findings, proof: Proof) -> str:
     return f" for {listed(names)}"
 
 
-def is_spelled(found: Findings) -> bool:
+def is_spelled(found: Inspection) -> bool:
     """Is a counterexample short enough for the headline?"""
     return found.network.n <= MOST_INPUTS_SPELLED or bool(found.target.domain.variables)
 
 
-def _in_floats(found: Findings, proof: Proof) -> str:
+def _in_floats(found: Inspection, proof: Proof) -> str:
     """The end of the sentence that says that it is proved right."""
     name = format_of(found.subject.reading)
     if name not in proof.holds_in:

@@ -6,31 +6,31 @@ from itertools import groupby
 from typing import Any
 
 from cubecut.numeric.answers.verdict_json import verdict_json
-from cubecut.numeric.inspection.result import Findings
+from cubecut.numeric.inspection.result import Inspection
 from cubecut.runtime.errors import counted, listed
 from cubecut.runtime.table import Table, Tabular
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Series(Tabular):
-    """The findings for each checkpoint. Only the last one keeps its certificate."""
+class Checkpoints(Tabular):
+    """`audits` has an inspection for each epoch. Only the last one keeps its certificate."""
 
-    by_epoch: Mapping[int, Findings]
+    audits: Mapping[int, Inspection]
 
     @staticmethod
-    def of(found: Findings) -> "Series | None":
+    def of(found: Inspection) -> "Checkpoints | None":
         """None if it has no earlier checkpoints."""
-        return Series({**found.earlier, found.subject.epoch: found}) if found.earlier else None
+        return Checkpoints({**found.earlier, found.subject.epoch: found}) if found.earlier else None
 
     @staticmethod
-    def circuit_size(found: Findings) -> int | None:
+    def circuit_size(found: Inspection) -> int | None:
         """To stand beside the others. A search that the clock cut short had less effort."""
         circuit = found.circuit
         return None if circuit is None or circuit.is_cut_short else len(circuit)
 
     @property
-    def final(self) -> Findings:
-        return self.by_epoch[max(self.by_epoch)]
+    def final(self) -> Inspection:
+        return self.audits[max(self.audits)]
 
     @property
     def right_on_rows_from(self) -> int | None:
@@ -42,9 +42,9 @@ class Series(Tabular):
         """The epoch from which every checkpoint is proved right on every input."""
         return self._from(lambda each: bool(each.proof))
 
-    def _from(self, holds: Callable[[Findings], bool]) -> int | None:
-        failed = max((e for e, each in self.by_epoch.items() if not holds(each)), default=-1)
-        return min((epoch for epoch in self.by_epoch if epoch > failed), default=None)
+    def _from(self, holds: Callable[[Inspection], bool]) -> int | None:
+        failed = max((e for e, each in self.audits.items() if not holds(each)), default=-1)
+        return min((epoch for epoch in self.audits if epoch > failed), default=None)
 
     @property
     def summary(self) -> Iterator[str]:
@@ -55,12 +55,12 @@ class Series(Tabular):
                 yield f"The checkpoints are right on all training rows from epoch {since}."
         if self.final.proof is None:
             return
-        untried = [epoch for epoch, each in self.by_epoch.items() if not each.was_tried]
+        untried = [epoch for epoch, each in self.audits.items() if not each.was_tried]
         if untried:
-            tried = Series({e: each for e, each in self.by_epoch.items() if each.was_tried})
+            tried = Checkpoints({e: each for e, each in self.audits.items() if each.was_tried})
             yield (
                 f"Time ran out before {counted(len(untried), 'checkpoint')} could be tried, at "
-                f"{self._spans(untried)}. What follows is about the other {len(tried.by_epoch)}."
+                f"{self._spans(untried)}. What follows is about the other {len(tried.audits)}."
             )
             yield from tried._verdicts()
         else:
@@ -68,7 +68,7 @@ class Series(Tabular):
 
     def _spans(self, epochs: list[int]) -> str:
         """Runs of neighbouring checkpoints, by their first and last epochs."""
-        groups = groupby(self.by_epoch, set(epochs).__contains__)
+        groups = groupby(self.audits, set(epochs).__contains__)
         runs = [list(group) for is_chosen, group in groups if is_chosen]
         spans = [f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs]
         return f"{'epochs' if epochs[1:] else 'epoch'} {listed(spans)}"
@@ -78,7 +78,7 @@ class Series(Tabular):
         goal = "to compute that function" if self.final.subject.identity else "right"
         everywhere, since = f"{goal} {self.final.target.everywhere}", self.proved_from
         if since is None:
-            proved = [epoch for epoch, each in self.by_epoch.items() if each.proof]
+            proved = [epoch for epoch, each in self.audits.items() if each.proof]
             others = f"no checkpoint is proved {everywhere}"
             if proved:
                 others = (
@@ -87,18 +87,18 @@ class Series(Tabular):
                 )
             yield f"The last checkpoint is {self.final.proof.verdict}; {others}."
             return
-        before = max((epoch for epoch in self.by_epoch if epoch < since), default=None)
-        proof = None if before is None else self.by_epoch[before].proof
+        before = max((epoch for epoch in self.audits if epoch < since), default=None)
+        proof = None if before is None else self.audits[before].proof
         earlier = "" if proof is None else f"; at epoch {before} that is {proof.verdict}"
         yield f"The checkpoints are proved {everywhere} from epoch {since}{earlier}."
-        first, last = map(self.circuit_size, (self.by_epoch[since], self.final))
-        if first is not None and last is not None and since < max(self.by_epoch):
+        first, last = map(self.circuit_size, (self.audits[since], self.final))
+        if first is not None and last is not None and since < max(self.audits):
             yield f"The circuit found has {counted(first, 'unit')} then, and {last} at the end."
 
-    def around_changes(self, most: int) -> "Series":
+    def around_changes(self, most: int) -> "Checkpoints":
         """So many of those that were tried, nearest to a change of verdict or to an end."""
-        epochs = [epoch for epoch, each in self.by_epoch.items() if each.was_tried]
-        states = [_state(self.by_epoch[epoch]) for epoch in epochs]
+        epochs = [epoch for epoch, each in self.audits.items() if each.was_tried]
+        states = [_state(self.audits[epoch]) for epoch in epochs]
         changes = [i - 0.5 for i in range(1, len(epochs)) if states[i - 1] != states[i]]
 
         def distance(i: int) -> float:
@@ -106,13 +106,13 @@ class Series(Tabular):
             return min([to_an_end, *(abs(i - change) for change in changes)])
 
         chosen = sorted(sorted(range(len(epochs)), key=distance)[:most])
-        return Series({epochs[i]: self.by_epoch[epochs[i]] for i in chosen})
+        return Checkpoints({epochs[i]: self.audits[epochs[i]] for i in chosen})
 
     def table(self) -> Table:
-        every, rows = self.by_epoch.values(), self.final.scores.on_rows
+        every, rows = self.audits.values(), self.final.scores.on_rows
         scores, proofs = [each.scores for each in every], [each.proof for each in every]
         columns: dict[str, list[object]] = {
-            "epoch": list(self.by_epoch),
+            "epoch": list(self.audits),
             f"right of {rows.of if rows else 0} training rows": [
                 each.on_rows and each.on_rows.correct for each in scores
             ],
@@ -128,22 +128,22 @@ class Series(Tabular):
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "checkpoints": [{"epoch": e} | verdict_json(each) for e, each in self.by_epoch.items()],
+            "checkpoints": [{"epoch": e} | verdict_json(each) for e, each in self.audits.items()],
             "right_on_rows_from": self.right_on_rows_from,
             "proved_from": self.proved_from,
         }
 
     def __repr__(self) -> str:
-        checkpoints = counted(len(self.by_epoch), "checkpoint")
-        return f"Series({checkpoints}, proved from {self.proved_from})"
+        checkpoints = counted(len(self.audits), "checkpoint")
+        return f"Checkpoints({checkpoints}, proved from {self.proved_from})"
 
 
-def _state(found: Findings) -> tuple[object, ...]:
+def _state(found: Inspection) -> tuple[object, ...]:
     rows = found.scores.on_rows
     return None if found.proof is None else found.proof.verdict, rows and rows.is_perfect
 
 
-def _basis(found: Findings) -> str:
+def _basis(found: Inspection) -> str:
     if not found.was_tried:
         return "not tried"
     basis = found.bases["outputs"]

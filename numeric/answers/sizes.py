@@ -7,10 +7,9 @@ from collections.abc import Iterator
 
 from cubecut.exact import Bounds
 from cubecut.exact.network_proofs.circuits.circuit import Circuit
-from cubecut.exact.networks.shallow import network_equations
 from cubecut.numeric.answers.sentences import Answer, Sentence
 from cubecut.numeric.inspection.circuits import ROUNDING_FAILS
-from cubecut.numeric.inspection.result import Findings
+from cubecut.numeric.inspection.result import Inspection
 from cubecut.proofs.checker.widths.architecture import UNITS
 from cubecut.runtime.errors import counted
 
@@ -21,7 +20,7 @@ _OTHERS = {
 }
 
 
-def what_it_needs(found: Findings) -> Answer:
+def what_it_needs(found: Inspection) -> Answer:
     has, proof, circuit = len(found.units), found.proof, found.circuit
     short = f"It has {has}."
     said = [Sentence(short)]
@@ -55,7 +54,7 @@ def _about_the_circuit(circuit: Circuit, has: int, fewest: Bounds | None) -> tup
     return short, text
 
 
-def _about_rounding(found: Findings, circuit: Circuit) -> Iterator[Sentence]:
+def _about_rounding(found: Inspection, circuit: Circuit) -> Iterator[Sentence]:
     if circuit.integer_network and circuit.integer_proof:
         units = counted(len(circuit.integer_network.hidden_units), "unit")
         text = f"Rounded to small integers, with its output fitted anew, it is right with {units}."
@@ -64,7 +63,7 @@ def _about_rounding(found: Findings, circuit: Circuit) -> Iterator[Sentence]:
         yield Sentence(f"Rounding it to integers failed: {ROUNDING_FAILS}.")
 
 
-def integer_circuit(found: Findings) -> tuple[str, list[str]] | None:
+def integer_circuit(found: Inspection) -> tuple[str, list[str]] | None:
     """A caption, which sets it beside the minimum, and its equations."""
     network = found.circuit.integer_network if found.circuit else None
     if network is None:
@@ -76,7 +75,7 @@ def integer_circuit(found: Findings) -> tuple[str, list[str]] | None:
     if minimum and bounds and minimum.architecture.activation in network.activations:
         scope = alike.bases["minimum"].scope
         caption += f" The minimum for {minimum.architecture} is {_value(bounds)}{scope}."
-    return caption, network_equations(network, found.target.input_names)
+    return caption, network.equations(found.target.input_names)
 
 
 def _value(fewest: Bounds) -> str:
@@ -88,7 +87,7 @@ def _needed(count: int, fewest: Bounds | None) -> str:
     return f"at most {count}" if count > (fewest.lower if fewest else 0) else str(count)
 
 
-def is_that_the_minimum(found: Findings) -> Iterator[Answer]:
+def is_that_the_minimum(found: Inspection) -> Iterator[Answer]:
     has, minimum, fewest = len(found.units), found.minimum, found.minimum_bounds
     needs = None if found.circuit is None else len(found.circuit)
     if minimum and fewest:
@@ -113,7 +112,7 @@ def is_that_the_minimum(found: Findings) -> Iterator[Answer]:
     yield Answer(f"Is {has} the minimum?", verdict, tuple(said), short)
 
 
-def _in_short(found: Findings) -> str:
+def _in_short(found: Inspection) -> str:
     assert found.minimum and found.minimum_bounds
     architecture, scope = found.minimum.architecture, found.bases["minimum"].scope
     wires = " with shortcuts" if architecture.shortcuts else ""
@@ -122,7 +121,7 @@ def _in_short(found: Findings) -> str:
 
 
 def _without_biases(
-    found: Findings, verdict: str, said: list[Sentence]
+    found: Inspection, verdict: str, said: list[Sentence]
 ) -> tuple[str, list[Sentence]]:
     """A lower bound holds for it all the same, but it may have no smaller network."""
     names = {1: "hidden layer", 2: "output layer"}
@@ -135,7 +134,7 @@ def _without_biases(
     return verdict, [*said, Sentence(text)]
 
 
-def minimum_as_steps(found: Findings) -> Iterator[Answer]:
+def minimum_as_steps(found: Inspection) -> Iterator[Answer]:
     steps = found.as_steps
     if steps is None or steps.proof is None:
         return
@@ -155,7 +154,7 @@ def minimum_as_steps(found: Findings) -> Iterator[Answer]:
     yield Answer(question, verdict, tuple(said), short)
 
 
-def _what_the_steps_need(found: Findings, steps: Findings) -> tuple[int | None, list[Sentence]]:
+def _what_the_steps_need(found: Inspection, steps: Inspection) -> tuple[int | None, list[Sentence]]:
     """How many of them are proved to do, if the threshold reading is right."""
     assert steps.proof is not None
     has, whole, core = len(found.units), found.in_integers, found.needed_in_integers
@@ -194,7 +193,7 @@ def against_minimum(
     return "No." if is_beaten else "Undecided.", []
 
 
-def _the_minimum(found: Findings, kind: str, needs: int | None) -> list[Sentence]:
+def _the_minimum(found: Inspection, kind: str, needs: int | None) -> list[Sentence]:
     """Its certificate may prove less than is known, and stands only beside what it proves."""
     minimum, fewest = found.minimum, found.minimum_bounds
     assert minimum and fewest

@@ -8,7 +8,7 @@ import numpy as np
 from cubecut.exact import Plane
 from cubecut.exact.networks.network import Unit
 from cubecut.numeric.describing.basis import Basis
-from cubecut.numeric.inspection.result import Findings, HiddenUnit
+from cubecut.numeric.inspection.result import HiddenUnit, Inspection
 from cubecut.runtime.latex import formula
 from cubecut.runtime.table import Table
 
@@ -68,7 +68,7 @@ class Heading(str):
         return heading
 
 
-def units_table(found: Findings, units: Sequence[HiddenUnit]) -> Table:
+def units_table(found: Inspection, units: Sequence[HiddenUnit]) -> Table:
     """Without the columns that none of these units has."""
     if not units:
         return Table(["unit"], [])
@@ -107,11 +107,11 @@ def units_table(found: Findings, units: Sequence[HiddenUnit]) -> Table:
     return Table.of_columns(columns)
 
 
-def _twins(found: Findings, unit: HiddenUnit) -> str | None:
+def _twins(found: Inspection, unit: HiddenUnit) -> str | None:
     return " ".join(map(str, unit.twins)) if unit.twins and found.threshold else None
 
 
-def _activity(found: Findings, unit: HiddenUnit) -> str | None:
+def _activity(found: Inspection, unit: HiddenUnit) -> str | None:
     slopes = found.network.hidden_layers[unit.layer - 1].operation.slopes
     if unit.activity in ("always", "never"):
         is_linear = slopes and slopes[unit.activity == "always"]
@@ -156,7 +156,7 @@ def _shortened(plane: Plane, names: Sequence[str]) -> str:
     return f"{start.expression(names)} and {len(read) - len(kept)} more terms"
 
 
-def _reads(found: Findings, places: Sequence[Unit] | None) -> str | None:
+def _reads(found: Inspection, places: Sequence[Unit] | None) -> str | None:
     if places is None:
         return None
     names = found.target.input_names
@@ -165,7 +165,7 @@ def _reads(found: Findings, places: Sequence[Unit] | None) -> str | None:
     return ", ".join(read) + more if read else "nothing that varies"
 
 
-def _main_inputs(found: Findings, unit: HiddenUnit) -> str | None:
+def _main_inputs(found: Inspection, unit: HiddenUnit) -> str | None:
     names = found.target.input_names
     if unit.exact_plane or unit.main_plane or not (unit.reads and found.threshold):
         return None
@@ -212,6 +212,6 @@ def meanings(table: Table) -> list[str]:
     ]
 
 
-def outputs_table(found: Findings) -> Table:
+def outputs_table(found: Inspection) -> Table:
     right = Heading("right", found.bases["outputs"])
     return Table(["output", right, "of"], [astuple(score) for score in found.scores.outputs])

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
-from cubecut.numeric.inspection.result import Findings
+from cubecut.numeric.inspection.result import Inspection
 
 
-def verdict_json(found: Findings) -> dict[str, Any]:
+def verdict_json(found: Inspection) -> dict[str, Any]:
     scores = found.scores
     return {
         "widths": found.network.shape,
@@ -24,7 +24,7 @@ def verdict_json(found: Findings) -> dict[str, Any]:
     }
 
 
-def _minimum_json(found: Findings) -> dict[str, Any] | None:
+def _minimum_json(found: Inspection) -> dict[str, Any] | None:
     if not (found.minimum and found.fewest):
         return None
     about = found.minimum.architecture.to_json() | {"statement": found.minimum.statement}

@@ -1,53 +1,65 @@
-"""Inspecting a trained network: from a model and a target to the `Request`, and back to a view."""
+"""Inspecting a trained network: from a model and a target to the `Request`."""
 
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
+from typing import TypeGuard
 
 from cubecut import exact
-from cubecut.exact.api.minima_views import minima_of
+from cubecut.exact import Network
 from cubecut.exact.domains import Cube
-from cubecut.exact.models.options import ModelOptions, takes_model_options
+from cubecut.exact.files.for_models import Matching
+from cubecut.exact.files.lines import Selection
+from cubecut.exact.models.files.networks import run_file
 from cubecut.exact.models.reading import Reading
-from cubecut.exact.notation.bit_orders import restated
-from cubecut.exact.notation.domains import domain_of
-from cubecut.exact.notation.samples import Asked, TaskLike, as_target, target_for
+from cubecut.exact.notation.domains import domain_of, variables_of
+from cubecut.exact.notation.samples import TaskLike, as_target
 from cubecut.exact.targets.alignment import named_like, same_samples
 from cubecut.exact.targets.labels import are_as_numbered, in_class_order
-from cubecut.exact.targets.target import Target
-from cubecut.numeric.api.networks import reading_in_doubles, reading_of
-from cubecut.numeric.api.training import by_epoch
+from cubecut.numeric.answers.series import Checkpoints
+from cubecut.numeric.api.networks import reading_of, run_behind
+from cubecut.numeric.api.training import CheckpointsLike, readings_by_epoch
 from cubecut.numeric.describing.functions import Identity, identity_of
 from cubecut.numeric.inspection.diagnosis import obstacles_of
 from cubecut.numeric.inspection.request import Request
-from cubecut.numeric.inspection.result import Obstacle
+from cubecut.numeric.inspection.result import Inspection, Obstacle
 from cubecut.numeric.inspection.sections import inspect_request
 from cubecut.numeric.runs.checkpoints import require_one_shape
-from cubecut.numeric.views.inspection import (
-    Checkpoints,
-    Inspection,
-    as_findings,
-    checkpoints_view,
-    inspection_view,
+from cubecut.numeric.runs.run import Run, require_run
+from cubecut.numeric.training.sampling import held_out
+from cubecut.proofs.checker.outputs import MAX_INPUTS
+from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, OPTIONAL_TIME_LIMIT, Deadline
+from cubecut.runtime.errors import BadInput, argument, brief, require_integer, typed_command
+from cubecut.runtime.files import PathLike
+from cubecut.runtime.options import (
+    ModelOptions,
+    TableOptions,
+    takes_model_options,
+    takes_table_options,
 )
-from cubecut.numeric.views.runs import RunLike, as_run
-from cubecut.proofs.checker.networks.target import MAX_INPUTS
-from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, NEVER, OPTIONAL_TIME_LIMIT, Deadline
-from cubecut.runtime.errors import BadInput, brief, require_integer
+from cubecut.runtime.seeds import Rng
 
 
 @takes_model_options
+@takes_table_options
 def inspect(
     model: object,
     target: TaskLike | None = None,
     *,
     choices: ModelOptions,
+    table: TableOptions,
     readout: str | None = None,
     head: int | None = None,
     n: int | None = None,
     rows: TaskLike | None = None,
     test: TaskLike | None = None,
+    holdout: float | None = None,
+    rng: Rng = 0,
+    probe: Sequence[float] | None = None,
     solution: exact.Solution | None = None,
+    solve: bool = False,
     ablation: str = "zero",
     time_limit: float | None = OPTIONAL_TIME_LIMIT,
     workers: int | None = None,
@@ -58,13 +70,16 @@ def inspect(
     Every network gets `outputs`, `proof`, `circuit` and `units`, and each comparison with the
     target's exact geometry that makes sense for it. `absent` says why any other is missing.
 
-    `model`, and the options that say how to read it, are as for `as_layered`. `target` may be a
+    `model`, and the options that say how to read it, are as for `as_network`. A folder or a list of
+    files is a series of checkpoints, and the last of them is inspected in full. `target` may be a
     list, with one for each output, and `n` adds unused inputs to it. Only the inputs in a `domain`
     count, such as ``"a:13, b:13"`` or ``"sum <= 3"``. Without a target, a run gets its own, and for
     any other network the function that it computes is sought: see `identity`. Outside a circuit,
     units are set to 0, or with `ablation="mean"` held at their means. `readout` is ``logit``,
     ``value`` or ``class``, and `head` picks one output, from 1. `rows` (those of training) and
-    `test` are scored too. The function's width comes from `solution`, or is worked out. All ends
+    `test` are scored too, and a `holdout` of that share is drawn from `rng`. A `probe` is a point
+    whose neighbours in hidden space are shown. The function's width comes from `solution`, or gets
+    a quick try, or with `solve` a share of the time. All ends
     after `time_limit` seconds. So many local `workers`, or a Dask `scheduler`, share a hard proof.
 
     >>> from cubecut import exact, numeric
@@ -75,29 +90,49 @@ def inspect(
     >>> inspect(weights, "P12", activation="relu").proof
     Proof(proved)
     """
-    deadline = Deadline(time_limit)
-    run = as_run(model) if isinstance(model, RunLike) else None
-    if target is None and run:
-        target = run.all_heads
-    readings = {0: reading_in_doubles(model, _with_size(choices, model, target, n))}
-    asked = Asked(n=n, readout=readout, head=head, domain=choices.domain)
-    subject = subject_for(readings, target, asked, rows, test, deadline)
-    subject = replace(subject, ablation=ablation)
-    if run:
-        subject = subject.ending(run, is_its_task=same_samples(run.all_heads, subject.target))
-    if solution:
-        subject = replace(subject, solved=minima_of(solution))
-        if solution.function != subject.compared.function or solution.restriction:
-            raise BadInput(f"the solution is not the unrestricted one for {subject.compared.name}")
-    return inspection_view(inspect_request(subject, deadline, workers, scheduler))
+    if test is not None and holdout is not None:
+        raise BadInput(f"give {argument('test')} or {argument('holdout')}, not both")
+    if isinstance(target, Network | Run) or hasattr(target, "named_modules"):
+        raise BadInput("the target is a network; for checkpoints, see numeric.inspect_checkpoints")
+    expected = _expected_inputs(model, target, n, choices)
+    if _is_series(model):
+        readings = readings_by_epoch(model, choices, expected)
+    else:
+        readings = {0: reading_of(model, choices, expected)}
+    deadline, last = Deadline(time_limit), readings[max(readings)]
+    run = run_behind(model, last)
+    matching = Matching(last, Selection.of(table, n), choices.domain, readout, head)
+    wanted = run.all_heads if target is None and run else target
+    request = _request(readings, matching, wanted, rows, test, deadline)
+    if holdout is not None:
+        parts = held_out(request.target, holdout, rng)
+        request = replace(request, rows=parts.train, test=parts.test)
+    if run and len(readings) == 1:
+        # A run with a holdout is told only if the same rows are held out here.
+        own = run.data if run.data.held_out_of and target is not None else run.all_heads
+        request = request.ending(run, is_its_task=same_samples(own, request.compared))
+    if solution and (solution.function != request.compared.function or solution.restriction):
+        raise BadInput(f"the solution is not the unrestricted one for {request.compared.name}")
+    request = replace(
+        request,
+        probe=probe,
+        solved=solution,
+        wants_exact_answer=solve,
+        ablation=ablation,
+        file_name=_file_name(model),
+        command=request.command or typed_command(),
+    )
+    return inspect_request(request, deadline, workers, scheduler)
 
 
 @takes_model_options
+@takes_table_options
 def inspect_checkpoints(
-    checkpoints: Mapping[int, object] | Sequence[object],
+    checkpoints: CheckpointsLike,
     target: TaskLike,
     *,
     choices: ModelOptions,
+    table: TableOptions,
     readout: str | None = None,
     head: int | None = None,
     n: int | None = None,
@@ -108,90 +143,104 @@ def inspect_checkpoints(
 
     The other arguments are those of `inspect`. All checkpoints share `time_limit`.
     """
+    first = next(
+        iter(checkpoints.values() if isinstance(checkpoints, Mapping) else [checkpoints]), None
+    )
+    readings = readings_by_epoch(checkpoints, choices, _expected_inputs(first, target, n, choices))
+    require_one_shape({epoch: reading.network for epoch, reading in readings.items()})
     deadline = Deadline(time_limit)
-    models = by_epoch(checkpoints).items()
-    readings = {
-        epoch: reading_of(model, _with_size(choices, model, target, n)) for epoch, model in models
-    }
-    asked = Asked(n=n, readout=readout, head=head, domain=choices.domain)
-    subject = subject_for(readings, target, asked, rows)
-    return checkpoints_view(inspect_request(subject, deadline))
+    matching = Matching(
+        readings[max(readings)], Selection.of(table, n), choices.domain, readout, head
+    )
+    found = inspect_request(_request(readings, matching, target, rows, None, deadline), deadline)
+    return Checkpoints({**found.earlier, found.subject.epoch: found})
 
 
-def _with_size(choices: ModelOptions, model: object, target: object, n: int | None) -> ModelOptions:
+def _is_series(model: object) -> TypeGuard[Sequence[PathLike] | PathLike]:
+    if isinstance(model, str | os.PathLike):
+        return os.path.isdir(run_file(model))
+    return (
+        isinstance(model, list | tuple)
+        and all(isinstance(each, str | os.PathLike) for each in model)
+        and bool(model)
+    )
+
+
+def _file_name(model: object) -> str | None:
+    last = model[-1] if isinstance(model, list | tuple) and model else model
+    return Path(last).absolute().name if isinstance(last, str | os.PathLike) else None
+
+
+def _expected_inputs(
+    model: object, target: object, n: int | None, choices: ModelOptions
+) -> int | None:
     """A live module does not say how many inputs it takes, and its target may."""
+    first = model[0] if isinstance(model, list | tuple) and model else model
     if (
         n is None
-        and hasattr(model, "named_modules")
-        and not choices.variables
         and target is not None
+        and hasattr(first, "named_modules")
+        and not variables_of(choices.domain)
     ):
         with suppress(BadInput):
-            n = as_target(target).n
-    return replace(choices, n=n)
+            return as_target(target).n
+    return n
 
 
-def subject_for(
+def _request(
     checkpoints: Mapping[int, Reading],
+    matching: Matching,
     target: TaskLike | None,
-    asked: Asked,
-    rows: TaskLike | None = None,
-    test: TaskLike | None = None,
-    deadline: Deadline = NEVER,
+    rows: TaskLike | None,
+    test: TaskLike | None,
+    deadline: Deadline,
 ) -> Request:
-    """The last of one or more networks of one shape, by epoch. It may find its own target."""
+    """For the last of one or more networks of one shape, by epoch. It may find its own target."""
     require_one_shape({epoch: reading.network for epoch, reading in checkpoints.items()})
-    epoch = max(checkpoints)
-    last = checkpoints[epoch]
+    epoch, last = max(checkpoints), matching.reading
     # Only one verdict is held against the rivals, and only a target rules out some by their shape.
     is_shape_open = target is None and len(last.fitting_rivals) < len(last.rivals)
     if len(checkpoints) > 1 or is_shape_open:
         last.beyond_doubt()
-    identity = _identity_for(last, asked, deadline.share(0.5)) if target is None else None
-    wanted = (
-        in_class_order(identity.target, last.classes)
-        if identity
-        else target_for(last, target, asked)
-    )
+    identity = _identity_for(matching, deadline.share(0.5)) if target is None else None
+    if identity:
+        wanted = in_class_order(identity.target, last.classes)
+    else:
+        matching = matching.with_head_for(target)
+        wanted = matching.target(target)
+    of_rows = replace(matching, selection=replace(matching.selection, n=None))
     names = last.input_names or wanted.input_names
     seen, unseen = (
-        None if each is None else named_like(target_for(last, each, replace(asked, n=None)), names)
-        for each in (rows, test)
+        None if each is None else named_like(of_rows.target(each), names) for each in (rows, test)
     )
-
-    def on_domain(domain: str, readout: str | None) -> Target:
-        return target_for(last, target, replace(asked, domain=domain, readout=readout))
-
-    others = None if identity else restated(asked.domain, on_domain)
     settled = {
-        int(number): reading.against(
-            wanted, readout=asked.readout, head=asked.head, restated=others
-        )
+        int(number): matching.settled(reading, wanted, target)
         for number, reading in sorted(checkpoints.items())
     }
     start = settled[min(settled)].network if len(settled) > 1 else None
     final = settled.pop(epoch)
-    subject = Request(final, wanted, seen, unseen, start=start, epoch=int(epoch), earlier=settled)
-    return replace(subject, identity=identity)
+    request = Request(final, wanted, seen, unseen, start=start, epoch=int(epoch), earlier=settled)
+    return replace(request, identity=identity)
 
 
-def _identity_for(reading: Reading, asked: Asked, deadline: Deadline) -> Identity:
+def _identity_for(matching: Matching, deadline: Deadline) -> Identity:
     """Several outputs are taken for classes on tokens, and otherwise for heads."""
+    reading = matching.reading
     if reading.classes and not are_as_numbered(reading.classes):
         raise BadInput(
             f"the model's classes are {brief(reading.classes)}, and a function is sought only for "
             "classes that rise from 0; give a target"
         )
-    network = reading.with_readout(asked.readout, asked.head).network
+    network = reading.with_readout(matching.readout, matching.head).network
     require_integer("the number of inputs", network.n, 1, MAX_INPUTS)
-    domain = Cube(network.n) if asked.domain is None else domain_of(asked.domain, network.n)
+    domain = Cube(network.n) if matching.domain is None else domain_of(matching.domain, network.n)
     usual = "class" if domain.tokens and network.outputs > 1 else "logit"
     inputs, readout = network.inputs or domain.coding, network.readout or usual
     return identity_of(replace(network, inputs=inputs, readout=readout), domain, deadline)
 
 
 def diagnose(
-    run: RunLike,
+    run: Run,
     inspection: Inspection | None = None,
     *,
     time_limit: float | None = OPTIONAL_TIME_LIMIT,
@@ -203,7 +252,8 @@ def diagnose(
     >>> [obstacle.kind for obstacle in diagnose(run)]
     ['no_gradient', 'twin_units', 'uncut_edges']
     """
-    own, deadline = as_run(run), Deadline(time_limit)
+    require_run(run)
+    deadline = Deadline(time_limit)
     if inspection is None:
-        return obstacles_of(own, inspect_request(Request.of(own), deadline.share(0.8)), deadline)
-    return obstacles_of(own, as_findings(inspection), deadline)
+        return obstacles_of(run, inspect_request(Request.of(run), deadline.share(0.8)), deadline)
+    return obstacles_of(run, inspection, deadline)

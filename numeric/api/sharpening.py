@@ -1,16 +1,14 @@
 """From an exact network to a sigmoid one that provably gives the same answers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from cubecut.exact import ThresholdNetwork
+from cubecut.exact import Network, Plane
 from cubecut.exact.geometry.arrays import Floats
-from cubecut.exact.geometry.hidden_layer import values_at
-from cubecut.numeric.api.networks import reading_in_doubles
-from cubecut.numeric.views.network import Network, network_view
+from cubecut.exact.geometry.coding import Coding
 from cubecut.runtime.errors import BadInput
 
 
@@ -47,7 +45,7 @@ class Sharpened:
         )
 
 
-def sharpen(network: ThresholdNetwork) -> Sharpened:
+def sharpen(network: Network) -> Sharpened:
     """Scale an exact network until its sigmoid version provably gives the same answers.
 
     With integers and no ties, each hidden sum is at least 1 in size, so at scale s each sigmoid is
@@ -58,18 +56,21 @@ def sharpen(network: ThresholdNetwork) -> Sharpened:
     >>> sharp.scale, sharp.margin
     (4, Fraction(5, 8))
     """
-    if not isinstance(network, ThresholdNetwork):
+    if not (isinstance(network, Network) and network.has_only_steps and network.has_short_form):
         raise BadInput("sharpen takes an exact network, such as solve(..).network")
-    whole = network.with_integers()
-    fields = whole.to_json()
-    for unit, plane in enumerate(whole.planes):
-        if plane.tie_mask:  # all sums have one parity, so this keeps the split
-            fields["b1"][unit] -= 1
-    if (values_at(whole.output, whole.codes()) == 0).any():
-        fields["w2"], fields["b2"] = [2 * w for w in fields["w2"]], 2 * fields["b2"] - 1
-    votes = sum(map(abs, fields["w2"]))
+    planes = [plane.with_integers() for plane in network.planes]
+    # All sums of a plane have one parity, so lowering its bias by 1 keeps the split.
+    planes = [Plane(plane.w, plane.b - bool(plane.tie_mask)) for plane in planes]
+    output = network.output.with_integers()
+    if any(unit is None for unit, _ in network.ties):
+        output = Plane([2 * weight for weight in output.w], 2 * output.b - 1)
+    votes = sum(abs(int(weight)) for weight in output.w)
     scale = votes.bit_length() + 1
-    untied = ThresholdNetwork.from_json(fields, n=whole.n)
-    plain = network_view(reading_in_doubles(untied).network)
-    sharp = replace(plain, W1=plain.W1 * scale, b1=plain.b1 * scale)
+    if not planes:  # a constant gets an idle unit
+        planes, output = [Plane([0] * network.n, -1)], Plane([0], output.b)
+    W1, b1 = (
+        [[scale * w for w in plane.w] for plane in planes],
+        [scale * plane.b for plane in planes],
+    )
+    sharp = Network.of_weights(W1, b1, output.w, output.b, Coding.SIGNS)
     return Sharpened(sharp, scale, 1 - Fraction(votes, 1 << scale))

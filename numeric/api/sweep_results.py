@@ -8,12 +8,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from cubecut.exact import Network, Target
 from cubecut.numeric.runs.launch import run_experiment
-from cubecut.numeric.storage.networks import network_json
+from cubecut.numeric.runs.run import Run
 from cubecut.numeric.storage.sweeps import ROWS, read_plan, read_rows
 from cubecut.numeric.sweeps.summary import GroupSummary, summarise
 from cubecut.numeric.training.grid import Plan
-from cubecut.numeric.views.runs import LayeredRun, Run, run_view
+from cubecut.numeric.training.layout import parameters_of
 from cubecut.runtime.errors import BadInput, require_integer
 from cubecut.runtime.files import PathLike, reading
 from cubecut.runtime.table import Table, Tabular
@@ -26,6 +29,8 @@ class Sweep(Tabular):
     folder: Path
     plan: Plan
     groups: tuple[GroupSummary, ...]
+    targets: tuple[Target, ...]
+    """As they were given, or else as the plan stores them."""
 
     @classmethod
     def load(cls, folder: PathLike) -> "Sweep":
@@ -40,7 +45,7 @@ class Sweep(Tabular):
                 groups = tuple(summarise(group, islice(rows, plan.runs)) for group in plan.groups)
             except (ValueError, csv.Error) as error:
                 raise BadInput(f"it is not as the sweep wrote it: {error}") from None
-        return cls(Path(folder), plan, groups)
+        return cls(Path(folder), plan, groups, tuple(plan.targets))
 
     def __len__(self) -> int:
         return len(self.groups) * self.plan.runs
@@ -54,19 +59,20 @@ class Sweep(Tabular):
         types |= dict.fromkeys(["target", "source", "solution_class"], "string")
         return pandas.read_csv(self.folder / ROWS, index_col="row", dtype=types)
 
-    def replay(self, row: int) -> Run | LayeredRun:
+    def replay(self, row: int) -> Run:
         """That row's network as a full run, with events. It warns if the result is not the same."""
         row = require_integer("the row", row, 0, len(self) - 1)
         group, offset = divmod(row, self.plan.runs)
         run = run_experiment(self.plan.groups[group].experiment, self.plan.seed + offset)
         stored = next(islice(read_rows(self.folder / ROWS, self.plan), row, None))
-        if json.loads(stored["final"]) != network_json(run.final, as_w1=run.has_w1_form):
+        final = Network.from_json(json.loads(stored["final"]))
+        if not np.array_equal(parameters_of(final), parameters_of(run.final)):
             warnings.warn(
                 "the replay ends with other weights than the row: it ran on another kind "
                 "of machine or back end",
                 stacklevel=2,
             )
-        return run_view(run)
+        return run
 
     @property
     def varying(self) -> list[str]:
@@ -89,7 +95,7 @@ class Sweep(Tabular):
     def table(self) -> Table:
         keys = list(dict.fromkeys(["target", *self.varying, "hidden"]))
         groups = self.groups
-        own = "right" if self.plan.is_extended else "sigmoid right"
+        own = "sigmoid right" if all(group.threshold for group in groups) else "right"
         columns: list[tuple[str, list[object]]] = [
             *((key, [group.settings[key] for group in groups]) for key in keys),
             ("runs", [group.runs for group in groups]),

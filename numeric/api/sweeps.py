@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cubecut.exact.notation.samples import TaskLike, as_target
+from cubecut.exact.files.any_target import target_to_train
+from cubecut.exact.files.lines import Selection
+from cubecut.exact.models.files.networks import is_network_file
+from cubecut.exact.notation.samples import TaskLike
+from cubecut.numeric.api.setup import SourceLike, Start
 from cubecut.numeric.api.sweep_results import Sweep
-from cubecut.numeric.api.training import SourceLike, source_of
 from cubecut.numeric.sweeps.launch import MAX_NETWORKS, run_sweep
 from cubecut.numeric.training.grid import Grid, Plan
 from cubecut.numeric.training.settings import choose_backend
@@ -15,7 +18,14 @@ from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, require_integer
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.keywords import spreading
-from cubecut.runtime.options import SWEPT
+from cubecut.runtime.options import (
+    NO_OPTIONS,
+    SWEPT,
+    ModelOptions,
+    TableOptions,
+    takes_start_options,
+    takes_table_options,
+)
 from cubecut.runtime.parallel.workers import Runner, require_workers
 
 _OF_A_GRID = [
@@ -25,6 +35,8 @@ _OF_A_GRID = [
 
 
 @spreading("grid", _OF_A_GRID, Grid.of)
+@takes_table_options
+@takes_start_options
 def sweep(
     targets: TaskLike | list[TaskLike],
     *,
@@ -35,6 +47,8 @@ def sweep(
     seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
+    choices: ModelOptions,
+    table: TableOptions,
     grid: Grid,
 ) -> Sweep:
     """Train `runs` networks, with seeds from `seed` on, for each combination of settings.
@@ -50,25 +64,31 @@ def sweep(
     listed = targets if isinstance(targets, list) else [targets]
     backend = choose_backend(grid.shared.backend, filter(None, grid["activation"]))
     shared = replace(grid.shared, backend=backend)
+    data = [target_to_train(target, Selection.of(table, n)) for target in listed]
+    outputs = max(len(target.names) for target in data)
     plan = Plan(
-        targets=[as_target(target, n) for target in listed],
-        sources=_named_sources(sources, grid["activation"], shared.shortcuts),
+        targets=data,
+        sources=_named_sources(sources, grid["activation"], shared.shortcuts, choices, outputs),
         grid=replace(grid, shared=shared),
         runs=require_integer("the number of runs", runs, 1, MAX_NETWORKS),
         seed=require_integer("the seed", seed, 0),
     )
-    return run_sweep(plan, Path(out), Runner(workers, scheduler), Sweep.load)
+    found = run_sweep(plan, Path(out), Runner(workers, scheduler), Sweep.load)
+    return replace(found, targets=tuple(data))
 
 
 def _named_sources(
     sources: SourceLike | list[SourceLike] | Mapping[str, SourceLike],
     activations: list[str | None],
     shortcuts: bool,
+    choices: ModelOptions,
+    outputs: int,
 ) -> dict[str, Source]:
     def solved(given: SourceLike) -> Source:
         if given is not None and len(activations) > 1:
             raise BadInput("a start has one activation; sweep each on its own, or start at random")
-        return source_of(given, activations[0], shortcuts, Deadline(DEFAULT_TIME_LIMIT))
+        start = Start.of(given, choices if is_network_file(given) else NO_OPTIONS, activations[0])
+        return start.source(outputs, activations[0], shortcuts, Deadline(DEFAULT_TIME_LIMIT))
 
     if isinstance(sources, Mapping):
         return {str(name): solved(given) for name, given in sources.items()}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cubecut.exact import BooleanFunction, LayeredNetwork
+from cubecut.exact import BooleanFunction, Network
 from cubecut.exact.domains import Domain
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.coding import Coding
@@ -13,9 +13,8 @@ from cubecut.exact.geometry.cube import Flags
 from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Budget
 from cubecut.exact.network_proofs.branch_and_bound.relaxation import rounding_errors
 from cubecut.exact.network_proofs.prover import Prover
-from cubecut.exact.networks.steps import codes
 from cubecut.exact.targets.target import Target
-from cubecut.proofs.checker.networks.target import MAX_OUTPUTS
+from cubecut.proofs.checker.outputs import MAX_OUTPUTS
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
 
@@ -43,9 +42,7 @@ class _Sides:
         return [word or None for word in np.where(self.on & self.off, "switches", steady).tolist()]
 
 
-def activities(
-    network: LayeredNetwork, X: Floats, domain: Domain, deadline: Deadline
-) -> list[str | None]:
+def activities(network: Network, X: Floats, domain: Domain, deadline: Deadline) -> list[str | None]:
     """For each hidden unit, where None is undecided. X has some inputs of the domain.
 
     That a unit never switches is proved.
@@ -67,7 +64,7 @@ def activities(
     return words
 
 
-def activities_on_rows(network: LayeredNetwork, X: Floats) -> list[str | None]:
+def activities_on_rows(network: Network, X: Floats) -> list[str | None]:
     """Where X has all the inputs. Only the first layer's signs are exact, and settle a unit."""
     words = []
     for number, (sums, _) in enumerate(network.sums(X), 1):
@@ -75,13 +72,13 @@ def activities_on_rows(network: LayeredNetwork, X: Floats) -> list[str | None]:
             continue
         sides = _Sides.of(sums, 0)
         if number == 1:
-            times_on = codes(network, X).sum(axis=0)
+            times_on = network.codes(X).sum(axis=0)
             sides = _Sides(times_on > 0, times_on < len(X), np.ones(len(times_on), bool))
         words += sides.words
     return words
 
 
-def _extremes(network: LayeredNetwork, domain: Domain) -> tuple[Floats, Floats]:
+def _extremes(network: Network, domain: Domain) -> tuple[Floats, Floats]:
     """The corners at which the first layer's sums are least and largest, and those two sums.
 
     A sum is NaN where no corner was found.
@@ -98,7 +95,7 @@ def _extremes(network: LayeredNetwork, domain: Domain) -> tuple[Floats, Floats]:
 
 
 def _settle(
-    network: LayeredNetwork, number: int, sides: _Sides, domain: Domain, deadline: Deadline
+    network: Network, number: int, sides: _Sides, domain: Domain, deadline: Deadline
 ) -> None:
     """The open units become the outputs of a network, whose targets are constants."""
     budget = Budget(_WORK_FOR_A_LAYER)

@@ -7,14 +7,13 @@ from itertools import permutations
 
 import numpy as np
 
-from cubecut.exact import BooleanFunction, LayeredNetwork, Plane
+from cubecut.exact import BooleanFunction, Network, Plane
 from cubecut.exact.domains import Conditions, Cube, corner_numbers
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Floats, Signs
 from cubecut.exact.geometry.cube import Flags
 from cubecut.exact.geometry.function import parity
 from cubecut.exact.networks.activations import sigmoid
-from cubecut.exact.networks.steps import first_plane, with_logits
 from cubecut.exact.notation.domains import arithmetic_target
 from cubecut.exact.targets.gates import Gates, Sum
 from cubecut.exact.targets.target import Rule, Target
@@ -66,12 +65,12 @@ def thresholds(corners: Signs, answers: Flags) -> Iterator[Target]:
     yield _weighted_game(w, quota)
 
 
-def own_plane(network: LayeredNetwork) -> Iterator[Target]:
+def own_plane(network: Network) -> Iterator[Target]:
     """If all that it sees of the inputs is one sum with small weights: either side of that."""
-    logits = with_logits(network)
+    logits = network.with_logits()
     if logits is None or logits.outputs > 1 or logits.layers[0].width > 1 or logits.has_shortcuts:
         return
-    plane = first_plane(logits, 0)
+    plane = logits.plane(0)
     if not any(plane.w):
         return
     w = [int(weight) for weight in Plane(plane.w, 0).with_integers().w]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact import LayeredNetwork, Plane
+from cubecut.exact import Network, Plane
 from cubecut.exact.domains import Conditions, Cube, Domain, corner_numbers
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Floats, Signs
@@ -95,7 +95,7 @@ class Identity:
 
 
 @np.errstate(all="ignore")
-def identity_of(network: LayeredNetwork, domain: Domain, deadline: Deadline) -> Identity:
+def identity_of(network: Network, domain: Domain, deadline: Deadline) -> Identity:
     """For a network whose coding and readout are settled. Failing all else, it is the nearest."""
     progress.report("finding what it computes")
     probe = _Probe(network, domain, deadline)
@@ -109,7 +109,7 @@ def identity_of(network: LayeredNetwork, domain: Domain, deadline: Deadline) -> 
 class _Probe:
     """A network's answers at all corners of a small domain, or else at a sample."""
 
-    def __init__(self, network: LayeredNetwork, domain: Domain, deadline: Deadline) -> None:
+    def __init__(self, network: Network, domain: Domain, deadline: Deadline) -> None:
         self.network, self.deadline = network, deadline
         work = 0 if deadline.is_over else min(_SHARE_OF_THE_LIMIT * deadline.seconds, 1) * SECOND
         self.affordable = max(int(work / Costs.of(network).corner), _FEWEST)

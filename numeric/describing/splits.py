@@ -12,7 +12,7 @@ from cubecut.exact import Plane
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.coding import Coding
-from cubecut.exact.networks.steps import exact_signs
+from cubecut.exact.networks.signs import exact_signs
 from cubecut.exact.targets.target import Target
 from cubecut.runtime.deadline import NEVER, Deadline
 

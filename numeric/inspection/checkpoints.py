@@ -10,7 +10,7 @@ from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND
 from cubecut.exact.network_proofs.verdict import verdict_of
 from cubecut.numeric.inspection import circuits, planes
 from cubecut.numeric.inspection.request import Request
-from cubecut.numeric.inspection.result import Findings
+from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.inspection.schedule import Section, stored, through
 from cubecut.numeric.inspection.verdict import not_tried, verdict_on
 from cubecut.runtime.deadline import Deadline
@@ -24,7 +24,7 @@ _SECTIONS = [
 ]
 
 
-def with_earlier(found: Findings, deadline: Deadline) -> Findings:
+def with_earlier(found: Inspection, deadline: Deadline) -> Inspection:
     """All verdicts come before any circuit."""
     earlier = _verdicts(found, deadline)
     right = [epoch for epoch, each in earlier.items() if each.proof]
@@ -36,12 +36,12 @@ def with_earlier(found: Findings, deadline: Deadline) -> Findings:
     return replace(found, earlier={e: _as_checkpoint(each) for e, each in earlier.items()})
 
 
-def _verdicts(found: Findings, deadline: Deadline) -> dict[int, Findings]:
+def _verdicts(found: Inspection, deadline: Deadline) -> dict[int, Inspection]:
     """Bisection finds a change of verdict. The others follow from the last back."""
     readings, subject = found.subject.earlier, _with_shared_rows(found.subject)
-    epochs, earlier = sorted(readings), dict[int, Findings]()
+    epochs, earlier = sorted(readings), dict[int, Inspection]()
 
-    def decided(epoch: int, time: Deadline) -> Findings:
+    def decided(epoch: int, time: Deadline) -> Inspection:
         own = subject.with_reading(readings[epoch])
         if deadline.is_over and subject.target.is_on_corners:
             return earlier.setdefault(epoch, not_tried(own))
@@ -81,7 +81,7 @@ def _spread_out(epochs: list[int]) -> list[int]:
     return [*epochs[:1], *(epochs[place] for place in places)]
 
 
-def _with_circuit(verdict: Findings, deadline: Deadline) -> Findings:
+def _with_circuit(verdict: Inspection, deadline: Deadline) -> Inspection:
     """A search that the clock has cut short would give a larger circuit, so it gives none."""
     proved = verdict
     if verdict.prover is None:
@@ -92,11 +92,11 @@ def _with_circuit(verdict: Findings, deadline: Deadline) -> Findings:
     return _as_checkpoint(found if is_comparable else verdict)
 
 
-def _is_open(found: Findings) -> bool:
+def _is_open(found: Inspection) -> bool:
     return found.proof is not None and found.proof.verdict == "undecided"
 
 
-def _as_checkpoint(found: Findings) -> Findings:
+def _as_checkpoint(found: Inspection) -> Inspection:
     proof = None if found.proof is None else replace(found.proof, certificate=None)
     circuit = found.circuit and replace(found.circuit, proof=None)
     return replace(stored(found), proof=proof, circuit=circuit)

@@ -9,7 +9,7 @@ from cubecut.exact.network_proofs.circuits.integers import in_integers, why_not_
 from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.network_proofs.scores import first_sample
 from cubecut.numeric.describing.basis import Basis
-from cubecut.numeric.inspection.result import NO_CUBE, DoesNotApply, Findings
+from cubecut.numeric.inspection.result import NO_CUBE, DoesNotApply, Inspection
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
 
@@ -23,7 +23,7 @@ def _work_within(deadline: Deadline) -> float:
     return min(_SHARE_OF_THE_LIMIT * deadline.seconds * SECOND, _MOST_WORK)
 
 
-def with_circuit(found: Findings, deadline: Deadline, *, is_thorough: bool = True) -> Findings:
+def with_circuit(found: Inspection, deadline: Deadline, *, is_thorough: bool = True) -> Inspection:
     prover, proof = found.prover, found.proof
     if proof is None:
         raise DoesNotApply(NO_CUBE)
@@ -41,13 +41,13 @@ def with_circuit(found: Findings, deadline: Deadline, *, is_thorough: bool = Tru
     return found.with_units(dict(enumerate(marked)), in_circuit=Basis("proved", "circuit"))
 
 
-def _circuit_of(found: Findings) -> Circuit:
+def _circuit_of(found: Inspection) -> Circuit:
     if found.circuit is None:
         raise DoesNotApply("it has no circuit")
     return found.circuit
 
 
-def with_circuits_of_heads(found: Findings, deadline: Deadline) -> Findings:
+def with_circuits_of_heads(found: Inspection, deadline: Deadline) -> Inspection:
     circuit, network, heads = _circuit_of(found), found.network, {}
     if network.readout == "class" or not 1 < network.outputs <= MOST_HEADS:
         raise DoesNotApply(f"they are sought for 2 to {MOST_HEADS} separate heads")
@@ -71,7 +71,7 @@ def with_circuits_of_heads(found: Findings, deadline: Deadline) -> Findings:
     return found if len(heads) == network.outputs else found.left_open(CIRCUITS_OF_HEADS)
 
 
-def with_integer_circuit(found: Findings, deadline: Deadline) -> Findings:
+def with_integer_circuit(found: Inspection, deadline: Deadline) -> Inspection:
     circuit, target = _circuit_of(found), found.target.reduced
     assert found.prover
     alone = found.network.only(circuit.places, found.prover.held)

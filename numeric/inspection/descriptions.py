@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cubecut.exact import BooleanFunction, LayeredNetwork, Plane
+from cubecut.exact import BooleanFunction, Network, Plane
 from cubecut.exact.domains import Cube, Domain, corner_numbers
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Floats
@@ -13,13 +13,14 @@ from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Costs
 from cubecut.exact.network_proofs.circuits.rounding import rounded
 from cubecut.exact.network_proofs.scores import corners_with_target
-from cubecut.exact.networks.network import Unit, joined
+from cubecut.exact.networks.layer import joined
+from cubecut.exact.networks.network import Unit
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.describing import tokens
 from cubecut.numeric.describing.activity import activities, activities_on_rows
 from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.describing.names import name_of
-from cubecut.numeric.inspection.result import DoesNotApply, Findings
+from cubecut.numeric.inspection.result import DoesNotApply, Inspection
 from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.runtime.deadline import Deadline
 
@@ -28,7 +29,7 @@ _MOST_VALUES, _MOST_ROWS, _MOST_WEIGHTS_ROUNDED = 1 << 22, 1 << 14, 1 << 18
 _MOST_INPUTS_TOLD, _MOSTLY, _MAIN_SHARE = 6, 0.95, 0.1
 
 
-def with_descriptions(found: Findings, deadline: Deadline) -> Findings:
+def with_descriptions(found: Inspection, deadline: Deadline) -> Inspection:
     network, target = found.network, found.target
     if not found.units:
         raise DoesNotApply("it has no hidden units")
@@ -71,7 +72,7 @@ def _note(facts: list[Facts], key: str, values: list[Any]) -> None:
         own[key] = value
 
 
-def _rows_for(network: LayeredNetwork, target: Target) -> Floats:
+def _rows_for(network: Network, target: Target) -> Floats:
     affordable = int(SECOND / 4 / Costs.of(network).corner)
     most = max(min(_MOST_VALUES // sum(network.widths), _MOST_ROWS, affordable), 64)
     if not target.is_on_corners:
@@ -94,7 +95,7 @@ def _note_responses(facts: list[Facts], sums: Floats, X: Floats, target: Target)
         own["responses"] = {name: tuple(each[unit].tolist()) for name, each in by_name.items()}
 
 
-def _note_rounded_planes(facts: dict[Unit, Facts], found: Findings) -> None:
+def _note_rounded_planes(facts: dict[Unit, Facts], found: Inspection) -> None:
     first = found.network.in_coding(Coding.SIGNS).layers[0]
     units = found.units if first.W.size <= _MOST_WEIGHTS_ROUNDED else found.shown_units
     for place in (unit.unit for unit in units if unit.layer == 1):
@@ -104,7 +105,7 @@ def _note_rounded_planes(facts: dict[Unit, Facts], found: Findings) -> None:
 
 
 def _note_wiring(
-    facts: dict[Unit, Facts], found: Findings, X: Floats, units: list[Unit], basis: Basis
+    facts: dict[Unit, Facts], found: Inspection, X: Floats, units: list[Unit], basis: Basis
 ) -> dict[str, Basis]:
     """For the deeper ones of these units, with all others ablated. It gives the new bases."""
     if all(depth == 1 for depth, _ in units) or found.network.has_auxiliary_layers:

@@ -9,11 +9,10 @@ from cubecut.exact import BooleanFunction, Plane
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.cuts import cuts_of
 from cubecut.exact.linear.units import fit_output
-from cubecut.exact.networks.steps import codes, first_planes
 from cubecut.exact.targets.alignment import same_samples
-from cubecut.numeric.inspection.result import DoesNotApply, Findings, Obstacle
+from cubecut.numeric.inspection.result import DoesNotApply, Inspection, Obstacle
 from cubecut.numeric.inspection.verdict import row_scores
-from cubecut.numeric.runs.run import TrainingRun
+from cubecut.numeric.runs.run import Run
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp, argument, counted, listed
 
@@ -21,14 +20,14 @@ _UNMOVED, _SATURATED = 1e-9, 10
 _JITTER = 0.1
 
 
-def with_obstacles(found: Findings, deadline: Deadline) -> Findings:
+def with_obstacles(found: Inspection, deadline: Deadline) -> Inspection:
     run = found.subject.own_run
     if run is None or run.settings is None:
         raise DoesNotApply("it was not trained here")
     return replace(found, obstacles=obstacles_of(run, found, deadline))
 
 
-def obstacles_of(run: TrainingRun, found: Findings, deadline: Deadline) -> tuple[Obstacle, ...]:
+def obstacles_of(run: Run, found: Inspection, deadline: Deadline) -> tuple[Obstacle, ...]:
     """On a cube, a network with a threshold reading has learned only once that is right."""
     steps = found.threshold if found.target.is_boolean else None
     score = (steps or found).on_training_rows
@@ -49,7 +48,7 @@ def obstacles_of(run: TrainingRun, found: Findings, deadline: Deadline) -> tuple
     return tuple(obstacles)
 
 
-def _memorised(run: TrainingRun, found: Findings) -> Iterator[Obstacle]:
+def _memorised(run: Run, found: Inspection) -> Iterator[Obstacle]:
     is_refuted = found.proof is not None and found.proof.counterexample is not None
     if run.sampled_from and is_refuted and not run.watch.kept_heads:
         text = (
@@ -59,12 +58,12 @@ def _memorised(run: TrainingRun, found: Findings) -> Iterator[Obstacle]:
         yield Obstacle("memorised", text)
 
 
-def _diverged(run: TrainingRun) -> Iterator[Obstacle]:
+def _diverged(run: Run) -> Iterator[Obstacle]:
     if run.stopped:
         yield Obstacle("diverged", f"Training {run.stopped}.")
 
 
-def _too_few_units(run: TrainingRun, found: Findings) -> Iterator[Obstacle]:
+def _too_few_units(run: Run, found: Inspection) -> Iterator[Obstacle]:
     """Sigmoids may do with fewer units than steps, so each has its own minimum."""
     has, own, remedy = run.layout.width, found.minimum, f"Raise {argument('hidden')}"
     steps = found.as_steps.minimum if found.as_steps else None
@@ -84,10 +83,10 @@ def _too_few_units(run: TrainingRun, found: Findings) -> Iterator[Obstacle]:
         yield Obstacle("too_few_steps", text)
 
 
-def _without_gradient(run: TrainingRun) -> Iterator[Obstacle]:
+def _without_gradient(run: Run) -> Iterator[Obstacle]:
     operation, X = run.layout.operation, run.watch.samples.X
     can_die = operation.slopes and operation.slopes[0] == 0
-    if can_die and (dead := int(np.count_nonzero(~codes(run.final, X).any(axis=0)))):
+    if can_die and (dead := int(np.count_nonzero(~run.final.codes(X).any(axis=0)))):
         text = (
             f"{counted(dead, operation.label)} of {run.layout.width} ended up off at every sample, "
             f"where no gradient reaches it. Try another {argument('rng')}, or a larger "
@@ -103,7 +102,7 @@ def _without_gradient(run: TrainingRun) -> Iterator[Obstacle]:
         yield Obstacle("saturated", text)
 
 
-def _symmetries(run: TrainingRun) -> Iterator[Obstacle]:
+def _symmetries(run: Run) -> Iterator[Obstacle]:
     """Exact symmetries of the start, which gradient descent cannot break."""
     if not (run.settings and run.epochs):
         return
@@ -135,7 +134,7 @@ def _symmetries(run: TrainingRun) -> Iterator[Obstacle]:
             yield Obstacle("twin_units", text)
 
 
-def _geometry(run: TrainingRun, found: Findings, steps: Findings, deadline: Deadline) -> Obstacle:
+def _geometry(run: Run, found: Inspection, steps: Inspection, deadline: Deadline) -> Obstacle:
     """Of the first trained head whose threshold reading is wrong."""
     function = run.data.functions[0]
     if len(run.data.names) > 1:
@@ -152,9 +151,9 @@ def _geometry(run: TrainingRun, found: Findings, steps: Findings, deadline: Dead
 
 
 def _what_the_planes_lack(
-    found: Findings, function: BooleanFunction, deadline: Deadline
+    found: Inspection, function: BooleanFunction, deadline: Deadline
 ) -> Obstacle:
-    planes, cuts = first_planes(found.network), found.cuts
+    planes, cuts = found.network.planes, found.cuts
     if cuts is None or cuts.function != function:
         cuts = cuts_of(planes, function, deadline)
     if not cuts.complete:

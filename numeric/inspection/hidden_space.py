@@ -10,19 +10,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cubecut import exact
-from cubecut.exact import LayeredNetwork
+from cubecut.exact import Network
 from cubecut.exact.geometry.arrangement import arrangement_of
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.cube import Flags, default_names
 from cubecut.exact.geometry.hidden_layer import code_text
 from cubecut.exact.linear.separation import Inseparable, Separation
 from cubecut.exact.networks.activations import sigmoid
-from cubecut.exact.networks.network import joined
-from cubecut.exact.networks.shallow import hidden_planes, output_planes
-from cubecut.exact.networks.steps import codes, threshold_reading, with_logits
+from cubecut.exact.networks.layer import joined
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.runs.curves import evenly_spaced
-from cubecut.numeric.runs.run import TrainingRun
+from cubecut.numeric.runs.run import Run
 from cubecut.numeric.training.layout import parameters_of
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import Deadline
@@ -59,30 +57,23 @@ class HiddenValues(Tabular):
         return f"HiddenValues({len(self.X)} inputs, {self.hidden.shape[1]} units)"
 
 
-def values_of(network: LayeredNetwork, X: Floats) -> HiddenValues:
+def values_of(network: Network, X: Floats) -> HiddenValues:
     from scipy.special import softmax
 
-    logits = with_logits(network)
+    logits = network.with_logits()
     outputs = sigmoid(logits(X)) if logits else softmax(network(X), axis=1)
     outputs = outputs[:, 0] if outputs.shape[1] == 1 else outputs
-    return HiddenValues(X, hidden_of(network, X), outputs, codes(network, X))
+    return HiddenValues(X, network.hidden(X), outputs, network.codes(X))
 
 
-def hidden_of(network: LayeredNetwork, X: Floats) -> Floats:
-    """The values of the last hidden layer."""
-    if not network.hidden_layers:
-        raise BadInput(f"the {network} network has no hidden layer")
-    return _values(network, X)[-2]
-
-
-def _values(network: LayeredNetwork, X: Floats) -> list[Floats]:
+def _values(network: Network, X: Floats) -> list[Floats]:
     """Of the inputs, and of each layer."""
     return [X, *(values for _, values in network.sums(X))]
 
 
-def votes_of(network: LayeredNetwork) -> Floats | None:
+def votes_of(network: Network) -> Floats | None:
     """The weight of each hidden unit in the logit, if there is one hidden layer and one answer."""
-    logits = with_logits(network)
+    logits = network.with_logits()
     if logits is None or logits.outputs > 1 or not network.has_one_hidden_layer:
         return None
     last = logits.layers[-1]
@@ -128,7 +119,7 @@ class UnitLines(Tabular):
         return f"UnitLines({len(self.units)} units)"
 
 
-def lines_of(network: LayeredNetwork) -> UnitLines:
+def lines_of(network: Network) -> UnitLines:
     """Those of the first layer."""
     first, votes, lines = network.layers[0], votes_of(network), []
     weights = [None] * first.width if votes is None else votes.tolist()
@@ -187,12 +178,12 @@ class ProbeDistances(Tabular):
         return f"ProbeDistances(from {self.probe.X[0].tolist()} to {len(self.X)} points)"
 
 
-def distances_from(network: LayeredNetwork, probe: Floats, X: Floats) -> ProbeDistances:
+def distances_from(network: Network, probe: Floats, X: Floats) -> ProbeDistances:
     if len(probe) != 1:
         raise BadInput(f"the probe is one point, not {len(probe)}")
     centre = values_of(network, probe)
     as_inputs = np.linalg.norm(X - probe, axis=1)
-    as_hidden = np.linalg.norm(hidden_of(network, X) - centre.hidden, axis=1)
+    as_hidden = np.linalg.norm(network.hidden(X) - centre.hidden, axis=1)
     return ProbeDistances(centre, X, as_inputs, as_hidden, np.arange(len(X)))
 
 
@@ -237,7 +228,7 @@ class Separability:
         return f"Separability({self})"
 
 
-def separability_of(network: LayeredNetwork, target: Target, deadline: Deadline) -> Separability:
+def separability_of(network: Network, target: Target, deadline: Deadline) -> Separability:
     """Of all that the output layer reads, which includes the inputs if there are shortcuts."""
     if len(target.names) > 1:
         raise BadInput(f"separability is for one output, and {target.name} has {len(target.names)}")
@@ -279,7 +270,7 @@ class Margins(Tabular):
         return f"Margins({len(self.epochs)} epochs)"
 
 
-def margins_of(run: TrainingRun, epochs: Iterable[int] | None, deadline: Deadline) -> Margins:
+def margins_of(run: Run, epochs: Iterable[int] | None, deadline: Deadline) -> Margins:
     if epochs is None:
         width = run.layout.width
         affordable = _MARGIN_WORK // (run.data.row_count * width + width**4 // 2)
@@ -299,17 +290,16 @@ def margins_of(run: TrainingRun, epochs: Iterable[int] | None, deadline: Deadlin
     return Margins(chosen[: len(values)], tuple(values), tuple(correct), chosen[len(values) :])
 
 
-def cells_of(network: LayeredNetwork, window: ArrayLike | None) -> exact.Arrangement:
-    steps = threshold_reading(network)
-    if steps is None:
+def cells_of(network: Network, window: ArrayLike | None) -> exact.Arrangement:
+    if not network.has_threshold_reading:
         raise BadInput(
             f"a {network.kind} network has no threshold reading, and so no decision polygon"
         )
-    logits = with_logits(steps)
+    logits = network.threshold_reading().with_logits()
     if logits is None or votes_of(network) is None or network.has_shortcuts:
         raise BadInput("cells are for one output over one hidden layer, without shortcuts")
     if network.n != 2:
         raise BadInput(f"cells are worked out for 2 inputs, and the network has {network.n}")
-    (output,) = output_planes(logits)
+    (output,) = logits.layers[-1].planes
     frame = None if window is None else np.asarray(window).tolist()
-    return arrangement_of(hidden_planes(logits), output, frame)
+    return arrangement_of(logits.planes, output, frame)

@@ -2,22 +2,20 @@
 
 from dataclasses import replace
 
-from cubecut.exact import BooleanFunction, Bounds, LayeredNetwork, Plane, Restriction
+from cubecut.exact import BooleanFunction, Bounds, Network, Plane, Restriction
 from cubecut.exact.enumeration import solutions
 from cubecut.exact.enumeration.nearest import nearest_to
 from cubecut.exact.evidence import certify
 from cubecut.exact.evidence.quantities import WIDTH
 from cubecut.exact.geometry.plane import padded
 from cubecut.exact.linear.units import fit_output, simplest_for_table
-from cubecut.exact.networks.shallow import shallow_network
-from cubecut.exact.networks.steps import first_planes, threshold_reading
 from cubecut.exact.solving.best import has_cut_number
-from cubecut.exact.solving.solution import Minima
+from cubecut.exact.solving.solution import Solution
 from cubecut.exact.solving.solve import excess, solve_target
 from cubecut.exact.targets.alignment import same_samples
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.inspection.request import Request
-from cubecut.numeric.inspection.result import NO_CUBE, CertifiedNetwork, DoesNotApply, Findings
+from cubecut.numeric.inspection.result import NO_CUBE, CertifiedNetwork, DoesNotApply, Inspection
 from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline
 
@@ -25,7 +23,7 @@ _MOST_INPUTS_SETTLED, _PATIENCE = 5, 24
 _SECONDS_BESIDE_AN_ANSWER = 2
 
 
-def exact_answer(subject: Request, deadline: Deadline) -> Minima | None:
+def exact_answer(subject: Request, deadline: Deadline) -> Solution | None:
     """For a run, the minimum of the exact units that it could start from.
 
     An imported network with a threshold reading gets the cut number, and the width of steps.
@@ -37,7 +35,7 @@ def exact_answer(subject: Request, deadline: Deadline) -> Minima | None:
         units = network.layers[0].operation.started_as or ""
     elif (
         network.has_only_steps
-        or threshold_reading(network) is None
+        or not network.has_threshold_reading
         or network.has_shortcuts
         or not network.has_one_hidden_layer
         or subject.compared.function is None
@@ -52,7 +50,7 @@ def exact_answer(subject: Request, deadline: Deadline) -> Minima | None:
     return solve_target(target, architecture, Restriction(), share)
 
 
-def with_exact_answer(found: Findings, deadline: Deadline) -> Findings:
+def with_exact_answer(found: Inspection, deadline: Deadline) -> Inspection:
     subject = found.subject
     found.require_true_target()
     if subject.solved is None and subject.wants_exact_answer:
@@ -70,7 +68,7 @@ def _why_unsolvable(target: Target, architecture: Architecture) -> str | None:
     return None if has_cut_number(target, architecture) else excess(target)
 
 
-def _architecture_of(network: LayeredNetwork) -> Architecture:
+def _architecture_of(network: Network) -> Architecture:
     """Two classes, or a value, come down to a logit."""
     units = network.layers[0].operation.solved_as
     if network.readout == "class" and network.outputs > 2:
@@ -81,8 +79,8 @@ def _architecture_of(network: LayeredNetwork) -> Architecture:
 
 
 def _minimum(
-    found: Findings, needs: int | None, solved: Minima | None, deadline: Deadline
-) -> Minima:
+    found: Inspection, needs: int | None, solved: Solution | None, deadline: Deadline
+) -> Solution:
     """For its architecture. `needs` is how many of its units are known to do."""
     target, architecture = found.target, _architecture_of(found.network)
     if reason := _why_unsolvable(target, architecture):
@@ -109,13 +107,13 @@ def _minimum(
     )
 
 
-def with_minimum(found: Findings, deadline: Deadline) -> Findings:
+def with_minimum(found: Inspection, deadline: Deadline) -> Inspection:
     needs = None if found.circuit is None else len(found.circuit)
     minimum = _minimum(found, needs, found.solved, deadline)
     return replace(found, minimum=minimum, fewest_found=_fewest_found(found, found, minimum))
 
 
-def _fewest_found(found: Findings, read: Findings, minimum: Minima) -> int | None:
+def _fewest_found(found: Inspection, read: Inspection, minimum: Solution) -> int | None:
     """Among the networks that are proved right. `read` is `found`, or its threshold reading."""
     sizes = [] if read.circuit is None else [len(read.circuit)]
     rounded = found.circuit.integer_network if found.circuit else None
@@ -126,7 +124,7 @@ def _fewest_found(found: Findings, read: Findings, minimum: Minima) -> int | Non
     return min(sizes, default=None)
 
 
-def with_minimum_as_steps(found: Findings, deadline: Deadline) -> Findings:
+def with_minimum_as_steps(found: Inspection, deadline: Deadline) -> Inspection:
     steps = found.as_steps
     if steps is None:
         return found
@@ -138,14 +136,14 @@ def with_minimum_as_steps(found: Findings, deadline: Deadline) -> Findings:
     return replace(found, as_steps=steps)
 
 
-def function_for_steps(found: Findings) -> BooleanFunction | None:
+def function_for_steps(found: Inspection) -> BooleanFunction | None:
     """The function that its planes and one output unit are to compute, if that is its shape."""
     network = found.network
     is_simple = network.has_one_hidden_layer and not network.has_shortcuts
     return found.subject.compared.function if found.threshold and is_simple else None
 
 
-def _required_function(found: Findings) -> BooleanFunction:
+def _required_function(found: Inspection) -> BooleanFunction:
     found.require_true_target()
     function = function_for_steps(found)
     if function is None:
@@ -156,14 +154,14 @@ def _required_function(found: Findings) -> BooleanFunction:
     return function
 
 
-def with_integer_networks(found: Findings, deadline: Deadline) -> Findings:
+def with_integer_networks(found: Inspection, deadline: Deadline) -> Inspection:
     """The simplest plane for every split, and an output unit that reads no spare ones."""
     function = _required_function(found)
     if not (found.threshold and found.threshold.scores.compared.is_perfect):
         raise DoesNotApply("its threshold reading is not right")
     simplest = [
         unit.exact_plane or simplest_for_table(function.n, plane.split, deadline).plane
-        for unit, plane in zip(found.units, first_planes(found.network), strict=True)
+        for unit, plane in zip(found.units, found.network.planes, strict=True)
     ]
     kept = [h for h, unit in enumerate(found.units) if unit.status in ("needed", None)]
     needed = [simplest[h] for h in kept]
@@ -183,16 +181,16 @@ def _certified(
     claim = certify.at_most(WIDTH, len(planes), certify.network_evidence(planes, output))
     verifier = certify.Verifier(certify.certificate(function, []))
     verifier.accept(claim, deadline)
-    network = shallow_network(function.n, planes, [output])
+    network = Network.of_planes(planes, [output], function.n)
     return CertifiedNetwork(network, certify.certificate(function, [claim]), verifier.statement)
 
 
-def with_nearest(found: Findings, deadline: Deadline) -> Findings:
+def with_nearest(found: Inspection, deadline: Deadline) -> Inspection:
     """A minimal network is named by its needed units, even if spare ones would make another."""
     function = _required_function(found)
     if function.n > solutions.MAX_INPUTS:
         raise DoesNotApply(f"minimal networks are listed for up to {solutions.MAX_INPUTS} inputs")
-    planes = first_planes(found.network)
+    planes = found.network.planes
     if found.minimal:
         idle = Plane([0] * function.n, -1)
         pairs = zip(planes, found.units, strict=True)

@@ -7,13 +7,18 @@ from fractions import Fraction
 
 import numpy as np
 
-from cubecut.exact import LayeredNetwork, Plane
+from cubecut.exact import Network, Plane
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.plane import padded
 from cubecut.exact.geometry.sections import degrees_between
 from cubecut.exact.linear.units import simplest_for_table
-from cubecut.exact.networks.steps import first_plane
-from cubecut.numeric.inspection.result import FEW_UNITS, NO_CUBE, DoesNotApply, Findings, HiddenUnit
+from cubecut.numeric.inspection.result import (
+    FEW_UNITS,
+    NO_CUBE,
+    DoesNotApply,
+    HiddenUnit,
+    Inspection,
+)
 from cubecut.numeric.inspection.units import require_planes
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
@@ -22,7 +27,7 @@ _MOST_MAIN_INPUTS, _MAIN_SHARE = 12, 0.1
 _MOST_PLANES = 512
 
 
-def _require_corners(found: Findings) -> None:
+def _require_corners(found: Inspection) -> None:
     if not found.target.is_on_corners:
         raise DoesNotApply(NO_CUBE)
     if found.target.domain.tokens:
@@ -31,14 +36,14 @@ def _require_corners(found: Findings) -> None:
         require_planes(found.network)
 
 
-def with_shown_planes(found: Findings, deadline: Deadline) -> Findings:
+def with_shown_planes(found: Inspection, deadline: Deadline) -> Inspection:
     """Short planes, for the units that an answer shows."""
     _require_corners(found)
     shown = found.shown_units if len(found.shown_units) <= FEW_UNITS else ()
     return _described(found, [u for u in shown if u.layer == 1], deadline, in_full=False)
 
 
-def with_all_planes(found: Findings, deadline: Deadline) -> Findings:
+def with_all_planes(found: Inspection, deadline: Deadline) -> Inspection:
     """The other units too, and planes of up to 20 inputs, as far as they can tell anything.
 
     A step is its split, however many inputs decide that. Other units are told by their rounded
@@ -58,8 +63,8 @@ def with_all_planes(found: Findings, deadline: Deadline) -> Findings:
 
 
 def _described(
-    found: Findings, units: Iterable[HiddenUnit], deadline: Deadline, *, in_full: bool
-) -> Findings:
+    found: Inspection, units: Iterable[HiddenUnit], deadline: Deadline, *, in_full: bool
+) -> Inspection:
     done = {}
     try:
         for unit in deadline.polling(units):
@@ -70,9 +75,9 @@ def _described(
 
 
 def _with_plane(
-    unit: HiddenUnit, network: LayeredNetwork, deadline: Deadline, *, in_full: bool
+    unit: HiddenUnit, network: Network, deadline: Deadline, *, in_full: bool
 ) -> HiddenUnit:
-    trained = first_plane(network, unit.unit - 1)
+    trained = network.plane(unit.unit - 1)
     plane = trained.with_integers()
     sizes = [abs(int(weight)) for weight in plane.w]
     inputs = _deciding_inputs(plane, sizes)

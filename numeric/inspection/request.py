@@ -7,15 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from cubecut.exact import LayeredNetwork
+from cubecut.exact import Network
 from cubecut.exact.models.reading import Reading
 from cubecut.exact.network_proofs.circuits.circuit import ABLATIONS
-from cubecut.exact.solving.solution import Minima
+from cubecut.exact.solving.solution import Solution
 from cubecut.exact.targets.alignment import same_samples
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.describing.functions import Identity
 from cubecut.numeric.runs.checkpoints import run_of_checkpoints
-from cubecut.numeric.runs.run import TrainingRun
+from cubecut.numeric.runs.run import Run
 from cubecut.runtime.errors import BadInput, argument, brief, require_choice
 
 _EARLIER_SNAPSHOTS = 7
@@ -30,15 +30,15 @@ class Request:
     rows: Target | None = None
     """Those that it was trained on, if they are not the whole target."""
     test: Target | None = None
-    own_run: TrainingRun | None = None
+    own_run: Run | None = None
     """The run that it ends, if that was on this target."""
-    start: LayeredNetwork | None = None
+    start: Network | None = None
     """The network that it began as."""
     epoch: int = 0
     earlier: Mapping[int, Reading] = field(default_factory=dict)
     """Checkpoints before it, by epoch."""
     probe: Sequence[float] | None = None
-    solved: Minima | None = None
+    solved: Solution | None = None
     """The exact answer to show beside it, if that is known already."""
     wants_exact_answer: bool = False
     """Otherwise `solve` gets only a quick try."""
@@ -51,6 +51,10 @@ class Request:
 
     def __post_init__(self) -> None:
         require_choice("the ablation", self.ablation, ABLATIONS)
+        if self.probe is not None and len(self.probe) != self.target.n:
+            raise BadInput(
+                f"{argument('probe')} needs {self.target.n} numbers, not {len(self.probe)}"
+            )
         if self.probe is not None and not (
             self.network.starts_with_planes and self.trained_on.is_listable
         ):
@@ -68,7 +72,7 @@ class Request:
                 )
 
     @classmethod
-    def of(cls, run: TrainingRun) -> "Request":
+    def of(cls, run: Run) -> "Request":
         """Its last network, against all that its heads are to answer."""
         target = run.all_heads
         return cls(
@@ -82,7 +86,7 @@ class Request:
             command=run.command,
         )
 
-    def ending(self, run: TrainingRun, *, is_its_task: bool) -> "Request":
+    def ending(self, run: Run, *, is_its_task: bool) -> "Request":
         """For the last network of a run. Only on the run's own task is its story told."""
         is_as_trained = (
             self.network.readout == "logit" and self.network.outputs == run.layout.outputs
@@ -94,7 +98,6 @@ class Request:
         own = Request.of(run)
         if is_on_its_rows:
             own = replace(own, target=run.data, rows=None)
-        own = replace(own, ablation=self.ablation)
         return replace(own, rows=self.rows or own.rows, test=self.test or own.test)
 
     def with_earlier_snapshots(self) -> "Request":
@@ -112,7 +115,7 @@ class Request:
         return replace(self, reading=reading, earlier={}, probe=None)
 
     @property
-    def network(self) -> LayeredNetwork:
+    def network(self) -> Network:
         return self.reading.network
 
     @property
@@ -143,33 +146,27 @@ class Request:
         return self.rows or self.compared
 
     @cached_property
-    def run(self) -> TrainingRun | None:
+    def run(self) -> Run | None:
         """Its own, or else one of its checkpoints, if it could have been trained here."""
         if self.own_run:
             return self.own_run
         networks = {epoch: reading.network for epoch, reading in self.earlier.items()}
         with suppress(BadInput):
             run = run_of_checkpoints(networks | {self.epoch: self.network}, self.compared)
-            notes = tuple(self.reading.remarks)
-            if run.start.activations != self.network.activations:
-                notes += (shown_as(self.network, run.start),)
+            notes = (*self.reading.remarks, *run.notes)
             return replace(run, notes=notes, command=self.command, test=self._test_for(run))
         return None
 
-    def _test_for(self, run: TrainingRun) -> Target | None:
+    def _test_for(self, run: Run) -> Target | None:
         fits = self.test and self.test.is_listable and self.test.is_boolean == run.data.is_boolean
         return self.test if fits else None
 
     @property
-    def moving_run(self) -> TrainingRun | None:
+    def moving_run(self) -> Run | None:
         """Its run, unless that has no past."""
         if not (self.own_run or self.earlier):
             return None
         return self.run if self.run and self.run.has_past else None
-
-
-def shown_as(given: LayeredNetwork, shown: LayeredNetwork) -> str:
-    return f"The {given.kind} network is shown as the {shown.kind} network with the same outputs."
 
 
 def _require_same_names(epoch: int, earlier: Reading, last: Reading) -> None:

@@ -2,19 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cached_property, singledispatch
+from typing import Any, cast
 
-from cubecut.exact import Bounds, Cuts, LayeredNetwork, NearestSolution, Plane
+from cubecut.exact import Bounds, Cuts, NearestSolution, Network, Plane
 from cubecut.exact.network_proofs.circuits.circuit import Circuit, CircuitUnit
 from cubecut.exact.network_proofs.model_runs import LiveRun
 from cubecut.exact.network_proofs.prover import Proof, Prover
-from cubecut.exact.solving.solution import Minima
+from cubecut.exact.solving.solution import Solution
 from cubecut.exact.targets.target import Point, Target
 from cubecut.numeric.describing.basis import Basis, How, Whose
+from cubecut.numeric.describing.functions import Identity
 from cubecut.numeric.inspection.hidden_space import ProbeDistances, Separability, UnitLines
 from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.training.history import SigmoidAndThreshold
 from cubecut.proofs import Certificate
+from cubecut.runtime.table import Table, Tabular
 
 NO_CUBE = "the points are not corners of a cube"
 NOT_TRIED = "it was not tried within the time limit"
@@ -139,7 +142,7 @@ class Collision:
 class CertifiedNetwork:
     """Steps with integer weights. `statement` is what the checker has verified of them."""
 
-    network: LayeredNetwork
+    network: Network
     certificate: Certificate
     statement: str
 
@@ -157,8 +160,11 @@ class Obstacle:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Findings:
-    """A section that does not apply is None or empty, and `absent` says why."""
+class Inspection(Tabular):
+    """A network held against its target: its `proof`, its `circuit`, its `units` and its `minimum`.
+
+    A section that does not apply is None or empty, and `absent` says why.
+    """
 
     subject: Request
     scores: Scores
@@ -170,13 +176,13 @@ class Findings:
     live_run: LiveRun | None = None
     hints: tuple[str, ...] = ()
     """Another reading of the network that would fit the target well, and far better."""
-    earlier: Mapping[int, "Findings"] = field(default_factory=dict)
+    earlier: Mapping[int, "Inspection"] = field(default_factory=dict)
     """The scores, proof and circuit of each earlier checkpoint."""
-    as_steps: "Findings | None" = None
+    as_steps: "Inspection | None" = None
     """The scores, proof, circuit and minimum of its threshold reading."""
-    solved: Minima | None = None
+    solved: Solution | None = None
     """The exact answer, where that was asked for."""
-    minimum: Minima | None = None
+    minimum: Solution | None = None
     """For the network's own architecture."""
     fewest_found: int | None = None
     """The units of the smallest network of that architecture that was proved right on the way."""
@@ -200,12 +206,44 @@ class Findings:
     """What remains of the time limit, for the exact work that figures need."""
 
     @property
-    def network(self) -> LayeredNetwork:
+    def network(self) -> Network:
         return self.subject.network
 
     @property
     def target(self) -> Target:
         return self.subject.target
+
+    @property
+    def outputs(self) -> tuple[Score, ...]:
+        """A score for each answer."""
+        return self.scores.outputs
+
+    @property
+    def identity(self) -> Identity | None:
+        """If no target was given: the `names`, `spectra` and `basis` of the one that was found."""
+        return self.subject.identity
+
+    @property
+    def assumed(self) -> Mapping[str, Any]:
+        """The defaults that were used, by the option that would change each."""
+        return self.subject.reading.assumed
+
+    @property
+    def certificate(self) -> Certificate | None:
+        """That of the `proof`, which is about the network itself."""
+        return None if self.proof is None else self.proof.certificate
+
+    @property
+    def integer_network(self) -> Network | None:
+        """With the same codes as its threshold reading, or else its circuit in integers."""
+        if self.in_integers:
+            return self.in_integers.network
+        return self.circuit.integer_network if self.circuit is not None else None
+
+    @property
+    def needed_network(self) -> Network | None:
+        """The needed units of `in_integers` alone."""
+        return self.needed_in_integers.network if self.needed_in_integers else None
 
     @property
     def bases(self) -> dict[str, Basis]:
@@ -245,7 +283,7 @@ class Findings:
             raise DoesNotApply("the function that the network computes was not found")
 
     @property
-    def threshold(self) -> "Findings | None":
+    def threshold(self) -> "Inspection | None":
         """Those of its threshold reading. A network of steps is its own."""
         return self if self.network.has_only_steps else self.as_steps
 
@@ -270,7 +308,7 @@ class Findings:
         return tuple(unit for unit in self.units if unit.in_circuit)
 
     @property
-    def answer(self) -> Minima | None:
+    def answer(self) -> Solution | None:
         """What `solve` says: of steps if it has a threshold reading, or else of its own units."""
         return self.solved or (self.threshold or self).minimum
 
@@ -305,9 +343,8 @@ class Findings:
 
     @property
     def width(self) -> Bounds | None:
-        """The fewest steps that could do what its threshold reading should."""
-        steps = self.threshold
-        return steps.minimum_bounds if steps else None
+        """The fewest hidden units: steps if it has a threshold reading, or else its own kind."""
+        return (self.threshold or self).minimum_bounds
 
     @property
     def units_needed(self) -> int:
@@ -336,7 +373,7 @@ class Findings:
             return self.nearest.solution_class.name
         return None
 
-    def with_units(self, units: Mapping[int, HiddenUnit], **bases: Basis) -> "Findings":
+    def with_units(self, units: Mapping[int, HiddenUnit], **bases: Basis) -> "Inspection":
         """With those at these places of `units` replaced, in the circuit too.
 
         The keywords give the basis of each field that has been filled in.
@@ -347,8 +384,35 @@ class Findings:
             circuit = replace(circuit, units=tuple(unit for unit in every if unit.in_circuit))
         return replace(self, units=every, circuit=circuit, unit_bases={**self.unit_bases, **bases})
 
-    def left_open(self, question: str) -> "Findings":
+    def left_open(self, question: str) -> "Inspection":
         return replace(self, undecided=tuple(dict.fromkeys([*self.undecided, question])))
 
+    @cached_property
+    def presentation(self) -> Any:
+        """Its answer in words, tables and JSON."""
+        return presentation_of(self)
+
+    @property
+    def finding(self) -> list[str]:
+        """The answers, in a few sentences."""
+        return list(self.presentation.finding)
+
+    def table(self) -> Table:
+        """The units, without the columns that none of them has."""
+        return cast(Table, self.presentation.table())
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(self.presentation.to_json())
+
+    def __str__(self) -> str:
+        return str(self.table())
+
     def __repr__(self) -> str:
-        return f"Findings({self.network} on {self.target.name})"
+        verdict = "" if self.proof is None else f", {self.proof.verdict}"
+        return f"Inspection({self.network.name} on {self.target.name}{verdict})"
+
+
+@singledispatch
+def presentation_of(found: object) -> Any:
+    """`numeric.answers` registers itself here. It reads an inspection, so it cannot be imported."""
+    raise NotImplementedError

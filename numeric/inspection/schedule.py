@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from cubecut.numeric.inspection import circuits, planes
-from cubecut.numeric.inspection.result import DoesNotApply, Findings
+from cubecut.numeric.inspection.result import DoesNotApply, Inspection
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
 
@@ -20,7 +20,7 @@ class Section:
 
     name: str
     share: float
-    work: Callable[[Findings, Deadline], Findings]
+    work: Callable[[Inspection, Deadline], Inspection]
     question: str = ""
 
     @property
@@ -28,7 +28,7 @@ class Section:
         return self.question or f"the section on {self.name.replace('_', ' ')}"
 
 
-def through(sections: Sequence[Section], found: Findings, deadline: Deadline) -> Findings:
+def through(sections: Sequence[Section], found: Inspection, deadline: Deadline) -> Inspection:
     for section in sections:
         try:
             found = section.work(found, deadline.share(section.share))
@@ -42,7 +42,7 @@ def through(sections: Sequence[Section], found: Findings, deadline: Deadline) ->
     return found
 
 
-def stored(found: Findings) -> Findings:
+def stored(found: Inspection) -> Inspection:
     """Without its prover and its live model, which are large and cannot be pickled."""
     subject = found.subject
     if subject.reading.run:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from cubecut.exact.networks.steps import threshold_reading
 from cubecut.exact.sat.splitting import workplace
 from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.describing.functions import Nearest
@@ -14,7 +13,7 @@ from cubecut.numeric.inspection.descriptions import with_descriptions
 from cubecut.numeric.inspection.diagnosis import with_obstacles
 from cubecut.numeric.inspection.hidden_space import distances_from, lines_of, separability_of
 from cubecut.numeric.inspection.request import Request
-from cubecut.numeric.inspection.result import DoesNotApply, Findings
+from cubecut.numeric.inspection.result import DoesNotApply, Inspection
 from cubecut.numeric.inspection.schedule import BRIEF, Section, stored, through
 from cubecut.numeric.inspection.verdict import verdict_on
 from cubecut.runtime.compiled import one_thread
@@ -28,7 +27,7 @@ _MOST_WEIGHTS_IN_LINES = 1 << 19
 @np.errstate(all="ignore")  # doubles may overflow, and decide nothing
 def inspect_request(
     subject: Request, deadline: Deadline, workers: int | None = None, scheduler: str | None = None
-) -> Findings:
+) -> Inspection:
     """Every command and function gets its inspection from here. Workers share a hard proof."""
     with workplace(None, workers, scheduler) as place:
         found = verdict_on(subject, deadline.share(_VERDICT_SHARE), place.runner if place else None)
@@ -36,7 +35,7 @@ def inspect_request(
     return replace(stored(found), seconds_left=deadline.seconds_left)
 
 
-def _with_identity_settled(found: Findings) -> Findings:
+def _with_identity_settled(found: Inspection) -> Inspection:
     """A function that was found is a guess, until the network is proved to compute it."""
     identity, proof, score = found.subject.identity, found.proof, found.scores.total
     if identity is None or proof is None:
@@ -53,20 +52,22 @@ def _with_identity_settled(found: Findings) -> Findings:
     return replace(found, subject=replace(found.subject, identity=identity))
 
 
-def _with_threshold_reading(found: Findings, deadline: Deadline) -> Findings:
+def _with_threshold_reading(found: Inspection, deadline: Deadline) -> Inspection:
     found.require_true_target()
-    subject, steps = found.subject, threshold_reading(found.network)
-    if steps is None:
+    subject = found.subject
+    if not found.network.has_threshold_reading:
         raise DoesNotApply("only sigmoid and tanh units have a threshold reading")
     if found.network.has_only_steps:
         raise DoesNotApply("it has steps already")
-    reading = replace(subject.reading, network=steps, assumed={}, rivals=(), run=None)
+    reading = replace(
+        subject.reading, network=found.network.threshold_reading(), assumed={}, rivals=(), run=None
+    )
     as_steps = replace(subject.with_reading(reading), target=subject.compared)
     verdict = verdict_on(as_steps, deadline.share(_VERDICT_SHARE), in_floats=False)
     return replace(found, as_steps=stored(through(BRIEF, replace(verdict, hints=()), deadline)))
 
 
-def _with_lines(found: Findings, _: Deadline) -> Findings:
+def _with_lines(found: Inspection, _: Deadline) -> Inspection:
     network = found.network
     units.require_planes(network)
     if not found.target.is_listable or network.layers[0].W.size > _MOST_WEIGHTS_IN_LINES:
@@ -74,14 +75,14 @@ def _with_lines(found: Findings, _: Deadline) -> Findings:
     return replace(found, lines=lines_of(network))
 
 
-def _with_separability(found: Findings, deadline: Deadline) -> Findings:
+def _with_separability(found: Inspection, deadline: Deadline) -> Inspection:
     rows = found.subject.compared
     if rows.is_on_corners or len(rows.names) > 1 or not found.network.starts_with_planes:
         raise DoesNotApply("it is decided for a hidden layer, on points with one output")
     return replace(found, separability=separability_of(found.network, rows, deadline))
 
 
-def _with_probe(found: Findings, _: Deadline) -> Findings:
+def _with_probe(found: Inspection, _: Deadline) -> Inspection:
     subject = found.subject
     if subject.probe is None:
         raise DoesNotApply("none was given")

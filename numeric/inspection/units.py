@@ -4,18 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from cubecut.exact import LayeredNetwork
+from cubecut.exact import Network
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.cuts import cuts_of
 from cubecut.exact.geometry.hidden_layer import code_text, distinct_rows
 from cubecut.exact.geometry.sections import degrees_between
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.steps import codes, first_planes, step_answers, with_logits
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.describing.needs import needs_of
 from cubecut.numeric.describing.splits import splits_of
-from cubecut.numeric.inspection.result import FEW_UNITS, Collision, DoesNotApply, Findings
+from cubecut.numeric.inspection.result import FEW_UNITS, Collision, DoesNotApply, Inspection
 from cubecut.runtime.deadline import NEVER, OPTIONAL_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import GaveUp
 
@@ -27,14 +26,14 @@ _CHANGES_PER_SECOND = 1 << 24
 _TOO_MANY = "there are too many rows and units for this time limit"
 
 
-def require_planes(network: LayeredNetwork) -> None:
+def require_planes(network: Network) -> None:
     if not network.hidden_layers:
         raise DoesNotApply("it has no hidden layer")
     if not network.starts_with_planes:
         raise DoesNotApply("its first hidden units do not read the inputs directly")
 
 
-def _listed_rows(found: Findings) -> Target:
+def _listed_rows(found: Inspection) -> Target:
     rows = found.subject.compared
     require_planes(found.network)
     if not rows.is_listable:
@@ -42,7 +41,7 @@ def _listed_rows(found: Findings) -> Target:
     return rows
 
 
-def _rows_to_hold(found: Findings, deadline: Deadline) -> Target:
+def _rows_to_hold(found: Inspection, deadline: Deadline) -> Target:
     """For work that keeps every unit's value at every row."""
     rows = _listed_rows(found)
     work = rows.row_count * len(found.units)
@@ -53,7 +52,7 @@ def _rows_to_hold(found: Findings, deadline: Deadline) -> Target:
     return rows
 
 
-def _for_masks(found: Findings, deadline: Deadline) -> Deadline:
+def _for_masks(found: Inspection, deadline: Deadline) -> Deadline:
     """For work on a mask of each first-layer unit. A little of that is done whatever the time."""
     rows = _listed_rows(found)
     size, most = rows.row_count, _MOST_ON_POINTS
@@ -65,7 +64,7 @@ def _for_masks(found: Findings, deadline: Deadline) -> Deadline:
     return NEVER if work <= _ALWAYS_DONE else deadline
 
 
-def with_splits(found: Findings, deadline: Deadline) -> Findings:
+def with_splits(found: Inspection, deadline: Deadline) -> Inspection:
     """Twins, idle steps, and what has changed since the start."""
     deadline, rows = _for_masks(found, deadline), found.subject.compared
     start, first = found.subject.start, found.network.layers[0]
@@ -91,16 +90,16 @@ def with_splits(found: Findings, deadline: Deadline) -> Findings:
     return found.with_units(units, twins=split, change=split, status=_of_statuses(found))
 
 
-def _of_statuses(found: Findings) -> Basis:
+def _of_statuses(found: Inspection) -> Basis:
     return Basis.on(found.subject.compared, "listed", "threshold reading")
 
 
-def with_needs(found: Findings, deadline: Deadline) -> Findings:
+def with_needs(found: Inspection, deadline: Deadline) -> Inspection:
     """Which units the threshold reading's answers need, given new output units."""
     rows, network = _listed_rows(found), found.network
     if found.threshold is None:
         raise DoesNotApply("it has no threshold reading")
-    steps = with_logits(found.threshold.network)
+    steps = found.threshold.network.with_logits()
     if steps is None or not network.has_one_hidden_layer:
         raise DoesNotApply("it is found for one hidden layer, and not for more than two classes")
     if network.has_shortcuts and not rows.is_boolean:
@@ -114,7 +113,7 @@ def with_needs(found: Findings, deadline: Deadline) -> Findings:
     except (GaveUp, DoesNotApply):
         return _with_open_statuses(found)
     votes = steps.layers[-1].weights[:, steps.columns(steps.layers[-1])[1]]
-    is_on, answers = codes(network, X)[None], step_answers(steps, X)[None]
+    is_on, answers = network.codes(X)[None], steps.answers(X)[None]
     wired = X > 0 if network.has_shortcuts else None
     (needs,) = needs_of(is_on, answers, votes[None], deadline, wired)
     needed, undecided = set(needs.needed), set(needs.undecided)
@@ -126,12 +125,12 @@ def with_needs(found: Findings, deadline: Deadline) -> Findings:
     return _with_open_statuses(found.with_units(units, status=_of_statuses(found)))
 
 
-def _with_open_statuses(found: Findings) -> Findings:
+def _with_open_statuses(found: Inspection) -> Inspection:
     left = sum(unit.status is None for unit in found.units)
     return found.left_open(f"whether {left} of the units are needed") if left else found
 
 
-def with_ablations(found: Findings, deadline: Deadline) -> Findings:
+def with_ablations(found: Inspection, deadline: Deadline) -> Inspection:
     """The network's score with each unit in turn held at its mean, in doubles."""
     found.require_true_target()
     rows = _rows_to_hold(found, deadline)
@@ -156,7 +155,7 @@ def with_ablations(found: Findings, deadline: Deadline) -> Findings:
 
 
 def _outputs_without(
-    network: LayeredNetwork, layers: list[tuple[Floats, Floats]], number: int, unit: int
+    network: Network, layers: list[tuple[Floats, Floats]], number: int, unit: int
 ) -> Floats:
     """`layers` has the sums and values of each, from the inputs on. Only changes are passed on."""
     own = layers[number][1][:, unit : unit + 1]
@@ -171,7 +170,7 @@ def _outputs_without(
     return sums
 
 
-def _require_codes_decide(found: Findings) -> None:
+def _require_codes_decide(found: Inspection) -> None:
     """That the first layer's planes are all that the later layers see of the inputs."""
     found.require_true_target()
     network = found.network
@@ -181,21 +180,21 @@ def _require_codes_decide(found: Findings) -> None:
         raise DoesNotApply("later layers of its kind can part what the first planes do not")
 
 
-def with_cuts(found: Findings, deadline: Deadline) -> Findings:
+def with_cuts(found: Inspection, deadline: Deadline) -> Inspection:
     deadline, function = _for_masks(found, deadline), found.subject.compared.function
     _require_codes_decide(found)
     if function is None:
         raise DoesNotApply("they are counted for one output on a cube")
     if found.target.stated and not function.edges_required:
         raise DoesNotApply("the domain has no edges whose ends differ in target")
-    return replace(found, cuts=cuts_of(first_planes(found.network), function, deadline))
+    return replace(found, cuts=cuts_of(found.network.planes, function, deadline))
 
 
-def with_collisions(found: Findings, deadline: Deadline) -> Findings:
+def with_collisions(found: Inspection, deadline: Deadline) -> Inspection:
     _require_codes_decide(found)
     rows = _rows_to_hold(found, deadline)
     X, wanted = rows.arrays()
-    is_on = codes(found.network, X)
+    is_on = found.network.codes(X)
     first, group = distinct_rows(is_on)
     collisions: dict[int, Collision] = {}
     for column in wanted.T:

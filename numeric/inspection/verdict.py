@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cubecut.exact import LayeredNetwork
+from cubecut.exact import Network
 from cubecut.exact.geometry.arrays import Floats, Signs
 from cubecut.exact.network_proofs.assumptions import require_no_guess
 from cubecut.exact.network_proofs.model_runs import live_run
@@ -12,7 +12,6 @@ from cubecut.exact.network_proofs.prover import Proof, Prover
 from cubecut.exact.network_proofs.scores import affordable_corners, first_sample, tally
 from cubecut.exact.network_proofs.verdict import verdict_of
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.steps import step_answers
 from cubecut.exact.targets.alignment import rows_shared
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.inspection.hints import better_readings
@@ -20,8 +19,8 @@ from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.inspection.result import (
     NO_CUBE,
     NOT_TRIED,
-    Findings,
     HiddenUnit,
+    Inspection,
     Score,
     Scores,
 )
@@ -38,7 +37,7 @@ def verdict_on(
     *,
     in_floats: bool = True,
     among: int = 1,
-) -> Findings:
+) -> Inspection:
     """It is one `among` so many checkpoints, which share the work of scoring."""
     network, target = subject.network, subject.target
     if not target.is_on_corners:
@@ -79,11 +78,11 @@ def _require_one_score(subject: Request, own: Score) -> None:
             raise reading.question(rival, found)
 
 
-def not_tried(subject: Request) -> Findings:
+def not_tried(subject: Request) -> Inspection:
     """For a checkpoint that the time limit has left out."""
     none = Score(subject.target.name, 0, 0)
     scores = Scores("sampled", (none,), none, none, None, None, None)
-    return Findings(subject, scores, (), Proof("undecided", reason=NOT_TRIED))
+    return Inspection(subject, scores, (), Proof("undecided", reason=NOT_TRIED))
 
 
 def _counted(prover: Prover, proof: Proof, among: int) -> tuple[str, list[Score]]:
@@ -102,7 +101,7 @@ def _counted(prover: Prover, proof: Proof, among: int) -> tuple[str, list[Score]
 
 def _findings(
     subject: Request, basis: str, outputs: list[Score], total: Score, most_work: int
-) -> Findings:
+) -> Inspection:
     network = subject.network
     trained = network.heads(slice(subject.kept_heads, None)) if subject.kept_heads else network
     on_rows, on_test = (
@@ -111,7 +110,7 @@ def _findings(
     )
     compared = _on_compared(subject, total, most_work, is_sampled=basis == "sampled")
     scores = Scores(basis, tuple(outputs), total, compared, on_rows, on_test, _test_seen(subject))
-    return Findings(subject, scores, tuple(HiddenUnit(*place) for place in network.hidden_units))
+    return Inspection(subject, scores, tuple(HiddenUnit(*place) for place in network.hidden_units))
 
 
 def _on_compared(subject: Request, total: Score, most_work: int, *, is_sampled: bool) -> Score:
@@ -126,12 +125,12 @@ def _on_compared(subject: Request, total: Score, most_work: int, *, is_sampled: 
     return row_scores(network, rows)[-1]
 
 
-def _score_names(network: LayeredNetwork, target: Target) -> list[str]:
+def _score_names(network: Network, target: Target) -> list[str]:
     """Of each answer, and last of all at once. Classes give one answer."""
     return [*([target.name] if network.readout == "class" else target.names), target.name]
 
 
-def row_scores(network: LayeredNetwork, rows: Target, *, are_corners: bool = False) -> list[Score]:
+def row_scores(network: Network, rows: Target, *, are_corners: bool = False) -> list[Score]:
     """For each answer, and last for all at once. Steps are exact, and other units in doubles.
 
     With `are_corners`, rows of 0/1 or -1/+1 are recoded, however many inputs they have.
@@ -142,7 +141,7 @@ def row_scores(network: LayeredNetwork, rows: Target, *, are_corners: bool = Fal
     step = max(_VALUES_AT_ONCE // max(network.widths), 16)
     parts = (X[first : first + step] for first in range(0, max(len(X), 1), step))
     if network.has_only_steps:
-        given = np.vstack([step_answers(network, part) for part in parts])
+        given = np.vstack([network.answers(part) for part in parts])
     else:
         given = readouts.answers(network(X), network.readout)
     right, asked = readouts.scored(given, network.readout, wanted)
@@ -158,7 +157,7 @@ def _test_seen(subject: Request) -> int | None:
     return rows_shared(subject.test, list(filter(None, (subject.trained_on, old_task))))
 
 
-def _with_hints(found: Findings, X: Floats, wanted: Signs) -> Findings:
+def _with_hints(found: Inspection, X: Floats, wanted: Signs) -> Inspection:
     total = found.scores.total
     if total.is_perfect or not found.subject.may_be_misread:
         return found

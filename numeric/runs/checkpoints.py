@@ -4,22 +4,20 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from cubecut.exact import LayeredNetwork
+from cubecut.exact import Network
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.cube import Flags
-from cubecut.exact.networks.steps import codes
 from cubecut.exact.targets.target import Target
-from cubecut.numeric.runs.run import TrainingRun
+from cubecut.numeric.runs.run import Run
 from cubecut.numeric.training.history import Epochs, History
 from cubecut.numeric.training.layout import (
-    MAX_W1_UNITS,
     Layout,
-    in_w1_form,
+    as_trainable,
     parameters_of,
     require_trainable,
 )
 from cubecut.numeric.training.numpy_kernel import mark_readings
-from cubecut.numeric.training.watch import Watch
+from cubecut.numeric.training.watch import MOST_UNITS_FOLLOWED, Watch
 from cubecut.runtime.errors import BadInput, counted, require_integer
 from cubecut.runtime.options import MAX_EPOCHS
 
@@ -28,21 +26,21 @@ _MOST_MARKS_UNASKED, _WEIGHTS_FOR_A_MARK = 1 << 26, 16
 """About a second of work. A mark is the state of one unit, at one row and one checkpoint."""
 
 
-def require_one_shape(by_epoch: Mapping[int, LayeredNetwork]) -> None:
+def require_one_shape(by_epoch: Mapping[int, Network]) -> None:
     if not by_epoch:
         raise BadInput("there are no checkpoints")
     first = next(iter(by_epoch.values()))
     for epoch, network in by_epoch.items():
         require_integer("an epoch", epoch, 0, MAX_EPOCHS)
-        if str(network) != str(first):
+        if network.name != first.name:
             raise BadInput(
-                f"the checkpoint at epoch {epoch} is {network}, and the first is {first}"
+                f"the checkpoint at epoch {epoch} is {network.name}, and the first is {first.name}"
             )
 
 
 def run_of_checkpoints(
-    by_epoch: Mapping[int, LayeredNetwork], data: Target, *, at_any_size: bool = False
-) -> TrainingRun:
+    by_epoch: Mapping[int, Network], data: Target, *, at_any_size: bool = False
+) -> Run:
     """Raises `BadInput` unless the networks could have been trained here, on these rows.
 
     No time limit covers this. So unless it is wanted `at_any_size`, it must also be quick.
@@ -61,12 +59,11 @@ def run_of_checkpoints(
     history = History()
     if len(networks) > 1 or data.row_count * layout.width <= _MOST_MARKS_ALONE:
         history = _history(Watch(data, None, layout), epochs, networks, states)
-    return TrainingRun(data, layout.network(states[0]), None, epochs, states, history)
+    _, notes = as_trainable(by_epoch[epochs[0]], len(data.names))
+    return Run(data, layout.network(states[0]), None, epochs, states, history, notes=notes)
 
 
-def _history(
-    watch: Watch, epochs: Epochs, networks: list[LayeredNetwork], states: Floats
-) -> History:
+def _history(watch: Watch, epochs: Epochs, networks: list[Network], states: Floats) -> History:
     """A few checkpoints at a time. Each part begins with the last of the part before."""
     history, marks = History(), _marks(watch, networks[:1], states[:1])
     step = max(_MARKS_AT_ONCE // watch.mark_count, 1)
@@ -77,14 +74,14 @@ def _history(
     return history
 
 
-def _marks(watch: Watch, networks: list[LayeredNetwork], states: Floats) -> Flags:
+def _marks(watch: Watch, networks: list[Network], states: Floats) -> Flags:
     marks = np.zeros((len(networks), watch.mark_count), bool)
     if not networks:
         return marks
     is_on, _, answers, _ = watch.parts(marks)
     step = max(_MARKS_AT_ONCE // watch.layout.width, 1)
     for row, network in enumerate(networks):
-        is_on[row] = codes(network, watch.X).T
+        is_on[row] = network.codes(watch.X).T
         for first in range(0, len(watch.X), step):
             some = slice(first, first + step)
             answers[row, :, some] = watch.layout.logits(states[row], watch.X[some]) > 0
@@ -92,12 +89,11 @@ def _marks(watch: Watch, networks: list[LayeredNetwork], states: Floats) -> Flag
     return marks
 
 
-def _as_trained(network: LayeredNetwork, data: Target) -> LayeredNetwork:
-    if len(data.names) == 1:
-        network = in_w1_form(network) or network
+def _as_trained(network: Network, data: Target) -> Network:
+    network, _ = as_trainable(network, len(data.names))
     layout = Layout.of(network)
     require_trainable(layout.activation)
-    require_integer("the number of hidden units", layout.width, 1, MAX_W1_UNITS)
+    require_integer("the number of hidden units", layout.width, 1, MOST_UNITS_FOLLOWED)
     if not data.is_listable:
         raise BadInput(f"{data.name} has too many rows to follow")
     for noun, own, wanted in (

@@ -1,14 +1,16 @@
 """The record of one training run."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
-from cubecut.exact import LayeredNetwork
+from cubecut.exact import Network
 from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.models.files.networks import run_file
 from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Budget
 from cubecut.exact.network_proofs.branch_and_bound.suspects import Wrong
 from cubecut.exact.network_proofs.prover import Prover
@@ -16,6 +18,7 @@ from cubecut.exact.networks.layer import MAX_WEIGHT
 from cubecut.exact.targets.alignment import joined, ordered_like
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.runs.curves import Curves
+from cubecut.numeric.storage.runs import run_fields, run_text
 from cubecut.numeric.training.engine import Block, blocks, is_landmark, is_snapshot, marks_of
 from cubecut.numeric.training.history import (
     PLATEAU_SHARE,
@@ -34,7 +37,9 @@ from cubecut.runtime import progress
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import NEVER
 from cubecut.runtime.errors import BadInput, GaveUp, require_integer
+from cubecut.runtime.files import PathLike, read_json, reading
 from cubecut.runtime.options import MAX_EPOCHS
+from cubecut.runtime.outputs import write_file
 from cubecut.runtime.table import Table, Tabular
 
 _SHORTEST_PLATEAU = 20
@@ -51,7 +56,7 @@ class Plateau:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TrainingRun(Tabular):
+class Run(Tabular):
     """A network in training, its settings and its events. Epoch e is the state after e updates.
 
     The optimiser's state is kept at `snapshot_epochs`: 64 for each doubling of the epoch, so memory
@@ -60,7 +65,7 @@ class TrainingRun(Tabular):
 
     data: Target
     """The rows that it trains on."""
-    start: LayeredNetwork
+    start: Network
     settings: Settings | None
     snapshot_epochs: Epochs
     snapshots: Floats
@@ -88,13 +93,8 @@ class TrainingRun(Tabular):
         return Layout.of(self.start)
 
     @cached_property
-    def final(self) -> LayeredNetwork:
+    def final(self) -> Network:
         return self.layout.network(self.snapshots[-1])
-
-    @property
-    def has_w1_form(self) -> bool:
-        """Are its networks stored with W1, b1, w2 and b2?"""
-        return self.layout.has_w1_form and self.sampled_from is None
 
     @property
     def has_past(self) -> bool:
@@ -177,7 +177,7 @@ class TrainingRun(Tabular):
         lulls = (*self.history.lulls, (self.history.last_crossing or 0, self.epochs))
         return tuple(Plateau(a, b) for a, b in lulls if a < solved and b - a >= shortest)
 
-    def network_at(self, epoch: int) -> LayeredNetwork:
+    def network_at(self, epoch: int) -> Network:
         """The network at any epoch, replayed from the snapshot before it."""
         return self.layout.network(self._state_at(epoch))
 
@@ -281,10 +281,91 @@ class TrainingRun(Tabular):
         shown = len(columns) - (not self.layout.has_steps)
         return Table(columns[:shown], [row[:shown] for row in rows])
 
-    def __repr__(self) -> str:
-        return f"TrainingRun({self.summary})"
+    def to_json(self) -> dict[str, Any]:
+        """What happened. `save` writes the whole run."""
+        old_task = self.old_task and {
+            "name": self.old_task.name,
+            "forgotten_at": asdict(self.forgotten_at),
+            "keeps_its_head": self.watch.kept_heads > 0,
+        }
+        return (self.sampled_from or self.data).to_json() | {
+            "samples": self.data.row_count,
+            "inputs": self.data.coding,
+            "shortcuts": self.layout.shortcuts,
+            "every_epoch": self.every_epoch,
+            "settings": self.settings and asdict(self.settings),
+            "epochs": self.epochs,
+            "stopped": self.stopped,
+            "events": [vars(event).copy() for event in self.events],
+            "output_flips": [vars(flip).copy() for flip in self.output_flips],
+            "plane_events": [vars(event).copy() for event in self.plane_events],
+            "events_capped_at": self.events_capped_at,
+            "plateaus": list(map(asdict, self.plateaus)),
+            "solved_at": asdict(self.solved_at),
+            "old_task": old_task,
+            "notes": list(self.notes),
+            "final": self.final.to_json(),
+        }
 
-    @property
-    def summary(self) -> str:
+    def to_text(self) -> str:
+        """What its file holds."""
+        return run_text(vars(self), self.final)
+
+    def save(self, path: PathLike) -> Path:
+        return write_file(path, self.to_text())
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Run":
+        """From its file, or from a study's folder."""
+        with reading(run_file(path)) as file:
+            return cls.from_json(read_json(file))
+
+    @classmethod
+    def from_json(cls, document: Any) -> "Run":
+        """From the document in its file."""
+        try:
+            run = cls(**run_fields(document))
+            _require_consistent(run)
+        except BadInput:
+            raise
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+            cause = f"{error} is missing" if isinstance(error, KeyError) else error
+            raise BadInput(f"the run is damaged: {cause}") from None
+        return run
+
+    def __repr__(self) -> str:
         sizes = "-".join(map(str, self.start.widths))
-        return f"{self.data.name}, {sizes}, {self.epochs} epochs, {len(self.events)} events"
+        return f"Run({self.data.name}, {sizes}, {self.epochs} epochs, {len(self.events)} events)"
+
+
+def require_run(run: object) -> None:
+    if not isinstance(run, Run):
+        raise BadInput(f"this takes a run, such as numeric.train gives, not a {type(run).__name__}")
+
+
+def _require_consistent(run: Run) -> None:
+    """The compiled kernel trusts these shapes."""
+    size, epochs = run.layout.size, run.snapshot_epochs
+    size = run.settings.state_size(size) if run.settings else size
+    if (
+        epochs.ndim != 1
+        or run.snapshots.shape != (len(epochs), size)
+        or not np.isfinite(run.snapshots).all()
+    ):
+        raise ValueError("its snapshots do not fit its network")
+    if epochs[0] < 0 or (np.diff(epochs) <= 0).any():
+        raise ValueError("its epochs are out of order")
+    for target in filter(None, (run.data, run.old_task, run.test, run.sampled_from)):
+        if target.n != run.layout.n or len(target.names) > run.layout.outputs:
+            raise ValueError(f"{target.name} does not fit its network")
+    if len(run.all_heads.names) != run.layout.outputs or not run.layout.operation.is_trainable:
+        raise ValueError("its network does not fit its task")
+    if run.settings and run.settings.batch:
+        require_integer("the batch", run.settings.batch, 1, len(run.watch.samples))
+    dated: list[Event | OutputFlip | PlaneEvent] = [
+        *run.history.events,
+        *run.history.output_flips,
+        *run.history.plane_events,
+    ]
+    for event in dated:
+        require_integer("an event's epoch", event.epoch, int(epochs[0]), run.epochs)

@@ -3,29 +3,26 @@
 from dataclasses import replace
 from typing import Any
 
-from cubecut.exact import BooleanFunction, boolean_function
+from cubecut.exact import BooleanFunction, Network, boolean_function
 from cubecut.exact.domains import Cube
 from cubecut.exact.geometry.coding import Coding
-from cubecut.exact.networks.documents import layered_from_json, layered_json
 from cubecut.exact.notation.functions import numeric_rows
 from cubecut.exact.targets.gates import ThresholdCircuit
 from cubecut.exact.targets.rows import rows_with_target, stacked, table_target
 from cubecut.exact.targets.target import Rule, Target
 
 
-def target_json(target: Target, *, as_list: bool) -> dict[str, Any]:
-    """Unless `as_list`, its one output alone.
-
-    A cube that is too large to list has its tables over the inputs at `positions`, from 1. A
+def target_json(target: Target) -> dict[str, Any]:
+    """A cube that is too large to list has its tables over the inputs at `positions`, from 1. A
     target without tables is its network of `steps`, or its `gates` if it is too large for that.
     """
     if rule := target.rule:
         labels = {"names": list(rule.names), "input_names": list(rule.input_names)}
         network = rule.circuit.as_layers()
-        return ({"steps": layered_json(network)} if network else rule.circuit.to_json()) | labels
+        return (
+            {"steps": network.to_layered_json()} if network else rule.circuit.to_json()
+        ) | labels
     outputs = _outputs_json(target)
-    if not as_list:
-        return outputs[0]
     fields = {"has_classes": target.has_classes, "outputs": outputs}
     if target.is_listable:
         return fields
@@ -67,16 +64,11 @@ def target_from_json(fields: dict[str, Any]) -> Target:
     return replace(target, domain=Cube(fields["n"]), positions=positions)
 
 
-def has_gates(*stored: dict[str, Any] | None) -> bool:
-    """Do these stored targets need version 3 of a run or a sweep?"""
-    return any(fields and "gates" in fields for fields in stored)
-
-
 def _of_circuit(fields: dict[str, Any]) -> Target:
     if "gates" in fields:
         circuit = ThresholdCircuit.from_json(fields)
     else:
-        network = layered_from_json(fields["steps"])
+        network = Network.from_json(fields["steps"])
         if set(network.activations) - {"step"}:
             raise ValueError("its target is no network of steps")
         circuit = ThresholdCircuit.of_layers(network)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from cubecut.numeric.runs.launch import untrained
-from cubecut.numeric.storage.sweeps import PLAN, ROWS, columns_of, plan_document
+from cubecut.numeric.storage.sweeps import FOLDER, plan_document
 from cubecut.numeric.sweeps.batch import trains_together
 from cubecut.numeric.sweeps.rows import compute_rows
 from cubecut.numeric.training.grid import Plan
@@ -26,9 +26,7 @@ Result = TypeVar("Result")
 def run_sweep(plan: Plan, folder: Path, runner: Runner, load: Callable[[Path], Result]) -> Result:
     """`load` reads the finished folder."""
     _require_sound(plan)
-    document, chunks = plan_document(plan), partial(_chunks, plan)
-    columns = columns_of(plan.is_extended)
-    return fill_folder(folder / PLAN, document, folder / ROWS, columns, chunks, load, runner)
+    return fill_folder(folder, FOLDER, plan_document(plan), partial(_chunks, plan), load, runner)
 
 
 def _require_sound(plan: Plan) -> None:

@@ -11,13 +11,12 @@ from cubecut.exact import BooleanFunction
 from cubecut.exact.enumeration import solutions
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Floats
-from cubecut.exact.networks.steps import exact_signs
+from cubecut.exact.networks.signs import exact_signs
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.describing.needs import needs_of
 from cubecut.numeric.describing.splits import Splits, splits_of
 from cubecut.numeric.runs.curves import mean_loss
-from cubecut.numeric.storage.networks import parameters_json
-from cubecut.numeric.storage.sweeps import columns_of
+from cubecut.numeric.storage.sweeps import COLUMNS
 from cubecut.numeric.sweeps.batch import LastState, train_many
 from cubecut.numeric.training.experiment import Experiment
 from cubecut.numeric.training.grid import Group
@@ -32,7 +31,7 @@ _FEW_UNITS, _MOST_WORK = 24, 1 << 21
 
 def compute_rows(group: Group, number: int, first_row: int, seeds: range) -> bytes:
     """The CSV lines for some seeds of group `number`."""
-    experiment, columns = group.experiment, columns_of(group.is_extended)
+    experiment = group.experiment
     rows: list[list[object]] = []
     labels, endings = group.labels | {"group": number}, train_many(experiment, seeds)
     step = max(_SIGNS_AT_ONCE // (max(experiment.rows, 1 << 10) * experiment.hidden), 1)
@@ -40,9 +39,9 @@ def compute_rows(group: Group, number: int, first_row: int, seeds: range) -> byt
         for ending, outcome in zip(part, _outcomes(experiment, part), strict=True):
             place = {"row": first_row + len(rows), "seed": seeds[len(rows)]}
             fields = labels | place | _scores(ending, experiment.settings.loss) | outcome
-            final = parameters_json(experiment.layout, ending.final, as_w1=experiment.has_w1_form)
+            final = experiment.layout.to_json(ending.final)
             fields["final"] = json.dumps(final, separators=(",", ":"))
-            rows.append([fields.get(column) for column in columns])
+            rows.append([fields.get(column) for column in COLUMNS])
     return csv_text(rows).encode()
 
 
@@ -71,7 +70,7 @@ def _outcomes(experiment: Experiment, endings: list[LastState]) -> Iterator[dict
     layout = experiment.layout
     if not layout.has_steps:
         yield from ({} for _ in endings)
-    elif experiment.has_w1_form:
+    elif experiment.has_cuts:
         yield from _as_steps(layout, endings, experiment.target)
     else:
         for ending in endings:

@@ -112,6 +112,7 @@ def summarise(group: Group, rows: Iterable[dict[str, str]]) -> GroupSummary:
     for row in rows:
         facts = {
             "runs": True,
+            "cuts known": bool(row["uncut_edges"]),
             "cut": row["uncut_edges"] == "0",
             "diverged": row["diverged"] == "True",
             "both": row.get("right_on_both") == "True",
@@ -125,7 +126,7 @@ def summarise(group: Group, rows: Iterable[dict[str, str]]) -> GroupSummary:
                 epochs[name][int(epoch)] += 1
     del classes[""]
     sigmoid, threshold = (Success.of(epochs[name], counts["runs"]) for name in READINGS)
-    has_cuts = has_steps and experiment.has_w1_form and experiment.target.is_boolean
+    has_cuts = counts["cuts known"] == counts["runs"]
     return GroupSummary(
         group.labels,
         counts["runs"],

@@ -12,7 +12,7 @@ from cubecut.numeric.training.sampling import require_sample
 from cubecut.numeric.training.settings import Settings, choose_backend, default_epochs
 from cubecut.numeric.training.source import Source
 from cubecut.numeric.training.starts import Recipe
-from cubecut.numeric.training.watch import can_be_watched
+from cubecut.numeric.training.watch import MOST_UNITS_FOLLOWED, can_be_watched
 from cubecut.runtime.errors import BadInput, argument, require_integer
 from cubecut.runtime.options import Options
 from cubecut.runtime.seeds import Rng
@@ -64,14 +64,17 @@ class Experiment:
         return _count_rows(self.target, self.options)
 
     @property
-    def has_w1_form(self) -> bool:
-        """Are its networks stored with W1, b1, w2 and b2?"""
-        return self.layout.has_w1_form and self.options.sample is None
+    def has_cuts(self) -> bool:
+        """Can its planes be held against the edges or rows of the whole target?"""
+        return self.layout.has_steps and self.layout.is_plain and self.options.sample is None
 
     @property
     def is_watched(self) -> bool:
-        """At every epoch."""
-        return self.has_w1_form or can_be_watched(self.layout, self.rows)
+        """At every epoch. The usual small networks are, however many rows they have."""
+        layout = self.layout
+        is_usual = layout.is_plain and layout.activation in ("sigmoid", "relu")
+        is_small = layout.width <= MOST_UNITS_FOLLOWED and self.options.sample is None
+        return (is_usual and is_small) or can_be_watched(layout, self.rows)
 
     @cached_property
     def old_task(self) -> Target | None:

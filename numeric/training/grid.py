@@ -8,10 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact.networks.activations import DEFAULT_ACTIVATION
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.training.experiment import Experiment
-from cubecut.numeric.training.layout import MAX_W1_UNITS
 from cubecut.numeric.training.source import Source
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.options import SWEPT, Options
@@ -61,14 +59,13 @@ class Group:
 
     experiment: Experiment
     source: str
-    is_extended: bool
 
     @property
     def labels(self) -> dict[str, Any]:
         """The settings, as rows and summaries show them."""
         experiment, options = self.experiment, self.experiment.options
         is_random = experiment.source.network is None
-        labels = {
+        return {
             "target": experiment.target.name,
             "n": experiment.target.n,
             "source": self.source,
@@ -80,8 +77,6 @@ class Group:
             "loss_function": experiment.settings.loss,
             "optimizer": experiment.settings.optimizer,
             "epochs": experiment.epochs,
-        }
-        extension = {
             "activation": experiment.layout.activation,
             "shortcuts": experiment.layout.shortcuts,
             "second_head": options.second_head,
@@ -89,7 +84,6 @@ class Group:
             "batch": experiment.settings.batch,
             "weight_decay": experiment.settings.weight_decay,
         }
-        return labels | extension if self.is_extended else labels
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,22 +97,6 @@ class Plan:
     seed: int
 
     @cached_property
-    def is_extended(self) -> bool:
-        """Does it need version 2 of the format? Version 1 is for one output of sigmoids."""
-        shared, axes = self.grid.shared, self.grid.axes
-        given = [source for source in self.sources.values() if source.network]
-        chosen = shared.shortcuts, shared.second_head, shared.sample, shared.batch
-        return (
-            any(chosen)
-            or shared.weight_decay > 0
-            or shared.loss == "hinge"
-            or not set(axes["activation"]) <= {None, DEFAULT_ACTIVATION}
-            or any(hidden and hidden > MAX_W1_UNITS for hidden in axes["hidden"])
-            or any(len(target.names) > 1 or not target.is_listable for target in self.targets)
-            or any(not each.has_w1_form or each.activation != DEFAULT_ACTIVATION for each in given)
-        )
-
-    @cached_property
     def groups(self) -> list[Group]:
         return list(self._groups())
 
@@ -126,4 +104,4 @@ class Plan:
         for target, (name, source) in product(self.targets, self.sources.items()):
             widened = source.widened(target)
             for options in self.grid.options_for(source):
-                yield Group(Experiment.of(widened, source, options), name, self.is_extended)
+                yield Group(Experiment.of(widened, source, options), name)

@@ -1,11 +1,11 @@
 """Where a network's weights stand in the vector that the kernels train, for one hidden layer."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from cubecut.exact import Layer, LayeredNetwork
+from cubecut.exact import Layer, Network
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.networks.activations import (
     ACTIVATIONS,
@@ -13,12 +13,9 @@ from cubecut.exact.networks.activations import (
     DEFAULT_SLOPE,
     Activation,
 )
-from cubecut.exact.networks.steps import with_logits
+from cubecut.exact.networks.short_form import short_json
 from cubecut.exact.targets.target import Target
 from cubecut.runtime.errors import BadInput, counted, require_choice
-
-# What the file with W1, b1, w2 and b2 can hold.
-W1_ACTIVATIONS, MAX_W1_UNITS = ("sigmoid", "relu"), 512
 
 
 class Weights(NamedTuple):
@@ -44,11 +41,11 @@ class Layout:
     """The coding of corners."""
 
     @classmethod
-    def of(cls, network: LayeredNetwork) -> "Layout":
+    def of(cls, network: Network) -> "Layout":
         if not network.has_one_hidden_layer:
             raise BadInput(
-                f"the network is {network}, and training needs one hidden layer; inspect takes "
-                "any shape"
+                f"the network is {network.name}, and training needs one hidden layer; "
+                "inspect takes any shape"
             )
         hidden = network.layers[0]
         if network.readout == "class" or float(hidden.slope) != DEFAULT_SLOPE:
@@ -66,10 +63,9 @@ class Layout:
         return self.width * (self.n + 1) + self.outputs * (self.width + 1 + self.n * self.shortcuts)
 
     @property
-    def has_w1_form(self) -> bool:
-        """Does it fit the file with W1, b1, w2 and b2?"""
-        is_simple = self.outputs == 1 and not self.shortcuts and 1 <= self.width <= MAX_W1_UNITS
-        return is_simple and self.activation in W1_ACTIVATIONS
+    def is_plain(self) -> bool:
+        """Has it one output, which reads the hidden units alone?"""
+        return self.outputs == 1 and not self.shortcuts
 
     @property
     def has_steps(self) -> bool:
@@ -98,11 +94,19 @@ class Layout:
             parameters[S : self.size].reshape(self.outputs, self.n * self.shortcuts),
         )
 
-    def network(self, parameters: Floats) -> LayeredNetwork:
+    def layers(self, parameters: Floats) -> tuple[Layer, Layer]:
         W1, b1, W2, b2, S = self.weights(parameters[: self.size].copy())
         last = Layer(np.hstack([S, W2]), b2, "linear", (0, 1) if self.shortcuts else (1,))
-        hidden = Layer(W1, b1, self.activation, (0,))
-        return LayeredNetwork((hidden, last), self.n, self.inputs, "logit")
+        return Layer(W1, b1, self.activation, (0,)), last
+
+    def network(self, parameters: Floats) -> Network:
+        return Network(self.layers(parameters), self.n, self.inputs, "logit")
+
+    def to_json(self, parameters: Floats) -> dict[str, Any]:
+        """As its network's, which a sweep has no time to build for each row."""
+        if self.is_plain:
+            return short_json(self.layers(parameters), self.inputs)
+        return self.network(parameters).to_json()
 
     def logits(self, parameters: Floats, X: Floats, *, as_steps: bool = False) -> Floats:
         """A row for each output, and a column for each row of X, rounded as in training."""
@@ -123,37 +127,24 @@ def outputs_of(weights: Weights, X: Floats, hidden: Floats) -> Floats:
     return logits
 
 
-def parameters_of(network: LayeredNetwork) -> Floats:
+def parameters_of(network: Network) -> Floats:
     """For a network that has a `Layout`."""
-    hidden, last = (with_logits(network) or network).layers
+    hidden, last = (network.with_logits() or network).layers
     columns = network.columns(last)
     shortcuts = last.weights[:, columns.get(0, slice(0))]
     parts = hidden.weights, hidden.biases, last.weights[:, columns[1]], last.biases, shortcuts
     return np.concatenate([part.ravel() for part in parts])
 
 
-def in_w1_form(network: LayeredNetwork) -> LayeredNetwork | None:
-    """The same answers, up to rounding, from weights that fit the file with W1; or else None.
-
-    Two logits become their difference, and tanh(z) becomes 2 sigmoid(2z) - 1.
-    """
-    if not network.has_one_hidden_layer or network.has_shortcuts:
-        return None
-    if network.readout is None and network.outputs == 2:
-        network = replace(network, readout="class")
-    logits = with_logits(network)
-    if logits is None:
-        return None
-    hidden, last = logits.layers
-    activation, W1, b1 = hidden.activation, hidden.weights, hidden.biases
-    W2, b2 = last.weights, last.biases
-    if activation == "tanh":
-        activation, W1, b1 = "sigmoid", 2 * W1, 2 * b1
-        W2, b2 = 2 * W2, b2 - W2.sum(axis=1)
-    if not Layout(network.n, hidden.width, last.width, activation).has_w1_form:
-        return None
-    chain = LayeredNetwork.chain([(W1, b1), (W2, b2)], activation, network.inputs)
-    return replace(chain, readout="logit")
+def as_trainable(network: Network, outputs: int) -> tuple[Network, tuple[str, ...]]:
+    """With a logit for each of so many outputs of a target, and a note if that changed it."""
+    if outputs == 1 and network.outputs == 2 and network.readout in (None, "class"):
+        network, note = replace(network, readout="class"), "Its two logits became their difference."
+    elif network.readout == "value":
+        note = "Its outputs were lowered by 1/2, so that they are logits."
+    else:
+        return replace(network, readout=network.readout or "logit"), ()
+    return network.with_logits() or network, (note,)
 
 
 def require_trainable(activation: str) -> None:
@@ -166,7 +157,7 @@ def require_trainable(activation: str) -> None:
     require_choice("the activation to train", activation, trainable)
 
 
-def require_inputs(network: LayeredNetwork, target: Target) -> None:
+def require_inputs(network: Network, target: Target) -> None:
     if network.n != target.n:
         raise BadInput(
             f"the network has {counted(network.n, 'input')} (the length of W1's rows), "

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cubecut.exact import LayeredNetwork, Restriction
+from cubecut.exact import Network, Restriction
 from cubecut.exact.evidence.constructions import parallel_network
 from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_ACTIVATION
 from cubecut.exact.solving.best import has_cut_number
@@ -22,10 +22,8 @@ from cubecut.runtime.errors import BadInput, GaveUp
 class Source:
     """The network to start from (None for a random one), and the task that it solved, if known."""
 
-    network: LayeredNetwork | None = None
+    network: Network | None = None
     task: Target | None = None
-    has_w1_form: bool = False
-    """It came with W1, b1, w2 and b2, and a sweep's plan records it so."""
 
     @classmethod
     def solving(
@@ -44,7 +42,7 @@ class Source:
             )
         architecture = Architecture(units, shortcuts)
         if network := _exact_network(task, architecture, deadline):
-            return cls(network, task, has_w1_form=has_cut_number(task, architecture))
+            return cls(network, task)
         lacking = f"no exact network for {task.name} was found to start from"
         raise GaveUp(f"{lacking} within the time limit") if deadline.is_over else BadInput(lacking)
 
@@ -66,9 +64,7 @@ class Source:
         return max(self.layout.width if self.layout else 0, default_hidden(target))
 
 
-def _exact_network(
-    task: Target, architecture: Architecture, deadline: Deadline
-) -> LayeredNetwork | None:
+def _exact_network(task: Target, architecture: Architecture, deadline: Deadline) -> Network | None:
     """For steps and a parity, the textbook's equally spaced planes, even if fewer would do."""
     if has_cut_number(task, architecture):
         face = Face.essential(task.functions[0], Restriction())

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cubecut.exact import LayeredNetwork
+from cubecut.exact import Network
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.numeric.training.layout import Layout, parameters_of
 from cubecut.runtime.errors import (
@@ -34,7 +34,7 @@ class Recipe:
 
     @classmethod
     def of(
-        cls, source: LayeredNetwork | None, layout: Layout, options: Options, first_head: int = 0
+        cls, source: Network | None, layout: Layout, options: Options, first_head: int = 0
     ) -> "Recipe":
         """The source's heads are placed from `first_head` on, and the others are their copies."""
         require_integer("the number of hidden units", layout.width, 1, MAX_WIDTH)
@@ -73,13 +73,6 @@ def trained_as(activation: str) -> str:
     return "sigmoid" if activation == "step" else activation
 
 
-def on_sigmoids(steps: LayeredNetwork) -> LayeredNetwork:
-    """The same weights in doubles, with an idle unit if it has none."""
-    layout = Layout(steps.n, max(steps.layers[0].width, 1))
-    recipe = Recipe.of(steps, layout, Options(beta_hidden=1, beta_output=1))
-    return recipe.layout.network(recipe.base)
-
-
 def _usual_reach(layout: Layout) -> Floats:
     """1 for sigmoids. The others start as in PyTorch, within 1 / sqrt(what the unit reads)."""
     reach = np.ones(layout.size)
@@ -90,7 +83,7 @@ def _usual_reach(layout: Layout) -> Floats:
     return reach
 
 
-def _padded(source: LayeredNetwork, layout: Layout, options: Options, first_head: int) -> Floats:
+def _padded(source: Network, layout: Layout, options: Options, first_head: int) -> Floats:
     """NaN stands for a weight to draw."""
     own = Layout.of(source)
     _require_room(own, layout)

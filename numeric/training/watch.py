@@ -14,6 +14,7 @@ from cubecut.exact.targets.alignment import place_of
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.training.layout import Layout
 
+MOST_UNITS_FOLLOWED = 512
 _MOST_INPUTS_WATCHED_WHOLE = 12
 _MOST_WORK_WATCHED = 1 << 17
 

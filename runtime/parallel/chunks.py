@@ -35,23 +35,33 @@ class Chunk:
     work: Callable[[], bytes]
 
 
+@dataclass(frozen=True)
+class FolderFormat:
+    """The names of a plan's file and of its table, and how those of older versions are read."""
+
+    manifest: str
+    table: str
+    columns: Sequence[str]
+    newest_plan: Callable[[Any], dict[str, Any]] = dict
+    newest_chunk: Callable[[bytes], bytes] = bytes
+
+
 def fill_folder(
-    manifest: Path,
+    folder: Path,
+    kind: FolderFormat,
     plan: dict[str, Any],
-    table: Path,
-    columns: Sequence[str],
     chunks: Callable[[], Iterable[Chunk]],
     load: Callable[[Path], Result],
     runner: Runner,
 ) -> Result:
-    """Make the CSV file `table` from its chunks, beside the `plan`, or resume doing so.
+    """Make the table from its chunks, beside the `plan`, or resume doing so.
 
     It replaces no file. The chunks go once `load` has read the folder back whole.
     """
-    folder, parts = manifest.parent, manifest.parent / _PARTS
+    table, parts = folder / kind.table, folder / _PARTS
     require_folder(folder)
     with locked(folder):
-        claim(manifest, plan, [table, parts])
+        claim(folder / kind.manifest, plan, [table, parts], kind.newest_plan)
         if not table.exists():
             works = {parts / f"{c.rows[0]}-{c.rows[-1]}.csv": c.work for c in chunks()}
             try:
@@ -60,8 +70,8 @@ def fill_folder(
             except GaveUp as error:
                 raise GaveUp(f"{error}; the same command resumes") from error
             with writing(table) as stream:
-                stream.write(csv_text([columns]).encode())
-                stream.writelines(path.read_bytes() for path in works)
+                stream.write(csv_text([kind.columns]).encode())
+                stream.writelines(kind.newest_chunk(path.read_bytes()) for path in works)
         result = load(folder)
         with suppress(OSError):
             for path in parts.iterdir():
@@ -71,8 +81,13 @@ def fill_folder(
     return result
 
 
-def claim(manifest: Path, plan: dict[str, Any], results: list[Path]) -> None:
-    """Record the plan, or make sure that the folder's is this very one."""
+def claim(
+    manifest: Path,
+    plan: dict[str, Any],
+    results: list[Path],
+    newest: Callable[[Any], dict[str, Any]] = dict,
+) -> None:
+    """Record the plan, or make sure that the folder's says the same, in whatever version."""
     if not os.path.exists(manifest):
         for path in filter(os.path.lexists, [manifest, *results]):
             raise BadInput(f"{path} belongs to no known {manifest.stem}; choose another folder")
@@ -82,7 +97,9 @@ def claim(manifest: Path, plan: dict[str, Any], results: list[Path]) -> None:
         found = read_json(path)
         if not isinstance(found, dict) or found.get("format") != plan["format"]:
             raise BadInput(f"it belongs to no known {manifest.stem}; choose another folder")
-    wanted = json.loads(json.dumps(plan))
+        found, wanted = (
+            json.loads(json.dumps(newest(each))) for each in (found, json.loads(json.dumps(plan)))
+        )
     if keys := [key for key in wanted | found if found.get(key) != wanted.get(key)]:
         raise BadInput(
             f"{manifest.parent} holds another {manifest.stem}, which differs in {', '.join(keys)}; "

@@ -12,9 +12,9 @@ from cubecut.exact.files.any_target import target_in
 from cubecut.exact.files.lines import Selection
 from cubecut.exact.network_proofs.circuits.integers import in_integers
 from cubecut.exact.networks.layer import Layer
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network
+from cubecut.numeric import Run
 from cubecut.numeric.storage.data import target_from_json, target_json
-from cubecut.numeric.storage.runs import load_run
 from cubecut.runtime.deadline import NEVER
 
 
@@ -43,7 +43,7 @@ def test_a_ripple_adder_adds(cubecut):
 
 
 def names_of(target):
-    stored = target_json(target, as_list=True)
+    stored = target_json(target)
     return {key: stored[key] for key in ("names", "input_names")}
 
 
@@ -71,10 +71,10 @@ def test_a_run_keeps_its_gates(cubecut):
     run.save("run.json")
     for path in (Path("run.json"), FROZEN / "run-3-gates.json"):
         assert json.loads(path.read_text())["version"] == 3
-        assert np.array_equal(load_run(path).sampled_from.at(X), target.at(X))
+        assert np.array_equal(Run.load(path).sampled_from.at(X), target.at(X))
 
 
 def test_no_output_of_thousands_of_weights_is_fitted():
     target = target_in(str(FAULTS / "wide.blif"), Selection(takes_all=True))
     output = Layer(np.ones((1, target.n)), np.array([-0.5]), "linear", (0,))
-    assert in_integers(LayeredNetwork((output,), target.n, "01", "logit"), target, NEVER) is None
+    assert in_integers(Network((output,), target.n, "01", "logit"), target, NEVER) is None

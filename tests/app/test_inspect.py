@@ -81,7 +81,7 @@ def test_classes_of_a_table(cubecut):
     network = formats.read_network("net.json").network
     assert numeric.inspect(network, formats.read_outputs("count.csv")).proof
     points = numeric.inspect(network, ([[0.1, 0], [0.5, 0.6], [2, 2]], [0, 1, 1]))
-    assert (points.score.correct, points.basis, points.proof) == (2, "rows", None)
+    assert (points.scores.total.correct, points.scores.basis, points.proof) == (2, "rows", None)
     assert (
         "exactly one 1"
         in cubecut("inspect", "net.json", "x1", "x2", "P12", "--readout", "class").err
@@ -201,7 +201,7 @@ def test_a_models_names_and_classes_are_honoured(tmp_path):
 
 def test_a_tie_that_the_checker_cannot_decide_is_not_right_for_both_answers():
     network = {"W1": [[1, 1], [-1, -1]], "b1": [0, 0], "w2": [-1, -1], "b2": 1}
-    scores = [numeric.inspect(network, table).score.correct for table in ("0x6", "0x9")]
+    scores = [numeric.inspect(network, table).scores.total.correct for table in ("0x6", "0x9")]
     assert sum(scores) == 4
 
 

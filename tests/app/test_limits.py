@@ -114,7 +114,7 @@ def test_metadata_is_no_weight():
         "input_names": ["a", "b"],
         "converged": True,
     }
-    assert exact.ThresholdNetwork.from_json(XOR | more).to_json() == XOR
+    assert exact.Network.from_json(XOR | more, "step").to_json() == XOR | {"activation": "step"}
     assert numeric.as_network(XOR | more).to_json() == XOR
 
 

@@ -15,8 +15,8 @@ from support import FROZEN
 
 from cubecut import exact, numeric
 from cubecut.runtime import folders
+from cubecut.study import api as studies
 from cubecut.study import folder as study_files
-from cubecut.study import job
 
 QUICK = "--epochs", 5
 SWEEP = "sweep", "P12", "--runs", 2, *QUICK, "--workers", 1
@@ -60,7 +60,8 @@ def test_a_strangers_file_is_refused_by_name(command, name, cubecut, monkeypatch
     cubecut("solve", "P12", "--out", "c.json")
     Path("out").mkdir()
     Path("out", name).write_text('{"mine": 1}')
-    monkeypatch.setattr(job, "conduct", lambda *_: pytest.fail("the refusal comes before the work"))
+    for module, work in ((studies, "inspect_request"), (studies, "run_experiment")):
+        monkeypatch.setattr(module, work, lambda *_, **__: pytest.fail("refused after the work"))
     refuses(cubecut, [*command, "--out", "out"], name)
 
 

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from support import FROZEN
 
-from cubecut import exact, formats, numeric
-from cubecut.exact.networks.documents import layered_json
+from cubecut import exact, formats
 from cubecut.runtime import BadInput
 
 LAYERED = FROZEN / "network-2.json"
+IN_VERSION_3 = LAYERED.read_text().replace('"version": 2', '"version": 3')
 XOR = [([[6, -7], [-9, 8]], [-3, -4]), ([[10, 11]], [-5])]
 
 
@@ -24,7 +24,7 @@ def scratch(tmp_path, monkeypatch):
 
 def read(text, name="net.txt", **options):
     Path(name).write_text(text, "utf-8")
-    return formats.read_network(name, **options).imported
+    return formats.read_network(name, **options)
 
 
 def arrays_of(network):
@@ -35,7 +35,7 @@ def test_the_layered_format_is_read_and_written_back():
     network = formats.read_network(LAYERED).network
     assert network.layers[-1].W[0, 2] == Fraction(-8, 3)
     assert np.allclose(network([[0, 0], [0, 1], [1, 1]])[:, 0], [0, 0.9, 2 / 15])
-    assert exact.save_network(network, "copy.json").read_text() == LAYERED.read_text()
+    assert exact.save_network(network, "copy.json").read_text() == IN_VERSION_3
 
 
 @pytest.mark.parametrize(
@@ -63,8 +63,8 @@ def test_a_certificate_holds_its_network(cubecut):
     assert cubecut("inspect", LAYERED, "xor:2", "--certificate", "proof.json").status == 0
     Path("proof.json.gz").write_bytes(gzip.compress(Path("proof.json").read_bytes()))
     for name in ("proof.json", "proof.json.gz"):
-        found = layered_json(formats.read_network(name).network)
-        assert found == json.loads(LAYERED.read_text().replace("0.25", '"1/4"'))
+        found = formats.read_network(name).network.to_layered_json()
+        assert found == json.loads(IN_VERSION_3.replace("0.25", '"1/4"'))
 
 
 PASTED = [
@@ -129,8 +129,8 @@ def test_a_flat_checkpoint_in_half_precision():
     np.savez("a.npz", **state, epoch=3, activation="relu", **{"optimizer.0.exp_avg": np.ones(2)})
     for name in ("a.npz", "no-suffix"):
         file = formats.read_network(Path("a.npz").rename(name))
-        assert (arrays_of(file.imported.network), file.assumed_activation) == (XOR, False)
-        assert (type(file.network), file.activation) == (numeric.Network, "relu")
+        assert (arrays_of(file.network), "activation" in file.assumed) == (XOR, False)
+        assert file.network.activations == ["relu"]
 
 
 def test_checkpoints_of_a_deep_network():

@@ -27,5 +27,5 @@ def test_every_result_with_a_table_has_a_frame(tmp_path, monkeypatch):
 def test_an_inspection_states_its_accuracy(target, noun):
     found = numeric.inspect(numeric.train(target, epochs=20))
     shown, (own, as_steps) = found._repr_html_(), vars(found.correct).values()
-    assert f"right at {own} of {len(found.data)} training {noun}" in shown
+    assert f"right at {own} of {found.target.row_count} training {noun}" in shown
     assert f"(each sigmoid replaced by a step) at {as_steps}" in shown

@@ -8,7 +8,6 @@ import pytest
 from support import REPORTED
 
 from cubecut import formats, numeric
-from cubecut.exact.networks.documents import layered_json
 from cubecut.runtime import BadInput
 
 RANDOM = np.random.default_rng(0)
@@ -40,10 +39,10 @@ def reading_of(tensors):
     np.savez("net.npz", **tensors)
     epsilon = 1e-5 if any(name.endswith("running_var") for name in tensors) else None
     try:
-        reading = formats.read_network("net.npz", activation="relu", epsilon=epsilon).imported
+        reading = formats.read_network("net.npz", activation="relu", epsilon=epsilon)
     except BadInput:
         return None
-    return layered_json(reading.network), " ".join(reading.remarks)
+    return reading.network.to_layered_json(), " ".join(reading.remarks)
 
 
 @pytest.mark.parametrize("kind", MODELS)
@@ -65,7 +64,7 @@ def table_of(name, text):
         data = formats.read_target(name)
     except BadInput:
         return None
-    return data.X.tolist(), data.y.tolist(), data.model.echo
+    return data.X.tolist(), data.y.tolist(), data.echo
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -96,5 +95,5 @@ def test_of_many_checkpoints_the_last_and_the_change_are_decided():
 
     checkpoints = {epoch: at(epoch) for epoch in range(300)}
     found = numeric.inspect_checkpoints(checkpoints, "x1", n=30, activation="relu", time_limit=3)
-    assert found.last.proof and found.audits[217].proof and found.audits[216].proof.counterexample
-    assert {216, 217, 299} <= found.around_changes(30).by_epoch.keys()
+    assert found.final.proof and found.audits[217].proof and found.audits[216].proof.counterexample
+    assert {216, 217, 299} <= found.around_changes(30).audits.keys()

@@ -187,4 +187,4 @@ def test_a_start_without_an_activation_is_asked_about(cubecut):
     np.savez("n.npz", W1=[[1, 2, 3]], b1=[0], w2=[1], b2=0)
     with pytest.raises(BadInput, match="`activation`"):
         formats.read_source("n.npz")
-    assert formats.read_source("n.npz", activation="sigmoid").W1.tolist() == [[1, 2, 3]]
+    assert formats.read_source("n.npz", activation="sigmoid").network.W1.tolist() == [[1, 2, 3]]

@@ -22,9 +22,9 @@ SERIES = numeric.inspect_checkpoints(
     {epoch: RELU.network_at(epoch) for epoch in (0, 50, 600)}, ["P12", "x3"]
 )
 FIGURES = {
-    "proof": lambda ax: plot.proof(SERIES.last, ax=ax),
+    "proof": lambda ax: plot.proof(SERIES.final, ax=ax),
     "counterexample": lambda ax: plot.proof(SERIES.audits[0], ax=ax),
-    "circuit": lambda ax: plot.circuit(SERIES.last, ax=ax),
+    "circuit": lambda ax: plot.circuit(SERIES.final, ax=ax),
     "strongest units": lambda ax: plot.circuit(SERIES.audits[0], ax=ax),
     "circuit on points": lambda ax: plot.circuit(numeric.inspect(POINTS), ax=ax),
     "checkpoints": lambda ax: plot.checkpoints(SERIES, ax=ax),
@@ -107,11 +107,11 @@ def test_the_proof_stands_at_its_margin_and_a_counterexample_on_the_wrong_side()
     def marked(found):
         return plot.proof(found).lines[0].get_xdata()[0]
 
-    assert marked(SERIES.last) == float(SERIES.last.proof.margin) > 0 > marked(SERIES.audits[0])
+    assert marked(SERIES.final) == float(SERIES.final.proof.margin) > 0 > marked(SERIES.audits[0])
 
 
 def test_a_curve_drops_at_the_epoch_at_which_the_old_task_is_forgotten():
     lines = {line.get_label(): line for line in plot.accuracy(CUBE).lines}
-    for key, name in CUBE.shape.readings.items():
+    for key, name in CUBE.layout.readings.items():
         epochs, right = lines[f"P12 (old), {name}"].get_data()
         assert epochs[np.argmax(right < 8)] == getattr(CUBE.forgotten_at, key)

@@ -59,7 +59,7 @@ def test_each_command_asks_for_the_activation_and_the_slope(command, cubecut):
 @pytest.mark.parametrize(
     "call",
     [
-        numeric.as_layered,
+        numeric.as_network,
         numeric.as_network,
         numeric.inspect,
         lambda model, **options: numeric.inspect_checkpoints([model] * 2, "P12", **options),
@@ -158,11 +158,11 @@ def test_a_named_norm_may_act_before_or_after_the_activation():
     weights["fc1.weight"] = [[1.0, 0.0]]
     options = {"activation": "relu", "epsilon": 0}
     with pytest.raises(BadInput, match=r"'fc1,bn1,relu,fc2' or .*'fc1,relu,bn1,fc2'"):
-        numeric.as_layered(weights, **options)
+        numeric.as_network(weights, **options)
     with pytest.raises(BadInput, match="between a layer and the activation"):
-        numeric.as_layered(weights, layers="fc1,bn1,fc2", **options)
-    before = numeric.as_layered(weights, layers="fc1,bn1,relu,fc2", **options)
-    after = numeric.as_layered(weights, layers="fc1,relu,bn1,fc2", **options)
+        numeric.as_network(weights, layers="fc1,bn1,fc2", **options)
+    before = numeric.as_network(weights, layers="fc1,bn1,relu,fc2", **options)
+    after = numeric.as_network(weights, layers="fc1,relu,bn1,fc2", **options)
     assert np.allclose([before([-1, 0]), after([-1, 0])], [[[-0.075]], [[0.425]]])
 
 
@@ -190,8 +190,8 @@ def test_a_block_that_may_be_residual_is_asked_about():
     shapes = {"input": (3, 2), "blocks.0.fc1": (4, 3), "blocks.0.fc2": (3, 4), "head": (1, 3)}
     weights = {f"{name}.weight": np.ones(shape) for name, shape in shapes.items()}
     with pytest.raises(BadInput, match=r"'blocks\.0' is added to its input"):
-        numeric.as_layered(weights, activation="relu")
-    assert numeric.as_layered(weights, activation="relu", layers=list(shapes)).shape[1:] == [
+        numeric.as_network(weights, activation="relu")
+    assert numeric.as_network(weights, activation="relu", layers=list(shapes)).shape[1:] == [
         3,
         4,
         3,
@@ -281,7 +281,7 @@ def test_what_is_not_proved_wrong_gives_0(cubecut):
 def test_an_unsafe_pytorch_opens_no_file(monkeypatch, tmp_path):
     torch = pytest.importorskip("torch")
     torch.save(torch.nn.Linear(2, 1).state_dict(), tmp_path / "net.pt")
-    assert isinstance(formats.read_network(tmp_path / "net.pt").network, exact.LayeredNetwork)
+    assert isinstance(formats.read_network(tmp_path / "net.pt").network, exact.Network)
     monkeypatch.setattr(torch, "__version__", type(torch.__version__)("2.9.1"))
     monkeypatch.setattr(torch, "load", lambda *_, **__: pytest.fail("it was loaded"))
     with pytest.raises(BadInput, match=r"PyTorch 2\.9\.1 .* upgrade to 2\.10"):

@@ -15,7 +15,9 @@ from cubecut.runtime import BadInput
 from cubecut.study import study, study_run
 
 # XOR by units 1 and 2, and two more that it can do without.
-ROOMY = numeric.Network([[8, 8], [8, 8], [8, 0], [0, 8]], [8, -8, 0, 0], [8, -8, 0.1, 0.1], -4)
+ROOMY = numeric.Network.of_weights(
+    [[8, 8], [8, 8], [8, 0], [0, 8]], [8, -8, 0, 0], [8, -8, 0.1, 0.1], -4
+)
 
 
 def test_has_needs_and_minimum_each_have_their_own_certificate(cubecut):
@@ -67,9 +69,9 @@ def test_the_terminal_opens_with_the_answers(cubecut):
 
 
 def test_every_moment_is_told_in_words(p123_run):
-    found = numeric.inspect(p123_run).model
+    found = numeric.inspect(p123_run)
     told = {moment.epoch: moment.caption for moment in moments_of(found, 50, verdicts=False)}
-    assert event_epochs(p123_run.model) < told.keys() and all(told.values())
+    assert event_epochs(p123_run) < told.keys() and all(told.values())
     assert told[623] == (
         "The threshold reading turns right at corner (+1,+1,-1) and turns wrong at corner "
         "(+1,+1,+1)."
@@ -83,7 +85,7 @@ def test_every_moment_is_told_in_words(p123_run):
 
 def test_the_curves_forget_the_old_task_when_the_text_does():
     result = study("P1234", source="P12", time_limit=5)
-    view, epoch = view_data(result.model), result.run.forgotten_at.threshold
+    view, epoch = view_data(result.inspection), result.run.forgotten_at.threshold
     assert f"by the threshold reading at epoch {epoch} and never by the sigmoid network." in (
         " ".join(result.finding)
     )
@@ -95,7 +97,7 @@ def test_the_curves_forget_the_old_task_when_the_text_does():
 
 def test_the_page_does_not_grow_with_the_epochs():
     short, long = (
-        len(json.dumps(view_data(study("P123", source="P12", epochs=e).model)))
+        len(json.dumps(view_data(study("P123", source="P12", epochs=e).inspection)))
         for e in (20_000, 1_000_000)
     )
     assert long < 1.2 * short
@@ -115,16 +117,18 @@ def test_the_page_does_not_grow_with_the_epochs():
     ],
 )
 def test_every_kind_of_run_has_a_view(target, options, kind):
-    view = view_data(study(target, epochs=20, time_limit=2, **options).model)
+    view = view_data(study(target, epochs=20, time_limit=2, **options).inspection)
     assert (view["kind"], view["frames"][0]["epoch"], view["frames"][-1]["epoch"]) == (kind, 0, 20)
 
 
 def test_a_constant_needs_no_unit():
     result = study_run(
-        numeric.run_from_checkpoints([numeric.Network([[1, 1]], [0], [0], -1)], "0x0")
+        numeric.run_from_checkpoints([numeric.Network.of_weights([[1, 1]], [0], [0], -1)], "0x0")
     )
     assert "it needs 0." in " ".join(result.finding)
-    assert all(proofs.check(each.certificate) for each in result.evidence.values())
+    assert all(
+        proofs.check(each.certificate) for each in result.inspection.presentation.evidence.values()
+    )
 
 
 def test_a_wide_network_gets_a_light_page(cubecut):

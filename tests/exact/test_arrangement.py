@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from support import planes
 
 from cubecut import exact
-from cubecut.exact import Plane, ThresholdNetwork
+from cubecut.exact import Network, Plane
 
 
 def area(polygon):
@@ -24,7 +24,7 @@ def area(polygon):
     st.lists(st.integers(-99, 99), min_size=2, max_size=2),
 )
 def test_cells_tile_the_window_and_polygons_bound_the_ones(lines, output, point):
-    network = ThresholdNetwork(lines, output)
+    network = Network.of_planes(lines, output)
     found = exact.arrangement(network)
     left, right, bottom, top = found.window
     assert sum(area(cell.vertices) for cell in found.cells) == (right - left) * (top - bottom)
@@ -33,13 +33,14 @@ def test_cells_tile_the_window_and_polygons_bound_the_ones(lines, output, point)
     )
     for cell in found.cells:
         centre = [Fraction(sum(column), len(column)) for column in zip(*cell.vertices, strict=True)]
-        assert (network.code(centre), network(*centre)) == (cell.code, cell.output)
+        assert network.code(centre) == cell.code
+        assert network.output.is_on(map(int, cell.code)) == cell.output
     generic = [point[0] + Fraction(1, 101), point[1] + Fraction(1, 10007)]
     assert network.code(generic) in {cell.code for cell in found.cells}
 
 
 def test_a_triangle():
-    network = ThresholdNetwork(
+    network = Network.of_planes(
         [Plane([1, 0]), Plane([0, 1]), Plane([-2, -3], 1)], Plane([2, 2, 2], -5)
     )
     found = exact.arrangement(network)

@@ -12,7 +12,6 @@ from cubecut.exact.atlases import atlas as atlas_module
 from cubecut.exact.atlases import classes, rows, settling, storage
 from cubecut.exact.atlases.atlas import Atlas
 from cubecut.exact.atlases.catalogue import Catalogue
-from cubecut.exact.networks.shallow import width_of
 from cubecut.runtime import BadInput
 
 
@@ -27,7 +26,7 @@ def test_each_row_is_canonical_and_its_constructions_hold(atlas_4):
         f = exact.boolean_function(table)
         assert exact.canonical_form(f).function == f
         planes = [exact.Plane(**fields) for fields in json.loads(row["planes"])]
-        network = exact.ThresholdNetwork.from_json(json.loads(row["network"]), n=4)
+        network = exact.Network.from_json(json.loads(row["network"]), "step", n=4)
         assert (len(planes), network.width) == (row["cut_number"], row["width"])
         assert exact.count_cuts(planes, f).complete
         assert network.computes(f)
@@ -46,7 +45,7 @@ def test_the_catalogue_agrees_with_the_solver_on_neighbouring_5_input_functions(
     for table in [*range(0x169AE443, 0x169AE460), 0x000116E9, 0x16696996, 0x003F6D60, 0x01000110]:
         f = exact.BooleanFunction(5, table)
         found, solution = settling.settle(f, neighbours), exact.solve(f)
-        counts = len(found.planes), width_of(found.network)
+        counts = len(found.planes), found.network.width
         assert counts == (solution.cut_number.lower, solution.width.lower)
         seen.add(counts)
     assert seen >= {(2, 2), (3, 3), (3, 4), (4, 4)}
@@ -85,7 +84,7 @@ def test_a_wrong_answer_of_the_catalogue_is_caught(monkeypatch):
 def test_what_the_catalogue_misses_is_left_to_the_solver(monkeypatch):
     monkeypatch.setattr(Catalogue, "compute", lambda *_: None)
     planes, network = settling.settle(exact.boolean_function("0x016b"), deque())
-    assert (len(planes), width_of(network)) == (2, 3)
+    assert (len(planes), network.width) == (2, 3)
 
 
 def test_the_frozen_atlas_opens_whole_and_a_damaged_one_does_not(tmp_path):

@@ -9,7 +9,7 @@ from layered_support import own_answers, random_network, target_from, true_answe
 from support import DATA, TOYS, corners
 
 from cubecut import numeric, proofs
-from cubecut.exact import LayeredNetwork
+from cubecut.exact import Network
 from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND
 from cubecut.exact.network_proofs.circuits.circuit import find_circuit
 from cubecut.exact.network_proofs.circuits.rounding import rounded
@@ -25,7 +25,7 @@ def one_layer(seed):
     rows = [random.normal(size=shape) for shape in shapes]
     rows = [np.round(1.5 * each) if seed % 2 else each for each in rows]
     kind = ["relu", "step", "leaky_relu"][seed // 3 % 3]
-    network = LayeredNetwork.chain([(each[:, 1:], each[:, 0]) for each in rows], kind, "pm1")
+    network = Network.chain([(each[:, 1:], each[:, 0]) for each in rows], kind, "pm1")
     layers = tuple(replace(layer, slope=0.25) for layer in network.layers)
     return replace(network, layers=layers, readout=readout)
 

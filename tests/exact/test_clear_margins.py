@@ -8,7 +8,7 @@ from layered_support import spoiled, target_from
 from support import FAULTS, corners
 
 from cubecut import numeric
-from cubecut.exact import Layer, LayeredNetwork
+from cubecut.exact import Layer, Network
 from cubecut.exact.network_proofs.prover import Prover
 from cubecut.runtime.deadline import NEVER
 
@@ -37,7 +37,7 @@ def hard_network(seed):
     votes[:, 5:7] = np.outer(random.uniform(1, 2, outputs), [1, -1])
     votes[0, 7] = 20 * (seed % 2)
     last = Layer(votes, random.normal(size=outputs), "linear", (len(layers) - 1, len(layers)))
-    return LayeredNetwork((*layers, last), N, str(random.choice(["pm1", "01"])), readout)
+    return Network((*layers, last), N, str(random.choice(["pm1", "01"])), readout)
 
 
 def answers_and_margin(network):
@@ -73,7 +73,7 @@ def test_an_undecided_input_is_given_by_its_variables():
         Layer(z / 2, np.ones(1) / 2, "tanh", (0,)),
         Layer(np.hstack([z - 1, [[2, -1]]]), np.zeros(1), "linear", (0, 1, 2)),
     )
-    network = replace(LayeredNetwork(layers, 40), inputs="01")
+    network = replace(Network(layers, 40), inputs="01")
     proof = numeric.inspect(network, "a + b < 0", domain="a:20, b:20", time_limit=None).proof
     assert proof.verdict == "undecided"
     assert proof.reason.startswith("at a = 3, b = ")

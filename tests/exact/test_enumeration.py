@@ -137,6 +137,6 @@ def test_the_nearest_solution_is_nearest(hidden):
 def test_each_class_of_networks_comes_with_its_network():
     f = exact.boolean_function("P123")
     classes = exact.all_solutions(f).network.classes
-    assert all(isinstance(member.network, exact.ThresholdNetwork) for member in classes)
+    assert all(isinstance(member.network, exact.Network) for member in classes)
     assert all(member.network.computes(f) for member in classes)
     assert exact.nearest_solution(classes[1].planes, f).solution_class == classes[1]

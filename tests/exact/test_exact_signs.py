@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from support import corners
 
-from cubecut.exact.networks import steps
+from cubecut.exact.networks import signs as module
 
 X = np.array(corners(4), float)
 THIRD = Fraction(1, 3)
@@ -24,11 +24,11 @@ def test_signs_are_those_of_fractions(seed):
         [sum(Fraction(w) * Fraction(x) for w, x in zip(p, [*row, 1], strict=True)) for p in planes]
         for row in rows
     ]
-    assert (steps.exact_signs(rows, planes[:, :4], planes[:, 4]) == np.sign(sums)).all()
+    assert (module.exact_signs(rows, planes[:, :4], planes[:, 4]) == np.sign(sums)).all()
 
 
 def test_ties_of_some_units_take_no_fractions_for_the_sake_of_others(monkeypatch):
     W = np.array([[1, 1, 0, 0], np.float32([0.3, 0.3, 0, 0]), [0.1, 0.7, 1 / 3, 1e-9]])
-    monkeypatch.setattr(steps, "Fraction", None)
-    signs = steps.exact_signs(X, W, np.zeros(3))
+    monkeypatch.setattr(module, "Fraction", None)
+    signs = module.exact_signs(X, W, np.zeros(3))
     assert (signs == 0).sum(axis=0).tolist() == [8, 8, 0]

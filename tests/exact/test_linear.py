@@ -116,7 +116,7 @@ def test_sixteen_inputs():
 @given(functions(3, 3), st.lists(planes(3), min_size=1, max_size=4))
 def test_output_units(f, hidden):
     if found := exact.output_unit(hidden, f):
-        assert all(f(*x) in (None, found.network(*x)) for x in corners(3))
+        assert all(f(*x) in (None, found.network.function(*x)) for x in corners(3))
     else:
         assert_balances(found.witness, f, lambda x: [plane.is_on(x) for plane in hidden])
 

@@ -1,3 +1,4 @@
+import json
 from fractions import Fraction
 
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 from support import corners, planes
 
 from cubecut import exact
-from cubecut.exact import Plane, ThresholdNetwork
+from cubecut.exact import Network, Plane
 from cubecut.exact.notation.planes import planes_of, read_equation
 from cubecut.proofs.checker import cube as checker_cube
 from cubecut.runtime import BadInput
@@ -75,10 +76,11 @@ def test_numbers_are_taken_exactly():
 
 @given(st.lists(planes(3, WILD), min_size=2, max_size=2), planes(2, WILD))
 def test_a_network_on_the_whole_cube_agrees_with_single_points(hidden, output):
-    network = ThresholdNetwork(hidden, output)
-    assert all(network.function(*x) == network(*x) for x in corners(3))
-    assert ThresholdNetwork.from_json(network.to_json()) == network
-    assert network.with_integers().function == network.function
+    network = Network.of_planes(hidden, output)
+    for x in corners(3):
+        assert network.function(*x) == output.is_on([int(plane.is_on(x)) for plane in hidden])
+    reread = Network.from_json(json.loads(json.dumps(network.to_json())))
+    assert (reread.planes, reread.output, reread.has_only_steps) == (tuple(hidden), output, True)
     tied = {x for unit, x in network.ties if unit is None}
     assert tied == {x for x in corners(3) if output.value(map(int, network.code(x))) == 0}
 

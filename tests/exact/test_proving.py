@@ -16,7 +16,7 @@ from layered_support import (
 from support import TOYS, corners
 
 from cubecut import numeric, proofs
-from cubecut.exact import Layer, LayeredNetwork
+from cubecut.exact import Layer, Network
 from cubecut.exact.domains import Condition, Cube
 from cubecut.exact.network_proofs import sharing
 from cubecut.exact.network_proofs.branch_and_bound import branching, forest, squares
@@ -66,8 +66,8 @@ def test_verdicts_scores_and_circuits_agree_with_brute_force(seed, method):
 
 def chain(activation, W1, b1, w2, b2):
     arrays = [(np.array(W1, float), np.array(b1, float)), (np.array([w2], float), np.array([b2]))]
-    layers = LayeredNetwork.chain(arrays, activation).layers
-    return LayeredNetwork(layers, len(W1[0]), "pm1", "logit")
+    layers = Network.chain(arrays, activation).layers
+    return Network(layers, len(W1[0]), "pm1", "logit")
 
 
 def test_one_wrong_input_among_2_to_the_64_is_found():
@@ -107,7 +107,7 @@ def test_the_stored_weights_decide_where_doubles_round():
     """In doubles the small term is lost, which would make this network the constant 0."""
     hidden = Layer(np.zeros((3, 1)), np.array([1e14, 2.0**-20, 1e14]), "relu", (0,))
     last = Layer(np.array([[1.0, 1, -1]]), np.zeros(1), "linear", (1,))
-    network = LayeredNetwork((hidden, last), 1, "pm1", "logit")
+    network = Network((hidden, last), 1, "pm1", "logit")
     assert not network([[1]]).any()
     prover = Prover(network, target_of("0b11"), Deadline(20))
     assert prover.decide() and tally(prover, 256).right[-1] == 2
@@ -157,7 +157,7 @@ def test_any_number_of_workers_gives_one_certificate(monkeypatch):
     monkeypatch.setattr(sharing, "_FEWEST_PIECES", 2)
     monkeypatch.setattr(sharing, "_graft", graft := Mock(wraps=sharing._graft))
     weights = dict(np.load(TOYS / "parity30-deep.npz"))
-    network = replace(numeric.as_layered(weights, activation="relu"), inputs="pm1", readout="logit")
+    network = replace(numeric.as_network(weights, activation="relu"), inputs="pm1", readout="logit")
     last = replace(network.layers[-1], b=network.layers[-1].b + 7.7)
     barely = replace(network, layers=(*network.layers[:-1], last))
     proofs_found = []

@@ -52,7 +52,7 @@ def test_a_walk_counts_what_the_whole_cube_counts_and_small_weights_keep_the_spl
     assert not any(plane.ties for plane in rough + small)
     assert not (trial.route[0].through_origin and any(plane.b for plane in small))
     if candidate.vote:
-        wrong = exact.ThresholdNetwork(small, polish.output_of(candidate)).mistakes(f)
+        wrong = exact.Network.of_planes(small, polish.output_of(candidate)).mistakes(f)
         assert candidate.score == f.specified.bit_count() - wrong.bit_count()
     else:
         assert candidate.score == exact.count_cuts(small, f).edges_cut
@@ -206,7 +206,7 @@ def test_bad_requests(options, complaint):
 def test_solve_gets_upper_bounds_from_the_search():
     rng = np.random.default_rng(0)
     planes = [Plane(rng.integers(-9, 10, 9), 0.5) for _ in range(3)]
-    f = exact.ThresholdNetwork(planes, Plane([1, 1, 1], -1.5)).function
+    f = exact.Network.of_planes(planes, Plane([1, 1, 1], -1.5)).function
     assert exact.solve(f).width.upper <= 3
 
 

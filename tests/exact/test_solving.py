@@ -10,14 +10,13 @@ from support import RESTRICTIONS, brute_cut_number, brute_most_edges, brute_widt
 
 from cubecut import exact
 from cubecut.exact import BooleanFunction, Restriction
-from cubecut.exact.api.minima_views import minima_of, solution_view
 from cubecut.exact.evidence import constructions
 from cubecut.exact.geometry.symmetry import corner_maps
-from cubecut.exact.solving.solution import minima_from_certificate
+from cubecut.exact.solving.solution import solution_in_certificate
 from cubecut.exact.solving.solve import solve_target
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate, check
-from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
+from cubecut.proofs.checker.widths.architecture import PLAIN
 from cubecut.runtime.deadline import NEVER
 
 
@@ -25,7 +24,7 @@ def assert_certified(solution):
     f = solution.function
     assert solution.statement == check(solution.certificate).statement
     stored = Certificate.from_bytes(solution.certificate.to_bytes())
-    reread = solution_view(minima_from_certificate(stored))
+    reread = solution_in_certificate(stored)
     assert (reread.function, reread.cut_number, reread.width) == (
         f,
         solution.cut_number,
@@ -177,14 +176,11 @@ def test_most_edges_agree_with_brute_force(f, k, restriction):
 @pytest.mark.parametrize(
     "options", [{}, {"shortcuts": True}, {"activation": "relu"}, {"activation": "sigmoid"}]
 )
-def test_a_view_says_what_the_solver_found(options):
-    target, architecture = Target.of(exact.boolean_function("P2,4")), Architecture(**options)
-    minima = solve_target(target, architecture, Restriction(), NEVER)
-    view = exact.solve("P2,4", **options)
-    assert isinstance(view, exact.Minimum if options else exact.Solution)
-    assert (minima.cut_number is None) == bool(options)
-    assert view.to_json() == minima.to_json() == minima_of(view).to_json()
-    assert ((minima.network(exact.corners(4)) > 0) == (target.signs > 0)).all()
+def test_every_architecture_gives_a_solution_whose_network_can_be_called(options):
+    found, X = exact.solve("P2,4", **options), exact.corners(4)
+    assert isinstance(found, exact.Solution)
+    assert (found.cut_number is None) == bool(options)
+    assert ((found.network(X) > 0) == (found.target.signs > 0)).all()
 
 
 def test_steps_can_be_certified_as_any_other_architecture():
@@ -196,7 +192,7 @@ def test_steps_can_be_certified_as_any_other_architecture():
 
 
 def test_given_planes_may_have_weights_of_any_size():
-    """A `LayeredNetwork` would refuse these."""
+    """A `Network` would refuse these."""
     big = 10**30
     planes = [exact.Plane([big, big + 1], big), exact.Plane([big, big + 1], -big)]
     assert exact.output_unit(planes).network.computes(exact.boolean_function("P12"))

@@ -25,7 +25,7 @@ def solved(target, activation="step", shortcuts=False, **options):
     found = exact.solve(target, activation=activation, shortcuts=shortcuts, **options)
     verdict = proofs.check(proofs.Certificate.from_bytes(found.certificate.to_bytes()))
     assert verdict.statement == found.statement
-    if isinstance(found, exact.Minimum) and found.target.n <= 12:
+    if found.network and found.target.n <= 12:
         X = exact.corners(found.target.n)
         signs = found.target.at(X)
         assert ((found.network(X) > 0) == (signs > 0))[signs != 0].all()

@@ -262,4 +262,4 @@ def truncated(z):
 )
 def test_all_else_is_refused_by_name(function, cause):
     with pytest.raises(BadInput, match=cause):
-        numeric.as_layered(Net(function))
+        numeric.as_network(Net(function))

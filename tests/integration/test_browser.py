@@ -198,7 +198,9 @@ def test_an_input_named_script_is_text(browser, tmp_path):
 @pytest.mark.parametrize("target", ["P12", "circle", "0x016b", "parity:8", "majority:9", "relu"])
 def test_other_views_show_the_codes_that_python_finds(browser, target, tmp_path):
     if target == "relu":
-        relu = numeric.Network([[1, -1], [-1, 1]], [-1, -1], [2, 2], -1, activation="relu")
+        relu = numeric.Network.of_weights(
+            [[1, -1], [-1, 1]], [-1, -1], [2, 2], -1, activation="relu"
+        )
         result = study_run(numeric.run_from_checkpoints([relu], "P12"))
     else:
         result = study(target, epochs=300, time_limit=3)

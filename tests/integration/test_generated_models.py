@@ -19,8 +19,8 @@ from torch import nn
 from torch.nn import functional as F
 
 from cubecut.exact.models.importing import import_model
-from cubecut.exact.models.options import ModelOptions
 from cubecut.runtime import BadInput
+from cubecut.runtime.options import ModelOptions
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 torch.set_num_threads(1)

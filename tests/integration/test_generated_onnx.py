@@ -16,8 +16,8 @@ from onnx import TensorProto, helper, numpy_helper
 from operands import agrees
 
 from cubecut.exact.models.importing import import_model
-from cubecut.exact.models.options import ModelOptions
 from cubecut.runtime import BadInput
+from cubecut.runtime.options import ModelOptions
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 onnxruntime.set_default_logger_severity(4)

@@ -86,10 +86,10 @@ def test_onnx_tests_for_nan_only_as_a_guard_of_the_same_value():
         return onnx_model(nodes, zero=np.float32(0))
 
     assert "inverse_root" in [
-        each.activation for each in numeric.as_layered(guarded("root")).layers
+        each.activation for each in numeric.as_network(guarded("root")).layers
     ]
     with pytest.raises(BadInput, match="IsNaN"):
-        numeric.as_layered(guarded("x"))
+        numeric.as_network(guarded("x"))
 
 
 def test_an_exponent_may_add_an_axis():
@@ -97,7 +97,7 @@ def test_an_exponent_may_add_an_axis():
         helper.make_node("Pow", ["x", "two"], ["squares"]),
         helper.make_node("ReduceMean", ["squares"], ["y"], axes=[1]),
     ]
-    network = numeric.as_layered(onnx_model(nodes, two=np.float32([[[2]]])))
+    network = numeric.as_network(onnx_model(nodes, two=np.float32([[[2]]])))
     assert network(np.array([[1.0, 3.0]])).tolist() == [[1, 9]]
 
 

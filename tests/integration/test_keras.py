@@ -94,10 +94,10 @@ MODELS = {
 @pytest.mark.parametrize("name", MODELS)
 def test_models_and_their_files(name):
     model = trained(MODELS[name]())
-    assert agrees(numeric.as_layered(model), model)
+    assert agrees(numeric.as_network(model), model)
     for path in ("model.keras", "model.h5"):
         model.save(path)
-        assert agrees(formats.read_network(path).imported.network, model)
+        assert agrees(formats.read_network(path).network, model)
 
 
 def test_operators_and_an_activation_that_is_a_layer():
@@ -109,13 +109,13 @@ def test_operators_and_an_activation_that_is_a_layer():
         )
     )
     model.save("model.keras")
-    assert agrees(numeric.as_layered(model), model)
+    assert agrees(numeric.as_network(model), model)
     assert agrees(formats.read_network("model.keras").network, model)
 
 
 def test_a_list_of_weights_and_an_export_to_onnx():
     model = trained(MODELS["relu"]())
-    assert agrees(numeric.as_layered(model.get_weights(), activation="relu"), model)
+    assert agrees(numeric.as_network(model.get_weights(), activation="relu"), model)
     model = trained(graph(skipping))
     model(X)
     model.export("model.onnx", format="onnx", verbose=False)
@@ -134,11 +134,11 @@ class Own(keras.Model):
 def test_a_subclass_is_held_against_its_own_call():
     plain, other = Own(), Own(skip=1)
     with pytest.raises(BadInput, match="no weights yet"):
-        numeric.as_layered(plain)
+        numeric.as_network(plain)
     plain(X), other(X)
-    assert agrees(numeric.as_layered(plain), plain)
+    assert agrees(numeric.as_network(plain), plain)
     with pytest.raises(BadInput, match="Rounding does not explain"):
-        numeric.as_layered(other)
+        numeric.as_network(other)
     plain.save("own.keras")
     with pytest.raises(BadInput, match=r"Own.*no file holds"):
         formats.read_network("own.keras")
@@ -170,7 +170,7 @@ def test_refusals_name_the_layer(layer, message):
     with pytest.raises(BadInput, match=message):
         formats.read_network("model.keras")
     with pytest.raises(BadInput, match=message):
-        numeric.as_layered(model)
+        numeric.as_network(model)
 
 
 def test_files_that_do_not_hold_a_model():

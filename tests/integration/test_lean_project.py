@@ -150,7 +150,7 @@ def test_lean_agrees_on_small_networks_with_ties(project, seed):
     arrays = [
         (rng.integers(-2, 3, (b, a)), rng.integers(-1, 2, b) / 2) for a, b in pairwise(widths)
     ]
-    network = exact.LayeredNetwork.chain(arrays, activation)
+    network = exact.Network.chain(arrays, activation)
     network = replace(network, inputs=["pm1", "01"][seed // 2 % 2], readout=readout)
     y = network(network.coding.rows(exact.corners(n)))
     answers = (

@@ -194,7 +194,7 @@ def test_one_hot_through_both_exporters(tmp_path, dynamo):
     layer.weight.data[0] = torch.tensor([0.0, 1, 2, 0, -1, -2])
     model = Net(lambda m, x: m.a(nn.functional.one_hot(x, 3).flatten(1).float()), a=layer).eval()
     torch.onnx.export(model, (torch.zeros(1, 2).long(),), tmp_path / "m.onnx", dynamo=dynamo)
-    read = formats.read_network(tmp_path / "m.onnx", domain="a:3, b:3").imported
+    read = formats.read_network(tmp_path / "m.onnx", domain="a:3, b:3")
     assert numeric.inspect(read, "a > b", domain="a:3, b:3").proof
 
 

@@ -123,4 +123,4 @@ def test_a_classifier_with_a_rule_of_its_own():
             return self.predict_proba(X)[:, 1] > 0.99
 
     with pytest.raises(BadInput, match="Rounding does not explain"):
-        numeric.as_layered(Cautious(max_iter=20, random_state=0).fit(X, X[:, 0] > 0))
+        numeric.as_network(Cautious(max_iter=20, random_state=0).fit(X, X[:, 0] > 0))

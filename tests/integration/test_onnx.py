@@ -67,7 +67,7 @@ class Everything(nn.Module):
 def test_exports_from_pytorch(options):
     torch.onnx.export(Everything().eval(), (torch.tensor(X),), "a.onnx", **options)
     model = onnx.load("a.onnx")
-    for network in (formats.read_network("a.onnx").network, numeric.as_layered(model)):
+    for network in (formats.read_network("a.onnx").network, numeric.as_network(model)):
         assert np.allclose(ended(network), np.column_stack(run(model, X)), atol=1e-5)
 
 
@@ -94,7 +94,7 @@ def test_classifiers_from_scikit_learn(labels):
 
 def test_a_regressor_from_scikit_learn():
     model = skl2onnx.to_onnx(MLPRegressor(hidden_layer_sizes=4, max_iter=5).fit(X, X[:, 0]), X)
-    assert np.allclose(numeric.as_layered(model)(X), run(model, X)[0], atol=1e-5)
+    assert np.allclose(numeric.as_network(model)(X), run(model, X)[0], atol=1e-5)
 
 
 def written(body, inputs="float[N,2] x"):
@@ -122,7 +122,7 @@ def written(body, inputs="float[N,2] x"):
 )
 def test_refusals_name_the_operation(model, message):
     with pytest.raises(BadInput, match=message):
-        numeric.as_layered(model)
+        numeric.as_network(model)
 
 
 def test_damaged_files():
@@ -139,4 +139,4 @@ def test_damaged_files():
         formats.read_network("inner/a.onnx")
     W.dims[:] = 10**6, 10**6
     with pytest.raises(BadInput, match="number of weights"):
-        numeric.as_layered(model)
+        numeric.as_network(model)

@@ -15,8 +15,8 @@ from operands import TABLES, TOKENS, agrees, inputs_for
 
 from cubecut.exact.models.onnx.reader import from_onnx
 from cubecut.exact.models.onnx.table import OPERATIONS, OPSETS
-from cubecut.exact.models.options import ModelOptions
 from cubecut.runtime import BadInput
+from cubecut.runtime.options import ModelOptions
 
 onnxruntime.set_default_logger_severity(4)
 pytestmark = pytest.mark.filterwarnings("ignore")

@@ -22,7 +22,7 @@ def browser(request):
 def pages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
     xor = {"0.weight": [[1, 1], [-1, -1]], "2.weight": [[-1, -1], [1, 1]], "2.bias": [1, -1]}
-    flat = numeric.Network([[1, 1]], [0], [1e-5], 0)
+    flat = numeric.Network.of_weights([[1, 1]], [0], [1e-5], 0)
     tokens = {"0.weight": np.eye(3)[:, [0, 1, 2, 0, 1, 2]], "2.weight": np.diag([1, 3, 9])}
     results = {
         "heads": study("P123", source="P12", second_head=True),

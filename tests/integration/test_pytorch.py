@@ -114,7 +114,7 @@ MODELS = {
 @pytest.mark.parametrize("name", MODELS)
 def test_a_module_is_read_by_what_it_does(name):
     model = MODELS[name]()
-    assert agrees(numeric.as_layered(model, domain="bits:3bits"), model)
+    assert agrees(numeric.as_network(model, domain="bits:3bits"), model)
 
 
 @pytest.mark.parametrize("kind", [torch.float32, torch.float16, torch.bfloat16])
@@ -122,10 +122,8 @@ def test_weights_are_kept_as_stored(kind):
     model = mlp().to(kind)
     torch.save(model.state_dict(), "a.bin")
     save_file(model.state_dict(), "a.safetensors")
-    files = [
-        formats.read_network(path, activation="relu").imported.network for path in Path().iterdir()
-    ]
-    for network in (numeric.as_layered(model), *files):
+    files = [formats.read_network(path, activation="relu").network for path in Path().iterdir()]
+    for network in (numeric.as_network(model), *files):
         assert [layer.W.tolist() for layer in network.layers] == [
             part.weight.tolist() for part in model[::2]
         ]
@@ -138,7 +136,7 @@ def test_weights_are_kept_as_stored(kind):
 )
 def test_the_ending_gives_the_readout(ending, readout):
     model = mlp(outputs=2)
-    network = numeric.as_layered(nn.Sequential(model, ending))
+    network = numeric.as_network(nn.Sequential(model, ending))
     assert (network.readout, agrees(network, model)) == (readout, True)
 
 
@@ -158,7 +156,7 @@ def test_the_ending_gives_the_readout(ending, readout):
 )
 def test_refusals_name_the_cause(model, message):
     with pytest.raises(BadInput, match=message):
-        numeric.as_layered(model)
+        numeric.as_network(model)
 
 
 @pytest.mark.parametrize("kind", [torch.float32, torch.bfloat16])
@@ -174,18 +172,18 @@ def test_a_hook_that_changes_the_result(hook, kind):
     model = mlp(nn.Tanh).to(kind)
     model[0].register_forward_hook(hook)
     with pytest.raises(BadInput, match="a hook changes"):
-        numeric.as_layered(model)
+        numeric.as_network(model)
 
 
 def test_a_compiled_module():
     model = mlp()
-    assert agrees(numeric.as_layered(torch.compile(model, backend="eager")), model)
+    assert agrees(numeric.as_network(torch.compile(model, backend="eager")), model)
 
 
 def test_a_replaced_forward():
     model = mlp()
     model[1].forward = torch.tanh
-    assert agrees(numeric.as_layered(model), model)
+    assert agrees(numeric.as_network(model), model)
 
 
 def test_a_hook_that_only_watches_sees_real_tensors():
@@ -200,7 +198,7 @@ def test_pruned_weights_are_those_of_the_next_pass():
     prune.l1_unstructured(model[0], "weight", 0.5)
     model[0].weight_orig.data += 1
     expected = model[0].weight_orig * model[0].weight_mask
-    assert numeric.as_layered(model).layers[0].W.tolist() == expected.tolist()
+    assert numeric.as_network(model).layers[0].W.tolist() == expected.tolist()
 
 
 def test_the_module_is_left_as_it_was():
@@ -245,7 +243,7 @@ class Touching:
 
 def test_a_checkpoint_runs_no_code():
     torch.save({"model": mlp().state_dict(), "extra": Touching()}, "a.pt")
-    assert "were not opened" in formats.read_network("a.pt", activation="relu").imported.notes[0]
+    assert "were not opened" in formats.read_network("a.pt", activation="relu").notes[0]
     assert not Path("touched.npy").exists()
 
 

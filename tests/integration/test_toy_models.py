@@ -71,10 +71,10 @@ def test_a_toy_is_proved_and_has_a_page(name, route, tmp_path):
     model = loaded(build(), name)
     if route == "onnx":
         torch.onnx.export(model, (example,), tmp_path / "m.onnx", external_data=False)
-        model = formats.read_network(tmp_path / "m.onnx", domain=options.get("domain")).imported
+        model = formats.read_network(tmp_path / "m.onnx", domain=options.get("domain"))
     found = numeric.inspect(model, target, time_limit=15, **options)
     assert found.proof and found.circuit and proofs.check(found.proof.certificate)
-    assert route == "onnx" or found.model.live_run.differences == 0
+    assert route == "onnx" or found.live_run.differences == 0
     assert "The circuit" in write_report(found, tmp_path / "page.html").read_text("utf-8")
 
 
@@ -93,7 +93,7 @@ def test_a_random_model_is_proved_to_give_its_own_answers(build):
     X = torch.tensor(np.random.default_rng(0).choice([-1.0, 1.0], (60, n)))
     outputs = model(X).detach().numpy()[:, 0]
     found = numeric.inspect(model, (X.numpy(), outputs > 0))
-    assert found.proof and found.audit.network(X.numpy())[:, 0] == pytest.approx(outputs, abs=1e-9)
+    assert found.proof and found.network(X.numpy())[:, 0] == pytest.approx(outputs, abs=1e-9)
 
 
 def test_a_state_dict_that_hides_its_wiring_gets_one_line(cubecut):
@@ -111,7 +111,7 @@ def test_classes_that_a_sigmoid_saturates_do_not_hold_in_floats():
     model = nn.Sequential(nn.Linear(1, 2), nn.Sigmoid())
     model.load_state_dict({"0.weight": torch.tensor([[0.0], [5]]), "0.bias": torch.ones(2) * 30})
     found = numeric.inspect(model, "x1", inputs="pm1", readout="class")
-    assert found.proof and found.proof.holds_in == () and found.model.live_run.differences == 1
+    assert found.proof and found.proof.holds_in == () and found.live_run.differences == 1
 
 
 def test_an_embedding_of_many_tokens_is_not_taken_for_one_of_bits():

@@ -25,7 +25,7 @@ WIDE = {"target": "P123", "n": 40, "sample": 1000, "hidden": 1000, "activation":
 
 def in_pytorch(run):
     """The final layers. Heads that the run keeps are left out of the loss and the optimiser."""
-    start = run.start.layered if isinstance(run, numeric.Run) else run.start
+    start = run.start
     how, (hidden, last), kept = run.settings, start.layers, run.watch.kept_heads
     arrays = hidden.W, hidden.b, last.W[kept:], last.b[kept:]
     W1, b1, W2, b2 = parameters = [torch.tensor(a, requires_grad=True) for a in arrays]
@@ -66,7 +66,7 @@ def in_pytorch(run):
 def test_the_updates_are_pytorchs(options, backend):
     options = {"target": "circle:19", "hidden": 4, "lr": 0.05} | options
     run = numeric.train(options.pop("target"), epochs=80, rng=3, backend=backend, **options)
-    final = run.final.layered if isinstance(run, numeric.Run) else run.final
+    final = run.final
     ours = [array for layer in final.layers for array in (layer.W, layer.b)]
     assert abs(run.snapshots[-1] - run.snapshots[0]).max() > 0.01
     for found, expected in zip(ours, in_pytorch(run), strict=True):

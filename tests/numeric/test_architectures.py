@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import FROZEN, VARIANTS, as_released
+from support import FROZEN, VARIANTS, assert_holds_all_of
 
 from cubecut import exact, numeric
-from cubecut.numeric import LayeredRun, Run, Sweep
+from cubecut.numeric import Run, Sweep
 from cubecut.numeric.runs.curves import mean_loss
-from cubecut.numeric.storage.runs import run_text
 from cubecut.numeric.storage.sweeps import plan_document
 from cubecut.numeric.training.batches import batches
+from cubecut.numeric.training.layout import parameters_of
 from cubecut.runtime import BadInput
 
 SAMPLED = {"target": "P12", "n": 24, "sample": 200, "activation": "relu", "batch": 16}
@@ -33,7 +33,7 @@ def test_a_step_follows_finite_differences(options, backend):
     start, how = run.snapshots[0], run.settings
 
     def value(parameters):
-        logits = run.shape.network(parameters)(run.watch.samples.X).T
+        logits = run.layout.network(parameters)(run.watch.samples.X).T
         penalty = how.weight_decay / 2 * parameters @ parameters
         return mean_loss(logits, run.watch.targets, how.loss) + penalty
 
@@ -54,7 +54,7 @@ def test_batches_go_through_the_rows_and_depend_on_seed_and_epoch_alone():
 def test_saving_loading_and_continuing_changes_nothing(options, tmp_path):
     whole, part = (train(options, epochs=epochs, rng=2) for epochs in (700, 333))
     resumed = Run.load(part.save(tmp_path / "run.json")).resume(367)
-    assert run_text(resumed.model) == run_text(whole.model)
+    assert resumed.to_text() == whole.to_text()
     assert whole.seen_at([333]).snapshots[0].tolist() == part.snapshots[-1].tolist()
     assert whole.every_epoch == (options is not WIDE)
 
@@ -90,7 +90,7 @@ def test_a_sparse_parity_is_trained_until_it_is_proved():
     found = numeric.inspect(run)
     assert (found.proof.verdict, found.circuit.support) == ("proved", (1, 2))
     assert run.solved_at.sigmoid <= run.epochs < 20000
-    assert run_text(run.model) == run_text(train(WIDE, epochs=run.epochs).model)
+    assert run.to_text() == train(WIDE, epochs=run.epochs).to_text()
 
 
 def test_a_second_head_leaves_the_old_one_as_it_was(p123_run):
@@ -114,7 +114,7 @@ def test_an_old_task_is_followed_on_its_own_head_among_the_targets():
 def test_rows_in_0_and_1_keep_what_a_start_with_shortcuts_computes():
     start = exact.solve("x1 ^ x2", shortcuts=True).network
     run = numeric.train(([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]), init=start, epochs=0)
-    assert (run.final.inputs, run.shape.shortcuts, run.solved_at.threshold) == ("01", True, 0)
+    assert (run.final.inputs, run.layout.shortcuts, run.solved_at.threshold) == ("01", True, 0)
 
 
 @pytest.mark.parametrize(
@@ -169,7 +169,7 @@ def test_a_sweeps_rows_are_those_of_their_replays(options, tmp_path):
 @pytest.mark.parametrize("path", sorted(FROZEN.glob("run-2-*.json")), ids=lambda path: path.stem)
 def test_frozen_runs_open_whole_and_replay(path):
     run = Run.load(path)
-    assert as_released(run_text(run.model)) == path.read_text()
+    assert_holds_all_of(json.loads(run.to_text()), json.loads(path.read_text()))
     first = replace(run, snapshot_epochs=run.snapshot_epochs[:1], snapshots=run.snapshots[:1])
     assert np.allclose(first.resume(run.epochs).snapshots, run.snapshots, rtol=0, atol=1e-9)
 
@@ -188,15 +188,16 @@ def test_damaged_runs_are_refused(damage, tmp_path):
     path = tmp_path / "run.json"
     path.write_text(json.dumps(json.loads((FROZEN / "run-2-heads.json").read_text()) | damage))
     with pytest.raises(BadInput, match=r"run\.json: .*damaged"):
-        LayeredRun.load(path)
+        Run.load(path)
 
 
 @pytest.mark.filterwarnings("ignore:the replay ends")
-def test_the_frozen_sweep_opens_whole(tmp_path):
-    sweep = Sweep.load(shutil.copytree(FROZEN / "sweep-2", tmp_path / "copy"))
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_the_frozen_sweep_opens_whole(version, tmp_path):
+    sweep = Sweep.load(shutil.copytree(FROZEN / f"sweep-{version}", tmp_path / "copy"))
     for name, found in (("summary", sweep.to_json()), ("sweep", plan_document(sweep.plan))):
         stored = json.loads((sweep.folder / f"{name}.json").read_text())
-        assert json.loads(json.dumps(found)) == stored
+        assert_holds_all_of(json.loads(json.dumps(found)), stored)
     for number, final in sweep.to_pandas().final.items():
-        pairs = zip(sweep.replay(number).final.layers, json.loads(final)["layers"], strict=True)
-        assert all(np.allclose(a.W, b["W"], rtol=0, atol=1e-9) for a, b in pairs)
+        found, stored = sweep.replay(number).final, exact.Network.from_json(json.loads(final))
+        assert np.allclose(parameters_of(found), parameters_of(stored), rtol=0, atol=1e-9)

@@ -12,7 +12,7 @@ from support import FAULTS, TOYS, corners
 
 from cubecut import exact, numeric, plot, report
 from cubecut.exact.domains import Cube
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network
 from cubecut.numeric.answers.counterexample import Counterexample
 from cubecut.numeric.answers.presentation import Presentation
 from cubecut.numeric.answers.sizes import integer_circuit
@@ -79,7 +79,7 @@ def test_all_forms_show_the_same_bases(case, request, tmp_path):
     }
     assert {f"units.{key}" for key in filled - OF_WEIGHTS_ALONE} <= found.bases.keys()
 
-    table, account = found.table(), Presentation(found.model)
+    table, account = found.table(), Presentation(found)
     page = html.unescape(report.write_report(found, tmp_path / "report.html").read_text())
     headings = [each for each in table.columns if isinstance(each, Heading) and each.basis]
     assert headings
@@ -94,7 +94,7 @@ def test_all_forms_show_the_same_bases(case, request, tmp_path):
 
 def test_where_a_deep_unit_is_on_holds_of_the_network_that_its_basis_names(deep):
     X = np.random.default_rng(5).choice([-1.0, 1.0], (4000, 30))
-    network, kept = deep.model.network, sorted(deep.circuit.places)
+    network, kept = deep.network, sorted(deep.circuit.places)
     in_circuit = [unit for unit in deep.circuit.units if unit.on_where_in_circuit]
     assert len(in_circuit) > 1 and deep.bases["units.on_where_in_circuit"].of == "circuit"
     assert deep.bases["units.on_where"].of == "network"
@@ -155,11 +155,11 @@ def test_units_and_inputs_have_different_names(cubecut):
 
 
 def test_held_out_corners_are_no_dont_cares(held_out):
-    view = view_data(held_out.model)
+    view = view_data(held_out)
     (seen,), (unseen,) = view["targets"], view["heldOut"]
     assert np.count_nonzero(unseen) == 2 and not view["hasDontCares"]
     assert np.add(seen, unseen).tolist() == [np.prod(x) for x in corners(3)]
-    assert "don't-care" not in " ".join(Presentation(held_out.model).introduction)
+    assert "don't-care" not in " ".join(Presentation(held_out).introduction)
     legend = plot.strip(with_holdout("xor:3", epochs=5)).get_legend()
     labels = [text.get_text() for text in legend.texts]
     assert "held out, target 1" in labels and "don't-care" not in labels
@@ -168,15 +168,14 @@ def test_held_out_corners_are_no_dont_cares(held_out):
 def test_a_minimum_for_the_training_rows_says_so(held_out):
     assert held_out.bases["width"].training_rows_only
     assert not held_out.bases["minimum"].training_rows_only
-    assert Presentation(held_out.model).headline[-1].short.endswith("on the training rows alone.")
+    assert Presentation(held_out).headline[-1].short.endswith("on the training rows alone.")
 
 
 def test_the_first_answer_for_points_has_the_test_score():
     found = numeric.inspect(with_holdout("circle", epochs=50))
-    test = found.on_test
+    test = found.scores.on_test
     assert (
-        f"Of {test.of} test points, it gets {test.correct}"
-        in Presentation(found.model).headline[0].short
+        f"Of {test.of} test points, it gets {test.correct}" in Presentation(found).headline[0].short
     )
 
 
@@ -189,8 +188,8 @@ def test_a_proved_network_bounds_the_minimum_in_every_form(spare):
     assert found.fewest == exact.Bounds(2, 2) and found.to_json()["minimum"]["upper"] == 2
     texts = [
         said(found),
-        integer_circuit(found.model)[0],
-        Presentation(found.model).headline[-1].short,
+        integer_circuit(found)[0],
+        Presentation(found).headline[-1].short,
     ]
     assert not any("at least 2" in text for text in texts)
 
@@ -205,25 +204,25 @@ def test_relus_get_no_minimum_for_steps():
     found = numeric.inspect(
         relus([[1, -1], [-1, 1]], [0, 0], [[1, 1]], [-1]), "P12", activation="relu"
     )
-    assert exact_answer(found.model.subject, NEVER) is None
-    assert found.model.answer.architecture.activation == "relu"
+    assert exact_answer(found.subject, NEVER) is None
+    assert found.answer.architecture.activation == "relu"
 
 
 def test_never_on_is_exact():
     W, b = np.array([[1, 2.0**-60, -1]]), np.zeros(1)
-    network = LayeredNetwork.chain([(W, b), (np.ones((1, 1)), b)], "relu")
+    network = Network.chain([(W, b), (np.ones((1, 1)), b)], "relu")
     assert activities_on_rows(network, np.array([[1.0, 1, 1], [2, 0.5, 2]])) == ["always"]
     # In doubles, the second layer's sum is 0 wherever x1 is true.
     first = np.array([[1.0], [0], [1]]), np.array([0, 2.0**-60, 0])
     layers = [first, (np.array([[1.0, 1, -1]]), b), (np.ones((1, 1)), b)]
-    network = LayeredNetwork.chain(layers, "relu", "pm1")
+    network = Network.chain(layers, "relu", "pm1")
     assert activities(network, np.array([[1.0], [-1]]), Cube(1), NEVER)[-1] == "always"
 
 
 def test_the_activities_of_many_units_take_linear_memory():
     random, width = np.random.default_rng(0), 6000
     first = random.normal(size=(width, 40)), np.full(width, -12.0)
-    network = LayeredNetwork.chain([first, (np.ones((1, width)), np.zeros(1))], "relu", "pm1")
+    network = Network.chain([first, (np.ones((1, width)), np.zeros(1))], "relu", "pm1")
     tracemalloc.start()
     words = activities(network, np.ones((1, 40)), Cube(40), NEVER)
     peak = tracemalloc.get_traced_memory()[1]
@@ -258,7 +257,7 @@ def test_short_of_time_no_output_needs_more_than_all(polls, monkeypatch):
 
 def test_a_counterexample_on_tokens_is_given_by_variable():
     found = numeric.inspect(toy("mod13"), "(a * b) % 13", domain="a:13, b:13", activation="relu")
-    text, scope = Counterexample.of(found.model).as_python, {}
+    text, scope = Counterexample.of(found).as_python, {}
     exec(text, scope)
     assert text.startswith("# a = ") and "0, 0, 0" not in text + said(found)
     assert tuple(scope["x"]) == found.proof.input

@@ -68,8 +68,8 @@ def test_a_search_that_the_clock_cuts_gives_no_circuit_to_compare(monkeypatch):
 @pytest.mark.parametrize("count", [1, 2, 7])
 def test_events_are_the_same_in_parts_as_at_once(monkeypatch, count):
     models = [spare_units(seed) for seed in range(count)]
-    target = numeric.inspect(models[0], "P12", n=4, **OPTIONS).model.target
-    networks = dict(enumerate(numeric.as_layered(each, activation="relu") for each in models))
+    target = numeric.inspect(models[0], "P12", n=4, **OPTIONS).target
+    networks = dict(enumerate(numeric.as_network(each, activation="relu") for each in models))
     whole = runs.run_of_checkpoints(networks, target).history
     assert bool(whole.events) == (count > 1)
     for marks in (64, 700):

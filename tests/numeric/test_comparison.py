@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from support import PATERSON
 
 from cubecut import exact, numeric
-from cubecut.exact import Plane
-from cubecut.numeric import Network
+from cubecut.exact import Network, Plane
 from cubecut.proofs import check
 
 
@@ -46,7 +45,9 @@ def test_an_idle_unit_can_be_in_use(p123_run):
 
 
 def test_twins_are_grouped_and_one_of_them_is_needed():
-    network = Network([[4, 4], [4, 4], [-5, -4], [3, 0]], [4, -4, 4, 0], [6, -4, 3, 0.1], -5)
+    network = Network.of_weights(
+        [[4, 4], [4, 4], [-5, -4], [3, 0]], [4, -4, 4, 0], [6, -4, 3, 0.1], -5
+    )
     found = numeric.inspect(network, "P12")
     assert [(unit.status, unit.twins) for unit in found.units] == [
         ("needed", ()),
@@ -58,13 +59,13 @@ def test_twins_are_grouped_and_one_of_them_is_needed():
 
 
 def test_a_network_can_be_right_without_being_minimal():
-    found = numeric.inspect(Network([[9, 0], [0, 9]], [0, 0], [9, 9], -14), "x1 & x2")
+    found = numeric.inspect(Network.of_weights([[9, 0], [0, 9]], [0, 0], [9, 9], -14), "x1 & x2")
     assert (found.units_needed, found.minimal, found.solution_class) == (2, False, None)
 
 
 def test_dropped_and_kept():
-    start = Network([[4, 0], [0, 4], [0, 0]], [0, 0, -4], [9, 0, 0], -4)
-    end = Network([[4, 1], [0, 1], [0, 1]], [0, 5, -4], [9, 0, 0], -4)
+    start = Network.of_weights([[4, 0], [0, 4], [0, 0]], [0, 0, -4], [9, 0, 0], -4)
+    end = Network.of_weights([[4, 1], [0, 1], [0, 1]], [0, 5, -4], [9, 0, 0], -4)
     units = numeric.inspect(numeric.run_from_checkpoints([start, end], "0xa")).units
     assert [unit.change for unit in units] == ["kept", "dropped", "kept"]
     assert round(units[0].turned_degrees) == 14
@@ -102,7 +103,7 @@ def test_the_exact_network_of_a_constant():
 
 
 def test_signs_that_doubles_get_wrong_are_decided_exactly():
-    network = Network([[1e14, 1e-5, -1e14]], [0], [1], -0.5)
+    network = Network.of_weights([[1e14, 1e-5, -1e14]], [0], [1], -0.5)
     assert network.codes([[1, 1, 1], [1, -1, 1]]).ravel().tolist() == [True, False]
 
 
@@ -112,12 +113,12 @@ def test_signs_that_doubles_get_wrong_are_decided_exactly():
         ("P123", {"hidden": 2}, "too_few_steps"),
         (
             "P12",
-            {"init": Network([[4, 4], [4, 4]], [4, -4], [0.1, 0], -3), "epochs": 1},
+            {"init": Network.of_weights([[4, 4], [4, 4]], [4, -4], [0.1, 0], -3), "epochs": 1},
             "output_unit",
         ),
         (
             "parity:6",
-            {"init": Network(PATERSON, [0] * 5, [1] * 5, 0), "epochs": 0},
+            {"init": Network.of_weights(PATERSON, [0] * 5, [1] * 5, 0), "epochs": 0},
             "no_output_unit",
         ),
         (([[30, 2e4], [50, 9e4], [40, 5e4]], [0, 1, 0]), {"epochs": 5}, "saturated"),

@@ -61,7 +61,7 @@ def test_the_function_and_the_activities_of_any_small_network(seed):
     network = random_network(seed, 4, ("relu", "step", "leaky_relu"))
     found = numeric.inspect(network, time_limit=3)
     X, answers = np.array(corners(4)), np.array(own_answers(network))
-    wanted = found.model.target.at(X) > 0
+    wanted = found.target.at(X) > 0
     assert found.proof and (wanted == answers[:, -wanted.shape[1] :]).all()
     sums = [z for z, _ in network.sums(network.coding.rows(X))]
     for unit in found.units:
@@ -111,7 +111,9 @@ def test_a_relu_is_told_by_its_weights_and_its_activity():
 
 
 def test_a_relu_that_ends_always_on_is_not_dropped():
-    start, end = (numeric.Network([[1, 0]], [b], [1], -2, activation="relu") for b in (0, 2))
+    start, end = (
+        numeric.Network.of_weights([[1, 0]], [b], [1], -2, activation="relu") for b in (0, 2)
+    )
     (unit,) = numeric.inspect(numeric.run_from_checkpoints([start, end], "x1 & (x2 | 1)")).units
     assert (unit.change, unit.activity) == ("linear", "always")
 

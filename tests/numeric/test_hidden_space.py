@@ -6,7 +6,8 @@ from matplotlib.path import Path
 from support import DATA, REPRESENTATIONS
 
 from cubecut import formats, numeric
-from cubecut.numeric import Network
+from cubecut.exact import Network
+from cubecut.exact.targets.alignment import same_samples
 
 CIRCLE = formats.read_target(DATA / "circle.csv")
 FOUR = Network.from_json(REPRESENTATIONS["circle-4"]["final"])
@@ -70,14 +71,17 @@ def test_opposite_points_inside_are_close_in_hidden_space(eight):
 
 def test_fresh_points():
     found = numeric.inspect(FOUR, CIRCLE, test=numeric.point_set("circle", 20000, rng=1))
-    assert 0.93 < found.test_correct.sigmoid / 20000 < 0.95
+    assert 0.93 < found.scores.on_test.correct / 20000 < 0.95
 
 
 def test_point_sets_are_seeded():
-    assert numeric.dataset("spiral:50:3").same_samples(numeric.point_set("spiral", 50, rng=3))
-    assert not numeric.dataset("spiral:50:4").same_samples(numeric.dataset("spiral:50:3"))
+    assert same_samples(numeric.dataset("spiral:50:3"), numeric.point_set("spiral", 50, rng=3))
+    assert not same_samples(numeric.dataset("spiral:50:4"), numeric.dataset("spiral:50:3"))
 
 
 def test_held_out_corners_become_dont_cares():
     parts = numeric.hold_out("parity:4", 0.25)
-    assert (len(parts.train), parts.train.function.dont_care) == (12, parts.test.function.specified)
+    assert (parts.train.row_count, parts.train.function.dont_care) == (
+        12,
+        parts.test.function.specified,
+    )

@@ -7,23 +7,21 @@ from hypothesis import strategies as st
 from support import planes
 
 from cubecut import exact, numeric
+from cubecut.exact import Network
 from cubecut.exact.models.graphs import blocks, tensors
 from cubecut.exact.models.graphs.graph import Graph
 from cubecut.exact.models.graphs.passes import finished
-from cubecut.exact.models.options import ModelOptions
-from cubecut.numeric import Network
 from cubecut.numeric.api.networks import reading_of
-from cubecut.numeric.training.layout import in_w1_form
 from cubecut.runtime import BadInput
+from cubecut.runtime.options import ModelOptions
 
 RNG = np.random.default_rng(0)
 W, B, V, C, X = (RNG.normal(size=shape) for shape in [(2, 2), 2, (2, 2), 2, (9, 2)])
 XOR = numeric.sharpen(exact.solve("P12").network).network
 
 
-def test_square_layouts_follow_the_source_and_tanh_and_two_logits_convert():
-    logits = np.tanh(X @ W.T + B) @ V.T + C
-    expected = np.exp(logits[:, 1]) / np.exp(logits).sum(axis=1)
+def test_square_layouts_follow_the_source():
+    expected = np.tanh(X @ W.T + B) @ V.T + C
     keras = [W.T, B, V.T, C]
     state = {"2.bias": C, "2.weight": V, "0.bias": B, "0.weight": W}
     named = {
@@ -46,7 +44,7 @@ def test_square_layouts_follow_the_source_and_tanh_and_two_logits_convert():
         ([W, B * np.nan, V, C], "layer 1.*nan"),
         ({"a.weight": W, "b.weight": V}, "do not tell"),
         ({"0.weight": W, "1.running_mean": B, "2.weight": V}, "running_mean"),
-        ("model.pt", "no network"),
+        ("model.pt", "model.pt"),
         ({"0.weight": W, "1.weight": B, "1.bias": B, "2.weight": V}, "'1'.* no linear layer"),
         ({"conv.weight": np.ones((2, 1, 3)), "fc.weight": V}, "'conv'"),
         ({"fc1.weight": W, "fc2.weight": V, "temperature": 2}, "'temperature'"),
@@ -96,7 +94,7 @@ def test_square_layers_go_by_their_names_and_a_note_says_so(names):
 
 def test_shapes_that_fit_one_way_need_no_names_and_no_note():
     found = reading_of(state_of(a=(1, 4096), b=(4096, 64)), ModelOptions(activation="sigmoid"))
-    assert (str(found.network), found.assumed) == ("64-4096-1 sigmoid", {})
+    assert (found.network.name, found.assumed) == ("64-4096-1 sigmoid", {})
     assert (found.notes, found.network.readout) == ((), None)
 
 
@@ -106,7 +104,7 @@ def test_two_heads_are_not_the_logits_of_one_classifier():
     hidden = np.maximum(X @ state["body.weight"].T, 0)
     heads = np.vstack([state["total.weight"], state["carry.weight"]])
     assert np.allclose(network(X), hidden @ heads.T)
-    assert (network.readout, in_w1_form(network)) == ("logit", None)
+    assert (network.readout, network.has_short_form) == ("logit", False)
 
 
 def test_batch_normalisation_is_folded_aloud():
@@ -122,16 +120,16 @@ def test_what_a_source_records_is_not_overruled():
     checkpoint = {"activation": "ReLU", "model": {"0.weight": W, "2.weight": V}}
     assert reading_of(checkpoint).network.activations == ["relu"]
     with pytest.raises(BadInput, match="records its activation as 'relu'"):
-        numeric.as_layered(checkpoint, activation="tanh")
+        numeric.as_network(checkpoint, activation="tanh")
 
 
 def test_the_slope_of_a_leaky_relu_is_stated_or_asked_for():
     fields = {"W1": [[1]], "b1": [0], "w2": [1], "b2": 0, "activation": "leaky_relu"}
-    assert numeric.as_layered(fields | {"slope": 0.25})([-1]) == -0.25
+    assert numeric.as_network(fields | {"slope": 0.25})([-1]) == -0.25
     with pytest.raises(BadInput, match="give `slope`"):
         reading_of(fields)
     with pytest.raises(BadInput, match="the slope must be a finite number"):
-        numeric.as_layered(fields | {"slope": 1e300})
+        numeric.as_network(fields | {"slope": 1e300})
 
 
 def exactly(network, x):
@@ -175,14 +173,10 @@ def test_no_operation_on_a_graph_rounds_a_weight(steps):
 
 def test_relu_has_geometry_but_no_threshold_reading():
     found = numeric.inspect(
-        Network([[1, -1], [-1, 1]], [-1, -1], [2, 2], -1, activation="relu"), "P12"
+        Network.of_weights([[1, -1], [-1, 1]], [-1, -1], [2, 2], -1, activation="relu"), "P12"
     )
     assert (vars(found.correct), found.cuts.complete) == ({"sigmoid": 4, "threshold": None}, True)
-    assert (found.units[0].status, found.units[0].exact_plane, found.integer_network) == (
-        None,
-        exact.Plane([1, -1], -1),
-        None,
-    )
+    assert (found.units[0].status, found.units[0].exact_plane) == (None, exact.Plane([1, -1], -1))
 
 
 def test_a_better_reading_is_pointed_out():
@@ -204,6 +198,6 @@ def test_checkpoints_give_the_events_between_them(p123_run):
 
 @given(st.lists(planes(4), min_size=5, max_size=5), planes(5, st.integers(-30, 30)))
 def test_a_sharpened_network_is_right_by_its_margin(hidden, output):
-    network = exact.ThresholdNetwork(hidden, output)
+    network = exact.Network.of_planes(hidden, output)
     sharp, (corners, y) = numeric.sharpen(network), network.function.arrays()
-    assert (sharp.network.logits(corners) * (2 * y - 1)).min() >= sharp.margin > 0
+    assert (sharp.network(corners)[:, 0] * (2 * y - 1)).min() >= sharp.margin > 0

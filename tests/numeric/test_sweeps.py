@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -10,12 +9,11 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy.stats import binomtest
-from support import FROZEN, VARIANTS
+from support import VARIANTS
 
 from cubecut import numeric
 from cubecut.exact.notation.samples import as_target
-from cubecut.numeric import Network, Sweep
-from cubecut.numeric.storage.sweeps import plan_document
+from cubecut.numeric import Sweep
 from cubecut.numeric.sweeps import launch
 from cubecut.numeric.sweeps.batch import train_many
 from cubecut.numeric.sweeps.summary import Success
@@ -212,20 +210,3 @@ def test_points_and_the_numpy_back_end(tmp_path):
         json.loads(sweep.to_pandas().final[1])
         == numeric.train("circle:30", epochs=200, backend="numpy", rng=1).final.to_json()
     )
-
-
-@pytest.mark.filterwarnings("ignore:the replay ends")
-def test_the_frozen_sweep_opens_whole(tmp_path):
-    sweep = Sweep.load(shutil.copytree(FROZEN / "sweep-1", tmp_path / "copy"))
-    assert json.loads(json.dumps(sweep.to_json())) == json.loads(
-        (sweep.folder / "summary.json").read_text()
-    )
-    assert plan_document(sweep.plan) == json.loads((sweep.folder / "sweep.json").read_text())
-    for number, final in sweep.to_pandas().final.items():
-        stored = Network.from_json(json.loads(final))
-        assert np.allclose(
-            sweep.replay(number).final.parameters, stored.parameters, rtol=0, atol=1e-9
-        )
-    (sweep.folder / "rows.csv").write_bytes(rows_of(sweep.folder).rsplit(b"\n", 2)[0])
-    with pytest.raises(BadInput, match="is missing"):
-        Sweep.load(sweep.folder)

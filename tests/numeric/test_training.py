@@ -4,12 +4,14 @@ from itertools import product
 
 import numpy as np
 import pytest
-from support import DATA, FROZEN, REPRESENTATIONS, RETRAINING, as_released
+from support import DATA, FROZEN, REPRESENTATIONS, RETRAINING, assert_holds_all_of
 
 from cubecut import exact, formats, numeric
-from cubecut.numeric import Network, Run
+from cubecut.exact import Network
+from cubecut.numeric import Run
 from cubecut.numeric.runs.curves import mean_loss
 from cubecut.numeric.training import engine, history, numba_kernel
+from cubecut.numeric.training.layout import parameters_of
 from cubecut.runtime import BadInput
 
 BACKENDS = ["numpy", "numba"]
@@ -38,7 +40,10 @@ def test_retraining_reference(target, backend):
             expected[kind], expected[kind][0]
         )
     assert found["solved_at"] == expected["solved_at"]
-    assert abs(run.final.parameters - Network.from_json(expected["final"]).parameters).max() < 1e-9
+    assert (
+        abs(parameters_of(run.final) - parameters_of(Network.from_json(expected["final"]))).max()
+        < 1e-9
+    )
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
@@ -52,7 +57,10 @@ def test_representations_reference(name, backend):
         backend=backend,
         **options,
     )
-    assert abs(run.final.parameters - Network.from_json(expected["final"]).parameters).max() < 1e-6
+    assert (
+        abs(parameters_of(run.final) - parameters_of(Network.from_json(expected["final"]))).max()
+        < 1e-6
+    )
     values = numeric.hidden_values(run.final, [probe["x"] for probe in expected["probes"]])
     assert np.allclose(values.hidden, [probe["hidden"] for probe in expected["probes"]], atol=6e-5)
     assert np.allclose(values.outputs, [probe["output"] for probe in expected["probes"]], atol=6e-5)
@@ -83,15 +91,15 @@ def test_a_step_follows_finite_differences(loss, backend):
     run = numeric.train(
         "circle:20", hidden=3, loss=loss, optimizer="gd", lr=1, epochs=1, backend=backend
     )
-    start = run.start.parameters
+    start = parameters_of(run.start)
 
     def value(parameters):
-        return mean_loss(run.start.with_parameters(parameters).logits(run.data.X), run.data.y, loss)
+        return mean_loss(run.layout.network(parameters)(run.data.X)[:, 0], run.data.y, loss)
 
     slopes = [
         (value(start + step) - value(start - step)) / 2e-6 for step in 1e-6 * np.eye(len(start))
     ]
-    assert np.allclose(start - run.final.parameters, slopes, atol=1e-8)
+    assert np.allclose(start - parameters_of(run.final), slopes, atol=1e-8)
 
 
 @pytest.mark.parametrize(("loss", "optimizer"), METHODS)
@@ -132,7 +140,7 @@ def test_events_are_those_of_looking_at_every_epoch(monkeypatch):
     assert [[e.epoch - 1, e.unit - 1] for e in run.plane_events] == np.argwhere(
         inside[1:] != inside[:-1]
     ).tolist()
-    wrong = [e for e, network in enumerate(networks) if ((network.logits(X) > 0) != y).any()]
+    wrong = [e for e, network in enumerate(networks) if ((network(X)[:, 0] > 0) != y).any()]
     assert run.solved_at.sigmoid == wrong[-1] + 1 < 300
 
 
@@ -147,7 +155,7 @@ def test_saving_loading_and_continuing_changes_nothing(optimizer, backend, tmp_p
     resumed = Run.load(part.save(tmp_path / "run.json")).resume(567)
     assert resumed.history == whole.history
     assert np.array_equal(resumed.snapshots, whole.snapshots)
-    assert np.array_equal(whole.network_at(333).parameters, part.final.parameters)
+    assert np.array_equal(parameters_of(whole.network_at(333)), parameters_of(part.final))
 
 
 def test_memory_hardly_grows_with_epochs():
@@ -198,8 +206,9 @@ def test_rows_are_trained_in_their_own_coordinates():
 @pytest.mark.parametrize("path", sorted(FROZEN.glob("run-1-*.json")), ids=lambda path: path.stem)
 def test_frozen_runs_open_whole(path, tmp_path):
     run = Run.load(path)
-    again = as_released(run.save(tmp_path / "again.json").read_text())
-    assert json.loads(again) == json.loads(path.read_text())
+    again = run.save(tmp_path / "again.json").read_text()
+    assert_holds_all_of(json.loads(again), json.loads(path.read_text()))
+    assert Run.load(tmp_path / "again.json").to_text() == again
     assert run.events
     if run.settings:
         again = numeric.train(run.data, init=run.start, epochs=run.epochs, **vars(run.settings))

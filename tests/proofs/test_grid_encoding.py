@@ -51,7 +51,7 @@ def test_any_network_with_these_blocks_satisfies_the_cnf(data, blocks):
     top = [data.draw(small) for _ in rows]
     sign = data.draw(st.sampled_from([1, -1]))
     output = exact.Plane([*top, *(sign * u for u in top)], data.draw(small))
-    f = exact.ThresholdNetwork(planes, output).function
+    f = exact.Network.of_planes(planes, output).function
     for quantity in ("cut_number", "width"):
         assert Glucose4(encode(f, quantity, len(planes), blocks).clauses).solve()
 

@@ -23,13 +23,13 @@ from layered_support import (
 from support import FROZEN, corners
 
 from cubecut import proofs
-from cubecut.exact import Layer, LayeredNetwork
+from cubecut.exact import Layer, Network
 from cubecut.exact.domains import Cube
 from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.network_proofs.statements import layered_certificate, network_json
 from cubecut.exact.notation.outputs import target_of
 from cubecut.proofs.checker.arithmetic.series import sigmoid_between
-from cubecut.proofs.checker.networks.network import Network
+from cubecut.proofs.checker.networks import network as stated_networks
 from cubecut.runtime.deadline import NEVER
 
 
@@ -51,7 +51,7 @@ def stated_network(fields, n):
         )
         for layer in fields["layers"]
     )
-    return LayeredNetwork(tuple(layers), n, fields["inputs"], fields["readout"])
+    return Network(tuple(layers), n, fields["inputs"], fields["readout"])
 
 
 def is_true(document):
@@ -184,7 +184,7 @@ def test_a_bound_is_below_every_corner_of_its_face(seed):
     slope = chance.choice([-1.5, 0.25, 3.5])
     network = replace(network, layers=tuple(replace(each, slope=slope) for each in network.layers))
     units = {unit for unit in network.hidden_units if seed % 2 or chance.random() < 0.5}
-    stated = Network.read(network_json(network), 4, lambda: None).only(units)
+    stated = stated_networks.Network.read(network_json(network), 4, lambda: None).only(units)
     bits = chance.choice([3, 6, 22, 40])
     face = [chance.choice([-1, 0, 0, 1]) for _ in range(4)]
     weights = [chance.randint(-2, 2) for _ in range(network.outputs)]
@@ -207,7 +207,7 @@ def test_the_sigmoid_is_enclosed_tightly(bits):
 
 def test_a_listing_frees_each_batch_at_once():
     """Arrays in a cycle of references would wait for the collector, and fill the memory."""
-    network = LayeredNetwork.chain(
+    network = Network.chain(
         [(np.full((8, 16), 0.3), np.ones(8)), (np.ones((1, 8)), np.ones(1))], "relu"
     )
     network = replace(network, inputs="pm1", readout="logit")

@@ -5,7 +5,7 @@ import io
 import re
 
 from cubecut.exact.files.netlists.netlist import HAS_LATCHES, MAX_GATES, Netlist, Pin
-from cubecut.proofs.checker.networks.target import MAX_INPUTS
+from cubecut.proofs.checker.outputs import MAX_INPUTS
 from cubecut.runtime.errors import BadInput, brief, require_integer
 
 

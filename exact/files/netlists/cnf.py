@@ -11,7 +11,7 @@ from cubecut.exact.files.netlists.projection import Clause, projected
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.targets.target import Target
-from cubecut.proofs.checker.networks.target import MAX_INPUTS
+from cubecut.proofs.checker.outputs import MAX_INPUTS
 from cubecut.runtime.errors import BadInput, brief, counted, require_integer
 
 _HEADER = re.compile(r"p\s+cnf\s+([0-9]{1,9})\s+([0-9]{1,9})")

@@ -10,7 +10,7 @@ from cubecut.exact.files.netlists.projection import cube_in_parts
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.targets.target import Rule, Target
-from cubecut.proofs.checker.networks.target import MAX_INPUTS
+from cubecut.proofs.checker.outputs import MAX_INPUTS
 from cubecut.runtime.errors import require_integer
 
 _MOST_WORK, _MOST_BITS_HELD = 1 << 37, 1 << 31

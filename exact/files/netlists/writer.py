@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.coding import Coding
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import require_integer
 
@@ -23,7 +23,7 @@ class _Branch(NamedTuple):
     signal: str
 
 
-def blif_text(network: LayeredNetwork, deadline: Deadline) -> str:
+def blif_text(network: Network, deadline: Deadline) -> str:
     """For steps under logits. An input of the circuit is 1 where the network's is true."""
     signals, count = [list(cube.default_names(network.n))], network.outputs
     outputs = ["y"] if count == 1 else [f"y{k}" for k in range(1, count + 1)]

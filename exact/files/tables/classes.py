@@ -6,7 +6,7 @@ from typing import Any
 
 from cubecut.exact.files.tables import cells
 from cubecut.exact.files.tables.sheet import Sheet, SheetColumn
-from cubecut.proofs.checker.networks.target import MAX_OUTPUTS
+from cubecut.proofs.checker.outputs import MAX_OUTPUTS
 from cubecut.runtime.errors import BadInput, argument, brief, counted, require_integer
 
 _DONT_CARE = cells.EITHER | {"?", "d", "dc"}

@@ -10,7 +10,7 @@ from cubecut.runtime.files import MAX_BYTES
 
 @dataclass(frozen=True)
 class Contents:
-    """A model that `numeric.as_layered` takes, and sentences on how the file was read."""
+    """A model that `numeric.as_network` takes, and sentences on how the file was read."""
 
     model: Any
     notes: tuple[str, ...] = ()

@@ -1,104 +1,82 @@
 """Files of trained networks. Nothing is unpickled beyond plain tensors."""
 
+import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.geometry.cube import natural_order
-from cubecut.exact.models.files.kinds import READERS, binary_reader, read_written
+from cubecut.exact.models.arrays import well_formed
+from cubecut.exact.models.files.kinds import READERS, REFUSED, binary_reader, read_written
 from cubecut.exact.models.files.tensors import read_npz
-from cubecut.exact.models.options import ModelOptions, passed_over, takes_model_options
-from cubecut.exact.models.reading import Reading, Rival
+from cubecut.exact.models.importing import import_model
+from cubecut.exact.models.reading import Reading, Rival, passed_over
 from cubecut.exact.models.weights.matrices import as_from_scratch
-from cubecut.exact.networks.activations import DEFAULT_ACTIVATION
 from cubecut.exact.networks.documents import is_layered
-from cubecut.exact.networks.network import LayeredNetwork
-from cubecut.numeric import LayeredRun, Network, Run
-from cubecut.numeric.api.networks import network_of, reading_of, start_of
-from cubecut.numeric.storage.runs import is_run, run_file, run_from_json
+from cubecut.exact.networks.network import Network
 from cubecut.proofs import MalformedCertificate
 from cubecut.proofs.checker.certificate import FORMAT as CERTIFICATE
 from cubecut.proofs.checker.networks.target import Tables
-from cubecut.runtime.errors import BadInput, argument
+from cubecut.runtime.errors import BadInput
 from cubecut.runtime.files import PathLike, read_text, reading, suffix_of
+from cubecut.runtime.options import ModelOptions
 
 SUFFIXES = (".json", *READERS)
+RUN, RUN_FORMAT = "run.json", "cubecut-run"
 
 
-@dataclass(frozen=True)
-class NetworkFile:
-    """`run` is set if the file was a saved run, whose last network this is.
-
-    `network` is as `numeric.as_network` gives it, and `imported` has the weights as stored.
-    `activation` is the file's own. `assumed_activation` says that it is sigmoid only because an
-    .npz file has the keys of our format.
-    """
-
-    network: Network | LayeredNetwork
-    run: Run | LayeredRun | None
-    activation: str
-    assumed_activation: bool
-    imported: Reading
-
-    @property
-    def start(self) -> Run | LayeredRun | Network | LayeredNetwork:
-        """What training can start from."""
-        self.require_activation()
-        return self.run or start_of(self.imported)
-
-    def require_activation(self) -> None:
-        """For a use that has no verdict, which could show that sigmoids are not meant."""
-        if self.assumed_activation:
-            raise BadInput(
-                f"the .npz file does not name its activation; give {argument('activation')}"
-            )
+def run_file(path: PathLike) -> Path:
+    """A study's folder stands for the run in it."""
+    return Path(path, RUN) if os.path.isfile(Path(path, RUN)) else Path(path)
 
 
-@takes_model_options
-def read_network(path: PathLike, *, choices: ModelOptions) -> NetworkFile:
-    """From any file that docs/inputs.md lists. The options are those of `numeric.as_layered`."""
-    file = network_file(path, choices)
-    file.imported.without_target()
-    return file
+def is_network_file(source: object) -> bool:
+    """Without a suffix, only our JSON is one."""
+    if not isinstance(source, str | os.PathLike):
+        return False
+    path = run_file(source)
+    if suffix_of(path) or not os.path.isfile(path):
+        return suffix_of(path) in (*SUFFIXES, *REFUSED)
+    with suppress(OSError, ValueError):
+        return read_text(path).lstrip().startswith("{")
+    return False
 
 
-def network_file(path: PathLike, choices: ModelOptions) -> NetworkFile:
-    """Its reading may have rivals, which the caller must heed."""
+def network_file(path: PathLike, choices: ModelOptions) -> Reading:
+    """It may have rivals, which the caller must heed."""
     with reading(run_file(path)) as file:
         reader = binary_reader(file) or read_written
         contents = reader(file)
-        model, run = contents.model, None
         if contents.is_json:
-            if not isinstance(model, dict):
-                raise BadInput(
-                    "a network needs the keys W1, b1, w2, b2, or layers, or a state dict's"
-                )
-            run = Run.of(run_from_json(model)) if is_run(model) else None
-            model = run or network_in(model)
-        elif reader is not read_npz:
-            model = as_from_scratch(model)
-        imported = reading_of(model, choices)
-        imported = replace(
+            imported = _of_document(contents.model, choices)
+        else:
+            model = contents.model if reader is read_npz else as_from_scratch(contents.model)
+            imported = _perhaps_not_ours(import_model(model, choices))
+        return replace(
             imported,
             notes=(*contents.notes, *imported.notes),
             number_format=contents.number_format or imported.number_format,
         )
-        if contents.is_json and {"architecture", "target", "claims"} <= contents.model.keys():
-            network = _on_all_inputs(imported.network, contents.model["target"])
-            imported = replace(imported, network=network)
-        if not contents.is_json:
-            imported = _perhaps_not_ours(imported)
-        return NetworkFile(
-            network_of(model, imported),
-            run,
-            "/".join(imported.network.activations) or choices.activation or DEFAULT_ACTIVATION,
-            "activation" in imported.assumed and not contents.is_json,
-            imported,
-        )
+
+
+def _of_document(document: Any, choices: ModelOptions) -> Reading:
+    if not isinstance(document, dict):
+        raise BadInput("a network needs the keys W1, b1, w2, b2, or layers, or a state dict's")
+    if document.get("format") == RUN_FORMAT:
+        with well_formed("the run"):
+            data = document["data"]
+            names = (data["outputs"][0] if "outputs" in data else data)["input_names"]
+            final = replace(Network.from_json(document["final"]), readout="logit")
+        return import_model(Reading(final, input_names=tuple(names), saved_run=document), choices)
+    imported = import_model(network_in(document), choices)
+    if {"architecture", "target", "claims"} <= document.keys():
+        return replace(imported, network=_on_all_inputs(imported.network, document["target"]))
+    return imported
 
 
 def _perhaps_not_ours(imported: Reading) -> Reading:
@@ -127,7 +105,7 @@ def network_in(document: Any) -> Any:
     return document["final"] if _is_ours(document.get("final")) else next(exact, document)
 
 
-def _on_all_inputs(network: LayeredNetwork, stated: object) -> LayeredNetwork:
+def _on_all_inputs(network: Network, stated: object) -> Network:
     """In the certificate of a width, the network reads the target's support alone."""
     try:
         target = Tables.read(stated)
@@ -142,20 +120,10 @@ def _is_ours(network: object) -> bool:
     return isinstance(network, dict) and ("W1" in network or is_layered(network))
 
 
-@takes_model_options
-def read_checkpoints(
-    paths: PathLike | Sequence[PathLike], *, choices: ModelOptions
-) -> dict[int, NetworkFile]:
-    """The networks in a folder, or in a list of files, by epoch.
-
-    The epoch is the number in each file's name. If no name has one, a list counts from 0.
-    """
-    return checkpoint_files(paths, choices)
-
-
 def checkpoint_files(
     paths: PathLike | Sequence[PathLike], choices: ModelOptions
-) -> dict[int, NetworkFile]:
+) -> dict[int, Reading]:
+    """The networks in a folder, or in a list of files, by epoch."""
     others: list[Path] = []
     if isinstance(paths, Sequence) and not isinstance(paths, str):
         files = list(map(Path, paths))
@@ -164,9 +132,9 @@ def checkpoint_files(
     pairs = zip(_epochs(files), files, strict=True)
     found = {epoch: network_file(file, choices) for epoch, file in pairs}
     last = found[max(found)]
-    last.imported.beyond_doubt()
-    notes = last.imported.notes + passed_over(file.name for file in others)
-    return found | {max(found): replace(last, imported=replace(last.imported, notes=notes))}
+    last.beyond_doubt()
+    notes = last.notes + passed_over(file.name for file in others)
+    return found | {max(found): replace(last, notes=notes)}
 
 
 def _in_folder(path: PathLike) -> tuple[list[Path], list[Path]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from cubecut.exact.models.arrays import doubles
 from cubecut.exact.models.files.contents import Contents
-from cubecut.exact.networks.network import MAX_WEIGHTS
+from cubecut.exact.networks.layer import MAX_WEIGHTS
 from cubecut.runtime.errors import BadInput, brief
 
 _TOKEN = re.compile(

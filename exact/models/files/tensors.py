@@ -13,9 +13,9 @@ import numpy as np
 
 from cubecut.exact.models.arrays import library, number_format_of
 from cubecut.exact.models.files.contents import Contents, require_modest_archive
-from cubecut.exact.models.options import passed_over
+from cubecut.exact.models.reading import passed_over
 from cubecut.exact.models.weights.matrices import is_from_scratch
-from cubecut.exact.networks.network import MAX_WEIGHTS
+from cubecut.exact.networks.layer import MAX_WEIGHTS
 from cubecut.runtime.errors import BadInput, brief
 from cubecut.runtime.files import read_bytes
 

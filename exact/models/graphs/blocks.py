@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from cubecut.exact.models.graphs import tensors as t
 from cubecut.exact.models.graphs.tensors import Operand, Tensor
-from cubecut.exact.networks.network import MAX_WEIGHTS
-from cubecut.proofs.checker.networks.target import MAX_INPUTS
+from cubecut.exact.networks.layer import MAX_WEIGHTS
+from cubecut.proofs.checker.outputs import MAX_INPUTS
 from cubecut.runtime.errors import BadInput, counted, require_integer
 
 Stored = NDArray[Any] | None

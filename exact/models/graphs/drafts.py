@@ -9,8 +9,16 @@ import numpy as np
 from cubecut.exact.geometry.cube import Flags
 from cubecut.exact.models.graphs.signals import Places, Signal
 from cubecut.exact.networks.activations import DEFAULT_SLOPE
-from cubecut.exact.networks.layer import Folding, Layer, Norm, compact, fractions
-from cubecut.exact.networks.network import MAX_LAYERS, MAX_WEIGHTS, LayeredNetwork
+from cubecut.exact.networks.layer import (
+    MAX_LAYERS,
+    MAX_WEIGHTS,
+    Folding,
+    Layer,
+    Norm,
+    compact,
+    fractions,
+)
+from cubecut.exact.networks.network import Network
 from cubecut.runtime.errors import BadInput
 
 _MOST_WEIGHTS_FOLDED = 1 << 20
@@ -34,7 +42,7 @@ class Draft:
     """The left and the right ones of its products, with a row for each unit."""
 
 
-def network_of(drafts: Sequence[Draft], n: int) -> LayeredNetwork:
+def network_of(drafts: Sequence[Draft], n: int) -> Network:
     """The last draft has the outputs. What they do not read is left out."""
     drafts = _with_squares_of_norms(drafts)
     kept = _units_in_use(drafts, n)
@@ -51,7 +59,7 @@ def network_of(drafts: Sequence[Draft], n: int) -> LayeredNetwork:
     for number in reversed(layers):
         read.update(layers[number].sources if number in read else ())
     places = {number: place for place, number in enumerate(sorted(read | {0}))}
-    return LayeredNetwork(tuple(_final(layers[i], places) for i in layers if i in read), n)
+    return Network(tuple(_final(layers[i], places) for i in layers if i in read), n)
 
 
 def _with_squares_of_norms(drafts: Sequence[Draft]) -> list[Draft]:

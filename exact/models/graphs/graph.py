@@ -11,7 +11,7 @@ from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.models.graphs.drafts import Draft, Wires
 from cubecut.exact.models.graphs.signals import Ending, Places, Signal, side_by_side
 from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE
-from cubecut.exact.networks.network import MAX_LAYERS, MAX_WEIGHTS
+from cubecut.exact.networks.layer import MAX_LAYERS, MAX_WEIGHTS
 from cubecut.runtime.errors import BadInput, require_integer
 
 _MOST_DRAFTS, _MOST_ENTRIES = 8 * MAX_LAYERS, 8 * MAX_WEIGHTS

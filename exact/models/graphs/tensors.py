@@ -17,8 +17,7 @@ from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.models.graphs.graph import Graph
 from cubecut.exact.models.graphs.signals import Places, Signal, side_by_side
 from cubecut.exact.networks.activations import DEFAULT_SLOPE
-from cubecut.exact.networks.layer import Exact, fractions
-from cubecut.exact.networks.network import MAX_WEIGHTS
+from cubecut.exact.networks.layer import MAX_WEIGHTS, Exact, fractions
 from cubecut.runtime.errors import BadInput, require_integer
 
 MASKED = -1

@@ -18,10 +18,11 @@ from cubecut.exact.models.graphs.passes import traced
 from cubecut.exact.models.onnx import nodes
 from cubecut.exact.models.onnx.patterns import Patterns
 from cubecut.exact.models.onnx.table import OPERATIONS, OPSETS
-from cubecut.exact.models.options import ModelOptions, passed_over
-from cubecut.exact.models.reading import Reading
-from cubecut.exact.networks.network import MAX_LAYERS, MAX_WEIGHTS
+from cubecut.exact.models.reading import Reading, passed_over
+from cubecut.exact.networks.layer import MAX_LAYERS, MAX_WEIGHTS
+from cubecut.exact.notation.domains import tokens_of
 from cubecut.runtime.errors import BadInput, argument, naming, require_integer
+from cubecut.runtime.options import ModelOptions
 
 _MOST_NODES, _ROWS = 32 * MAX_LAYERS, 2
 
@@ -87,7 +88,7 @@ class _Reader:
 
     def reading(self) -> Reading:
         count = prod(self.shape) // self.rows
-        tokens = () if self.input_type in FLOATS else self.choices.tokens
+        tokens = () if self.input_type in FLOATS else tokens_of(self.choices.domain)
         if tokens and len(tokens) != count:
             raise BadInput(f"it takes {count} tokens, and {argument('domain')} has {len(tokens)}")
         n = sum(token.size for token in tokens) or count

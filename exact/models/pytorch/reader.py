@@ -18,10 +18,11 @@ from cubecut.exact.models.arrays import first_line, flattened, require_modest
 from cubecut.exact.models.graphs import tensors
 from cubecut.exact.models.graphs.graph import Graph
 from cubecut.exact.models.graphs.passes import Traced, traced
-from cubecut.exact.models.options import ModelOptions, passed_over
 from cubecut.exact.models.pytorch import program as aten
-from cubecut.exact.models.reading import Reading
+from cubecut.exact.models.reading import Reading, passed_over
+from cubecut.exact.notation.domains import tokens_of, variables_of
 from cubecut.runtime.errors import BadInput, argument
+from cubecut.runtime.options import ModelOptions
 
 _WRAPPERS = {"DataParallel": "module", "DistributedDataParallel": "module"}
 _WRAPPERS |= {"OptimizedModule": "_orig_mod"}  # from torch.compile
@@ -60,7 +61,8 @@ class _Call:
         return flattened(module(*self.arguments(X, _like(module))))
 
 
-def from_module(module: Any, choices: ModelOptions) -> Reading:
+def from_module(module: Any, choices: ModelOptions, expected: int | None) -> Reading:
+    """A module does not say how many inputs it takes. The `expected` number is tried first."""
     import torch
 
     while (key := _WRAPPERS.get(type(module).__name__)) and _is_bare_wrapper(module):
@@ -72,7 +74,9 @@ def from_module(module: Any, choices: ModelOptions) -> Reading:
     if any(part.training and _depends_on_mode(part) for part in module.modules()):
         notes.append("The module is in training mode, and was read as in evaluation mode.")
     with _borrowed(module):
-        call = _call_of(module, choices)  # pruning renews the weights in a hook, so this is first
+        call = _call_of(
+            module, choices, expected
+        )  # pruning renews the weights in a hook, so this is first
         found = _exported(module, call)
     has_hooks = any(
         not _renews_weights(hook) for each in _hooks_of(module) for hook in each.values()
@@ -175,9 +179,9 @@ def _restoring(holders: list[Any]) -> Iterator[None]:
             (holder.update if isinstance(holder, dict) else holder.extend)(content)
 
 
-def _calls_to_try(module: Any, choices: ModelOptions) -> Iterator[_Call]:
-    if variables := choices.variables:
-        n, tokens = sum(each.size for each in variables), choices.tokens
+def _calls_to_try(module: Any, choices: ModelOptions, expected: int | None) -> Iterator[_Call]:
+    if variables := variables_of(choices.domain):
+        n, tokens = sum(each.size for each in variables), tokens_of(choices.domain)
         if tokens:
             yield from (_Call(n, kind, (len(tokens),), tokens) for kind in ("indices", "apart"))
         yield _Call(n, "numbers", (n,))
@@ -185,14 +189,14 @@ def _calls_to_try(module: Any, choices: ModelOptions) -> Iterator[_Call]:
             yield _Call(n, "numbers", (len(variables), variables[0].size))
         yield _Call(n, "indices", (n,))
     sizes = [size for tensor in module.parameters() for size in tensor.shape[::-1] if size > 1]
-    for n in dict.fromkeys(filter(None, [choices.n, *sizes, *range(1, _WIDEST_TRIED + 1)])):
+    for n in dict.fromkeys(filter(None, [expected, *sizes, *range(1, _WIDEST_TRIED + 1)])):
         yield from (_Call(n, kind, (n,)) for kind in ("numbers", "indices"))
 
 
-def _call_of(module: Any, choices: ModelOptions) -> _Call:
+def _call_of(module: Any, choices: ModelOptions, expected: int | None) -> _Call:
     """A module does not say what it takes. This is the first way that gives one answer a row."""
     failures = []
-    for call in _calls_to_try(module, choices):
+    for call in _calls_to_try(module, choices, expected):
         try:
             outputs = call.outputs(module, np.zeros((_ROWS + 1, call.n)))
             if outputs and all(len(output) == _ROWS + 1 for output in outputs):

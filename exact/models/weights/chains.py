@@ -10,12 +10,12 @@ from cubecut.exact.models.graphs import blocks, tensors
 from cubecut.exact.models.graphs.graph import Graph
 from cubecut.exact.models.graphs.passes import finished
 from cubecut.exact.models.graphs.tensors import Tensor
-from cubecut.exact.models.options import ModelOptions
 from cubecut.exact.models.reading import Reading, Rival
 from cubecut.exact.models.weights.layer_order import Order, gap_between
-from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE
-from cubecut.exact.networks.network import LayeredNetwork
-from cubecut.runtime.errors import BadInput, argument, brief, naming
+from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE, OF_UNITS
+from cubecut.exact.networks.network import Network
+from cubecut.runtime.errors import BadInput, argument, brief, naming, require_choice
+from cubecut.runtime.options import ModelOptions
 
 Parts = dict[str, dict[str, Floats]]
 """Each layer's arrays, as in ``parts["fc1"]["weight"]``."""
@@ -24,6 +24,14 @@ Norms = Mapping[tuple[str, str], str]
 DEFAULT_EPSILON = 1e-5
 _OTHER_EPSILONS = (1e-3, 1e-12, 1e-4, 1e-2, 1e-1)
 """Keras's first. With PyTorch's default, they span those that are in use."""
+
+
+def with_recorded(choices: ModelOptions, activation: str | None) -> ModelOptions:
+    """A file's own word holds. `import_model` refuses a caller who denies it."""
+    if not activation:
+        return choices
+    require_choice("the activation", activation, OF_UNITS)
+    return replace(choices, activation=activation)
 
 
 def slope_for(choices: ModelOptions) -> float:
@@ -84,7 +92,7 @@ def chain_of(parts: Parts, order: Order, norms: Norms, choices: ModelOptions) ->
     if choices.epsilon is not None:
         return reading
 
-    def with_epsilon(other: float) -> LayeredNetwork:
+    def with_epsilon(other: float) -> Network:
         return chain_of(parts, order, norms, replace(choices, epsilon=other)).network
 
     rivals = (Rival("epsilon", each, partial(with_epsilon, each)) for each in _OTHER_EPSILONS)

@@ -8,17 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cubecut.exact.geometry.hidden_layer import network_fields
-from cubecut.exact.geometry.numbers import exact_number, exact_numbers
-from cubecut.exact.models.arrays import number_format_of
-from cubecut.exact.models.options import ModelOptions, passed_over
-from cubecut.exact.models.reading import Reading, Rival
-from cubecut.exact.models.weights.chains import slope_for
-from cubecut.exact.networks.activations import DEFAULT_ACTIVATION
-from cubecut.exact.networks.documents import FORMAT, LATEST, layered_from_json
-from cubecut.exact.networks.layer import compact, require_modest_sizes
-from cubecut.exact.networks.network import MAX_LAYERS, MAX_WEIGHTS, LayeredNetwork
-from cubecut.runtime.errors import BadInput, counted, naming, require_integer
+from cubecut.exact.models.arrays import number_format_of, require_modest
+from cubecut.exact.models.reading import Reading, Rival, passed_over
+from cubecut.exact.models.weights.chains import slope_for, with_recorded
+from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_ACTIVATION
+from cubecut.exact.networks.documents import FORMAT, VERSIONS
+from cubecut.exact.networks.layer import MAX_LAYERS, compact, require_modest_sizes
+from cubecut.exact.networks.network import Network
+from cubecut.runtime.errors import BadInput, naming, require_integer
+from cubecut.runtime.options import ModelOptions
 
 _OWN_KEYS = ("W1", "b1", "w2", "b2", "activation", "inputs", "readout", "slope", "note")
 
@@ -28,7 +26,7 @@ def from_w1(document: Mapping[str, Any], choices: ModelOptions) -> Reading:
 
     A square W1 may still have been meant as X @ W1, unless the file follows the format in full.
     """
-    reading = _with_rows(dict(document), choices.with_recorded(document.get("activation")))
+    reading = _with_rows(dict(document), with_recorded(choices, document.get("activation")))
     first, last = reading.network.layers
     notes = passed_over(key for key in document if key not in _OWN_KEYS)
     reading = replace(reading, notes=notes, number_format=number_format_of([document["W1"]]))
@@ -45,57 +43,30 @@ def from_w1(document: Mapping[str, Any], choices: ModelOptions) -> Reading:
 
 
 def _with_rows(fields: dict[str, Any], choices: ModelOptions) -> Reading:
-    """`w2` and `b2` may be as PyTorch prints them, with a row and an entry for each output."""
-    if _is_list(W1 := fields["W1"]):
-        require_integer("the number of rows of W1", len(W1), 1)
-        size = sum(len(row) for row in W1 if _is_list(row))
-        require_integer("the number of weights", size, 0, MAX_WEIGHTS)
-    rows: Any = fields.get("w2")
-    biases: Any = fields.get("b2")
-    if not (_is_list(rows) and len(rows) and _is_list(rows[0])):
-        rows = [rows]
-    if not _is_list(biases):
-        biases = [biases]
-    if "w2" in fields and "b2" in fields:
-        if len(rows) != len(biases):
-            raise BadInput(
-                f"w2 has {counted(len(rows), 'row')} and b2 {counted(len(biases), 'number')}, "
-                "where each output needs one of both"
-            )
-        fields |= {"w2": rows[0], "b2": biases[0]}
-    W1, b1, _, _ = network_fields(fields)
-    W2 = [exact_numbers(row, "w2") for row in rows]
-    if any(len(row) != len(W1) for row in W2):
-        raise BadInput(f"every row of w2 needs {counted(len(W1), 'weight')}")
-    arrays = [
-        (_compact(W1, "W1"), _compact(b1, "b1")),
-        (_compact(W2, "w2"), _compact(exact_numbers(biases, "b2"), "b2")),
-    ]
+    require_modest([fields["W1"]])
     activation = choices.activation or DEFAULT_ACTIVATION
-    network = LayeredNetwork.chain(arrays, activation, fields.get("inputs"))
-    hidden, last = network.layers
-    assumed = {} if choices.activation else {"activation": activation}
-    if hidden.operation.has_slope:
-        slope = fields["slope"] if "slope" in fields else slope_for(choices)
-        hidden = replace(hidden, slope=exact_number(slope))
-    elif "slope" in fields:
-        raise BadInput(f"{activation} has no slope")
-    return Reading(replace(network, layers=(hidden, last), readout=fields.get("readout")), assumed)
+    if "slope" not in fields and activation in ACTIVATIONS and ACTIVATIONS[activation].has_slope:
+        fields["slope"] = slope_for(choices)
+    network = Network.from_json(fields, activation, 1)
+    require_integer("the number of rows of W1", network.width, 1)
+    return Reading(network, {} if choices.activation else {"activation": activation})
 
 
-def from_layers(document: Mapping[str, Any]) -> LayeredNetwork:
+def from_layers(document: Mapping[str, Any]) -> Network:
     """A certificate's layers name no format, and hold integers over a denominator."""
     entries = document.get("layers")
     if "format" in document or not isinstance(entries, list):
-        return layered_from_json(document)
+        return Network.from_json(document)
     if not all(isinstance(entry, Mapping) and "denominator" in entry for entry in entries):
-        return layered_from_json(document)
+        return Network.from_json(document)
     require_integer("the number of layers", len(entries), 1, MAX_LAYERS)
     plain = []
     for number, entry in enumerate(entries, 1):
         with naming(f"layer {number}"):
             plain.append(_divided(dict(entry)))
-    return layered_from_json({**document, "format": FORMAT, "version": LATEST, "layers": plain})
+    return Network.from_json(
+        {**document, "format": FORMAT, "version": VERSIONS[-1], "layers": plain}
+    )
 
 
 def _divided(entry: dict[str, Any]) -> dict[str, Any]:
@@ -136,7 +107,3 @@ def _compact(numbers: Any, name: str) -> NDArray[Any]:
     exact = np.array(numbers, object)
     require_modest_sizes(name, exact)
     return compact(exact)
-
-
-def _is_list(value: object) -> bool:
-    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)

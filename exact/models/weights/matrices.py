@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from cubecut.exact.geometry.arrays import Floats
-from cubecut.exact.geometry.network_keys import refuse_unused_weights
 from cubecut.exact.models.arrays import doubles, number_format_of, require_modest
-from cubecut.exact.models.options import LAYOUTS, ModelOptions, passed_over
-from cubecut.exact.models.reading import Reading, Rival
-from cubecut.exact.models.weights.chains import chain_of
+from cubecut.exact.models.reading import LAYOUTS, Reading, Rival, passed_over
+from cubecut.exact.models.weights.chains import chain_of, with_recorded
 from cubecut.exact.models.weights.layer_order import Order
-from cubecut.exact.networks.network import MAX_LAYERS
+from cubecut.exact.networks.layer import MAX_LAYERS
+from cubecut.exact.networks.unused_keys import refuse_unused_weights
 from cubecut.runtime.errors import BadInput, brief, require_integer
+from cubecut.runtime.options import ModelOptions
 
 Pairs = Sequence[tuple[Floats, Floats | None]]
 """Each layer's matrix and bias."""
@@ -81,7 +81,7 @@ def from_scratch(fields: Mapping[Any, Any], choices: ModelOptions) -> Reading:
         (doubles(W, f"matrix {number}"), None if b is None else doubles(b, f"bias {number}"))
         for number, (W, b) in enumerate(zip(matrices, biases, strict=True), 1)
     ]
-    reading = _by_layout(pairs, choices.with_recorded(fields.get("activation")))
+    reading = _by_layout(pairs, with_recorded(choices, fields.get("activation")))
     network = replace(reading.network, inputs=fields.get("inputs"), readout=fields.get("readout"))
     others = {key: value for key, value in fields.items() if key not in (*used, *_STATED)}
     refuse_unused_weights(others, network.n, network.widths[1])
@@ -130,7 +130,7 @@ def _by_layout(pairs: Pairs, choices: ModelOptions) -> Reading:
         return replace(chain_of(parts, Order(tuple(trunk), (head,)), {}, choices), told=("layout",))
 
     fitting = _layouts_that_fit(pairs)
-    reading = read(choices.layout or (fitting or LAYOUTS)[-1])
+    reading = read(choices.layout or (fitting or list(LAYOUTS))[-1])
     if choices.layout or len(fitting) < 2:
         return reading
     if all(W.ndim == 1 or np.array_equal(W, W.T) for W, _ in pairs):

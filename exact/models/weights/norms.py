@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from cubecut.exact.models.options import ModelOptions
 from cubecut.exact.models.weights.chains import Norms, Parts, activation_of
 from cubecut.exact.models.weights.layer_order import Order, gap_between, numbers_in
 from cubecut.runtime.errors import BadInput, argument, brief
+from cubecut.runtime.options import ModelOptions
 
 Place = tuple[str, str]
 

@@ -10,9 +10,8 @@ from functools import partial
 from typing import Any
 
 from cubecut.exact.models.arrays import doubles, number_format_of, require_modest
-from cubecut.exact.models.options import ModelOptions, passed_over
-from cubecut.exact.models.reading import Reading, Rival
-from cubecut.exact.models.weights.chains import Parts, chain_of
+from cubecut.exact.models.reading import Reading, Rival, passed_over
+from cubecut.exact.models.weights.chains import Parts, chain_of, with_recorded
 from cubecut.exact.models.weights.layer_order import (
     Order,
     given_order,
@@ -22,8 +21,10 @@ from cubecut.exact.models.weights.layer_order import (
 )
 from cubecut.exact.models.weights.norms import norms_in
 from cubecut.exact.networks.activations import OF_UNITS
-from cubecut.exact.networks.network import MAX_LAYERS, LayeredNetwork
+from cubecut.exact.networks.layer import MAX_LAYERS
+from cubecut.exact.networks.network import Network
 from cubecut.runtime.errors import BadInput, brief, listed, require_choice, require_integer
+from cubecut.runtime.options import ModelOptions
 
 _HOLDERS = ("state_dict", "model_state_dict", "model", "model_state", "net", "network", "module")
 _BOOKKEEPING = re.compile(
@@ -43,7 +44,7 @@ def from_state_dict(checkpoint: Mapping[Any, Any], choices: ModelOptions) -> Rea
         if isinstance(state.get("activation"), str):
             recorded = state.pop("activation").lower().replace("leakyrelu", "leaky_relu")
             require_choice("the recorded activation", recorded, OF_UNITS)
-            choices = choices.with_recorded(recorded)
+            choices = with_recorded(choices, recorded)
         if (holder := _holder(state)) is None:
             break
         unread += [key for key in state if key != holder]
@@ -98,7 +99,7 @@ def _with_rival_orders(
 ) -> Reading:
     names = [*order.trunk, *order.heads]
 
-    def in_order(other: Order) -> LayeredNetwork:
+    def in_order(other: Order) -> Network:
         return chain_of(parts, other, norms_in(parts, other, choices), choices).network
 
     rivals = tuple(

@@ -23,7 +23,7 @@ from cubecut.exact.network_proofs.branch_and_bound.relaxation import (
 from cubecut.exact.network_proofs.branch_and_bound.suspects import Suspects
 from cubecut.exact.network_proofs.branch_and_bound.trees import Node
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network
 from cubecut.exact.targets.gates import Whole
 from cubecut.exact.targets.target import Target
 from cubecut.proofs.checker.networks.branching import LIST, read_hints
@@ -51,7 +51,7 @@ class Question:
     A bound in doubles that is below `trusted_from` counts only once the judge has confirmed it.
     """
 
-    network: LayeredNetwork
+    network: Network
     target: Target
     judge: Judge
     budget: Budget

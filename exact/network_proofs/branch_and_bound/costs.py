@@ -1,11 +1,11 @@
 """What the steps of a proof cost, in about nanoseconds on a 3 GHz core.
 
-ModelOptions and budgets rest on these counts and not on a clock, so a busy machine makes the same ones.
+Choices and budgets rest on these counts and not on a clock, so a busy machine makes the same ones.
 """
 
 from dataclasses import dataclass
 
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network
 from cubecut.exact.targets.target import Target
 from cubecut.runtime.errors import GaveUp
 
@@ -26,7 +26,7 @@ class Costs:
     """How many numbers the widest array of one bound holds."""
 
     @classmethod
-    def of(cls, network: LayeredNetwork, forms: int = 1, conditions: int = 0) -> "Costs":
+    def of(cls, network: Network, forms: int = 1, conditions: int = 0) -> "Costs":
         widths = network.widths
         units = sum(layer.width * (1 + 3 * layer.operation.is_smooth) for layer in network.layers)
         products = sum(each.products.size for each in network.layers if each.products is not None)

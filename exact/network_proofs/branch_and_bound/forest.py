@@ -9,7 +9,7 @@ from cubecut.exact.evidence.certify import Json
 from cubecut.exact.network_proofs.branch_and_bound.branching import Question, TreeSearch
 from cubecut.exact.network_proofs.branch_and_bound.costs import CALL, SECOND, Costs, cost_of_target
 from cubecut.exact.network_proofs.branch_and_bound.trees import Node
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network
 from cubecut.exact.targets.target import Target
 from cubecut.proofs.checker.networks.branching import LIST, MAX_LISTED_INPUTS, MAX_WORK
 from cubecut.proofs.checker.networks.domain import MAX_COEFFICIENT
@@ -24,7 +24,7 @@ _CORNERS_AT_ONCE, _FEW_LEVELS, _MOST_WIDENED = 1 << 12, 4, 16
 _FIRST_SUSPECTS = 256
 
 
-def cost_of_listing(network: LayeredNetwork, target: Target) -> float:
+def cost_of_listing(network: Network, target: Target) -> float:
     """Corners of a cube that have no target are passed over."""
     size = target.domain.size if target.stated or not target.is_boolean else 1 << target.n
     if size > 1 << MAX_LISTED_INPUTS or size * network.size > MAX_WORK:

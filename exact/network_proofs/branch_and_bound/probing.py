@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cubecut.exact.geometry.arrays import Floats, Signs
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network
 
 _NEARNESS = 4
 
@@ -25,7 +25,7 @@ class Probes(NamedTuple):
 class Prober:
     """It works on the weights that are not 0, as these networks are sparse."""
 
-    def __init__(self, network: LayeredNetwork) -> None:
+    def __init__(self, network: Network) -> None:
         from scipy.sparse import csr_array
 
         first, last = network.layers
@@ -44,7 +44,7 @@ class Prober:
         )
 
     @staticmethod
-    def fits(network: LayeredNetwork) -> bool:
+    def fits(network: Network) -> bool:
         if not network.has_one_hidden_layer:
             return False
         slopes = network.layers[0].operation.slopes

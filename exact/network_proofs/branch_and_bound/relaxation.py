@@ -13,12 +13,13 @@ from cubecut.exact.domains import Domain, Rows
 from cubecut.exact.geometry.arrays import Floats, Signs
 from cubecut.exact.geometry.cube import Flags
 from cubecut.exact.networks.activations import Strip
-from cubecut.exact.networks.network import LayeredNetwork, joined
+from cubecut.exact.networks.layer import joined
+from cubecut.exact.networks.network import Network
 
 _RELATIVE = 2.0**-46
 
 
-def rounding_errors(network: LayeredNetwork) -> list[Floats]:
+def rounding_errors(network: Network) -> list[Floats]:
     """About how far each layer's sums move, if each sum is off by a small share of its terms."""
     sizes, errors, in_sums = [np.ones(network.n)], [np.zeros(network.n)], []
     for layer in network.layers:
@@ -58,7 +59,7 @@ class Estimates:
 class Relaxer:
     """For a network over -1/+1 inputs."""
 
-    def __init__(self, network: LayeredNetwork, domain: Domain) -> None:
+    def __init__(self, network: Network, domain: Domain) -> None:
         self.network, self.domain = network, domain
         self.sizes = [abs(layer.weights) for layer in network.layers]
         self.columns = [network.columns(layer) for layer in network.layers]

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from cubecut.exact.geometry.arrays import Floats, Signs
 from cubecut.exact.network_proofs.branch_and_bound.costs import CALL
 from cubecut.exact.network_proofs.branch_and_bound.relaxation import Relaxer
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network
 from cubecut.proofs.checker.networks.squares import TOUCH_UNIT
 
 _FEWEST_UNITS, _MOST_FREE = 16, 256
@@ -43,7 +43,7 @@ class Squares:
     blame: Floats
 
 
-def apply_to(network: LayeredNetwork, faces: Signs) -> bool:
+def apply_to(network: Network, faces: Signs) -> bool:
     first = network.layers[0]
     is_kinked = first.operation.slopes is not None and first.activation != "linear"
     is_narrow = (faces == 0).sum(axis=1).max() <= _MOST_FREE

@@ -14,7 +14,7 @@ from cubecut.exact.network_proofs.branch_and_bound.costs import (
     cost_of_target,
 )
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.network import LayeredNetwork
+from cubecut.exact.networks.network import Network
 from cubecut.exact.targets.target import Target
 from cubecut.runtime.deadline import NEVER, Deadline
 
@@ -37,7 +37,7 @@ class Suspects:
 
     def __init__(
         self,
-        network: LayeredNetwork,
+        network: Network,
         target: Target,
         are_wrong: Callable[[Signs], Flags],
         budget: Budget,

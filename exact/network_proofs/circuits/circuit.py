@@ -11,8 +11,7 @@ from cubecut.exact.network_proofs.branch_and_bound.suspects import Wrong
 from cubecut.exact.network_proofs.circuits import greedy, smallest
 from cubecut.exact.network_proofs.circuits.trials import Trials
 from cubecut.exact.network_proofs.prover import Proof, Prover
-from cubecut.exact.networks.documents import layered_json
-from cubecut.exact.networks.network import LayeredNetwork, Unit
+from cubecut.exact.networks.network import Network, Unit
 from cubecut.runtime.errors import GaveUp
 
 ABLATIONS = ("zero", "mean")
@@ -52,7 +51,7 @@ class Circuit:
     lower: int = 0
     ablation: str = "zero"
     proof: Proof | None = None
-    integer_network: LayeredNetwork | None = None
+    integer_network: Network | None = None
     integer_proof: Proof | None = None
     by_output: Mapping[int, "Circuit"] = field(default_factory=dict, hash=False)
     means: str | None = None
@@ -81,7 +80,7 @@ class Circuit:
             "lower": self.lower,
             "ablation": self.ablation,
             "means": self.means,
-            "integer_network": self.integer_network and layered_json(self.integer_network),
+            "integer_network": self.integer_network and self.integer_network.to_layered_json(),
             "by_output": heads,
         }
 

@@ -14,9 +14,8 @@ from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Budget
 from cubecut.exact.network_proofs.circuits.rounding import SIMPLE, rounded
 from cubecut.exact.network_proofs.prover import Proof, Prover
 from cubecut.exact.network_proofs.scores import first_sample
-from cubecut.exact.networks.layer import MAX_WEIGHT, Layer
-from cubecut.exact.networks.network import LayeredNetwork, joined
-from cubecut.exact.networks.steps import threshold_reading
+from cubecut.exact.networks.layer import MAX_WEIGHT, Layer, joined
+from cubecut.exact.networks.network import Network
 from cubecut.exact.targets.target import Target
 from cubecut.runtime.deadline import Deadline
 
@@ -26,7 +25,7 @@ _MOST_WORK_ON_FITS, _WORK_FOR_AN_ENTRY = 10 * SECOND, 200
 _MOST_LISTED, _ROUNDS, _MOST_WEIGHTS_MADE_LEAST = 10, 12, 8
 
 
-def why_not_rounded(circuit: LayeredNetwork, target: Target) -> str | None:
+def why_not_rounded(circuit: Network, target: Target) -> str | None:
     """For a network that has only the circuit's units."""
     has_classes = circuit.readout == "class" and circuit.outputs > 2
     if circuit.has_auxiliary_layers or has_classes or target.domain.tokens:
@@ -37,7 +36,7 @@ def why_not_rounded(circuit: LayeredNetwork, target: Target) -> str | None:
         each.operation.slopes or each.activation in ("gelu", "silu")
         for each in circuit.hidden_layers
     )
-    if not is_kinked and threshold_reading(circuit) is None:
+    if not is_kinked and not circuit.has_threshold_reading:
         return "it is sought for units that are like ReLUs, or like steps"
     if len(circuit.hidden_units) > MOST_UNITS or circuit.outputs > MOST_OUTPUTS:
         return f"it is sought for up to {MOST_UNITS} units and {MOST_OUTPUTS} outputs"
@@ -45,11 +44,12 @@ def why_not_rounded(circuit: LayeredNetwork, target: Target) -> str | None:
 
 
 def in_integers(
-    circuit: LayeredNetwork, target: Target, deadline: Deadline
-) -> tuple[LayeredNetwork, Proof] | None:
+    circuit: Network, target: Target, deadline: Deadline
+) -> tuple[Network, Proof] | None:
     """With ReLUs or steps, as coarsely rounded as will do. None if none does within its work."""
     budget = Budget(_MOST_WORK_ON_FITS)
-    own = (threshold_reading(circuit) or circuit).in_coding(Coding.SIGNS)
+    own = circuit.threshold_reading() if circuit.has_threshold_reading else circuit
+    own = own.in_coding(Coding.SIGNS)
     corners, tried = _first_corners(own, target), set[bytes]()
     for hidden in _roundings(own, target):
         if (key := b"".join(each.W.tobytes() + each.b.tobytes() for each in hidden)) in tried:
@@ -70,7 +70,7 @@ def in_integers(
     return None
 
 
-def _first_corners(network: LayeredNetwork, target: Target) -> Signs:
+def _first_corners(network: Network, target: Target) -> Signs:
     """Every setting of the inputs that the target depends on, if those are few."""
     support = list(target.support)
     if not (target.is_boolean and target.domain.is_cube and 0 < len(support) <= _MOST_LISTED):
@@ -80,7 +80,7 @@ def _first_corners(network: LayeredNetwork, target: Target) -> Signs:
     return corners
 
 
-def _roundings(network: LayeredNetwork, target: Target) -> Iterator[list[Layer]]:
+def _roundings(network: Network, target: Target) -> Iterator[list[Layer]]:
     """Of the hidden layers, without the inputs that the target ignores.
 
     A ReLU's scale moves into the weights that read it.
@@ -98,13 +98,13 @@ def _roundings(network: LayeredNetwork, target: Target) -> Iterator[list[Layer]]
         yield layers
 
 
-def _with_empty_outputs(own: LayeredNetwork, hidden: list[Layer], target: Target) -> LayeredNetwork:
+def _with_empty_outputs(own: Network, hidden: list[Layer], target: Target) -> Network:
     last, count = own.layers[-1], len(target.names)
     outputs = Layer(np.zeros((count, last.W.shape[1])), np.zeros(count), "linear", last.sources)
-    return LayeredNetwork((*hidden, outputs), own.n, Coding.SIGNS, "logit")
+    return Network((*hidden, outputs), own.n, Coding.SIGNS, "logit")
 
 
-def _without_twins(network: LayeredNetwork) -> LayeredNetwork:
+def _without_twins(network: Network) -> Network:
     """Of equal units the first stays, and is read in place of the others."""
     for number in network.hidden_numbers:
         own = network.layers[number - 1]
@@ -129,7 +129,7 @@ class _Fitter:
         self.budget = budget
         self.corners, self.wanted, self.deadline = corners.astype(float), wanted, deadline
 
-    def pruned(self, network: LayeredNetwork) -> LayeredNetwork | None:
+    def pruned(self, network: Network) -> Network | None:
         """Without each hidden unit that new outputs can do without, the longest first."""
         if self._fitted(network, simplest=False) is None:
             return None
@@ -145,7 +145,7 @@ class _Fitter:
         fitted = self._fitted(network.only(kept), simplest=True)
         return fitted and _in_whole_numbers(fitted)
 
-    def _fitted(self, network: LayeredNetwork, *, simplest: bool) -> LayeredNetwork | None:
+    def _fitted(self, network: Network, *, simplest: bool) -> Network | None:
         last = network.layers[-1]
         # A program takes about a pivot for each weight, on a square of that side.
         self.budget.spent += _WORK_FOR_AN_ENTRY * last.width * (last.W.shape[1] + 1) ** 3
@@ -173,7 +173,7 @@ class _Fitter:
         return network.with_last(last.with_weights(W, b))
 
 
-def _in_whole_numbers(network: LayeredNetwork) -> LayeredNetwork:
+def _in_whole_numbers(network: Network) -> Network:
     layers = (
         each.with_weights(*(array.astype(np.int64).astype(object) for array in (each.W, each.b)))
         for each in network.layers

@@ -13,7 +13,8 @@ from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.network_proofs.scores import corners_with_target, first_sample
 from cubecut.exact.network_proofs.statements import HELD_DENOMINATOR
 from cubecut.exact.networks import readouts
-from cubecut.exact.networks.network import Held, LayeredNetwork, Unit, joined
+from cubecut.exact.networks.layer import joined
+from cubecut.exact.networks.network import Held, Network, Unit
 from cubecut.proofs.checker.networks.subsets import adds_up
 from cubecut.runtime import progress
 from cubecut.runtime.errors import BadInput, GaveUp
@@ -124,7 +125,7 @@ class Trials:
         self.hard = Sample(self, np.vstack([self.hard.corners, *corners]))
 
 
-def by_strength(network: LayeredNetwork, corners: Signs | Floats) -> list[Unit]:
+def by_strength(network: Network, corners: Signs | Floats) -> list[Unit]:
     """By the size of a unit's values, times the weights on its paths to the outputs."""
     values = [abs(value).mean(axis=0) for _, value in network.sums(corners[:512].astype(float))]
     widths = network.widths

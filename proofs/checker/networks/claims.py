@@ -26,8 +26,9 @@ from cubecut.proofs.checker.networks.domain import Domain
 from cubecut.proofs.checker.networks.judge import Judge
 from cubecut.proofs.checker.networks.network import Held, Network
 from cubecut.proofs.checker.networks.rounding import FORMATS, rounding_in
-from cubecut.proofs.checker.networks.target import MAX_INPUTS, Target, read_target
+from cubecut.proofs.checker.networks.target import Target, read_target
 from cubecut.proofs.checker.networks.variables import corner_in_words
+from cubecut.proofs.checker.outputs import MAX_INPUTS
 
 _MOST_NAMED = 24
 _LAST_FUNCTIONS = {"sigmoid": "logit", "tanh": "logit", "softmax": "class"}

@@ -12,9 +12,7 @@ from cubecut.proofs.checker.networks.evaluation import enclosed, inputs_on, valu
 from cubecut.proofs.checker.networks.faces import FaceBounds
 from cubecut.proofs.checker.networks.gates import bounds_on, read_gates
 from cubecut.proofs.checker.networks.network import Network
-from cubecut.proofs.checker.outputs import MAX_INPUTS as MAX_INPUTS
-from cubecut.proofs.checker.outputs import MAX_OUTPUTS as MAX_OUTPUTS
-from cubecut.proofs.checker.outputs import Outputs, read_outputs
+from cubecut.proofs.checker.outputs import MAX_OUTPUTS, Outputs, read_outputs
 
 _BITS_FOR_STEPS = 96
 """Sums of whole weights that fit are exact. `Steps.at` refuses any that are not."""

@@ -16,7 +16,7 @@ from math import prod
 
 from cubecut.proofs.checker import cube
 from cubecut.proofs.checker.cnf.formula import MAX_CLAUSES
-from cubecut.proofs.checker.cnf.grid import GridFormula as GridFormula
+from cubecut.proofs.checker.cnf.grid import GridFormula
 from cubecut.proofs.checker.fields import within_limit
 from cubecut.proofs.checker.statement import Problem
 

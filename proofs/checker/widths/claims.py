@@ -11,7 +11,6 @@ from cubecut.proofs.checker.fields import Json, record, within_limit
 from cubecut.proofs.checker.findings import AtLeast, BoundClaim, Claim, Fact, Findings, in_words
 from cubecut.proofs.checker.outputs import Outputs
 from cubecut.proofs.checker.widths import construction
-from cubecut.proofs.checker.widths.answers import MAX_ANSWERS as MAX_ANSWERS
 from cubecut.proofs.checker.widths.architecture import Architecture
 from cubecut.proofs.checker.widths.lower_bounds import TooFewUnits
 

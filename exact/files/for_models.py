@@ -1,0 +1,78 @@
+"""A target as one model needs it: with its inputs, its classes and its outputs."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from cubecut.exact.files.any_target import parts_of, read_if_file, target_in
+from cubecut.exact.files.lines import Selection
+from cubecut.exact.models.bit_orders import restated
+from cubecut.exact.models.reading import Reading
+from cubecut.exact.notation.domains import target_within
+from cubecut.exact.notation.samples import as_target
+from cubecut.exact.targets.alignment import joined, named_like
+from cubecut.exact.targets.labels import in_class_order
+from cubecut.exact.targets.rows import as_corners
+from cubecut.exact.targets.target import Target
+from cubecut.runtime.errors import BadInput
+
+
+@dataclass(frozen=True)
+class Matching:
+    """How the model of this `reading` is held against targets. `head` picks an output, from 1."""
+
+    reading: Reading
+    selection: Selection
+    domain: str | None = None
+    readout: str | None = None
+    head: int | None = None
+
+    def with_head_for(self, source: Any) -> "Matching":
+        """Where the network has as many outputs as the file, `output` picks one of both."""
+        network, selection = self.reading.network, self.selection
+        is_class = (self.readout or network.readout) == "class"
+        if self.head or selection.output is None or network.outputs == 1 or is_class:
+            return self
+        first, *others = parts_of(source)
+        chosen = target_in(first, selection).name
+        try:
+            names = target_in(first, replace(selection, output=None, takes_all=True)).names
+        except BadInput:  # the other columns need not be targets at all
+            return self
+        if others or len(names) != network.outputs or chosen not in names:
+            return self
+        return replace(self, head=names.index(chosen) + 1)
+
+    def target(self, source: Any) -> Target:
+        reading, network, n = self.reading, self.reading.network, self.selection.n
+        outputs = network.outputs if self.head is None else 1
+        selection = replace(self.selection, takes_all=outputs > 1, expected_inputs=network.n)
+        parts = [read_if_file(part, selection) for part in parts_of(source)]
+
+        def on_the_cube(given: list[Any]) -> Target:
+            labels = (reading.classes, outputs) if len(given) == 1 else ((), 1)
+            target = joined([as_target(part, n, *labels) for part in given])
+            if target.is_boolean and target.n == 1 and not target.support:  # a constant has no size
+                target = target.with_inputs(n or network.n)
+            return named_like(target, reading.input_names)
+
+        if self.domain is None:
+            target = as_corners(on_the_cube(parts))
+        else:
+            sizes, readout = (network.n, outputs), self.readout or network.readout
+            target = target_within(
+                parts, self.domain, *sizes, on_the_cube, readout, reading.classes
+            )
+        target = in_class_order(target, reading.classes)
+        has_all_heads = len(target.names) == network.outputs > 1 and not target.has_classes
+        if has_all_heads and self.head and 1 <= self.head <= network.outputs:
+            return target.only(slice(self.head - 1, self.head))
+        return target
+
+    def settled(self, reading: Reading, target: Target, source: Any = None) -> Reading:
+        """With its coding and readout. From the target's `source`, others can be tried too."""
+
+        def on_domain(domain: str, readout: str | None) -> Target:
+            return replace(self, domain=domain, readout=readout).target(source)
+
+        others = None if source is None else restated(self.domain, on_domain)
+        return reading.against(target, readout=self.readout, head=self.head, restated=others)
