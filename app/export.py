@@ -78,7 +78,7 @@ def export(
     path: PathLike,
     to: str,
     *,
-    choices: ModelOptions,
+    model_options: ModelOptions,
     out: PathLike | None = None,
     time_limit: float | None = None,
 ) -> Export:
@@ -94,8 +94,8 @@ def export(
     deadline = Deadline(time_limit)
     folder = Path(path).parent if out is None else Path(out)
     if to == "blif":
-        return _for_blif(Path(path), choices, folder, deadline)
-    if choices != NO_OPTIONS:
+        return _for_blif(Path(path), model_options, folder, deadline)
+    if model_options != NO_OPTIONS:
         raise BadInput(
             f"the options that say how to read a network go with {argument('to', 'blif')}"
         )
@@ -166,9 +166,9 @@ def _function_of(stated: Function) -> exact.BooleanFunction:
     return of_sides(stated.n, stated.ones, stated.zeros)
 
 
-def _for_blif(path: Path, choices: ModelOptions, folder: Path, deadline: Deadline) -> Export:
+def _for_blif(path: Path, model_options: ModelOptions, folder: Path, deadline: Deadline) -> Export:
     require_folder(folder)
-    reading, scope = network_file(path, choices).without_target(), _SCOPES["blif"]
+    reading, scope = network_file(path, model_options).without_target(), _SCOPES["blif"]
     network = reading.network
     if is_certificate_file(path):
         certificate = exact.load_certificate(path)

@@ -59,29 +59,29 @@ def read_outputs(source: PathLike, *, n: int | None = None, table: TableOptions)
 
 
 @takes_model_options
-def read_network(path: PathLike, *, choices: ModelOptions) -> Reading:
+def read_network(path: PathLike, *, model_options: ModelOptions) -> Reading:
     """The `network` in a file, with what was `assumed`. The options are `numeric.as_network`'s."""
-    return network_file(path, choices).without_target()
+    return network_file(path, model_options).without_target()
 
 
 @takes_model_options
 def read_checkpoints(
-    paths: PathLike | Sequence[PathLike], *, choices: ModelOptions
+    paths: PathLike | Sequence[PathLike], *, model_options: ModelOptions
 ) -> dict[int, Reading]:
     """The networks in a folder, or in a list of files, by epoch.
 
     The epoch is the number in each file's name. If no name has one, a list counts from 0.
     """
-    return checkpoint_files(paths, choices)
+    return checkpoint_files(paths, model_options)
 
 
 @takes_model_options
 @takes_table_options
 def read_source(
-    source: PathLike, *, choices: ModelOptions, table: TableOptions
+    source: PathLike, *, model_options: ModelOptions, table: TableOptions
 ) -> Run | Reading | Target:
     """A SOURCE to start training from: a study's folder, a saved run or network, or any TARGET."""
     if not is_network_file(source):
         return target_to_train(source, Selection.of(table))
-    reading = start_in(source, choices)
+    reading = start_in(source, model_options)
     return run_behind(reading) or reading

@@ -82,9 +82,9 @@ def listing():
 
 
 @one_thread()
-def verdict_on(model, target, domain=None, **choices):
+def verdict_on(model, target, domain=None, **model_options):
     """Its verdict and CPU seconds, once the model is read."""
-    reading = reading_of(model, ModelOptions(domain=domain, **choices))
+    reading = reading_of(model, ModelOptions(domain=domain, **model_options))
     subject = subject_for({0: reading}, target, Asked(domain=domain))
     took, proof = cpu_seconds(Prover(subject.network, subject.target, Deadline(300)).decide)
     return proof.verdict, took

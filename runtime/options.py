@@ -190,5 +190,5 @@ NOT_OF_A_START = ("activation", "domain")
 
 takes_options = taking("options", Options)
 takes_table_options = taking("table", TableOptions)
-takes_model_options = taking("choices", ModelOptions)
-takes_start_options = taking("choices", ModelOptions, without=NOT_OF_A_START)
+takes_model_options = taking("model_options", ModelOptions)
+takes_start_options = taking("model_options", ModelOptions, without=NOT_OF_A_START)

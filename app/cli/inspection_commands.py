@@ -119,7 +119,7 @@ def inspect(
 
 def _status(found: "Inspection") -> int:
     """Points have only a score. Without a target, only a guess at the function can be refuted."""
-    if found.proof is None or (found.subject.identity and found.proof.verdict == "refuted"):
+    if found.proof is None or (found.request.identity and found.proof.verdict == "refuted"):
         return DONE
     return _STATUS[found.proof.verdict]
 

@@ -149,7 +149,7 @@ def verify(
             selection=Selection.of(table),
             bias=bias,
             labels=labels,
-            choices=model,
+            model_options=model,
             readout=readout,
             shortcuts=shortcuts,
         )

@@ -28,26 +28,26 @@ _MOST_OF_MANY_UNITS = 10
 def tell(
     result: Inspection | Study, paths: Sequence[Path], as_json: bool, status: int = DONE
 ) -> NoReturn:
-    account = Presentation(inspection_in(result))
-    answer(as_json, lambda: result.to_json() | {"paths": paths}, _told(account, paths), status)
+    presentation = Presentation(inspection_in(result))
+    answer(as_json, lambda: result.to_json() | {"paths": paths}, _told(presentation, paths), status)
 
 
-def _told(account: Presentation, paths: Sequence[Path]) -> Iterator[str]:
+def _told(presentation: Presentation, paths: Sequence[Path]) -> Iterator[str]:
     """The answers first. Where certificates were written, each sentence names its own."""
-    yield from (wrapped(line, hanging="  ") for line in account.introduction)
+    yield from (wrapped(line, hanging="  ") for line in presentation.introduction)
     yield ""
     names = {path.name for path in paths}
-    for each in account.headline:
+    for each in presentation.headline:
         parts = [each.question, each.verdict]
         for sentence in each.sentences:
             parts.append(sentence.text)
-            name = account.file_of(sentence.certificate)
+            name = presentation.file_of(sentence.certificate)
             if name in names and REPORT in names:
                 parts.append(f"[{name}]")
         yield wrapped(" ".join(filter(None, parts)), hanging="  ")
-    if details := account.details:
+    if details := presentation.details:
         yield from ("", *(wrapped(sentence, hanging="  ") for sentence in details))
-    found = account.found
+    found = presentation.found
     if circuit := integer_circuit(found):
         yield from (
             "",
@@ -55,24 +55,24 @@ def _told(account: Presentation, paths: Sequence[Path]) -> Iterator[str]:
             *(wrapped(line, "  ", "       ") for line in circuit[1]),
         )
     if found.obstacles:
-        yield f"\n{account.obstacles_title}"
+        yield f"\n{presentation.obstacles_title}"
         yield from (wrapped(obstacle.text, "  - ", "    ") for obstacle in found.obstacles)
-    if 1 < len(found.scores.outputs) <= _MOST_OUTPUTS and not found.subject.own_run:
+    if 1 < len(found.scores.outputs) <= _MOST_OUTPUTS and not found.request.own_run:
         yield from ("", *_shown(outputs_table(found)))
     if found.answer and (found.solved or found.answer.settled):
         scope = found.bases["width"].scope
         yield f"\nThe exact answer{scope}" if scope else ""
         yield from exact_pages.bounds(found.answer)
     yield from _events(found)
-    if series := account.series:
+    if series := presentation.series:
         shown = series.around_changes(_MOST_CHECKPOINTS)
         title = "Checkpoints"
         if len(shown.audits) < len(series.audits):
             title += f": {len(shown.audits)} of {len(series.audits)}; --json has them all"
         yield from (f"\n{title}", *_shown(shown.table()))
-    if note := account.units_note:
+    if note := presentation.units_note:
         most = _MOST_ROWS if found.shown_units else _MOST_OF_MANY_UNITS
-        yield from ("\nUnits", *_shown(account.units, most), wrapped(note, "  "))
+        yield from ("\nUnits", *_shown(presentation.units, most), wrapped(note, "  "))
     yield from _geometry(found)
     yield from _written(paths)
 
@@ -82,7 +82,7 @@ def _shown(table: Table, most: int = _MOST_ROWS) -> Iterator[str]:
 
 
 def _events(found: Inspection) -> Iterator[str]:
-    run = found.subject.moving_run
+    run = found.request.moving_run
     if run is None or not run.every_epoch:
         return
     counts = f"{counted(len(run.events), 'change')} of a {run.data.noun}'s code"

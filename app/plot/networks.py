@@ -122,7 +122,7 @@ def checkpoints(series: Checkpoints, *, ax: Axes | None = None) -> Axes:
         if not np.isnan(shares).all():
             keys += top.plot(epochs, shares, marker=".", label=name, **canvas.unit_style(index))
     canvas.label(
-        top, "" if others else "epoch", "% alike" if series.final.subject.identity else "% right"
+        top, "" if others else "epoch", "% alike" if series.final.request.identity else "% right"
     )
     top.ticklabel_format(axis="y", useOffset=False)
     for panel in (top, *others):

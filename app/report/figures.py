@@ -46,7 +46,7 @@ def first_output(found: Inspection) -> int:
             return int(found.target.at(np.array([proof.counterexample])).argmax())
         return proof.failing[0] - 1
     wrong = (k for k, score in enumerate(found.scores.outputs) if not score.is_perfect)
-    return next(wrong, found.subject.kept_heads)
+    return next(wrong, found.request.kept_heads)
 
 
 def _outputs_drawn(found: Inspection) -> list[int]:
@@ -57,7 +57,7 @@ def _outputs_drawn(found: Inspection) -> list[int]:
 
 def _is_told_by_its_planes(found: Inspection) -> bool:
     """As a few sigmoids under one output are, and points in their own space."""
-    run = found.subject.run
+    run = found.request.run
     if run is None or run.layout.outputs > 1 or run.layout.shortcuts or run.sampled_from:
         return False
     return not found.target.is_boolean or (run.layout.has_steps and len(found.units) <= FEW_UNITS)

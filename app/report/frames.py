@@ -28,7 +28,7 @@ _MOST_LISTED = 1 << MAX_PROJECTED_INPUTS
 
 def view_data(found: Inspection) -> dict[str, Any]:
     """For a network that has a run."""
-    run = found.subject.run
+    run = found.request.run
     assert run
     layout, data = run.layout, run.data
     has_weights = layout.width <= _MOST_PLANES and layout.size <= _LARGEST_NETWORK

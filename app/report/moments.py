@@ -51,9 +51,9 @@ def moments_of(found: Inspection, most: int, *, verdicts: bool) -> list[Moment]:
 
     Only a few of those come after it has learned. With `verdicts`, checkpoints tell theirs.
     """
-    run, series = found.subject.run, Checkpoints.of(found) if verdicts else None
+    run, series = found.request.run, Checkpoints.of(found) if verdicts else None
     assert run
-    has_target = found.subject.identity is None
+    has_target = found.request.identity is None
     milestones = _grouped(_milestones(run, series, has_target), lambda moment: moment.epoch)
     crossings, flips, planes = (
         _grouped(run.events, lambda event: event.epoch),

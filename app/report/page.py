@@ -24,8 +24,8 @@ from cubecut.runtime.table import cell_text
 _MOST_DOWNLOAD_BYTES, _LONGEST_TITLE = 4 << 20, 80
 
 
-def page_bytes(account: Presentation, figures: Figures) -> bytes:
-    found, subject = account.found, account.found.subject
+def page_bytes(presentation: Presentation, figures: Figures) -> bytes:
+    found, subject = presentation.found, presentation.found.request
     run, integers = subject.run, found.in_integers
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(_asset),
@@ -36,7 +36,7 @@ def page_bytes(account: Presentation, figures: Figures) -> bytes:
     )
     environment.filters |= {"cell": cell_text, "link": _link, "meanings": meanings}
     page = environment.get_template("page.html").render(
-        account=account,
+        presentation=presentation,
         found=found,
         run=run,
         is_moving=subject.moving_run is not None,
@@ -49,7 +49,7 @@ def page_bytes(account: Presentation, figures: Figures) -> bytes:
         integers=integers and integers.network.equations(found.target.input_names),
         counterexample=Counterexample.of(found),
         about=CERTIFICATES,
-        downloads=_downloads(account),
+        downloads=_downloads(presentation),
         command=subject.command or (run and _equivalent_command(run)),
         style=_asset("style.css"),
         modules=_modules(run),
@@ -88,11 +88,13 @@ def _title(subject: Request) -> str:
     return f"{name}, from {run.old_task.name}" if run and run.old_task else name
 
 
-def _downloads(account: Presentation) -> dict[str, bytes | None]:
+def _downloads(presentation: Presentation) -> dict[str, bytes | None]:
     """The certificates come first. None stands for a file that would make the page too heavy."""
-    contents = {name: file_content(each.certificate) for name, each in account.evidence.items()}
-    run = account.found.subject.run
-    networks = {"weights.json": run.final if run else account.found.network}
+    contents = {
+        name: file_content(each.certificate) for name, each in presentation.evidence.items()
+    }
+    run = presentation.found.request.run
+    networks = {"weights.json": run.final if run else presentation.found.network}
     if run and run.settings:
         networks["start.json"] = run.start
     for name, network in networks.items():
@@ -107,7 +109,7 @@ def _downloads(account: Presentation) -> dict[str, bytes | None]:
 def _menu(found: Inspection, figures: Figures) -> dict[str, Any]:
     """The outputs that the reader can choose, by their numbers from 0."""
     names = found.target.names
-    numbers = range(len(names)) if found.subject.run else figures.proof_of or [0]
+    numbers = range(len(names)) if found.request.run else figures.proof_of or [0]
     return {"heads": {k: names[k] for k in numbers}, "firstHead": first_output(found)}
 
 

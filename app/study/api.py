@@ -78,7 +78,7 @@ def study(
     time_limit: float | None = DEFAULT_TIME_LIMIT,
     n: int | None = None,
     rng: Rng = 0,
-    choices: ModelOptions,
+    model_options: ModelOptions,
     table: TableOptions,
     options: Options,
 ) -> Study:
@@ -92,7 +92,7 @@ def study(
     525
     """
     generator(rng)  # a bad seed is refused before the long part
-    start = Start.of(source, choices, options.activation)
+    start = Start.of(source, model_options, options.activation)
     setup = Setup.of(target, start, options, table, n=n, test=test, holdout=holdout, rng=rng)
     deadline = Deadline(time_limit)
     # A source that has to be solved leaves half of the time for the rest.

@@ -36,10 +36,12 @@ def save_inspection(
     found: Inspection, path: PathLike, *, command: str = "inspect"
 ) -> tuple[Path, ...]:
     """Write its report, certificates and figures into a folder, in place of that command's own."""
-    account, folder = Presentation(found), study_folder(Path(path), command)
+    presentation, folder = Presentation(found), study_folder(Path(path), command)
     contents: dict[str, bytes | None] = dict.fromkeys(_NAMES)
-    contents |= {name: file_content(each.certificate) for name, each in account.evidence.items()}
-    if run := found.subject.run:
+    contents |= {
+        name: file_content(each.certificate) for name, each in presentation.evidence.items()
+    }
+    if run := found.request.run:
         contents[RUN] = run.to_text().encode()
         for name in _figure_names(run, has_probe=found.probe is not None):
             progress.report(f"drawing {name}")
@@ -47,7 +49,7 @@ def save_inspection(
                 contents[name] = figure_bytes(ax, "png")
     figures = figures_of(found)
     contents |= {f"{name}.png": getattr(figures, name) for name in STILLS}
-    return folder.write(contents | {REPORT: page_bytes(account, figures)})
+    return folder.write(contents | {REPORT: page_bytes(presentation, figures)})
 
 
 def _figure_names(run: Run, *, has_probe: bool) -> list[str]:

@@ -39,7 +39,7 @@ class FileNames(Names):
     selection: Selection = field(default_factory=Selection)
     bias: str | None = None
     labels: bool | None = None
-    choices: ModelOptions = NO_OPTIONS
+    model_options: ModelOptions = NO_OPTIONS
     readout: str | None = None
     shortcuts: bool = False
 
@@ -47,7 +47,7 @@ class FileNames(Names):
         return is_file_name(text, self.folder)
 
     def architecture(self) -> dict[str, Any]:
-        return {"activation": self.choices.activation or "step", "shortcuts": self.shortcuts}
+        return {"activation": self.model_options.activation or "step", "shortcuts": self.shortcuts}
 
     def outputs(self, text: str) -> Target:
         if self.is_file(text):
@@ -63,7 +63,7 @@ class FileNames(Names):
         first, *others = read_planes(
             self.folder / text.strip("'\""),
             function=function,
-            inputs=self.choices.inputs or Coding.SIGNS,
+            inputs=self.model_options.inputs or Coding.SIGNS,
             bias=self.bias,
             labels=self.labels,
         )
@@ -91,16 +91,16 @@ class FileNames(Names):
                 if not binary_reader(file) and read_written(file).is_json:
                     document = read_json(file, parse_float=exact_number)
         fields = network_in(document)
-        is_plain = self.choices == NO_OPTIONS and not self.readout
+        is_plain = self.model_options == NO_OPTIONS and not self.readout
         if is_plain and _may_have_steps(fields) and "final" not in document:
             if fields is document and not text.startswith("{"):
                 with reading(path):
                     _require_one_reading(network_file(path, NO_OPTIONS).network)
             return fields
         if text.startswith("{"):
-            imported = import_model(json.loads(text), self.choices)
+            imported = import_model(json.loads(text), self.model_options)
         else:
-            imported = network_file(path, self.choices)
+            imported = network_file(path, self.model_options)
         return imported.with_readout(self.readout)
 
 

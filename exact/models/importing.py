@@ -24,36 +24,42 @@ from cubecut.runtime.options import ModelOptions
 
 
 def import_model(
-    model: object, choices: ModelOptions, expected_inputs: int | None = None
+    model: object, model_options: ModelOptions, expected_inputs: int | None = None
 ) -> Reading:
-    """The `choices` fill in what the model does not record, and may not deny what it does."""
-    if choices.activation is not None:
-        require_choice("the activation", choices.activation, OF_UNITS)
-    if choices.inputs is not None:
-        Coding.named(choices.inputs)
-    reading = _read(model, choices, expected_inputs)
+    """The `model_options` fill in what the model does not record, and may not deny what it does."""
+    if model_options.activation is not None:
+        require_choice("the activation", model_options.activation, OF_UNITS)
+    if model_options.inputs is not None:
+        Coding.named(model_options.inputs)
+    reading = _read(model, model_options, expected_inputs)
     network = reading.network
     recorded = [name for name in network.activations if name != "linear"] or network.activations
-    _require_agreement("activation", "/".join(recorded), choices.activation)
-    _require_agreement("input coding", network.inputs, choices.inputs)
+    _require_agreement("activation", "/".join(recorded), model_options.activation)
+    _require_agreement("input coding", network.inputs, model_options.inputs)
     rows = reading.rows_of_embedding
-    if rows > 2 and reading is not model and not (tokens_of(choices.domain) or choices.inputs):
+    if (
+        rows > 2
+        and reading is not model
+        and not (tokens_of(model_options.domain) or model_options.inputs)
+    ):
         raise BadInput(
             f"it embeds up to {rows} tokens; name them with {argument('domain')}, as "
             f"'a:{rows}, b:{rows}', or give {argument('inputs', '01')} if each index is a bit"
         )
     slopes = {float(layer.slope) for layer in network.layers if layer.operation.has_slope}
-    if choices.slope is not None and not slopes:
+    if model_options.slope is not None and not slopes:
         raise BadInput(f"{argument('slope')} is for {argument('activation', 'leaky_relu')}")
-    for slope in slopes if choices.slope is not None else ():
-        if np.float32(slope) != np.float32(choices.slope):
-            raise BadInput(f"the network records its slope as {slope:g}, not {choices.slope:g}")
+    for slope in slopes if model_options.slope is not None else ():
+        if np.float32(slope) != np.float32(model_options.slope):
+            raise BadInput(
+                f"the network records its slope as {slope:g}, not {model_options.slope:g}"
+            )
     for option in ("layers", "layout", "epsilon"):
-        if getattr(choices, option) is not None and option not in reading.told:
+        if getattr(model_options, option) is not None and option not in reading.told:
             raise BadInput(f"this model leaves no choice for {argument(option)}; drop it")
-    if reading.run and choices.domain is not None:
-        reading = replace(reading, domain=domain_of(choices.domain, network.n))
-    return replace(reading, network=replace(network, inputs=network.inputs or choices.inputs))
+    if reading.run and model_options.domain is not None:
+        reading = replace(reading, domain=domain_of(model_options.domain, network.n))
+    return replace(reading, network=replace(network, inputs=network.inputs or model_options.inputs))
 
 
 def _require_agreement(what: str, recorded: str | None, given: str | None) -> None:
@@ -61,31 +67,31 @@ def _require_agreement(what: str, recorded: str | None, given: str | None) -> No
         raise BadInput(f"the network records its {what} as {brief(recorded)}, not {given!r}")
 
 
-def _read(model: Any, choices: ModelOptions, expected_inputs: int | None) -> Reading:
+def _read(model: Any, model_options: ModelOptions, expected_inputs: int | None) -> Reading:
     if isinstance(model, Reading):
         return model
     if isinstance(model, Network):
         return Reading(model)
     if isinstance(model, Mapping):
         if is_from_scratch(model):
-            return from_scratch(model, choices)
+            return from_scratch(model, model_options)
         if "W1" in model:
-            return from_w1(model, choices)
+            return from_w1(model, model_options)
         if is_layered(model):
             return Reading(from_layers(model))
-        return from_state_dict(model, choices)
+        return from_state_dict(model, model_options)
     if isinstance(model, Described):
         return from_description(model)
     if hasattr(model, "opset_import") and hasattr(model, "graph"):
-        return from_onnx(model, choices)
+        return from_onnx(model, model_options)
     if hasattr(model, "get_weights") and hasattr(model, "layers"):  # it may be a module too
         return from_keras(model)
     if hasattr(model, "state_dict") and hasattr(model, "named_modules"):
-        return from_module(model, choices, expected_inputs)
+        return from_module(model, model_options, expected_inputs)
     if hasattr(model, "coefs_") or hasattr(model, "named_steps"):
         return from_estimator(model)
     if isinstance(model, Sequence) and not isinstance(model, str | bytes):
-        return from_weight_list(model, choices)
+        return from_weight_list(model, model_options)
     raise BadInput(
         f"a {type(model).__name__} is no network: give a PyTorch module or state dict, a fitted "
         "MLPClassifier or MLPRegressor, a Keras or ONNX model, a Network, or a file's name"

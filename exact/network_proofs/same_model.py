@@ -26,13 +26,13 @@ class ModelMatch:
     finding: str
 
 
-def match_file(certificate: Certificate, path: PathLike, choices: ModelOptions) -> ModelMatch:
+def match_file(certificate: Certificate, path: PathLike, model_options: ModelOptions) -> ModelMatch:
     """For a certificate that the checker has accepted. Every weight must be the very same."""
     document = certificate.document
     if "network" not in document:
         return ModelMatch(False, {}, f"It is not about {path}, as it states no layered network.")
     stated = from_layers(document["network"])
-    reading = network_file(path, _with_tokens(choices, document.get("domain", {})))
+    reading = network_file(path, _with_tokens(model_options, document.get("domain", {})))
     in_floats = [claim for claim in document["claims"] if claim["claim"] == "right_in"]
     differences = []
     for options, network in _candidates(reading, stated.outputs):
@@ -65,12 +65,14 @@ def _labels(reading: Reading) -> str:
     return f" The certificate's answers, in their order, are that model's labels {labels}."
 
 
-def _with_tokens(choices: ModelOptions, domain: dict[str, Any]) -> ModelOptions:
+def _with_tokens(model_options: ModelOptions, domain: dict[str, Any]) -> ModelOptions:
     """Where the caller does not name the model's tokens, the certificate does."""
     variables = domain.get("variables", [])
-    if variables and choices.domain is None and all(v["kind"] == "token" for v in variables):
-        return replace(choices, domain=", ".join(f"{v['name']}:{v['size']}" for v in variables))
-    return choices
+    if variables and model_options.domain is None and all(v["kind"] == "token" for v in variables):
+        return replace(
+            model_options, domain=", ".join(f"{v['name']}:{v['size']}" for v in variables)
+        )
+    return model_options
 
 
 def _candidates(reading: Reading, outputs: int) -> Iterator[tuple[dict[str, Any], Network]]:

@@ -62,7 +62,7 @@ def _input(found: Inspection, proof: Proof) -> str:
     """One-hot digits are too many to read, so only the places of the ones are written."""
     assert proof.input
     line = f"x = {list(proof.input)}"
-    if found.target.domain.tokens and not found.subject.reading.takes_indices:
+    if found.target.domain.tokens and not found.request.reading.takes_indices:
         ones = [j for j, value in enumerate(proof.input) if value > 0]
         low, n = found.network.coding.low, found.network.n
         line = f"x = [1 if j in {ones} else {low} for j in range({n})]"

@@ -19,29 +19,29 @@ _MOST_NAMED, _MOST_PLATEAUS, _MOST_INPUTS_NAMED = 6, 4, 20
 _CURVED_ENDINGS = ("sigmoid", "tanh", "softmax", "log_softmax")
 
 
-def introduction(subject: Request) -> list[str]:
+def introduction(request: Request) -> list[str]:
     """The target as it was understood, the network, and what had to be assumed."""
-    echo, target = subject.compared.echo, subject.target
-    if subject.compared.held_out_of and target.is_on_corners and not target.held_out_of:
+    echo, target = request.compared.echo, request.target
+    if request.compared.held_out_of and target.is_on_corners and not target.held_out_of:
         rows = counted(target.row_count, target.noun)
-        held_out = target.row_count - subject.compared.row_count
-        echo = target.in_coding(subject.network.inputs).echo
+        held_out = target.row_count - request.compared.row_count
+        echo = target.in_coding(request.network.inputs).echo
         echo += f"\nHeld out of training: {held_out} of its {rows}."
-    if subject.identity and subject.identity.basis.of == "guess":
+    if request.identity and request.identity.basis.of == "guess":
         echo = f"No target was given, and this is only a guess at its function. {echo}"
-    elif subject.identity:
+    elif request.identity:
         echo = f"No target was given, and this one was found. {echo}"
-    return [*echo.splitlines(), _heading(subject), *notes(subject)]
+    return [*echo.splitlines(), _heading(request), *notes(request)]
 
 
-def notes(subject: Request) -> list[str]:
-    run = subject.own_run or subject.moving_run
-    return list(dict.fromkeys([*subject.reading.remarks, *(run.notes if run else ())]))
+def notes(request: Request) -> list[str]:
+    run = request.own_run or request.moving_run
+    return list(dict.fromkeys([*request.reading.remarks, *(run.notes if run else ())]))
 
 
-def _heading(subject: Request) -> str:
+def _heading(request: Request) -> str:
     """The network, and how it was trained."""
-    network, run = subject.network, subject.own_run
+    network, run = request.network, request.own_run
     parts = [f"A {network.name} network"]
     if network.has_shortcuts:
         parts[0] += " with shortcuts"
@@ -49,13 +49,13 @@ def _heading(subject: Request) -> str:
         parts[0] += ", and nonlinear auxiliary layers that those sizes leave out"
     if run and run.old_task:
         parts[0] += f", from {run.old_task.name}"
-    if subject.kept_heads:
+    if request.kept_heads:
         parts[0] += ", whose head is kept"
     if run and run.sampled_from:
         parts.append(counted(run.data.row_count, "sampled row"))
     if run and run.settings:
         parts += [str(run.settings), counted(run.epochs, "epoch")]
-    elif (checkpoints := len(run.snapshots) if run else len(subject.earlier) + 1) > 1:
+    elif (checkpoints := len(run.snapshots) if run else len(request.earlier) + 1) > 1:
         parts.append(counted(checkpoints, "checkpoint"))
     return "; ".join(parts)
 
@@ -102,9 +102,9 @@ def about_the_proof(found: Inspection) -> Iterator[str]:
     if found.circuit is not None:
         yield from _about_the_support(found.target)
     if found.live_run and not found.live_run.differences:
-        yield found.live_run.sentence(found.subject.reading, found.target)
+        yield found.live_run.sentence(found.request.reading, found.target)
     has_curves = any(layer.operation.is_smooth for layer in found.network.layers)
-    if proof and proof.holds_in and (has_curves or found.subject.reading.ending in _CURVED_ENDINGS):
+    if proof and proof.holds_in and (has_curves or found.request.reading.ending in _CURVED_ENDINGS):
         yield (
             "For floats, the library's own sigmoid, or other curve, is assumed to be accurate to "
             f"{LIBRARY_ROUNDINGS} unit roundoffs."
@@ -113,7 +113,7 @@ def about_the_proof(found: Inspection) -> Iterator[str]:
 
 def _about_the_counterexample(found: Inspection, place: str) -> Iterator[str]:
     example = Counterexample.of(found)
-    if found.subject.identity:
+    if found.request.identity:
         yield f"They differ at {place}."
     elif not is_spelled(found):
         yield f"It is wrong at {place}."
@@ -148,7 +148,7 @@ def _about_the_support(target: Target) -> Iterator[str]:
 
 
 def _about_training(found: Inspection) -> Iterator[str]:
-    run = found.subject.moving_run
+    run = found.request.moving_run
     if run is None:
         return
     if run.stopped and not any(obstacle.kind == "diverged" for obstacle in found.obstacles):
@@ -187,7 +187,7 @@ def _about_training(found: Inspection) -> Iterator[str]:
 def _about_checkpoints(found: Inspection) -> Iterator[str]:
     """Without a run, the first answer has told this."""
     series = Checkpoints.of(found)
-    if series and found.subject.moving_run and not found.subject.identity:
+    if series and found.request.moving_run and not found.request.identity:
         yield from series.summary
 
 
@@ -211,7 +211,7 @@ def _about_changes(found: Inspection) -> Iterator[str]:
 
 
 def _about_planes(found: Inspection) -> Iterator[str]:
-    scope = Basis.on(found.subject.compared, "listed").scope
+    scope = Basis.on(found.request.compared, "listed").scope
     if found.threshold and (cuts := found.cuts):  # other units need not cut any edge
         text = (
             f"The planes cut {cuts.edges_cut} of the {cuts.edges_required} required edges (those "
@@ -221,7 +221,7 @@ def _about_planes(found: Inspection) -> Iterator[str]:
             text += " Some pass through corners, and cut no edge that ends there."
         yield text
     if found.collisions and found.threshold:
-        first, place = found.collisions[0], found.subject.compared.text
+        first, place = found.collisions[0], found.request.compared.text
         yield (
             f"{place(first.ones[0])} and {place(first.zeros[0])} share the code {first.code} "
             "(which units are on), but not their target."

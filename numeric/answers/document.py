@@ -19,20 +19,20 @@ _OF_A_SERIES = ("checkpoints", "right_on_rows_from", "proved_from")
 
 
 def findings_json(found: Inspection) -> dict[str, Any]:
-    network, run, series = found.network, found.subject.moving_run, Checkpoints.of(found)
+    network, run, series = found.network, found.request.moving_run, Checkpoints.of(found)
     return {
         **dict.fromkeys([*_OF_SOLVE, "why_unsettled", *_OF_A_RUN, *_OF_A_SERIES]),
         **_answer_json(found),
         **(run.to_json() if run else {}),
         **(series.to_json() if series else {}),
-        **found.subject.compared.to_json(),
-        **_identity_json(found.subject.identity),
+        **found.request.compared.to_json(),
+        **_identity_json(found.request.identity),
         **verdict_json(found),
         "samples": found.scores.compared.of,
         "inputs": network.inputs,
         "activation": "/".join(network.activations) or "linear",
         "shortcuts": network.has_shortcuts,
-        "notes": notes(found.subject),
+        "notes": notes(found.request),
         "correct": asdict(found.correct),
         "test": _test_json(found),
         "units": [unit.to_json() for unit in found.units],

@@ -15,7 +15,7 @@ _QUESTION, _MOST_NAMED, _LARGEST_DENOMINATOR = "What does it compute?", 6, 1024
 
 def what_it_computes(found: Inspection, how: str, arithmetic: str) -> Answer:
     """`how` says how it is read, and `arithmetic` ends the sentence that says that it is proved."""
-    identity, proof, target = found.subject.identity, found.proof, found.target
+    identity, proof, target = found.request.identity, found.proof, found.target
     assert identity and proof is not None
     name = target.name
     meaning = identity.names[0].meaning if len(identity.names) == 1 else ""
@@ -45,7 +45,7 @@ def what_it_computes(found: Inspection, how: str, arithmetic: str) -> Answer:
 def _nearest(found: Inspection, identity: Identity) -> Iterator[Sentence]:
     if nearest := identity.nearest:
         inputs = counted(nearest.of, "sampled input" if nearest.is_sampled else "input")
-        place = found.subject.compared.text(nearest.differs_at)
+        place = found.request.compared.text(nearest.differs_at)
         yield Sentence(
             f"The nearest simple function is {nearest.name}. They agree at {nearest.agrees} of "
             f"{inputs}, and differ at {place}."
@@ -53,13 +53,13 @@ def _nearest(found: Inspection, identity: Identity) -> Iterator[Sentence]:
 
 
 def about_spectra(found: Inspection) -> Iterator[str]:
-    identity, names = found.subject.identity, found.target.input_names
+    identity, names = found.request.identity, found.target.input_names
     if identity is None or len(identity.spectra) > _MOST_NAMED:
         return
     for number, spectrum in enumerate(identity.spectra, 1):
         if spectrum.influences:
-            subject = f"output {number}" if identity.spectra[1:] else "its answer"
-            text = _spectrum_text(subject, spectrum, names)
+            request = f"output {number}" if identity.spectra[1:] else "its answer"
+            text = _spectrum_text(request, spectrum, names)
             if identity.basis.of == "guess":
                 text = f"These figures are of the guess, and not of the network. {text}"
             yield text

@@ -44,7 +44,7 @@ class Presentation(Tabular):
 
     @property
     def introduction(self) -> list[str]:
-        return details.introduction(self.found.subject)
+        return details.introduction(self.found.request)
 
     @property
     def headline(self) -> list[Answer]:
@@ -80,7 +80,7 @@ class Presentation(Tabular):
             steps_proof = None
         parts = {
             EXACT: found.answer
-            if found.solved or found.as_steps or found.subject.own_run
+            if found.solved or found.as_steps or found.request.own_run
             else None,
             LEARNED: found.in_integers or steps_proof,
             NEEDED: found.needed_in_integers,
@@ -125,7 +125,7 @@ class Presentation(Tabular):
     def table(self) -> Table:
         """All units, under the finding."""
         table = tables.units_table(self.found, self.found.units)
-        return replace(table, title="\n".join([*details.notes(self.found.subject), *self.finding]))
+        return replace(table, title="\n".join([*details.notes(self.found.request), *self.finding]))
 
     def to_json(self) -> dict[str, Any]:
         return findings_json(self.found)

@@ -38,14 +38,14 @@ def three_answers(found: Inspection) -> list[Answer]:
 def _how_it_runs(found: Inspection) -> Iterator[Answer]:
     run = found.live_run
     if run and run.first:
-        text = run.sentence(found.subject.reading, found.target)
+        text = run.sentence(found.request.reading, found.target)
         short = f"Rounding changes its score at {counted(run.differences, 'input')}."
         yield Answer("Does it run as in exact arithmetic?", "No.", (Sentence(text),), short)
 
 
 def _how_it_scores(found: Inspection) -> Iterator[Answer]:
-    run, series = found.subject.moving_run, Checkpoints.of(found)
-    if found.subject.identity:
+    run, series = found.request.moving_run, Checkpoints.of(found)
+    if found.request.identity:
         if series:
             yield _how_it_changed(series)
     elif run:
@@ -74,7 +74,7 @@ def _test_in_short(found: Inspection) -> str:
 
 def scores(found: Inspection) -> Iterator[str]:
     """Where a proof stands for the count, the next answer gives it."""
-    score, rows, bases = found.scores.compared, found.subject.compared, found.bases
+    score, rows, bases = found.scores.compared, found.request.compared, found.bases
     basis = bases["correct.sigmoid"]
     if basis.how != "proved":
         is_listed = rows.is_listable and basis.is_certain
@@ -95,8 +95,8 @@ def _threshold_reading(found: Inspection) -> str:
 
 def scores_elsewhere(found: Inspection) -> Iterator[str]:
     """On other rows than those of the first sentence, and in another reading."""
-    subject, on_rows, on_test = found.subject, found.scores.on_rows, found.scores.on_test
-    if on_rows and not subject.own_run and not subject.compared.held_out_of:
+    request, on_rows, on_test = found.request, found.scores.on_rows, found.scores.on_test
+    if on_rows and not request.own_run and not request.compared.held_out_of:
         yield f"Of its {on_rows.of} training rows, it gets {on_rows.correct} right."
     if on_test:
         seen = found.scores.test_seen
@@ -152,7 +152,7 @@ def _is_it_right(found: Inspection) -> Answer:
         text = f"That does not apply, nor does a minimum: {found.absent['proof']}."
         return Answer(question, "", (Sentence(text),), "That does not apply to points.")
     how = _how_it_is_read(found)
-    if found.subject.identity:
+    if found.request.identity:
         return what_it_computes(found, how, f"in exact arithmetic{_in_floats(found, proof)}")
     if proof:
         verdict = "Yes." if found.target.is_complete else "Yes, where there is a target."
@@ -176,7 +176,7 @@ def _how_it_is_read(found: Inspection) -> str:
     """The coding, the order of bits and the readout, which are part of the question."""
     network, variables = found.network, found.target.domain.variables
     parts = [f"{network.coding.words} inputs"]
-    if found.target.domain.tokens and found.subject.reading.takes_indices:
+    if found.target.domain.tokens and found.request.reading.takes_indices:
         parts = ["tokens as indices"]
     elif found.target.domain.tokens:
         parts = [f"tokens one-hot as {network.coding.words}"]
@@ -208,7 +208,7 @@ def is_spelled(found: Inspection) -> bool:
 
 def _in_floats(found: Inspection, proof: Proof) -> str:
     """The end of the sentence that says that it is proved right."""
-    name = format_of(found.subject.reading)
+    name = format_of(found.request.reading)
     if name not in proof.holds_in:
         return f". That is not proved for {name}, where rounding may change it."
     return (

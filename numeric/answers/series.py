@@ -20,7 +20,7 @@ class Checkpoints(Tabular):
     @staticmethod
     def of(found: Inspection) -> "Checkpoints | None":
         """None if it has no earlier checkpoints."""
-        return Checkpoints({**found.earlier, found.subject.epoch: found}) if found.earlier else None
+        return Checkpoints({**found.earlier, found.request.epoch: found}) if found.earlier else None
 
     @staticmethod
     def circuit_size(found: Inspection) -> int | None:
@@ -75,7 +75,7 @@ class Checkpoints(Tabular):
 
     def _verdicts(self) -> Iterator[str]:
         assert self.final.proof is not None
-        goal = "to compute that function" if self.final.subject.identity else "right"
+        goal = "to compute that function" if self.final.request.identity else "right"
         everywhere, since = f"{goal} {self.final.target.everywhere}", self.proved_from
         if since is None:
             proved = [epoch for epoch, each in self.audits.items() if each.proof]
@@ -116,7 +116,7 @@ class Checkpoints(Tabular):
             f"right of {rows.of if rows else 0} training rows": [
                 each.on_rows and each.on_rows.correct for each in scores
             ],
-            "differs" if self.final.subject.identity else "wrong": [
+            "differs" if self.final.request.identity else "wrong": [
                 s.total.of - s.total.correct if s.total.of else None for s in scores
             ],
             "of": list(map(_basis, every)),

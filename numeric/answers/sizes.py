@@ -175,11 +175,11 @@ def _what_the_steps_need(found: Inspection, steps: Inspection) -> tuple[int | No
 
 
 def against_minimum(
-    has: int, needs: int | None, fewest: Bounds, subject: str = "it"
+    has: int, needs: int | None, fewest: Bounds, request: str = "it"
 ) -> tuple[str, list[Sentence]]:
     """Has it the fewest units, and what follows? `needs` is None unless it is right."""
     if has < fewest.lower:
-        return "Too few.", [Sentence(f"With {has}, no training can make {subject} right.")]
+        return "Too few.", [Sentence(f"With {has}, no training can make {request} right.")]
     if needs is None:
         return "", []
     if needs == fewest.lower < has:

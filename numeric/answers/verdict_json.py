@@ -18,7 +18,7 @@ def verdict_json(found: Inspection) -> dict[str, Any]:
         "proof": None if found.proof is None else found.proof.to_json(),
         "circuit": found.circuit and found.circuit.to_json(),
         "minimum": _minimum_json(found),
-        "assumed": dict(found.subject.reading.assumed),
+        "assumed": dict(found.request.reading.assumed),
         "hints": list(found.hints),
         "live_run": found.live_run and asdict(found.live_run),
     }

@@ -48,7 +48,7 @@ def inspect(
     model: object,
     target: TaskLike | None = None,
     *,
-    choices: ModelOptions,
+    model_options: ModelOptions,
     table: TableOptions,
     readout: str | None = None,
     head: int | None = None,
@@ -94,14 +94,14 @@ def inspect(
         raise BadInput(f"give {argument('test')} or {argument('holdout')}, not both")
     if isinstance(target, Network | Run) or hasattr(target, "named_modules"):
         raise BadInput("the target is a network; for checkpoints, see numeric.inspect_checkpoints")
-    expected = _expected_inputs(model, target, n, choices)
+    expected = _expected_inputs(model, target, n, model_options)
     if _is_series(model):
-        readings = readings_by_epoch(model, choices, expected)
+        readings = readings_by_epoch(model, model_options, expected)
     else:
-        readings = {0: reading_of(model, choices, expected)}
+        readings = {0: reading_of(model, model_options, expected)}
     deadline, last = Deadline(time_limit), readings[max(readings)]
     run = run_behind(model, last)
-    matching = Matching(last, Selection.of(table, n), choices.domain, readout, head)
+    matching = Matching(last, Selection.of(table, n), model_options.domain, readout, head)
     wanted = run.all_heads if target is None and run else target
     request = _request(readings, matching, wanted, rows, test, deadline)
     if holdout is not None:
@@ -131,7 +131,7 @@ def inspect_checkpoints(
     checkpoints: CheckpointsLike,
     target: TaskLike,
     *,
-    choices: ModelOptions,
+    model_options: ModelOptions,
     table: TableOptions,
     readout: str | None = None,
     head: int | None = None,
@@ -146,14 +146,16 @@ def inspect_checkpoints(
     first = next(
         iter(checkpoints.values() if isinstance(checkpoints, Mapping) else [checkpoints]), None
     )
-    readings = readings_by_epoch(checkpoints, choices, _expected_inputs(first, target, n, choices))
+    readings = readings_by_epoch(
+        checkpoints, model_options, _expected_inputs(first, target, n, model_options)
+    )
     require_one_shape({epoch: reading.network for epoch, reading in readings.items()})
     deadline = Deadline(time_limit)
     matching = Matching(
-        readings[max(readings)], Selection.of(table, n), choices.domain, readout, head
+        readings[max(readings)], Selection.of(table, n), model_options.domain, readout, head
     )
     found = inspect_request(_request(readings, matching, target, rows, None, deadline), deadline)
-    return Checkpoints({**found.earlier, found.subject.epoch: found})
+    return Checkpoints({**found.earlier, found.request.epoch: found})
 
 
 def _is_series(model: object) -> TypeGuard[Sequence[PathLike] | PathLike]:
@@ -172,7 +174,7 @@ def _file_name(model: object) -> str | None:
 
 
 def _expected_inputs(
-    model: object, target: object, n: int | None, choices: ModelOptions
+    model: object, target: object, n: int | None, model_options: ModelOptions
 ) -> int | None:
     """A live module does not say how many inputs it takes, and its target may."""
     first = model[0] if isinstance(model, list | tuple) and model else model
@@ -180,7 +182,7 @@ def _expected_inputs(
         n is None
         and target is not None
         and hasattr(first, "named_modules")
-        and not variables_of(choices.domain)
+        and not variables_of(model_options.domain)
     ):
         with suppress(BadInput):
             return as_target(target).n

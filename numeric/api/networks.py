@@ -23,13 +23,13 @@ _OF_A_START = [
 
 
 def reading_of(
-    model: object, choices: ModelOptions = NO_OPTIONS, expected_inputs: int | None = None
+    model: object, model_options: ModelOptions = NO_OPTIONS, expected_inputs: int | None = None
 ) -> Reading:
     if isinstance(model, str | os.PathLike):
-        return network_file(model, choices)
+        return network_file(model, model_options)
     if isinstance(model, Run):
         model = Reading(model.final, input_names=model.data.input_names)
-    return import_model(model, choices, expected_inputs)
+    return import_model(model, model_options, expected_inputs)
 
 
 def run_behind(*models: object) -> Run | None:
@@ -43,7 +43,7 @@ def run_behind(*models: object) -> Run | None:
 
 
 @takes_model_options
-def as_network(model: object, *, choices: ModelOptions) -> Network:
+def as_network(model: object, *, model_options: ModelOptions) -> Network:
     """A model of any depth, with its weights as they are stored.
 
     `model` is a PyTorch module, state dict or checkpoint, a scikit-learn ``MLPClassifier`` or
@@ -58,7 +58,7 @@ def as_network(model: object, *, choices: ModelOptions) -> Network:
     >>> as_network({"0.weight": [[1, 1], [1, -1]], "2.weight": [[1, -2]]}, activation="relu")
     Network(2-2-1 relu)
     """
-    return reading_of(model, choices).without_target().network
+    return reading_of(model, model_options).without_target().network
 
 
 @spreading("options", _OF_A_START, Options)

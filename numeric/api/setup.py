@@ -25,9 +25,9 @@ SourceLike = Run | Network | Reading | TaskLike | None
 _FREE_WHEN_RESUMING = ("epochs", "until_proved")
 
 
-def start_in(model: object, choices: ModelOptions) -> Reading:
+def start_in(model: object, model_options: ModelOptions) -> Reading:
     """Training asks for all that a model leaves open."""
-    reading = reading_of(model, choices).without_target()
+    reading = reading_of(model, model_options).without_target()
     reading.require_activation(str(model))
     return reading
 
@@ -41,10 +41,14 @@ class Start:
     task: Target | None = None
 
     @classmethod
-    def of_network(cls, model: object, choices: ModelOptions, activation: str | None) -> "Start":
+    def of_network(
+        cls, model: object, model_options: ModelOptions, activation: str | None
+    ) -> "Start":
         """The `activation` of training says how to read weights, unless they are exact steps."""
         is_exact = isinstance(model, Network) and model.has_only_steps
-        reading = start_in(model, replace(choices, activation=None if is_exact else activation))
+        reading = start_in(
+            model, replace(model_options, activation=None if is_exact else activation)
+        )
         run = run_behind(model, reading)
         if run is None:
             return cls(reading)
@@ -53,12 +57,12 @@ class Start:
         )
 
     @classmethod
-    def of(cls, source: SourceLike, choices: ModelOptions, activation: str | None) -> "Start":
+    def of(cls, source: SourceLike, model_options: ModelOptions, activation: str | None) -> "Start":
         if not (isinstance(source, Run | Network | Reading) or is_network_file(source)):
-            for name in (name for name, value in vars(choices).items() if value is not None):
+            for name in (name for name, value in vars(model_options).items() if value is not None):
                 raise BadInput(f"{argument(name)} describes a network's file, and none is given")
             return cls(task=None if source is None else target_to_train(source, Selection()))
-        start = cls.of_network(source, choices, activation)
+        start = cls.of_network(source, model_options, activation)
         if isinstance(source, Network) and source.has_only_steps and source.has_short_form:
             return replace(start, task=Target.of(source.function))
         return start

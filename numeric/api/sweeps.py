@@ -47,7 +47,7 @@ def sweep(
     seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
-    choices: ModelOptions,
+    model_options: ModelOptions,
     table: TableOptions,
     grid: Grid,
 ) -> Sweep:
@@ -68,7 +68,9 @@ def sweep(
     outputs = max(len(target.names) for target in data)
     plan = Plan(
         targets=data,
-        sources=_named_sources(sources, grid["activation"], shared.shortcuts, choices, outputs),
+        sources=_named_sources(
+            sources, grid["activation"], shared.shortcuts, model_options, outputs
+        ),
         grid=replace(grid, shared=shared),
         runs=require_integer("the number of runs", runs, 1, MAX_NETWORKS),
         seed=require_integer("the seed", seed, 0),
@@ -81,13 +83,15 @@ def _named_sources(
     sources: SourceLike | list[SourceLike] | Mapping[str, SourceLike],
     activations: list[str | None],
     shortcuts: bool,
-    choices: ModelOptions,
+    model_options: ModelOptions,
     outputs: int,
 ) -> dict[str, Source]:
     def solved(given: SourceLike) -> Source:
         if given is not None and len(activations) > 1:
             raise BadInput("a start has one activation; sweep each on its own, or start at random")
-        start = Start.of(given, choices if is_network_file(given) else NO_OPTIONS, activations[0])
+        start = Start.of(
+            given, model_options if is_network_file(given) else NO_OPTIONS, activations[0]
+        )
         return start.source(outputs, activations[0], shortcuts, Deadline(DEFAULT_TIME_LIMIT))
 
     if isinstance(sources, Mapping):

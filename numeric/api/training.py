@@ -47,7 +47,7 @@ def train(
     test: TaskLike | None = None,
     holdout: float | None = None,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
-    choices: ModelOptions,
+    model_options: ModelOptions,
     table: TableOptions,
     options: Options,
 ) -> Run:
@@ -80,9 +80,9 @@ def train(
         raise BadInput(f"give only one of {listed(list(map(argument, _STARTS)))}")
     given = resume if init is None else init
     if given is None:
-        start = Start.of(source, choices, options.activation)
+        start = Start.of(source, model_options, options.activation)
     else:
-        start = Start.of_network(given, choices, options.activation)
+        start = Start.of_network(given, model_options, options.activation)
     setup = Setup.of(
         target,
         start,
@@ -111,30 +111,32 @@ def _old_task(source: TaskLike, task: Target) -> Target:
 
 @takes_model_options
 def run_from_checkpoints(
-    checkpoints: CheckpointsLike, target: TaskLike, *, choices: ModelOptions
+    checkpoints: CheckpointsLike, target: TaskLike, *, model_options: ModelOptions
 ) -> Run:
     """A run from a list, a dict by epoch or a folder of networks with one hidden layer.
 
     An event is dated at the first checkpoint that shows it. Whatever happened and was undone
     between two checkpoints is unknown. See `as_network` for the models and the options.
     """
-    readings = readings_by_epoch(checkpoints, choices).items()
+    readings = readings_by_epoch(checkpoints, model_options).items()
     networks = {epoch: reading.without_target().network for epoch, reading in readings}
     return run_of_checkpoints(networks, target_to_train(target, Selection()), at_any_size=True)
 
 
 def readings_by_epoch(
-    checkpoints: CheckpointsLike, choices: ModelOptions, expected_inputs: int | None = None
+    checkpoints: CheckpointsLike, model_options: ModelOptions, expected_inputs: int | None = None
 ) -> dict[int, Reading]:
     """Files have their epochs in their names, and any other list counts from 0."""
     if isinstance(checkpoints, str | os.PathLike):
-        return checkpoint_files(checkpoints, choices)
+        return checkpoint_files(checkpoints, model_options)
     if isinstance(checkpoints, Mapping):
         models = dict(checkpoints)
     elif files := [each for each in checkpoints if isinstance(each, str | os.PathLike)]:
         if len(files) < len(checkpoints):
             raise BadInput("give the checkpoints all as files, or all as models")
-        return checkpoint_files(files, choices)
+        return checkpoint_files(files, model_options)
     else:
         models = dict(enumerate(checkpoints))
-    return {epoch: reading_of(model, choices, expected_inputs) for epoch, model in models.items()}
+    return {
+        epoch: reading_of(model, model_options, expected_inputs) for epoch, model in models.items()
+    }

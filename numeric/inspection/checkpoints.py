@@ -38,12 +38,12 @@ def with_earlier(found: Inspection, deadline: Deadline) -> Inspection:
 
 def _verdicts(found: Inspection, deadline: Deadline) -> dict[int, Inspection]:
     """Bisection finds a change of verdict. The others follow from the last back."""
-    readings, subject = found.subject.earlier, _with_shared_rows(found.subject)
+    readings, request = found.request.earlier, _with_shared_rows(found.request)
     epochs, earlier = sorted(readings), dict[int, Inspection]()
 
     def decided(epoch: int, time: Deadline) -> Inspection:
-        own = subject.with_reading(readings[epoch])
-        if deadline.is_over and subject.target.is_on_corners:
+        own = request.with_reading(readings[epoch])
+        if deadline.is_over and request.target.is_on_corners:
             return earlier.setdefault(epoch, not_tried(own))
         verdict = verdict_on(own, time, in_floats=False, among=len(epochs) + 1)
         is_kept = verdict.proof and verdict.prover and verdict.prover.budget.spent > _WORTH_KEEPING
@@ -68,11 +68,11 @@ def _verdicts(found: Inspection, deadline: Deadline) -> dict[int, Inspection]:
     return {epoch: earlier[epoch] for epoch in epochs}
 
 
-def _with_shared_rows(subject: Request) -> Request:
+def _with_shared_rows(request: Request) -> Request:
     """In the networks' coding, or else each checkpoint would keep its own copy of all rows."""
-    inputs = subject.network.inputs
-    rows = subject.rows and subject.rows.in_coding(inputs)
-    return replace(subject, target=subject.target.in_coding(inputs), rows=rows)
+    inputs = request.network.inputs
+    rows = request.rows and request.rows.in_coding(inputs)
+    return replace(request, target=request.target.in_coding(inputs), rows=rows)
 
 
 def _spread_out(epochs: list[int]) -> list[int]:
@@ -85,7 +85,7 @@ def _with_circuit(verdict: Inspection, deadline: Deadline) -> Inspection:
     """A search that the clock has cut short would give a larger circuit, so it gives none."""
     proved = verdict
     if verdict.prover is None:
-        again = verdict_of(verdict.subject.reading, verdict.target, deadline, in_floats=False)
+        again = verdict_of(verdict.request.reading, verdict.target, deadline, in_floats=False)
         proved = replace(verdict, prover=again.prover, proof=again.proof)
     found = through(_SECTIONS, proved, deadline)
     is_comparable = found.circuit and not found.circuit.is_cut_short

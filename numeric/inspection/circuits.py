@@ -33,7 +33,7 @@ def with_circuit(found: Inspection, deadline: Deadline, *, is_thorough: bool = T
     work = _work_within(deadline) if is_thorough else _WORK_FOR_A_GLANCE
     if found.target.is_boolean and not found.target.support:  # a constant has no mechanism
         is_thorough, work = False, _WORK_FOR_A_GLANCE / 4
-    circuit = find_circuit(prover, proof, found.subject.ablation, work, is_thorough=is_thorough)
+    circuit = find_circuit(prover, proof, found.request.ablation, work, is_thorough=is_thorough)
     found, kept = replace(found, proof=circuit.proof, circuit=circuit), circuit.places
     marked = (replace(u, in_circuit=(u.layer, u.unit) in kept) for u in found.units)
     if circuit.is_cut_short:

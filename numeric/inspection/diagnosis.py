@@ -21,7 +21,7 @@ _JITTER = 0.1
 
 
 def with_obstacles(found: Inspection, deadline: Deadline) -> Inspection:
-    run = found.subject.own_run
+    run = found.request.own_run
     if run is None or run.settings is None:
         raise DoesNotApply("it was not trained here")
     return replace(found, obstacles=obstacles_of(run, found, deadline))

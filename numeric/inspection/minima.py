@@ -23,25 +23,25 @@ _MOST_INPUTS_SETTLED, _PATIENCE = 5, 24
 _SECONDS_BESIDE_AN_ANSWER = 2
 
 
-def exact_answer(subject: Request, deadline: Deadline) -> Solution | None:
+def exact_answer(request: Request, deadline: Deadline) -> Solution | None:
     """For a run, the minimum of the exact units that it could start from.
 
     An imported network with a threshold reading gets the cut number, and the width of steps.
 
     A hard function takes all the time that it gets, so some is kept for the other sections.
     """
-    network, units = subject.network, "step"
-    if subject.is_trained_here:
+    network, units = request.network, "step"
+    if request.is_trained_here:
         units = network.layers[0].operation.started_as or ""
     elif (
         network.has_only_steps
         or not network.has_threshold_reading
         or network.has_shortcuts
         or not network.has_one_hidden_layer
-        or subject.compared.function is None
+        or request.compared.function is None
     ):
         return None
-    target = subject.compared if units == "step" else subject.target
+    target = request.compared if units == "step" else request.target
     architecture = Architecture(units, network.has_shortcuts)
     if not units or _why_unsolvable(target, architecture):
         return None
@@ -51,11 +51,11 @@ def exact_answer(subject: Request, deadline: Deadline) -> Solution | None:
 
 
 def with_exact_answer(found: Inspection, deadline: Deadline) -> Inspection:
-    subject = found.subject
+    request = found.request
     found.require_true_target()
-    if subject.solved is None and subject.wants_exact_answer:
-        return replace(found, solved=exact_answer(subject, deadline))
-    return replace(found, solved=subject.solved)
+    if request.solved is None and request.wants_exact_answer:
+        return replace(found, solved=exact_answer(request, deadline))
+    return replace(found, solved=request.solved)
 
 
 def _why_unsolvable(target: Target, architecture: Architecture) -> str | None:
@@ -140,7 +140,7 @@ def function_for_steps(found: Inspection) -> BooleanFunction | None:
     """The function that its planes and one output unit are to compute, if that is its shape."""
     network = found.network
     is_simple = network.has_one_hidden_layer and not network.has_shortcuts
-    return found.subject.compared.function if found.threshold and is_simple else None
+    return found.request.compared.function if found.threshold and is_simple else None
 
 
 def _required_function(found: Inspection) -> BooleanFunction:

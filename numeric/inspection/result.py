@@ -166,7 +166,7 @@ class Inspection(Tabular):
     A section that does not apply is None or empty, and `absent` says why.
     """
 
-    subject: Request
+    request: Request
     scores: Scores
     units: tuple[HiddenUnit, ...]
     proof: Proof | None = None
@@ -207,11 +207,11 @@ class Inspection(Tabular):
 
     @property
     def network(self) -> Network:
-        return self.subject.network
+        return self.request.network
 
     @property
     def target(self) -> Target:
-        return self.subject.target
+        return self.request.target
 
     @property
     def outputs(self) -> tuple[Score, ...]:
@@ -221,12 +221,12 @@ class Inspection(Tabular):
     @property
     def identity(self) -> Identity | None:
         """If no target was given: the `names`, `spectra` and `basis` of the one that was found."""
-        return self.subject.identity
+        return self.request.identity
 
     @property
     def assumed(self) -> Mapping[str, Any]:
         """The defaults that were used, by the option that would change each."""
-        return self.subject.reading.assumed
+        return self.request.reading.assumed
 
     @property
     def certificate(self) -> Certificate | None:
@@ -252,12 +252,12 @@ class Inspection(Tabular):
         if self.threshold:
             whose: Whose = "threshold reading" if self.as_steps else "network"
             bases["correct.threshold"] = replace(self.threshold._of_compared, of=whose)
-        if self.subject.identity:
-            bases["identity"] = self.subject.identity.basis
+        if self.request.identity:
+            bases["identity"] = self.request.identity.basis
         if self.circuit:
             bases["circuit"] = Basis("proved", "circuit")
         if self.cuts:
-            bases["cuts"] = Basis.on(self.subject.compared, "listed")
+            bases["cuts"] = Basis.on(self.request.compared, "listed")
         for key, minima in (("minimum", self.minimum), ("width", self.answer)):
             if minima:
                 bases[key] = Basis.on(minima.target, "proved", "target")
@@ -271,12 +271,12 @@ class Inspection(Tabular):
     def _of_compared(self) -> Basis:
         if self.scores.compared is self.scores.total:
             return self._of_total
-        return Basis.on(self.subject.compared, "listed")
+        return Basis.on(self.request.compared, "listed")
 
     @property
     def has_guessed_target(self) -> bool:
         """Is it held against a function that was found for it, and is not proved to be its own?"""
-        return self.subject.identity is not None and not self.proof
+        return self.request.identity is not None and not self.proof
 
     def require_true_target(self) -> None:
         if self.has_guessed_target:
@@ -297,7 +297,7 @@ class Inspection(Tabular):
     @property
     def on_training_rows(self) -> Score:
         """For a run, on the rows and heads that it trained."""
-        on_rows = self.scores.on_rows if self.subject.own_run else None
+        on_rows = self.scores.on_rows if self.request.own_run else None
         return on_rows or self.scores.compared
 
     @property
@@ -333,7 +333,7 @@ class Inspection(Tabular):
     @property
     def layers_without_biases(self) -> list[int]:
         """A minimum is for networks with biases, so this one's may be larger."""
-        if self.subject.own_run:
+        if self.request.own_run:
             return []
         return [number for number, layer in enumerate(self.network.layers, 1) if not layer.b.any()]
 

@@ -44,11 +44,11 @@ def through(sections: Sequence[Section], found: Inspection, deadline: Deadline) 
 
 def stored(found: Inspection) -> Inspection:
     """Without its prover and its live model, which are large and cannot be pickled."""
-    subject = found.subject
-    if subject.reading.run:
-        earlier = {epoch: replace(each, run=None) for epoch, each in subject.earlier.items()}
-        subject = replace(subject, reading=replace(subject.reading, run=None), earlier=earlier)
-    return replace(found, subject=subject, prover=None)
+    request = found.request
+    if request.reading.run:
+        earlier = {epoch: replace(each, run=None) for epoch, each in request.earlier.items()}
+        request = replace(request, reading=replace(request.reading, run=None), earlier=earlier)
+    return replace(found, request=request, prover=None)
 
 
 BRIEF = [

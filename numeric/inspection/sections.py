@@ -26,18 +26,18 @@ _MOST_WEIGHTS_IN_LINES = 1 << 19
 @one_thread()
 @np.errstate(all="ignore")  # doubles may overflow, and decide nothing
 def inspect_request(
-    subject: Request, deadline: Deadline, workers: int | None = None, scheduler: str | None = None
+    request: Request, deadline: Deadline, workers: int | None = None, scheduler: str | None = None
 ) -> Inspection:
     """Every command and function gets its inspection from here. Workers share a hard proof."""
     with workplace(None, workers, scheduler) as place:
-        found = verdict_on(subject, deadline.share(_VERDICT_SHARE), place.runner if place else None)
+        found = verdict_on(request, deadline.share(_VERDICT_SHARE), place.runner if place else None)
     found = through(_SECTIONS, _with_identity_settled(found), deadline)
     return replace(stored(found), seconds_left=deadline.seconds_left)
 
 
 def _with_identity_settled(found: Inspection) -> Inspection:
     """A function that was found is a guess, until the network is proved to compute it."""
-    identity, proof, score = found.subject.identity, found.proof, found.scores.total
+    identity, proof, score = found.request.identity, found.proof, found.scores.total
     if identity is None or proof is None:
         return found
     if proof:
@@ -49,20 +49,20 @@ def _with_identity_settled(found: Inspection) -> Inspection:
         identity = replace(identity, nearest=nearest)
     if identity.is_cut_short and not proof:
         found = found.left_open("what it computes")
-    return replace(found, subject=replace(found.subject, identity=identity))
+    return replace(found, request=replace(found.request, identity=identity))
 
 
 def _with_threshold_reading(found: Inspection, deadline: Deadline) -> Inspection:
     found.require_true_target()
-    subject = found.subject
+    request = found.request
     if not found.network.has_threshold_reading:
         raise DoesNotApply("only sigmoid and tanh units have a threshold reading")
     if found.network.has_only_steps:
         raise DoesNotApply("it has steps already")
     reading = replace(
-        subject.reading, network=found.network.threshold_reading(), assumed={}, rivals=(), run=None
+        request.reading, network=found.network.threshold_reading(), assumed={}, rivals=(), run=None
     )
-    as_steps = replace(subject.with_reading(reading), target=subject.compared)
+    as_steps = replace(request.with_reading(reading), target=request.compared)
     verdict = verdict_on(as_steps, deadline.share(_VERDICT_SHARE), in_floats=False)
     return replace(found, as_steps=stored(through(BRIEF, replace(verdict, hints=()), deadline)))
 
@@ -76,18 +76,18 @@ def _with_lines(found: Inspection, _: Deadline) -> Inspection:
 
 
 def _with_separability(found: Inspection, deadline: Deadline) -> Inspection:
-    rows = found.subject.compared
+    rows = found.request.compared
     if rows.is_on_corners or len(rows.names) > 1 or not found.network.starts_with_planes:
         raise DoesNotApply("it is decided for a hidden layer, on points with one output")
     return replace(found, separability=separability_of(found.network, rows, deadline))
 
 
 def _with_probe(found: Inspection, _: Deadline) -> Inspection:
-    subject = found.subject
-    if subject.probe is None:
+    request = found.request
+    if request.probe is None:
         raise DoesNotApply("none was given")
-    X, _wanted = subject.trained_on.in_coding(found.network.inputs).arrays()
-    probe = found.network.rows(np.array(subject.probe, float))
+    X, _wanted = request.trained_on.in_coding(found.network.inputs).arrays()
+    probe = found.network.rows(np.array(request.probe, float))
     return replace(found, probe=distances_from(found.network, probe, X))
 
 

@@ -34,7 +34,7 @@ def require_planes(network: Network) -> None:
 
 
 def _listed_rows(found: Inspection) -> Target:
-    rows = found.subject.compared
+    rows = found.request.compared
     require_planes(found.network)
     if not rows.is_listable:
         raise DoesNotApply("the cube is too large to list")
@@ -66,8 +66,8 @@ def _for_masks(found: Inspection, deadline: Deadline) -> Deadline:
 
 def with_splits(found: Inspection, deadline: Deadline) -> Inspection:
     """Twins, idle steps, and what has changed since the start."""
-    deadline, rows = _for_masks(found, deadline), found.subject.compared
-    start, first = found.subject.start, found.network.layers[0]
+    deadline, rows = _for_masks(found, deadline), found.request.compared
+    start, first = found.request.start, found.network.layers[0]
     (splits,) = splits_of(first.W[None], first.b[None], rows, deadline)
     units = {}
     for h, twins in enumerate(splits.twins()):
@@ -91,7 +91,7 @@ def with_splits(found: Inspection, deadline: Deadline) -> Inspection:
 
 
 def _of_statuses(found: Inspection) -> Basis:
-    return Basis.on(found.subject.compared, "listed", "threshold reading")
+    return Basis.on(found.request.compared, "listed", "threshold reading")
 
 
 def with_needs(found: Inspection, deadline: Deadline) -> Inspection:
@@ -181,7 +181,7 @@ def _require_codes_decide(found: Inspection) -> None:
 
 
 def with_cuts(found: Inspection, deadline: Deadline) -> Inspection:
-    deadline, function = _for_masks(found, deadline), found.subject.compared.function
+    deadline, function = _for_masks(found, deadline), found.request.compared.function
     _require_codes_decide(found)
     if function is None:
         raise DoesNotApply("they are counted for one output on a cube")

@@ -31,7 +31,7 @@ _MOST_WORK_COUNTED, _VALUES_AT_ONCE = 1 << 34, 1 << 17
 
 
 def verdict_on(
-    subject: Request,
+    request: Request,
     deadline: Deadline,
     runner: Runner | None = None,
     *,
@@ -39,21 +39,21 @@ def verdict_on(
     among: int = 1,
 ) -> Inspection:
     """It is one `among` so many checkpoints, which share the work of scoring."""
-    network, target = subject.network, subject.target
+    network, target = request.network, request.target
     if not target.is_on_corners:
         *outputs, total = row_scores(network, target)
-        _require_one_score(subject, total)
-        found = _findings(subject, "rows", outputs, total, _MOST_WORK_COUNTED)
-        found = replace(found, live_run=live_run(subject.reading, target, None, None, deadline))
+        _require_one_score(request, total)
+        found = _findings(request, "rows", outputs, total, _MOST_WORK_COUNTED)
+        found = replace(found, live_run=live_run(request.reading, target, None, None, deadline))
         return _with_hints(replace(found, absent={"proof": NO_CUBE}), *target.arrays())
     prover, proof, as_run, left_open = verdict_of(
-        subject.reading, target, deadline, runner, in_floats=in_floats
+        request.reading, target, deadline, runner, in_floats=in_floats
     )
     if in_floats:  # the main verdict, and not that on an earlier checkpoint or on its steps
-        _require_no_guess(subject, proof, deadline)
+        _require_no_guess(request, proof, deadline)
     basis, (*outputs, total) = _counted(prover, proof, among)
     most_work = _MOST_WORK_COUNTED if among == 1 else 0
-    found = _findings(subject, basis, outputs, total, most_work)
+    found = _findings(request, basis, outputs, total, most_work)
     found = replace(found, proof=proof, prover=prover, live_run=as_run, undecided=left_open)
     if total.is_perfect or not in_floats:
         return found
@@ -61,28 +61,28 @@ def verdict_on(
     return _with_hints(found, network.coding.rows(sample), target.at(sample))
 
 
-def _require_no_guess(subject: Request, proof: Proof, deadline: Deadline) -> None:
-    if subject.identity and not proof:  # only the guess at its function has failed
-        subject.reading.beyond_doubt()
+def _require_no_guess(request: Request, proof: Proof, deadline: Deadline) -> None:
+    if request.identity and not proof:  # only the guess at its function has failed
+        request.reading.beyond_doubt()
     else:
-        require_no_guess(subject.reading, subject.target, proof, deadline)
+        require_no_guess(request.reading, request.target, proof, deadline)
 
 
-def _require_one_score(subject: Request, own: Score) -> None:
+def _require_one_score(request: Request, own: Score) -> None:
     """On points the score is the answer, so it must be the same for each rival."""
-    reading = subject.reading
+    reading = request.reading
     for rival in reading.fitting_rivals:
-        other = row_scores(reading.network_of(rival), subject.target)[-1]
+        other = row_scores(reading.network_of(rival), request.target)[-1]
         if other.correct != own.correct:
             found = f"it gets {own.correct} or {other.correct} of {own.of} points right"
             raise reading.question(rival, found)
 
 
-def not_tried(subject: Request) -> Inspection:
+def not_tried(request: Request) -> Inspection:
     """For a checkpoint that the time limit has left out."""
-    none = Score(subject.target.name, 0, 0)
+    none = Score(request.target.name, 0, 0)
     scores = Scores("sampled", (none,), none, none, None, None, None)
-    return Inspection(subject, scores, (), Proof("undecided", reason=NOT_TRIED))
+    return Inspection(request, scores, (), Proof("undecided", reason=NOT_TRIED))
 
 
 def _counted(prover: Prover, proof: Proof, among: int) -> tuple[str, list[Score]]:
@@ -100,22 +100,22 @@ def _counted(prover: Prover, proof: Proof, among: int) -> tuple[str, list[Score]
 
 
 def _findings(
-    subject: Request, basis: str, outputs: list[Score], total: Score, most_work: int
+    request: Request, basis: str, outputs: list[Score], total: Score, most_work: int
 ) -> Inspection:
-    network = subject.network
-    trained = network.heads(slice(subject.kept_heads, None)) if subject.kept_heads else network
+    network = request.network
+    trained = network.heads(slice(request.kept_heads, None)) if request.kept_heads else network
     on_rows, on_test = (
-        row_scores(trained, rows, are_corners=subject.target.is_on_corners)[-1] if rows else None
-        for rows in (subject.rows, subject.test)
+        row_scores(trained, rows, are_corners=request.target.is_on_corners)[-1] if rows else None
+        for rows in (request.rows, request.test)
     )
-    compared = _on_compared(subject, total, most_work, is_sampled=basis == "sampled")
-    scores = Scores(basis, tuple(outputs), total, compared, on_rows, on_test, _test_seen(subject))
-    return Inspection(subject, scores, tuple(HiddenUnit(*place) for place in network.hidden_units))
+    compared = _on_compared(request, total, most_work, is_sampled=basis == "sampled")
+    scores = Scores(basis, tuple(outputs), total, compared, on_rows, on_test, _test_seen(request))
+    return Inspection(request, scores, tuple(HiddenUnit(*place) for place in network.hidden_units))
 
 
-def _on_compared(subject: Request, total: Score, most_work: int, *, is_sampled: bool) -> Score:
+def _on_compared(request: Request, total: Score, most_work: int, *, is_sampled: bool) -> Score:
     """Where those rows are too many, the score on the target stands in."""
-    rows, network = subject.compared, subject.network
+    rows, network = request.compared, request.network
     if not rows.is_listable:
         return total
     is_the_same = total.of == rows.row_count and not is_sampled and not rows.held_out_of
@@ -150,16 +150,16 @@ def row_scores(network: Network, rows: Target, *, are_corners: bool = False) -> 
     return list(map(Score, _score_names(network, rows), correct, of))
 
 
-def _test_seen(subject: Request) -> int | None:
-    if subject.test is None or not subject.trained_on.is_listable:
+def _test_seen(request: Request) -> int | None:
+    if request.test is None or not request.trained_on.is_listable:
         return None
-    old_task = subject.own_run.watch.old_task if subject.own_run else None
-    return rows_shared(subject.test, list(filter(None, (subject.trained_on, old_task))))
+    old_task = request.own_run.watch.old_task if request.own_run else None
+    return rows_shared(request.test, list(filter(None, (request.trained_on, old_task))))
 
 
 def _with_hints(found: Inspection, X: Floats, wanted: Signs) -> Inspection:
     total = found.scores.total
-    if total.is_perfect or not found.subject.may_be_misread:
+    if total.is_perfect or not found.request.may_be_misread:
         return found
     is_all = found.scores.basis != "sampled" and len(X) == total.of
-    return replace(found, hints=tuple(better_readings(found.subject.reading, X, wanted, is_all)))
+    return replace(found, hints=tuple(better_readings(found.request.reading, X, wanted, is_all)))

@@ -79,7 +79,7 @@ def test_all_forms_show_the_same_bases(case, request, tmp_path):
     }
     assert {f"units.{key}" for key in filled - OF_WEIGHTS_ALONE} <= found.bases.keys()
 
-    table, account = found.table(), Presentation(found)
+    table, presentation = found.table(), Presentation(found)
     page = html.unescape(report.write_report(found, tmp_path / "report.html").read_text())
     headings = [each for each in table.columns if isinstance(each, Heading) and each.basis]
     assert headings
@@ -87,7 +87,7 @@ def test_all_forms_show_the_same_bases(case, request, tmp_path):
         assert heading.basis in found.bases.values()
         assert all(mark in heading for mark in heading.basis.marks)
         assert all(heading in form for form in (str(found), table.to_csv(), found._repr_html_()))
-        assert (f"<th>{heading}</th>" in page) == (heading in account.units.columns)
+        assert (f"<th>{heading}</th>" in page) == (heading in presentation.units.columns)
     pytest.importorskip("pandas")
     assert list(found.to_pandas().columns) == list(table.columns)
 
@@ -204,7 +204,7 @@ def test_relus_get_no_minimum_for_steps():
     found = numeric.inspect(
         relus([[1, -1], [-1, 1]], [0, 0], [[1, 1]], [-1]), "P12", activation="relu"
     )
-    assert exact_answer(found.subject, NEVER) is None
+    assert exact_answer(found.request, NEVER) is None
     assert found.answer.architecture.activation == "relu"
 
 

@@ -47,16 +47,16 @@ def is_network_file(source: object) -> bool:
     return False
 
 
-def network_file(path: PathLike, choices: ModelOptions) -> Reading:
+def network_file(path: PathLike, model_options: ModelOptions) -> Reading:
     """It may have rivals, which the caller must heed."""
     with reading(run_file(path)) as file:
         reader = binary_reader(file) or read_written
         contents = reader(file)
         if contents.is_json:
-            imported = _of_document(contents.model, choices)
+            imported = _of_document(contents.model, model_options)
         else:
             model = contents.model if reader is read_npz else as_from_scratch(contents.model)
-            imported = _perhaps_not_ours(import_model(model, choices))
+            imported = _perhaps_not_ours(import_model(model, model_options))
         return replace(
             imported,
             notes=(*contents.notes, *imported.notes),
@@ -64,7 +64,7 @@ def network_file(path: PathLike, choices: ModelOptions) -> Reading:
         )
 
 
-def _of_document(document: Any, choices: ModelOptions) -> Reading:
+def _of_document(document: Any, model_options: ModelOptions) -> Reading:
     if not isinstance(document, dict):
         raise BadInput("a network needs the keys W1, b1, w2, b2, or layers, or a state dict's")
     if document.get("format") == RUN_FORMAT:
@@ -72,8 +72,10 @@ def _of_document(document: Any, choices: ModelOptions) -> Reading:
             data = document["data"]
             names = (data["outputs"][0] if "outputs" in data else data)["input_names"]
             final = replace(Network.from_json(document["final"]), readout="logit")
-        return import_model(Reading(final, input_names=tuple(names), saved_run=document), choices)
-    imported = import_model(network_in(document), choices)
+        return import_model(
+            Reading(final, input_names=tuple(names), saved_run=document), model_options
+        )
+    imported = import_model(network_in(document), model_options)
     if {"architecture", "target", "claims"} <= document.keys():
         return replace(imported, network=_on_all_inputs(imported.network, document["target"]))
     return imported
@@ -121,7 +123,7 @@ def _is_ours(network: object) -> bool:
 
 
 def checkpoint_files(
-    paths: PathLike | Sequence[PathLike], choices: ModelOptions
+    paths: PathLike | Sequence[PathLike], model_options: ModelOptions
 ) -> dict[int, Reading]:
     """The networks in a folder, or in a list of files, by epoch."""
     others: list[Path] = []
@@ -130,7 +132,7 @@ def checkpoint_files(
     else:
         files, others = _in_folder(paths)
     pairs = zip(_epochs(files), files, strict=True)
-    found = {epoch: network_file(file, choices) for epoch, file in pairs}
+    found = {epoch: network_file(file, model_options) for epoch, file in pairs}
     last = found[max(found)]
     last.beyond_doubt()
     notes = last.notes + passed_over(file.name for file in others)

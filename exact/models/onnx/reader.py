@@ -38,16 +38,16 @@ def require_modest_model(model: Any) -> None:
     require_integer("the number of weights", total, 0, MAX_WEIGHTS)
 
 
-def from_onnx(model: Any, choices: ModelOptions) -> Reading:
+def from_onnx(model: Any, model_options: ModelOptions) -> Reading:
     require_modest_model(model)
     if any(tensor.data_location for tensor in stored_tensors(model)):
         raise BadInput("its weights lie in another file, and have not been loaded")
     with well_formed("the ONNX model"):
-        return _Reader(model, choices).reading()
+        return _Reader(model, model_options).reading()
 
 
 class _Reader:
-    def __init__(self, model: Any, choices: ModelOptions) -> None:
+    def __init__(self, model: Any, model_options: ModelOptions) -> None:
         from onnx.numpy_helper import to_array
 
         self.stored_names = [each.name for each in model.graph.initializer] + [
@@ -59,7 +59,7 @@ class _Reader:
         if len(self.constants) < len(model.graph.initializer):
             raise BadInput("two of its stored tensors have one name")
         self._take_input([each for each in model.graph.input if each.name not in self.constants])
-        self.choices, self.notes, self.size = choices, list[str](), 0
+        self.model_options, self.notes, self.size = model_options, list[str](), 0
         self.producers: dict[str, Any] = {}
         known = {"", self.input.name, *self.constants}
         for node in model.graph.node:
@@ -88,7 +88,7 @@ class _Reader:
 
     def reading(self) -> Reading:
         count = prod(self.shape) // self.rows
-        tokens = () if self.input_type in FLOATS else tokens_of(self.choices.domain)
+        tokens = () if self.input_type in FLOATS else tokens_of(self.model_options.domain)
         if tokens and len(tokens) != count:
             raise BadInput(f"it takes {count} tokens, and {argument('domain')} has {len(tokens)}")
         n = sum(token.size for token in tokens) or count

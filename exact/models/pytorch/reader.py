@@ -61,7 +61,7 @@ class _Call:
         return flattened(module(*self.arguments(X, _like(module))))
 
 
-def from_module(module: Any, choices: ModelOptions, expected: int | None) -> Reading:
+def from_module(module: Any, model_options: ModelOptions, expected: int | None) -> Reading:
     """A module does not say how many inputs it takes. The `expected` number is tried first."""
     import torch
 
@@ -75,7 +75,7 @@ def from_module(module: Any, choices: ModelOptions, expected: int | None) -> Rea
         notes.append("The module is in training mode, and was read as in evaluation mode.")
     with _borrowed(module):
         call = _call_of(
-            module, choices, expected
+            module, model_options, expected
         )  # pruning renews the weights in a hook, so this is first
         found = _exported(module, call)
     has_hooks = any(
@@ -179,9 +179,11 @@ def _restoring(holders: list[Any]) -> Iterator[None]:
             (holder.update if isinstance(holder, dict) else holder.extend)(content)
 
 
-def _calls_to_try(module: Any, choices: ModelOptions, expected: int | None) -> Iterator[_Call]:
-    if variables := variables_of(choices.domain):
-        n, tokens = sum(each.size for each in variables), tokens_of(choices.domain)
+def _calls_to_try(
+    module: Any, model_options: ModelOptions, expected: int | None
+) -> Iterator[_Call]:
+    if variables := variables_of(model_options.domain):
+        n, tokens = sum(each.size for each in variables), tokens_of(model_options.domain)
         if tokens:
             yield from (_Call(n, kind, (len(tokens),), tokens) for kind in ("indices", "apart"))
         yield _Call(n, "numbers", (n,))
@@ -193,10 +195,10 @@ def _calls_to_try(module: Any, choices: ModelOptions, expected: int | None) -> I
         yield from (_Call(n, kind, (n,)) for kind in ("numbers", "indices"))
 
 
-def _call_of(module: Any, choices: ModelOptions, expected: int | None) -> _Call:
+def _call_of(module: Any, model_options: ModelOptions, expected: int | None) -> _Call:
     """A module does not say what it takes. This is the first way that gives one answer a row."""
     failures = []
-    for call in _calls_to_try(module, choices, expected):
+    for call in _calls_to_try(module, model_options, expected):
         try:
             outputs = call.outputs(module, np.zeros((_ROWS + 1, call.n)))
             if outputs and all(len(output) == _ROWS + 1 for output in outputs):

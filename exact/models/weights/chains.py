@@ -26,19 +26,19 @@ _OTHER_EPSILONS = (1e-3, 1e-12, 1e-4, 1e-2, 1e-1)
 """Keras's first. With PyTorch's default, they span those that are in use."""
 
 
-def with_recorded(choices: ModelOptions, activation: str | None) -> ModelOptions:
+def with_recorded(model_options: ModelOptions, activation: str | None) -> ModelOptions:
     """A file's own word holds. `import_model` refuses a caller who denies it."""
     if not activation:
-        return choices
+        return model_options
     require_choice("the activation", activation, OF_UNITS)
-    return replace(choices, activation=activation)
+    return replace(model_options, activation=activation)
 
 
-def slope_for(choices: ModelOptions) -> float:
+def slope_for(model_options: ModelOptions) -> float:
     """Only leaky units need one."""
-    if choices.slope is not None:
-        return choices.slope
-    if choices.activation and ACTIVATIONS[choices.activation].has_slope:
+    if model_options.slope is not None:
+        return model_options.slope
+    if model_options.activation and ACTIVATIONS[model_options.activation].has_slope:
         raise BadInput(
             f"the weights do not say which slope the leaky ReLUs have; give {argument('slope')} "
             f"(PyTorch's default is {DEFAULT_SLOPE})"
@@ -46,19 +46,19 @@ def slope_for(choices: ModelOptions) -> float:
     return DEFAULT_SLOPE
 
 
-def activation_of(choices: ModelOptions) -> str:
-    if choices.activation is None:
+def activation_of(model_options: ModelOptions) -> str:
+    if model_options.activation is None:
         raise BadInput(
             "the weights do not say which activation the hidden units have; give "
             f"{argument('activation')}, such as relu, tanh or sigmoid"
         )
-    return choices.activation
+    return model_options.activation
 
 
-def chain_of(parts: Parts, order: Order, norms: Norms, choices: ModelOptions) -> Reading:
+def chain_of(parts: Parts, order: Order, norms: Norms, model_options: ModelOptions) -> Reading:
     chain = [*order.trunk, order.heads[0]]
     graph = Graph(parts[chain[0]]["weight"].shape[1])
-    epsilon = DEFAULT_EPSILON if choices.epsilon is None else choices.epsilon
+    epsilon = DEFAULT_EPSILON if model_options.epsilon is None else model_options.epsilon
 
     def normalised(x: Tensor, side: str, layer: str) -> Tensor:
         if (name := norms.get((side, layer))) is None:
@@ -84,16 +84,16 @@ def chain_of(parts: Parts, order: Order, norms: Norms, choices: ModelOptions) ->
         if gap_between(name, following) == 1 and name.rpartition(".")[0] in roomy:
             graph.notes.append(f"No activation was taken to lie between {name} and {following}.")
         else:
-            x = tensors.activation(x, activation_of(choices), slope_for(choices))
+            x = tensors.activation(x, activation_of(model_options), slope_for(model_options))
     reading = finished(graph, [sums(x, name) for name in order.heads]).reading
     if not norms:
         return reading
     reading = replace(reading, told=("epsilon",))
-    if choices.epsilon is not None:
+    if model_options.epsilon is not None:
         return reading
 
     def with_epsilon(other: float) -> Network:
-        return chain_of(parts, order, norms, replace(choices, epsilon=other)).network
+        return chain_of(parts, order, norms, replace(model_options, epsilon=other)).network
 
     rivals = (Rival("epsilon", each, partial(with_epsilon, each)) for each in _OTHER_EPSILONS)
     return replace(reading, assumed={"epsilon": epsilon}, rivals=tuple(rivals))

@@ -21,12 +21,12 @@ from cubecut.runtime.options import ModelOptions
 _OWN_KEYS = ("W1", "b1", "w2", "b2", "activation", "inputs", "readout", "slope", "note")
 
 
-def from_w1(document: Mapping[str, Any], choices: ModelOptions) -> Reading:
+def from_w1(document: Mapping[str, Any], model_options: ModelOptions) -> Reading:
     """The format means sigmoids, and a row for each unit.
 
     A square W1 may still have been meant as X @ W1, unless the file follows the format in full.
     """
-    reading = _with_rows(dict(document), with_recorded(choices, document.get("activation")))
+    reading = _with_rows(dict(document), with_recorded(model_options, document.get("activation")))
     first, last = reading.network.layers
     notes = passed_over(key for key in document if key not in _OWN_KEYS)
     reading = replace(reading, notes=notes, number_format=number_format_of([document["W1"]]))
@@ -34,22 +34,22 @@ def from_w1(document: Mapping[str, Any], choices: ModelOptions) -> Reading:
         return reading
     turned = replace(reading.network, layers=(replace(first, W=first.W.T), last))
     reading = replace(reading, told=("layout",))
-    if choices.layout == "columns":
+    if model_options.layout == "columns":
         return replace(reading, network=turned)
-    if choices.layout or "inputs" in document or (first.W == first.W.T).all():
+    if model_options.layout or "inputs" in document or (first.W == first.W.T).all():
         return reading
     rival = Rival("layout", "columns", lambda: turned)
     return replace(reading, assumed={**reading.assumed, "layout": "rows"}, departures=(rival,))
 
 
-def _with_rows(fields: dict[str, Any], choices: ModelOptions) -> Reading:
+def _with_rows(fields: dict[str, Any], model_options: ModelOptions) -> Reading:
     require_modest([fields["W1"]])
-    activation = choices.activation or DEFAULT_ACTIVATION
+    activation = model_options.activation or DEFAULT_ACTIVATION
     if "slope" not in fields and activation in ACTIVATIONS and ACTIVATIONS[activation].has_slope:
-        fields["slope"] = slope_for(choices)
+        fields["slope"] = slope_for(model_options)
     network = Network.from_json(fields, activation, 1)
     require_integer("the number of rows of W1", network.width, 1)
-    return Reading(network, {} if choices.activation else {"activation": activation})
+    return Reading(network, {} if model_options.activation else {"activation": activation})
 
 
 def from_layers(document: Mapping[str, Any]) -> Network:

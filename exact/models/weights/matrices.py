@@ -28,7 +28,7 @@ _NO_NORMS = (
 )
 
 
-def from_weight_list(entries: Sequence[Any], choices: ModelOptions) -> Reading:
+def from_weight_list(entries: Sequence[Any], model_options: ModelOptions) -> Reading:
     require_modest(entries)
     pairs: list[tuple[Floats, Floats | None]] = []
     for position, entry in enumerate(entries, 1):
@@ -43,10 +43,10 @@ def from_weight_list(entries: Sequence[Any], choices: ModelOptions) -> Reading:
                 "pass the model itself"
             )
     require_integer("the number of layers", len(pairs), 1, MAX_LAYERS)
-    is_in_doubt = len(_layouts_that_fit(pairs)) > 1 and choices.layout is None
+    is_in_doubt = len(_layouts_that_fit(pairs)) > 1 and model_options.layout is None
     if hasattr(entries[0], "detach") and is_in_doubt:
         raise BadInput("a list of tensors does not say if a unit is a row; pass the state dict")
-    reading = _by_layout(pairs, choices)
+    reading = _by_layout(pairs, model_options)
     notes = (_NO_NORMS,) if len(pairs) < len(entries) else ()
     return replace(reading, notes=notes + reading.notes, number_format=number_format_of(entries))
 
@@ -67,7 +67,7 @@ def as_from_scratch(model: Any) -> Any:
     return {"W2" if key == "w2" else key: value for key, value in model.items()}
 
 
-def from_scratch(fields: Mapping[Any, Any], choices: ModelOptions) -> Reading:
+def from_scratch(fields: Mapping[Any, Any], model_options: ModelOptions) -> Reading:
     numbered = {key: match for key in fields if (match := _NUMBERED.fullmatch(str(key)))}
     if "biases" in fields and "weights" in fields:
         used, matrices, biases = ["weights", "biases"], list(fields["weights"]), fields["biases"]
@@ -81,7 +81,7 @@ def from_scratch(fields: Mapping[Any, Any], choices: ModelOptions) -> Reading:
         (doubles(W, f"matrix {number}"), None if b is None else doubles(b, f"bias {number}"))
         for number, (W, b) in enumerate(zip(matrices, biases, strict=True), 1)
     ]
-    reading = _by_layout(pairs, with_recorded(choices, fields.get("activation")))
+    reading = _by_layout(pairs, with_recorded(model_options, fields.get("activation")))
     network = replace(reading.network, inputs=fields.get("inputs"), readout=fields.get("readout"))
     others = {key: value for key, value in fields.items() if key not in (*used, *_STATED)}
     refuse_unused_weights(others, network.n, network.widths[1])
@@ -118,7 +118,7 @@ def _layouts_that_fit(pairs: Pairs) -> list[str]:
     return list(filter(fits, LAYOUTS))
 
 
-def _by_layout(pairs: Pairs, choices: ModelOptions) -> Reading:
+def _by_layout(pairs: Pairs, model_options: ModelOptions) -> Reading:
     """The shapes decide if they can. Otherwise a unit is a column, as in X @ W."""
 
     def read(layout: str) -> Reading:
@@ -127,11 +127,13 @@ def _by_layout(pairs: Pairs, choices: ModelOptions) -> Reading:
             for number, (W, b) in enumerate(_in_rows(pairs, layout), 1)
         }
         *trunk, head = parts
-        return replace(chain_of(parts, Order(tuple(trunk), (head,)), {}, choices), told=("layout",))
+        return replace(
+            chain_of(parts, Order(tuple(trunk), (head,)), {}, model_options), told=("layout",)
+        )
 
     fitting = _layouts_that_fit(pairs)
-    reading = read(choices.layout or (fitting or list(LAYOUTS))[-1])
-    if choices.layout or len(fitting) < 2:
+    reading = read(model_options.layout or (fitting or list(LAYOUTS))[-1])
+    if model_options.layout or len(fitting) < 2:
         return reading
     if all(W.ndim == 1 or np.array_equal(W, W.T) for W, _ in pairs):
         return reading

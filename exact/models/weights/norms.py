@@ -10,14 +10,14 @@ from cubecut.runtime.options import ModelOptions
 Place = tuple[str, str]
 
 
-def norms_in(parts: Parts, order: Order, choices: ModelOptions) -> Norms:
+def norms_in(parts: Parts, order: Order, model_options: ModelOptions) -> Norms:
     """A place in a container, or in the option `layers`, settles it. A name alone may not."""
     layers = [*order.trunk, *order.heads]
     places: dict[Place, str] = {}
     in_doubt = []
     for norm in (name for name, part in parts.items() if "running_mean" in part):
-        if choices.layers and norm in choices.layers:
-            place = _as_listed(norm, choices.layers, order, choices.activation)
+        if model_options.layers and norm in model_options.layers:
+            place = _as_listed(norm, model_options.layers, order, model_options.activation)
         elif any(gap_between(norm, layer) for layer in layers):
             place = _by_position(norm, layers)
         else:
@@ -28,7 +28,7 @@ def norms_in(parts: Parts, order: Order, choices: ModelOptions) -> Norms:
             raise BadInput(f"{brief(norm)} and {brief(places[place])} fit the same place")
     if in_doubt:
         before, after = (
-            argument("layers", _spelled(order, places, activation_of(choices), moved))
+            argument("layers", _spelled(order, places, activation_of(model_options), moved))
             for moved in ([], in_doubt)
         )
         raise BadInput(

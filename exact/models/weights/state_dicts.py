@@ -38,13 +38,13 @@ _DEEPEST = 4
 _PASS_THE_MODEL = "pass the live model to numeric.inspect, or export it with torch.onnx.export"
 
 
-def from_state_dict(checkpoint: Mapping[Any, Any], choices: ModelOptions) -> Reading:
+def from_state_dict(checkpoint: Mapping[Any, Any], model_options: ModelOptions) -> Reading:
     state, unread = dict(checkpoint), list[Any]()
     for _ in range(_DEEPEST):
         if isinstance(state.get("activation"), str):
             recorded = state.pop("activation").lower().replace("leakyrelu", "leaky_relu")
             require_choice("the recorded activation", recorded, OF_UNITS)
-            choices = with_recorded(choices, recorded)
+            model_options = with_recorded(model_options, recorded)
         if (holder := _holder(state)) is None:
             break
         unread += [key for key in state if key != holder]
@@ -56,7 +56,7 @@ def from_state_dict(checkpoint: Mapping[Any, Any], choices: ModelOptions) -> Rea
         )
     spare = [key for key in state if _is_bookkeeping(str(key))]
     tensors = {key: value for key, value in state.items() if key not in spare}
-    reading = _ordered(_parts(tensors), choices)
+    reading = _ordered(_parts(tensors), model_options)
     notes = reading.notes + passed_over([*unread, *spare])
     return replace(reading, notes=notes, number_format=number_format_of(tensors.values()))
 
@@ -68,19 +68,19 @@ def _is_bookkeeping(key: str) -> bool:
     return bool(_BOOKKEEPING.fullmatch(key))
 
 
-def _ordered(parts: Parts, choices: ModelOptions) -> Reading:
+def _ordered(parts: Parts, model_options: ModelOptions) -> Reading:
     shapes = {
         name: part["weight"].shape for name, part in parts.items() if "running_mean" not in part
     }
     require_integer("the number of linear layers", len(shapes), 1, MAX_LAYERS)
-    if choices.layers is None:
+    if model_options.layers is None:
         order = order_of(shapes)
         require_no_block(shapes, order)
     else:
-        between = {*parts, choices.activation} - shapes.keys()
-        order = given_order(shapes, [name for name in choices.layers if name not in between])
-    norms = norms_in(parts, order, choices)
-    reading = chain_of(parts, order, norms, choices)
+        between = {*parts, model_options.activation} - shapes.keys()
+        order = given_order(shapes, [name for name in model_options.layers if name not in between])
+    norms = norms_in(parts, order, model_options)
+    reading = chain_of(parts, order, norms, model_options)
     notes = [
         f"Batch normalisation {norm} was taken to act on the {side} of {layer}."
         for (side, layer), norm in norms.items()
@@ -89,18 +89,18 @@ def _ordered(parts: Parts, choices: ModelOptions) -> Reading:
     is_circular = bool(order.trunk) and shapes[order.heads[0]][0] == shapes[order.trunk[0]][1]
     if len(shapes) > 2 or is_circular:
         notes.append("Weights do not show a residual sum, and none was taken to be there.")
-        if choices.layers is None:
-            reading = _with_rival_orders(reading, parts, order, choices)
+        if model_options.layers is None:
+            reading = _with_rival_orders(reading, parts, order, model_options)
     return replace(reading, notes=(*notes, *reading.notes), told=(*reading.told, "layers"))
 
 
 def _with_rival_orders(
-    reading: Reading, parts: Parts, order: Order, choices: ModelOptions
+    reading: Reading, parts: Parts, order: Order, model_options: ModelOptions
 ) -> Reading:
     names = [*order.trunk, *order.heads]
 
     def in_order(other: Order) -> Network:
-        return chain_of(parts, other, norms_in(parts, other, choices), choices).network
+        return chain_of(parts, other, norms_in(parts, other, model_options), model_options).network
 
     rivals = tuple(
         Rival("layers", [*other.trunk, *other.heads], partial(in_order, other))
