@@ -5,6 +5,7 @@ targets, for a moment in which Ctrl-C and termination wait. A draft's name follo
 target's, so one that a kill leaves in that moment goes with the next write.
 """
 
+import gzip
 import hashlib
 import io
 import os
@@ -13,14 +14,24 @@ import signal
 import stat
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from cubecut.runtime.errors import BadInput
-from cubecut.runtime.files import PathLike, is_input, require_file_name
+from cubecut.runtime.files import PathLike, is_input, require_file_name, suffix_of
 
+JSON, HTML = (".json",), (".html", ".htm")
+_FORMATS = {
+    *(*JSON, *HTML, ".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".yaml", ".yml", ".toml", ".xml"),
+    *(".tex", ".md", ".docx", ".pdf", ".png", ".svg", ".jpg", ".jpeg", ".gif", ".mp4", ".ipynb"),
+    *(".pt", ".pth", ".pt2", ".ckpt", ".bin", ".safetensors", ".onnx", ".keras", ".h5", ".hdf5"),
+    *(".npz", ".npy", ".mat", ".pkl", ".pickle", ".joblib", ".tflite", ".nnet", ".vnnlib", ".py"),
+    *(".lean", ".cnf", ".dimacs", ".drat", ".lrat", ".pla", ".blif", ".aig", ".aag", ".v"),
+    *(".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst"),
+}
+"""Suffixes that promise a format. Any other, such as .cert, is the user's own affair."""
 _ENDINGS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
@@ -45,6 +56,26 @@ def require_replaceable(path: PathLike) -> Path:
                 _require_plain(path, os.stat(name).st_mode, name)
     _require_room(path, target.parent)
     return target
+
+
+def require_savable(suffixes: Sequence[str], path: PathLike) -> Path:
+    """As `require_replaceable`, for a format with these suffixes. The name may promise no other."""
+    target, suffix = require_replaceable(path), suffix_of(Path(path))
+    if suffix in _FORMATS and suffix not in suffixes:
+        raise BadInput(f"{path}: this is saved as {suffixes[0]}, not as {suffix}")
+    return target
+
+
+def save_as(suffixes: Sequence[str], path: PathLike, content: str | bytes) -> Path:
+    """In a format with these suffixes, and packed if the name ends in ``.gz``."""
+    require_savable(suffixes, path)
+    if Path(path).suffix.lower() == ".gz":
+        content = gzip.compress(_encoded(content), compresslevel=6, mtime=0)
+    return write_file(path, content)
+
+
+def _encoded(content: str | bytes) -> bytes:
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 
 
 def _require_plain(path: PathLike, mode: int, name: PathLike) -> None:
@@ -89,10 +120,9 @@ def writing(path: PathLike) -> Iterator[IO[bytes]]:
 
 def write_file(path: PathLike, content: str | bytes) -> Path:
     target = require_replaceable(path)
-    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     with write_errors(path):
         target.parent.mkdir(parents=True, exist_ok=True)
-        replace_together({target: io.BytesIO(data)})
+        replace_together({target: io.BytesIO(_encoded(content))})
     return Path(path)
 
 

@@ -6,15 +6,16 @@ import io
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.latex import latex_cell
-from cubecut.runtime.outputs import write_file, writing
+from cubecut.runtime.outputs import require_replaceable, write_file, writing
 
-_ROWS_IN_NOTEBOOKS = 20
+_ROWS_IN_NOTEBOOKS, _MOST_ROWS_IN_LATEX = 20, 5000
 _NUMBER = re.compile(r"[-+]?[0-9.]+(e[-+]?[0-9]+)?")
 
 
@@ -60,10 +61,8 @@ class Table:
 
     def save(self, path: PathLike) -> Path:
         """As ``.csv`` or ``.tex``, by the name."""
-        formats = {".csv": self.to_csv, ".tex": self.to_latex}
-        if (suffix := Path(path).suffix.lower()) not in formats:
-            raise BadInput(f"{path}: a table is saved as .csv or .tex")
-        return write_file(path, formats[suffix]())
+        is_latex = table_suffix(path) == ".tex"
+        return write_file(path, self.to_latex() if is_latex else self.to_csv())
 
     def _render(self, style: str, most: int, written: Callable[[str], str] = str) -> str:
         from tabulate import tabulate
@@ -104,6 +103,14 @@ class Tabular:
         return self.table().to_html()
 
 
+def table_suffix(path: PathLike) -> str:
+    """Of a file that a table can be saved in. Call it before long work, too."""
+    require_replaceable(path)
+    if (suffix := Path(path).suffix.lower()) not in (".csv", ".tex"):
+        raise BadInput(f"{path}: a table is saved as .csv or .tex")
+    return suffix
+
+
 def cell_text(cell: object) -> str:
     if isinstance(cell, str):
         return cell
@@ -116,8 +123,16 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
     return text.getvalue()
 
 
-def stream_csv(path: PathLike, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write rows of numbers that are too many to hold."""
+def save_rows(path: PathLike, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As `Table.save`, for rows of numbers that may be too many to hold."""
+    if table_suffix(path) == ".tex":
+        first = list(islice(rows, _MOST_ROWS_IN_LATEX + 1))
+        if len(first) > _MOST_ROWS_IN_LATEX:
+            raise BadInput(
+                f"{path}: a LaTeX table has at most {_MOST_ROWS_IN_LATEX} rows; save this as .csv"
+            )
+        Table(columns, first).save(path)
+        return
     with writing(path) as stream:
         text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
         writer = csv.writer(text, lineterminator="\n")

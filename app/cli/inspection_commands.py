@@ -14,7 +14,7 @@ from cubecut.runtime.errors import BadInput
 from cubecut.runtime.files import protect, suffix_of
 from cubecut.runtime.keywords import given_in
 from cubecut.runtime.options import ModelOptions, TableOptions
-from cubecut.runtime.outputs import require_replaceable
+from cubecut.runtime.outputs import JSON, require_savable
 
 if TYPE_CHECKING:
     from cubecut.numeric import Inspection
@@ -81,7 +81,7 @@ def inspect(
         for name in filter(None, (*subjects, rows, test)):
             protect(name)
         if certificate:
-            require_replaceable(certificate)
+            require_savable(JSON, certificate)
         if out:
             study_folder(out, "inspect")
         is_series = len(paths) > 1 or os.path.isdir(paths[0])

@@ -14,7 +14,7 @@ from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, OPTIONAL_TIME_LIMIT
 from cubecut.runtime.files import allow_replacing, protect
 from cubecut.runtime.keywords import given_in
 from cubecut.runtime.options import ModelOptions, Options, TableOptions
-from cubecut.runtime.outputs import require_replaceable
+from cubecut.runtime.outputs import JSON, require_savable
 
 
 @training_flags
@@ -124,7 +124,7 @@ def train(
         if init:
             protect(run_file(init))
         if out:
-            require_replaceable(out)
+            require_savable(JSON, out)
         # A source that has to be solved gets half of a given limit, or else time of its own.
         is_shared = time_limit is not None and isinstance(keywords["source"], Target)
         time_limit = time_limit / 2 if time_limit and is_shared else time_limit

@@ -42,7 +42,7 @@ def _subject(model: NetworkLike, target: TaskLike, *, flat: bool = False) -> tup
 def require_one_output(network: Network) -> None:
     if votes_of(network) is None:
         raise BadInput(
-            f"this figure is for one output over one hidden layer, not a {network.name} network"
+            f"this figure is for one output over one hidden layer, not {network.description}"
         )
 
 

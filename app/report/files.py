@@ -20,14 +20,15 @@ from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, GaveUp, argument
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.folders import OutputFolder
-from cubecut.runtime.outputs import require_replaceable, write_file
+from cubecut.runtime.outputs import HTML, require_savable, save_as
 
 REPORT = "report.html"
 
 
 def write_report(study: object, path: PathLike) -> Path:
     """One self-contained HTML file: of a study, an inspection, or inspected checkpoints."""
-    return write_file(path, _page(inspection_in(study)))
+    require_savable(HTML, path)
+    return save_as(HTML, path, _page(inspection_in(study)))
 
 
 def _page(found: Inspection) -> bytes:
@@ -59,8 +60,8 @@ def rebuild_report(
         return _page(inspect_request(asked, deadline))
 
     name = REPORT if path.name == RUN else f"{path.stem}-{REPORT}"
-    if out and require_replaceable(out) != path.parent.resolve() / name:
-        return write_file(out, page())
+    if out and require_savable(HTML, out) != path.parent.resolve() / name:
+        return save_as(HTML, out, page())
     folder = OutputFolder(path.parent, {name: "report"}, named=name if out else None)
     return folder.write({name: page()})[0]
 

@@ -15,7 +15,7 @@ from cubecut.exact.linear.batch import least_weights
 from cubecut.exact.linear.units import simplest_for_table
 from cubecut.runtime.errors import BadInput, GaveUp, require_choice, require_integer
 from cubecut.runtime.files import PathLike
-from cubecut.runtime.table import stream_csv
+from cubecut.runtime.table import save_rows
 
 MAX_INPUTS = 8
 MAX_LISTED_INPUTS = 6
@@ -97,10 +97,10 @@ def threshold_functions(
 def save_threshold_functions(
     path: PathLike, n: int, functions: Iterator[ThresholdFunction]
 ) -> None:
-    """Stream functions of n inputs into a CSV file. `quota` is for 0/1 inputs."""
+    """Functions of n inputs, as .csv or .tex by the name. `quota` is for 0/1 inputs."""
     rows = ((*f.w, f.b, (sum(f.w) - f.b) // 2 + 1, f.k, f.e, f.edges, f.size) for f in functions)
     weights = [f"w{j}" for j in range(1, n + 1)]
-    stream_csv(path, [*weights, "b", "quota", "k", "e", "edges", "size"], rows)
+    save_rows(path, [*weights, "b", "quota", "k", "e", "edges", "size"], rows)
 
 
 def _require_arguments(n: int, max_weight: int | None, edges: int | None) -> None:

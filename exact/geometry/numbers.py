@@ -12,6 +12,8 @@ from cubecut.runtime.errors import BadInput, brief
 Exact = int | Fraction
 NumberLike = int | float | Fraction | Decimal | str
 _HUGE_EXPONENT = re.compile(r"[eE][-+]?[0_]*[1-9][\d_]{3}")
+_IRRATIONAL = re.compile(r"sqrt|\N{SQUARE ROOT}|\bpi\b")
+_NO_FRACTION = "is no integer or fraction, and only those are exact here; give a fraction near it"
 
 
 def exact_number(value: object) -> Exact:
@@ -20,16 +22,32 @@ def exact_number(value: object) -> Exact:
         return value
     if isinstance(value, str | Decimal) and _HUGE_EXPONENT.search(str(value)):
         raise BadInput(f"{brief(str(value))} has an exponent past the limit of 999")
+    if isinstance(value, bool) or not isinstance(value, str | Decimal | Real):
+        raise BadInput(f"{brief(value)} {_why_no_number(value)}")
     try:
-        if isinstance(value, bool) or not isinstance(value, str | Decimal | Real):
-            raise ValueError
         if isinstance(value, Rational):
             number = Fraction(int(value.numerator), int(value.denominator))
         else:
             number = Fraction(value if isinstance(value, str | Decimal) else float(value))
     except (ValueError, OverflowError, ZeroDivisionError):
-        raise BadInput(f"{brief(value)} is not a finite number") from None
+        is_root = isinstance(value, str) and _IRRATIONAL.search(value)
+        cause = _NO_FRACTION if is_root else "is not a finite number"
+        raise BadInput(f"{brief(value)} {cause}") from None
     return number.numerator if number.denominator == 1 else number
+
+
+def _why_no_number(value: object) -> str:
+    if getattr(value, "free_symbols", None):
+        return "holds a symbol, where a number is expected"
+    if isinstance(value, complex):
+        return "is a complex number, where a real one is expected"
+    if getattr(value, "is_real", None):  # as SymPy's sqrt(2) and pi are
+        return _NO_FRACTION
+    if isinstance(value, Iterable) and getattr(value, "ndim", 1):
+        return "is a list, where one number is expected"
+    if getattr(value, "ndim", None) == 0 and "bool" not in str(getattr(value, "dtype", "bool")):
+        return "is an array; take its number with .item()"
+    return "is not a finite number"
 
 
 def exact_numbers(values: object, name: str) -> tuple[Exact, ...]:

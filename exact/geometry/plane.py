@@ -1,6 +1,6 @@
 """Planes w.x + b = 0 in exact numbers, and the sides on which they leave the corners."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -17,7 +17,7 @@ from cubecut.exact.geometry.numbers import (
     json_number,
     to_integers,
 )
-from cubecut.runtime.errors import BadInput, require_integer
+from cubecut.runtime.errors import BadInput, brief, require_integer
 from cubecut.runtime.latex import formula
 
 
@@ -36,15 +36,17 @@ class Plane:
     b: Exact
 
     def __init__(self, w: Iterable[NumberLike], b: NumberLike = 0) -> None:
+        _require_weights_first("Plane(w, b)", w, b)
         object.__setattr__(self, "w", exact_numbers(w, "w"))
         object.__setattr__(self, "b", exact_number(b))
 
     @classmethod
     def from_quota(cls, w: Iterable[NumberLike], quota: NumberLike) -> "Plane":
         """The unit that is on where w.u >= quota, for 0/1 inputs u and integer weights."""
-        *weights, least = exact_numbers([*w, quota], "the weights and the quota")
-        if any(number.denominator != 1 for number in (*weights, least)):
-            raise BadInput("the quota form needs integers")
+        _require_weights_first("Plane.from_quota(w, quota)", w, quota)
+        weights, least = exact_numbers(w, "w"), exact_number(quota)
+        if fractional := [given for given in (*weights, least) if given.denominator != 1]:
+            raise BadInput(f"the quota form needs integers, not {float(fractional[0]):g}")
         return cls(weights, sum(weights) - 2 * least + 1)
 
     @property
@@ -155,6 +157,11 @@ class Plane:
         return f"Plane({fields['w']}, {fields['b']!r})"
 
 
+def _require_weights_first(call: str, first: object, second: object) -> None:
+    if not isinstance(first, Iterable) and np.iterable(second) and not isinstance(second, str):
+        raise BadInput(f"{call} takes the weights first; swap the two arguments")
+
+
 def latex(plane: Plane, letter: str) -> str:
     """w.x + b, with inputs letter_1, letter_2, .."""
     names = [f"{letter}{j}" for j in range(1, plane.n + 1)]
@@ -163,6 +170,8 @@ def latex(plane: Plane, letter: str) -> str:
 
 def same_dimension(planes: Sequence[Plane], n: int | None = None) -> int:
     """The number of inputs that all the planes have, and that must be n if that is given."""
+    if isinstance(planes, str) or not isinstance(planes, Collection):
+        raise BadInput(f"a list of planes is expected, not {brief(planes)}")
     if n is None and not planes:
         raise BadInput("there are no planes")
     for number, plane in enumerate(planes, 1):

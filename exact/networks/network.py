@@ -29,12 +29,21 @@ from cubecut.exact.networks.layer import (
     require_modest_weights,
     require_sound,
 )
+from cubecut.exact.networks.names import Names, Origin, names_of, with_article
 from cubecut.exact.networks.short_form import short_json, short_layers
 from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
-from cubecut.runtime.errors import BadInput, counted, naming, require_choice, require_integer
+from cubecut.runtime.errors import (
+    BadInput,
+    brief,
+    counted,
+    listed,
+    naming,
+    require_choice,
+    require_integer,
+)
 from cubecut.runtime.files import PathLike, read_json, reading
 from cubecut.runtime.latex import formula
-from cubecut.runtime.outputs import write_file
+from cubecut.runtime.outputs import JSON, save_as
 
 READOUTS = ("logit", "value", "class")
 _CORNERS_AT_ONCE, _MOST_WEIGHTS_PRINTED = 1 << 16, 4096
@@ -66,9 +75,12 @@ class Network:
     n: int
     inputs: str | None = None
     readout: str | None = None
+    origin: Origin | None = None
+    """For its name alone. No file holds it, and a network with other units has none."""
 
     def __post_init__(self) -> None:
-        if not all(isinstance(layer, Layer) for layer in self.layers):
+        are_listed = isinstance(self.layers, Sequence)
+        if not are_listed or not all(isinstance(layer, Layer) for layer in self.layers):
             raise BadInput("a Network takes Layers; see Network.of_weights and Network.of_planes")
         object.__setattr__(self, "layers", tuple(self.layers))
         if self.inputs is not None:
@@ -116,6 +128,8 @@ class Network:
         """
         n = same_dimension(planes, n)
         outputs = [outputs] if isinstance(outputs, Plane) else outputs
+        if not isinstance(outputs, Sequence) or not all(isinstance(o, Plane) for o in outputs):
+            raise BadInput(f"each output must be a Plane(w, b), not {brief(outputs)}")
         sources, columns = (
             ((1, 0), len(planes) + n) if architecture.shortcuts else ((1,), len(planes))
         )
@@ -160,7 +174,7 @@ class Network:
             return cls.from_json(read_json(file))
 
     def save(self, path: PathLike) -> Path:
-        return write_file(path, json.dumps(self.to_layered_json()) + "\n")
+        return save_as(JSON, path, json.dumps(self.to_layered_json()) + "\n")
 
     def to_json(self) -> dict[str, Any]:
         """In the short form if it has that, and otherwise layered."""
@@ -306,7 +320,7 @@ class Network:
     def hidden(self, X: ArrayLike) -> Floats:
         """The values of the last hidden layer: one row for each row of X."""
         if not self.hidden_layers:
-            raise BadInput(f"the {self.name} network has no hidden layer")
+            raise BadInput(f"the {self.full_name} has no hidden layer")
         return [values for _, values in self.sums(self.rows(X))][-2]
 
     def codes(self, X: ArrayLike | None = None) -> cube.Flags:
@@ -360,7 +374,7 @@ class Network:
     @property
     def _short_form(self) -> tuple[Layer, ...]:
         if not self.has_short_form:
-            raise BadInput(f"the {self.name} network has no W1, b1, w2 and b2; see its layers")
+            raise BadInput(f"the {self.full_name} has no W1, b1, w2 and b2; see its layers")
         return self.layers
 
     @cached_property
@@ -368,7 +382,7 @@ class Network:
         """What a network of steps with one answer computes on the cube."""
         require_integer("the number of inputs", self.n, 1, cube.MAX_COUNTED_INPUTS)
         if not self.has_only_steps or self.answers(np.zeros(self.n)).shape[1] > 1:
-            raise BadInput(f"for what the {self.name} network computes, see numeric.inspect")
+            raise BadInput(f"for what the {self.full_name} computes, see numeric.inspect")
         size, parts = 1 << self.n, []
         for first in range(0, size, _CORNERS_AT_ONCE):
             corners = cube.coordinates(
@@ -403,7 +417,7 @@ class Network:
             raise BadInput("only sigmoid and tanh units have a threshold reading")
         if self.has_only_steps:
             return self
-        return replace(self, layers=tuple(steps.as_steps(self.layers, self.widths)))
+        return replace(self, layers=tuple(steps.as_steps(self.layers, self.widths)), origin=None)
 
     def with_logits(self) -> "Network | None":
         """The same answers, each 1 where one output is above 0. None for more than two classes."""
@@ -414,7 +428,8 @@ class Network:
 
     def only(self, units: Collection[Unit], held: Held | None = None) -> "Network":
         """Without the other hidden units, whose values are 0, or else those that are `held`."""
-        return replace(self, layers=tuple(self.ablated_layers(self.masks(units), held)))
+        layers = self.ablated_layers(self.masks(units), held)
+        return replace(self, layers=tuple(layers), origin=None)
 
     def masks(self, units: Collection[Unit]) -> list[NDArray[np.bool_]]:
         """For the inputs and for each layer, which values remain beside these hidden units."""
@@ -445,7 +460,7 @@ class Network:
             W = np.zeros((layer.width, len(columns)), layer.W.dtype)
             W[:, columns] = layer.W
             layers.append(replace(layer, W=W))
-        return replace(self, layers=tuple(layers), n=n)
+        return replace(self, layers=tuple(layers), n=n, origin=None)
 
     def head(self, output: int) -> "Network":
         """With that output alone, from 0."""
@@ -467,7 +482,7 @@ class Network:
             replace(layer, activation=activation) if number in hidden else layer
             for number, layer in enumerate(self.layers, 1)
         )
-        return replace(self, layers=tuple(layers))
+        return replace(self, layers=tuple(layers), origin=None)
 
     def in_coding(self, inputs: str | None) -> "Network":
         """In doubles, the network that does the same on corners coded so.
@@ -492,13 +507,29 @@ class Network:
         """Its activations, in words."""
         return "/".join(ACTIVATIONS[name].label for name in self.activations)
 
-    @property
-    def _sizes(self) -> str:
-        return "-".join(map(str, self.shape))
+    @cached_property
+    def _names(self) -> Names:
+        return names_of(self.layers, self.shape, self.kind, self.origin or Origin())
 
     @property
     def name(self) -> str:
-        return f"{self._sizes} {self.kind}".strip()
+        """For a label, as ``3-4-1 ReLU`` or ``LSTM``."""
+        return self._names.short
+
+    @property
+    def full_name(self) -> str:
+        """For a sentence, as ``3-4-1 ReLU network`` or ``LSTM of 6 units over 10 tokens``."""
+        return self._names.full
+
+    @property
+    def description(self) -> str:
+        """Its full name with an article, and with what its sizes leave out."""
+        unlisted = {each.activation for each in self.layers if each.is_auxiliary} - {"linear"}
+        others = "layer norms" if "inverse_root" in unlisted else "nonlinear auxiliary layers"
+        features = {"shortcuts": self.has_shortcuts, others: bool(unlisted)}
+        present = [name for name, is_present in features.items() if is_present]
+        text = with_article(self.full_name)
+        return f"{text} with {listed(present)}" if present and self._names.has_sizes else text
 
     def equations(self, names: Sequence[str] | None = None) -> list[str]:
         """One for each unit, with its weights as the exact numbers that they are."""
@@ -521,12 +552,17 @@ class Network:
         return rf"$\begin{{aligned}} {body} \end{{aligned}}$"
 
     def __str__(self) -> str:
-        return "\n".join(self.equations()) if self._is_printed_in_full else f"{self.name} network"
+        return "\n".join(self.equations()) if self._is_printed_in_full else self.full_name
 
     def __repr__(self) -> str:
-        return f"Network({self._sizes} {'/'.join(self.activations)}".strip() + ")"
+        if not self._names.has_sizes:
+            return f"Network({self.full_name.removeprefix('network of ')})"
+        sizes = "-".join(map(str, self.shape))
+        return f"Network({sizes} {'/'.join(self.activations)}".strip() + ")"
 
 
 def save_network(network: Network, path: PathLike) -> Path:
     """As layered JSON, which `formats.read_network` reads."""
+    if not isinstance(network, Network):
+        raise BadInput(f"save_network takes a Network and then a path, not {brief(network)} first")
     return network.save(path)

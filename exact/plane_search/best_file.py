@@ -14,7 +14,7 @@ from cubecut.exact.plane_search.trial import SearchProblem
 from cubecut.proofs import Certificate, MalformedCertificate, check
 from cubecut.proofs.checker.core import read_problem
 from cubecut.runtime.files import allow_replacing, require_file_name
-from cubecut.runtime.outputs import require_replaceable
+from cubecut.runtime.outputs import JSON, require_savable
 
 
 class _Rank(NamedTuple):
@@ -40,7 +40,7 @@ class BestFile:
         self._look()
         if self._earlier != _Rank():  # a search may go on from its own file, as nothing is lost
             allow_replacing(self._path)
-        require_replaceable(path)
+        require_savable(JSON, path)
 
     def offer(self, certificate: Certificate) -> str | None:
         """Write it, unless something would be lost. In that case, say what the file holds."""

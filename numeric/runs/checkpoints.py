@@ -32,9 +32,10 @@ def require_one_shape(by_epoch: Mapping[int, Network]) -> None:
     first = next(iter(by_epoch.values()))
     for epoch, network in by_epoch.items():
         require_integer("an epoch", epoch, 0, MAX_EPOCHS)
-        if network.name != first.name:
+        if (network.shape, network.kind) != (first.shape, first.kind):
+            other = "has other sizes" if network.name == first.name else f"is {first.name}"
             raise BadInput(
-                f"the checkpoint at epoch {epoch} is {network.name}, and the first is {first.name}"
+                f"the checkpoint at epoch {epoch} is {network.name}, and the first {other}"
             )
 
 

@@ -39,7 +39,7 @@ from cubecut.runtime.deadline import NEVER
 from cubecut.runtime.errors import BadInput, GaveUp, require_integer
 from cubecut.runtime.files import PathLike, read_json, reading
 from cubecut.runtime.options import MAX_EPOCHS
-from cubecut.runtime.outputs import write_file
+from cubecut.runtime.outputs import JSON, save_as
 from cubecut.runtime.table import Table, Tabular
 
 _SHORTEST_PLATEAU = 20
@@ -312,7 +312,7 @@ class Run(Tabular):
         return run_text(vars(self), self.final)
 
     def save(self, path: PathLike) -> Path:
-        return write_file(path, self.to_text())
+        return save_as(JSON, path, self.to_text())
 
     @classmethod
     def load(cls, path: PathLike) -> "Run":

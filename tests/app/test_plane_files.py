@@ -132,7 +132,7 @@ def test_headings_and_lists_part_arrangements(read):
     [
         ("[[1,1,1],\n[1,1]]", "line 2: it has 2 numbers"),
         ("[[1,1,1],\n[1,1,1]", "line 1: a bracket opens here"),
-        ("[[1,1,1]]]", "line 1: ']' does not fit"),
+        ("[[1,1,1]]]", "line 1: ']' closes no bracket"),
         ("[[1,1,1],\n# why\n[1,nan,1]]", "line 3: 'nan' is not a number"),
         ("[[1, ..., 1]]", "tolist"),
         ("[[[[1, 1]]]]", "three levels"),

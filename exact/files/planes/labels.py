@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from cubecut.exact.files.planes.lists import OPENING
+from cubecut.exact.notation.printed_arrays import OPENING
 from cubecut.runtime.errors import BadInput, argument, brief
 
 RELATION = re.compile("[=<>]")

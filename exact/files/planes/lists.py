@@ -1,30 +1,22 @@
-"""Rows of numbers, bare or in nested lists. Lark is loaded only when a nested list comes."""
-
-from __future__ import annotations
+"""Rows of numbers, bare or in nested lists."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING, Any
 
 from cubecut.exact.files.lines import at_line
 from cubecut.exact.geometry.numbers import Exact, exact_number
+from cubecut.exact.notation.printed_arrays import Between, Brackets, parse_brackets
 from cubecut.runtime.errors import BadInput, brief
-
-if TYPE_CHECKING:
-    from lark import Lark, Token, Tree
 
 Row = tuple[Exact, ...]
 Rows = list[tuple[int, Row]]
 """Each with its line."""
 
-OPENING = r"(?:(?:\w+\.)*(?i:array|asarray|tensor|matrix)\(|[\[({])"
-_FLAT = re.compile(r"[\[({][^][(){}]*[\])}]")
 _NUMBER = re.compile("[-+]?[0-9.,/]+([eE][-+]?[0-9]+)?")
 _SCALAR = re.compile(r"(?:(?:np|numpy)\.(?:float|u?int)[0-9]+|tensor|Decimal)\(([^][(),]+)\)")
 _FRACTION = re.compile(r"Fraction\((-?[0-9]+), *([0-9]+)\)")
 _SHORTEST_WRAPPED_LINE = 55  # NumPy wraps at 75 columns, and PyTorch at 80
-_MOST_BRACKETS_DEEP = 12
 
 
 @dataclass(frozen=True)
@@ -38,13 +30,13 @@ class Listed:
 def read_listed(text: str, line: int) -> Listed:
     """What a line holds, or the several lines that one list takes, from `line` on."""
     text = _FRACTION.sub(r"\1/\2", _SCALAR.sub(r"\1", re.sub("['\"]", " ", text))).strip()
-    if "..." in text or "\N{HORIZONTAL ELLIPSIS}" in text:
-        raise BadInput(f"line {line}: '...' leaves numbers out; print the array with .tolist()")
-    if _FLAT.fullmatch(text):
-        return Listed(0, [_flat_rows(text[1:-1], line)])
-    if not re.search(r"[][(){}]", text):
+    whole = parse_brackets(text, line, remedy="print the array with .tolist()")
+    if not any(isinstance(item, Brackets) for item in whole.items):
         return Listed(0, [_rows(text, line)])
-    return _joined([_listed(item, line, 0) for item in _parse(text, line).children], line)
+    match whole.items:
+        case [Brackets(items=[Between(inner, start)], is_call=False)]:
+            return Listed(0, [_flat_rows(inner, start)])
+    return _joined(list(_items(whole)), line)
 
 
 def _row(text: str) -> Row:
@@ -83,38 +75,35 @@ def _flat_rows(text: str, line: int) -> Rows:
     return rows
 
 
-@cache
-def _parser() -> Lark:
-    from lark import Lark
-
-    return Lark.open("lists.lark", rel_to=__file__, parser="lalr", lexer="basic")
-
-
-def _parse(text: str, line: int) -> Tree[Any]:
-    from lark import UnexpectedInput
-
-    try:
-        return _parser().parse(text)
-    except UnexpectedInput as error:
-        found = brief(text[error.pos_in_stream :].partition("\n")[0], 30)
-        raise BadInput(
-            f"line {line + error.line - 1}: {found} does not fit into a list of numbers"
-        ) from None
+def _items(brackets: Brackets) -> Iterator[Listed | Exact]:
+    for item in brackets.items:
+        if isinstance(item, Brackets):
+            yield _listed(item)
+            continue
+        for line, text in enumerate(item.text.split("\n"), item.line):
+            for word in re.findall(r"[^\s,;]+", text):
+                if not _NUMBER.fullmatch(word):
+                    raise BadInput(
+                        f"line {line}: {brief(word, 30)} does not fit into a list of numbers"
+                    )
+                with at_line(line):
+                    number = exact_number(word)
+                yield number
 
 
-def _listed(node: Tree[Any] | Token, line: int, brackets: int) -> Listed | Exact:
-    if brackets > _MOST_BRACKETS_DEEP:
-        raise BadInput(f"line {line}: the lists are nested too deeply")
-    if isinstance(node, str):
-        line += (node.line or 1) - 1
-        if node.type == "FLAT":
-            rows = _rows(node[1:-1], line)
+def _listed(brackets: Brackets) -> Listed:
+    line = brackets.line
+    match brackets.items:
+        case []:
+            raise BadInput(f"line {line}: a list is empty")
+        case [Between(text, start)] if not brackets.is_call:
+            rows = _rows(text, start)
             return Listed(int(len(rows) > 1), [rows])
-        with at_line(line):
-            return exact_number(str(node))
-    items = [_listed(child, line, brackets + 1) for child in node.children]
+    items = list(_items(brackets))
+    if brackets.is_call and len(items) > 1:
+        raise BadInput(f"line {line}: {brackets.opening}..) must hold one list")
     inner = _joined(items, line)
-    if node.data == "call" or not all(isinstance(item, Listed) for item in items):
+    if brackets.is_call or not all(isinstance(item, Listed) for item in items):
         return inner
     if inner.depth > 1:
         raise BadInput(f"line {line}: lists have at most three levels: arrangement, plane, number")
@@ -127,7 +116,7 @@ def _joined(items: list[Listed | Exact], line: int) -> Listed:
         case [Listed(0, [[(start, weights)]]), bias] if not isinstance(bias, Listed):
             return Listed(0, [[(start, (*weights, bias))]])
     lists = [item for item in items if isinstance(item, Listed)]
-    if len(lists) < len(items) or len({item.depth for item in lists}) > 1:
+    if not lists or len(lists) < len(items) or len({item.depth for item in lists}) > 1:
         raise BadInput(
             f"line {line}: the lists are nested unevenly; give each plane one list, bias last"
         )

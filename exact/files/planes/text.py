@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from cubecut.exact.files.lines import at_line, numbered_lines
 from cubecut.exact.files.planes.columns import Columns, columns_in
 from cubecut.exact.files.planes.labels import RELATION, Line, labelled, settle_labels
-from cubecut.exact.files.planes.lists import OPENING, Row, read_listed
+from cubecut.exact.files.planes.lists import Row, read_listed
 from cubecut.exact.notation.planes import Equation, plain_signs, read_equation
+from cubecut.exact.notation.printed_arrays import OPENING
 from cubecut.runtime.errors import BadInput, brief
 
 _LOOKAHEAD = 13  # only headers for up to 3 inputs look like planes, and their k is below 12

@@ -2,41 +2,32 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from cubecut.exact.models.arrays import doubles
 from cubecut.exact.models.files.contents import Contents
 from cubecut.exact.networks.layer import MAX_WEIGHTS
+from cubecut.exact.notation.printed_arrays import Between, Brackets, parse_brackets
 from cubecut.runtime.errors import BadInput, brief
 
-_TOKEN = re.compile(
-    r"""
-      (?P<noise> \s+ | [,:=] | \#.* | ```.* | (?:>>>|In\ \[\d+\]:).* | Out\[\d+\]
-        | Parameter\ containing | torch\.Size\(\[[\d, ]*\]\) | (?:collections\.)?OrderedDict\b
-        | (?:dtype|device|requires_grad|grad_fn)=[^,()\s]+ )
-    | (?P<elision> \.\.\.|…)
-    | (?P<open> (?:torch\.|np\.|numpy\.)?(?:tensor|array)\( | [(\[{] )
-    | (?P<close> [)\]}] )
-    | (?P<number> [-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|nan|inf) ) (?![\w.+-])
-    | (?P<name> '[^'\n]*' | "[^"\n]*" | \w[\w.]* )
-    """,
-    re.VERBOSE,
+_REMARK = (
+    r"\#.*|```.*|(?:>>>|In \[\d+\]:).*|Out\[\d+\]|Parameter containing|torch\.Size\(\[[\d, ]*\]\)"
 )
+_QUOTED = r"'[^'\n]*'|\"[^\"\n]*\""
+_WORD = re.compile(
+    rf"(?P<noise>[\s,:=]+|{_REMARK}|(?:collections\.)?OrderedDict\b"
+    r"|(?:dtype|device|requires_grad|grad_fn)=[^,()\s]+)"
+    r"|(?P<number>[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|nan|inf))(?![\w.+-])"
+    rf"|(?P<name>{_QUOTED}|\w[\w.]*)|(?P<other>.)"
+)
+_IN_FULL = "call torch.set_printoptions(profile='full', precision=10) first, or save a file"
 _WORDED = ("activation", "inputs", "readout", "note")
-_DEEPEST = 8
 _ROUNDED = (
     "The weights were read as printed, which is usually rounded. Every statement is about the "
     "printed numbers, as doubles."
 )
-
-
-@dataclass
-class _Group:
-    """What stands between a pair of brackets."""
-
-    opening: str
-    items: list[Any] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -52,7 +43,10 @@ def is_printed(text: str) -> bool:
 
 
 def read_printed(text: str) -> Contents:
-    items = list(_items(_parsed(text)))
+    if any(islice(re.finditer(r"\d[\d.]*(?:[eE][-+]?\d+)?", text), MAX_WEIGHTS, None)):
+        raise BadInput(f"it is past the limit of {MAX_WEIGHTS} numbers")
+    whole = parse_brackets(text, 1, remedy=_IN_FULL, verbatim=f"{_REMARK}|{_QUOTED}")
+    items = list(_items(_with_words(whole)))
     if any(isinstance(item, str) for item in items):
         return Contents(_named(items), (_ROUNDED,))
     kinds = {item.kind for item in items}
@@ -72,36 +66,32 @@ def read_printed(text: str) -> Contents:
     return Contents(state, (_ROUNDED, note))
 
 
-def _parsed(text: str) -> _Group:
-    stack, place, count = [_Group("")], 0, 0
+@dataclass(frozen=True)
+class _Group:
+    """Numbers, names and groups, behind one opening bracket."""
 
-    def refusal(reason: str) -> BadInput:
-        return BadInput(f"line {text.count(chr(10), 0, place) + 1}: {reason}")
+    opening: str
+    items: list[Any]
 
-    while place < len(text):
-        if not (match := _TOKEN.match(text, place)):
-            raise refusal(f"{brief(text[place : place + 20])} is no part of printed weights")
-        kind, token = match.lastgroup, match[0]
-        count += kind != "noise"
-        if kind == "elision":
-            raise refusal(
-                "numbers were left out in printing; call torch.set_printoptions(profile='full', "
-                "precision=10) first, or save a file"
-            )
-        if count > MAX_WEIGHTS or len(stack) > _DEEPEST:
-            raise refusal(f"it is past the limit of {MAX_WEIGHTS} numbers or {_DEEPEST} brackets")
-        if kind == "open":
-            stack[-1].items.append(group := _Group(token))
-            stack.append(group)
-        elif kind == "close":
-            if not stack.pop().opening.endswith("([{"[")]}".index(token)]):
-                raise refusal(f"{token!r} closes no bracket of its kind")
-        elif kind != "noise":
-            stack[-1].items.append(float(token) if kind == "number" else token.strip("'\""))
-        place = match.end()
-    if len(stack) > 1:
-        raise refusal("the text ends inside a bracket")
-    return stack[0]
+
+def _with_words(brackets: Brackets) -> _Group:
+    items: list[Any] = []
+    for item in brackets.items:
+        items += [_with_words(item)] if isinstance(item, Brackets) else _words(item)
+    return _Group(brackets.opening, items)
+
+
+def _words(between: Between) -> Iterator[float | str]:
+    text = between.text
+    for word in _WORD.finditer(text):
+        if word.lastgroup == "number":
+            yield float(word[0])
+        elif word.lastgroup == "name":
+            yield word[0].strip("'\"")
+        elif word.lastgroup == "other":
+            line = between.line + text.count("\n", 0, word.start())
+            found = brief(text[word.start() :][:20])
+            raise BadInput(f"line {line}: {found} is no part of printed weights")
 
 
 def _numbers(item: Any) -> Any:

@@ -12,6 +12,7 @@ from cubecut.exact.models.graphs.drafts import Draft, Wires
 from cubecut.exact.models.graphs.signals import Ending, Places, Signal, side_by_side
 from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE
 from cubecut.exact.networks.layer import MAX_LAYERS, MAX_WEIGHTS
+from cubecut.exact.networks.names import RecurrentLayer
 from cubecut.runtime.errors import BadInput, require_integer
 
 _MOST_DRAFTS, _MOST_ENTRIES = 8 * MAX_LAYERS, 8 * MAX_WEIGHTS
@@ -35,6 +36,7 @@ class Graph:
         self.formats: set[str] = set()
         """Those in which the model holds what it computes from its inputs."""
         self.rows_of_embedding = 0
+        self.recurrent: list[RecurrentLayer] = []
         self.notes: list[str] = []
         self.drafts: list[Draft] = []
         self._stored: dict[Signal, Signal] = {}

@@ -15,6 +15,7 @@ from cubecut.exact.models.graphs.extents import reads_any
 from cubecut.exact.models.graphs.graph import Graph
 from cubecut.exact.models.graphs.signals import Ending, side_by_side
 from cubecut.exact.models.reading import Reading
+from cubecut.exact.networks.names import Origin
 from cubecut.runtime.errors import BadInput
 
 Pass = Callable[[Graph], Sequence[object]]
@@ -74,8 +75,10 @@ def _reading(graph: Graph, endings: list[Ending]) -> Reading:
         notes.append("The outputs are separate heads, and each is taken as a logit.")
     drafts = [*graph.drafts, Draft(logits, "linear", (logits.width,), is_auxiliary=False)]
     inputs = Coding.BITS if graph.takes_indices else None
+    tokens = (len(graph.tokens) or graph.n) if graph.takes_indices else 0
+    origin = Origin(tokens, tuple(graph.recurrent))
     return Reading(
-        replace(network_of(drafts, graph.n), inputs=inputs, readout=readout),
+        replace(network_of(drafts, graph.n), inputs=inputs, readout=readout, origin=origin),
         notes=tuple(notes),
         classes=first.labels,
         ending=function,

@@ -13,6 +13,7 @@ from cubecut.exact.models.graphs.operations import ANY_TYPE, BOOL, NUMBERS, WHOL
 from cubecut.exact.models.graphs.recurrent import RecurrentCell
 from cubecut.exact.models.graphs.tensors import ClassScores, Tensor
 from cubecut.exact.networks.activations import spelled_by
+from cubecut.exact.networks.names import RecurrentLayer
 from cubecut.runtime.errors import BadInput
 
 OPSETS = {"": range(7, 27), "ai.onnx.ml": range(1, 6)}
@@ -125,6 +126,7 @@ def _recurrent(kind: str) -> o.Rule:
         biases = np.split(np.zeros(2 * len(W)) if call[3] is None else call.stored(3)[0], 2)
         resets_sums = bool(call.option("linear_before_reset"))
         cell = RecurrentCell(kind, W, R, biases[0], biases[1], names[0].lower(), resets_sums)
+        call.x.graph.recurrent.append(RecurrentLayer(kind, R.shape[1]))
         zeros = np.zeros((1, call.x.shape[1], R.shape[1]))
         firsts = (zeros if each is None else each for each in (call[5], call[6]))
         every, *lasts = cell.unrolled(

@@ -57,6 +57,12 @@ class Program:
         used = {self._stored[name].data_ptr() for name in self._read}
         return [name for name, each in self._state.items() if each.data_ptr() not in used]
 
+    @property
+    def modules_in_use(self) -> set[str]:
+        """The paths of those that the outputs depend on."""
+        stacks = (node.meta.get("nn_module_stack", {}) for node in self._needed)
+        return {path for stack in stacks for path, _ in stack.values()}
+
     def outputs(self, graph: Graph, operands: Sequence[Any]) -> list[Any]:
         from torch import fx
 

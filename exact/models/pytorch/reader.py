@@ -20,6 +20,7 @@ from cubecut.exact.models.graphs.graph import Graph
 from cubecut.exact.models.graphs.passes import Traced, traced
 from cubecut.exact.models.pytorch import program as aten
 from cubecut.exact.models.reading import Reading, passed_over
+from cubecut.exact.networks.names import RecurrentLayer
 from cubecut.exact.notation.domains import tokens_of, variables_of
 from cubecut.runtime.errors import BadInput, argument
 from cubecut.runtime.options import ModelOptions
@@ -229,9 +230,24 @@ def _exported(module: Any, call: _Call) -> Traced:
                 "plain chain of layers, pass its state_dict()"
             ) from error
         nodes = aten.Program(program)
-        found = traced(lambda g: nodes.outputs(g, call.operands(g)), call.n, call.tokens, _ROWS)
+
+        def forward_pass(graph: Graph) -> Any:
+            graph.recurrent += _recurrent_layers(module, nodes.modules_in_use)
+            return nodes.outputs(graph, call.operands(graph))
+
+        found = traced(forward_pass, call.n, call.tokens, _ROWS)
         notes = found.reading.notes + passed_over(nodes.unused)
     return found._replace(reading=replace(found.reading, notes=notes))
+
+
+def _recurrent_layers(module: Any, in_use: set[str]) -> Iterator[RecurrentLayer]:
+    """Of PyTorch's own classes, since a subclass may compute anything."""
+    for path, part in module.named_modules():
+        kind = type(part).__name__.removesuffix("Cell")
+        is_torchs = type(part).__module__ == "torch.nn.modules.rnn"
+        if is_torchs and path in in_use:
+            layer = RecurrentLayer(kind, part.hidden_size, getattr(part, "bidirectional", False))
+            yield from [layer] * getattr(part, "num_layers", 1)
 
 
 @contextmanager
