@@ -1,7 +1,8 @@
 """The numeric side: training networks, and comparing them with the exact answers."""
 
 from cubecut.exact import Network
-from cubecut.numeric.answers import presentation as presentation  # it gives an Inspection its words
+from cubecut.numeric.answers import screens as screens  # these give results their words
+from cubecut.numeric.answers import sweeps as _sweeps  # noqa: F401
 from cubecut.numeric.answers.series import Checkpoints
 from cubecut.numeric.api.data import dataset, hold_out, point_set
 from cubecut.numeric.api.hidden_space import (
@@ -15,11 +16,11 @@ from cubecut.numeric.api.hidden_space import (
 from cubecut.numeric.api.inspection import diagnose, inspect, inspect_checkpoints
 from cubecut.numeric.api.networks import as_network, starting_network
 from cubecut.numeric.api.sharpening import sharpen
-from cubecut.numeric.api.sweep_results import Sweep
 from cubecut.numeric.api.sweeps import sweep
 from cubecut.numeric.api.training import run_from_checkpoints, train
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.runs.run import Run
+from cubecut.numeric.sweeps.results import Sweep
 
 __all__ = [
     "Checkpoints",

@@ -21,7 +21,7 @@ from cubecut.cli import (
     sweep_commands,
     training_commands,
 )
-from cubecut.cli.output import BAD_INPUT, UNDECIDED, printable
+from cubecut.cli.output import BAD_INPUT, UNDECIDED, printable, with_full_flag
 from cubecut.runtime.errors import BadInput, GaveUp, on_the_command_line
 from cubecut.runtime.files import as_text, protecting_inputs, require_file_name
 
@@ -69,7 +69,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "export": proof_commands.export,
 }
 for _name, _function in _COMMANDS.items():
-    app.command(_name, cls=_Command)(_function)
+    app.command(_name, cls=_Command)(with_full_flag(_function))
 
 
 @app.callback(invoke_without_command=True)

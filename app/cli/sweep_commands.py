@@ -1,32 +1,19 @@
 """sweep and replay."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
 from cubecut.cli import options as o
-from cubecut.cli.output import answer, indented, showing_progress, wrapped
+from cubecut.cli.output import answer, showing_progress, written
 from cubecut.cli.spread import GRID, grid_flags, start_flags, table_flags
-from cubecut.runtime.errors import argument, counted, typed_command
+from cubecut.runtime.errors import argument, typed_command
 from cubecut.runtime.files import as_text, protect
 from cubecut.runtime.keywords import given_in
 from cubecut.runtime.options import SWEPT, ModelOptions, TableOptions
-
-if TYPE_CHECKING:
-    from cubecut.numeric import Sweep
-
-_MOST_GROUPS, _MOST_CLASSES = 100, 5
-_COLUMN_NOTES = {
-    "right": "'Right' is about the networks themselves, on the rows that they were trained on.",
-    "all cut": "'All cut' counts the runs whose planes end up cutting every required edge.",
-    "both tasks": "'Both tasks' counts the runs that end right on the old task and the new one, "
-    "and 'never forgot' those whose old head never scored below its start.",
-    "unseen right": "'Unseen right' counts the runs that end right on up to 1000 other rows, "
-    "which is no proof.",
-}
+from cubecut.runtime.screen import answer_of
 
 
 def _grid(**given: Any) -> dict[str, Any]:
@@ -99,49 +86,8 @@ def sweep(
     answer(
         as_json,
         lambda: result.to_json() | {"paths": paths, "readings": readings},
-        _swept(result, paths),
+        [*answer_of(result), *written(paths)],
     )
-
-
-def _swept(result: "Sweep", paths: tuple[Path, ...]) -> Iterator[str]:
-    yield from (target.echo for target in result.targets)
-    first = result.plan.groups[0].experiment
-    noun = "network"
-    if len(result.plan.grid["activation"]) == 1:
-        noun = f"{first.layout.operation.label} network"
-    networks = counted(len(result), noun)
-    if first.layout.shortcuts:
-        networks += " with shortcuts"
-    yield f"{networks}; {first.settings.loss}, {first.settings.backend}\n"
-    table = result.table()
-    yield table.to_text(_MOST_GROUPS)
-    notes = [text for column, text in _COLUMN_NOTES.items() if column in table.columns]
-    yield wrapped(
-        " ".join(["Brackets hold 95% intervals. A median is over the solved runs only.", *notes])
-    )
-    if reached := list(_classes_reached(result)):
-        yield from ("\nClasses of minimal networks reached", *indented(reached, 20))
-    if diverged := sum(group.diverged for group in result.groups):
-        yield f"\n{counted(diverged, 'run')} diverged, and stopped early."
-    is_fixed = not (first.options.batch or first.options.sample) and any(
-        not group.experiment.recipe.is_random for group in result.plan.groups
-    )
-    if result.plan.runs > 1 and is_fixed:
-        yield "\n" + wrapped(
-            "Note: without --jitter, all runs from one source are the same run, and "
-            "their interval means nothing."
-        )
-    yield "\n" + wrapped(
-        f"Wrote into {result.folder}: {', '.join(path.name for path in paths)}", hanging="  "
-    )
-
-
-def _classes_reached(result: "Sweep") -> Iterator[str]:
-    for group in result.groups:
-        if counts := [f"{name} {count}" for name, count in group.classes.items()]:
-            settings = " ".join(str(group.settings[key]) for key in result.varying)
-            more = ", .." if len(counts) > _MOST_CLASSES else ""
-            yield f"{settings}: {', '.join(counts[:_MOST_CLASSES])}{more}"
 
 
 def replay(

@@ -11,13 +11,13 @@ from cubecut.exact.domains import corner_numbers
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Floats, Signs
 from cubecut.exact.geometry.coding import Coding
+from cubecut.numeric.answers.moments import event_epochs, moments_of
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.runs.run import Run
 from cubecut.plot import palette
 from cubecut.plot.graphs import MAX_PROJECTED_INPUTS, projected_corners
 from cubecut.plot.networks import bins_around_zero
 from cubecut.plot.timelines import score_curves
-from cubecut.report.moments import event_epochs, moments_of
 
 _FEWEST_FRAMES, _MOST_FRAMES = 16, 480
 _MOST_WEIGHTS, _MOST_WORK = 100_000, 1 << 27

@@ -1,6 +1,6 @@
 """A study from its target to its result: solve, train, and inspect."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -25,13 +25,14 @@ from cubecut.runtime.options import (
     takes_start_options,
     takes_table_options,
 )
+from cubecut.runtime.screen import Part, Printable, answer_of
 from cubecut.runtime.seeds import Rng, generator
 from cubecut.runtime.table import Table, Tabular
 from cubecut.study.folder import save_inspection
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Study(Tabular):
+class Study(Printable, Tabular):
     """A run, the inspection of its last network, and for a function its exact `solution`."""
 
     run: Run
@@ -58,11 +59,13 @@ class Study(Tabular):
         fields = self.inspection.to_json()
         return fields | (fields["solution"] or {"planes": None, "network": None})
 
-    def __str__(self) -> str:
-        return str(self.inspection)
-
     def __repr__(self) -> str:
         return f"Study({self.run!r})"
+
+
+@answer_of.register(Study)
+def _of_its_inspection(result: Study) -> Iterable[Part]:
+    return answer_of(result.inspection)
 
 
 @takes_options

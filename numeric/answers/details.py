@@ -8,6 +8,7 @@ from cubecut.exact.targets.target import Target
 from cubecut.numeric.answers.counterexample import Counterexample
 from cubecut.numeric.answers.functions import about_spectra
 from cubecut.numeric.answers.questions import is_spelled
+from cubecut.numeric.answers.sentences import Extra
 from cubecut.numeric.answers.series import Checkpoints
 from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.inspection.request import Request
@@ -75,7 +76,8 @@ def details(found: Inspection) -> list[str]:
         _about_hidden_space,
         _about_the_time_limit,
     )
-    return [sentence for topic in topics for sentence in topic(found)]
+    extras = (about_spectra, _about_circuits_of_heads, _about_changes, _about_planes)
+    return [Extra(text) if topic in extras else text for topic in topics for text in topic(found)]
 
 
 def _about_heads(found: Inspection) -> Iterator[str]:
@@ -95,12 +97,12 @@ def about_the_proof(found: Inspection) -> Iterator[str]:
     if proof is not None and proof.counterexample:
         yield from _about_the_counterexample(found, proof.place(found.network))
     elif proof and proof.margin:
-        yield (
+        yield Extra(
             "Its margin (how far every output stays on its right side) is at least "
             f"{proof.margin_text}."
         )
     if found.circuit is not None:
-        yield from _about_the_support(found.target)
+        yield from map(Extra, _about_the_support(found.target))
     if found.live_run and not found.live_run.differences:
         yield found.live_run.sentence(found.request.reading, found.target)
     has_curves = any(layer.operation.is_smooth for layer in found.network.layers)
@@ -155,7 +157,7 @@ def _about_training(found: Inspection) -> Iterator[str]:
         yield f"Training {run.stopped}."
     if run.plateaus:
         spans = (f"from epoch {p.start} to {p.end}" for p in run.plateaus[:_MOST_PLATEAUS])
-        yield f"No {run.noun} crosses a plane {listed(spans)}."
+        yield Extra(f"No {run.noun} crosses a plane {listed(spans)}.")
     if run.old_task:
         names, epochs = run.layout.readings, vars(run.forgotten_at)
         fates = [

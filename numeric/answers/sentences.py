@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from cubecut.proofs import Certificate
 
 
+class Extra(str):
+    """A detail that the short answer may leave out: no assumption, caveat or open verdict."""
+
+
 @dataclass(frozen=True)
 class Sentence:
     text: str

@@ -8,11 +8,12 @@ from typing import Any
 from cubecut.numeric.answers.verdict_json import verdict_json
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.runtime.errors import counted, listed
+from cubecut.runtime.screen import Printable
 from cubecut.runtime.table import Table, Tabular
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Checkpoints(Tabular):
+class Checkpoints(Printable, Tabular):
     """`audits` has an inspection for each epoch. Only the last one keeps its certificate."""
 
     audits: Mapping[int, Inspection]

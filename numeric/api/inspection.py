@@ -1,7 +1,7 @@
 """Inspecting a trained network: from a model and a target to the `Request`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -39,6 +39,7 @@ from cubecut.runtime.options import (
     takes_model_options,
     takes_table_options,
 )
+from cubecut.runtime.screen import Part, answer_of
 from cubecut.runtime.seeds import Rng
 
 
@@ -123,6 +124,12 @@ def inspect(
         command=request.command or typed_command(),
     )
     return inspect_request(request, deadline, workers, scheduler)
+
+
+@answer_of.register(Run)
+def _of_its_inspection(run: Run) -> Iterable[Part]:
+    """As the command `train` does, this inspects its last network."""
+    return answer_of(inspect(run))
 
 
 @takes_model_options

@@ -9,8 +9,8 @@ from cubecut.exact.files.lines import Selection
 from cubecut.exact.models.files.networks import is_network_file
 from cubecut.exact.notation.samples import TaskLike
 from cubecut.numeric.api.setup import SourceLike, Start
-from cubecut.numeric.api.sweep_results import Sweep
 from cubecut.numeric.sweeps.launch import MAX_NETWORKS, run_sweep
+from cubecut.numeric.sweeps.results import Sweep
 from cubecut.numeric.training.grid import Grid, Plan
 from cubecut.numeric.training.settings import choose_backend
 from cubecut.numeric.training.source import Source

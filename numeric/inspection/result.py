@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, singledispatch
-from typing import Any, cast
+from typing import Any, Protocol
 
 from cubecut.exact import Bounds, Cuts, NearestSolution, Network, Plane
 from cubecut.exact.network_proofs.circuits.circuit import Circuit, CircuitUnit
@@ -17,6 +17,7 @@ from cubecut.numeric.inspection.hidden_space import ProbeDistances, Separability
 from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.training.history import SigmoidAndThreshold
 from cubecut.proofs import Certificate
+from cubecut.runtime.screen import Printable
 from cubecut.runtime.table import Table, Tabular
 
 NO_CUBE = "the points are not corners of a cube"
@@ -160,7 +161,7 @@ class Obstacle:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Inspection(Tabular):
+class Inspection(Printable, Tabular):
     """A network held against its target: its `proof`, its `circuit`, its `units` and its `minimum`.
 
     A section that does not apply is None or empty, and `absent` says why.
@@ -388,31 +389,37 @@ class Inspection(Tabular):
         return replace(self, undecided=tuple(dict.fromkeys([*self.undecided, question])))
 
     @cached_property
-    def presentation(self) -> Any:
+    def presentation(self) -> "Wording":
         """Its answer in words, tables and JSON."""
         return presentation_of(self)
 
     @property
     def finding(self) -> list[str]:
         """The answers, in a few sentences."""
-        return list(self.presentation.finding)
+        return self.presentation.finding
 
     def table(self) -> Table:
         """The units, without the columns that none of them has."""
-        return cast(Table, self.presentation.table())
+        return self.presentation.table()
 
     def to_json(self) -> dict[str, Any]:
-        return dict(self.presentation.to_json())
-
-    def __str__(self) -> str:
-        return str(self.table())
+        return self.presentation.to_json()
 
     def __repr__(self) -> str:
         verdict = "" if self.proof is None else f", {self.proof.verdict}"
         return f"Inspection({self.network.name} on {self.target.name}{verdict})"
 
 
+class Wording(Protocol):
+    @property
+    def finding(self) -> list[str]: ...
+
+    def table(self) -> Table: ...
+
+    def to_json(self) -> dict[str, Any]: ...
+
+
 @singledispatch
-def presentation_of(found: object) -> Any:
+def presentation_of(found: object) -> Wording:
     """`numeric.answers` registers itself here. It reads an inspection, so it cannot be imported."""
     raise NotImplementedError

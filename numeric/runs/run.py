@@ -40,6 +40,7 @@ from cubecut.runtime.errors import BadInput, GaveUp, require_integer
 from cubecut.runtime.files import PathLike, read_json, reading
 from cubecut.runtime.options import MAX_EPOCHS
 from cubecut.runtime.outputs import JSON, save_as
+from cubecut.runtime.screen import Printable
 from cubecut.runtime.table import Table, Tabular
 
 _SHORTEST_PLATEAU = 20
@@ -56,7 +57,7 @@ class Plateau:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Run(Tabular):
+class Run(Printable, Tabular):
     """A network in training, its settings and its events. Epoch e is the state after e updates.
 
     The optimiser's state is kept at `snapshot_epochs`: 64 for each doubling of the epoch, so memory

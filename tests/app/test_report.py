@@ -7,10 +7,10 @@ from support import DATA, ROOT
 
 from cubecut import exact, numeric, proofs
 from cubecut.exact import Bounds
+from cubecut.numeric.answers.moments import event_epochs, moments_of
 from cubecut.numeric.answers.sizes import against_minimum
 from cubecut.report import write_report
 from cubecut.report.frames import view_data
-from cubecut.report.moments import event_epochs, moments_of
 from cubecut.runtime import BadInput
 from cubecut.study import study, study_run
 

@@ -19,11 +19,12 @@ from cubecut.numeric.training.grid import Plan
 from cubecut.numeric.training.layout import parameters_of
 from cubecut.runtime.errors import BadInput, require_integer
 from cubecut.runtime.files import PathLike, reading
+from cubecut.runtime.screen import Printable
 from cubecut.runtime.table import Table, Tabular
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sweep(Tabular):
+class Sweep(Printable, Tabular):
     """The summary of each group. The rows stay on disk, in ``rows.csv``."""
 
     folder: Path

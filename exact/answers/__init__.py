@@ -1,0 +1,1 @@
+"""The exact results in words, for commands, `print` and notebooks alike."""
