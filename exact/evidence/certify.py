@@ -11,7 +11,7 @@ from cubecut.exact.geometry.hidden_layer import steps_json
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.proofs import Certificate, MalformedCertificate, Restriction, check
-from cubecut.proofs.checker.certificate import FORMAT, LAYERED, PLAIN, WITH_DOMAINS
+from cubecut.proofs.checker.certificate import FORMAT, VERSION
 from cubecut.proofs.checker.core import begin
 from cubecut.proofs.checker.fields import Rejected
 from cubecut.runtime.deadline import NEVER, Deadline
@@ -21,7 +21,6 @@ from cubecut.runtime.outputs import write_file
 
 Json = dict[str, Any]
 _LARGE = 1 << 20
-_FOR_MOST_IN_1 = ("planes", "middle_layer", "relaxed", "chains", "cover")
 
 
 def function_json(function: BooleanFunction) -> Json:
@@ -61,11 +60,7 @@ def certificate(
     function: BooleanFunction | Json, claims: list[Json], restriction: Restriction = UNRESTRICTED
 ) -> Certificate:
     stated = function_json(function) if isinstance(function, BooleanFunction) else function
-    document = {
-        "format": FORMAT,
-        "version": max(map(version_for, claims), default=PLAIN),
-        "function": stated,
-    }
+    document = {"format": FORMAT, "version": VERSION, "function": stated}
     if restriction:
         document["restriction"] = restriction.to_json()
     return Certificate(document | {"claims": claims})
@@ -74,18 +69,6 @@ def certificate(
 def relaxed(evidence: Json, dropped: list[str]) -> Json:
     """For evidence that does without these restrictions."""
     return {"kind": "relaxed", "drop": dropped, "evidence": evidence} if dropped else evidence
-
-
-def version_for(claim: Json) -> int:
-    """The first that has its evidence, so that earlier releases read all that they can."""
-    evidence = claim
-    while evidence := evidence.get("evidence", {}):
-        if evidence["kind"] in ("rising", "terms", "parallelograms"):
-            return WITH_DOMAINS
-        is_new_bound = claim["claim"] == "max_edges_cut" and evidence["kind"] not in _FOR_MOST_IN_1
-        if is_new_bound or "cases" in evidence:
-            return LAYERED
-    return PLAIN
 
 
 class Verifier:

@@ -31,7 +31,6 @@ from cubecut.exact.network_proofs.statements import (
 from cubecut.exact.networks.network import Held, Network, Unit
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate
-from cubecut.proofs.checker.certificate import WITH_DOMAINS, WITH_GATES
 from cubecut.proofs.checker.fields import Rejected
 from cubecut.proofs.checker.networks.branching import LIST, Unproved
 from cubecut.proofs.checker.networks.claims import LayeredFindings, rounded_down
@@ -158,8 +157,7 @@ class Prover:
             return self._checker(stated.document)
 
     def _certificate(self, claims: list[Json]) -> Certificate:
-        version = WITH_GATES if "gates" in self._subject["target"] else WITH_DOMAINS
-        return layered_certificate(self.target, self._subject, claims, version)
+        return layered_certificate(self.target, self._subject, claims)
 
     def _checker(self, document: Json) -> LayeredFindings:
         return LayeredFindings(document, lambda: self.deadline.poll())

@@ -14,7 +14,7 @@ from cubecut.exact.networks.layer import Exact, Layer
 from cubecut.exact.networks.network import Held, Network
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate
-from cubecut.proofs.checker.certificate import FORMAT, LAYERED
+from cubecut.proofs.checker.certificate import FORMAT, VERSION
 
 HELD_DENOMINATOR, _NUMBERS_AT_ONCE = 1 << 64, 1 << 18
 
@@ -141,10 +141,8 @@ def in_hex(flags: cube.Flags) -> str:
     return f"0x{cube.to_mask(flags):0{-(-len(flags) // 4)}x}"
 
 
-def layered_certificate(
-    target: Target, subject: Json, claims: list[Json], version: int = LAYERED
-) -> Certificate:
+def layered_certificate(target: Target, subject: Json, claims: list[Json]) -> Certificate:
     """The `subject` may state the target in another way."""
     stated = subject.get("target") or target_json(target)
-    head = {"format": FORMAT, "version": version, "target": stated}
+    head = {"format": FORMAT, "version": VERSION, "target": stated}
     return Certificate(head | {"claims": claims} | subject)

@@ -14,7 +14,6 @@ from cubecut.exact.networks.network import Network
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate, Restriction
-from cubecut.proofs.checker.certificate import LAYERED
 from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import NEVER, Deadline
@@ -147,8 +146,7 @@ class BestBounds:
         if self.has_cut_number:
             return certify.certificate(self.outputs[0], claims, self.restriction)
         subject = {"architecture": self.architecture.to_json()}
-        version = max([LAYERED, *map(certify.version_for, claims)])
-        return layered_certificate(self.target, subject, claims, version)
+        return layered_certificate(self.target, subject, claims)
 
     def _network_evidence(self, network: Network, units: Sequence[Plane]) -> Json:
         if self.has_cut_number:
