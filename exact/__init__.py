@@ -3,7 +3,7 @@
 Every answer here is decided in integers or fractions.
 """
 
-from cubecut.exact.api.decisions import Decision
+from cubecut.exact.api.decisions import verify, verify_all
 from cubecut.exact.api.geometry import (
     arrangement,
     canonical_form,
@@ -12,9 +12,10 @@ from cubecut.exact.api.geometry import (
     identify,
     output_unit,
 )
-from cubecut.exact.api.minima import all_solutions, max_edges_cut, nearest_solution, solve, verify
+from cubecut.exact.api.minima import all_solutions, max_edges_cut, nearest_solution, solve
 from cubecut.exact.api.search import Search, search
 from cubecut.exact.atlases.atlas import Atlas, atlas
+from cubecut.exact.claims.decision import Decision
 from cubecut.exact.enumeration.nearest import NearestSolution
 from cubecut.exact.enumeration.solutions import AllSolutions
 from cubecut.exact.enumeration.threshold import (
@@ -33,6 +34,7 @@ from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.geometry.sections import angle, equation, section
 from cubecut.exact.geometry.symmetry import Symmetry
+from cubecut.exact.network_proofs.same_model import ModelMatch, match_model
 from cubecut.exact.networks.layer import Layer
 from cubecut.exact.networks.network import Network, save_network
 from cubecut.exact.notation.functions import boolean_function
@@ -49,6 +51,7 @@ __all__ = [
     "Cuts",
     "Decision",
     "Layer",
+    "ModelMatch",
     "NearestSolution",
     "Network",
     "Plane",
@@ -72,6 +75,7 @@ __all__ = [
     "for_all_splits",
     "identify",
     "load_certificate",
+    "match_model",
     "max_edges_cut",
     "nearest_solution",
     "output_unit",
@@ -84,4 +88,5 @@ __all__ = [
     "solve",
     "threshold_functions",
     "verify",
+    "verify_all",
 ]

@@ -1,11 +1,8 @@
 """check, verify and export."""
 
-import hashlib
-import os
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -14,40 +11,15 @@ from cubecut.cli import options as o
 from cubecut.cli.output import DONE, REFUTED, UNDECIDED, answer, indented, showing_progress, wrapped
 from cubecut.cli.spread import model_flags, table_flags
 from cubecut.runtime.deadline import (
-    DEFAULT_TIME_LIMIT,
     NEVER,
-    Deadline,
     interrupt_expires_deadlines,
 )
-from cubecut.runtime.errors import BadInput, GaveUp
+from cubecut.runtime.errors import BadInput
 from cubecut.runtime.files import reading
 from cubecut.runtime.options import ModelOptions, TableOptions
 
 if TYPE_CHECKING:
-    from cubecut.exact import Decision, Restriction
-    from cubecut.exact.claims.language import Claim
-    from cubecut.exact.sat.splitting import Workplace
-    from cubecut.proofs import Certificate
-
-
-def _checked_file(path: Path, deadline: Deadline = NEVER) -> tuple["Certificate", dict[str, Any]]:
-    """The hash is of the very bytes that are checked."""
-    from cubecut import proofs
-    from cubecut.proofs.checker.certificate import MAX_BYTES
-
-    with reading(path), path.open("rb") as stream:
-        data = stream.read(MAX_BYTES + 1)
-        try:
-            certificate = proofs.Certificate.from_bytes(data)
-            verdict = proofs.check(certificate, heartbeat=deadline.poll)
-        except proofs.MalformedCertificate as error:
-            raise BadInput(str(error)) from error
-    source = {
-        "credit": certificate.document.get("credit"),
-        "sha256": hashlib.sha256(data).hexdigest(),
-    }
-    notes = certificate.document.get("notes", [])
-    return certificate, vars(verdict) | source | {"notes": notes, "version": __version__}
+    from cubecut.exact import Decision
 
 
 @model_flags
@@ -65,32 +37,31 @@ def check(
     if network is None and model != ModelOptions():
         raise BadInput("the options that say how to read a network go with --model")
     with showing_progress():
-        checked, result = _checked_file(certificate)
-        match = None
-        if network and result["valid"]:
-            from cubecut.exact.network_proofs.same_model import match_file
+        from cubecut import proofs
 
-            match = match_file(checked, network, model)
-    result["model"] = match and vars(match)
-    page = [
-        wrapped(
-            f"Valid. {result['statement']}" if result["valid"] else f"Rejected: {result['reason']}."
-        )
-    ]
-    if result["notes"]:
-        notes = " ".join(result["notes"])
+        with reading(certificate):
+            try:
+                checked = proofs.check_file(certificate, heartbeat=NEVER.poll)
+            except proofs.MalformedCertificate as error:
+                raise BadInput(str(error)) from error
+        match = None
+        if network and checked:
+            from cubecut import exact
+
+            match = exact.match_model(checked, network, **vars(model))
+    page = [wrapped(f"Valid. {checked.statement}" if checked else f"Rejected: {checked.reason}.")]
+    if checked.notes:
+        notes = " ".join(checked.notes)
         page.append(wrapped(f"Notes, as the file gives them (not checked): {notes}", hanging="  "))
-    if match:
+    if match is not None:
         page.append(wrapped(match.finding, hanging="  "))
-    if result["credit"]:
-        page.append(
-            wrapped(
-                f"Credit, as the file gives it (not checked): {result['credit']!r}", hanging="  "
-            )
-        )
-    page.append(f"Checked by cubecut {__version__}. SHA-256: {result['sha256']}")
-    is_accepted = result["valid"] and (match is None or match.is_about)
-    answer(as_json, lambda: result, page, DONE if is_accepted else REFUTED)
+    if checked.credit:
+        credit = f"Credit, as the file gives it (not checked): {checked.credit!r}"
+        page.append(wrapped(credit, hanging="  "))
+    page.append(f"Checked by cubecut {__version__}. SHA-256: {checked.sha256}")
+    more = {"version": __version__, "model": None if match is None else vars(match)}
+    is_accepted = checked.valid and (match is None or match.is_about)
+    answer(as_json, lambda: checked.to_json() | more, page, DONE if is_accepted else REFUTED)
 
 
 @table_flags
@@ -130,126 +101,44 @@ def verify(
     """Prove or refute geometric claims. --activation also names the units in a width."""
     with interrupt_expires_deadlines(), showing_progress():
         from cubecut import exact
-        from cubecut.exact.api.minima import require_restriction
-        from cubecut.exact.claims.files import FileNames, claims_in, is_certificate
-        from cubecut.exact.claims.language import parse_claim
-        from cubecut.exact.evidence.certify import file_content
-        from cubecut.exact.files.lines import Selection
-        from cubecut.exact.sat.splitting import workplace
-        from cubecut.runtime.folders import OutputFolder
-
-        deadline = Deadline(time_limit)
 
         restriction = exact.Restriction(
             max_weight=max_weight, through_origin=through_origin, nonnegative=nonnegative
         )
-        lookup = FileNames(
-            folder=Path(),
-            domain=model.domain,
-            selection=Selection.of(table),
+        decisions = exact.verify_all(
+            subjects,
+            out=out,
+            restriction=restriction,
+            shortcuts=shortcuts,
             bias=bias,
             labels=labels,
-            model_options=model,
             readout=readout,
-            shortcuts=shortcuts,
+            time_limit=time_limit,
+            work=work,
+            workers=workers,
+            scheduler=scheduler,
+            **vars(table),
+            **vars(model),
         )
-        requests: list[Claim | Path] = []
-        for subject in subjects:
-            if not _names_a_file(subject):
-                requests.append(parse_claim(subject, lookup))
-            else:
-                requests += (
-                    [Path(subject)] if is_certificate(subject) else claims_in(subject, lookup)
-                )
-        require_restriction(restriction)
-        names = [f"claim-{number}.json" for number in range(1, len(requests) + 1)]
-        folder = out and OutputFolder(out, dict.fromkeys(names, "verify"))
-        decided: dict[int, Decision] = {}
-        files: list[Path | None] = [None] * len(requests)
-        with workplace(work, workers, scheduler) as place:
-            for position, decision in _decisions(
-                requests, restriction, time_limit, deadline, place
-            ):
-                decided[position] = decision
-                if folder and decision.certificate:
-                    content = file_content(decision.certificate)
-                    (files[position],) = folder.write({names[position]: content})
-        decisions = list(decided.values())
     verdicts = {decision.verdict for decision in decisions}
     answer(
         as_json,
-        lambda: {
-            "claims": [
-                d.to_json() | {"certificate": file}
-                for d, file in zip(decisions, files, strict=True)
-            ]
-        },
-        _verified(decisions, files),
+        lambda: {"claims": [d.to_json() | {"certificate": d.path} for d in decisions]},
+        _verified(decisions),
         REFUTED if "refuted" in verdicts else UNDECIDED if "undecided" in verdicts else DONE,
     )
 
 
-def _names_a_file(subject: str) -> bool:
-    """Be it a missing one. Every claim has a bracket."""
-    return os.path.exists(subject) or ("(" not in subject and bool(Path(subject).suffix))
-
-
-def _decisions(
-    requests: Sequence["Claim | Path"],
-    restriction: "Restriction",
-    time_limit: float | None,
-    deadline: Deadline,
-    place: "Workplace | None",
-) -> Iterator[tuple[int, "Decision"]]:
-    """Under one limit, each gets an equal share of what is left, so that a hard one starves none.
-
-    One that used up its share is tried again, if the others have left it a much larger one.
-    """
-    from cubecut.exact.api.decisions import decide
-
-    waiting = deque((position, -1.0) for position in range(len(requests)))
-    while waiting:
-        position, had = waiting.popleft()
-        request = requests[position]
-        if time_limit is None:
-            share = NEVER if isinstance(request, Path) else Deadline(DEFAULT_TIME_LIMIT)
-        else:
-            share = deadline.within(deadline.seconds_left / (len(waiting) + 1))
-        seconds = share.seconds_left
-        if had >= 0 and (share.is_over or seconds < 1.5 * had):
-            continue
-        decision = (
-            _certificate_decision(request, share)
-            if isinstance(request, Path)
-            else decide(request, restriction, share, place)
-        )
-        yield position, decision
-        if time_limit is not None and decision.verdict == "undecided" and share.is_over:
-            waiting.append((position, seconds))
-
-
-def _certificate_decision(path: Path, deadline: Deadline) -> "Decision":
-    from cubecut.exact import Decision
-
-    claim = f"{path} is a valid certificate"
-    try:
-        _, result = _checked_file(path, deadline)
-    except GaveUp as reason:
-        return Decision(claim, "undecided", str(reason), None)
-    verdict = "proved" if result["valid"] else "refuted"
-    return Decision(claim, verdict, result["statement"] or result["reason"], None)
-
-
-def _verified(decisions: list["Decision"], files: list[Path | None]) -> Iterator[str]:
-    for decision, file in zip(decisions, files, strict=True):
+def _verified(decisions: list["Decision"]) -> Iterator[str]:
+    for decision in decisions:
         yield f"{decision.verdict}: {decision.claim}"
         yield from (wrapped(line, "  ") for line in decision.echo.splitlines())
         yield from (wrapped(text, "  ") for text in (decision.reading, decision.finding) if text)
         if construction := decision.construction:
             yield "  counterexample:" if decision.verdict == "refuted" else "  construction:"
             yield from indented(f"  {line}" for line in construction)
-        if file:
-            yield f"  certificate: {file}"
+        if decision.path:
+            yield f"  certificate: {decision.path}"
 
 
 @model_flags

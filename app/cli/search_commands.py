@@ -199,7 +199,6 @@ def atlas(
     out: Annotated[Path, Option(metavar="DIR", help="For the results. The same command resumes.")],
     activation: o.Units = "step",
     shortcuts: o.Shortcuts = False,
-    seed: Annotated[int, Option(help="Changes no row; give that of an atlas to resume.")] = 0,
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
     as_json: o.AsJson = False,
@@ -213,7 +212,6 @@ def atlas(
             out=out,
             activation=activation,
             shortcuts=shortcuts,
-            seed=seed,
             workers=workers,
             scheduler=scheduler,
         )

@@ -1,12 +1,10 @@
-"""Fewest planes and units, most edges, and claims about them."""
+"""Fewest planes and units, most edges, and all solutions."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from cubecut.exact.api.decisions import Decision, decide
 from cubecut.exact.api.geometry import function_for
-from cubecut.exact.claims.language import Claim, Names, parse_claim
 from cubecut.exact.enumeration.nearest import NearestSolution, nearest_to
 from cubecut.exact.enumeration.solutions import AllSolutions, list_solutions
 from cubecut.exact.geometry.plane import Plane
@@ -102,32 +100,6 @@ def nearest_solution(planes: Sequence[Plane], function: FunctionLike) -> Nearest
     1
     """
     return nearest_to(planes, function_for(planes, function), NEVER)
-
-
-def verify(
-    claim: str | Claim,
-    *,
-    domain: str | None = None,
-    restriction: Restriction = UNRESTRICTED,
-    time_limit: float | None = DEFAULT_TIME_LIMIT,
-    work: PathLike | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-) -> Decision:
-    """Prove or refute a claim, in the language of docs/claims.md. The options are `solve`'s.
-
-    In a claim that a network computes a target, only the inputs in the `domain` count.
-
-    >>> verify("max_edges_cut(n=3, k=2) < 12").verdict
-    'proved'
-    >>> verify("cuts([x1 + x2 = 1], P12)")
-    Decision(refuted: the planes cut 2 of 4 required edges, and miss (-1,-1)-(+1,-1))
-    """
-    require_restriction(restriction)
-    deadline = Deadline(time_limit)
-    parsed = parse_claim(claim, Names(domain)) if isinstance(claim, str) else claim
-    with workplace(work, workers, scheduler) as place:
-        return decide(parsed, restriction, deadline, place)
 
 
 def require_restriction(restriction: Restriction) -> None:

@@ -10,13 +10,13 @@ from typing import Any
 from cubecut.exact.atlases import storage
 from cubecut.exact.atlases.classes import npn_classes
 from cubecut.exact.atlases.rows import compute_other_rows, compute_rows
-from cubecut.exact.atlases.storage import MAX_INPUTS, MAX_INPUTS_OF_OTHERS, PLAN, ROWS
+from cubecut.exact.atlases.storage import MAX_INPUTS, MAX_INPUTS_OF_OTHERS, ROWS
 from cubecut.exact.evidence.quantities import Bounds
 from cubecut.exact.solving.solve import architecture_of
 from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.errors import require_integer
 from cubecut.runtime.files import PathLike
-from cubecut.runtime.parallel.chunks import Chunk, FolderFormat, fill_folder
+from cubecut.runtime.parallel.chunks import Chunk, fill_folder
 from cubecut.runtime.parallel.workers import Runner, require_workers
 from cubecut.runtime.table import Table, Tabular
 
@@ -131,7 +131,6 @@ def atlas(
     out: PathLike,
     activation: str = "step",
     shortcuts: bool = False,
-    seed: int = 0,
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Atlas:
@@ -139,17 +138,14 @@ def atlas(
 
     The checker confirms every bound. The rows go into the folder `out`, and the same call resumes
     an interrupted atlas. With another `activation` or with `shortcuts`, n is at most 4.
-    `seed` changes no row; it only has to match that of an atlas to be resumed.
     """
     architecture = architecture_of(activation, shortcuts)
     kind, most = ("an", MAX_INPUTS) if architecture == PLAIN else ("such an", MAX_INPUTS_OF_OTHERS)
     n = require_integer(f"the number of inputs for {kind} atlas", n, 1, most)
-    seed = require_integer("the seed", seed, 0)
     require_workers(workers, scheduler)
-    plan = storage.plan_document(n, seed, architecture)
-    layout = FolderFormat(PLAN, ROWS, storage.columns(architecture))
+    plan = storage.plan_document(n, architecture)
     chunks, runner = partial(_chunks, n, architecture), Runner(workers, scheduler)
-    return fill_folder(Path(out), layout, plan, chunks, Atlas.load, runner)
+    return fill_folder(Path(out), storage.FOLDER, plan, chunks, Atlas.load, runner)
 
 
 def _chunks(n: int, architecture: Architecture) -> Iterator[Chunk]:

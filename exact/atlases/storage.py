@@ -1,6 +1,7 @@
 """An atlas on disk: its plan and its rows, as docs/search.md describes them."""
 
 import csv
+import io
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,12 +15,14 @@ from cubecut.exact.solving.solve import architecture_of
 from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.errors import BadInput, require_integer
 from cubecut.runtime.files import read_json, reading
+from cubecut.runtime.parallel.chunks import FolderFormat
+from cubecut.runtime.table import csv_text
 
 MAX_INPUTS, MAX_INPUTS_OF_OTHERS = 5, 4
 PLAN, ROWS = "atlas.json", "classes.csv"
-_COLUMNS = ("table", "size", "cut_number", "width", "lower_bounds", "planes", "network")
-_FORMAT = "cubecut-atlas"
-_STEPS, _OTHERS = _VERSIONS = 1, 2
+_COLUMNS_1 = ("table", "size", "cut_number", "width", "lower_bounds", "planes", "network")
+COLUMNS = (*_COLUMNS_1, "width_at_least")
+_FORMAT, _VERSIONS = "cubecut-atlas", (1, 2)
 _CHECKED = "checked"
 
 
@@ -32,27 +35,40 @@ class StoredClass(NamedTuple):
     width_at_least: int
 
 
-def plan_document(n: int, seed: int, architecture: Architecture) -> dict[str, Any]:
-    if architecture == PLAIN:
-        return {"format": _FORMAT, "version": _STEPS, "n": n, "seed": seed}
-    return {"format": _FORMAT, "version": _OTHERS, "n": n, **architecture.to_json()}
-
-
-def columns(architecture: Architecture) -> tuple[str, ...]:
-    return _COLUMNS if architecture == PLAIN else (*_COLUMNS, "width_at_least")
+def plan_document(n: int, architecture: Architecture) -> dict[str, Any]:
+    return {"format": _FORMAT, "version": _VERSIONS[-1], "n": n, **architecture.to_json()}
 
 
 def read_plan(folder: Path) -> tuple[int, Architecture]:
     with reading(folder / PLAN) as path:
-        plan = read_json(path)
-        if not isinstance(plan, dict) or plan.get("format") != _FORMAT:
-            raise BadInput("it is no atlas's plan")
-        if plan.get("version") not in _VERSIONS:
-            raise BadInput(f"its format version is unknown; this cubecut reads up to {_OTHERS}")
-        n = require_integer("n", plan.get("n"), 1, MAX_INPUTS)
-        if plan["version"] == _STEPS:
-            return n, PLAIN
-        return n, architecture_of(plan.get("activation", ""), plan.get("shortcuts", ""))
+        return _plan(read_json(path))
+
+
+def _plan(document: Any) -> tuple[int, Architecture]:
+    """Version 1 is about steps without shortcuts."""
+    if not isinstance(document, dict) or document.get("format") != _FORMAT:
+        raise BadInput("it is no atlas's plan")
+    if document.get("version") not in _VERSIONS:
+        raise BadInput(f"its format version is unknown; this cubecut reads up to {_VERSIONS[-1]}")
+    n = require_integer("n", document.get("n"), 1, MAX_INPUTS)
+    if document["version"] == 1:
+        return n, PLAIN
+    return n, architecture_of(document.get("activation", ""), document.get("shortcuts", ""))
+
+
+def _in_newest_version(document: Any) -> dict[str, Any]:
+    return plan_document(*_plan(document))
+
+
+def _in_newest_columns(chunk: bytes) -> bytes:
+    """The lines of an unfinished atlas. In version 1, every width is settled."""
+    lines = list(csv.reader(io.StringIO(chunk.decode())))
+    if any(len(cells) != len(_COLUMNS_1) for cells in lines):
+        return chunk
+    return csv_text([*cells, cells[_COLUMNS_1.index("width")]] for cells in lines).encode()
+
+
+FOLDER = FolderFormat(PLAN, ROWS, COLUMNS, _in_newest_version, _in_newest_columns)
 
 
 def row_cells(
@@ -60,7 +76,7 @@ def row_cells(
 ) -> tuple[object, ...]:
     steps = steps_json(network.planes, network.output)
     constructions = _compact(planes_json(planes)), _compact(steps)
-    return table, size, len(planes), network.width, _CHECKED, *constructions
+    return table, size, len(planes), network.width, _CHECKED, *constructions, network.width
 
 
 def other_row_cells(

@@ -11,10 +11,10 @@ from cubecut.exact.models.weights.documents import from_layers
 from cubecut.exact.network_proofs.floats import misfit
 from cubecut.exact.network_proofs.statements import network_json
 from cubecut.exact.networks.network import Network
-from cubecut.proofs import Certificate
-from cubecut.runtime.errors import listed
+from cubecut.proofs import CheckedFile
+from cubecut.runtime.errors import BadInput, listed
 from cubecut.runtime.files import PathLike
-from cubecut.runtime.options import ModelOptions
+from cubecut.runtime.options import ModelOptions, takes_model_options
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,16 @@ class ModelMatch:
     assumed: dict[str, Any]
     finding: str
 
+    def __bool__(self) -> bool:
+        return self.is_about
 
-def match_file(certificate: Certificate, path: PathLike, model_options: ModelOptions) -> ModelMatch:
-    """For a certificate that the checker has accepted. Every weight must be the very same."""
-    document = certificate.document
+
+@takes_model_options
+def match_model(checked: CheckedFile, path: PathLike, *, model_options: ModelOptions) -> ModelMatch:
+    """Is what `proofs.check_file` has accepted about the network in a file, to the last weight?"""
+    if not (isinstance(checked, CheckedFile) and checked.valid):
+        raise BadInput("only a certificate that proofs.check_file has accepted can be matched")
+    document = checked.certificate.document
     if "network" not in document:
         return ModelMatch(False, {}, f"It is not about {path}, as it states no layered network.")
     stated = from_layers(document["network"])

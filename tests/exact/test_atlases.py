@@ -90,10 +90,25 @@ def test_what_the_catalogue_misses_is_left_to_the_solver(monkeypatch):
 def test_the_frozen_atlas_opens_whole_and_a_damaged_one_does_not(tmp_path):
     folder = shutil.copytree(FROZEN / "atlas-1", tmp_path / "copy")
     assert Atlas.load(folder).by_width == {0: 1, 1: 5, 2: 7, 3: 1}
-    assert tuple(Atlas.load(folder).to_pandas().columns) == storage.columns(storage.PLAIN)[1:]
+    assert tuple(Atlas.load(folder).to_pandas().columns) == storage.COLUMNS[1:-1]
     lines = list(csv.reader((folder / "classes.csv").read_text().splitlines()))
     for damaged, complaint in ((lines[:-1], "not 256"), ([*lines, ["0x00"]], "line 16")):
         with (folder / "classes.csv").open("w", newline="") as stream:
             csv.writer(stream).writerows(damaged)
         with pytest.raises(BadInput, match=complaint):
             Atlas.load(folder)
+
+
+def test_an_unfinished_atlas_of_version_1_resumes(tmp_path, monkeypatch):
+    monkeypatch.setattr(atlas_module, "_CLASSES_IN_CHUNK", 4)
+    old = shutil.copytree(FROZEN / "atlas-1", tmp_path / "old")
+    lines = (old / "classes.csv").read_text().splitlines(keepends=True)
+    (old / "classes.csv").unlink()
+    (old / "chunks").mkdir()
+    (old / "chunks/4-7.csv").write_text("".join(lines[5:9]).replace("checked", "solver-only"))
+    with pytest.raises(BadInput, match="differs in shortcuts"):
+        exact.atlas(3, out=old, shortcuts=True)
+    resumed, new = (exact.atlas(3, out=out, workers=1) for out in (old, tmp_path / "new"))
+    assert (resumed.checked, resumed.by_width) == (10, new.by_width)
+    assert resumed.to_pandas().width_at_least.equals(new.to_pandas().width)
+    assert json.loads((new.folder / "atlas.json").read_text())["version"] == 2

@@ -82,7 +82,7 @@ def test_bounds_decide_exactly_when_all_their_values_agree(left, before, after, 
     values = range(lower, 20 if gap is None else lower + gap + 1)
     answers = {RELATIONS[before](left, v) and RELATIONS[after](v, right) for v in values}
     claim = parse_claim(f"{left} {before} S(3) {after} {right}")
-    assert claim.truth(Bounds(lower, None if gap is None else lower + gap)) == (
+    assert claim.comparison.truth(Bounds(lower, None if gap is None else lower + gap)) == (
         answers.pop() if len(answers) == 1 else None
     )
 
@@ -127,6 +127,6 @@ def test_bad_claims(claim):
 )
 def test_fuzzed_claims_parse_or_are_refused(claim, position, inserted, removed):
     with contextlib.suppress(BadInput):
-        assert parse_claim(claim[:position] + inserted + claim[position + removed :]).accepts(
-            1
-        ) in (True, False)
+        assert parse_claim(
+            claim[:position] + inserted + claim[position + removed :]
+        ).comparison.accepts(1) in (True, False)

@@ -14,7 +14,6 @@ from sympy.logic import boolalg
 
 from cubecut import exact
 from cubecut.exact import BooleanFunction, boolean_function
-from cubecut.exact.claims.files import FileNames
 from cubecut.exact.claims.language import parse_claim
 from cubecut.exact.notation import expressions
 from cubecut.runtime import BadInput
@@ -325,10 +324,13 @@ def test_any_text_is_read_or_refused_in_one_line(text):
         "cuts([x1 + x2 = 1], {})",
     ],
 )
-def test_expressions_in_claims(claim, text, tmp_path):
-    assert parse_claim(claim.format(text), FileNames(folder=tmp_path)).subject == boolean_function(
-        text
-    )
+def test_expressions_in_claims(claim, text):
+    parsed = parse_claim(claim.format(text))
+    if claim.startswith("width"):
+        assert parsed.target.functions[0] == boolean_function(text)
+    else:
+        found = parsed.function if claim.startswith("cuts") else parsed.subject
+        assert found == boolean_function(text)
 
 
 def test_answers_show_the_users_names():

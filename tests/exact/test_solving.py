@@ -186,7 +186,7 @@ def test_every_architecture_gives_a_solution_whose_network_can_be_called(options
 def test_steps_can_be_certified_as_any_other_architecture():
     target = Target.of(exact.boolean_function("0x016b"))
     found = [solve_target(target, PLAIN, Restriction(), NEVER, layered=f) for f in (False, True)]
-    assert [minima.certificate.document["version"] for minima in found] == [1, 2]
+    assert ["architecture" in minima.certificate.document for minima in found] == [False, True]
     assert [str(minima.width) for minima in found] == ["3", "3"]
     assert [check(minima.certificate).statement for minima in found] == [m.statement for m in found]
 
