@@ -11,7 +11,7 @@ from cubecut.exact.api.minima import require_restriction
 from cubecut.exact.claims.claim import Claim
 from cubecut.exact.claims.decision import Decision
 from cubecut.exact.claims.files import CertificateClaim, claims_of
-from cubecut.exact.claims.names import Names
+from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.evidence.certify import file_content
 from cubecut.exact.files.lines import Selection
 from cubecut.exact.linear.separation import UNRESTRICTED
@@ -61,8 +61,8 @@ def verify(
     """
     require_restriction(restriction)
     deadline = Deadline(time_limit)
-    names = _names(table, model_options, shortcuts, bias, labels, readout)
-    only, *others = _claims(claim, names)
+    lookup = _lookup(table, model_options, shortcuts, bias, labels, readout)
+    only, *others = _claims(claim, lookup)
     if others:
         raise BadInput(f"{claim} holds {len(others) + 1} claims; verify_all decides them all")
     with workplace(work, workers, scheduler) as place:
@@ -97,9 +97,9 @@ def verify_all(
     """
     require_restriction(restriction)
     deadline = Deadline(time_limit)
-    names = _names(table, model_options, shortcuts, bias, labels, readout)
+    lookup = _lookup(table, model_options, shortcuts, bias, labels, readout)
     subjects = [claims] if isinstance(claims, Claim | str | os.PathLike) else claims
-    parsed = [claim for subject in subjects for claim in _claims(subject, names)]
+    parsed = [claim for subject in subjects for claim in _claims(subject, lookup)]
     files = [f"claim-{number}.json" for number in range(1, len(parsed) + 1)]
     folder = None if out is None else OutputFolder(Path(out), dict.fromkeys(files, "verify"))
     decided: dict[int, Decision] = {}
@@ -112,15 +112,15 @@ def verify_all(
     return list(decided.values())
 
 
-def _names(
+def _lookup(
     table: TableOptions,
     model_options: ModelOptions,
     shortcuts: bool,
     bias: str | None,
     labels: bool | None,
     readout: str | None,
-) -> Names:
-    return Names(
+) -> Lookup:
+    return Lookup(
         selection=Selection.of(table),
         model_options=model_options,
         shortcuts=shortcuts,
@@ -130,14 +130,14 @@ def _names(
     )
 
 
-def _claims(subject: Any, names: Names) -> list[Claim]:
+def _claims(subject: Any, lookup: Lookup) -> list[Claim]:
     if isinstance(subject, Claim):
-        if names != Names():
+        if lookup != Lookup():
             raise BadInput("this claim is read already; give its text or file with these options")
         return [subject]
     if not isinstance(subject, str | os.PathLike):
         raise BadInput("a claim is a text or a file's name; verify_all takes a list of them")
-    return claims_of(subject, names)
+    return claims_of(subject, lookup)
 
 
 def _decisions(

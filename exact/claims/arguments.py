@@ -27,7 +27,7 @@ class Arguments:
         options: dict[str, str] = {}
         for part in _split(text):
             assignment = _ASSIGNMENT.fullmatch(part)
-            key = assignment["key"].lower() if assignment else None
+            key = assignment["key"].lower() if assignment else ""
             if assignment and key in keys:
                 if key in options:
                     raise BadInput(f"{key} is given twice")

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from cubecut.exact.claims.arguments import Arguments
 from cubecut.exact.claims.decision import VERDICTS, Decision
-from cubecut.exact.claims.names import Names
+from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.evidence.quantities import Bounds
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.proofs import Certificate, Restriction
@@ -64,7 +64,7 @@ class Claim(ABC):
 
     @classmethod
     @abstractmethod
-    def read(cls, statement: Statement, names: Names) -> "Claim":
+    def read(cls, statement: Statement, lookup: Lookup) -> "Claim":
         """Look up what its arguments name, and refuse whatever cannot be decided."""
 
     @abstractmethod

@@ -8,7 +8,7 @@ from pathlib import Path
 from cubecut.exact.claims.claim import Claim, Statement
 from cubecut.exact.claims.decision import Decision
 from cubecut.exact.claims.language import parse_claim
-from cubecut.exact.claims.names import Names
+from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.files.lines import at_line, numbered_lines
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.proofs import MalformedCertificate, Restriction, check_file
@@ -24,7 +24,7 @@ class CertificateClaim(Claim):
     path: Path
 
     @classmethod
-    def read(cls, statement: Statement, names: Names) -> Claim:
+    def read(cls, statement: Statement, lookup: Lookup) -> Claim:
         path = Path(statement.text)
         return cls(Statement(f"{path} is a valid certificate"), path)
 
@@ -42,13 +42,13 @@ class CertificateClaim(Claim):
         return self._decision(verdict.valid, verdict.statement or verdict.reason or "", None)
 
 
-def claims_of(subject: PathLike, names: Names) -> list[Claim]:
+def claims_of(subject: PathLike, lookup: Lookup) -> list[Claim]:
     """Of a claim's text, a file of claims, or a certificate's file."""
     if isinstance(subject, str) and not _names_a_file(subject):
-        return [parse_claim(subject, names)]
+        return [parse_claim(subject, lookup)]
     if _is_certificate(subject):
-        return [CertificateClaim.read(Statement(os.fspath(subject)), names)]
-    return _claims_in(subject, names)
+        return [CertificateClaim.read(Statement(os.fspath(subject)), lookup)]
+    return _claims_in(subject, lookup)
 
 
 def _names_a_file(subject: str) -> bool:
@@ -66,16 +66,16 @@ def _is_certificate(path: PathLike) -> bool:
 
 def read_claims(path: PathLike) -> list[Claim]:
     """One claim a line. ``#`` starts a comment."""
-    return _claims_in(path, Names())
+    return _claims_in(path, Lookup())
 
 
-def _claims_in(path: PathLike, names: Names) -> list[Claim]:
+def _claims_in(path: PathLike, lookup: Lookup) -> list[Claim]:
     claims = []
     with reading(path) as file:
         for number, line in numbered_lines(read_text(file)):
             if line:
                 with at_line(number):
-                    claims.append(parse_claim(line, replace(names, folder=file.parent)))
+                    claims.append(parse_claim(line, replace(lookup, folder=file.parent)))
         if not claims:
             raise BadInput("there are no claims in it")
     return claims

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from cubecut.exact.claims.arguments import one_target
 from cubecut.exact.claims.claim import Claim, Statement
 from cubecut.exact.claims.decision import Decision
-from cubecut.exact.claims.names import Names
+from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.evidence import certify
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.cuts import Cuts, cuts_of, require_countable, settle_sides
@@ -37,10 +37,10 @@ class _PlanesClaim(Claim):
     reading: str
 
     @classmethod
-    def read(cls, statement: Statement, names: Names) -> Claim:
+    def read(cls, statement: Statement, lookup: Lookup) -> Claim:
         given, parts = given_and_targets(statement)
-        function = names.function(one_target(parts))
-        planes, reading = names.planes(given, function)
+        function = lookup.function(one_target(parts))
+        planes, reading = lookup.planes(given, function)
         same_dimension(planes, function.n)
         return cls(statement, function, tuple(planes), reading)
 

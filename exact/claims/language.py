@@ -8,9 +8,9 @@ from typing import Any
 from cubecut.exact.claims.arguments import Arguments, whole_number
 from cubecut.exact.claims.claim import Claim, Comparison, Condition, Statement
 from cubecut.exact.claims.given_planes import AdmitsOutputClaim, CutsClaim, EdgesCutClaim
+from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.claims.minima import CutNumberClaim, SlicingClaim, WidthClaim
 from cubecut.exact.claims.most_edges import MostEdgesClaim
-from cubecut.exact.claims.names import Names
 from cubecut.exact.claims.networks import ComputesClaim
 from cubecut.exact.notation import expressions
 from cubecut.runtime.errors import BadInput, argument, brief, naming, require_integer
@@ -49,14 +49,14 @@ _CLAIM = re.compile(
 )
 
 
-def parse_claim(text: str, names: Names | None = None) -> Claim:
+def parse_claim(text: str, lookup: Lookup | None = None) -> Claim:
     text = " ".join(text.split())
     with naming(f"in the claim {brief(text)}"):
         require_integer("the length of a claim", len(text), 1, MAX_LENGTH)
-        return _parse(text, names or Names())
+        return _parse(text, lookup or Lookup())
 
 
-def _parse(text: str, names: Names) -> Claim:
+def _parse(text: str, lookup: Lookup) -> Claim:
     match = _CLAIM.fullmatch(text.translate(_SYMBOLS))
     if not match:
         raise BadInput("expected a form such as S(4) == 4, or width(P123) <= 2")
@@ -67,11 +67,11 @@ def _parse(text: str, names: Names) -> Claim:
     conditions = _conditions(match)
     if kind.is_quantity != bool(conditions):
         raise BadInput(f"{name}(..) {'needs a' if kind.is_quantity else 'takes no'} comparison")
-    if names.model_options.domain is not None and not kind.takes_domain:
+    if lookup.model_options.domain is not None and not kind.takes_domain:
         raise BadInput(f"{argument('domain')} is for claims of the form computes(..)")
     comparison = Comparison(conditions or ((operator.eq, 1),), bool(match["negated"]))
     arguments = Arguments.read(match["arguments"], (*kind.options, *_RESTRICTIONS), _ALL_OPTIONS)
-    return kind.read(Statement(text, comparison, arguments, _restricted(arguments)), names)
+    return kind.read(Statement(text, comparison, arguments, _restricted(arguments)), lookup)
 
 
 def _conditions(match: re.Match[str]) -> tuple[Condition, ...]:

@@ -6,7 +6,7 @@ from typing import ClassVar
 from cubecut.exact.claims.arguments import one_target, target_texts, whole_number
 from cubecut.exact.claims.claim import Claim, Statement, bounds_in_words
 from cubecut.exact.claims.decision import Decision
-from cubecut.exact.claims.names import Names
+from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.evidence.quantities import CUT, WIDTH, Bounds
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.function import BooleanFunction, parity
@@ -67,8 +67,8 @@ class CutNumberClaim(_MinimumClaim):
     quantity = CUT
 
     @classmethod
-    def read(cls, statement: Statement, names: Names) -> Claim:
-        function = names.function(one_target(statement.arguments.values))
+    def read(cls, statement: Statement, lookup: Lookup) -> Claim:
+        function = lookup.function(one_target(statement.arguments.values))
         require_integer("the number of inputs", function.n, 1, cube.MAX_INPUTS)
         return cls(statement, Target.of(function))
 
@@ -80,7 +80,7 @@ class SlicingClaim(_MinimumClaim):
     options = ("n",)
 
     @classmethod
-    def read(cls, statement: Statement, names: Names) -> Claim:
+    def read(cls, statement: Statement, lookup: Lookup) -> Claim:
         values, options = statement.arguments.values, statement.arguments.options
         if len(values) + ("n" in options) != 1:
             raise BadInput("S takes one number, as in S(4)")
@@ -99,14 +99,14 @@ class WidthClaim(_MinimumClaim):
     options = ("activation", "shortcuts")
 
     @classmethod
-    def read(cls, statement: Statement, names: Names) -> Claim:
+    def read(cls, statement: Statement, lookup: Lookup) -> Claim:
         arguments = statement.arguments
         for word in map(str.lower, arguments.values[1:]):
             if word in ACTIVATIONS:
                 raise BadInput(f"{word} is no target; write activation={word}")
-        activation = arguments.options.get("activation", names.model_options.activation or "step")
-        shortcuts = arguments.flag("shortcuts", names.shortcuts)
+        activation = arguments.options.get("activation", lookup.model_options.activation or "step")
+        shortcuts = arguments.flag("shortcuts", lookup.shortcuts)
         architecture = architecture_of(activation.lower(), shortcuts)
-        target = joined(list(map(names.outputs, target_texts(arguments.values))))
+        target = joined(list(map(lookup.outputs, target_texts(arguments.values))))
         require_solvable(target, architecture, Restriction(**statement.restricted))
         return cls(statement, target, architecture)

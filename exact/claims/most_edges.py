@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cubecut.exact.claims.arguments import one_target, whole_number
 from cubecut.exact.claims.claim import Claim, Statement, bounds_in_words
 from cubecut.exact.claims.decision import Decision
-from cubecut.exact.claims.names import Names
+from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.evidence.quantities import Bounds
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.function import BooleanFunction
@@ -29,7 +29,7 @@ class MostEdgesClaim(Claim):
     options = ("n", "k")
 
     @classmethod
-    def read(cls, statement: Statement, names: Names) -> Claim:
+    def read(cls, statement: Statement, lookup: Lookup) -> Claim:
         values, options = list(statement.arguments.values), statement.arguments.options
         if "k" not in options and len(values) > 2:
             raise BadInput("after a name with commas, write the number of planes as k=..")
@@ -39,7 +39,7 @@ class MostEdgesClaim(Claim):
         k = whole_number(planes, "k", 1 << 20)
         first = ",".join(values)
         if values and not re.fullmatch("-?[1-9][0-9]*|0", first):
-            return cls(statement, names.function(one_target(values)), k)
+            return cls(statement, lookup.function(one_target(values)), k)
         n = whole_number(options.get("n", first), "n", MAX_PARITY_INPUTS)
         if k > 1:
             require_integer("n, for more than one plane,", n, 1, cube.MAX_INPUTS)

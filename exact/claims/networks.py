@@ -7,7 +7,7 @@ from cubecut.exact.claims.arguments import one_target, target_texts
 from cubecut.exact.claims.claim import Claim, Statement
 from cubecut.exact.claims.decision import Decision
 from cubecut.exact.claims.given_planes import StepsClaim, given_and_targets
-from cubecut.exact.claims.names import Names
+from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.files.for_models import Matching
 from cubecut.exact.geometry.plane import same_dimension
 from cubecut.exact.models.reading import Reading
@@ -32,18 +32,18 @@ class ComputesClaim(Claim):
     takes_domain = True
 
     @classmethod
-    def read(cls, statement: Statement, names: Names) -> Claim:
+    def read(cls, statement: Statement, lookup: Lookup) -> Claim:
         given, parts = given_and_targets(statement)
-        found, domain = names.network(given), names.model_options.domain
+        found, domain = lookup.network(given), lookup.model_options.domain
         if domain is not None and not isinstance(found, Reading):
             found = Reading(_as_steps(found, 1))
         if not isinstance(found, Reading):
-            function = names.function(one_target(parts))
+            function = lookup.function(one_target(parts))
             steps = _as_steps(found, function.n)
             same_dimension(steps.planes, function.n)
             return StepsClaim(statement, function, steps.planes, "", steps)
-        sources = list(map(names.source, target_texts(parts)))
-        matching = Matching(found, names.selection_for(sources), domain)
+        sources = list(map(lookup.source, target_texts(parts)))
+        matching = Matching(found, lookup.selection_for(sources), domain)
         target = matching.target(sources)
         if domain is None:
             if not target.is_on_corners:

@@ -68,8 +68,8 @@ def test_no_option_becomes_a_target(claim, option):
 
 def test_targets_may_still_have_names():
     assert exact.verify("width(s = a ^ b, c = a & b) == 2")
-    assert exact.verify("width('F = a') == 1")
-    assert exact.verify("width(n, k) == 2")
+    assert exact.verify("width('F = x1') == 1")
+    assert exact.verify("width(n & k, k | n) == 2")
 
 
 def test_python_reads_the_files_that_the_command_reads(cubecut):

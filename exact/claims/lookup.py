@@ -33,7 +33,7 @@ _MOST_INPUTS_COMPARED = 16
 
 
 @dataclass(frozen=True, kw_only=True)
-class Names:
+class Lookup:
     """Files are looked up in `folder`, and are read with the other options."""
 
     folder: Path = Path()
