@@ -6,7 +6,8 @@ from typing import Any
 
 from cubecut import exact
 from cubecut.exact.api.geometry import OutputUnit, output_unit_for
-from cubecut.exact.files.lines import at_line
+from cubecut.exact.files.any_target import function_in
+from cubecut.exact.files.lines import Selection, at_line
 from cubecut.exact.files.planes import PlaneSet
 from cubecut.exact.files.planes.arrangements import arrangements_in
 from cubecut.exact.files.planes.bias import Hints
@@ -16,8 +17,9 @@ from cubecut.exact.geometry.function import parity
 from cubecut.exact.notation.functions import FunctionLike
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline
-from cubecut.runtime.errors import BadInput, GaveUp, argument
+from cubecut.runtime.errors import BadInput, GaveUp, argument, listed
 from cubecut.runtime.files import PathLike, reading
+from cubecut.runtime.options import TableOptions, takes_table_options
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Recount:
     """One arrangement: its cuts, whether an output unit completes it, and notes to the reader."""
 
     source: PlaneSet
+    function: exact.BooleanFunction | None
+    """The one that was asked for, if any."""
     cuts: exact.Cuts
     output: OutputUnit
     notes: tuple[str, ...]
@@ -45,10 +49,13 @@ class Recount:
         }
 
 
+@takes_table_options
 def recount(
     path: PathLike,
-    function: FunctionLike | None = None,
+    function: FunctionLike | PathLike | None = None,
     *,
+    n: int | None = None,
+    table: TableOptions,
     bias: str | None = None,
     inputs: str = "pm1",
     labels: bool | None = None,
@@ -56,10 +63,14 @@ def recount(
 ) -> tuple[Recount, ...]:
     """Every arrangement in a file, held against a function. By default all edges are required.
 
+    `function` may name a file, which the table's options and `n` are for.
     `bias`, `inputs` and `labels` are as for `formats.read_planes`. The edges are always counted.
     Looking for output units takes up to `time_limit` seconds in all.
     """
-    target = None if function is None else exact.boolean_function(function)
+    if function is None and (n, table) != (None, TableOptions()):
+        options = listed(map(argument, ("n", "output", "columns", "positive")))
+        raise BadInput(f"{options} go with {argument('function')}")
+    target = None if function is None else function_in(function, Selection.of(table, n))
     names = target.input_names if target else ()
     sets = arrangements_in(path, Hints(bias, inputs, names, labels))
     for source in sets:
@@ -84,13 +95,11 @@ def recount(
         if cuts.function.input_names == cube.default_names(n):
             cuts = replace(cuts, function=replace(cuts.function, input_names=source.input_names))
         try:
-            results.append(
-                Recount(
-                    source, cuts, output_unit_for(source.planes, cuts.function, deadline), notes
-                )
-            )
+            output = output_unit_for(source.planes, cuts.function, deadline)
+            results.append(Recount(source, target, cuts, output, notes))
         except GaveUp as reason:
-            results.append(Recount(source, cuts, OutputUnit(None, None), notes, str(reason)))
+            undecided = OutputUnit(None, None)
+            results.append(Recount(source, target, cuts, undecided, notes, str(reason)))
     return tuple(results)
 
 

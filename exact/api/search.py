@@ -1,5 +1,6 @@
 """`search`: its arguments are checked and turned into a problem, a reduction and a start."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -8,6 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from cubecut.exact.files.any_target import function_in
+from cubecut.exact.files.lines import Selection
+from cubecut.exact.files.planes import PlaneSet
+from cubecut.exact.files.planes.arrangements import arrangements_in
+from cubecut.exact.files.planes.bias import Hints
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.cuts import cuts_of
 from cubecut.exact.geometry.function import BooleanFunction, parity
@@ -24,8 +30,9 @@ from cubecut.exact.plane_search.search import run_search
 from cubecut.exact.plane_search.trial import MAX_PLANES, Candidate, SearchProblem
 from cubecut.proofs import Certificate
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
-from cubecut.runtime.errors import BadInput, counted, require_integer
-from cubecut.runtime.files import PathLike
+from cubecut.runtime.errors import BadInput, argument, counted, listed, require_integer
+from cubecut.runtime.files import PathLike, reading
+from cubecut.runtime.options import TableOptions, takes_table_options
 from cubecut.runtime.parallel.workers import require_workers
 from cubecut.runtime.seeds import Rng, generator
 from cubecut.runtime.table import Table, Tabular
@@ -57,6 +64,8 @@ class Search(Tabular):
     """What a better, earlier certificate at `out` holds, if it was left in place."""
     upper_bound: int | None = None
     """It is proved that no k planes cut more edges. None in a search for a network."""
+    start: PlaneSet | None = None
+    """The planes that it went on from, if they came from a file."""
 
     def table(self) -> Table:
         return cuts_of(self.planes, self.function).table()
@@ -84,16 +93,21 @@ class Search(Tabular):
         return f"Search({self.function.label}, k={self.k}: {edges}, {self.outcome})"
 
 
+@takes_table_options
 def search(
-    target: int | FunctionLike,
+    target: int | FunctionLike | PathLike,
     k: int,
     *,
+    n: int | None = None,
+    table: TableOptions,
     network: bool = False,
     goal: int | None = None,
     blocks: Sequence[int] | None = None,
     symmetry: str | Sequence[int] | None = None,
     through_origin: bool = False,
-    start: Sequence[Plane] | None = None,
+    start: Sequence[Plane] | PathLike | None = None,
+    bias: str | None = None,
+    labels: bool | None = None,
     rng: Rng = 0,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
     out: PathLike | None = None,
@@ -106,6 +120,9 @@ def search(
     `network`, it looks for a threshold network with k hidden units. The certificate `out` always
     holds the best so far; a better one for the same problem that is already there stays.
 
+    The function may be in a file, and `n` adds unused inputs to it. It goes on from the planes
+    `start`, or from the best in a file of that name, which is read with `bias` and `labels`.
+
     It tries many reductions, unless `blocks` names one: the sizes of runs of inputs that share a
     weight. `symmetry` (``pairs``, or a signed permutation of the blocks) and `through_origin`
     narrow that further. For a network, or a `goal` of every edge under named blocks, a SAT solver
@@ -116,7 +133,12 @@ def search(
     >>> search(6, 5, network=True, blocks=[3, 2, 1]).outcome
     'impossible'
     """
-    problem = _read_problem(target, k, goal, network)
+    problem = _read_problem(_read_function(target, n, table), k, goal, network)
+    in_file = None
+    if isinstance(start, str | os.PathLike):
+        names = () if isinstance(target, int | np.integer) else problem.function.input_names
+        in_file = _best_in_file(start, problem, Hints(bias, input_names=names, labels=labels))
+        start = in_file.planes
     named = _read_reduction(problem, blocks, symmetry, through_origin)
     given = _read_start(start, problem, named) if start else None
     asks_all = network or (named is not None and goal == problem.function.edges_required)
@@ -124,7 +146,7 @@ def search(
     portfolio = Portfolio(problem, generator(rng), Deadline(time_limit), named, given)
     record = Record(problem, None if out is None else BestFile(Path(out), problem, named))
     stopped = run_search(portfolio, record, start or (), workers, scheduler, proves=asks_all)
-    return _finished(record, stopped)
+    return replace(_finished(record, stopped), start=in_file)
 
 
 def _finished(record: Record, stopped: str | None) -> Search:
@@ -148,13 +170,37 @@ def _finished(record: Record, stopped: str | None) -> Search:
     )
 
 
+def _read_function(target: object, n: int | None, table: TableOptions) -> BooleanFunction:
+    if n is not None:
+        require_integer("the number of inputs", n, 1, cube.MAX_INPUTS)
+    if not isinstance(target, int | np.integer):
+        return function_in(target, Selection.of(table, n))
+    if table != TableOptions():
+        options = listed(map(argument, ("output", "columns", "positive")))
+        raise BadInput(f"{options} go with a function's file")
+    function = parity(require_integer("n", target, 1, cube.MAX_INPUTS))
+    return boolean_function(function, n=n)
+
+
+def _best_in_file(path: PathLike, problem: SearchProblem, hints: Hints) -> PlaneSet:
+    """Of a file's arrangements that fit, the one that cuts most."""
+    function, n, k = problem.function, problem.function.n, problem.k
+    sets = arrangements_in(path, replace(hints, dimension=n))
+    fitting = [each for each in sets if each.planes[0].n == n and len(each.planes) <= k]
+    if not fitting:
+        raise BadInput(
+            f"{path} has no set of up to {counted(k, 'plane')} with {n} inputs; see "
+            + argument("bias")
+        )
+    with reading(path):
+        for each in fitting:
+            each.require_side(function)
+    return max(fitting, key=lambda each: cuts_of(each.planes, function).edges_cut)
+
+
 def _read_problem(
-    target: int | FunctionLike, k: int, goal: int | None, network: bool
+    function: BooleanFunction, k: int, goal: int | None, network: bool
 ) -> SearchProblem:
-    if isinstance(target, int | np.integer):
-        function = parity(require_integer("n", target, 1, cube.MAX_INPUTS))
-    else:
-        function = boolean_function(target)
     require_integer("the number of inputs", function.n, 1, cube.MAX_INPUTS)
     k = require_integer("the number of planes", k, 1, MAX_PLANES)
     if network and goal is not None:

@@ -95,6 +95,7 @@ class Solutions(Tabular):
 class AllSolutions(Tabular):
     """`cut`: fewest planes that cut every required edge. `network`: fewest hidden units."""
 
+    function: BooleanFunction
     cut: Solutions
     network: Solutions
 
@@ -118,7 +119,7 @@ class AllSolutions(Tabular):
 
 def list_solutions(function: BooleanFunction, deadline: Deadline) -> AllSolutions:
     lister = lister_for(function)
-    return AllSolutions(lister.cuts(deadline), lister.networks(deadline))
+    return AllSolutions(function, lister.cuts(deadline), lister.networks(deadline))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -97,16 +97,22 @@ def _all_outputs(source: Any, selection: Selection) -> Target:
     return target_in(source, selection) if found.has_classes else found
 
 
-def function_in(source: PathLike, selection: Selection) -> BooleanFunction:
+def function_in(source: Any, selection: Selection) -> BooleanFunction:
     found = read_if_file(source, selection)
-    is_formula = isinstance(found, str) and not is_point_set(found)
-    function = found if is_formula else _boolean(as_target(found)).functions[0]
-    return boolean_function(function, n=selection.n)
+    if isinstance(found, Target) or (isinstance(found, str) and is_point_set(found)):
+        found = _boolean(as_target(found)).functions[0]
+    return boolean_function(found, n=selection.n)
 
 
-def functions_in(sources: Sequence[PathLike], selection: Selection) -> Target:
+def functions_in(sources: Sequence[Any], selection: Selection) -> Target:
     """All of them, with all outputs of each file unless the selection picks one."""
-    return joined([_boolean(_all_outputs(source, selection)) for source in sources])
+
+    def functions(source: Any) -> Target:
+        if isinstance(source, str | os.PathLike):
+            return _boolean(_all_outputs(source, selection))
+        return target_of(read_if_file(source, selection), selection.n)
+
+    return joined(list(map(functions, sources)))
 
 
 def _boolean(target: Target) -> Target:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact.geometry import cube
-from cubecut.runtime.errors import BadInput, counted, require_integer
+from cubecut.runtime.errors import BadInput, brief, counted, require_integer
 
 _LONGEST_SHOWN_TABLE = 70
 
@@ -29,6 +29,13 @@ class BooleanFunction:
     """How its file was understood, where there was a choice."""
 
     def __post_init__(self) -> None:
+        if isinstance(self.n, str):
+            raise BadInput("BooleanFunction takes n and a table; for text, use boolean_function")
+        if isinstance(self.n, int) and self.n > cube.MAX_COUNTED_INPUTS:
+            raise BadInput(
+                f"BooleanFunction(n, table) takes the number of inputs first, and it must be "
+                f"from 1 to {cube.MAX_COUNTED_INPUTS}, not {brief(self.n)}"
+            )
         n = require_integer("the number of inputs", self.n, 1, cube.MAX_COUNTED_INPUTS)
         table = require_integer("the table", self.table, 0)
         dont_care = require_integer("dont_care", self.dont_care, 0)

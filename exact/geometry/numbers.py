@@ -39,7 +39,7 @@ def exact_number(value: object) -> Exact:
 def _why_no_number(value: object) -> str:
     if getattr(value, "free_symbols", None):
         return "holds a symbol, where a number is expected"
-    if isinstance(value, complex):
+    if isinstance(value, complex) or getattr(value, "is_imaginary", None):
         return "is a complex number, where a real one is expected"
     if getattr(value, "is_real", None):  # as SymPy's sqrt(2) and pi are
         return _NO_FRACTION

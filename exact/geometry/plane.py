@@ -25,6 +25,8 @@ from cubecut.runtime.latex import formula
 class Plane:
     """The plane w.x + b = 0. Its unit is on where w.x + b > 0, so a corner on the plane is off.
 
+    Its numbers are rational. A float, even ``math.sqrt(2)``, is the fraction that it is.
+
     >>> plane = Plane([1, 1, 0], "-1/2")
     >>> print(plane)
     x1 + x2 - 1/2 = 0

@@ -1,5 +1,6 @@
 """Tells what kind of model an object is, and hands it to the reader of that kind."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -60,6 +61,14 @@ def import_model(
     if reading.run and model_options.domain is not None:
         reading = replace(reading, domain=domain_of(model_options.domain, network.n))
     return replace(reading, network=replace(network, inputs=network.inputs or model_options.inputs))
+
+
+def is_model(value: object) -> bool:
+    """Is it one, or its weights by name? Nothing is read."""
+    if isinstance(value, Mapping):
+        return any(re.search("weight|kernel|^W1$|^layers$", str(key)) for key in value)
+    marks = ("opset_import", "get_weights", "named_modules", "coefs_", "named_steps")
+    return isinstance(value, Network | Reading) or any(hasattr(value, mark) for mark in marks)
 
 
 def _require_agreement(what: str, recorded: str | None, given: str | None) -> None:

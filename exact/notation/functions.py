@@ -13,6 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.geometry.function import BooleanFunction, parity
+from cubecut.exact.geometry.plane import Plane
+from cubecut.exact.networks.network import Network
 from cubecut.exact.notation import expressions
 from cubecut.exact.notation.expressions import TooWide
 from cubecut.exact.targets.rows import truth_table
@@ -65,6 +67,15 @@ def boolean_function(source: FunctionLike, *, n: int | None = None) -> BooleanFu
         function = expressions.from_sympy(source)
     elif isinstance(source, tuple) and len(source) == 2:
         function = from_rows(*source)
+    elif isinstance(source, Network):
+        raise BadInput(
+            f"{source.description} is given where a function is expected; for what it computes, "
+            "see numeric.inspect"
+        )
+    elif isinstance(source, Plane) or (
+        isinstance(source, list) and source and isinstance(source[0], Plane)
+    ):
+        raise BadInput("planes are given where a function is expected; the planes come first")
     elif callable(source):
         function = _from_callable(source, n)
     else:
