@@ -12,7 +12,8 @@ from cubecut.cli.spread import table_flags
 from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline, interrupt_expires_deadlines
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.options import TableOptions
-from cubecut.runtime.outputs import require_replaceable
+from cubecut.runtime.outputs import JSON, require_savable
+from cubecut.runtime.table import table_suffix
 
 _MOST_IN_JSON, _MOST_SHOWN = 2000, 30
 
@@ -68,7 +69,7 @@ def solve(
                 "--all lists only unrestricted steps without shortcuts, under one output"
             )
         if out:
-            require_replaceable(out)
+            require_savable(JSON, out)
         require_restriction(restriction)
         deadline = Deadline(time_limit)
         listed = list_solutions(target.functions[0], deadline) if every else None
@@ -107,7 +108,9 @@ def enumerate_(
     edges: Annotated[
         int | None, Option(help="Only those that cut exactly this many edges.")
     ] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Write the whole list as CSV.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the whole list, as .csv or .tex.")
+    ] = None,
     n: o.Inputs = None,
     as_json: o.AsJson = False,
     *,
@@ -130,7 +133,7 @@ def enumerate_(
             )
         function = function_in(subject, Selection.of(table, n))
         if out:
-            require_replaceable(out)
+            table_suffix(out)
         with showing_progress():
             listed = exact.all_solutions(function)
             solution = exact.solve(function)
@@ -145,7 +148,7 @@ def enumerate_(
         )
     size, filters = int(subject), {"max_weight": max_weight, "edges": edges}
     if out:
-        require_replaceable(out)
+        table_suffix(out)
     can_list = out or classes or size <= threshold.MAX_LISTED_INPUTS
     with showing_progress():
         listing = (

@@ -31,7 +31,7 @@ class Origin:
     recurrent: tuple[RecurrentLayer, ...] = ()
 
 
-class Names(NamedTuple):
+class NetworkNames(NamedTuple):
     short: str
     """As ``3-4-1 ReLU`` or ``LSTM``."""
     full: str
@@ -39,7 +39,9 @@ class Names(NamedTuple):
     has_sizes: bool = False
 
 
-def names_of(layers: Sequence[Layer], shape: Sequence[int], kind: str, origin: Origin) -> Names:
+def names_of(
+    layers: Sequence[Layer], shape: Sequence[int], kind: str, origin: Origin
+) -> NetworkNames:
     """`shape` and `kind` are those of the network that has these layers."""
     inputs = counted(origin.tokens, "token") if origin.tokens else counted(shape[0], "input")
     widths, depth = shape[1:-1], _attention_depth(layers)
@@ -49,22 +51,22 @@ def names_of(layers: Sequence[Layer], shape: Sequence[int], kind: str, origin: O
         direction = "bidirectional " if origin.recurrent[0].is_bidirectional else ""
         units = _in_layers([each.units for each in origin.recurrent], "unit")
         attention = " with attention" if depth else ""
-        return Names(short, f"{direction}{short} of {units}{attention} over {inputs}")
+        return NetworkNames(short, f"{direction}{short} of {units}{attention} over {inputs}")
     may_be_recurrent = any(layer.activation in ("sigmoid", "tanh") for layer in layers)
     if depth and not may_be_recurrent and not origin.recurrent:
         attention = counted(depth, "attention layer")
-        return Names("transformer", f"transformer of {attention} over {inputs}")
+        return NetworkNames("transformer", f"transformer of {attention} over {inputs}")
     others = ["attention"] if depth else _other_operations(layers)
     is_chain = not others and _is_chain(layers)
     if origin.tokens and widths and is_chain:
-        return Names("MLP", f"MLP of {_in_layers(widths, unit)} over {inputs}")
+        return NetworkNames("MLP", f"MLP of {_in_layers(widths, unit)} over {inputs}")
     if len(widths) <= _MOST_LAYERS_LISTED and not others:
         short = f"{'-'.join(map(str, shape))} {kind}".strip()
-        return Names(short, f"{short} network", has_sizes=True)
+        return NetworkNames(short, f"{short} network", has_sizes=True)
     units = _in_layers(widths, unit) if is_chain else counted(sum(widths), unit)
     parts = [units, *others] if widths else others
     short = f"{sum(widths)}-unit {kind}" if widths else f"{shape[0]}-input"
-    return Names(short, f"network of {listed(parts)} over {inputs}")
+    return NetworkNames(short, f"network of {listed(parts)} over {inputs}")
 
 
 def with_article(name: str) -> str:

@@ -29,7 +29,7 @@ from cubecut.exact.networks.layer import (
     require_modest_weights,
     require_sound,
 )
-from cubecut.exact.networks.names import Names, Origin, names_of, with_article
+from cubecut.exact.networks.names import NetworkNames, Origin, names_of, with_article
 from cubecut.exact.networks.short_form import short_json, short_layers
 from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.errors import (
@@ -508,7 +508,7 @@ class Network:
         return "/".join(ACTIVATIONS[name].label for name in self.activations)
 
     @cached_property
-    def _names(self) -> Names:
+    def _names(self) -> NetworkNames:
         return names_of(self.layers, self.shape, self.kind, self.origin or Origin())
 
     @property

@@ -43,11 +43,7 @@ def notes(request: Request) -> list[str]:
 def _heading(request: Request) -> str:
     """The network, and how it was trained."""
     network, run = request.network, request.own_run
-    parts = [f"A {network.name} network"]
-    if network.has_shortcuts:
-        parts[0] += " with shortcuts"
-    if any(each.is_auxiliary and not each.is_linear for each in network.layers):
-        parts[0] += ", and nonlinear auxiliary layers that those sizes leave out"
+    parts = [network.description[0].upper() + network.description[1:]]
     if run and run.old_task:
         parts[0] += f", from {run.old_task.name}"
     if request.kept_heads:

@@ -82,7 +82,7 @@ def scores(found: Inspection) -> Iterator[str]:
         if rows.is_boolean and not (rows.is_complete or basis.training_rows_only):
             total += " with a target"
         each = " in all its outputs" if len(found.scores.outputs) > 1 else ""
-        text = f"The {found.network.name} network is right{each} at {score.correct} of {total}"
+        text = f"The {found.network.full_name} is right{each} at {score.correct} of {total}"
         if found.as_steps and found.as_steps.scores.compared.of == score.of:
             text += f", and its {_threshold_reading(found)} at {found.correct.threshold}"
         yield f"{text}."
@@ -158,13 +158,13 @@ def _is_it_right(found: Inspection) -> Answer:
         verdict = "Yes." if found.target.is_complete else "Yes, where there is a target."
         where = f"{found.target.everywhere} ({how}), in exact arithmetic"
         short = f"That is proved {where}."
-        text = f"The {network.name} network is proved right {where}{_in_floats(found, proof)}"
+        text = f"The {network.full_name} is proved right {where}{_in_floats(found, proof)}"
     elif proof.counterexample:
         place = proof.place(network) if is_spelled(found) else "the input given below"
         verdict, wrong = "No.", f"proved wrong{_failing_heads(found, proof)} at {place} ({how})"
         short, text = (
             f"It is {wrong}.",
-            f"The {network.name} network is {wrong}, in exact arithmetic.",
+            f"The {network.full_name} is {wrong}, in exact arithmetic.",
         )
     else:
         verdict, short = "Undecided.", "It is neither proved nor refuted."

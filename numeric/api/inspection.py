@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import TypeGuard
 
 from cubecut import exact
-from cubecut.exact import Network
 from cubecut.exact.domains import Cube
+from cubecut.exact.files.any_target import is_file_name, parts_of
 from cubecut.exact.files.for_models import Matching
 from cubecut.exact.files.lines import Selection
 from cubecut.exact.models.files.networks import run_file
+from cubecut.exact.models.importing import is_model
 from cubecut.exact.models.reading import Reading
 from cubecut.exact.notation.domains import domain_of, variables_of
 from cubecut.exact.notation.samples import TaskLike, as_target
@@ -93,8 +94,7 @@ def inspect(
     """
     if test is not None and holdout is not None:
         raise BadInput(f"give {argument('test')} or {argument('holdout')}, not both")
-    if isinstance(target, Network | Run) or hasattr(target, "named_modules"):
-        raise BadInput("the target is a network; for checkpoints, see numeric.inspect_checkpoints")
+    _require_one_model(model, target)
     expected = _expected_inputs(model, target, n, model_options)
     if _is_series(model):
         readings = readings_by_epoch(model, model_options, expected)
@@ -163,6 +163,18 @@ def inspect_checkpoints(
     )
     found = inspect_request(_request(readings, matching, target, rows, None, deadline), deadline)
     return Checkpoints({**found.earlier, found.request.epoch: found})
+
+
+def _require_one_model(model: object, target: object) -> None:
+    if not any(is_model(part) or isinstance(part, Run) for part in parts_of(target)):
+        return
+    is_text = isinstance(model, str) and not is_file_name(model)
+    if is_text or isinstance(model, exact.BooleanFunction | exact.Target):
+        raise BadInput("inspect(model, target) takes the model first; swap the two arguments")
+    raise BadInput(
+        "inspect takes one model and its target, and both arguments are networks; inspect each "
+        "against the target, or as a series with inspect_checkpoints({0: a, 1: b}, target)"
+    )
 
 
 def _is_series(model: object) -> TypeGuard[Sequence[PathLike] | PathLike]:

@@ -1,5 +1,7 @@
 """What networks are called, from their layers alone."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -8,7 +10,7 @@ from cubecut.exact.networks.names import with_article
 
 
 def chain(*sizes):
-    arrays = [(np.ones((b, a)), np.ones(b)) for a, b in zip(sizes, sizes[1:], strict=False)]
+    arrays = [(np.ones((b, a)), np.ones(b)) for a, b in itertools.pairwise(sizes)]
     return Network.chain(arrays, "relu")
 
 
