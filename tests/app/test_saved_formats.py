@@ -30,7 +30,7 @@ def test_a_list_is_written_as_latex_or_csv(cubecut):
     ],
 )
 def test_a_suffix_of_another_format_is_refused(cubecut, command, cause):
-    assert cause in cubecut(*command.split())[2]
+    assert cause in cubecut(*command.split()).err
     assert not list(Path().iterdir())
 
 
