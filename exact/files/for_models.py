@@ -1,9 +1,10 @@
 """A target as one model needs it: with its inputs, its classes and its outputs."""
 
+import os
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cubecut.exact.files.any_target import parts_of, read_if_file, target_in
+from cubecut.exact.files.any_target import is_file_name, parts_of, read_if_file, target_in
 from cubecut.exact.files.lines import Selection
 from cubecut.exact.models.bit_orders import restated
 from cubecut.exact.models.reading import Reading
@@ -46,7 +47,7 @@ class Matching:
         reading, network, n = self.reading, self.reading.network, self.selection.n
         outputs = network.outputs if self.head is None else 1
         selection = replace(self.selection, takes_all=outputs > 1, expected_inputs=network.n)
-        parts = [read_if_file(part, selection) for part in parts_of(source)]
+        parts = _read_files(parts_of(source), selection)
 
         def on_the_cube(given: list[Any]) -> Target:
             labels = (reading.classes, outputs) if len(given) == 1 else ((), 1)
@@ -76,3 +77,12 @@ class Matching:
 
         others = None if source is None else restated(self.domain, on_domain)
         return reading.against(target, readout=self.readout, head=self.head, restated=others)
+
+
+def _read_files(parts: list[Any], selection: Selection) -> list[Any]:
+    """The selection is for the files among them. If there is none, it is refused."""
+    files = [isinstance(part, str | os.PathLike) and is_file_name(part) for part in parts]
+    return [
+        read_if_file(part, selection) if is_file or not any(files) else part
+        for part, is_file in zip(parts, files, strict=True)
+    ]
