@@ -52,12 +52,12 @@ def rebuild_report(
             f"{path} has no {RUN}; for a network without a run, inspect it again with "
             f"{argument('out')}"
         )
-    subject = Request.of(Run.load(path)).with_earlier_snapshots()
+    request = Request.of(Run.load(path)).with_earlier_snapshots()
 
     def page() -> bytes:
-        solved = _stored_answer(path.with_name(EXACT), subject, deadline)
-        asked = replace(subject, solved=solved, wants_exact_answer=True)
-        return _page(inspect_request(asked, deadline))
+        solved = _stored_answer(path.with_name(EXACT), request, deadline)
+        request = replace(request, solved=solved, wants_exact_answer=True)
+        return _page(inspect_request(request, deadline))
 
     name = REPORT if path.name == RUN else f"{path.stem}-{REPORT}"
     if out and require_savable(HTML, out) != path.parent.resolve() / name:
@@ -66,13 +66,13 @@ def rebuild_report(
     return folder.write({name: page()})[0]
 
 
-def _stored_answer(path: Path, subject: Request, deadline: Deadline) -> Solution | None:
+def _stored_answer(path: Path, request: Request, deadline: Deadline) -> Solution | None:
     """The cut number and width in that file, if they are the unrestricted ones of the function."""
-    function = subject.compared.function
-    if function is None or subject.network.has_shortcuts or not os.path.isfile(path):
+    function = request.compared.function
+    if function is None or request.network.has_shortcuts or not os.path.isfile(path):
         return None
     with contextlib.suppress(BadInput, GaveUp):
         stored = solution_in_certificate(exact.load_certificate(path), deadline)
         if stored.target.function == function and not stored.restriction:
-            return replace(stored, target=subject.compared)
+            return replace(stored, target=request.compared)
     return None

@@ -25,8 +25,8 @@ _MOST_DOWNLOAD_BYTES, _LONGEST_TITLE = 4 << 20, 80
 
 
 def page_bytes(presentation: Presentation, figures: Figures) -> bytes:
-    found, subject = presentation.found, presentation.found.request
-    run, integers = subject.run, found.in_integers
+    found, request = presentation.found, presentation.found.request
+    run, integers = request.run, found.in_integers
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(_asset),
         autoescape=True,
@@ -39,8 +39,8 @@ def page_bytes(presentation: Presentation, figures: Figures) -> bytes:
         presentation=presentation,
         found=found,
         run=run,
-        is_moving=subject.moving_run is not None,
-        title=_title(subject),
+        is_moving=request.moving_run is not None,
+        title=_title(request),
         view=view_data(found) if run else None,
         menu=_menu(found, figures),
         integer_circuit=integer_circuit(found),
@@ -50,7 +50,7 @@ def page_bytes(presentation: Presentation, figures: Figures) -> bytes:
         counterexample=Counterexample.of(found),
         about=CERTIFICATES,
         downloads=_downloads(presentation),
-        command=subject.command or (run and _equivalent_command(run)),
+        command=request.command or (run and _equivalent_command(run)),
         style=_asset("style.css"),
         modules=_modules(run),
         version=__version__,
@@ -76,15 +76,15 @@ def _link(content: bytes, kind: str = "application/octet-stream") -> str:
     return f"data:{kind};base64," + base64.b64encode(content).decode()
 
 
-def _title(subject: Request) -> str:
-    run = subject.own_run
-    target = run.target if run else subject.target
+def _title(request: Request) -> str:
+    run = request.own_run
+    target = run.target if run else request.target
     first, *others = target.names
     has_one_name = target.has_classes or target.title or len(others) < 2
     name = target.name if has_one_name else f"{first} and {len(others)} more"
     name = short(name, _LONGEST_TITLE)
-    if subject.file_name:
-        return f"{subject.file_name}: {name}"
+    if request.file_name:
+        return f"{request.file_name}: {name}"
     return f"{name}, from {run.old_task.name}" if run and run.old_task else name
 
 

@@ -90,8 +90,8 @@ class Generated(nn.Module):
     def __init__(self, seed):
         super().__init__()
         draw = random.Random(seed)
-        smooth = draw.model_options(SMOOTH, k=draw.choice([0, 0, 1, 2]))
-        self.steps = [(step, draw.random()) for step in draw.model_options(EXACT, k=4) + smooth]
+        smooth = draw.choices(SMOOTH, k=draw.choice([0, 0, 1, 2]))
+        self.steps = [(step, draw.random()) for step in draw.choices(EXACT, k=4) + smooth]
         self.ending = draw.choice(ENDINGS if smooth else ENDINGS + DECISIONS * 2)
         weights = np.random.default_rng(seed).integers(-2, 3, (len(self.steps), N, N))
         self.weights = nn.ParameterList(list(torch.tensor(weights).float()))

@@ -215,8 +215,8 @@ DECISIONS = [
 
 def outcome(seed, opset):
     b, x = Builder(seed, opset), "x"
-    smooth = b.draw.model_options(SMOOTH, k=b.pick(0, 0, 1, 2))
-    for step in b.draw.model_options(EXACT, k=6) + smooth:
+    smooth = b.draw.choices(SMOOTH, k=b.pick(0, 0, 1, 2))
+    for step in b.draw.choices(EXACT, k=6) + smooth:
         x = b.extended(x, step)
     x = b.extended(x, lambda b, x, s: b.node("Reshape", x, [1, -1]))
     x = b.extended(x, b.pick(*ENDINGS, *([] if smooth else DECISIONS)))

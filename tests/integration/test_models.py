@@ -28,7 +28,7 @@ def test_modules_and_their_files(activation, outputs, tmp_path):
     torch.save(model.state_dict(), tmp_path / "model.pt")
     save_file(model.state_dict(), tmp_path / "model.safetensors")
     logits = copy.deepcopy(model).double()(torch.tensor(X)).detach()
-    expected = logits.sigmoid()[:, 0] if outputs == 1 else logits.softmax(1)[:, 1]
+    expected = logits.numpy()
     networks = [
         numeric.as_network(model),
         numeric.as_network(model.state_dict(), activation=activation),
@@ -36,7 +36,7 @@ def test_modules_and_their_files(activation, outputs, tmp_path):
     networks += [
         formats.read_network(path, activation=activation).network for path in tmp_path.iterdir()
     ]
-    assert all(np.allclose(network(X), expected, rtol=1e-12) for network in networks)
+    assert all(np.allclose(each(X), expected, rtol=1e-12) for each in networks)
 
 
 def test_a_pickled_module_is_not_loaded(cubecut):
@@ -50,7 +50,9 @@ def test_a_pickled_module_is_not_loaded(cubecut):
 def test_scikit_learn(activation):
     corners, y = exact.boolean_function("P123").arrays()
     model = MLPClassifier((3,), activation, solver="lbfgs", random_state=1).fit(corners > 0, y)
-    assert np.allclose(numeric.as_network(model)(X), model.predict_proba(X)[:, 1], rtol=1e-9)
+    assert np.allclose(
+        numeric.as_network(model).probabilities(X)[:, 0], model.predict_proba(X)[:, 1], rtol=1e-9
+    )
     assert numeric.inspect(model, "P123", inputs="01").correct.sigmoid == 8 * model.score(
         corners > 0, y
     )
