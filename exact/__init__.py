@@ -22,6 +22,7 @@ from cubecut.exact.enumeration.threshold import (
     ThresholdFunction,
     count_threshold_functions,
     for_all_splits,
+    save_threshold_functions,
     threshold_functions,
 )
 from cubecut.exact.evidence.certify import load_certificate, save_certificate
@@ -81,6 +82,7 @@ __all__ = [
     "output_unit",
     "save_certificate",
     "save_network",
+    "save_threshold_functions",
     "search",
     "section",
     "shipped_certificate",

@@ -11,11 +11,13 @@ from cubecut.cli.output import DONE, UNDECIDED, answer, showing_progress
 from cubecut.cli.spread import table_flags
 from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline, interrupt_expires_deadlines
 from cubecut.runtime.errors import BadInput
+from cubecut.runtime.files import protect
 from cubecut.runtime.options import TableOptions
 from cubecut.runtime.outputs import JSON, require_savable
 from cubecut.runtime.table import table_suffix
 
 _MOST_IN_JSON, _MOST_SHOWN = 2000, 30
+_LEAST_SECONDS = 0.001
 
 
 @table_flags
@@ -50,31 +52,33 @@ def solve(
     with interrupt_expires_deadlines(), showing_progress():
         from cubecut import exact
         from cubecut.cli import exact_pages
-        from cubecut.exact.api.minima import require_restriction
-        from cubecut.exact.enumeration.solutions import list_solutions
-        from cubecut.exact.files.any_target import functions_in
-        from cubecut.exact.files.lines import Selection
-        from cubecut.exact.sat.splitting import workplace
-        from cubecut.exact.solving.best import has_cut_number
-        from cubecut.exact.solving.solve import architecture_of, require_solvable, solve_target
 
-        architecture = architecture_of(activation, shortcuts)
-        target = functions_in(targets, Selection.of(table, n))
         restriction = exact.Restriction(
             max_weight=max_weight, through_origin=through_origin, nonnegative=nonnegative
         )
-        require_solvable(target, architecture, restriction)
-        if every and (restriction or not has_cut_number(target, architecture)):
+        if every and (restriction or shortcuts or activation != "step" or len(targets) > 1):
             raise BadInput(
                 "--all lists only unrestricted steps without shortcuts, under one output"
             )
+        for name in targets:
+            protect(name)
         if out:
             require_savable(JSON, out)
-        require_restriction(restriction)
-        deadline = Deadline(time_limit)
-        listed = list_solutions(target.functions[0], deadline) if every else None
-        with workplace(work, workers, scheduler) as place:
-            solution = solve_target(target, architecture, restriction, deadline, place)
+        deadline, listed = Deadline(time_limit), None
+        options = {"n": n, **vars(table), "time_limit": time_limit}
+        if every:
+            listed = exact.all_solutions(targets[0], **options)
+            options = {"time_limit": max(deadline.seconds_left, _LEAST_SECONDS)}
+        solution = exact.solve(
+            listed.function if listed else targets,
+            activation=activation,
+            shortcuts=shortcuts,
+            restriction=restriction,
+            work=work,
+            workers=workers,
+            scheduler=scheduler,
+            **options,
+        )
         if out:
             exact.save_certificate(solution.certificate, out)
     answer(
@@ -123,20 +127,18 @@ def enumerate_(
     from cubecut import exact
     from cubecut.cli import exact_pages
     from cubecut.exact.enumeration import threshold
-    from cubecut.exact.files.any_target import function_in
-    from cubecut.exact.files.lines import Selection
 
+    protect(subject)
+    if out:
+        table_suffix(out)
     if not re.fullmatch("[-+]?[0-9]{1,9}", subject):
         if (classes, max_weight, edges) != (None, None, None):
             raise BadInput(
                 "--classes, --max-weight and --edges go with a number of inputs, not a function"
             )
-        function = function_in(subject, Selection.of(table, n))
-        if out:
-            table_suffix(out)
         with showing_progress():
-            listed = exact.all_solutions(function)
-            solution = exact.solve(function)
+            listed = exact.all_solutions(subject, n=n, **vars(table))
+            solution = exact.solve(listed.function)
         if out:
             listed.table().save(out)
         answer(
@@ -147,8 +149,6 @@ def enumerate_(
             exact_pages.solved(solution, listed, None),
         )
     size, filters = int(subject), {"max_weight": max_weight, "edges": edges}
-    if out:
-        table_suffix(out)
     can_list = out or classes or size <= threshold.MAX_LISTED_INPUTS
     with showing_progress():
         listing = (
@@ -159,7 +159,7 @@ def enumerate_(
         first = list(islice(listing, count if count <= _MOST_IN_JSON else _MOST_SHOWN))
         if out:
             whole = exact.threshold_functions(size, classes=classes, **filters)
-            threshold.save_threshold_functions(out, size, whole)
+            exact.save_threshold_functions(out, size, whole)
     members = [asdict(member) for member in first] if len(first) == count else None
     answer(
         as_json,
@@ -195,18 +195,20 @@ def cut(
 ) -> None:
     """Count the edges that given planes cut, for up to 24 inputs."""
     from cubecut.cli import exact_pages
-    from cubecut.exact.files.any_target import function_in
     from cubecut.recount import recount
 
-    if function is None and (n, table) != (None, TableOptions()):
-        raise BadInput("--n, --output, --columns and --positive go with --function")
     with showing_progress():
-        from cubecut.exact.files.lines import Selection
-
-        target = None if function is None else function_in(function, Selection.of(table, n))
         results = recount(
-            file, target, bias=bias, inputs=inputs, labels=labels, time_limit=time_limit
+            file,
+            function,
+            n=n,
+            bias=bias,
+            inputs=inputs,
+            labels=labels,
+            time_limit=time_limit,
+            **vars(table),
         )
+    target = results[0].function
     used = {result.source.bias for result in results} - {None}
     answer(
         as_json,

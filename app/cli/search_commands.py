@@ -10,12 +10,11 @@ from cubecut.cli import options as o
 from cubecut.cli.output import DONE, REFUTED, UNDECIDED, answer, indented, showing_progress, wrapped
 from cubecut.cli.spread import table_flags
 from cubecut.runtime.deadline import interrupt_expires_deadlines
-from cubecut.runtime.errors import BadInput, counted, require_integer
+from cubecut.runtime.errors import counted
 from cubecut.runtime.options import TableOptions
 
 if TYPE_CHECKING:
-    from cubecut.exact import Atlas, BooleanFunction, Search
-    from cubecut.exact.files.lines import Selection
+    from cubecut.exact import Atlas, Search
     from cubecut.exact.files.planes import PlaneSet
 
 _REDUCTION = "Name a reduction"
@@ -75,30 +74,28 @@ def search(
     """Look for K planes that cut the most edges of the N-cube, or for a network of K units."""
     with interrupt_expires_deadlines(), showing_progress():
         from cubecut import exact
-        from cubecut.exact.files.lines import Selection
-        from cubecut.exact.geometry import cube
 
-        require_integer("N", n, 1, cube.MAX_INPUTS)
-        if target is None and table != TableOptions():
-            raise BadInput("--output, --columns and --positive go with --function")
-        function = None if target is None else _read_function(target, Selection.of(table, n))
-        given = None if start is None else _read_start(start, bias, labels, function, n, k)
         is_list = symmetry is not None and symmetry != "pairs"
         result = exact.search(
-            function or n,
+            n if target is None else target,
             k,
+            n=n,
             network=network,
             goal=goal,
             blocks=None if blocks is None else o.numbers("--blocks", [blocks], int),
             symmetry=o.numbers("--symmetry", [symmetry or ""], int) if is_list else symmetry,
             through_origin=through_origin,
-            start=given.planes if given else None,
+            start=start,
+            bias=bias,
+            labels=labels,
             rng=seed,
             time_limit=time_limit,
             out=out,
             workers=workers,
             scheduler=scheduler,
+            **vars(table),
         )
+    given = result.start
     had_aim = network or goal is not None
     statuses = {"reached": DONE, "impossible": REFUTED, "missed": UNDECIDED if had_aim else DONE}
     answer(
@@ -114,43 +111,6 @@ def search(
         _searched(result, given, goal, out),
         statuses[result.outcome],
     )
-
-
-def _read_function(target: str, selection: "Selection") -> "BooleanFunction":
-    # A quick search would spend a tenth of its time on this import.
-    from cubecut.exact.files.any_target import function_in
-
-    return function_in(target, selection)
-
-
-def _read_start(
-    path: Path,
-    bias: str | None,
-    labels: bool | None,
-    function: "BooleanFunction | None",
-    n: int,
-    k: int,
-) -> "PlaneSet":
-    """Of a file's arrangements that fit, the one that cuts most."""
-    from cubecut import exact
-    from cubecut.exact.files.planes.arrangements import arrangements_in
-    from cubecut.exact.files.planes.bias import Hints
-    from cubecut.exact.geometry.cube import MAX_INPUTS
-    from cubecut.exact.geometry.function import parity
-    from cubecut.runtime.files import reading
-
-    require_integer("N", n, 1, MAX_INPUTS)
-    names = function.input_names if function else ()
-    sets = arrangements_in(path, Hints(bias, input_names=names, labels=labels, dimension=n))
-    fitting = [s for s in sets if s.planes[0].n == n and len(s.planes) <= k]
-    if not fitting:
-        raise BadInput(
-            f"{path} has no set of up to {counted(k, 'plane')} with {n} inputs; see --bias"
-        )
-    with reading(path):
-        for each in fitting:
-            each.require_side(function or parity(n))
-    return max(fitting, key=lambda s: exact.count_cuts(s.planes, function).edges_cut)
 
 
 def _searched(

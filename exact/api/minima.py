@@ -7,23 +7,29 @@ import numpy as np
 from cubecut.exact.api.geometry import function_for
 from cubecut.exact.enumeration.nearest import NearestSolution, nearest_to
 from cubecut.exact.enumeration.solutions import AllSolutions, list_solutions
+from cubecut.exact.files.any_target import function_in, functions_in, parts_of
+from cubecut.exact.files.lines import Selection
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
-from cubecut.exact.notation.outputs import TargetLike, target_of
+from cubecut.exact.notation.outputs import TargetLike
 from cubecut.exact.sat.splitting import workplace
 from cubecut.exact.solving.most_edges import MostEdges, bound_most_edges
 from cubecut.exact.solving.solution import Solution
-from cubecut.exact.solving.solve import architecture_of, solve_target
+from cubecut.exact.solving.solve import architecture_of, require_solvable, solve_target
 from cubecut.proofs import Restriction
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, NEVER, Deadline
 from cubecut.runtime.errors import BadInput, require_integer
 from cubecut.runtime.files import PathLike
+from cubecut.runtime.options import TableOptions, takes_table_options
 
 
+@takes_table_options
 def solve(
-    function: TargetLike,
+    function: TargetLike | PathLike | Sequence[PathLike],
     *,
+    n: int | None = None,
+    table: TableOptions,
     activation: str = "step",
     shortcuts: bool = False,
     restriction: Restriction = UNRESTRICTED,
@@ -33,6 +39,9 @@ def solve(
     scheduler: str | None = None,
 ) -> Solution:
     """The fewest planes that cut a function's required edges, and fewest units that compute it.
+
+    `function` may name a file, all of whose outputs count unless `output` picks one. `n` adds
+    unused inputs.
 
     Both are settled for up to 5 inputs, and for most functions of 6. Otherwise the result holds the
     bounds that were proved within `time_limit` seconds.
@@ -50,9 +59,11 @@ def solve(
     """
     require_restriction(restriction)
     architecture = architecture_of(activation, shortcuts)
+    target = functions_in(parts_of(function), Selection.of(table, n))
+    require_solvable(target, architecture, restriction)
+    deadline = Deadline(time_limit)
     with workplace(work, workers, scheduler) as place:
-        target = target_of(function)
-        return solve_target(target, architecture, restriction, Deadline(time_limit), place)
+        return solve_target(target, architecture, restriction, deadline, place)
 
 
 def max_edges_cut(
@@ -76,8 +87,13 @@ def max_edges_cut(
     return bound_most_edges(subject, k, restriction, Deadline(time_limit), lambda b: b.settled)
 
 
+@takes_table_options
 def all_solutions(
-    function: FunctionLike, *, time_limit: float | None = DEFAULT_TIME_LIMIT
+    function: FunctionLike | PathLike,
+    *,
+    n: int | None = None,
+    table: TableOptions,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
 ) -> AllSolutions:
     """One minimal solution of each class, by exhaustive search in integers, for up to 4 inputs.
 
@@ -87,7 +103,7 @@ def all_solutions(
     >>> all_solutions("P123").network
     Solutions(62 sets of 3 in 5 classes)
     """
-    return list_solutions(boolean_function(function), Deadline(time_limit))
+    return list_solutions(function_in(function, Selection.of(table, n)), Deadline(time_limit))
 
 
 def nearest_solution(planes: Sequence[Plane], function: FunctionLike) -> NearestSolution:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from cubecut.exact.files.any_target import function_in
 from cubecut.exact.files.lines import Selection
 from cubecut.exact.files.planes import PlaneSet
 from cubecut.exact.files.planes.arrangements import arrangements_in
@@ -173,9 +174,6 @@ def _read_function(target: object, n: int | None, table: TableOptions) -> Boolea
     if n is not None:
         require_integer("the number of inputs", n, 1, cube.MAX_INPUTS)
     if not isinstance(target, int | np.integer):
-        # A quick search would spend a tenth of its time on this import.
-        from cubecut.exact.files.any_target import function_in
-
         return function_in(target, Selection.of(table, n))
     if table != TableOptions():
         options = listed(map(argument, ("output", "columns", "positive")))

@@ -15,9 +15,9 @@ from cubecut.proofs.checker.certificate import FORMAT, VERSION
 from cubecut.proofs.checker.core import begin
 from cubecut.proofs.checker.fields import Rejected
 from cubecut.runtime.deadline import NEVER, Deadline
-from cubecut.runtime.errors import BadInput, GaveUp
+from cubecut.runtime.errors import BadInput, GaveUp, brief
 from cubecut.runtime.files import PathLike, read_json, reading
-from cubecut.runtime.outputs import write_file
+from cubecut.runtime.outputs import JSON, require_savable, write_file
 
 Json = dict[str, Any]
 _LARGE = 1 << 20
@@ -131,7 +131,11 @@ def file_content(certificate: Certificate, *, compress: bool = False) -> bytes:
 
 def save_certificate(certificate: Certificate, path: PathLike) -> Path:
     """Write atomically; with gzip if the name ends in .gz, or the text is over 1 MiB."""
-    return write_file(path, file_content(certificate, compress=Path(path).suffix == ".gz"))
+    if not isinstance(certificate, Certificate):
+        raise BadInput(f"a certificate comes first, and then a path; not {brief(certificate)}")
+    require_savable(JSON, path)
+    is_packed = Path(path).suffix.lower() == ".gz"
+    return write_file(path, file_content(certificate, compress=is_packed))
 
 
 def load_certificate(path: PathLike) -> Certificate:

@@ -43,9 +43,10 @@ def _why_no_number(value: object) -> str:
         return "is a complex number, where a real one is expected"
     if getattr(value, "is_real", None):  # as SymPy's sqrt(2) and pi are
         return _NO_FRACTION
-    if isinstance(value, Iterable) and getattr(value, "ndim", 1):
+    axes = getattr(value, "ndim", None)
+    if isinstance(value, Iterable) and axes != 0:
         return "is a list, where one number is expected"
-    if getattr(value, "ndim", None) == 0 and "bool" not in str(getattr(value, "dtype", "bool")):
+    if axes == 0 and "bool" not in str(getattr(value, "dtype", "bool")):
         return "is an array; take its number with .item()"
     return "is not a finite number"
 

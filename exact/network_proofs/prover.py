@@ -83,17 +83,11 @@ class Proof:
 
     def finding(self, network: Network, target: Target) -> str:
         if self.counterexample:
-            return (
-                f"the {network.name} network is wrong at {self.place(network)}, in exact arithmetic"
-            )
+            return f"the {network.full_name} is wrong at {self.place(network)}, in exact arithmetic"
         if not self:
-            return (
-                f"whether the {network.name} network is right {target.everywhere}, as {self.reason}"
-            )
+            return f"whether the {network.full_name} is right {target.everywhere}, as {self.reason}"
         margin = f", by a margin of at least {self.margin_text}" if self.margin else ""
-        return (
-            f"the {network.name} network is right {target.everywhere} in exact arithmetic{margin}"
-        )
+        return f"the {network.full_name} is right {target.everywhere} in exact arithmetic{margin}"
 
     def to_json(self) -> dict[str, Any]:
         margin = None if self.margin_text is None else Fraction(self.margin_text)

@@ -99,8 +99,8 @@ def test_pasted_weights(text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("0.weight\ntensor([[1., ..., 2.]])", "line 2: numbers were left out"),
-        ("0.weight tensor([[1., 2.]", "ends inside a bracket"),
+        ("0.weight\ntensor([[1., ..., 2.]])", "line 2: '...' leaves numbers out"),
+        ("0.weight tensor([[1., 2.]", "is never closed"),
         ("0.weight tensor([[1., 2.]]))", "closes no bracket"),
         ("0.weight tensor([[1., 2.], [3.]])", "not a regular array"),
         ("0.weight tensor([[1-2]])", "no array|more than one|no part"),
@@ -109,7 +109,7 @@ def test_pasted_weights(text):
         ("0.weight tensor([[1.]]) 0.weight tensor([[2.]])", "occurs twice"),
         ("0.weight tensor(open('x'))", "more than one array"),
         ("tensor([1.]) tensor([[1.]])", "tensor 1 is no"),
-        ("tensor(" + "[" * 5000, "past the limit"),
+        ("tensor(" + "[" * 5000, "nested too deeply"),
         (" \n", "it is empty"),
         ("[[1, 2], [3, 4]]", "needs the keys"),
         ('{"W1": [[1]], "b1": [0],', "not valid JSON"),

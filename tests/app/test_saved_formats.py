@@ -48,3 +48,11 @@ def test_a_search_goes_on_from_a_file(tmp_path):
     path = tmp_path / "planes.txt"
     path.write_text("x1 + x2 + x3 = 0\n")
     assert exact.search(3, 3, start=path, workers=1).start.planes == (exact.Plane([1, 1, 1], 0),)
+
+
+def test_solve_takes_the_files_that_its_command_takes(tmp_path):
+    path = tmp_path / "adder.pla"
+    path.write_text(".i 2\n.o 2\n.ob sum carry\n00 00\n01 10\n10 10\n11 01\n.e\n")
+    assert exact.solve(path).network.outputs == 2
+    assert exact.solve(str(path), output="carry", n=3).function.table_text == "0x88"
+    assert exact.all_solutions(path, output="sum").network.planes == 2
