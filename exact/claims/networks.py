@@ -57,7 +57,7 @@ class ComputesClaim(Claim):
     ) -> Decision:
         reading, target, network = self.reading, self.target, self.reading.network
         if restriction:
-            raise BadInput(f"a claim about a {network.name} network takes no restriction on planes")
+            raise BadInput(f"a claim about {network.description} takes no restriction on planes")
         _, proof, as_run, _ = verdict_of(reading, target, deadline, place.runner if place else None)
         require_no_guess(reading, target, proof, deadline)
         truth = None if proof.verdict == "undecided" else self.comparison.accepts(bool(proof))
@@ -74,5 +74,5 @@ def _as_steps(fields: Any, n: int) -> Network:
     """From W1, b1, w2 and b2, over -1/+1 inputs. `n` is for a network without units."""
     stated = Network.from_json(fields, "step", n)
     if not (stated.has_short_form and set(stated.activations) <= {"step", "sigmoid"}):
-        raise BadInput(f"these weights are for a {stated.name} network, not for steps from 0 to 1")
+        raise BadInput(f"these weights are for {stated.description}, not for steps from 0 to 1")
     return Network.of_planes(stated.planes, stated.output, stated.n)

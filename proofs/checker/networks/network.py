@@ -212,7 +212,7 @@ class Network:
 
     @property
     def _architecture(self) -> str:
-        """Every layer is accounted for. Only where all are plain does a row of widths say that."""
+        """Every layer is accounted for. Only for a few plain ones does a row of widths do that."""
         features = []
         if any(layer.products is not None for layer in self.layers):
             features.append("products of two values")
@@ -220,7 +220,7 @@ class Network:
             features.append("batch norms")
         if any(list(layer.weights) != [i] for i, layer in enumerate(self.layers)):
             features.append("skip connections")
-        if self.auxiliary:
+        if self.auxiliary or len(self.layers) > 5:
             ends = f"{_counted(self.n, 'input')} to {_counted(self.widths[-1], 'output')}"
             name = f"the network of {len(self.layers)} layers from {ends}"
             features = [*_by_kind(self.layers[:-1]), *features]
