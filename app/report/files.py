@@ -56,8 +56,8 @@ def rebuild_report(
 
     def page() -> bytes:
         solved = _stored_answer(path.with_name(EXACT), request, deadline)
-        request = replace(request, solved=solved, wants_exact_answer=True)
-        return _page(inspect_request(request, deadline))
+        with_answer = replace(request, solved=solved, wants_exact_answer=True)
+        return _page(inspect_request(with_answer, deadline))
 
     name = REPORT if path.name == RUN else f"{path.stem}-{REPORT}"
     if out and require_savable(HTML, out) != path.parent.resolve() / name:
