@@ -14,6 +14,7 @@ from torch import nn
 
 from cubecut import exact, formats, numeric
 from cubecut.numeric.api.networks import reading_of
+from cubecut.numeric.training.layout import parameters_of
 from cubecut.runtime import BadInput
 
 ACTIVATIONS = {"sigmoid": nn.Sigmoid, "tanh": nn.Tanh, "relu": nn.ReLU}
@@ -86,7 +87,10 @@ def test_training_done_in_pytorch(cubecut):
     assert found["assumed"]["inputs"] == "pm1"
     ours = numeric.train("P23", init=RETRAINING["start"], epochs=600).final
     assert np.allclose(
-        numeric.Network.from_json(found["final"]).parameters, ours.parameters, rtol=0, atol=1e-12
+        parameters_of(numeric.Network.from_json(found["final"])),
+        parameters_of(ours),
+        rtol=0,
+        atol=1e-12,
     )
     assert cubecut("report", "page").status == 0
 

@@ -283,7 +283,7 @@ def test_a_readout_is_about_the_outputs_after_a_last_sigmoid(cubecut):
     assert numeric.inspect(model, "x1", readout="value").proof
     found = numeric.inspect(model, "0b00", readout="value")
     assert found.proof.verdict == "refuted" and not found.hints
-    assert "before the model's last sigmoid" in " ".join(found.notes)
+    assert "before the model's last sigmoid" in " ".join(found.to_json()["notes"])
     torch.onnx.export(model.eval(), (torch.ones(1, 1),), "model.onnx", verbose=False)
     assert "refuted" in cubecut("verify", "computes(model.onnx, 0b00)", "--readout", "value").words
 
@@ -308,7 +308,8 @@ def test_the_example_on_sparse_parity(cubecut, monkeypatch):
         "series"
     ].audits
     early = audits[50]
-    assert early.on_rows.correct > 900 and early.score.correct < 0.6 * early.score.of
+    scores = early.scores
+    assert scores.on_rows.correct > 900 and scores.total.correct < 0.6 * scores.total.of
     assert early.proof.verdict == "refuted"
     assert min(len(each.circuit) for each in audits.values() if each.circuit) <= 12
     assert "it is right on all 2^40 inputs" in cubecut("check", "out/proof.json").words
