@@ -1,11 +1,11 @@
 """Counting the edges that a file's planes cut."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 from cubecut import exact
 from cubecut.exact.api.geometry import OutputUnit, output_unit_for
+from cubecut.exact.api.recount import Recount
 from cubecut.exact.files.any_target import function_in
 from cubecut.exact.files.lines import Selection, at_line
 from cubecut.exact.files.planes import PlaneSet
@@ -20,33 +20,6 @@ from cubecut.runtime.deadline import OPTIONAL_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, GaveUp, argument, listed
 from cubecut.runtime.files import PathLike, reading
 from cubecut.runtime.options import TableOptions, takes_table_options
-
-
-@dataclass(frozen=True)
-class Recount:
-    """One arrangement: its cuts, whether an output unit completes it, and notes to the reader."""
-
-    source: PlaneSet
-    function: exact.BooleanFunction | None
-    """The one that was asked for, if any."""
-    cuts: exact.Cuts
-    output: OutputUnit
-    notes: tuple[str, ...]
-    undecided: str | None = None
-    """Why `output` holds neither a network nor a witness, if so."""
-
-    def to_json(self) -> dict[str, Any]:
-        network, witness, header = self.output.network, self.output.witness, self.source.header
-        return self.cuts.to_json() | {
-            "line": self.source.line,
-            "header": header and vars(header),
-            "bias": self.source.bias,
-            "reading": self.source.reading or None,
-            "output_unit": network and network.output.to_json(),
-            "no_output_unit": witness and witness.to_json(),
-            "output_unit_undecided": self.undecided,
-            "notes": list(self.notes),
-        }
 
 
 @takes_table_options
@@ -96,10 +69,10 @@ def recount(
             cuts = replace(cuts, function=replace(cuts.function, input_names=source.input_names))
         try:
             output = output_unit_for(source.planes, cuts.function, deadline)
-            results.append(Recount(source, target, cuts, output, notes))
+            results.append(Recount(source, target, inputs, cuts, output, notes))
         except GaveUp as reason:
             undecided = OutputUnit(None, None)
-            results.append(Recount(source, target, cuts, undecided, notes, str(reason)))
+            results.append(Recount(source, target, inputs, cuts, undecided, notes, str(reason)))
     return tuple(results)
 
 

@@ -3,6 +3,7 @@
 Every answer here is decided in integers or fractions.
 """
 
+from cubecut.exact import answers as answers  # it gives the results their words
 from cubecut.exact.api.decisions import verify, verify_all
 from cubecut.exact.api.geometry import (
     arrangement,

@@ -96,7 +96,7 @@ def test_there_is_no_circle_between_folders():
     ("converter", "doors"),
     [
         ("cubecut.exact.notation", ["exact.api", "exact.claims", "exact.files", "exact.models"]),
-        ("cubecut.exact.api", []),
+        ("cubecut.exact.api", ["exact.answers"]),
         ("cubecut.numeric.api", []),
     ],
 )

@@ -14,6 +14,7 @@ from cubecut.runtime.errors import BadInput
 from cubecut.runtime.files import protect
 from cubecut.runtime.options import TableOptions
 from cubecut.runtime.outputs import JSON, require_savable
+from cubecut.runtime.screen import answer_of
 from cubecut.runtime.table import table_suffix
 
 _MOST_IN_JSON, _MOST_SHOWN = 2000, 30
@@ -51,7 +52,6 @@ def solve(
     """The cut number (fewest planes) and the width (fewest hidden units), proved."""
     with interrupt_expires_deadlines(), showing_progress():
         from cubecut import exact
-        from cubecut.cli import exact_pages
 
         restriction = exact.Restriction(
             max_weight=max_weight, through_origin=through_origin, nonnegative=nonnegative
@@ -81,6 +81,7 @@ def solve(
         )
         if out:
             exact.save_certificate(solution.certificate, out)
+    kept = f"Certificate: {out}" if out else "To keep the certificate, add --out FILE."
     answer(
         as_json,
         lambda: (
@@ -88,7 +89,7 @@ def solve(
             | {"certificate": out}
             | ({"solutions": listed.to_json()} if listed else {})
         ),
-        exact_pages.solved(solution, listed, out),
+        [*answer_of(solution), kept, *(answer_of(listed) if listed else ())],
         DONE if solution.settled else UNDECIDED,
     )
 
@@ -125,7 +126,7 @@ def enumerate_(
     from itertools import islice
 
     from cubecut import exact
-    from cubecut.cli import exact_pages
+    from cubecut.exact.answers.solutions import enumerated
     from cubecut.exact.enumeration import threshold
 
     protect(subject)
@@ -146,7 +147,7 @@ def enumerate_(
             lambda: (
                 solution.to_json() | {"count": listed.network.count, "solutions": listed.to_json()}
             ),
-            exact_pages.solved(solution, listed, None),
+            [*answer_of(solution), *answer_of(listed)],
         )
     size, filters = int(subject), {"max_weight": max_weight, "edges": edges}
     can_list = out or classes or size <= threshold.MAX_LISTED_INPUTS
@@ -160,6 +161,11 @@ def enumerate_(
         if out:
             whole = exact.threshold_functions(size, classes=classes, **filters)
             exact.save_threshold_functions(out, size, whole)
+    page = list(enumerated(size, counts, first, filters))
+    if out:
+        page.append(f"All {count} are in {out}.")
+    elif 0 < len(first) < count:
+        page.append(f"These are the first {len(first)} of {count}; --out FILE writes them all.")
     members = [asdict(member) for member in first] if len(first) == count else None
     answer(
         as_json,
@@ -170,7 +176,7 @@ def enumerate_(
             **asdict(counts),
             "members": members,
         },
-        exact_pages.enumerated(size, counts, count, first[:_MOST_SHOWN], filters, out),
+        page,
     )
 
 
@@ -194,7 +200,7 @@ def cut(
     table: TableOptions,
 ) -> None:
     """Count the edges that given planes cut, for up to 24 inputs."""
-    from cubecut.cli import exact_pages
+    from cubecut.exact.answers.recounts import recounted
     from cubecut.recount import recount
 
     with showing_progress():
@@ -218,5 +224,5 @@ def cut(
             "inputs": inputs,
             "arrangements": [result.to_json() for result in results],
         },
-        exact_pages.recounted(results, target, inputs),
+        recounted(results),
     )

@@ -3,9 +3,7 @@
 import functools
 import json
 import os
-import shutil
 import sys
-import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -64,26 +62,6 @@ def written(paths: Iterable[Path]) -> Iterator[str]:
         first, *others = group
         names = ", ".join(path.name for path in (first, *others))
         yield f"Wrote into {folder}: {names}" if others else f"Wrote {first}"
-
-
-def wrapped(text: str, indent: str = "", hanging: str | None = None) -> str:
-    width = min(shutil.get_terminal_size((100, 24)).columns, 100)
-    return textwrap.fill(
-        text,
-        width,
-        initial_indent=indent,
-        subsequent_indent=indent if hanging is None else hanging,
-        break_on_hyphens=False,
-        break_long_words=False,
-    )
-
-
-def indented(lines: Iterable[str], most: int = 40) -> Iterator[str]:
-    listed = list(lines)
-    for line in listed[:most]:
-        yield textwrap.indent(line, "  ")
-    if len(listed) > most:
-        yield f"  ... and {len(listed) - most} more; --json has them all"
 
 
 @contextmanager

@@ -1,14 +1,13 @@
 """check, verify and export."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from cubecut import __version__
 from cubecut.cli import options as o
-from cubecut.cli.output import DONE, REFUTED, UNDECIDED, answer, indented, showing_progress, wrapped
+from cubecut.cli.output import DONE, REFUTED, UNDECIDED, answer, showing_progress, written
 from cubecut.cli.spread import model_flags, table_flags
 from cubecut.runtime.deadline import (
     NEVER,
@@ -17,9 +16,6 @@ from cubecut.runtime.deadline import (
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.files import reading
 from cubecut.runtime.options import ModelOptions, TableOptions
-
-if TYPE_CHECKING:
-    from cubecut.exact import Decision
 
 
 @model_flags
@@ -49,15 +45,15 @@ def check(
             from cubecut import exact
 
             match = exact.match_model(checked, network, **vars(model))
-    page = [wrapped(f"Valid. {checked.statement}" if checked else f"Rejected: {checked.reason}.")]
+    page = [f"Valid. {checked.statement}" if checked else f"Rejected: {checked.reason}."]
     if checked.notes:
         notes = " ".join(checked.notes)
-        page.append(wrapped(f"Notes, as the file gives them (not checked): {notes}", hanging="  "))
+        page.append(f"Notes, as the file gives them (not checked): {notes}")
     if match is not None:
-        page.append(wrapped(match.finding, hanging="  "))
+        page.append(match.finding)
     if checked.credit:
         credit = f"Credit, as the file gives it (not checked): {checked.credit!r}"
-        page.append(wrapped(credit, hanging="  "))
+        page.append(credit)
     page.append(f"Checked by cubecut {__version__}. SHA-256: {checked.sha256}")
     more = {"version": __version__, "model": None if match is None else vars(match)}
     is_accepted = checked.valid and (match is None or match.is_about)
@@ -101,6 +97,7 @@ def verify(
     """Prove or refute geometric claims. --activation also names the units in a width."""
     with interrupt_expires_deadlines(), showing_progress():
         from cubecut import exact
+        from cubecut.exact.answers.claims import verified
 
         restriction = exact.Restriction(
             max_weight=max_weight, through_origin=through_origin, nonnegative=nonnegative
@@ -124,21 +121,9 @@ def verify(
     answer(
         as_json,
         lambda: {"claims": [d.to_json() | {"certificate": d.path} for d in decisions]},
-        _verified(decisions),
+        verified(decisions),
         REFUTED if "refuted" in verdicts else UNDECIDED if "undecided" in verdicts else DONE,
     )
-
-
-def _verified(decisions: list["Decision"]) -> Iterator[str]:
-    for decision in decisions:
-        yield f"{decision.verdict}: {decision.claim}"
-        yield from (wrapped(line, "  ") for line in decision.echo.splitlines())
-        yield from (wrapped(text, "  ") for text in (decision.reading, decision.finding) if text)
-        if construction := decision.construction:
-            yield "  counterexample:" if decision.verdict == "refuted" else "  construction:"
-            yield from indented(f"  {line}" for line in construction)
-        if decision.path:
-            yield f"  certificate: {decision.path}"
 
 
 @model_flags
@@ -174,9 +159,7 @@ def export(
     with showing_progress():
         result = export(certificate, to, out=out, time_limit=time_limit, **vars(model))
     page = (
-        [f"Rejected: {result.reason}."]
-        if result.reason
-        else [*(f"Wrote {path}" for path in result.paths), wrapped(result.scope)]
+        [f"Rejected: {result.reason}."] if result.reason else [*written(result.paths), result.scope]
     )
     if result.no_project:
         page.append(f"No Lake project for the whole statement: {result.no_project}.")

@@ -1,21 +1,16 @@
 """search and atlas."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from cubecut.cli import options as o
-from cubecut.cli.output import DONE, REFUTED, UNDECIDED, answer, indented, showing_progress, wrapped
+from cubecut.cli.output import DONE, REFUTED, UNDECIDED, answer, showing_progress
 from cubecut.cli.spread import table_flags
 from cubecut.runtime.deadline import interrupt_expires_deadlines
-from cubecut.runtime.errors import counted
 from cubecut.runtime.options import TableOptions
-
-if TYPE_CHECKING:
-    from cubecut.exact import Atlas, Search
-    from cubecut.exact.files.planes import PlaneSet
+from cubecut.runtime.screen import answer_of
 
 _REDUCTION = "Name a reduction"
 
@@ -96,6 +91,11 @@ def search(
             **vars(table),
         )
     given = result.start
+    page = list(answer_of(result))
+    if result.kept:
+        page.append(f"Kept {out} as it was, since it holds a better result: {result.kept}.")
+    elif out:
+        page.append(f"Certificate: {out}")
     had_aim = network or goal is not None
     statuses = {"reached": DONE, "impossible": REFUTED, "missed": UNDECIDED if had_aim else DONE}
     answer(
@@ -108,47 +108,9 @@ def search(
                 and {"line": given.line, "bias": given.bias, "reading": given.reading or None},
             }
         ),
-        _searched(result, given, goal, out),
+        page,
         statuses[result.outcome],
     )
-
-
-def _searched(
-    result: "Search", start: "PlaneSet | None", goal: int | None, out: Path | None
-) -> Iterator[str]:
-    function, names = result.function, result.function.input_names
-    yield function.echo
-    if start and start.reading:
-        yield wrapped(f"Started from the planes at line {start.line}. {start.reading}")
-    if result.outcome == "impossible":
-        yield wrapped(f"Proved impossible. {result.statement}")
-    elif result.network:
-        units = counted(result.network.width, "hidden unit")
-        corners = function.specified.bit_count()
-        yield (
-            f"A network with {units} computes it (found with: {result.found_with}):"
-            if result.outcome == "reached"
-            else f"The best network found is right at {result.corners_right} of {corners} corners:"
-        )
-        yield from indented(result.network.equations(names))
-    else:
-        yield (
-            f"{result.edges_cut} of {function.edges_required} required edges are cut by "
-            f"{counted(len(result.planes), 'plane')} (found with: {result.found_with}):"
-        )
-        yield from indented(plane.equation(names) for plane in result.planes)
-    most, planes = result.upper_bound, counted(result.k, "plane")
-    is_most = most == result.edges_cut
-    if most is not None and most < function.edges_required:
-        proved = f"Proved: with {planes}, at most {most} can be cut"
-        yield proved + (", so this is the most." if is_most else ".")
-    if result.stopped and not is_most:
-        aim = "a network" if result.network else "a full cut" if goal is None else f"{goal} edges"
-        yield wrapped(f"Stopped short of {aim}: {result.stopped}. That proves nothing.")
-    if result.kept:
-        yield wrapped(f"Kept {out} as it was, since it holds a better result: {result.kept}.")
-    elif out:
-        yield f"Certificate: {out}"
 
 
 def atlas(
@@ -175,28 +137,4 @@ def atlas(
             workers=workers,
             scheduler=scheduler,
         )
-    fields = result.to_json()
-    page = [
-        wrapped(
-            f"{counted(result.classes, 'npn class')} of functions of {counted(n, 'input')}, by cut "
-            f"number (fewest planes) and width (fewest units in {result.architecture}):"
-        ),
-        "",
-        result.table().to_text(),
-        "",
-        wrapped(_what_is_checked(result)),
-        f"Rows: {fields['path']}",
-    ]
-    answer(as_json, lambda: fields, page, UNDECIDED if result.undecided else DONE)
-
-
-def _what_is_checked(result: "Atlas") -> str:
-    text = "The checker has accepted every bound"
-    if result.checked < result.classes:
-        text += (
-            " but the lower ones of the solver-only classes, which an earlier version of "
-            "cubecut wrote; cubecut solve TABLE proves them"
-        )
-    if result.undecided:
-        text += f". The width of {counted(result.undecided, 'class')} is undecided"
-    return f"{text}."
+    answer(as_json, result.to_json, answer_of(result), UNDECIDED if result.undecided else DONE)

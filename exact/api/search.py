@@ -34,6 +34,7 @@ from cubecut.runtime.errors import BadInput, argument, counted, listed, require_
 from cubecut.runtime.files import PathLike, reading
 from cubecut.runtime.options import TableOptions, takes_table_options
 from cubecut.runtime.parallel.workers import require_workers
+from cubecut.runtime.screen import Printable
 from cubecut.runtime.seeds import Rng, generator
 from cubecut.runtime.table import Table, Tabular
 
@@ -41,7 +42,7 @@ _LARGEST_START_WEIGHT = 1 << 20
 
 
 @dataclass(frozen=True, repr=False)
-class Search(Tabular):
+class Search(Printable, Tabular):
     """The best planes found, and what the checker has confirmed of them (`statement`).
 
     `outcome` is ``reached`` (the goal; without one, everything), ``impossible`` (proved, for the
@@ -64,6 +65,8 @@ class Search(Tabular):
     """What a better, earlier certificate at `out` holds, if it was left in place."""
     upper_bound: int | None = None
     """It is proved that no k planes cut more edges. None in a search for a network."""
+    goal: int | None = None
+    """The number of edges that was asked for, if any."""
     start: PlaneSet | None = None
     """The planes that it went on from, if they came from a file."""
 
@@ -146,7 +149,7 @@ def search(
     portfolio = Portfolio(problem, generator(rng), Deadline(time_limit), named, given)
     record = Record(problem, None if out is None else BestFile(Path(out), problem, named))
     stopped = run_search(portfolio, record, start or (), workers, scheduler, proves=asks_all)
-    return replace(_finished(record, stopped), start=in_file)
+    return replace(_finished(record, stopped), goal=goal, start=in_file)
 
 
 def _finished(record: Record, stopped: str | None) -> Search:

@@ -18,6 +18,7 @@ from cubecut.runtime.errors import require_integer
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.parallel.chunks import Chunk, fill_folder
 from cubecut.runtime.parallel.workers import Runner, require_workers
+from cubecut.runtime.screen import Printable
 from cubecut.runtime.table import Table, Tabular
 
 _CLASSES_IN_CHUNK, _MOST_NAMED = 2000, 100
@@ -43,7 +44,7 @@ class AtlasCell:
 
 
 @dataclass(frozen=True, repr=False)
-class Atlas(Tabular):
+class Atlas(Printable, Tabular):
     """The counts. The rows stay on disk, in ``classes.csv``."""
 
     folder: Path

@@ -12,12 +12,13 @@ from cubecut.exact.networks.shallow import answer_json
 from cubecut.exact.solving.solution import Solution
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate
+from cubecut.runtime.screen import Printable
 
 VERDICTS = {True: "proved", False: "refuted", None: "undecided"}
 
 
 @dataclass(frozen=True, repr=False)
-class Decision:
+class Decision(Printable):
     """`verdict` is ``proved``, ``refuted`` or ``undecided``; `finding` says what holds, in words.
 
     `planes` or `network` is the construction that decided it, if one did: for a refuted claim, the

@@ -26,6 +26,7 @@ from cubecut.runtime import progress
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import require_integer
 from cubecut.runtime.latex import formula
+from cubecut.runtime.screen import Printable
 from cubecut.runtime.table import Table, Tabular
 
 MAX_INPUTS = 4
@@ -92,7 +93,7 @@ class Solutions(Tabular):
 
 
 @dataclass(frozen=True)
-class AllSolutions(Tabular):
+class AllSolutions(Printable, Tabular):
     """`cut`: fewest planes that cut every required edge. `network`: fewest hidden units."""
 
     function: BooleanFunction

@@ -17,11 +17,12 @@ from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.latex import formula
+from cubecut.runtime.screen import Printable
 from cubecut.runtime.table import Table, Tabular
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
-class Solution(Tabular):
+class Solution(Printable, Tabular):
     """Bounds that the checker has accepted, on the width and on any cut number."""
 
     target: Target

@@ -1,5 +1,7 @@
 """Results as notebooks show them, and as data frames."""
 
+import re
+
 import pytest
 from results import results_with_tables
 
@@ -20,7 +22,7 @@ def test_every_result_with_a_table_has_a_frame(tmp_path, monkeypatch):
         if isinstance(result, numeric.Sweep | exact.Atlas):  # these give all their rows
             frame = table.to_pandas()
         assert (list(frame.columns), len(frame)) == (list(table.columns), len(table.rows))
-        assert len(repr(result)) < 200 and "<table" in result._repr_html_()
+        assert len(repr(result)) < 200 and re.search("<table|<pre>", result._repr_html_())
 
 
 @pytest.mark.parametrize(("target", "noun"), [("P123", "rows"), ("circle:40", "points")])
