@@ -55,11 +55,12 @@ Part = Block | Aside
 
 @dataclass(frozen=True)
 class _Selection:
-    """The places of the asides that are shown, and how many rows a list outside them may have."""
+    """The places of the asides that are shown, and how long the lists outside them may be."""
 
     parts: Sequence[Part]
     asides: frozenset[int] = frozenset()
     rows: int = MOST_LINES
+    items: int = MOST_LINES
 
     def blocks(self, way_to_the_rest: str) -> list[Block]:
         blocks: list[Block] = []
@@ -71,8 +72,9 @@ class _Selection:
             if isinstance(part, Aside):
                 left_out.append(part.name)
             for block in part.instead if isinstance(part, Aside) else [part]:
-                blocks += _shortened(block, self.rows)
-                is_shortened |= _length(block) > self.rows
+                most = self.rows if isinstance(block, Table) else self.items
+                blocks += _shortened(block, most)
+                is_shortened |= _length(block) > most
         if is_shortened:
             left_out.append("the whole lists")
         if left_out:
@@ -123,9 +125,12 @@ def _chosen(parts: Sequence[Part]) -> _Selection:
     if everything.fits(USUAL_LINES + 2):  # to say what is left out takes room too
         return everything
     chosen = _Selection(parts)
-    if not chosen.fits(MOST_LINES):
-        while chosen.rows > 1 and not chosen.fits(USUAL_LINES + 4):
+    if not chosen.fits(MOST_LINES):  # tables give way before equations
+        while chosen.rows > 1 and not chosen.fits(USUAL_LINES):
             chosen = replace(chosen, rows=chosen.rows - 1)
+    if not chosen.fits(MOST_LINES):
+        while chosen.items > 1 and not chosen.fits(USUAL_LINES + 4):
+            chosen = replace(chosen, items=chosen.items - 1)
     for place in sorted(asides, key=lambda place: not asides[place].instead):
         wider = replace(chosen, asides=chosen.asides | {place})
         if wider.fits(MOST_LINES if asides[place].instead else USUAL_LINES):

@@ -48,6 +48,8 @@ def _in_short(results: Sequence[Recount], readings: Sequence[str]) -> Iterator[B
     names = ["line", "dimension", "planes", "edges cut", "of", "output unit", "reading", "note"]
     yield ""
     yield Table.of_columns(dict(zip(names, zip(*map(row, ordered), strict=True), strict=True)))
+    label = results[0].function.label if results[0].function else "parity"
+    yield f'"Output unit" says whether one computes {label} from those planes.'
     if undecided := sum(bool(result.undecided) for result in results):
         yield f"For {counted(undecided, 'arrangement')}, the output unit is undecided."
     if noted := sum(bool(result.notes) for result in results):

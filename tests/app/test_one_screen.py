@@ -79,6 +79,10 @@ def test_among_many_claims_the_open_and_the_false_ones_are_shown(cubecut):
     assert "refuted: S(2) == 1" in outcome.out
 
 
+def test_tables_give_way_before_equations(cubecut):
+    assert "y = [" in cubecut(*LARGE["solve"]).out
+
+
 def test_an_essential_sentence_is_never_cut():
     sentences = [f"Assumption {number}." for number in range(50)]
     parts = [Listing(["x"] * 50), *sentences, Aside("the rest", ["More."])]
@@ -99,7 +103,6 @@ def test_the_demo_shows_its_network_once(cubecut):
 
 def test_print_shows_what_the_command_does(cubecut):
     run = numeric.train("P23", source="P12", epochs=2000)
-    run.save("run.json")
     printed = cubecut("train", "P23", "--from", "P12", "--epochs", 2000, "--full").out
     assert run.describe(full=True) + "\n" == printed
     assert str(exact.solve("P123")) in cubecut("solve", "P123").out
