@@ -64,7 +64,8 @@ def test_an_exact_start_has_the_architecture_that_is_trained(options, cubecut):
 
 
 def test_one_command_ends_with_the_proof_and_the_circuit(cubecut):
-    said = cubecut("study", *SPARSE.split(), "--weight-decay", 0.01, "--until-proved", "--out", "o")
+    flags = ["--weight-decay", 0.01, "--until-proved", "--out", "o", "--full"]
+    said = cubecut("study", *SPARSE.split(), *flags)
     assert "The 24-64-1 ReLU network is proved right on all 2^24 inputs" in said.words
     assert "The target depends on x1 and x2" in said.words
     assert "Checkpoints" in Path("o/report.html").read_text()

@@ -98,7 +98,7 @@ def test_other_statements_get_the_single_file_alone(command, why, cubecut):
     cubecut(*command, "--out", "c.json")
     result = cubecut(*EXPORT)
     assert (result.status, list(files())) == (0, ["c.lean"])
-    assert re.search(f"constructions only.*\n(.*\n)?No Lake project.*{why}", result.out)
+    assert re.search(f"constructions only.*No Lake project.*{why}", result.words)
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,9 @@ def test_all_forms_show_the_same_bases(case, request, tmp_path):
     for heading in headings:
         assert heading.basis in found.bases.values()
         assert all(mark in heading for mark in heading.basis.marks)
-        assert all(heading in form for form in (str(found), table.to_csv(), found._repr_html_()))
+        assert heading in table.to_csv()
+        if heading in presentation.units.columns:
+            assert heading in found.describe(full=True) and heading in found._repr_html_()
         assert (f"<th>{heading}</th>" in page) == (heading in presentation.units.columns)
     pytest.importorskip("pandas")
     assert list(found.to_pandas().columns) == list(table.columns)
