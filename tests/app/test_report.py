@@ -22,7 +22,7 @@ ROOMY = numeric.Network.of_weights(
 
 def test_has_needs_and_minimum_each_have_their_own_certificate(cubecut):
     ROOMY.save("net.json")
-    said = cubecut("inspect", "net.json", "P12", "--out", "out").words
+    said = cubecut("inspect", "net.json", "P12", "--out", "out", "--full").words
     assert "It has 4, and needs 2 (its circuit)" in said
     assert "Is 4 the minimum? No." in said and "As steps, is 4 the minimum? No." in said
     for sentence, name, statement in [
