@@ -2,25 +2,30 @@
 
 import re
 from functools import cache
-from typing import Any
-
-from lark import Lark, UnexpectedInput
+from typing import TYPE_CHECKING, Any
 
 from cubecut.exact.files.lines import at_line
 from cubecut.exact.files.netlists.netlist import HAS_LATCHES, MAX_GATES, Netlist, named_gate
 from cubecut.exact.files.netlists.verilog_values import Values, indices_of, name_of
 from cubecut.runtime.errors import BadInput, brief, require_integer
 
+if TYPE_CHECKING:
+    from lark import Lark
+
 _SYNTHESISE = "only one module of gates and unsigned assignments is read; Yosys can make that"
 _PRIMITIVES = ("and", "or", "xor", "nand", "nor", "xnor", "not", "buf")
 
 
 @cache
-def _parser() -> Lark:
+def _parser() -> "Lark":
+    from lark import Lark
+
     return Lark.open("verilog.lark", rel_to=__file__, parser="lalr", propagate_positions=True)
 
 
 def read_verilog(text: str) -> Netlist:
+    from lark import UnexpectedInput
+
     try:
         module = _parser().parse(text)
     except UnexpectedInput as error:

@@ -61,7 +61,7 @@ def test_no_flag_hides_a_layer(seed):
     skips = [0] if seed % 2 else []
     last = layer("linear", [len(layers), *skips], [0] * (width + len(skips)) + [1])
     text = said(target(ALWAYS), network(*layers, last), right([-1]))
-    if any("auxiliary" in each for each in layers):
+    if len(layers) > 4 or any("auxiliary" in each for each in layers):
         named, stated = Counter(), Counter()
         for count, kind in re.findall(r"(\d+) (?:hidden|auxiliary) (\w+) unit", text):
             named[kind] += int(count)
