@@ -5,7 +5,7 @@ and integer programs turn them into planes.
 """
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
 from itertools import repeat
 
@@ -36,6 +36,7 @@ MAX_INPUTS = encoding.MAX_INPUTS
 MAX_PLANES = encoding.MAX_PLANES
 # The proof of so many conflicts fits the checker's limits. That of S(7) > 5 takes a third.
 _MOST_CONFLICTS_TRACED = 2_500_000
+_MODELS_IN_A_SLICE = 20
 
 Outcome = list[Plane] | Refuted | Abandoned
 Attempt = Generator[None, None, Outcome]
@@ -107,7 +108,7 @@ def ask_rising(function: BooleanFunction, k: int, effort: Effort) -> Attempt:
         if sides in settled:
             continue
         formula = RisingEncoding(function.n, sides, k, effort.deadline.poll)
-        outcome = yield from _decide(formula, effort)
+        outcome = yield from decide(formula, effort)
         if not isinstance(outcome, Refuted):
             return Abandoned()
         refuted.append({"mirror": mirror, **outcome.evidence})
@@ -136,7 +137,10 @@ def refute(function: BooleanFunction, quantity: str, k: int, deadline: Deadline)
     return outcome.evidence
 
 
-def _decide(formula: Formula, effort: Effort) -> Generator[None, None, Model | Refuted | Abandoned]:
+def decide(
+    formula: Formula, effort: Effort, refine: Callable[[Model], bool] = lambda _: False
+) -> Generator[None, None, Model | Refuted | Abandoned]:
+    """`refine` may turn a model down, by adding clauses to the formula and returning True."""
     deadline, place = effort.deadline, effort.workplace
     if [] in formula.clauses:  # the solver would trace no step
         return Refuted({"steps": [[[], [formula.clauses.index([]) + 1]]]})
@@ -144,26 +148,40 @@ def _decide(formula: Formula, effort: Effort) -> Generator[None, None, Model | R
         # Other strategies get the turns that they had the first time, or their bounds would wait.
         in_a_turn = conflicts_in_a_slice(len(formula.clauses))
         yield from repeat(None, math.ceil(splitting.CONFLICTS_IN_A_CASE / in_a_turn))
-        return (yield from splitting.by_cases(formula, place, deadline))
+        return (yield from _by_cases(formula, place, deadline, refine))
     solver = Solver(deadline.polling(formula.clauses), with_proof=True)
-    is_proving = True
-    while (satisfiable := solver.run()) is None:
-        yield
+    is_proving, models = True, 0
+    while (satisfiable := solver.run()) is not False:
+        if satisfiable:
+            model, known = solver.true_variables(), len(formula.clauses)
+            if not refine(model):
+                return model
+            solver.add(formula.clauses[known:])
+            models += 1
+        if not satisfiable or models % _MODELS_IN_A_SLICE == 0:
+            yield
         deadline.poll()
         if place and solver.conflicts >= splitting.CONFLICTS_IN_A_CASE:
             del solver
-            return (yield from splitting.by_cases(formula, place, deadline))
+            return (yield from _by_cases(formula, place, deadline, refine))
         if is_proving and solver.conflicts > _MOST_CONFLICTS_TRACED:
             if not effort.persists:
                 return Abandoned()
             solver, is_proving = Solver(formula.clauses, with_proof=False), False
-    if satisfiable:
-        return solver.true_variables()
     return Refuted(solver.trace().evidence(deadline)) if is_proving else ProofTooLarge()
 
 
+def _by_cases(
+    formula: Formula, place: Workplace, deadline: Deadline, refine: Callable[[Model], bool]
+) -> Generator[None, None, Model | Refuted | Abandoned]:
+    outcome = yield from splitting.by_cases(formula, place, deadline)
+    if isinstance(outcome, set) and refine(outcome):
+        return (yield from decide(formula, Effort(deadline, place), refine))
+    return outcome
+
+
 def _ask_grid(grid: GridFormula, kind: str, effort: Effort) -> Attempt:
-    outcome = yield from _decide(grid, effort)
+    outcome = yield from decide(grid, effort)
     if isinstance(outcome, Refuted):
         return Refuted({"kind": kind, **outcome.evidence})
     if isinstance(outcome, Abandoned):
@@ -191,7 +209,7 @@ def _ask_restricted(
         except MalformedCertificate:  # past the checker's limits
             break
         evidence: Json = {"kind": "clausal" if encoded else "grid"}
-        while isinstance(outcome := (yield from _decide(formula, effort)), set):
+        while isinstance(outcome := (yield from decide(formula, effort)), set):
             splits = [sum(1 << x for x, v in enumerate(on) if v in outcome) for on in formula.units]
             fits = [fit_unit(BooleanFunction(function.n, s), restriction, deadline) for s in splits]
             witnesses = [fit for fit in fits if not isinstance(fit, Fit)]

@@ -45,9 +45,9 @@ class Solver:
     def run(self) -> bool | None:
         """Satisfiable or not; None if one slice of conflicts did not tell."""
         conflicts = conflicts_in_a_slice(self._clause_count)
-        self.conflicts += conflicts
         self._wrapper.conf_budget(conflicts)
         status = pysolvers.cadical195_solve_lim(self._wrapper.cadical, [], 0)
+        self.conflicts += 0 if status else conflicts
         return None if status == 0 else bool(status > 0)
 
     def true_variables(self) -> set[int]:

@@ -5,15 +5,30 @@ seconds, so a finished result is the same on every machine.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, repeat
+from typing import Protocol
 
-from cubecut.exact.solving.best import BestBounds
+from cubecut.exact.evidence.quantities import Bounds
+from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
 
 Strategy = Iterator[None]
 Method = Callable[[int], Strategy]
 """It tries to decide whether k planes or units suffice, and offers what it finds to the bounds."""
+
+
+class Best(Protocol):
+    """The bounds that the strategies share."""
+
+    deadline: Deadline
+
+    @property
+    def quantities(self) -> Sequence[str]: ...
+
+    def bounds(self, quantity: str) -> Bounds: ...
+
+    def is_open(self, quantity: str, k: int) -> bool: ...
 
 
 def in_turns(strategies: Iterable[Strategy]) -> Strategy:
@@ -31,7 +46,7 @@ def later(strategy: Strategy, turns: int) -> Strategy:
     return chain(repeat(None, turns), strategy)
 
 
-def while_gaining(best: BestBounds, work: Strategy, patience: int) -> Strategy:
+def while_gaining(best: Best, work: Strategy, patience: int) -> Strategy:
     """It gives up after so many slices in a row in which no bound has moved."""
     before, slices_without_gain = None, 0
     for _ in work:
@@ -55,7 +70,7 @@ def pursue(work: Strategy, is_done: Callable[[], bool]) -> str | None:
     return None if is_done() else stopped
 
 
-def climb(best: BestBounds, quantity: str, method: Method) -> Strategy:
+def climb(best: Best, quantity: str, method: Method) -> Strategy:
     """Raise the lower bound, one plane or unit at a time, as far as the method decides."""
     while best.is_open(quantity, k := best.bounds(quantity).lower):
         yield from _settle(best, quantity, k, method)
@@ -64,7 +79,7 @@ def climb(best: BestBounds, quantity: str, method: Method) -> Strategy:
 
 
 def descend(
-    best: BestBounds, quantity: str, method: Method, *, most: int | None = None, climbs: bool
+    best: Best, quantity: str, method: Method, *, most: int | None = None, climbs: bool
 ) -> Strategy:
     """Lower the upper bound, which pays off even if the gap never closes.
 
@@ -84,7 +99,7 @@ def descend(
             return
 
 
-def _settle(best: BestBounds, quantity: str, k: int, method: Method) -> Strategy:
+def _settle(best: Best, quantity: str, k: int, method: Method) -> Strategy:
     """Work on one question, unless another strategy answers it first."""
     best.deadline.poll()
     for _ in method(k):

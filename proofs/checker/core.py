@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cubecut.proofs.checker.certificate import FORMAT, PLAIN, VERSION, VERSIONS, Certificate
+from cubecut.proofs.checker.conditions.claims import ProblemFindings
 from cubecut.proofs.checker.fields import (
     Json,
     MalformedCertificate,
@@ -21,9 +22,9 @@ from cubecut.proofs.checker.planes.claims import PlaneFindings
 from cubecut.proofs.checker.statement import Problem
 from cubecut.proofs.checker.widths.claims import WidthFindings
 
-MAX_CLAIMS = 8
 Subject = Callable[[Json, Callable[[], None]], Findings[Any]]
 _SUBJECTS: dict[str, Subject] = {
+    "problem": ProblemFindings,
     "function": PlaneFindings,
     "architecture": WidthFindings,
     "network": LayeredFindings,
@@ -38,6 +39,8 @@ class Verdict:
     valid: bool
     statement: str | None
     reason: str | None = None
+    conditions: tuple[str, ...] = ()
+    """Those of a user's own problem, which the statement refers to."""
 
     def __bool__(self) -> bool:
         return self.valid
@@ -52,7 +55,7 @@ def check(certificate: Certificate, *, heartbeat: Callable[[], None] = lambda: N
     claims = array(certificate.document["claims"], "claims")
     if not claims:
         raise MalformedCertificate("the certificate claims nothing")
-    within_limit(len(claims), MAX_CLAIMS, "the number of claims")
+    within_limit(len(claims), findings.most_claims, "the number of claims")
     for number, claim in enumerate(claims, 1):
         try:
             findings.verify(claim)
@@ -60,7 +63,7 @@ def check(certificate: Certificate, *, heartbeat: Callable[[], None] = lambda: N
             return Verdict(False, None, f"claim {number} ({claim['claim']}): {rejection}")
         except MalformedCertificate as error:
             raise MalformedCertificate(f"claim {number}: {error}") from None
-    return Verdict(True, str(findings))
+    return Verdict(True, str(findings), conditions=tuple(findings.in_full()))
 
 
 def begin(certificate: Certificate, heartbeat: Callable[[], None] = lambda: None) -> Findings[Any]:
@@ -72,7 +75,7 @@ def read_problem(certificate: Certificate, heartbeat: Callable[[], None] = lambd
     """The function and the restriction of a certificate about planes."""
     if _subject(certificate.document) is not PlaneFindings:
         raise MalformedCertificate(
-            "it is about a layered network, and only planes and plain networks of steps will do"
+            "only a certificate about cutting edges, or plain networks of steps, will do"
         )
     return PlaneFindings(certificate.document, heartbeat).about
 

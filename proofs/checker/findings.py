@@ -80,6 +80,7 @@ class Findings(ABC, Generic[About]):
     """What a certificate is `about`, and the `facts` that its claims have proved so far."""
 
     kinds: Mapping[str, type[Claim[About]]]
+    most_claims = 8
 
     def __init__(self, about: About) -> None:
         self.about = about
@@ -91,6 +92,10 @@ class Findings(ABC, Generic[About]):
         claim = kind(self.about, fields)
         self.facts.append(claim.verify(self.facts))
         self.kinds_proved.add(kind)
+
+    def in_full(self) -> list[str]:
+        """What the statement refers to, and is too long to hold."""
+        return []
 
     @abstractmethod
     def __str__(self) -> str:

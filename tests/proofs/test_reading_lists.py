@@ -18,7 +18,7 @@ FILES = {
     if path.stem != "__init__"
 }
 TABLES = {
-    "core": {"planes/claims", "widths/claims", "networks/claims"},
+    "core": {"conditions/claims", "planes/claims", "widths/claims", "networks/claims"},
     "planes/claims": {"planes/clausal"},
     "planes/lower_bounds": {"planes/clausal", "planes/cover", "planes/extension"},
     "widths/claims": {"widths/construction"},

@@ -1,0 +1,1 @@
+"""The general engine: planes that meet any conditions, or a proof that there are none."""

@@ -1,0 +1,86 @@
+"""The forms whose signs become variables, and the linear relations that are known from the start.
+
+Two points x and y give f(x) - f(y) - w.(x - y) = 0. Many pairs share a difference, so its sign
+ties them together, as the parallelograms of the cube would.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from operator import add, sub
+
+from cubecut.proofs.checker.conditions.conditions import Conditions, Form, normalised
+from cubecut.proofs.checker.conditions.symmetry import Relabelling
+from cubecut.runtime.deadline import Deadline
+
+_MOST_PAIRS = 200_000
+"""Times the number of planes. Beyond it, only points that differ in few coordinates are paired."""
+Terms = tuple[tuple[Form, int], ...]
+"""Normalised forms, with factors under which they add up to 0."""
+
+
+def first_relations(c: Conditions, deadline: Deadline) -> tuple[list[Form], list[Terms]]:
+    """The forms come simplest first, so that the symmetries sort the first plane's weights."""
+    stated = list(dict.fromkeys(atom.form for atom in c.atoms()))
+    if c.k == 1:  # one linear program tells more
+        return stated, []
+    points = [form for form in stated if form[-1] or c.through_origin]
+    relations = list(deadline.polling(_differences(points, _MOST_PAIRS // max(c.k, 1))))
+    uses = Counter(relation[-1][0] for relation in relations)
+    given = set(stated)
+    relations = [each for each in relations if uses[each[-1][0]] > 1 or each[-1][0] in given]
+    forms = dict.fromkeys([*stated, *(relation[-1][0] for relation in relations)])
+    relations += deadline.polling(_steps(list(forms)))
+    return sorted(forms, key=_simplicity), relations
+
+
+def _simplicity(form: Form) -> tuple[object, ...]:
+    support = len(form) - form.count(0)
+    is_short = support <= 2 and not form[-1]
+    return support if is_short else 3 if form[-1] else 4, [-abs(each) for each in form], form
+
+
+def _differences(points: Sequence[Form], most: int) -> Iterator[Terms]:
+    """In each relation, the difference comes last."""
+    ends = [(point, 1 if point[-1] >= 0 else -1) for point in points]
+    vectors = [tuple(sign * entry for entry in point) for point, sign in ends]
+    pairs = []
+    for i, j in combinations(range(min(len(points), 1 << 10)), 2):
+        if vectors[i][-1] == vectors[j][-1]:
+            difference = tuple(map(sub, vectors[i], vectors[j]))
+            pairs.append((len(difference) - difference.count(0), i, j, difference))
+    pairs.sort()
+    reach = pairs[most][0] if len(pairs) > most else len(points[0]) + 1 if points else 0
+    for distance, i, j, difference in pairs:
+        form, factor = normalised(difference)
+        if distance < reach and form not in (points[i], points[j]):
+            yield ends[i], (points[j], -ends[j][1]), (form, -factor)
+
+
+def _steps(forms: Sequence[Form]) -> Iterator[Terms]:
+    """A difference plus or minus one weight is another difference."""
+    known = {form for form in forms if not form[-1]}
+    weights = [form for form in forms if form in known and form.count(0) == len(form) - 1]
+    for form in forms:
+        for weight in weights if form in known else ():
+            if form != weight and not form[weight.index(1)]:
+                for operation, sign in ((add, 1), (sub, -1)):
+                    other, factor = normalised(tuple(map(operation, form, weight)))
+                    if other in known:
+                        yield (form, 1), (weight, sign), (other, -factor)
+
+
+def images_of(relation: Terms, symmetries: Sequence[Relabelling], most: int) -> list[Terms]:
+    """Itself, and up to so many others of its orbit, the nearest first."""
+    found = [relation]
+    seen = {frozenset(dict(relation))}
+    for known in found:
+        for symmetry in symmetries:
+            moved = ((symmetry.of_form(form), factor) for form, factor in known)
+            image = tuple((form, sign * factor) for (form, sign), factor in moved)
+            if len(found) > most:
+                return found
+            if (forms := frozenset(dict(image))) not in seen:
+                seen.add(forms)
+                found.append(image)
+    return found
