@@ -100,6 +100,8 @@ def export(
             f"the options that say how to read a network go with {argument('to', 'blif')}"
         )
     certificate = exact.load_certificate(path)
+    if "problem" in certificate.document:
+        raise BadInput(f"{path}: a certificate about conditions on planes has no export yet")
     if to == "dimacs" and "function" not in certificate.document:
         raise BadInput(f"{path}: only a certificate about planes can be exported for dimacs")
     require_folder(folder)

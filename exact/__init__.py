@@ -4,7 +4,7 @@ Every answer here is decided in integers or fractions.
 """
 
 from cubecut.exact import answers as answers  # it gives the results their words
-from cubecut.exact.api.decisions import verify, verify_all
+from cubecut.exact.api.decisions import solve_quantity, verify, verify_all
 from cubecut.exact.api.geometry import (
     arrangement,
     canonical_form,
@@ -14,9 +14,11 @@ from cubecut.exact.api.geometry import (
     output_unit,
 )
 from cubecut.exact.api.minima import all_solutions, max_edges_cut, nearest_solution, solve
+from cubecut.exact.api.problems import at_least, fewest_planes, find_planes
 from cubecut.exact.api.search import Search, search
 from cubecut.exact.atlases.atlas import Atlas, atlas
 from cubecut.exact.claims.decision import Decision
+from cubecut.exact.conditions.result import FewestPlanes, FoundPlanes
 from cubecut.exact.enumeration.nearest import NearestSolution
 from cubecut.exact.enumeration.solutions import AllSolutions
 from cubecut.exact.enumeration.threshold import (
@@ -52,6 +54,8 @@ __all__ = [
     "Bounds",
     "Cuts",
     "Decision",
+    "FewestPlanes",
+    "FoundPlanes",
     "Layer",
     "ModelMatch",
     "NearestSolution",
@@ -66,6 +70,7 @@ __all__ = [
     "all_solutions",
     "angle",
     "arrangement",
+    "at_least",
     "atlas",
     "boolean_function",
     "canonical_form",
@@ -74,6 +79,8 @@ __all__ = [
     "count_threshold_functions",
     "cube_graph",
     "equation",
+    "fewest_planes",
+    "find_planes",
     "for_all_splits",
     "identify",
     "load_certificate",
@@ -89,6 +96,7 @@ __all__ = [
     "shipped_certificate",
     "slicing_planes",
     "solve",
+    "solve_quantity",
     "threshold_functions",
     "verify",
     "verify_all",

@@ -1,6 +1,7 @@
 """solve, enumerate and cut."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -28,7 +29,7 @@ def solve(
         Argument(
             metavar="TARGET..",
             help="A name, an expression, a truth table or a file. Several, or a file's outputs, "
-            "share one hidden layer.",
+            "share one hidden layer. Or any quantity of verify, such as 'cover(5, skew=true)'.",
         ),
     ],
     activation: o.Units = "step",
@@ -52,6 +53,7 @@ def solve(
     """The cut number (fewest planes) and the width (fewest hidden units), proved."""
     with interrupt_expires_deadlines(), showing_progress():
         from cubecut import exact
+        from cubecut.exact.claims.language import is_quantity
 
         restriction = exact.Restriction(
             max_weight=max_weight, through_origin=through_origin, nonnegative=nonnegative
@@ -64,6 +66,28 @@ def solve(
             protect(name)
         if out:
             require_savable(JSON, out)
+        if any(map(is_quantity, targets)):
+            if len(targets) > 1 or every or n is not None:
+                raise BadInput("a quantity stands alone, without targets, --all or --n")
+            decision = exact.solve_quantity(
+                targets[0],
+                restriction=restriction,
+                activation=activation,
+                shortcuts=shortcuts,
+                time_limit=time_limit,
+                work=work,
+                workers=workers,
+                scheduler=scheduler,
+                **vars(table),
+            )
+            if out and decision.certificate:
+                decision = replace(decision, path=exact.save_certificate(decision.certificate, out))
+            answer(
+                as_json,
+                lambda: decision.to_json() | {"certificate": decision.path},
+                answer_of(decision),
+                DONE if decision else UNDECIDED,
+            )
         deadline, listed = Deadline(time_limit), None
         options = {"n": n, **vars(table), "time_limit": time_limit}
         if every:

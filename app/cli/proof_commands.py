@@ -16,6 +16,7 @@ from cubecut.runtime.deadline import (
 from cubecut.runtime.errors import BadInput
 from cubecut.runtime.files import reading
 from cubecut.runtime.options import ModelOptions, TableOptions
+from cubecut.runtime.screen import Listing, Part
 
 
 @model_flags
@@ -45,7 +46,11 @@ def check(
             from cubecut import exact
 
             match = exact.match_model(checked, network, **vars(model))
-    page = [f"Valid. {checked.statement}" if checked else f"Rejected: {checked.reason}."]
+    page: list[Part] = [
+        f"Valid. {checked.statement}" if checked else f"Rejected: {checked.reason}."
+    ]
+    if checked.conditions:
+        page.append(Listing(checked.conditions, "condition"))
     if checked.notes:
         notes = " ".join(checked.notes)
         page.append(f"Notes, as the file gives them (not checked): {notes}")

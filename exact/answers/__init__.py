@@ -1,5 +1,5 @@
 """The exact results in words, for commands, `print` and notebooks alike."""
 
-from cubecut.exact.answers import atlases, claims, recounts, searches, solutions
+from cubecut.exact.answers import atlases, claims, problems, recounts, searches, solutions
 
-__all__ = ["atlases", "claims", "recounts", "searches", "solutions"]
+__all__ = ["atlases", "claims", "problems", "recounts", "searches", "solutions"]

@@ -11,6 +11,7 @@ from cubecut.exact.api.minima import require_restriction
 from cubecut.exact.claims.claim import Claim
 from cubecut.exact.claims.decision import Decision
 from cubecut.exact.claims.files import CertificateClaim, claims_of
+from cubecut.exact.claims.language import parse_quantity
 from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.evidence.certify import file_content
 from cubecut.exact.files.lines import Selection
@@ -110,6 +111,35 @@ def verify_all(
                 (path,) = folder.write({files[position]: file_content(decision.certificate)})
             decided[position] = replace(decision, path=path)
     return list(decided.values())
+
+
+@takes_table_options
+def solve_quantity(
+    quantity: str,
+    *,
+    restriction: Restriction = UNRESTRICTED,
+    activation: str | None = None,
+    shortcuts: bool = False,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
+    work: PathLike | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    table: TableOptions,
+) -> Decision:
+    """The value of any quantity of `verify`, as a proved claim. If undecided, see its `bounds`.
+
+    >>> solve_quantity("cover(3, skew=true)").claim
+    'cover(3, skew=true) == 3'
+    """
+    require_restriction(restriction)
+    deadline = Deadline(time_limit)
+    lookup = _lookup(table, ModelOptions(activation=activation), shortcuts, None, None, None)
+    claim = parse_quantity(quantity, lookup)
+    with workplace(work, workers, scheduler) as place:
+        decision = claim.decide(restriction, deadline, place)
+    if decision and decision.bounds:
+        return replace(decision, claim=f"{decision.claim} == {decision.bounds}")
+    return decision
 
 
 def _lookup(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cubecut.exact.api.geometry import function_for
+from cubecut.exact.claims.language import is_quantity
 from cubecut.exact.enumeration.nearest import NearestSolution, nearest_to
 from cubecut.exact.enumeration.solutions import AllSolutions, list_solutions
 from cubecut.exact.files.any_target import function_in, functions_in, parts_of
@@ -57,6 +58,8 @@ def solve(
     >>> print(solve("parity:4", activation="relu").width, solve(["P12", "P23"]).width)
     3 4
     """
+    if is_quantity(function):
+        raise BadInput(f"{function} is a quantity, which exact.solve_quantity takes")
     require_restriction(restriction)
     architecture = architecture_of(activation, shortcuts)
     target = functions_in(parts_of(function), Selection.of(table, n))

@@ -41,6 +41,13 @@ class Comparison:
         return self.truth(bounds) is not None
 
 
+class ExactValue(Comparison):
+    """In place of a comparison: the quantity itself is wanted."""
+
+    def truth(self, bounds: Bounds) -> bool | None:
+        return bounds.settled or None
+
+
 @dataclass(frozen=True)
 class Statement:
     """A claim's text in its parts, before any name in it is looked up."""
@@ -76,7 +83,22 @@ class Claim(ABC):
         self, restriction: Restriction, deadline: Deadline, place: Workplace | None
     ) -> Decision:
         """The `restriction` holds where the claim does not say."""
-        return self._decide(replace(restriction, **self.statement.restricted), deadline, place)
+        restriction = replace(restriction, **self.statement.restricted)
+        decision = self._decide(restriction, deadline, place)
+        return replace(decision, claim=self.headline(restriction))
+
+    def implied_options(self, restriction: Restriction) -> dict[str, object]:
+        """All that its truth depends on, whether its own text or a flag gave them."""
+        return restriction.to_json()
+
+    def headline(self, restriction: Restriction) -> str:
+        """Its text with those options spelled out, so that it can be quoted alone."""
+        arguments, implied = self.statement.arguments, self.implied_options(restriction)
+        if not (arguments.values or arguments.options):
+            return self.text
+        unsaid = (f", {key}={implied[key]}" for key in implied if key not in arguments.options)
+        start, bracket, end = self.text.rpartition(")")
+        return start + "".join(unsaid).lower() + bracket + end
 
     @property
     def text(self) -> str:

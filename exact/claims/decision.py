@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cubecut.exact.evidence.quantities import Bounds
 from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.network_proofs.prover import Proof
@@ -40,6 +41,10 @@ class Decision(Printable):
     proof: Proof | None = None
     solution: Solution | None = None
     """For the width of any architecture but plain steps."""
+    bounds: Bounds | None = None
+    """Those that were proved of its quantity."""
+    polynomial: str | None = None
+    """The construction for a degree, over -1/+1 inputs."""
     path: Path | None = None
     """Where `verify_all` has saved the certificate."""
 
@@ -47,7 +52,7 @@ class Decision(Printable):
     def construction(self) -> list[str]:
         if self.network:
             return self.network.equations(self.target.input_names if self.target else None)
-        return list(map(str, self.planes))
+        return [self.polynomial] if self.polynomial else list(map(str, self.planes))
 
     @property
     def echo(self) -> str:
@@ -66,6 +71,8 @@ class Decision(Printable):
             "function": self.function and self.function.to_json(),
             "planes": [plane.to_json() for plane in self.planes],
             "network": self.network and answer_json(self.network),
+            "bounds": self.bounds and self.bounds.to_json(),
+            "polynomial": self.polynomial,
             "proof": None if self.proof is None else self.proof.to_json(),
         } | (subject.to_json() if (subject := self.solution or self.target) else {})
 

@@ -8,6 +8,7 @@ from cubecut.exact.claims.claim import Claim, Statement
 from cubecut.exact.claims.decision import Decision
 from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.evidence import certify
+from cubecut.exact.evidence.quantities import Bounds
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.cuts import Cuts, cuts_of, require_countable, settle_sides
 from cubecut.exact.geometry.function import BooleanFunction
@@ -74,6 +75,7 @@ class _PlanesClaim(Claim):
             found.finding,
             certificate,
             network=found.network,
+            bounds=Bounds(found.value, found.value) if self.is_quantity else None,
             function=function,
             reading=reading,
         )

@@ -3,15 +3,17 @@
 import operator
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from cubecut.exact.claims.arguments import Arguments, whole_number
-from cubecut.exact.claims.claim import Claim, Comparison, Condition, Statement
+from cubecut.exact.claims.claim import Claim, Comparison, Condition, ExactValue, Statement
 from cubecut.exact.claims.given_planes import AdmitsOutputClaim, CutsClaim, EdgesCutClaim
 from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.claims.minima import CutNumberClaim, SlicingClaim, WidthClaim
 from cubecut.exact.claims.most_edges import MostEdgesClaim
 from cubecut.exact.claims.networks import ComputesClaim
+from cubecut.exact.claims.problems import CoverClaim, DegreeClaim, DimensionClaim
 from cubecut.exact.notation import expressions
 from cubecut.runtime.errors import BadInput, argument, brief, naming, require_integer
 
@@ -19,6 +21,9 @@ KINDS: dict[str, type[Claim]] = {
     "S": SlicingClaim,
     "cut_number": CutNumberClaim,
     "width": WidthClaim,
+    "cover": CoverClaim,
+    "dimension": DimensionClaim,
+    "degree": DegreeClaim,
     "max_edges_cut": MostEdgesClaim,
     "edges_cut": EdgesCutClaim,
     "cuts": CutsClaim,
@@ -42,6 +47,7 @@ _RELATIONS: dict[str, Callable[[int, int], bool]] = {
 _MIRRORED = str.maketrans("<>", "><")
 _SYMBOLS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!="})
 _RELATION, _NUMBER = "|".join(_RELATIONS), "-?[0-9]{1,1000}"
+_QUANTITY = re.compile(r"(?P<name>\w+) ?\((?![^()]*\) *=).*\)", re.DOTALL)
 _CLAIM = re.compile(
     rf"(?P<negated>not )?(?:(?P<left>{_NUMBER}) ?(?P<before>{_RELATION}) ?)?"
     rf"(?P<name>[a-z_]+) ?\((?P<arguments>.*)\)(?: ?(?P<after>{_RELATION}) ?(?P<right>{_NUMBER}))?",
@@ -89,3 +95,21 @@ def _restricted(arguments: Arguments) -> dict[str, Any]:
     if "max_weight" in options:
         stated["max_weight"] = whole_number(options["max_weight"], "max_weight", MAX_WEIGHT)
     return stated
+
+
+def is_quantity(text: object) -> bool:
+    """Is it a quantity alone, such as cover(5), where a target might stand?"""
+    match = _QUANTITY.fullmatch(text.strip()) if isinstance(text, str) else None
+    return match is not None and any(
+        name == match["name"] and kind.is_quantity for name, kind in KINDS.items()
+    )
+
+
+def parse_quantity(text: str, lookup: Lookup) -> Claim:
+    """The claim that is settled once the bounds on the quantity meet."""
+    text = " ".join(text.split())
+    if not is_quantity(text):
+        raise BadInput(f"{brief(text)} is no quantity, such as cover(5, skew=true)")
+    with naming(f"in {brief(text)}"):
+        claim = _parse(f"{text} >= 0", lookup)
+    return replace(claim, statement=replace(claim.statement, text=text, comparison=ExactValue(())))

@@ -7,6 +7,7 @@ from cubecut.exact.claims.arguments import one_target, target_texts, whole_numbe
 from cubecut.exact.claims.claim import Claim, Statement, bounds_in_words
 from cubecut.exact.claims.decision import Decision
 from cubecut.exact.claims.lookup import Lookup
+from cubecut.exact.claims.problems import FacesClaim
 from cubecut.exact.evidence.quantities import CUT, WIDTH, Bounds
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.function import BooleanFunction, parity
@@ -47,7 +48,9 @@ class _MinimumClaim(Claim):
             bounds, what = found.width, f"width ({found.meaning})"
         subject = f"the {what} of {self.target.name}"
         finding = bounds_in_words(subject, bounds, restriction, found.stopped)
-        decision = self._decision(self.comparison.truth(bounds), finding, found.certificate)
+        decision = self._decision(
+            self.comparison.truth(bounds), finding, found.certificate, bounds=bounds
+        )
         if self.comparison.is_settled_by(Bounds(bounds.lower, None)):  # no construction is needed
             found = replace(found, planes=(), network=None)
         if found.cut_number is None:
@@ -77,7 +80,7 @@ class SlicingClaim(_MinimumClaim):
     """S(n), the cut number of a parity."""
 
     quantity = CUT
-    options = ("n",)
+    options = ("n", "faces")
 
     @classmethod
     def read(cls, statement: Statement, lookup: Lookup) -> Claim:
@@ -85,6 +88,8 @@ class SlicingClaim(_MinimumClaim):
         if len(values) + ("n" in options) != 1:
             raise BadInput("S takes one number, as in S(4)")
         n = whole_number(values[0] if values else options["n"], "n", cube.MAX_INPUTS)
+        if (faces := whole_number(options.get("faces", "1"), "faces", n)) > 1:
+            return FacesClaim.of(statement, n, faces)
         return cls(statement, Target.of(parity(n)))
 
     @property
@@ -110,3 +115,8 @@ class WidthClaim(_MinimumClaim):
         target = joined(list(map(lookup.outputs, target_texts(arguments.values))))
         require_solvable(target, architecture, Restriction(**statement.restricted))
         return cls(statement, target, architecture)
+
+    def implied_options(self, restriction: Restriction) -> dict[str, object]:
+        fields = vars(self.architecture).items()
+        own = {key: value for key, value in fields if value != getattr(PLAIN, key)}
+        return own | super().implied_options(restriction)

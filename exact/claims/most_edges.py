@@ -64,4 +64,5 @@ class MostEdgesClaim(Claim):
             found.certificate,
             planes=found.planes if needs_planes else (),
             function=function,
+            bounds=found.edges,
         )

@@ -88,8 +88,12 @@ class BestCount:
         return tuple(Plane(plane[:-1], plane[-1]) for plane in self.coefficients)
 
     @property
+    def has_claims(self) -> bool:
+        return bool(self._refutations or self._solution)
+
+    @property
     def statement(self) -> str:
-        return self._verifier.statement if self._refutations or self._solution else ""
+        return self._verifier.statement if self.has_claims else ""
 
     def certificate(self) -> Certificate | None:
         """None if nothing has been proved."""

@@ -89,4 +89,5 @@ def _polynomial(problem: Degree, k: int | None, planes: Sequence[Sequence[int]])
         size = "" if abs(factor) == 1 and name else str(abs(factor))
         if factor:
             terms.append(f"{'-' if factor < 0 else '+'} {'*'.join(filter(None, [size, name]))}")
-    return " ".join(terms).removeprefix("+ ") or "0"
+    text = " ".join(terms).removeprefix("+ ")
+    return f"-{text[2:]}" if text.startswith("-") else text or "0"

@@ -211,7 +211,7 @@ def test_other_views_show_the_codes_that_python_finds(browser, target, tmp_path)
         cuts = result.inspection.cuts
         assert f" {sum(cuts.uncut_by_input)} of {cuts.edges_required} " in page.text("#uncut")
     assert_nothing_is_cut_off(page)
-    if result.is_trained:
+    if result.run.settings:
         page.go_to(0)
     page.assert_quiet()
 
