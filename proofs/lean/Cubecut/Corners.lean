@@ -29,6 +29,10 @@ instance {P : Corner n → Prop} [DecidablePred P] : Decidable (∀ x, P x) :=
   decidable_of_iff ((List.range (2 ^ n)).all fun x => P (corner n x)) <| by
     simpa using forall_corners
 
+theorem flip_flip (x : Corner n) : (x.flip j).flip j = x := by
+  funext i
+  by_cases same : i = j <;> simp [Corner.flip, same]
+
 def neighbours (n x : Nat) : List Nat := (List.range n).map fun j => x ^^^ 2 ^ j
 
 theorem flip_of_mem_neighbours (h : y ∈ neighbours n x) :
