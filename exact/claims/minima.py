@@ -13,10 +13,12 @@ from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.function import BooleanFunction, parity
 from cubecut.exact.networks.activations import ACTIVATIONS
 from cubecut.exact.sat.splitting import Workplace
+from cubecut.exact.solving.large_cubes import slice_large_cube
 from cubecut.exact.solving.solve import architecture_of, require_solvable, solve_target
 from cubecut.exact.targets.alignment import joined
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Restriction
+from cubecut.proofs.checker.statement import MAX_PARITY_INPUTS
 from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, require_integer
@@ -87,14 +89,41 @@ class SlicingClaim(_MinimumClaim):
         values, options = statement.arguments.values, statement.arguments.options
         if len(values) + ("n" in options) != 1:
             raise BadInput("S takes one number, as in S(4)")
-        n = whole_number(values[0] if values else options["n"], "n", cube.MAX_INPUTS)
+        n = whole_number(values[0] if values else options["n"], "n", MAX_PARITY_INPUTS)
         if (faces := whole_number(options.get("faces", "1"), "faces", n)) > 1:
             return FacesClaim.of(statement, n, faces)
+        if n > cube.MAX_INPUTS:
+            return _LargeSlicingClaim(statement, n)
         return cls(statement, Target.of(parity(n)))
 
     @property
     def _named(self) -> None:
         return None
+
+
+@dataclass(frozen=True)
+class _LargeSlicingClaim(Claim):
+    """S(n), where the corners are too many to list."""
+
+    n: int
+
+    is_quantity = True
+
+    @classmethod
+    def read(cls, statement: Statement, lookup: Lookup) -> Claim:
+        return SlicingClaim.read(statement, lookup)
+
+    def _decide(
+        self, restriction: Restriction, deadline: Deadline, place: Workplace | None
+    ) -> Decision:
+        found = slice_large_cube(self.n, restriction)
+        truth = self.comparison.truth(found.bounds)
+        subject = f"the cut number (fewest planes) of parity:{self.n}"
+        stopped = f"no search goes past {cube.MAX_INPUTS} inputs" if truth is None else None
+        finding = bounds_in_words(subject, found.bounds, restriction, stopped)
+        needs_planes = not self.comparison.is_settled_by(Bounds(found.bounds.lower, None))
+        planes = found.planes if needs_planes else ()
+        return self._decision(truth, finding, found.certificate, bounds=found.bounds, planes=planes)
 
 
 class WidthClaim(_MinimumClaim):

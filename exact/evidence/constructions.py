@@ -13,10 +13,15 @@ from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.geometry.hidden_layer import values_at
 from cubecut.exact.geometry.plane import Plane, padded
 from cubecut.exact.geometry.symmetry import interchangeable, negate_input
+from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.networks.network import Network
-from cubecut.proofs import Certificate
+from cubecut.proofs import Certificate, Restriction
+from cubecut.proofs.checker.statement import MAX_PARITY_INPUTS
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import require_choice, require_integer
+
+Part = tuple[Plane, ...]
+"""Planes that cut every edge of their own cube."""
 
 _PUBLISHED = {6: "paterson-6", 10: "soiffer-10"}
 _MOST_TERMS = 256
@@ -31,7 +36,7 @@ def shipped_certificate(name: str) -> Certificate:
 
 
 @cache
-def _published_planes(n: int) -> tuple[Plane, ...]:
+def _published_planes(n: int) -> Part:
     (claim,) = certify.checked(shipped_certificate(_PUBLISHED[n])).document["claims"]
     return tuple(Plane(**fields) for fields in claim["evidence"]["planes"])
 
@@ -56,18 +61,31 @@ def slicing_planes(n: int, inputs: Sequence[int] | None = None) -> tuple[Plane, 
     >>> len(slicing_planes(16))
     13
     """
-    n = require_integer("n", n, 1, cube.MAX_INPUTS)
+    n = require_integer("n", n, 1, MAX_PARITY_INPUTS)
     inputs = range(n) if inputs is None else inputs
-    blocks = {1: (Plane([1]),)} | {size: _published_planes(size) for size in _PUBLISHED}
-    best: list[tuple[Plane, ...]] = [()]
-    for end in range(1, len(inputs) + 1):
-        options = (
-            (*best[end - size], *(padded(plane, inputs[end - size : end], n) for plane in planes))
-            for size, planes in blocks.items()
-            if size <= end
-        )
-        best.append(min(options, key=len))
-    return best[-1]
+    return on_separate_inputs(slicing_parts(len(inputs)), inputs, n)
+
+
+def slicing_parts(n: int, restriction: Restriction = UNRESTRICTED) -> list[Part]:
+    """Allowed cuts of small cubes, with n inputs in all and the fewest planes."""
+    known = [(Plane([1]),), *map(_published_planes, _PUBLISHED)]
+    allowed = [part for part in known if all(restriction.allows(**p.to_json()) for p in part)]
+    best: list[list[Part]] = [[]]
+    for end in range(1, n + 1):
+        options = ([*best[end - part[0].n], part] for part in allowed if part[0].n <= end)
+        best.append(min(options, key=lambda parts: sum(map(len, parts))))
+    return best[n]
+
+
+def on_separate_inputs(parts: Sequence[Part], inputs: Sequence[int], n: int) -> tuple[Plane, ...]:
+    """Each part takes the next of these `inputs`, of n."""
+    planes: list[Plane] = []
+    start = 0
+    for part in parts:
+        end = start + part[0].n
+        planes += [padded(plane, inputs[start:end], n) for plane in part]
+        start = end
+    return tuple(planes)
 
 
 def constant_output(function: BooleanFunction) -> Plane:

@@ -82,8 +82,22 @@ def lean_source(certificate: Certificate) -> str | None:
     return "\n".join([_DEFINITIONS.format(n=function.n, **fields), *theorems])
 
 
+def written_out(evidence: Json) -> Json:
+    """A checked `sum` becomes the planes that it stands for. Other evidence stays as it is."""
+    if evidence.get("kind") != "sum":
+        return evidence
+    runs = [part for part in evidence["parts"] for _ in range(part["copies"])]
+    planes: list[Json] = []
+    before, after = 0, sum(run["inputs"] for run in runs)
+    for run in runs:
+        after -= run["inputs"]
+        planes += [p | {"w": [0] * before + p["w"] + [0] * after} for p in run["planes"]]
+        before += run["inputs"]
+    return {"kind": "planes", "planes": planes}
+
+
 def _theorem(claim: Json, number: int) -> str | None:
-    given = claim | claim.get("evidence", {})
+    given = claim | written_out(claim.get("evidence", {}))
     hidden, top = f"planes{number}", f"top{number}"
     if "network" in given:
         network = given["network"]

@@ -20,7 +20,7 @@ from cubecut.proofs.checker.widths.architecture import Architecture
 from cubecut.proofs.checker.widths.claims import WidthFindings
 from cubecut.proofs.checker.widths.rising_encoding import Mirrors, RisingEncoding
 from cubecut.proofs.export.dimacs import lrat_lines
-from cubecut.proofs.export.lean import MAX_INPUTS
+from cubecut.proofs.export.lean import MAX_INPUTS, written_out
 
 SETTINGS = ("lakefile.toml", "lean-toolchain")
 Refuter = Callable[[Function, str, int], Json]
@@ -210,7 +210,7 @@ def _decide(function: Function, planes: int) -> str:
 
 def _construction(function: Function, bound: Bound) -> str:
     if bound.quantity == "cut_number":
-        rows = [_plane(plane["w"], plane["b"]) for plane in bound.evidence["planes"]]
+        rows = [_plane(plane["w"], plane["b"]) for plane in written_out(bound.evidence)["planes"]]
         return f"cutNumberAtMost_of_planes {_list(rows)} (by {_decide(function, len(rows))})"
     if bound.quantity == SHORTCUTS:
         return _with_shortcuts(function, bound.evidence["network"])

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from support import DATA, TOYS
+from support import DATA, FROZEN, TOYS
 
 from cubecut import exact, numeric
 from cubecut.exact.domains import Cube
@@ -202,6 +202,40 @@ def test_the_theorems_apply_to_the_integers_and_the_rationals(project):
     )
     result = lake(project, "env", "lean", "rings.lean")
     assert (result.returncode, result.stdout) == (0, "")
+
+
+def test_a_sum_of_parts_builds(project):
+    module = written(project, "sum", Certificate.load(FROZEN / "certificate-4-planes-sum.json"))
+    assert proved(project, module) == ({"CutNumberAtMost": 5}, {"cut_number_at_most": False})
+
+
+FOR_EVERY_N = """\
+import Cubecut.Splits
+import Cubecut.Subadditive
+open Cubecut
+
+theorem split (p : Plane Rat n) (no_ties : ∀ x, p.value x ≠ 0) :
+    ((edges n).countP fun (x, y) => p.Cuts x y : Nat) =
+      (n * ((corners n).countP fun x => 0 < p.value x : Nat)
+        - 2 * ((edges n).countP fun (x, y) => 0 < p.value x ∧ 0 < p.value y : Nat) : Int) :=
+  edges_cut p no_ties
+theorem diagonal : (diagonalNetwork n).Computes (parity n) := diagonalNetwork_computes n
+theorem width : WidthAtMost Rat (parity n) n := parity_width_at_most Rat n
+theorem subadditive : CutNumberAtMost Rat (parity m) a → CutNumberAtMost Rat (parity n) b →
+    CutNumberAtMost Rat (parity (m + n)) (a + b) := slicing_subadditive
+theorem ceiling : CutNumberAtMost Rat (parity n) (8 * ((n + 9) / 10)) := slicing_at_most Rat n
+
+example : CutNumberAtMost Int (parity 100) 80 := slicing_at_most Int 100
+example : (edges 4).length = 32 := by decide +kernel
+example : ((edges 3).countP fun (x, y) => (diagonalPlane 3 1).Cuts x y) = 6 := by decide +kernel
+"""
+
+
+def test_the_theorems_for_every_n_need_the_kernel_alone(project):
+    names = re.findall(r"^theorem (\w+)", FOR_EVERY_N, re.MULTILINE)
+    module = project / "Theorems/every_n.lean"
+    module.write_text(FOR_EVERY_N + "".join(f"#print axioms {name}\n" for name in names), "utf-8")
+    assert proved(project, module)[1] == dict.fromkeys(names, False)
 
 
 def questions():

@@ -137,7 +137,8 @@ def near_misses(value):
 
 def test_the_frozen_certificates_hold_every_kind_of_claim_and_evidence():
     layered = (ROOT / "tests/frozen").glob("certificate-[23]-*.json")
-    text = "".join(path.read_text() for path in [*SMALL, *layered])
+    sums = FROZEN / "certificate-4-planes-sum.json"
+    text = "".join(path.read_text() for path in [*SMALL, *layered, sums])
     specified = (ROOT / "docs/certificates.md").read_text("utf-8")
     kinds = {
         *re.findall(r"^### `(\w+)`", specified, re.MULTILINE),
@@ -145,6 +146,7 @@ def test_the_frozen_certificates_hold_every_kind_of_claim_and_evidence():
         "network",
         "corners",
         "middle_layer",
+        "sum",
         "output",
         "plain",
         "margin",

@@ -19,7 +19,7 @@ FILES = {
 }
 TABLES = {
     "core": {"conditions/claims", "planes/claims", "widths/claims", "networks/claims"},
-    "planes/claims": {"planes/clausal"},
+    "planes/claims": {"planes/clausal", "planes/sums"},
     "planes/lower_bounds": {"planes/clausal", "planes/cover", "planes/extension"},
     "widths/claims": {"widths/construction"},
     "widths/lower_bounds": {

@@ -21,7 +21,7 @@ from cubecut.proofs.checker.findings import (
     in_words,
     lower_bounds,
 )
-from cubecut.proofs.checker.planes import chains, clausal, construction, farkas
+from cubecut.proofs.checker.planes import chains, clausal, construction, farkas, sums
 from cubecut.proofs.checker.planes.lower_bounds import CannotCut, TooFew, require_width_follows_cuts
 from cubecut.proofs.checker.statement import Function, Problem, Restriction
 
@@ -37,7 +37,9 @@ class CutNumber(BoundClaim[Problem]):
         TooFew(self.about, "cut_number", self.value - 1).verify(self.evidence)
 
     def verify_at_most(self) -> None:
-        tag(self.evidence, "this evidence", "kind", ["planes"])
+        if tag(self.evidence, "this evidence", "kind", ["planes", "sum"]) == "sum":
+            sums.cut_every_edge(self.about, self.value, self.evidence)
+            return
         every_edge = self.about.function.required_count
         construction.cut_at_least(self.about, self.value, every_edge, self.evidence)
 
