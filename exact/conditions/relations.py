@@ -4,15 +4,17 @@ Two points x and y give f(x) - f(y) - w.(x - y) = 0. Many pairs share a differen
 ties them together, as the parallelograms of the cube would.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from operator import add, sub
+from operator import sub
 
 from cubecut.proofs.checker.conditions.conditions import Conditions, Form, normalised
 from cubecut.proofs.checker.conditions.symmetry import Relabelling
 from cubecut.runtime.deadline import Deadline
 
+_MOST_POINTS = 512
 _MOST_PAIRS = 200_000
 """Times the number of planes. Beyond it, only points that differ in few coordinates are paired."""
 Terms = tuple[tuple[Form, int], ...]
@@ -20,7 +22,7 @@ Terms = tuple[tuple[Form, int], ...]
 
 
 def first_relations(c: Conditions, deadline: Deadline) -> tuple[list[Form], list[Terms]]:
-    """The forms come simplest first, so that the symmetries sort the first plane's weights."""
+    """The order of the forms is that in which broken symmetries compare their signs."""
     stated = list(dict.fromkeys(atom.form for atom in c.atoms()))
     if c.k == 1:  # one linear program tells more
         return stated, []
@@ -30,14 +32,14 @@ def first_relations(c: Conditions, deadline: Deadline) -> tuple[list[Form], list
     given = set(stated)
     relations = [each for each in relations if uses[each[-1][0]] > 1 or each[-1][0] in given]
     forms = dict.fromkeys([*stated, *(relation[-1][0] for relation in relations)])
-    relations += deadline.polling(_steps(list(forms)))
-    return sorted(forms, key=_simplicity), relations
+    return sorted(forms, key=_order), relations
 
 
-def _simplicity(form: Form) -> tuple[object, ...]:
-    support = len(form) - form.count(0)
-    is_short = support <= 2 and not form[-1]
-    return support if is_short else 3 if form[-1] else 4, [-abs(each) for each in form], form
+def _order(form: Form) -> tuple[int, list[int]]:
+    """Single weights, then points as the corners are numbered, and then differences."""
+    is_weight = form.count(0) == len(form) - 1
+    side = -1 if form[-1] >= 0 else 1
+    return 0 if is_weight else 1 if form[-1] else 2, [side * entry for entry in reversed(form)]
 
 
 def _differences(points: Sequence[Form], most: int) -> Iterator[Terms]:
@@ -45,29 +47,16 @@ def _differences(points: Sequence[Form], most: int) -> Iterator[Terms]:
     ends = [(point, 1 if point[-1] >= 0 else -1) for point in points]
     vectors = [tuple(sign * entry for entry in point) for point, sign in ends]
     pairs = []
-    for i, j in combinations(range(min(len(points), 1 << 10)), 2):
+    for i, j in combinations(range(min(len(points), _MOST_POINTS)), 2):
         if vectors[i][-1] == vectors[j][-1]:
             difference = tuple(map(sub, vectors[i], vectors[j]))
             pairs.append((len(difference) - difference.count(0), i, j, difference))
     pairs.sort()
-    reach = pairs[most][0] if len(pairs) > most else len(points[0]) + 1 if points else 0
+    reach = pairs[most][0] if len(pairs) > most else math.inf
     for distance, i, j, difference in pairs:
         form, factor = normalised(difference)
         if distance < reach and form not in (points[i], points[j]):
             yield ends[i], (points[j], -ends[j][1]), (form, -factor)
-
-
-def _steps(forms: Sequence[Form]) -> Iterator[Terms]:
-    """A difference plus or minus one weight is another difference."""
-    known = {form for form in forms if not form[-1]}
-    weights = [form for form in forms if form in known and form.count(0) == len(form) - 1]
-    for form in forms:
-        for weight in weights if form in known else ():
-            if form != weight and not form[weight.index(1)]:
-                for operation, sign in ((add, 1), (sub, -1)):
-                    other, factor = normalised(tuple(map(operation, form, weight)))
-                    if other in known:
-                        yield (form, 1), (weight, sign), (other, -factor)
 
 
 def images_of(relation: Terms, symmetries: Sequence[Relabelling], most: int) -> list[Terms]:

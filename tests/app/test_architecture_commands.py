@@ -52,7 +52,7 @@ def test_a_second_head_stands_beside_the_width_of_both_tasks(cubecut):
     assert "A 3-4-2 sigmoid network" in cubecut(*words.split()).words
     said = cubecut(*words.split(), "--hidden", 3).words
     assert "P12, on its own head, is forgotten by the sigmoid network at epoch 460" in said
-    assert "shared by all heads, is 4. [certificate.json] With 3, no training can make that" in said
+    assert "shared by all heads, is 4. With 3, no training can make that" in said
 
 
 @pytest.mark.parametrize("options", ["--activation relu", "--shortcuts", "--from out --hidden 5"])

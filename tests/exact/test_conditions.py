@@ -10,6 +10,7 @@ import sympy
 
 from cubecut import exact, proofs
 from cubecut.exact.conditions import by_clauses, solve
+from cubecut.exact.sat import cadical, splitting
 from cubecut.runtime import BadInput, GaveUp
 
 RELATIONS = {">": np.greater, "<": np.less, ">=": np.greater_equal, "<=": np.less_equal}
@@ -221,3 +222,13 @@ def test_solve_takes_a_quantity(cubecut):
     found = cubecut("solve", "cover(3, skew=true)", "--out", "c.json", "--json").json
     assert found["bounds"] == {"lower": 3, "upper": 3}
     assert "skew cover" in cubecut("check", "c.json").words
+
+
+def test_a_hard_question_is_split_into_cases(monkeypatch, tmp_path):
+    monkeypatch.setattr(solve, "_METHODS", (solve._with_clauses,))
+    monkeypatch.setattr(cadical, "_CONFLICTS_IN_A_SLICE", range(5, 6))
+    monkeypatch.setattr(splitting, "CONFLICTS_IN_A_CASE", 40)
+    found = exact.solve_quantity("cover(4, skew=true)", work=tmp_path, workers=1)
+    assert "exactly 4" in proofs.check(found.certificate).statement
+    evidence = found.certificate.document["claims"][3]["evidence"]
+    assert len(evidence["cases"]) > 1

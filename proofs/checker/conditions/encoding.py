@@ -6,6 +6,7 @@ linear relations and the symmetries that the evidence names, each of which is ve
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
+from operator import mul
 
 from cubecut.proofs.checker.cnf.formula import MAX_CLAUSES, Formula
 from cubecut.proofs.checker.cnf.refutation import read_keys, refutes
@@ -77,11 +78,12 @@ class SignEncoding(Formula):
 
     def relate(self, relation: Relation) -> None:
         """Terms that add up to 0 cannot be of one sign, and no single one can differ from 0."""
-        places = [place for place, _ in relation]
-        if len(set(places)) < len(places) or not relation or 0 in dict(relation).values():
+        places, factors = [place for place, _ in relation], [factor for _, factor in relation]
+        if len(set(places)) < len(places) or not relation or 0 in factors:
             raise MalformedCertificate("a relation needs different forms, and factors other than 0")
-        terms = ([factor * entry for entry in self.forms[place]] for place, factor in relation)
-        if any(map(sum, zip(*terms, strict=True))):
+        within_limit(len(relation), self.conditions.size + 1, "the length of a relation")
+        columns = zip(*(self.forms[place] for place in places), strict=True)
+        if any(sum(map(mul, factors, column)) for column in columns):
             raise Rejected("a relation's forms do not add up to 0")
         for plane in self.literals:
             if self.mode == ZEROS:
@@ -99,8 +101,9 @@ class SignEncoding(Formula):
 
     def _needs_another(self, given: list[int], others: list[int]) -> None:
         """Each of the `given` implies one of the `others`, at another place."""
-        within_limit(len(given) ** 2, MAX_CLAUSES, "the square of a relation's length")
-        self.clauses += ([-own, *others[:i], *others[i + 1 :]] for i, own in enumerate(given))
+        for i, own in enumerate(given):
+            self.clauses.append(clause := others.copy())
+            clause[i] = -own
 
     def _sign(self) -> dict[str, int]:
         first = self._variable()
