@@ -23,6 +23,7 @@ from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.models.files.kinds import REFUSED
 from cubecut.exact.models.files.networks import is_network_file
 from cubecut.exact.notation.functions import boolean_function
+from cubecut.exact.notation.games import is_game
 from cubecut.exact.notation.outputs import target_of
 from cubecut.exact.notation.samples import as_target, is_point_set
 from cubecut.exact.targets.alignment import joined
@@ -63,7 +64,7 @@ _PATH = re.compile(r"\.[A-Za-z]{2}\w*$|\w\w\.v$|(?<!\\)/[\w.][^\]]*$|^(?:[A-Za-z
 
 def is_file_name(source: PathLike, folder: Path = Path()) -> bool:
     """It looks like one, or a file of that name exists and the name states no function."""
-    if isinstance(source, os.PathLike) or _PATH.search(source):
+    if isinstance(source, os.PathLike) or (_PATH.search(source) and not is_game(source)):
         return True
     if not os.path.isfile(folder / source) or is_point_set(source):
         return False

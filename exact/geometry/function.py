@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.power import HasPower, Tally, no_power
 from cubecut.runtime.errors import BadInput, brief, counted, require_integer
 
 _LONGEST_SHOWN_TABLE = 70
 
 
 @dataclass(frozen=True, repr=False)
-class BooleanFunction:
+class BooleanFunction(HasPower):
     """Bit i of `table` is the target at corner i. Corners in `dont_care` have none.
 
     Build one with `boolean_function`. Names do not count in comparisons.
@@ -71,6 +72,15 @@ class BooleanFunction:
     @property
     def is_constant(self) -> bool:
         return not (self.table and self.zeros)
+
+    @cached_property
+    def tally(self) -> Tally:
+        if self.dont_care:
+            raise no_power(self.label, "it has don't-cares")
+        inputs = range(self.n)
+        ones_with = tuple((self.table & cube.upper_face(self.n, j)).bit_count() for j in inputs)
+        swings = tuple(self.required_along(j).bit_count() for j in inputs)
+        return Tally(self.table.bit_count(), ones_with, swings)
 
     def __call__(self, *x: int) -> int | None:
         """The target at a corner, given as -1/+1 or 0/1; None for a don't-care."""

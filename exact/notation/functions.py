@@ -44,7 +44,8 @@ def boolean_function(source: FunctionLike, *, n: int | None = None) -> BooleanFu
     - an expression from SymPy, or as text in the notation of logic, C, Python or circuit
       textbooks: ``x1 ^ (x2 & ~x3)``, ``p -> q``, ``AB' + C``;
     - minterms or maxterms, the first name being the highest bit: ``F(A,B,C) = m(1,3) + d(7)``;
-    - a weighted voting game, quota first: ``[51; 49, 48, 3]``;
+    - weighted voting games, quota first, and linear inequalities in 0/1 inputs, joined by ``and``,
+      ``or`` and ``not``: ``[51; 49, 48, 3]``, ``1 <= a + b + c <= 2``;
     - ``(X, y)`` in 0/1 or -1/+1, where missing rows are don't-cares;
     - a callable that takes a corner as one tuple of -1/+1, and returns its target or None.
 

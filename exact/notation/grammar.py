@@ -15,32 +15,47 @@ _HINTS = {
     "OUTPUT": _EQUATION,
     "_EQUALS": _EQUATION,
     "MINUS": "negation is written ~a or a'",
-    "PERCENT": "use ~ & ^ | -> <->, or name a domain's variables for arithmetic",
 }
+_FOR_GAMES = "write games such as [3; 2, 1, 1] or inequalities such as 2a + b >= 2"
 
 
 @cache
-def _parser() -> Lark:
+def _parser(grammar: str) -> Lark:
     from lark import Lark
 
     # LALR takes linear time and does not recurse. The basic lexer keeps keywords from being names.
-    return Lark.open("expressions.lark", rel_to=__file__, parser="lalr", lexer="basic")
+    return Lark.open(f"{grammar}.lark", rel_to=__file__, parser="lalr", lexer="basic")
 
 
 def parse(text: str) -> Tree[Any]:
     from lark import UnexpectedCharacters, UnexpectedToken
 
     try:
-        return _parser().parse(text)
+        return _parser("expressions").parse(text)
     except UnexpectedCharacters as error:
+        hint = "use ~ & ^ | -> <->"
+        if error.char == "%":
+            hint += ", or name a domain's variables for arithmetic"
         raise BadInput(
-            f"{error.char!r} at position {error.column} is no operator; use ~ & ^ | -> <->"
+            f"{error.char!r} at position {error.column} is no operator; {hint}"
         ) from None
     except UnexpectedToken as error:
         if error.token.type == "$END":
             raise BadInput("an operand or a closing bracket is missing at the end") from None
         hint = _HINTS.get(error.token.type, "check the operators and brackets before it")
         raise BadInput(f"{located(error.token)} is not expected there; {hint}") from None
+
+
+def parse_game(text: str) -> Tree[Any]:
+    from lark import UnexpectedCharacters, UnexpectedToken
+
+    try:
+        return _parser("games").parse(text)
+    except UnexpectedCharacters as error:
+        place = f"{error.char!r} at position {error.column}"
+    except UnexpectedToken as error:
+        place = "the end" if error.token.type == "$END" else located(error.token)
+    raise BadInput(f"{place} is not expected there; {_FOR_GAMES}")
 
 
 @cache

@@ -1,20 +1,16 @@
-"""Functions given by numbers: lists of minterms or maxterms, and weighted voting games."""
+"""Functions given by numbers: lists of minterms or maxterms."""
 
 import re
 from collections.abc import Sequence
-from fractions import Fraction
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.function import BooleanFunction
-from cubecut.exact.geometry.numbers import Exact, exact_number
-from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.notation.grammar import located
 from cubecut.exact.notation.words import name_of
-from cubecut.runtime.errors import BadInput, counted, require_integer
+from cubecut.runtime.errors import BadInput, counted
 
 _TERM = re.compile(r"([mM])_?\{?([0-9₀-₉]{1,9})\}?")
 # Without a declaration, m1 | m3 has two inputs, and only the textbooks' signs raise a doubt.
@@ -83,55 +79,3 @@ def _term(token: Any, n: int) -> int:
             f"{located(token)} is no term of {counted(n, 'input')}: they are 0 to {(1 << n) - 1}"
         )
     return int(token)
-
-
-def quota_and_weights(tree: Any) -> tuple[Exact, list[Exact]]:
-    """A quota in percent is a share of all weights, unless those are in percent too."""
-    _refuse_grouped_digits(tree.children[1:])
-    quota, *weights = map(_signed_number, tree.children)
-    is_share, *in_percent = (each.children[-1].type == "PERCENT" for each in tree.children)
-    if any(in_percent):
-        if not (is_share and all(in_percent)):
-            raise BadInput("write % after the quota alone, or after every number")
-    elif is_share:
-        if min(weights) < 0:
-            raise BadInput("a quota in percent needs weights that are not negative")
-        quota = exact_number(Fraction(quota) / 100 * sum(weights))
-    elif 0 < quota < 1 and min(weights) >= 0 and sum(weights) != 1:
-        percent = 100 * Fraction(quota)
-        raise BadInput(
-            f"is the quota {tree.children[0].children[0]} a share of all weights? Then write "
-            f"{percent}%; if not, multiply all numbers until the quota is at least 1"
-        )
-    return quota, weights
-
-
-def _signed_number(weight: Any) -> Exact:
-    parts = {token.type: str(token) for token in weight.children}
-    size = exact_number(parts["NUMBER"])
-    return -size if "MINUS" in parts else size
-
-
-def from_game(tree: Any, declared: Sequence[str], inputs: Sequence[str]) -> BooleanFunction:
-    """True where the weights of the true inputs reach the quota."""
-    quota, weights = quota_and_weights(tree)
-    require_integer("the number of weights", len(weights), 1, cube.MAX_INPUTS)
-    if declared:
-        if len(declared) != len(weights):
-            raise BadInput(
-                f"there are {counted(len(weights), 'weight')} for {counted(len(declared), 'name')}"
-            )
-        by_name = dict(zip(declared, weights, strict=True))
-        weights = [by_name.get(name, 0) for name in inputs]
-    plane = Plane(weights, -quota).from_01()
-    return BooleanFunction(plane.n, plane.split | plane.tie_mask)
-
-
-def _refuse_grouped_digits(weights: list[Any]) -> None:
-    """In `1,200, 600` the commas do two jobs, and only the blanks tell them apart."""
-    gaps = [b.children[0].start_pos - a.children[-1].end_pos for a, b in pairwise(weights)]
-    is_spaced = any(gap > 1 for gap in gaps)
-    for gap, weight in zip(gaps, weights[1:], strict=True):
-        number = weight.children[0]
-        if re.fullmatch("[0-9]{3}", number) and (number[0] == "0" or (gap == 1 and is_spaced)):
-            raise BadInput(f"{located(number)} may continue a number; write 1200, not 1,200")

@@ -2,9 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
-from fractions import Fraction
-from math import lcm
 from typing import Any
 
 import numpy as np
@@ -13,17 +10,16 @@ from numpy.typing import NDArray
 from cubecut.exact.domains import Cube
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.function import BooleanFunction
-from cubecut.exact.geometry.numbers import Exact
-from cubecut.exact.notation.expressions import TooWide
+from cubecut.exact.geometry.game import WeightedGame
+from cubecut.exact.notation.expressions import StatedGame, TooWide, read_game
 from cubecut.exact.notation.functions import FunctionLike, boolean_function, function_without_gaps
-from cubecut.exact.notation.grammar import parse
-from cubecut.exact.notation.listings import quota_and_weights
+from cubecut.exact.notation.games import is_game
 from cubecut.exact.notation.words import input_number
 from cubecut.exact.targets.alignment import joined
 from cubecut.exact.targets.gates import Gates, Sum
 from cubecut.exact.targets.target import Rule, Target
 from cubecut.proofs.checker.outputs import MAX_INPUTS
-from cubecut.runtime.errors import BadInput, brief, require_integer
+from cubecut.runtime.errors import BadInput, brief, naming, require_integer
 
 TargetLike = FunctionLike | Target | Sequence[FunctionLike | Target]
 _LONGEST_NAME = 60
@@ -58,7 +54,7 @@ def output_columns(y: object) -> list[NDArray[Any]]:
 def _one(source: FunctionLike | Target, n: int | None) -> Target:
     if isinstance(source, Target):
         return source
-    if isinstance(source, str) and (wide := _wide_threshold(" ".join(source.split()))):
+    if isinstance(source, str) and (wide := wide_game(source)):
         return wide
     is_table = isinstance(source, str) and source.strip().lower().startswith(("0x", "0b"))
     needs_n = is_table or (callable(source) and not isinstance(source, BooleanFunction))
@@ -79,23 +75,34 @@ def _one(source: FunctionLike | Target, n: int | None) -> Target:
     return Target(Cube(positions[-1] + 1), positions, (function,))
 
 
-def _wide_threshold(text: str) -> Target | None:
-    """A majority or a voting game that has too many inputs for a table."""
-    weights: Sequence[Exact] = ()
-    quota: Exact = 0
-    if match := re.fullmatch("majority ?: ?([0-9]{1,9})", text, re.IGNORECASE):
-        n = require_integer("the number of inputs", int(match[1]), 0, MAX_INPUTS)
-        quota, weights = n // 2 + 1, [1] * n
-        if n % 2 == 0:
-            raise BadInput(f"{brief(text)}: majority needs an odd number of inputs")
-    elif re.fullmatch(r"[\[{][-0-9./% ]+[;:][-0-9./%, ]+[\]}]", text):
-        with suppress(BadInput):  # it is read once more, and refused then
-            quota, weights = quota_and_weights(parse(text).children[1])
-    if len(weights) <= cube.MAX_INPUTS:
-        return None
-    common = lcm(*(Fraction(number).denominator for number in (quota, *weights)))
-    gates = Gates(require_integer("the number of weights", len(weights), 1, MAX_INPUTS))
-    terms = zip((int(weight * common) for weight in weights), gates.inputs, strict=True)
-    circuit = gates.circuit([Sum.of(terms, 1 - int(quota * common))])
+def wide_game(text: str) -> Target | None:
+    """A majority, or voting games and inequalities, with too many inputs for a table."""
+    text = " ".join(text.split())
+    with naming(brief(text)):
+        stated = read_game(text) if is_game(text) else _majority(text)
+        if stated is None or stated.game.n <= cube.MAX_INPUTS:
+            return None
+        gates = Gates(stated.game.n)
+
+        def margin(rule: WeightedGame) -> Sum:
+            return Sum.of(zip(rule.weights, gates.inputs, strict=True), 1 - rule.quota)
+
+        def join(needs_all: bool, margins: list[Sum]) -> Sum:
+            bits = list(map(gates.step, margins))
+            return gates.all_of(bits) if needs_all else gates.any_of(bits)
+
+        circuit = gates.circuit([stated.game.fold(margin, join)])
     name = text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME]}.."
-    return Target(Cube(len(weights)), rule=Rule(circuit, (name,)))
+    names = () if stated.inputs == cube.default_names(stated.game.n) else stated.inputs
+    rule = Rule(circuit, (name,), names, stated.reading, stated.game)
+    return Target(Cube(stated.game.n), rule=rule)
+
+
+def _majority(text: str) -> StatedGame | None:
+    match = re.fullmatch("majority ?: ?([0-9]{1,9})", text, re.IGNORECASE)
+    if not match:
+        return None
+    n = require_integer("the number of inputs", int(match[1]), 0, MAX_INPUTS)
+    if n % 2 == 0:
+        raise BadInput("majority needs an odd number of inputs")
+    return StatedGame(WeightedGame((1,) * n, n // 2 + 1), (), None)

@@ -12,8 +12,11 @@ from numpy.typing import NDArray
 from cubecut.exact.domains import Conditions, Cube, Domain, Rows, corner_numbers
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Floats, Signs
+from cubecut.exact.geometry.coalitions import tally_of
 from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.geometry.function import BooleanFunction, signs_of, with_reading
+from cubecut.exact.geometry.game import Game, WeightedGame, joined_games
+from cubecut.exact.geometry.power import HasPower, Tally, no_power
 from cubecut.exact.targets.gates import ThresholdCircuit
 from cubecut.proofs.checker.networks.domain import keys_of
 from cubecut.proofs.checker.outputs import MAX_INPUTS, MAX_OUTPUTS
@@ -45,6 +48,8 @@ class Rule:
     names: tuple[str, ...]
     input_names: tuple[str, ...] = ()
     reading: str | None = None
+    game: Game | None = None
+    """The voting game that its one output was stated as, if any."""
 
     def only(self, outputs: slice) -> "Rule":
         circuit = replace(self.circuit, outputs=self.circuit.outputs[outputs])
@@ -52,7 +57,7 @@ class Rule:
 
 
 @dataclass(frozen=True, repr=False)
-class Target:
+class Target(HasPower):
     """On corners, each of the `outputs` is a truth table of the inputs at `positions`, from 0.
 
     On listed rows, each output has one of the `columns`. Boolean rows of up to 20 inputs have both,
@@ -125,6 +130,38 @@ class Target:
         """Its truth table over all inputs, if it has one output and few enough inputs."""
         has_one = len(self.outputs) == 1 and self.domain.is_listable
         return self.functions[0] if has_one else None
+
+    @cached_property
+    def game(self) -> Game | None:
+        """Over all n inputs, if it is a voting game that is too wide for a table."""
+        if not self.rule or self.stated or len(self.names) > 1:
+            return None
+        circuit = self.rule.circuit
+        if self.rule.game is None and circuit.levels:
+            return None
+        if self.rule.game is None:
+            weights = tuple(circuit.outputs[0].weights.get((0, j), 0) for j in range(self.n))
+            return WeightedGame(weights, 1 - circuit.outputs[0].constant)
+
+        def padded(rule: WeightedGame) -> WeightedGame:
+            return WeightedGame(rule.weights + (0,) * (self.n - rule.n), rule.quota)
+
+        game: Game = self.rule.game.fold(padded, joined_games)
+        return game
+
+    @cached_property
+    def tally(self) -> Tally:
+        if self.game:
+            return tally_of(self.game)
+        if len(self.outputs) != 1 or not self.domain.is_cube:
+            raise no_power(self.name, "it is neither one truth table on a whole cube, nor a game")
+        own, unused = self.outputs[0].tally, self.n - len(self.positions)
+        ones = own.ones << unused
+        ones_with, swings = [ones // 2] * self.n, [0] * self.n
+        for j, position in enumerate(self.positions):
+            ones_with[position] = own.ones_with[j] << unused
+            swings[position] = own.swings[j] << unused
+        return Tally(ones, tuple(ones_with), tuple(swings))
 
     @cached_property
     def functions(self) -> tuple[BooleanFunction, ...]:

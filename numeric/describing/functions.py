@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact import Network, Plane
+from cubecut.exact import Network
 from cubecut.exact.domains import Conditions, Cube, Domain, corner_numbers
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Floats, Signs
 from cubecut.exact.geometry.cube import Flags
+from cubecut.exact.geometry.game import WeightedGame
 from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Budget, Costs
 from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.networks import readouts
@@ -65,10 +66,8 @@ class Identity:
         target, described = self.target, list[tuple[Name, Spectrum]]()
         if target.stated or len(target.names) > _MOST_HEADS:
             return described
-        if target.rule and not target.rule.circuit.levels:
-            z = target.rule.circuit.outputs[0]
-            weights = [z.weights.get((0, j), 0) for j in range(target.n)]
-            plane = Plane.from_quota(weights, 1 - z.constant)
+        if isinstance(target.game, WeightedGame):
+            plane = target.game.plane
             return [(plane_name(plane, target.input_names), spectrum_of_plane(plane))]
         for output in range(len(target.outputs)):
             own = target.only(slice(output, output + 1)).reduced

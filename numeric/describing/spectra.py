@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from cubecut.exact import BooleanFunction, Plane
 from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.coalitions import tally_of
+from cubecut.exact.geometry.game import WeightedGame
 from cubecut.exact.geometry.numbers import json_number
 
 _MOST_COEFFICIENTS = 8
@@ -56,10 +58,11 @@ def spectrum_of_table(function: BooleanFunction, positions: Sequence[int]) -> Sp
     sums, size = walsh_sums(function), 1 << function.n
     used = {j: positions[j] + 1 for j in range(function.n) if function.uses(j)}
     largest = np.argsort(-abs(sums), kind="stable")[:_MOST_COEFFICIENTS].tolist()
+    influences, (mean, *chow) = function.influences, function.chow
     return Spectrum(
-        {x: Fraction(2 * function.required_along(j).bit_count(), size) for j, x in used.items()},
-        Fraction(int(sums[0]), size),
-        {x: Fraction(int(sums[1 << j]), size) for j, x in used.items()},
+        {x: influences[j] for j, x in used.items()},
+        mean,
+        {x: chow[j] for j, x in used.items()},
         {
             tuple(x for j, x in used.items() if subset >> j & 1): Fraction(int(sums[subset]), size)
             for subset in largest
@@ -70,27 +73,10 @@ def spectrum_of_table(function: BooleanFunction, positions: Sequence[int]) -> Sp
 
 def spectrum_of_plane(plane: Plane) -> Spectrum:
     """For small integer weights: the corners are counted by their sums."""
-    sizes = [abs(int(weight)) for weight in plane.w]
-    quota, total = Plane(sizes, plane.b).quota, 1 << plane.n
-
-    counts = np.zeros(sum(sizes) + 1, object)
-    counts[0] = 1
-    for size in sizes:
-        counts = counts + np.roll(counts, size)
-    below = np.r_[0, np.cumsum(counts)]  # the number of corners whose sum is below each index
-
-    def below_without(size: int, limit: int) -> int:
-        """The same without one input, from below[k] = without[k] + without[k - size]."""
-        terms = below[np.arange(limit, 0, -size).clip(max=len(counts))]
-        return int(terms[::2].sum() - terms[1::2].sum())
-
-    by_size = {0: Fraction(0)}
-    for size in set(sizes) - {0}:
-        swings = below_without(size, quota) - below_without(size, quota - size)
-        by_size[size] = Fraction(2 * swings, total)
-    influences = {x: by_size[size] for x, size in enumerate(sizes, 1) if by_size[size]}
-    chow = {x: share if plane.w[x - 1] > 0 else -share for x, share in influences.items()}
-    mean = Fraction(2 * int(counts[max(quota, 0) :].sum()), total) - 1
+    tally = tally_of(WeightedGame(tuple(map(int, plane.w)), plane.quota))
+    influences = {x: share for x, share in enumerate(tally.influences, 1) if share}
+    mean, *means = tally.chow
+    chow = {x: means[x - 1] for x in influences}
     low_degree = [((), mean), *(((x,), value) for x, value in chow.items())]
     largest = sorted(low_degree, key=lambda pair: -abs(pair[1]))[:_MOST_COEFFICIENTS]
     return Spectrum(influences, mean, chow, {inputs: value for inputs, value in largest if value})
