@@ -8,6 +8,7 @@ from typing import Any
 
 from cubecut.exact.claims.arguments import Arguments, whole_number
 from cubecut.exact.claims.claim import Claim, Comparison, Condition, ExactValue, Statement
+from cubecut.exact.claims.comparisons import parse_comparison, split_brackets
 from cubecut.exact.claims.given_planes import AdmitsOutputClaim, CutsClaim, EdgesCutClaim
 from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.claims.minima import CutNumberClaim, SlicingClaim, WidthClaim
@@ -59,7 +60,10 @@ def parse_claim(text: str, lookup: Lookup | None = None) -> Claim:
     text = " ".join(text.split())
     with naming(f"in the claim {brief(text)}"):
         require_integer("the length of a claim", len(text), 1, MAX_LENGTH)
-        return _parse(text, lookup or Lookup())
+        lookup, plain = lookup or Lookup(), text.translate(_SYMBOLS)
+        if _CLAIM.fullmatch(plain) and len(split_brackets(plain)[1]) < 2:
+            return _parse(text, lookup)
+        return parse_comparison(plain, lookup, _quantity)
 
 
 def _parse(text: str, lookup: Lookup) -> Claim:
@@ -111,5 +115,9 @@ def parse_quantity(text: str, lookup: Lookup) -> Claim:
     if not is_quantity(text):
         raise BadInput(f"{brief(text)} is no quantity, such as cover(5, skew=true)")
     with naming(f"in {brief(text)}"):
-        claim = _parse(f"{text} >= 0", lookup)
+        return _quantity(text, lookup)
+
+
+def _quantity(text: str, lookup: Lookup) -> Claim:
+    claim = _parse(f"{text} >= 0", lookup)
     return replace(claim, statement=replace(claim.statement, text=text, comparison=ExactValue(())))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cubecut.proofs.checker.certificate import FORMAT, PLAIN, VERSION, VERSIONS, Certificate
+from cubecut.proofs.checker.comparisons.claims import ComparisonFindings
 from cubecut.proofs.checker.conditions.claims import ProblemFindings
 from cubecut.proofs.checker.fields import (
     Json,
@@ -24,6 +25,7 @@ from cubecut.proofs.checker.widths.claims import WidthFindings
 
 Subject = Callable[[Json, Callable[[], None]], Findings[Any]]
 _SUBJECTS: dict[str, Subject] = {
+    "comparisons": ComparisonFindings,
     "problem": ProblemFindings,
     "function": PlaneFindings,
     "architecture": WidthFindings,

@@ -1,0 +1,1 @@
+"""Deciding comparisons of quantities, for given functions or over a class."""

@@ -1,0 +1,1 @@
+"""Comparisons of quantities, for given functions or for every function of a class."""
