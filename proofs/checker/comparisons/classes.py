@@ -129,7 +129,7 @@ def _flipped(n: int, tables: Tables, j: int) -> Tables:
 def _swapped(tables: Tables, corners: int, distance: int) -> Tables:
     """Each of the `corners` changes places with the one whose number is `distance` higher."""
     differ = (tables ^ tables >> distance) & corners
-    return tables ^ differ ^ differ << distance
+    return np.asarray(tables ^ differ ^ differ << distance, np.uint64)
 
 
 def _regular(n: int) -> list[int]:
