@@ -96,3 +96,17 @@ REFUSALS = {
 def test_what_cannot_be_decided_is_refused(claim):
     with pytest.raises(BadInput, match=REFUSALS[claim]):
         exact.verify(claim)
+
+
+@pytest.mark.parametrize(
+    "quantity",
+    ["dimension({})", "cover({}, skew=true)", "degree({})", "width({}, nonnegative=true)"],
+)
+def test_a_class_has_the_largest_value_that_its_functions_have_one_by_one(quantity):
+    def fits(table, most):
+        return exact.verify(f"{quantity.format(f'{table:#x}')} <= {most}")
+
+    most = next(most for most in range(5) if all(fits(table, most) for table in range(16)))
+    over_class = quantity.format("f") + " <= {} for f in functions(2)"
+    assert exact.verify(over_class.format(most))
+    assert exact.verify(over_class.format(most - 1)).verdict == "refuted"
