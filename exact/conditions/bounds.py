@@ -11,6 +11,7 @@ from cubecut.proofs import Certificate, Restriction
 from cubecut.proofs.checker.certificate import FORMAT, VERSION
 from cubecut.proofs.checker.conditions.claims import read_problem
 from cubecut.proofs.checker.conditions.conditions import Conditions
+from cubecut.proofs.checker.lists.evidence import KnownLists
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import Deadline
 
@@ -39,6 +40,7 @@ class BestCount:
         with own_evidence():
             self.problem = read_problem(self._fields, restriction)
         self._conditions: dict[int, Conditions] = {}
+        self.lists: KnownLists = {}
         self._refutations: dict[int, Json] = {}
         self._solution: Json | None = None
         self.coefficients: Sequence[Coefficients] = ()

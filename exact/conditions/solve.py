@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, repeat
 
 from cubecut.exact.conditions.bounds import FEWEST, BestCount
-from cubecut.exact.conditions.by_clauses import by_clauses
+from cubecut.exact.conditions.by_clauses import Outcome, by_clauses
+from cubecut.exact.conditions.by_list import by_list
 from cubecut.exact.conditions.result import FewestPlanes, FoundPlanes
 from cubecut.exact.evidence.quantities import Bounds
 from cubecut.exact.sat.attempt import Effort
@@ -18,6 +19,7 @@ from cubecut.runtime.errors import GaveUp
 
 _TURNS_OF_CLIMBING_ALONE = 30
 _TURNS_FOR_A_FIRST_SOLUTION = 15
+_TURNS_BEFORE_LISTING = 2
 
 
 def fewest(best: BestCount, enough: Callable[[Bounds], bool] = lambda _: False) -> FewestPlanes:
@@ -54,13 +56,26 @@ def _ask(best: BestCount, k: int) -> Strategy:
 
 def _with_clauses(best: BestCount, k: int) -> Strategy:
     outcome = yield from by_clauses(best.conditions(k), Effort(best.deadline, best.workplace))
+    _offer(best, k, outcome)
+
+
+def _with_a_list(best: BestCount, k: int) -> Strategy:
+    """Easy questions are over before a first list is made."""
+    if not best.lists:
+        yield from repeat(None, _TURNS_BEFORE_LISTING)
+    max_weight = best.restriction.max_weight
+    outcome = yield from by_list(best.conditions(k), max_weight, best.lists, best.deadline)
+    _offer(best, k, outcome)
+
+
+def _offer(best: BestCount, k: int, outcome: Outcome) -> None:
     if isinstance(outcome, Refuted):
         best.offer_refutation(k, outcome.evidence)
     elif isinstance(outcome, list):
         best.offer_planes(k, outcome)
 
 
-_METHODS = (_with_clauses,)
+_METHODS = (_with_a_list, _with_clauses)
 
 
 def _from_above(best: BestCount) -> Strategy:

@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 
+from cubecut.exact.conditions.by_list import by_list
 from cubecut.exact.evidence.quantities import CUT, WIDTH
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.plane import Plane
@@ -15,7 +16,15 @@ from cubecut.exact.plane_search import polish
 from cubecut.exact.plane_search.portfolio import short_candidates
 from cubecut.exact.plane_search.trial import MAX_PLANES as MOST_SEARCHED
 from cubecut.exact.plane_search.trial import Candidate, SearchProblem
-from cubecut.exact.sat.attempt import MAX_PLANES, Attempt, Effort, ask, ask_rising, ask_shared
+from cubecut.exact.sat.attempt import (
+    MAX_PLANES,
+    Attempt,
+    Effort,
+    ask,
+    ask_rising,
+    ask_shared,
+    problem_of,
+)
 from cubecut.exact.sat.outcomes import ProofTooLarge, Refuted
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.solving import conversions, descent
@@ -24,6 +33,9 @@ from cubecut.exact.solving.cases import Cases, CaseTree, Found
 from cubecut.exact.solving.faces import Face
 from cubecut.exact.solving.sigmoids import parallelogram_tree
 from cubecut.exact.solving.turns import Strategy, in_turns
+from cubecut.proofs import MalformedCertificate
+from cubecut.proofs.checker.lists.evidence import KnownLists
+from cubecut.proofs.checker.lists.slicing import cutting
 from cubecut.proofs.checker.widths import rising_encoding, shared_encoding
 from cubecut.runtime.errors import GaveUp
 
@@ -62,6 +74,19 @@ def by_sat(
         _offer_cut(best, face, planes)
     elif isinstance(output := fit_output(planes, face.function, best.deadline), Plane):
         _offer_steps(best, face, planes, output)
+
+
+def by_listing(best: BestBounds, face: Face, known: KnownLists, k: int) -> Strategy:
+    """For a cut number with bounded weights."""
+    try:
+        conditions = cutting(problem_of(face.function, best.restriction, best.deadline), k)
+    except MalformedCertificate:  # past the checker's limits
+        return
+    outcome = yield from by_list(conditions, best.restriction.max_weight, known, best.deadline)
+    if isinstance(outcome, Refuted):
+        best.offer_lower(CUT, k + 1, face.lift_evidence(outcome.evidence))
+    elif isinstance(outcome, list):
+        _offer_cut(best, face, [Plane(w, b) for *w, b in outcome])
 
 
 def by_shared_sat(best: BestBounds, place: Workplace | None, k: int) -> Strategy:

@@ -18,6 +18,7 @@ from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 _FACE_SIZES_FOR_CUTS = (5, 6, 7)
 _FACE_SIZES_FOR_WIDTHS = (4, 5, 6)
 _MOST_UNITS_PRUNED = 32
+_MOST_INPUTS_LISTED = 8
 
 
 def work(best: BestBounds, quantities: Sequence[str] = (WIDTH,)) -> Strategy:
@@ -72,6 +73,10 @@ def _for_planes(best: BestBounds, face: Face, quantities: Sequence[str]) -> list
         if is_wanted:
             down = descend(best, quantity, partial(sat, None), most=attempt.MAX_PLANES, climbs=True)
             chosen.append(later(down, 1))  # small cases are over before this starts
+    if best.restriction.max_weight and n <= _MOST_INPUTS_LISTED:
+        listing = partial(methods.by_listing, best, face, {})
+        chosen.append(later(climb(best, CUT, listing), 1))
+        chosen.append(later(descend(best, CUT, listing, climbs=True), 20))
     return chosen
 
 

@@ -4,7 +4,7 @@ More planes need not be easier, so a lower bound needs a claim for every smaller
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 
 from cubecut.proofs.checker.conditions import encoding
@@ -19,6 +19,7 @@ from cubecut.proofs.checker.conditions.problems import (
 )
 from cubecut.proofs.checker.fields import Json, Rejected, array, integer, integers, record, tag
 from cubecut.proofs.checker.findings import AtLeast, AtMost, Claim, Fact, Findings, in_words
+from cubecut.proofs.checker.lists.evidence import KnownLists, no_cover
 from cubecut.proofs.checker.statement import Restriction
 
 PROBLEMS: dict[str, type[PlaneProblem]] = {
@@ -34,6 +35,7 @@ PROBLEMS: dict[str, type[PlaneProblem]] = {
 class Posed:
     problem: PlaneProblem
     heartbeat: Callable[[], None]
+    lists: KnownLists = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,14 @@ def _by_relations(about: Posed, c: Conditions, evidence: Json) -> None:
     encoding.refuted(c, evidence, about.heartbeat)
 
 
-_REFUTATIONS: dict[str, Callable[[Posed, Conditions, Json], None]] = {"relations": _by_relations}
+def _by_a_list(about: Posed, c: Conditions, evidence: Json) -> None:
+    no_cover(c, about.problem.restriction.max_weight, evidence, about.lists, about.heartbeat)
+
+
+_REFUTATIONS: dict[str, Callable[[Posed, Conditions, Json], None]] = {
+    "relations": _by_relations,
+    "listed": _by_a_list,
+}
 
 
 class Solved(Claim[Posed]):

@@ -9,6 +9,7 @@ from typing import Any
 
 from cubecut.proofs.checker.fields import Json, Rejected, record, tag
 from cubecut.proofs.checker.findings import require_shallow
+from cubecut.proofs.checker.lists import slicing
 from cubecut.proofs.checker.planes import (
     chains,
     clausal,
@@ -64,6 +65,12 @@ def _by_clauses(goal: TooFew, evidence: Json) -> None:
     clausal.too_few(goal.problem, goal.quantity, goal.k, evidence)
 
 
+def _by_a_list(goal: TooFew, evidence: Json) -> None:
+    if goal.quantity == "width":
+        require_width_follows_cuts(goal.problem)
+    slicing.too_few(goal.problem, goal.k, evidence)
+
+
 def _by_a_witness(goal: TooFew, evidence: Json) -> None:
     farkas.needs_two(goal.problem, goal.quantity, goal.k, evidence)
 
@@ -108,6 +115,7 @@ _TOO_FEW_PLANES: dict[str, Callable[[TooFew, Json], None]] = {
     "relaxed": _by_an_easier_problem,
     "clausal": _by_clauses,
     "grid": _by_clauses,
+    "listed": _by_a_list,
     "farkas": _by_a_witness,
     "chains": _by_counting_edges,
     "cover": _by_counting_edges,
