@@ -20,7 +20,8 @@ FILES = {
 TABLES = {
     "core": {"conditions/claims", "planes/claims", "widths/claims", "networks/claims"},
     "planes/claims": {"planes/clausal", "planes/sums"},
-    "planes/lower_bounds": {"planes/clausal", "planes/cover", "planes/extension"},
+    "conditions/claims": {"lists/evidence"},
+    "planes/lower_bounds": {"lists/slicing", "planes/clausal", "planes/cover", "planes/extension"},
     "widths/claims": {"widths/construction"},
     "widths/lower_bounds": {
         "planes/lower_bounds",

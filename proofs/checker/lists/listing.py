@@ -107,7 +107,7 @@ def _flats(spaces: Integers, divisors: Integers, starts: Integers) -> Iterator[B
     by the last pivot is exact.
     """
     within_limit(int(np.abs(spaces).max(initial=0)), MAX_ENTRY, "a minor of the forms")
-    is_nonzero = spaces.any(axis=2)
+    is_nonzero = np.asarray(spaces.any(axis=2))
     signs = is_nonzero.astype(np.int64)
     yield signs, signs
     _, forms, dimension = spaces.shape
