@@ -11,7 +11,7 @@ from cubecut.proofs import Certificate, Restriction
 from cubecut.proofs.checker.certificate import FORMAT, VERSION
 from cubecut.proofs.checker.conditions.claims import read_problem
 from cubecut.proofs.checker.conditions.conditions import Conditions
-from cubecut.proofs.checker.lists.evidence import KnownLists
+from cubecut.proofs.checker.conditions.listed import KnownLists
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import Deadline
 

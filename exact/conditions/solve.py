@@ -3,17 +3,20 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice, repeat
+from typing import cast
 
 from cubecut.exact.conditions.bounds import FEWEST, BestCount
 from cubecut.exact.conditions.by_clauses import Outcome, by_clauses
-from cubecut.exact.conditions.by_list import by_list
+from cubecut.exact.conditions.realising import Coefficients, with_zeros
 from cubecut.exact.conditions.result import FewestPlanes, FoundPlanes
+from cubecut.exact.covering.by_list import by_list
 from cubecut.exact.evidence.quantities import Bounds
 from cubecut.exact.sat.attempt import Effort
 from cubecut.exact.sat.outcomes import Refuted
 from cubecut.exact.solving.turns import Strategy, climb, descend, in_turns, later, pursue
 from cubecut.proofs import MalformedCertificate
-from cubecut.proofs.checker.conditions.conditions import MAX_PLANES
+from cubecut.proofs.checker.conditions.conditions import MAX_PLANES, Form
+from cubecut.proofs.checker.conditions.demands import demands_of
 from cubecut.proofs.checker.conditions.problems import Degree
 from cubecut.runtime.errors import GaveUp
 
@@ -63,9 +66,19 @@ def _with_a_list(best: BestCount, k: int) -> Strategy:
     """Easy questions are over before a first list is made."""
     if not best.lists:
         yield from repeat(None, _TURNS_BEFORE_LISTING)
-    max_weight = best.restriction.max_weight
-    outcome = yield from by_list(best.conditions(k), max_weight, best.lists, best.deadline)
-    _offer(best, k, outcome)
+    c, max_weight = best.conditions(k), best.restriction.max_weight
+    outcome = yield from by_list(c, max_weight, best.lists, best.deadline)
+    if isinstance(outcome, list) and not max_weight:
+        forms = demands_of(c).forms
+        outcome = [_on_flat(forms, signs, c.size) for signs in outcome]
+    if not isinstance(outcome, list) or c.are_met_by(outcome):
+        _offer(best, k, outcome)
+
+
+def _on_flat(forms: list[Form], signs: list[int], size: int) -> Coefficients:
+    zeros = [form for form, sign in zip(forms, signs, strict=True) if not sign]
+    others = [form for form, sign in zip(forms, signs, strict=True) if sign]
+    return cast(Coefficients, with_zeros(zeros, others, size))  # a flat spans no other form
 
 
 def _offer(best: BestCount, k: int, outcome: Outcome) -> None:

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from cubecut.exact.conditions.by_list import by_list
+from cubecut.exact.covering.by_list import by_list
 from cubecut.exact.evidence.quantities import CUT, WIDTH
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.plane import Plane
@@ -34,8 +34,8 @@ from cubecut.exact.solving.faces import Face
 from cubecut.exact.solving.sigmoids import parallelogram_tree
 from cubecut.exact.solving.turns import Strategy, in_turns
 from cubecut.proofs import MalformedCertificate
-from cubecut.proofs.checker.lists.evidence import KnownLists
-from cubecut.proofs.checker.lists.slicing import cutting
+from cubecut.proofs.checker.conditions.listed import KnownLists
+from cubecut.proofs.checker.planes.slicing import cutting
 from cubecut.proofs.checker.widths import rising_encoding, shared_encoding
 from cubecut.runtime.errors import GaveUp
 

@@ -9,11 +9,11 @@ import pytest
 from cubecut import exact, proofs
 from cubecut.exact.conditions import solve
 from cubecut.exact.conditions.bounds import BestCount
+from cubecut.proofs.checker.conditions import listing
 from cubecut.proofs.checker.conditions.claims import read_problem
 from cubecut.proofs.checker.conditions.conditions import TRUE, Conditions
-from cubecut.proofs.checker.lists import listing
-from cubecut.proofs.checker.lists.demands import demands_of
-from cubecut.proofs.checker.lists.search import Search
+from cubecut.proofs.checker.conditions.covering import Search
+from cubecut.proofs.checker.conditions.demands import demands_of
 from cubecut.runtime.deadline import NEVER
 
 

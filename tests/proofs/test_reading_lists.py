@@ -20,8 +20,8 @@ FILES = {
 TABLES = {
     "core": {"conditions/claims", "planes/claims", "widths/claims", "networks/claims"},
     "planes/claims": {"planes/clausal", "planes/sums"},
-    "conditions/claims": {"lists/evidence"},
-    "planes/lower_bounds": {"lists/slicing", "planes/clausal", "planes/cover", "planes/extension"},
+    "conditions/claims": {"conditions/listed"},
+    "planes/lower_bounds": {"planes/slicing", "planes/clausal", "planes/cover", "planes/extension"},
     "widths/claims": {"widths/construction"},
     "widths/lower_bounds": {
         "planes/lower_bounds",

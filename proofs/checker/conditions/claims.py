@@ -9,6 +9,7 @@ from itertools import count
 
 from cubecut.proofs.checker.conditions import encoding
 from cubecut.proofs.checker.conditions.conditions import MAX_PLANES, Conditions
+from cubecut.proofs.checker.conditions.listed import KnownLists, no_cover
 from cubecut.proofs.checker.conditions.own import OwnProblem
 from cubecut.proofs.checker.conditions.problems import (
     Cover,
@@ -19,7 +20,6 @@ from cubecut.proofs.checker.conditions.problems import (
 )
 from cubecut.proofs.checker.fields import Json, Rejected, array, integer, integers, record, tag
 from cubecut.proofs.checker.findings import AtLeast, AtMost, Claim, Fact, Findings, in_words
-from cubecut.proofs.checker.lists.evidence import KnownLists, no_cover
 from cubecut.proofs.checker.statement import Restriction
 
 PROBLEMS: dict[str, type[PlaneProblem]] = {

@@ -9,7 +9,6 @@ from typing import Any
 
 from cubecut.proofs.checker.fields import Json, Rejected, record, tag
 from cubecut.proofs.checker.findings import require_shallow
-from cubecut.proofs.checker.lists import slicing
 from cubecut.proofs.checker.planes import (
     chains,
     clausal,
@@ -18,6 +17,7 @@ from cubecut.proofs.checker.planes import (
     facets,
     farkas,
     reduction,
+    slicing,
 )
 from cubecut.proofs.checker.statement import Problem
 

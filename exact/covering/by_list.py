@@ -6,18 +6,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from cubecut.exact.conditions.by_clauses import Outcome
-from cubecut.exact.conditions.realising import Coefficients, with_zeros
-from cubecut.exact.conditions.swapping import by_swaps
-from cubecut.exact.conditions.weighing import demand_weights
+from cubecut.exact.covering.swapping import by_swaps
+from cubecut.exact.covering.weighing import demand_weights
 from cubecut.exact.sat.outcomes import Abandoned, Refuted
 from cubecut.proofs import MalformedCertificate
 from cubecut.proofs.checker.conditions.conditions import Atom, Conditions, Count
+from cubecut.proofs.checker.conditions.covering import Search
+from cubecut.proofs.checker.conditions.demands import PlaneDemands, demands_of
+from cubecut.proofs.checker.conditions.listed import MAX_DEMANDS, MAX_SYMMETRIES, KnownLists
+from cubecut.proofs.checker.conditions.listing import PlaneList, can_be_listed, listed
 from cubecut.proofs.checker.conditions.symmetry import Relabelling
-from cubecut.proofs.checker.lists.demands import Demands, demands_of
-from cubecut.proofs.checker.lists.evidence import MAX_DEMANDS, MAX_SYMMETRIES, KnownLists
-from cubecut.proofs.checker.lists.listing import PlaneList, can_be_listed, listed
-from cubecut.proofs.checker.lists.search import Search
 from cubecut.runtime.deadline import Deadline
 
 _BATCHES_IN_A_SLICE, _STATES_IN_A_SLICE = 60, 8000
@@ -27,8 +25,11 @@ _Result = TypeVar("_Result")
 
 def by_list(
     c: Conditions, max_weight: int | None, known: KnownLists, deadline: Deadline
-) -> Generator[None, None, Outcome]:
-    """`known` gains the list, which mostly serves the next k too."""
+) -> Generator[None, None, list[list[int]] | Refuted | Abandoned]:
+    """The list's examples of planes that meet the demands, which may not be all the conditions.
+
+    `known` gains the list, which mostly serves the next k too.
+    """
     if c.k < 1:
         return Abandoned()
     try:
@@ -46,14 +47,11 @@ def by_list(
         return Abandoned()
     if isinstance(cover, Refuted):
         return cover
-    found = [planes.examples[row] for row in cover]
-    if not max_weight:
-        found = [_on_flat(demands, signs) for signs in found]
-    return found if c.are_met_by(found) else Abandoned()  # the demands may not be all that is asked
+    return [planes.examples[row] for row in cover]
 
 
 def _covered(
-    demands: Demands, planes: PlaneList, k: int, deadline: Deadline
+    demands: PlaneDemands, planes: PlaneList, k: int, deadline: Deadline
 ) -> Generator[None, None, list[int] | Refuted]:
     """A local search and the exhaustive one take turns."""
     swaps = by_swaps(planes.passes, demands.needs, k)
@@ -71,7 +69,7 @@ def _covered(
 
 
 def _exhausted(
-    demands: Demands, planes: PlaneList, k: int, deadline: Deadline
+    demands: PlaneDemands, planes: PlaneList, k: int, deadline: Deadline
 ) -> Generator[None, None, list[int] | Refuted]:
     symmetries = _symmetries(demands, planes, deadline)
     weights = demand_weights(planes.passes, demands.needs, symmetries, k, deadline)
@@ -95,16 +93,7 @@ def _in_slices(
         yield
 
 
-def _on_flat(demands: Demands, signs: list[int]) -> Coefficients:
-    zeros = [form for form, sign in zip(demands.forms, signs, strict=True) if not sign]
-    others = [form for form, sign in zip(demands.forms, signs, strict=True) if sign]
-    plane = with_zeros(zeros, others, demands.size)
-    if not isinstance(plane, list):
-        raise AssertionError("a flat spans no form outside it")
-    return plane
-
-
-def _symmetries(demands: Demands, planes: PlaneList, deadline: Deadline) -> list[list[int]]:
+def _symmetries(demands: PlaneDemands, planes: PlaneList, deadline: Deadline) -> list[list[int]]:
     """Permutations of the demands, from swaps and flips of inputs, that keep the needs and list."""
     rows = set(map(bytes, np.packbits(planes.passes, axis=1)))
     found: list[list[int]] = []
@@ -136,7 +125,7 @@ def _swaps_with_earlier(j: int) -> Iterator[dict[int, int]]:
         yield {i: -j, j: -i}
 
 
-def _images(demands: Demands, symmetry: Relabelling) -> list[int] | None:
+def _images(demands: PlaneDemands, symmetry: Relabelling) -> list[int] | None:
     """For each demand, the place of its image. None unless that permutes the demands."""
     numbers = {node: number for number, node in enumerate(demands.nodes)}
     images: list[int] = []

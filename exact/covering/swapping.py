@@ -4,7 +4,7 @@ from collections.abc import Generator, Sequence
 
 import numpy as np
 
-from cubecut.proofs.checker.lists.listing import Flags
+from cubecut.proofs.checker.conditions.listing import Flags
 
 
 def by_swaps(passes: Flags, needs: Sequence[int], k: int) -> Generator[None, None, list[int]]:

@@ -1,9 +1,9 @@
 """A list of planes as evidence about a cut number."""
 
 from cubecut.proofs.checker.conditions.conditions import Conditions
+from cubecut.proofs.checker.conditions.listed import no_cover
 from cubecut.proofs.checker.conditions.problems import MAX_INPUTS, Slicing
 from cubecut.proofs.checker.fields import Json, within_limit
-from cubecut.proofs.checker.lists.evidence import no_cover
 from cubecut.proofs.checker.statement import Problem
 
 

@@ -7,6 +7,9 @@ from collections.abc import Callable, Generator
 from typing import TypeVar
 
 from cubecut.proofs.checker.conditions.conditions import Conditions
+from cubecut.proofs.checker.conditions.covering import MAX_WEIGHT, Search
+from cubecut.proofs.checker.conditions.demands import PlaneDemands, demands_of
+from cubecut.proofs.checker.conditions.listing import PlaneList, listed
 from cubecut.proofs.checker.fields import (
     Json,
     Rejected,
@@ -15,12 +18,9 @@ from cubecut.proofs.checker.fields import (
     record,
     within_limit,
 )
-from cubecut.proofs.checker.lists.demands import Demands, demands_of
-from cubecut.proofs.checker.lists.listing import PlaneList, listed
-from cubecut.proofs.checker.lists.search import MAX_WEIGHT, Search
 
 MAX_SYMMETRIES, MAX_DEMANDS = 64, 4096
-KnownLists = dict[tuple[Demands, int | None], PlaneList]
+KnownLists = dict[tuple[PlaneDemands, int | None], PlaneList]
 """Those that are complete, by demands and bound on the weights. One list mostly serves every k."""
 _Result = TypeVar("_Result")
 

@@ -13,8 +13,8 @@ from collections.abc import Generator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from cubecut.proofs.checker.conditions.listing import Flags, Integers
 from cubecut.proofs.checker.fields import Rejected, within_limit
-from cubecut.proofs.checker.lists.listing import Flags, Integers
 
 MAX_WEIGHT = 2**32
 """With fewer than 2^20 demands, each needed at most 32 times, no sum reaches 2^63."""

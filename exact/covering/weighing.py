@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cubecut.proofs.checker.lists.listing import Flags, Integers
+from cubecut.proofs.checker.conditions.listing import Flags, Integers
 from cubecut.runtime.deadline import Deadline
 
 _FINE, _COARSE = 720_720, 6

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.proofs.checker.conditions.conditions import SIGNS, Atom
+from cubecut.proofs.checker.conditions.demands import PlaneDemands
 from cubecut.proofs.checker.fields import Rejected, within_limit
-from cubecut.proofs.checker.lists.demands import Demands
 
 MAX_FORMS, MAX_WORK, MAX_LIST = 4096, 3 * 10**9, 2 * 10**7
 MAX_ENTRY = 2**30
@@ -35,11 +35,11 @@ class PlaneList:
     examples: list[list[int]]
 
 
-def can_be_listed(demands: Demands, max_weight: int | None) -> bool:
+def can_be_listed(demands: PlaneDemands, max_weight: int | None) -> bool:
     return bool(max_weight) or all(atom.relation in ("==", "!=") for atom in demands.atoms)
 
 
-def listed(demands: Demands, max_weight: int | None) -> Generator[None, None, PlaneList]:
+def listed(demands: PlaneDemands, max_weight: int | None) -> Generator[None, None, PlaneList]:
     if not can_be_listed(demands, max_weight):
         raise Rejected("planes can be listed only if weights are bounded, or only zeros matter")
     within_limit(max_weight or 0, MAX_ENTRY, "max_weight")
@@ -68,7 +68,7 @@ def listed(demands: Demands, max_weight: int | None) -> Generator[None, None, Pl
     return PlaneList(passes, [examples[row] for row in kept])
 
 
-def _work_of_listing(demands: Demands, max_weight: int | None) -> int:
+def _work_of_listing(demands: PlaneDemands, max_weight: int | None) -> int:
     """A bound on the number of planes or flats that come up, times the conditions on each."""
     if max_weight:
         biases = 2 * _largest_bias(demands, max_weight) + 1
@@ -79,7 +79,7 @@ def _work_of_listing(demands: Demands, max_weight: int | None) -> int:
     return planes * demands.length
 
 
-def _largest_bias(demands: Demands, max_weight: int) -> int:
+def _largest_bias(demands: PlaneDemands, max_weight: int) -> int:
     """From this size on, the bias decides the sign of every form in which it occurs."""
     reaches = (max_weight * sum(map(abs, form[:-1])) + 1 for form in demands.forms if form[-1])
     return max(reaches, default=0)
@@ -129,7 +129,7 @@ def _flats(spaces: Integers, divisors: Integers, starts: Integers) -> Iterator[B
         yield from _flats(smaller, pivots[is_first], chosen[is_first] + 1)
 
 
-def _tested(demands: Demands, signs: Integers) -> tuple[Flags, Flags]:
+def _tested(demands: PlaneDemands, signs: Integers) -> tuple[Flags, Flags]:
     """For each plane, whether it is admitted, and a row of the tests that it passes."""
     of_form = dict(zip(demands.forms, np.ascontiguousarray(signs.T, np.int8), strict=True))
     holds = np.zeros((len(demands.nodes), len(signs)), bool)

@@ -11,7 +11,7 @@ from cubecut.proofs.checker.conditions.conditions import FALSE, Atom, Conditions
 
 
 @dataclass(frozen=True)
-class Demands:
+class PlaneDemands:
     """Every plane passes the test `admitted`, and at least `needs[i]` planes pass `tests[i]`.
 
     A test is the number of one of the `nodes`, which are conditions on a single plane.
@@ -37,7 +37,7 @@ class Demands:
         return list(dict.fromkeys(atom.form for atom in self.atoms))
 
 
-def demands_of(c: Conditions) -> Demands:
+def demands_of(c: Conditions) -> PlaneDemands:
     """There must be at least one plane. The demands keep the order of the root's parts."""
     single = Conditions(1, c.size)
     alone = _about_one_plane(c, single)
@@ -53,7 +53,7 @@ def demands_of(c: Conditions) -> Demands:
             needs.append(node.least)
     asked_of_all = set.intersection(*asked_of)
     admitted = FALSE if c.root == FALSE else single.every(asked_of_all)
-    return Demands(c.size, tuple(single.nodes), admitted, tuple(tests), tuple(needs))
+    return PlaneDemands(c.size, tuple(single.nodes), admitted, tuple(tests), tuple(needs))
 
 
 def _about_one_plane(c: Conditions, single: Conditions) -> dict[int, tuple[int, int]]:
