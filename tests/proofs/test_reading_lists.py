@@ -18,7 +18,13 @@ FILES = {
     if path.stem != "__init__"
 }
 TABLES = {
-    "core": {"conditions/claims", "planes/claims", "widths/claims", "networks/claims"},
+    "core": {
+        "comparisons/claims",
+        "conditions/claims",
+        "planes/claims",
+        "widths/claims",
+        "networks/claims",
+    },
     "planes/claims": {"planes/clausal", "planes/sums"},
     "conditions/claims": {"conditions/listed"},
     "planes/lower_bounds": {"planes/slicing", "planes/clausal", "planes/cover", "planes/extension"},
@@ -80,7 +86,9 @@ def lists_for(document):
     used = set(re.findall(r'"kind": "(\w+)"', json.dumps(document["claims"])))
     if "network" in document:
         return {"networks"}
-    if "function" in document:
+    if "comparisons" in document:
+        names, used = {"comparisons"}, used - {"network"}
+    elif "function" in document:
         names, used = {"planes"}, used - {"network"}
     else:
         names = {"widths", "planes"} if "plain" in used else {"widths"}
