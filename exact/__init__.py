@@ -12,6 +12,7 @@ from cubecut.exact.api.geometry import (
     cube_graph,
     identify,
     output_unit,
+    planes_from,
 )
 from cubecut.exact.api.minima import all_solutions, max_edges_cut, nearest_solution, solve
 from cubecut.exact.api.problems import at_least, fewest_planes, find_planes
@@ -88,6 +89,7 @@ __all__ = [
     "max_edges_cut",
     "nearest_solution",
     "output_unit",
+    "planes_from",
     "save_certificate",
     "save_network",
     "save_threshold_functions",

@@ -33,6 +33,7 @@ def search(
         Path | None,
         Option(metavar="FILE", help="Go on from these planes: as for cut, or a certificate."),
     ] = None,
+    max_weight: o.MaxWeight = None,
     bias: o.Bias = None,
     labels: o.Labels = None,
     blocks: Annotated[
@@ -77,6 +78,7 @@ def search(
             n=n,
             network=network,
             goal=goal,
+            max_weight=max_weight,
             blocks=None if blocks is None else o.numbers("--blocks", [blocks], int),
             symmetry=o.numbers("--symmetry", [symmetry or ""], int) if is_list else symmetry,
             through_origin=through_origin,

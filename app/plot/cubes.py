@@ -12,8 +12,9 @@ from matplotlib.patches import Patch, Polygon
 
 from cubecut import exact
 from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.geometry.cube import everywhere
 from cubecut.exact.notation.functions import FunctionLike
-from cubecut.plot import canvas, palette
+from cubecut.plot import canvas, covers, palette
 from cubecut.plot.regions import shade
 from cubecut.plot.scene import CROSS, EDGE_STYLES, Planes, Scene, edge_keys, frame
 from cubecut.runtime.errors import require_integer
@@ -26,16 +27,26 @@ def cube(
     planes: Planes,
     function: FunctionLike | None = None,
     *,
+    cover: bool | None = None,
     codes: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
     """Planes, or a network's, in the square or the 3-cube. The function is parity by default.
 
     Corners show their targets and codes. In the square, a network's output 1 is shaded.
+
+    In a `cover`, each corner instead has a ring for each plane through it. The corners with target
+    1 are to be covered, and by default all are. Planes count as a cover if they contain just those.
     """
     scene = Scene.of(planes, function)
     require_integer("the number of inputs (for more, use plot.projection)", scene.function.n, 2, 3)
     ax = canvas.axes(ax, 6.2, 4.2)
+    wanted = scene.function
+    if function is None and isinstance(planes, Sequence):
+        wanted = exact.BooleanFunction(wanted.n, everywhere(wanted.n))
+    if covers.is_cover(scene.planes, wanted) if cover is None else cover:
+        _draw_cover(ax, Scene(scene.planes, wanted, None))
+        return ax
     draw(ax, scene, view_for([scene]), codes=codes)
     canvas.legend(ax, keys([scene], codes=codes))
     return ax
@@ -64,16 +75,7 @@ def draw(
 ) -> None:
     n = scene.function.n
     places = exact.corners(n) @ view
-    if n == 2:
-        _draw_lines(ax, scene)
-    else:
-        for index, plane in enumerate(scene.planes):
-            if plane.meets_cube:
-                style = canvas.unit_style(index)
-                colour, outline = style.pop("color"), np.array(exact.section(plane), float) @ view
-                ax.add_patch(
-                    Polygon(outline, facecolor=to_rgba(colour, 0.17), edgecolor=colour, **style)
-                )
+    _draw_planes(ax, scene, view)
     for x, y, kind, _ in scene.edges():
         ax.plot(*places[[x, y]].T, zorder=3, **EDGE_STYLES[kind])
         if kind.endswith("uncut"):
@@ -86,6 +88,39 @@ def draw(
             )
     _label_inputs(ax, scene.function.input_names, view, places, size)
     frame(ax, places, 0.75 if n == 2 else 0.5)
+
+
+def _draw_planes(ax: Axes, scene: Scene, view: Floats) -> None:
+    if scene.function.n == 2:
+        _draw_lines(ax, scene)
+        return
+    for index, plane in enumerate(scene.planes):
+        if _is_drawn(plane):
+            style = canvas.unit_style(index)
+            colour, outline = style.pop("color"), np.array(exact.section(plane), float) @ view
+            ax.add_patch(
+                Polygon(outline, facecolor=to_rgba(colour, 0.17), edgecolor=colour, **style)
+            )
+
+
+def _draw_cover(ax: Axes, scene: Scene) -> None:
+    view, n = view_for([scene]), scene.function.n
+    places = exact.corners(n) @ view
+    _draw_planes(ax, scene, view)
+    for x, y, _, _ in scene.edges():
+        ax.plot(*places[[x, y]].T, zorder=0.5, color=palette.FAINT, linewidth=1.2)
+    scene.draw_corners(ax, places, canvas.SMALL)
+    for corner, place in enumerate(places):
+        through = covers.planes_through(scene.planes, corner)
+        if through:
+            neighbours = places[[corner ^ 1 << j for j in range(n)]]
+            text = ",".join(str(index + 1) for index in through)
+            radius = covers.draw_rings(ax, place, through)
+            _label_corner(ax, text, place, neighbours, canvas.SMALL, clearance=radius - 4)
+    mistakes = covers.mark_mistakes(ax, places, scene)
+    _label_inputs(ax, scene.function.input_names, view, places, canvas.SMALL)
+    frame(ax, places, 0.75 if n == 2 else 0.5)
+    canvas.legend(ax, covers.keys(scene) + mistakes)
 
 
 def keys(scenes: Sequence[Scene], *, codes: bool = True) -> list[Artist]:
@@ -111,7 +146,10 @@ def keys(scenes: Sequence[Scene], *, codes: bool = True) -> list[Artist]:
 
 
 def _is_drawn(plane: exact.Plane) -> bool:
-    return max(plane.b, -plane.b) < plane.weight * Fraction(_REACH if plane.n == 2 else 1)
+    """In the 3-cube, so is a plane that only touches a face or an edge."""
+    if plane.n == 2:
+        return max(plane.b, -plane.b) < plane.weight * Fraction(_REACH)
+    return plane.meets_cube or (any(plane.w) and len(plane.ties) > 1)
 
 
 def _draw_lines(ax: Axes, scene: Scene) -> None:
@@ -124,12 +162,15 @@ def _draw_lines(ax: Axes, scene: Scene) -> None:
             ax.plot(*_REACH * np.array(exact.section(shrunk), float).T, **canvas.unit_style(index))
 
 
-def _label_corner(ax: Axes, text: str, place: Floats, neighbours: Floats, size: float) -> None:
+def _label_corner(
+    ax: Axes, text: str, place: Floats, neighbours: Floats, size: float, clearance: float = 0
+) -> None:
     """In the widest gap between the corner's edges."""
     angles = np.sort(np.arctan2(*(neighbours - place).T[::-1]))
     gaps = np.diff(angles, append=angles[0] + 2 * np.pi)
     angle = angles[gaps.argmax()] + gaps.max() / 2
-    offset = (np.cos(angle) * size * (0.9 + 0.33 * len(text)), np.sin(angle) * size * 1.35)
+    across, up = size * (0.9 + 0.33 * len(text)) + clearance, size * 1.35 + clearance
+    offset = (np.cos(angle) * across, np.sin(angle) * up)
     ax.annotate(
         text,
         (place[0], place[1]),

@@ -11,6 +11,8 @@ from cubecut.runtime.screen import Block, Listing, answer_of
 def searched(result: Search) -> Iterator[Block]:
     function, names, start = result.function, result.function.input_names, result.start
     yield function.echo
+    if result.restriction:
+        yield f"Counting only {result.restriction}."
     if start and start.reading:
         yield f"Started from the planes at line {start.line}. {start.reading}"
     if result.outcome == "impossible":
@@ -30,7 +32,10 @@ def searched(result: Search) -> Iterator[Block]:
             f"{counted(len(result.planes), 'plane')} (found with: {result.found_with}):"
         )
         yield Listing([plane.equation(names) for plane in result.planes], "plane")
-    most, planes = result.upper_bound, counted(result.k, "plane")
+    most, planes = (
+        result.upper_bound,
+        counted(result.k, "such plane" if result.restriction else "plane"),
+    )
     is_most = most == result.edges_cut
     if most is not None and most < function.edges_required:
         proved = f"Proved: with {planes}, at most {most} can be cut"

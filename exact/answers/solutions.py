@@ -1,5 +1,6 @@
 """What `solve` and `enumerate` find, in words."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -26,9 +27,27 @@ def bounds(solution: Solution) -> Iterator[Block]:
         yield "  one unit for each corner with the rarer target"
 
 
+def _power(solution: Solution) -> Iterator[Block]:
+    """Voters of equal power stand together, the strongest first."""
+    if solution.banzhaf is None:
+        if solution.target.game:
+            yield from ("The Banzhaf indices are open: counting ran past its limits.", "")
+        return
+    voters = defaultdict(list)
+    for name, index in zip(solution.target.input_names, solution.banzhaf, strict=True):
+        voters[index].append(name)
+    lines = [
+        f"{float(index):.6f} = {index}: {', '.join(voters[index])}"
+        for index in sorted(voters, reverse=True)
+    ]
+    yield "Banzhaf indices (shares of all swings; counted exactly, and no part of the certificate)"
+    yield from (Listing(lines, "value"), "")
+
+
 @answer_of.register(Solution)
 def solved(solution: Solution) -> Iterator[Block]:
     yield from (solution.subject.echo, "", *bounds(solution), "")
+    yield from _power(solution)
     if solution.settled:
         accepted = "both bounds of each" if solution.cut_number else "both bounds"
         yield f"Proved: the checker has accepted {accepted}."

@@ -1,6 +1,6 @@
 """Given planes and single functions: cuts, canonical forms and threshold units."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from cubecut.exact.geometry.symmetry import CLASSES, CanonicalForm, least_in_cla
 from cubecut.exact.linear.units import Identification, Witness, fit_output, identify_unit
 from cubecut.exact.networks.network import Network
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
+from cubecut.exact.notation.planes import planes_of, read_equation, symbolic_equation
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, require_choice, require_integer
 
@@ -37,6 +38,33 @@ def function_for(planes: Sequence[Plane], function: FunctionLike | None) -> Bool
     target = boolean_function(function)
     same_dimension(planes, target.n)
     return target
+
+
+def planes_from(equations: Any, names: Iterable[Any] | None = None) -> list[Plane]:
+    """The planes of one linear equation or several, from SymPy or as text. It undoes `equation`.
+
+    `names` gives the inputs in order, as symbols or text. Without it, x1, x2, .. keep their
+    numbers, x y z u v w go in that order, and other names alphabetically. A unit is on where the
+    left side is larger, or where an inequality holds. A Float is taken as it prints.
+
+    >>> from sympy import Eq, symbols
+    >>> x, y, z = symbols("x y z")
+    >>> planes_from([Eq(x + y / 2, 1), z < x])
+    [Plane([1, '1/2', 0], -1), Plane([1, 0, -1], 0)]
+    """
+    is_one = isinstance(equations, str) or not isinstance(equations, Iterable)
+    read = [
+        read_equation(each) if isinstance(each, str) else symbolic_equation(each)
+        for each in ([equations] if is_one else equations)
+    ]
+    if names is None:
+        return planes_of(read)[0]
+    order = names.replace(",", " ").split() if isinstance(names, str) else list(map(str, names))
+    if len(set(order)) < len(order):
+        raise BadInput(f"the names {', '.join(order)} are not all different")
+    if strangers := {name for equation in read for name in equation.terms} - set(order):
+        raise BadInput(f"{min(strangers)} is none of the names {', '.join(order)}")
+    return [Plane([each.terms.get(name, 0) for name in order], each.constant) for each in read]
 
 
 def count_cuts(planes: Plane | Sequence[Plane], function: FunctionLike | None = None) -> Cuts:

@@ -1,6 +1,8 @@
 """Fewest planes and units, most edges, and all solutions."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,19 +10,29 @@ from cubecut.exact.api.geometry import function_for
 from cubecut.exact.claims.language import is_quantity
 from cubecut.exact.enumeration.nearest import NearestSolution, nearest_to
 from cubecut.exact.enumeration.solutions import AllSolutions, list_solutions
-from cubecut.exact.files.any_target import function_in, functions_in, parts_of
+from cubecut.exact.files.any_target import (
+    function_in,
+    functions_in,
+    parts_of,
+    target_in,
+    wide_game_in,
+)
 from cubecut.exact.files.lines import Selection
+from cubecut.exact.geometry.coalitions import tally_of
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
+from cubecut.exact.notation.games import has_quota
 from cubecut.exact.notation.outputs import TargetLike
 from cubecut.exact.sat.splitting import workplace
+from cubecut.exact.solving.games import require_plain, solve_game
 from cubecut.exact.solving.most_edges import MostEdges, bound_most_edges
 from cubecut.exact.solving.solution import Solution
 from cubecut.exact.solving.solve import architecture_of, require_solvable, solve_target
+from cubecut.exact.targets.target import Target
 from cubecut.proofs import Restriction
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, NEVER, Deadline
-from cubecut.runtime.errors import BadInput, require_integer
+from cubecut.runtime.errors import BadInput, GaveUp, require_integer
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.options import TableOptions, takes_table_options
 
@@ -50,6 +62,8 @@ def solve(
     For ``relu`` or ``sigmoid`` units, with `shortcuts` from the inputs to the outputs, or for a
     list of functions that share one hidden layer, there is a width and no cut number.
 
+    A voting game also gets its `banzhaf` indices, and may have more than 20 voters.
+
     With `work`, `workers` or a Dask `scheduler`, a hard proof is split into cases. The folder
     `work` keeps them, so that the same call resumes.
 
@@ -62,11 +76,25 @@ def solve(
         raise BadInput(f"{function} is a quantity, which exact.solve_quantity takes")
     require_restriction(restriction)
     architecture = architecture_of(activation, shortcuts)
-    target = functions_in(parts_of(function), Selection.of(table, n))
+    sources, selection = parts_of(function), Selection.of(table, n)
+    if wide_game_in(sources):
+        require_plain(architecture, restriction)
+        return _solve_wide(target_in(sources[0], selection), Deadline(time_limit))
+    target = functions_in(sources, selection)
     require_solvable(target, architecture, restriction)
     deadline = Deadline(time_limit)
     with workplace(work, workers, scheduler) as place:
-        return solve_target(target, architecture, restriction, deadline, place)
+        solution = solve_target(target, architecture, restriction, deadline, place)
+    is_game = len(target.names) == 1 and isinstance(sources[0], str) and has_quota(sources[0])
+    return replace(solution, banzhaf=target.banzhaf) if is_game else solution
+
+
+def _solve_wide(target: Target, deadline: Deadline) -> Solution:
+    assert target.game
+    solution = solve_game(target, deadline)
+    with suppress(GaveUp):
+        return replace(solution, banzhaf=tally_of(target.game, deadline).banzhaf)
+    return solution
 
 
 def max_edges_cut(

@@ -19,6 +19,7 @@ from cubecut.exact.geometry.cuts import cuts_of
 from cubecut.exact.geometry.function import BooleanFunction, parity
 from cubecut.exact.geometry.numbers import to_integers
 from cubecut.exact.geometry.plane import Plane, same_dimension
+from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.networks.network import Network
 from cubecut.exact.networks.shallow import answer_json
 from cubecut.exact.notation.functions import FunctionLike, boolean_function
@@ -28,7 +29,7 @@ from cubecut.exact.plane_search.record import Record
 from cubecut.exact.plane_search.reduction import MAX_POINTS, Reduction, equal_columns, runs
 from cubecut.exact.plane_search.search import run_search
 from cubecut.exact.plane_search.trial import MAX_PLANES, Candidate, SearchProblem
-from cubecut.proofs import Certificate
+from cubecut.proofs import Certificate, Restriction
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, argument, counted, listed, require_integer
 from cubecut.runtime.files import PathLike, reading
@@ -69,6 +70,7 @@ class Search(Printable, Tabular):
     """The number of edges that was asked for, if any."""
     start: PlaneSet | None = None
     """The planes that it went on from, if they came from a file."""
+    restriction: Restriction = UNRESTRICTED
 
     def table(self) -> Table:
         return cuts_of(self.planes, self.function).table()
@@ -78,6 +80,7 @@ class Search(Printable, Tabular):
             "function": self.function.to_json(),
             "n": self.function.n,
             "k": self.k,
+            "restriction": self.restriction.to_json(),
             "outcome": self.outcome,
             "why_missed": self.stopped,
             "edges_cut": self.edges_cut,
@@ -105,6 +108,7 @@ def search(
     table: TableOptions,
     network: bool = False,
     goal: int | None = None,
+    max_weight: int | None = None,
     blocks: Sequence[int] | None = None,
     symmetry: str | Sequence[int] | None = None,
     through_origin: bool = False,
@@ -123,6 +127,9 @@ def search(
     `network`, it looks for a threshold network with k hidden units. The certificate `out` always
     holds the best so far; a better one for the same problem that is already there stays.
 
+    With `max_weight`, only planes with integer weights of at most that size count, for the upper
+    bound too. The bias stays free.
+
     The function may be in a file, and `n` adds unused inputs to it. It goes on from the planes
     `start`, or from the best in a file of that name, which is read with `bias` and `labels`.
 
@@ -137,6 +144,9 @@ def search(
     'impossible'
     """
     problem = _read_problem(_read_function(target, n, table), k, goal, network)
+    if max_weight is not None:
+        bound = require_integer("the largest weight", max_weight, 1, 1 << 62)
+        problem = replace(problem, max_weight=bound)
     in_file = None
     if isinstance(start, str | os.PathLike):
         names = () if isinstance(target, int | np.integer) else problem.function.input_names
@@ -145,10 +155,11 @@ def search(
     named = _read_reduction(problem, blocks, symmetry, through_origin)
     given = _read_start(start, problem, named) if start else None
     asks_all = network or (named is not None and goal == problem.function.edges_required)
+    proves = asks_all and max_weight is None  # the SAT solver knows no bound on the weights
     require_workers(workers, scheduler)
     portfolio = Portfolio(problem, generator(rng), Deadline(time_limit), named, given)
     record = Record(problem, None if out is None else BestFile(Path(out), problem, named))
-    stopped = run_search(portfolio, record, start or (), workers, scheduler, proves=asks_all)
+    stopped = run_search(portfolio, record, start or (), workers, scheduler, proves=proves)
     return replace(_finished(record, stopped), goal=goal, start=in_file)
 
 
@@ -170,6 +181,7 @@ def _finished(record: Record, stopped: str | None) -> Search:
         statement=record.statement,
         kept=record.kept,
         upper_bound=record.upper_bound,
+        restriction=record.problem.restriction,
     )
 
 
@@ -265,6 +277,9 @@ def _read_start(
     n = same_dimension(planes, problem.function.n)
     if len(planes) > problem.k:
         raise BadInput(f"the start has {counted(len(planes), 'plane')}, more than {problem.k}")
+    for number, plane in enumerate(planes, 1):
+        if not problem.allows(plane.with_integers()):
+            raise BadInput(f"plane {number} of the start is not one of the {problem.restriction}")
     own = Reduction(equal_columns([plane.w for plane in planes], n))
     if named is None:
         _require_small(own, "the start's weights")

@@ -6,6 +6,7 @@ from typing import ClassVar
 from cubecut.exact.claims.arguments import one_target, target_texts, whole_number
 from cubecut.exact.claims.claim import Claim, Statement, bounds_in_words
 from cubecut.exact.claims.decision import Decision
+from cubecut.exact.claims.games import game_claim
 from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.claims.problems import FacesClaim
 from cubecut.exact.evidence.quantities import CUT, WIDTH, Bounds
@@ -13,6 +14,7 @@ from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.function import BooleanFunction, parity
 from cubecut.exact.networks.activations import ACTIVATIONS
 from cubecut.exact.sat.splitting import Workplace
+from cubecut.exact.solving.games import require_plain
 from cubecut.exact.solving.large_cubes import slice_large_cube
 from cubecut.exact.solving.solve import architecture_of, require_solvable, solve_target
 from cubecut.exact.targets.alignment import joined
@@ -73,6 +75,8 @@ class CutNumberClaim(_MinimumClaim):
 
     @classmethod
     def read(cls, statement: Statement, lookup: Lookup) -> Claim:
+        if wide := game_claim(statement, lookup, CUT):
+            return wide
         function = lookup.function(one_target(statement.arguments.values))
         require_integer("the number of inputs", function.n, 1, cube.MAX_INPUTS)
         return cls(statement, Target.of(function))
@@ -141,6 +145,9 @@ class WidthClaim(_MinimumClaim):
         activation = arguments.options.get("activation", lookup.model_options.activation or "step")
         shortcuts = arguments.flag("shortcuts", lookup.shortcuts)
         architecture = architecture_of(activation.lower(), shortcuts)
+        if wide := game_claim(statement, lookup, WIDTH):
+            require_plain(architecture, Restriction())
+            return wide
         target = joined(list(map(lookup.outputs, target_texts(arguments.values))))
         require_solvable(target, architecture, Restriction(**statement.restricted))
         return cls(statement, target, architecture)

@@ -7,6 +7,7 @@ from typing import ClassVar
 from cubecut.exact.claims.arguments import Arguments, one_target, whole_number
 from cubecut.exact.claims.claim import Claim, Statement, bounds_in_words
 from cubecut.exact.claims.decision import Decision
+from cubecut.exact.claims.games import game_claim
 from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.conditions.bounds import BestCount
 from cubecut.exact.conditions.solve import fewest
@@ -86,6 +87,10 @@ class DimensionClaim(ProblemClaim):
     """dimension(TARGET)"""
 
     name = "dimension"
+
+    @classmethod
+    def read(cls, statement: Statement, lookup: Lookup) -> Claim:
+        return game_claim(statement, lookup, cls.name) or super().read(statement, lookup)
 
 
 class DegreeClaim(ProblemClaim):

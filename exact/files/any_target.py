@@ -24,7 +24,7 @@ from cubecut.exact.models.files.kinds import REFUSED
 from cubecut.exact.models.files.networks import is_network_file
 from cubecut.exact.notation.functions import boolean_function
 from cubecut.exact.notation.games import is_game
-from cubecut.exact.notation.outputs import target_of
+from cubecut.exact.notation.outputs import target_of, wide_game
 from cubecut.exact.notation.samples import as_target, is_point_set
 from cubecut.exact.targets.alignment import joined
 from cubecut.exact.targets.target import Target
@@ -116,6 +116,16 @@ def functions_in(sources: Sequence[Any], selection: Selection) -> Target:
     return joined(list(map(functions, sources)))
 
 
+def wide_game_in(sources: Sequence[Any]) -> Target | None:
+    """If they are one voting game that is too wide for a table."""
+    source, *others = sources
+    if others:
+        return None
+    if isinstance(source, Target):
+        return source if source.game else None
+    return wide_game(source) if isinstance(source, str) and not is_file_name(source) else None
+
+
 def _boolean(target: Target) -> Target:
     if target.is_boolean:
         return target
@@ -123,6 +133,7 @@ def _boolean(target: Target) -> Target:
         raise BadInput(
             f"{target.name} reads {target.n} inputs, and a truth table has at most 20; inspect and "
             "verify hold a network against it"
+            + (", and alone it has a cut_number, a width and a dimension" if target.game else "")
         )
     message = (
         f"{target.name} holds points that are not corners of a cube (0/1 or -1/+1, up to 20 "

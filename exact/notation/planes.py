@@ -12,6 +12,7 @@ from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.geometry.numbers import Exact, exact_number
 from cubecut.exact.geometry.plane import Plane, same_dimension
 from cubecut.exact.networks.network import Network
+from cubecut.exact.notation.symbolic import linear_terms
 from cubecut.runtime.errors import BadInput, brief, naming, require_integer
 
 _LETTER_ORDER = "xyzuvw"
@@ -61,9 +62,28 @@ def read_equation(text: str) -> Equation:
         raise BadInput(
             f"{brief(left.strip())} may be an input or the plane's name; put all inputs on one side"
         )
-    if relation in (">=", "<="):  # ties are on: move the plane by less than any corner's distance
-        constant += Fraction(1, 2 * math.lcm(*(c.denominator for c in (constant, *terms.values()))))
+    constant += _shift(relation, [constant, *terms.values()])
     return Equation(terms, constant, bool(re.search("[0-9.][eE][-+]?[0-9]", text)))
+
+
+def symbolic_equation(stated: Any) -> Equation:
+    """A SymPy equation or inequality, or an expression that is 0 on the plane."""
+    is_relation = getattr(stated, "is_Relational", False)
+    relation = stated.rel_op if is_relation else "=="
+    if relation == "!=" or not (is_relation or hasattr(stated, "as_ordered_terms")):
+        raise BadInput(f"{brief(stated)} is no equation; with SymPy, write Eq(x + y, 1), not ==")
+    difference = stated.lhs - stated.rhs if is_relation else stated
+    terms: dict[str, Exact] = {symbol.name: 0 for symbol in stated.free_symbols}
+    terms |= linear_terms(-difference if "<" in relation else difference)
+    constant = terms.pop("", 0)
+    return Equation(terms, constant + _shift(relation, [constant, *terms.values()]), False)
+
+
+def _shift(relation: str, numbers: Sequence[Exact]) -> Exact:
+    """Where ties are on, the plane moves by less than any corner's distance."""
+    if relation not in (">=", "<="):
+        return 0
+    return Fraction(1, 2 * math.lcm(*(number.denominator for number in numbers)))
 
 
 def _terms(side: str) -> list[tuple[str, Exact]]:

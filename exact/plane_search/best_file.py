@@ -73,12 +73,16 @@ class BestFile:
 
     def _rank(self, certificate: Certificate) -> _Rank:
         """The lowest, if it is about another problem. Constructions count only once checked."""
-        stated, function = read_problem(certificate).function, self._problem.function
+        about = read_problem(certificate)
+        stated, function = about.function, self._problem.function
         claims = certificate.document["claims"]
         if stated.n != function.n or (stated.ones, stated.zeros) != (
             function.table,
             function.zeros,
         ):
+            return _Rank()
+        bound, stated_bound = self._problem.max_weight, about.restriction.max_weight
+        if bound and (stated_bound or math.inf) > bound:
             return _Rank()
         claims = [c for c in claims if isinstance(c, dict)] if isinstance(claims, list) else []
         scores = [

@@ -9,7 +9,6 @@ from cubecut.exact.evidence.quantities import CUT, MOST, WIDTH
 from cubecut.exact.geometry.cuts import cuts_of, settle_sides
 from cubecut.exact.geometry.hidden_layer import steps_json
 from cubecut.exact.geometry.plane import Plane
-from cubecut.exact.linear.separation import UNRESTRICTED
 from cubecut.exact.networks.network import Network
 from cubecut.exact.plane_search import polish
 from cubecut.exact.plane_search.best_file import BestFile
@@ -42,7 +41,7 @@ class Record:
         self.ceiling = (
             None
             if problem.network
-            else Ceiling(problem.function, problem.k, UNRESTRICTED, self._verifier)
+            else Ceiling(problem.function, problem.k, problem.restriction, self._verifier)
         )
 
     @property
@@ -91,7 +90,9 @@ class Record:
     def finish(self) -> Certificate:
         """Make the weights small, count again, and check."""
         if self._obeyed:
-            self.planes = polish.small_planes(self.planes, self._obeyed)
+            # The least sum of weights may need one weight past the bound.
+            pairs = zip(polish.small_planes(self.planes, self._obeyed), self.planes, strict=True)
+            self.planes = [small if self.problem.allows(small) else own for small, own in pairs]
             self.score = self._count(self.planes, self.output)
         reached = list(map(self._verifier.accept, self._constructions()))
         bound = [self.ceiling.claim] if self.ceiling and self.ceiling.is_informative else []
@@ -129,7 +130,7 @@ class Record:
         return cuts_of(planes, function, deadline).edges_cut
 
     def _certificate(self, claims: list[Json]) -> Certificate:
-        return certify.certificate(self.problem.function, claims)
+        return certify.certificate(self.problem.function, claims, self.problem.restriction)
 
     def _constructions(self) -> list[Json]:
         if self.output and self.score == self.problem.goal:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cubecut.exact.geometry.function import BooleanFunction, parity
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.plane_search.constraints import corner_constraints, edge_constraints
 from cubecut.exact.plane_search.reduction import Reduction, Rows
 from cubecut.exact.plane_search.routes import Route
 from cubecut.exact.plane_search.walk import Vote, Walker, WalkSettings
+from cubecut.proofs import Restriction
 from cubecut.runtime.deadline import Deadline
 
 MAX_PLANES = 256
@@ -23,6 +25,15 @@ class SearchProblem:
     k: int
     goal: int
     network: bool = False
+    max_weight: int | None = None
+
+    @property
+    def restriction(self) -> Restriction:
+        return Restriction(max_weight=self.max_weight)
+
+    def allows(self, plane: Plane) -> bool:
+        """For a plane with integer weights."""
+        return self.restriction.allows(list(map(int, plane.w)), 0)
 
     @classmethod
     def complete(cls, function: BooleanFunction, k: int, *, network: bool) -> "SearchProblem":
@@ -61,7 +72,7 @@ class Trial:
         n = self.route[0].n
         goal = -((self.problem.goal - (1 << n)) // -2)
         candidate = replace(
-            self, problem=SearchProblem(parity(n), self.problem.k - 1, goal)
+            self, problem=replace(self.problem, function=parity(n), k=self.problem.k - 1, goal=goal)
         )._explore()
         planes = np.vstack([np.insert(candidate.planes, n, 0, axis=1), np.arange(n + 2) == n])
         reduction = Reduction(
@@ -74,7 +85,12 @@ class Trial:
         constraints = corner_constraints if problem.network else edge_constraints
         walkers = [
             Walker(
-                constraints(problem.function, reduction), reduction, problem.k, self.settings, rng
+                constraints(problem.function, reduction),
+                reduction,
+                problem.k,
+                self.settings,
+                rng,
+                problem.max_weight,
             )
             for reduction in self.route
         ]

@@ -1,6 +1,7 @@
 """One run of local search on one reduction.
 
-Planes have small integer weights, and odd values at all points. Moves are even, so no tie arises.
+Planes have small integer weights, and odd values at all points. Moves add even values, so no tie
+arises.
 """
 
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from functools import cache
 
 import numpy as np
 
+from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.plane_search import numpy_kernel
 from cubecut.exact.plane_search.constraints import ANCHOR_VALUES, Constraints
 from cubecut.exact.plane_search.numpy_kernel import MOST_URGENT, RAISE_EVERY, State, Terrain
@@ -20,6 +22,7 @@ from cubecut.runtime.deadline import Deadline
 _LIMIT = 256
 _MOVES, _MOST_SETS, _SHIFTS_HELD = 128, 8, 1 << 22
 _MEAN_URGENCY, _NOISE, _NOISE_LENGTH = 40, 5, 1024
+_LEAST_STRIDE = 1.3
 _EFFORT_BETWEEN_POLLS = 1 << 20
 
 
@@ -67,7 +70,9 @@ class Walker:
         k: int,
         settings: WalkSettings,
         rng: np.random.Generator,
+        max_weight: int | None = None,
     ) -> None:
+        self._limit = min(max_weight or _LIMIT, _LIMIT)
         self.reduction, self.settings, self._rng = reduction, settings, rng
         self._points, self._k = constraints.points, max(k // reduction.order, 1)
         count, images, _ = constraints.ends.shape
@@ -83,7 +88,7 @@ class Walker:
             strength=np.ones(self._k, np.int16),
             base=_small(np.ceil(base)),
             growth=_small(np.ceil(base * settings.growth)),
-            limits=_small([*[_LIMIT] * len(reduction.blocks), _LIMIT * reduction.n]),
+            limits=_small([*[self._limit] * len(reduction.blocks), self._limit * reduction.n]),
             moves=_small(moves),
             shifts=_small(constraints.points.astype(np.float32) @ moves.astype(np.float32)),
             noise=_small(rng.integers(_NOISE, size=_NOISE_LENGTH + _MOVES)),
@@ -130,17 +135,36 @@ class Walker:
         )
         luck = rng.random(shape) + (reach == 0)[:, None]
         moving = (luck < min(3 / len(reduction.blocks), 0.6)) | (luck == luck.min(1, keepdims=True))
+        if self._limit < _LIMIT:
+            return self._bounded_moves(np.maximum(size * self._limit, _LEAST_STRIDE) * moving)
         moves = rng.normal(size=shape) * size * reach[:, None] * moving * _LIMIT
         moves[:, :, 0] = 0
         return np.asarray(2 * np.rint(moves.clip(-2 * _LIMIT, 2 * _LIMIT) / 2), np.int64)
 
+    def _bounded_moves(self, spread: Floats) -> Rows:
+        """Small weights must change by odd steps too. Another coordinate then makes up for it."""
+        moves = np.rint(self._rng.normal(size=spread.shape) * spread).astype(np.int64)
+        moves = moves.clip(-2 * self._limit, 2 * self._limit)
+        sizes = np.array([*self.reduction.sizes, int(not self.reduction.through_origin)])
+        moves[:, sizes == 0] = 0
+        sets, places = np.nonzero(np.einsum("c,scm->sm", sizes, moves) % 2)
+        columns = self._rng.choice(np.flatnonzero(sizes % 2), len(sets))
+        moves[sets, columns, places] += self._rng.choice([-1, 1], len(sets))
+        moves[:, :, 0] = 0
+        return moves
+
     def _random_planes(self) -> Rows:
-        rows = self._rng.integers(-_LIMIT, _LIMIT, size=(self._k, len(self.reduction.blocks) + 1))
+        shape = (self._k, len(self.reduction.blocks) + 1)
+        if self._limit < _LIMIT:
+            return self._odd(self._rng.integers(-self._limit, self._limit + 1, size=shape))
+        rows = self._rng.integers(-_LIMIT, _LIMIT, size=shape)
         return self._odd(rows // 4 * 2)
 
     def _fitted(self, start: Rows) -> Rows:
         """Planes in the blocks' coordinates, scaled up to the limits, so that little is lost."""
         rows = self.reduction.contract(start)
+        if self._limit < _LIMIT:
+            return self._odd(rows.clip(-self._terrain.limits, self._terrain.limits))
         room = self._terrain.limits - 2
         fill = (abs(rows) / room).max(axis=1, keepdims=True, initial=1e-9)
         is_ready = (fill > 0.25) & (abs(rows) <= room + 2).all(axis=1, keepdims=True)

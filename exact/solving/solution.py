@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 from cubecut.exact.evidence.quantities import CUT, WIDTH, Bounds
 from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.geometry.function import BooleanFunction, of_sides
+from cubecut.exact.geometry.numbers import json_number
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.networks.network import Network
 from cubecut.exact.networks.shallow import answer_json
@@ -40,6 +42,8 @@ class Solution(Printable, Tabular):
     """What the checker has verified, in its own words."""
     stopped: str | None
     """Why a gap remains."""
+    banzhaf: tuple[Fraction, ...] | None = None
+    """The normalised Banzhaf indices of a voting game, if they were counted within the limits."""
 
     @property
     def settled(self) -> bool:
@@ -56,7 +60,8 @@ class Solution(Printable, Tabular):
     @property
     def subject(self) -> BooleanFunction | Target:
         """What the certificate is about."""
-        return self.target.functions[0] if self.cut_number else self.target
+        has_table = self.cut_number and self.target.is_boolean
+        return self.target.functions[0] if has_table else self.target
 
     @property
     def function(self) -> BooleanFunction | None:
@@ -82,12 +87,14 @@ class Solution(Printable, Tabular):
         stated: dict[str, Any]
         if self.cut_number:
             stated = {
-                "function": self.subject.to_json(),
+                "function": self.subject.to_json() if self.target.is_boolean else None,
                 "n": self.target.n,
                 "restriction": self.restriction.to_json(),
             }
         else:
             stated = self.target.to_json() | {"architecture": self.architecture.to_json()}
+        if self.banzhaf or self.target.game:
+            stated["banzhaf"] = self.banzhaf and list(map(json_number, self.banzhaf))
         return stated | {
             "cut_number": self.cut_number.to_json() if self.cut_number else None,
             "width": self.width.to_json(),

@@ -18,6 +18,7 @@ from cubecut.proofs.checker.fields import (
     within_limit,
 )
 from cubecut.proofs.checker.findings import Findings
+from cubecut.proofs.checker.games import GameFindings
 from cubecut.proofs.checker.networks.claims import LayeredFindings
 from cubecut.proofs.checker.planes.claims import PlaneFindings
 from cubecut.proofs.checker.statement import Problem
@@ -27,6 +28,7 @@ Subject = Callable[[Json, Callable[[], None]], Findings[Any]]
 _SUBJECTS: dict[str, Subject] = {
     "comparisons": ComparisonFindings,
     "problem": ProblemFindings,
+    "game": GameFindings,
     "function": PlaneFindings,
     "architecture": WidthFindings,
     "network": LayeredFindings,
