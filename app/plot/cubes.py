@@ -44,7 +44,9 @@ def cube(
     wanted = scene.function
     if function is None and isinstance(planes, Sequence):
         wanted = exact.BooleanFunction(wanted.n, everywhere(wanted.n))
-    if covers.is_cover(scene.planes, wanted) if cover is None else cover:
+    if cover is None:
+        cover = isinstance(planes, Sequence) and covers.is_cover(planes, wanted)
+    if cover:
         _draw_cover(ax, Scene(scene.planes, wanted, None))
         return ax
     draw(ax, scene, view_for([scene]), codes=codes)

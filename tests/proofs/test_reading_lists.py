@@ -21,6 +21,7 @@ TABLES = {
     "core": {
         "comparisons/claims",
         "conditions/claims",
+        "games",
         "planes/claims",
         "widths/claims",
         "networks/claims",
@@ -86,6 +87,8 @@ def lists_for(document):
     used = set(re.findall(r'"kind": "(\w+)"', json.dumps(document["claims"])))
     if "network" in document:
         return {"networks"}
+    if "game" in document:
+        return {"games"}
     if "comparisons" in document:
         names, used = {"comparisons"}, used - {"network"}
     elif "function" in document:

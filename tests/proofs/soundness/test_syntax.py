@@ -32,6 +32,7 @@ from .forging import (
 
 NAMES = sorted(path.stem.removeprefix("certificate-") for path in FROZEN.glob("certificate-*.json"))
 FAMILIES = ["1", "2-planes", "2-right", "2-width", "3-right", "3-width", "4-planes", "4-right"]
+FAMILIES += ["4-game"]
 # The lists whose length follows from something else.
 SIZED = {"w", "W1", "b1", "w2", "W", "b", "slope", "face", "input", "touches", "support", "trees"}
 ROWS_SIZED = {*SIZED, "squares", "on", "off", "units"}
