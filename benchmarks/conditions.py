@@ -113,7 +113,7 @@ def first_plane_sorted(c, planes):
 
 
 def list_for(quantity):
-    """For each demand, the planes that serve it, and how many must. It exits if there is no list."""
+    """For each demand, the planes that serve it, and how many must. Without a list, it exits."""
     problem = problem_of(quantity)
     demands, most = demands_of(problem.conditions(9)), problem.restriction.max_weight
     if "essential" in quantity:
@@ -126,11 +126,9 @@ def list_for(quantity):
     planes = [[*each.plane.w, each.plane.b] for each in exact.threshold_functions(problem.n)]
     signs = np.sign(np.array(planes, int) @ np.array(demands.forms).T)
     is_admitted, passes = listing._tested(demands, np.where(signs, signs, 1))
-    rows = {row.tobytes(): row for row in passes[is_admitted]}
-    packed = {np.packbits(row).tobytes(): row for row in rows.values()}
-    return np.array(
-        [packed[key] for key in finish(listing._maximal(list(packed)))]
-    ).T, demands.needs
+    rows = {np.packbits(row).tobytes(): row for row in passes[is_admitted]}
+    maximal = [rows[key] for key in finish(listing._maximal(list(rows)))]
+    return np.array(maximal).T, demands.needs
 
 
 def by_highs(quantity, _):
