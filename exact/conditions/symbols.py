@@ -1,9 +1,12 @@
 """Unknown planes as SymPy symbols, and conditions on them as the nodes of a certificate."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
 from functools import reduce
 from math import lcm
+from numbers import Rational
 from typing import Any
 
 import sympy
@@ -28,11 +31,26 @@ class UnknownPlane:
 
     def value(self, x: Iterable[NumberLike]) -> sympy.Expr:
         """w.x + b, at any rational point."""
-        point = exact_numbers(x, "the point")
+        given = list(x) if isinstance(x, Iterator) else x
+        point = exact_numbers(given, "the point")
+        for coordinate in given:
+            _require_unrounded(coordinate)
         if len(point) != len(self.w):
             raise BadInput(f"the point has {counted(len(point), 'coordinate')}, not {len(self.w)}")
         terms = (sympy.Rational(each) * weight for each, weight in zip(point, self.w, strict=True))
         return sympy.Add(*terms, self.b)
+
+
+def _require_unrounded(coordinate: Any) -> None:
+    """Points that lie on one plane as they were typed need not do so as doubles."""
+    if isinstance(coordinate, Rational | str | Decimal):
+        return
+    double = float(coordinate)
+    if Fraction(double) != Fraction(repr(double)):
+        raise BadInput(
+            f"in the point, {double!r} may be rounded; write it as text, such as '0.1' or '1/3', "
+            f"or as Fraction({double!r}) for the double itself"
+        )
 
 
 class AtLeastOf(boolalg.BooleanFunction):  # type: ignore[misc]
@@ -138,6 +156,8 @@ class _Reader:
         difference = relation.lhs - relation.rhs
         terms = difference.as_coefficients_dict()
         if not terms.keys() <= self._places.keys():
+            if not all(side.is_polynomial() for side in relation.args):  # a divisor may cancel
+                raise BadInput(f"{brief(str(relation))} is not linear, with rational factors")
             terms = difference.expand().as_coefficients_dict()
         terms = {term: factor for term, factor in terms.items() if not factor.is_zero}
         if cause := self._fault(terms):

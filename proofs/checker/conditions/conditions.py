@@ -11,6 +11,7 @@ from typing import NamedTuple
 from cubecut.proofs.checker.fields import within_limit
 
 MAX_PLANES, MAX_PARTS = 32, 1_000_000
+MAX_COPIED_PARTS = 10 * MAX_PARTS
 Form = tuple[int, ...]
 """The coefficients of one plane's w1, .., wn and b."""
 SIGNS = {">": {1}, "<": {-1}, "==": {0}, ">=": {0, 1}, "<=": {0, -1}, "!=": {1, -1}}
@@ -53,7 +54,7 @@ class Conditions:
         self.nodes: list[Atom | Count] = [Count(0, ()), Count(1, ())]
         self.numbers = {node: number for number, node in enumerate(self.nodes)}
         self.root = TRUE
-        self._parts = 0
+        self._parts = self._copied_parts = 0
         self._normal: dict[Form, tuple[Form, int]] = {}
 
     def atom(self, plane: int, form: Form, relation: str) -> int:
@@ -124,6 +125,8 @@ class Conditions:
         for part in set(parts):
             node = self.nodes[part]
             if isinstance(node, Count) and node.least == (len(node.parts) if is_and else 1):
+                self._copied_parts += len(node.parts)
+                within_limit(self._copied_parts, MAX_COPIED_PARTS, "the work of joining conditions")
                 flat.update(node.parts)
             else:
                 flat.add(part)

@@ -23,7 +23,7 @@ from cubecut.proofs.checker.fields import (
     within_limit,
 )
 
-MAX_FORMS, MAX_SYMMETRIES = 100_000, 1000
+MAX_FORMS, MAX_SIGNS, MAX_SYMMETRIES = 100_000, 500_000, 1000
 SIDES, ZEROS, ALL_SIGNS = "sides", "zeros", "signs"
 _ORDERED_BY = {SIDES: (">",), ZEROS: ("==",), ALL_SIGNS: (">", "<")}
 Relation = Sequence[tuple[int, int]]
@@ -48,6 +48,7 @@ class SignEncoding(Formula):
     def __init__(self, c: Conditions, forms: list[Form], heartbeat: Callable[[], None]) -> None:
         super().__init__(heartbeat)
         within_limit(len(forms), MAX_FORMS, "the number of forms")
+        within_limit(c.k * len(forms), MAX_SIGNS, "the number of planes times forms")
         self.conditions, self.forms, self.used = c, forms, c.used()
         self.places = {form: place for place, form in enumerate(forms)}
         if len(self.places) < len(forms) or not all(map(_is_normalised, forms)):

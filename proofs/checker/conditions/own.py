@@ -1,6 +1,5 @@
 """A user's own problem: its conditions stand in the certificate, for each k that it speaks of."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -87,23 +86,30 @@ class OwnProblem(PlaneProblem):
 
 
 def _lines(c: Conditions) -> list[str]:
-    """One for each part of the root. A long part of several conditions gets a name, and a line."""
+    """One for each part of the root. A long condition inside those gets a name, and a line.
+
+    So no long text is written twice, however deep the conditions are or often they are used.
+    """
+    root = c.nodes[c.root]
+    is_and = isinstance(root, Count) and root.least == len(root.parts) > 0
+    outermost = root.parts if isinstance(root, Count) and is_and else (c.root,)
+    used = [number for number in c.used() if not (is_and and number == c.root)]
+    nodes = map(c.nodes.__getitem__, used)
+    inner = {part for node in nodes if isinstance(node, Count) for part in node.parts}
     texts, definitions = {TRUE: "true", FALSE: "false"}, []
-    used = [(number, c.nodes[number]) for number in c.used() if number not in texts]
-    uses = Counter(part for _, node in used if isinstance(node, Count) for part in node.parts)
-    for number, node in used:
-        if isinstance(node, Atom):
-            texts[number] = f"{_form_text(node.form, node.plane + 1)} {node.relation} 0"
+    for number in used:
+        if number in texts:
             continue
-        text = _count_text(node.least, [texts[part] for part in node.parts])
-        if uses[number] > 1 and len(text) > _LONGEST_PART:
+        node = c.nodes[number]
+        if isinstance(node, Atom):
+            text = f"{_form_text(node.form, node.plane + 1)} {node.relation} 0"
+        else:
+            text = _count_text(node.least, [texts[part] for part in node.parts])
+        if number in inner and len(text) > _LONGEST_PART:
             definitions.append(f"where c{number} is {text}")
             text = f"c{number}"
         texts[number] = text
-    root = c.nodes[c.root]
-    is_and = isinstance(root, Count) and root.least == len(root.parts) > 0
-    parts = root.parts if isinstance(root, Count) and is_and else [c.root]
-    return [texts[part] for part in parts] + definitions
+    return [texts[part] for part in outermost] + definitions
 
 
 def _count_text(least: int, parts: list[str]) -> str:
