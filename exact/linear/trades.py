@@ -26,10 +26,12 @@ class _Program:
 
         def met(rule: WeightedGame) -> int:
             least = sum(weight for weight in rule.weights if weight < 0)
+            most = sum(weight for weight in rule.weights if weight > 0)
+            quota = min(max(rule.quota, least), most + 1)  # the same rule, and it fits a double
             scale = max(map(abs, rule.weights)) or 1
             row = {j: weight / scale for j, weight in zip(voters, rule.weights, strict=True)}
             is_met = flag()
-            self.rows.append((row | {is_met: (least - rule.quota) / scale}, least / scale))
+            self.rows.append((row | {is_met: (least - quota) / scale}, least / scale))
             return is_met
 
         def joined(needs_all: bool, parts: list[int]) -> int:

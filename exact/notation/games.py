@@ -129,6 +129,8 @@ def _names_in(terms: Sequence[Any], declared: Sequence[str]) -> dict[str, str]:
         is_attached = first is not last and first.end_pos == last.start_pos
         if is_attached and re.fullmatch("[eE][0-9]*", last):
             raise BadInput(f"{located(last)} may be an exponent; write {first}*{last}, or digits")
+        if last.lower() in ("true", "false") and last not in declared:
+            raise BadInput(f"{located(last)} is a truth value; in a sum, write 1 or 0")
         if last.type == "WORD":
             written[str(last)] = last
     style = words.Style(has_and_sign=False, has_textbook_sign=False, has_juxtaposition=False)

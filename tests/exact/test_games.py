@@ -115,3 +115,8 @@ def test_too_many_sums_are_given_up():
     rng = random.Random(0)
     with pytest.raises(GaveUp, match="round the weights"):
         tally_of(WeightedGame(tuple(rng.randrange(10**12) for _ in range(51)), 10**13))
+
+
+def test_a_truth_value_in_a_sum_is_no_voter():
+    with pytest.raises(BadInput, match="is a truth value"):
+        exact.boolean_function("a + True >= 2")

@@ -104,3 +104,10 @@ CHANGES = {
 def test_an_altered_certificate_fails(name):
     assert accepts(lambda document: None)
     assert not accepts(CHANGES[name])
+
+
+@pytest.mark.parametrize("quota", [10**400, -(10**400)], ids=["never", "always"])
+def test_a_quota_far_out_of_reach_is_a_constant_rule(quota):
+    ones = ", ".join(["1"] * 22)
+    join = "or" if quota > 0 else "and"
+    assert exact.verify(f"width([{quota}; {ones}] {join} [3; {ones}]) >= 1").verdict == "proved"
