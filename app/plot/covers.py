@@ -13,7 +13,7 @@ from cubecut.plot.scene import CROSS, Scene
 
 _FIRST_RING, _RING_STEP = 14, 6  # diameters in points
 _RING: canvas.Style = {"marker": "o", "markerfacecolor": "none", "markeredgewidth": 2}
-_MISTAKE = CROSS | {"markersize": 15, "color": palette.ALARM, "linestyle": "none"}
+_MISTAKE: canvas.Style = CROSS | {"markersize": 15, "color": palette.ALARM, "linestyle": "none"}
 
 
 def covered(planes: Sequence[exact.Plane]) -> int:

@@ -59,4 +59,4 @@ def game_claim(statement: Statement, lookup: Lookup, quantity: str) -> GameClaim
     """None unless its one target is such a game."""
     texts = statement.arguments.values
     target = wide_game_in([lookup.source(one_target(texts))]) if len(texts) == 1 else None
-    return target and GameClaim(statement, target, quantity)
+    return GameClaim(statement, target, quantity) if target else None

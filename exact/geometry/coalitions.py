@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact.geometry.game import Game, JoinedGame, WeightedGame, joined_games, where_won
-from cubecut.exact.geometry.power import Tally
+from cubecut.exact.geometry.power import CornerCounts
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import GaveUp
 
@@ -22,7 +22,7 @@ Sums = tuple[NDArray[Any], NDArray[Any]]
 """Different sums in rising order, and how many coalitions have each."""
 
 
-def tally_of(game: Game, deadline: Deadline = NEVER) -> Tally:
+def tally_of(game: Game, deadline: Deadline = NEVER) -> CornerCounts:
     """It raises `GaveUp` if the weights have too many different sums."""
     if isinstance(game, WeightedGame) and sum(map(abs, game.weights)) <= _MOST_SUMS:
         return _by_all_sums(game, deadline)
@@ -39,10 +39,10 @@ def tally_of(game: Game, deadline: Deadline = NEVER) -> Tally:
         else:
             swings = ones - 2 * _count(JoinedGame(True, (inside, outside)), deadline)
         counted[column] = ones_with, swings
-    return Tally(ones, *zip(*(counted[column] for column in columns), strict=True))
+    return CornerCounts(ones, *zip(*(counted[column] for column in columns), strict=True))
 
 
-def _by_all_sums(game: WeightedGame, deadline: Deadline) -> Tally:
+def _by_all_sums(game: WeightedGame, deadline: Deadline) -> CornerCounts:
     # Negating the voters of negative weight makes all weights sizes.
     sizes = [abs(weight) for weight in game.weights]
     quota = game.quota - sum(weight for weight in game.weights if weight < 0)
@@ -65,7 +65,7 @@ def _by_all_sums(game: WeightedGame, deadline: Deadline) -> Tally:
     ones = int(counts[quota:].sum())
     gaps = (by_size[weight] if weight > 0 else -by_size[-weight] for weight in game.weights)
     ones_with = tuple((ones + gap) // 2 for gap in gaps)
-    return Tally(ones, ones_with, tuple(by_size[size] for size in sizes))
+    return CornerCounts(ones, ones_with, tuple(by_size[size] for size in sizes))
 
 
 def _given(game: Game, voter: int, vote: int) -> Game:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact.geometry import cube
-from cubecut.exact.geometry.power import HasPower, Tally, no_power
+from cubecut.exact.geometry.power import CornerCounts, HasPower, no_power
 from cubecut.runtime.errors import BadInput, brief, counted, require_integer
 
 _LONGEST_SHOWN_TABLE = 70
@@ -74,13 +74,13 @@ class BooleanFunction(HasPower):
         return not (self.table and self.zeros)
 
     @cached_property
-    def tally(self) -> Tally:
+    def tally(self) -> CornerCounts:
         if self.dont_care:
             raise no_power(self.label, "it has don't-cares")
         inputs = range(self.n)
         ones_with = tuple((self.table & cube.upper_face(self.n, j)).bit_count() for j in inputs)
         swings = tuple(self.required_along(j).bit_count() for j in inputs)
-        return Tally(self.table.bit_count(), ones_with, swings)
+        return CornerCounts(self.table.bit_count(), ones_with, swings)
 
     def __call__(self, *x: int) -> int | None:
         """The target at a corner, given as -1/+1 or 0/1; None for a don't-care."""

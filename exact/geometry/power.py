@@ -7,7 +7,7 @@ from cubecut.runtime.errors import BadInput
 
 
 @dataclass(frozen=True)
-class Tally:
+class CornerCounts:
     """Counts of the corners with target 1: of all, and of those where each input is true.
 
     An input's `swings` are the edges along it whose ends differ.
@@ -38,7 +38,7 @@ class HasPower:
     """For a function that has a target at every corner."""
 
     @property
-    def tally(self) -> Tally:
+    def tally(self) -> CornerCounts:
         raise NotImplementedError
 
     @property

@@ -39,8 +39,9 @@ def read_game(text: str) -> StatedGame:
     head, body = parse_game(text).children
     declared = _declared(head, MAX_INPUTS)
     tree = games.GameTree(body, declared)
-    if head and not declared and words.name_of(head.children[0]) in tree.names:
-        raise BadInput(f"{located(head.children[0])} is both the output and an input")
+    output: Any = head and head.children[0]
+    if output and not declared and words.name_of(output) in tree.names:
+        raise BadInput(f"{located(output)} is both the output and an input")
     is_numbered = all(words.input_number(name) is not None for name in declared)
     inputs = _inputs(declared or tree.names, MAX_INPUTS) if is_numbered else declared
     return StatedGame(tree.game(inputs), inputs, games.READING if tree.has_inequality else None)

@@ -89,7 +89,7 @@ class GameTree:
         sign = 1
         for item in node.children:
             if isinstance(item, str):
-                sign = -1 if item.type == "MINUS" else 1
+                sign = 1 if item == "+" else -1
             else:
                 parts = {token.type: str(token) for token in item.children}
                 name = self._name_of[parts["WORD"]] if "WORD" in parts else ""
@@ -144,7 +144,7 @@ def _names_in(terms: Sequence[Any], declared: Sequence[str]) -> dict[str, str]:
 def _refuse_mixed_connectives(nodes: Sequence[Any]) -> None:
     """Programs put & and | before the words, and logic puts every "and" before "or"."""
     joins = (node for node in nodes if node.data in ("either", "both", "negation"))
-    signs = [item for node in joins for item in node.children if isinstance(item, str)]
+    signs: list[Any] = [item for node in joins for item in node.children if isinstance(item, str)]
     bitwise = [sign for sign in signs if sign in ("&", "|")]
     wordy = [sign for sign in signs if sign.isalpha() or sign in ("&&", "||")]
     if bitwise and wordy:

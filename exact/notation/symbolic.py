@@ -13,7 +13,7 @@ def linear_terms(expression: Any) -> dict[str, Exact]:
         raise BadInput(f"different symbols share a name in {brief(expression)}")
     terms: dict[str, Exact] = {}
     for term in expression.expand().as_ordered_terms():
-        number, rest = term.as_independent(*symbols, as_Add=False) if symbols else (term, 1)
+        number, rest = term.as_independent(*symbols, as_Add=False)
         if number == 0:
             continue
         if rest != 1 and not rest.is_Symbol:

@@ -61,7 +61,7 @@ def solve_game(target: Target, deadline: Deadline) -> Solution:
         width=found.bounds[WIDTH],
         cut_number=found.bounds[CUT],
         planes=found.planes,
-        network=found.output and Network.of_planes(found.planes, found.output, target.n),
+        network=Network.of_planes(found.planes, found.output, target.n) if found.output else None,
         certificate=found.certificate,
         statement=found.statement,
         stopped=None if is_settled else OPEN,
@@ -95,7 +95,7 @@ def bound_game(game: Game, quantities: Sequence[str], deadline: Deadline) -> Gam
 def _rules(game: Game, quantity: str, output: Plane | None) -> Json | None:
     """The evidence that the game's own rules suffice, if they do."""
     if quantity == WIDTH:
-        return output and {"kind": "rules", **output.to_json()}
+        return {"kind": "rules", **output.to_json()} if output else None
     is_an_and = game.fold(lambda rule: True, lambda needs_all, parts: needs_all and all(parts))
     return {"kind": "rules"} if quantity == CUT or is_an_and else None
 

@@ -16,7 +16,7 @@ from cubecut.exact.geometry.coalitions import tally_of
 from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.geometry.function import BooleanFunction, signs_of, with_reading
 from cubecut.exact.geometry.game import Game, WeightedGame, joined_games
-from cubecut.exact.geometry.power import HasPower, Tally, no_power
+from cubecut.exact.geometry.power import CornerCounts, HasPower, no_power
 from cubecut.exact.targets.gates import ThresholdCircuit
 from cubecut.proofs.checker.networks.domain import keys_of
 from cubecut.proofs.checker.outputs import MAX_INPUTS, MAX_OUTPUTS
@@ -150,7 +150,7 @@ class Target(HasPower):
         return game
 
     @cached_property
-    def tally(self) -> Tally:
+    def tally(self) -> CornerCounts:
         if self.game:
             return tally_of(self.game)
         if len(self.outputs) != 1 or not self.domain.is_cube:
@@ -161,7 +161,7 @@ class Target(HasPower):
         for j, position in enumerate(self.positions):
             ones_with[position] = own.ones_with[j] << unused
             swings[position] = own.swings[j] << unused
-        return Tally(ones, tuple(ones_with), tuple(swings))
+        return CornerCounts(ones, tuple(ones_with), tuple(swings))
 
     @cached_property
     def functions(self) -> tuple[BooleanFunction, ...]:

@@ -16,7 +16,7 @@ from cubecut.proofs.checker.fields import (
     tag,
     within_limit,
 )
-from cubecut.proofs.checker.findings import BoundClaim, Fact, Findings, in_words
+from cubecut.proofs.checker.findings import BoundClaim, Claim, Fact, Findings, in_words
 
 MAX_VOTERS, MAX_RULES, MAX_DEPTH, MAX_UNITS = 4096, 512, 40, 10
 _LONGEST_TEXT = 600
@@ -143,12 +143,12 @@ class _Minimum(BoundClaim[Game]):
         return 0
 
 
-class CutNumber(_Minimum):
+class GameCutNumber(_Minimum):
     def quantity(self) -> str:
         return "the cut number (fewest planes that cut every required edge)"
 
 
-class Width(_Minimum):
+class GameWidth(_Minimum):
     def quantity(self) -> str:
         return "the width (fewest hidden units of a threshold network that computes it)"
 
@@ -164,7 +164,7 @@ class Width(_Minimum):
                 raise Rejected(f"the output unit is wrong for the code {list(map(int, code))}")
 
 
-class Dimension(_Minimum):
+class GameDimension(_Minimum):
     """An AND of no planes is 1 everywhere."""
 
     def quantity(self) -> str:
@@ -182,8 +182,15 @@ class Dimension(_Minimum):
         return 0 if self.about.constant else 1
 
 
+_KINDS: dict[str, type[Claim[Game]]] = {
+    "cut_number": GameCutNumber,
+    "width": GameWidth,
+    "dimension": GameDimension,
+}
+
+
 class GameFindings(Findings[Game]):
-    kinds = {"cut_number": CutNumber, "width": Width, "dimension": Dimension}  # noqa: RUF012
+    kinds = _KINDS
 
     def __init__(self, document: Json, heartbeat: Callable[[], None]) -> None:
         record(document, "the certificate", ["format", "version", "game", "claims"], ["credit"])

@@ -34,6 +34,10 @@ def test_it_agrees_with_text(symbolic, text):
     assert planes_from(symbolic) == planes_from(text)
 
 
+def test_an_equation_without_inputs_needs_names():
+    assert planes_from(exact.equation(Plane([0, 0], 3)), [x, y]) == [Plane([0, 0], 3)]
+
+
 def test_names_give_the_order():
     assert planes_from(Eq(x + 2 * z, 1), [z, y, x]) == [Plane([2, 0, 1], -1)]
 

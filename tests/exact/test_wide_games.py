@@ -4,6 +4,7 @@ import copy
 import random
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from support import ROOT
 
@@ -46,6 +47,12 @@ def test_verdicts(claim, verdict):
     decision = exact.verify(claim)
     assert decision.verdict == verdict
     assert check(decision.certificate)
+
+
+def test_the_network_answers_as_the_game_does():
+    solution = exact.solve(f"({COUNCIL}) or [14; {ONES}]")
+    X = solution.target.sample(500, np.random.default_rng(0))
+    assert np.array_equal(solution.network.answers(X.astype(float)), solution.target.at(X) > 0)
 
 
 @pytest.mark.parametrize("option", ["max_weight=1", "activation=relu", "shortcuts=true"])
