@@ -1,5 +1,6 @@
 """Unknown planes as SymPy symbols, and conditions on them as the nodes of a certificate."""
 
+import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -20,14 +21,15 @@ from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, brief, counted, naming
 
 _NEGATED = {">": "<=", "<": ">=", "==": "!=", ">=": "<", "<=": ">", "!=": "=="}
+_MOST_TRIES, _NODES_TRIED = 24, 4000
 Both = tuple[int, int]
 """The numbers of a condition and of its negation."""
 
 
 @dataclass(frozen=True)
 class UnknownPlane:
-    w: tuple[sympy.Symbol, ...]
-    b: sympy.Symbol
+    w: tuple[sympy.Expr, ...]
+    b: sympy.Expr
 
     def value(self, x: Iterable[NumberLike]) -> sympy.Expr:
         """w.x + b, at any rational point."""
@@ -53,29 +55,74 @@ def _require_unrounded(coordinate: Any) -> None:
         )
 
 
+Statement = Callable[[list[UnknownPlane]], Any]
+
+
 class AtLeastOf(boolalg.BooleanFunction):  # type: ignore[misc]
     """Its first argument is the number, and the others are the conditions."""
 
 
-def nodes_of(
-    stating: Callable[[list[UnknownPlane]], Any], n: int, k: int, deadline: Deadline
-) -> list[Json]:
+def nodes_of(stating: Statement, n: int, k: int, deadline: Deadline) -> list[Json]:
     planes = [
         UnknownPlane(sympy.symbols(f"p{p}.w1:{n + 1}"), sympy.Symbol(f"p{p}.b"))
         for p in range(1, k + 1)
     ]
-    reader, given = _Reader(planes, n), stating(list(planes))
-    if given is None:
-        raise BadInput("the function of the conditions must yield or return them")
-    conditions = given if isinstance(given, Iterable) else [given]
-    stated = []
-    for number, condition in enumerate(deadline.polling(conditions), 1):
+    reader, stated = _Reader(planes, n), []
+    for number, condition in enumerate(_conditions(stating, planes, deadline), 1):
         with naming(f"condition {number} on {counted(k, 'plane')}"):
             if isinstance(condition, bool | boolalg.BooleanAtom):
                 raise BadInput(_no_constant(condition))
             stated.append(reader.read(condition)[0])
+    _require_same_for_numbers(stating, reader.c, stated, deadline)
     reader.c.require(stated)
     return _as_json(reader.c)
+
+
+def _conditions(
+    stating: Statement, planes: list[UnknownPlane], deadline: Deadline
+) -> Iterator[Any]:
+    given = stating(list(planes))
+    if given is None:
+        raise BadInput("the function of the conditions must yield or return them")
+    return deadline.polling(given if isinstance(given, Iterable) else [given])
+
+
+def _require_same_for_numbers(
+    stating: Statement, c: Conditions, stated: list[int], deadline: Deadline
+) -> None:
+    """Python's == is False for symbols, and vanishes inside an Or. For numbers it tells the truth.
+
+    The first try has only zeros, and the later ones ever fewer.
+    """
+    chance, tries = random.Random(0), min(_NODES_TRIED // len(c.nodes) + 2, _MOST_TRIES)
+    for attempt in range(tries):
+        zeros = 1 - attempt / tries
+        numbers = [
+            [chance.choice((-1, 1)) * (chance.random() >= zeros) for _ in range(c.size)]
+            for _ in range(c.k)
+        ]
+        exact = (tuple(map(sympy.Integer, each)) for each in numbers)
+        planes = [UnknownPlane(each[:-1], each[-1]) for each in exact]
+        try:
+            met = sum(map(_holds, _conditions(stating, planes, deadline)))
+        except (TypeError, AttributeError, LookupError, ValueError):  # it works on symbols alone
+            return
+        values = c.truth_values(numbers)
+        if met != sum(values[number] for number in stated):
+            raise BadInput(
+                f"the conditions on {counted(c.k, 'plane')} mean one thing for symbols and another "
+                f"for the coefficients {numbers}; write sympy.Eq and sympy.Ne for Python's == and "
+                "!=, and let no chance into them"
+            )
+
+
+def _holds(condition: Any) -> bool:
+    """Of one without symbols."""
+    return bool(condition.replace(AtLeastOf, _counted_up))
+
+
+def _counted_up(least: int, *parts: Any) -> Any:
+    return sympy.true if sum(map(bool, parts)) >= least else sympy.false
 
 
 def _no_constant(value: object) -> str:

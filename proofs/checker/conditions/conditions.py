@@ -108,16 +108,18 @@ class Conditions:
         nodes = (self.nodes[number] for number in self.used())
         return [node for node in nodes if isinstance(node, Atom)]
 
-    def are_met_by(self, planes: Sequence[Sequence[int]]) -> bool:
-        """Each plane is given by its coefficients."""
-        holds: dict[int, bool] = {}
-        for number in self.used():
-            node = self.nodes[number]
+    def truth_values(self, planes: Sequence[Sequence[int]]) -> list[bool]:
+        """Of all conditions, by their numbers. Each plane is given by its coefficients."""
+        holds: list[bool] = []
+        for node in self.nodes:
             if isinstance(node, Atom):
-                holds[number] = sign_at(node.form, planes[node.plane]) in SIGNS[node.relation]
+                holds.append(sign_at(node.form, planes[node.plane]) in SIGNS[node.relation])
             else:
-                holds[number] = sum(holds[part] for part in node.parts) >= node.least
-        return holds[self.root]
+                holds.append(sum(holds[part] for part in node.parts) >= node.least)
+        return holds
+
+    def are_met_by(self, planes: Sequence[Sequence[int]]) -> bool:
+        return self.truth_values(planes)[self.root]
 
     def _flattened(self, parts: list[int], *, is_and: bool) -> list[int]:
         """The parts of an AND take the place of that AND inside another, and so for OR."""
