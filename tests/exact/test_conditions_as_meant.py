@@ -81,7 +81,7 @@ def test_every_connective_is_read_as_python_evaluates_it(seed):
 
     def stating(planes):
         condition, truths = drawn(random.Random(seed), planes[0], 3)
-        expected.extend(truths)
+        expected[:] = truths
         return exact.at_least(1, [condition])  # it may have become a constant
 
     stated = [{"k": 1, "nodes": nodes_of(stating, 1, 1, NEVER)}]
