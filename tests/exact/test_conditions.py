@@ -236,3 +236,9 @@ def test_a_hard_question_is_split_into_cases(monkeypatch, tmp_path):
     assert "exactly 4" in proofs.check(found.certificate).statement
     evidence = found.certificate.document["claims"][3]["evidence"]
     assert len(evidence["cases"]) > 1
+
+
+@pytest.mark.parametrize("claim", ["degree(P12) == 2", "S(30) <= 24", "cover(2) > 1"])
+def test_cut_says_that_a_certificate_has_no_planes(claim, cubecut):
+    exact.save_certificate(exact.verify(claim).certificate, "c.json")
+    assert "holds no list of planes" in cubecut("cut", "c.json").err

@@ -120,7 +120,11 @@ def _from_json(document: Any, inputs: str) -> PlaneSet:
         claims = document["claims"] if isinstance(document.get("claims"), list) else []
         parts = (claim.get("evidence", claim) for claim in claims if isinstance(claim, dict))
         cuts = (part for part in parts if isinstance(part, dict) and "planes" in part)
-        document = next(cuts, network_in(document))
+        is_polynomial = isinstance(p := document.get("problem"), dict) and p.get("name") == "degree"
+        found = next(cuts, network_in(document))
+        if claims and (found is document or is_polynomial):
+            raise BadInput("this certificate holds no list of planes")
+        document = found
     document = document if isinstance(document, dict) else {"planes": document}
     if document.get("inputs") == Coding.SIGNS and inputs == Coding.BITS:
         raise BadInput("the file records its inputs as pm1, not 01")
