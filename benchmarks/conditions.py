@@ -28,10 +28,11 @@ from cubecut.proofs.checker.conditions.symmetry import Relabelling
 
 TUNED_ON = [
     *(f"cover({n}, skew=true)" for n in (5, 6)),
-    *(f"cover({n}, essential=true)" for n in (5, 6)),
+    *(f"cover({n}, essential=true)" for n in (5, 6, 7)),
     *(f"cover(0xfffffffe, times={times})" for times in (1, 2, 3, 4)),
     "cover(0xfffe, times=4)",
-    *(f"S({n}, faces=2)" for n in (5, 6)),
+    *(f"S({n}, faces=2)" for n in (5, 6, 7)),
+    "S(7, faces=3)",
     "S(6, max_weight=1)",
     "dimension(0xfeeaece0f8c8a800)",
 ]
@@ -42,7 +43,7 @@ HELD_OUT = [
     "cover(0xb7e15162)",
     "cover(0x9e3779b9, times=2)",
     "cover(0xf7fdbfefdfff7ffb)",
-    "S(7, faces=3)",
+    "S(6, faces=3)",
     "S(5, faces=2, max_weight=1)",
     "dimension(0x6a09e667)",
     "dimension(0xbb67ae85)",

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 
 from cubecut.exact.conditions.realising import Coefficients, with_signs, with_zeros
-from cubecut.exact.conditions.relations import Terms, first_relations, images_of
+from cubecut.exact.conditions.relations import Terms, first_relations, images_of, is_one_program
 from cubecut.exact.conditions.symmetries import symmetries_of
 from cubecut.exact.evidence.certify import Json
 from cubecut.exact.sat.attempt import Effort, decide
@@ -44,7 +44,7 @@ class _Question:
             "symmetries": [],
             "relations": [],
         }
-        symmetries = symmetries_of(c, deadline) if c.k > 1 else []
+        symmetries = [] if is_one_program(c) else symmetries_of(c, deadline)
         for symmetry in symmetries:
             self.encoding.break_symmetry(symmetry, _SIGNS_COMPARED)
             maps = {"planes": list(symmetry.planes), "coefficients": list(symmetry.coefficients)}

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from operator import sub
 
-from cubecut.proofs.checker.conditions.conditions import Conditions, Form, normalised
+from cubecut.proofs.checker.conditions.conditions import Atom, Conditions, Count, Form, normalised
 from cubecut.proofs.checker.conditions.symmetry import Relabelling
 from cubecut.runtime.deadline import Deadline
 
@@ -21,10 +21,22 @@ Terms = tuple[tuple[Form, int], ...]
 """Normalised forms, with factors under which they add up to 0."""
 
 
+def is_one_program(c: Conditions) -> bool:
+    """Has it one plane, and no choice among inequalities? Then a linear program decides at once."""
+
+    def leaves_a_choice(count: Count) -> bool:
+        nodes = (c.nodes[part] for part in count.parts)
+        is_nonzero = all(isinstance(node, Atom) and node.relation == "!=" for node in nodes)
+        return count.least < len(count.parts) and not is_nonzero
+
+    nodes = (c.nodes[number] for number in c.used())
+    return c.k <= 1 and not any(isinstance(node, Count) and leaves_a_choice(node) for node in nodes)
+
+
 def first_relations(c: Conditions, deadline: Deadline) -> tuple[list[Form], list[Terms]]:
     """The order of the forms is that in which broken symmetries compare their signs."""
     stated = list(dict.fromkeys(atom.form for atom in c.atoms()))
-    if c.k == 1:  # one linear program tells more
+    if is_one_program(c):
         return stated, []
     points = [form for form in stated if form[-1] or c.through_origin]
     relations = list(deadline.polling(_differences(points, _MOST_PAIRS // max(c.k, 1))))
