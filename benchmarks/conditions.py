@@ -193,12 +193,14 @@ def main(limit=60):
             if name == "z3" and value is None:
                 times[name] = None
                 continue
-            found, times[name] = measured(name, quantity, value, limit)
+            # cubecut may go on, since z3 needs its value.
+            allowed = 4 * limit if name == "cubecut" else limit
+            found, times[name] = measured(name, quantity, value, allowed)
             assert found is None or value in (None, found), (quantity, name, found, value)
             value = found if value is None else value
         cells = ("-" if times[name] is None else f"{times[name]:.2f}" for name in SOLVERS)
         print(f"{quantity:<36}{value!s:>6}" + "".join(f"{cell:>9}" for cell in cells), flush=True)
-        own = min(times.pop("cubecut"), limit)
+        own = min(times.pop("cubecut"), 4 * limit)
         best = min([limit, *(each for each in times.values() if each is not None)])
         ratios += [best / own] if best > 1 else []
     print(f"On the {len(ratios)} that take the best of the others over a second, where a run past")

@@ -15,11 +15,11 @@ from _models import PRIME, TOYS, MajorityOfNine, modular_adder
 from _suite import FOLDER, saved, trained
 
 from cubecut import exact, formats, numeric
+from cubecut.exact.files.for_models import Matching
+from cubecut.exact.files.lines import Selection
 from cubecut.exact.network_proofs.branch_and_bound.branching import LIST
 from cubecut.exact.network_proofs.branch_and_bound.forest import branching_json
 from cubecut.exact.network_proofs.prover import Prover
-from cubecut.exact.notation.samples import Asked
-from cubecut.numeric.api.inspection import subject_for
 from cubecut.numeric.api.networks import reading_of
 from cubecut.proofs import Certificate
 from cubecut.runtime.compiled import one_thread
@@ -82,11 +82,12 @@ def listing():
 
 
 @one_thread()
-def verdict_on(model, target, domain=None, **model_options):
+def verdict_on(model, target, domain=None, n=None, **model_options):
     """Its verdict and CPU seconds, once the model is read."""
-    reading = reading_of(model, ModelOptions(domain=domain, **model_options))
-    subject = subject_for({0: reading}, target, Asked(domain=domain))
-    took, proof = cpu_seconds(Prover(subject.network, subject.target, Deadline(300)).decide)
+    reading = reading_of(model, ModelOptions(domain=domain, **model_options), n)
+    wanted = Matching(reading, Selection(), domain).target(target)
+    network = reading.against(wanted).network
+    took, proof = cpu_seconds(Prover(network, wanted, Deadline(300)).decide)
     return proof.verdict, took
 
 

@@ -43,7 +43,7 @@ def run_behind(*models: object) -> Run | None:
 
 
 @takes_model_options
-def as_network(model: object, *, model_options: ModelOptions) -> Network:
+def as_network(model: object, *, n: int | None = None, model_options: ModelOptions) -> Network:
     """A model of any depth, with its weights as they are stored.
 
     `model` is a PyTorch module, state dict or checkpoint, a scikit-learn ``MLPClassifier`` or
@@ -53,12 +53,12 @@ def as_network(model: object, *, model_options: ModelOptions) -> Network:
     that of a batch norm. `layers` names those of a state dict in their order, and `layout` says
     whether units are the ``rows`` or ``columns`` of bare matrices. `inputs` (``pm1`` or ``01``) is
     the coding of corners that it was trained on. A model that takes tokens needs their `domain`,
-    such as ``"a:13, b:13"``.
+    such as ``"a:13, b:13"``. `n` is the number of inputs to try first, for a live module.
 
     >>> as_network({"0.weight": [[1, 1], [1, -1]], "2.weight": [[1, -2]]}, activation="relu")
     Network(2-2-1 relu)
     """
-    return reading_of(model, model_options).without_target().network
+    return reading_of(model, model_options, n).without_target().network
 
 
 @spreading("options", _OF_A_START, Options)

@@ -130,7 +130,7 @@ def outcome(seed, route):
         name = session.get_inputs()[0].name
         theirs = [session.run(None, {name: row[None].numpy()})[0] for row in given]
     try:
-        reading = import_model(model, ModelOptions(domain=domain, n=N))
+        reading = import_model(model, ModelOptions(domain=domain), N)
     except BadInput:
         return "refused"
     assert agrees(reading, X, theirs), (seed, route)
