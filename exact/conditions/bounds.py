@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from cubecut.exact.conditions.realising import Coefficients
-from cubecut.exact.evidence.certify import Json, Verifier, own_evidence
+from cubecut.exact.evidence.certify import Json, Verifier, certificate_about, own_evidence
 from cubecut.exact.evidence.quantities import Bounds
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.proofs import Certificate, Restriction
-from cubecut.proofs.checker.certificate import FORMAT, VERSION
 from cubecut.proofs.checker.conditions.claims import read_problem
 from cubecut.proofs.checker.conditions.conditions import Conditions
 from cubecut.proofs.checker.conditions.listed import KnownLists
@@ -104,7 +103,4 @@ class BestCount:
         return self._certificate(claims) if claims else None
 
     def _certificate(self, claims: list[Json]) -> Certificate:
-        document = {"format": FORMAT, "version": VERSION, "problem": self._fields}
-        if self.restriction:
-            document["restriction"] = self.restriction.to_json()
-        return Certificate(document | {"claims": claims})
+        return certificate_about({"problem": self._fields}, claims, self.restriction)

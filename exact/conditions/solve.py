@@ -11,6 +11,7 @@ from cubecut.exact.conditions.realising import Coefficients, with_zeros
 from cubecut.exact.conditions.result import FewestPlanes, FoundPlanes
 from cubecut.exact.covering.by_list import by_list
 from cubecut.exact.evidence.quantities import Bounds
+from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.sat.attempt import Effort
 from cubecut.exact.sat.outcomes import Refuted
 from cubecut.exact.solving.turns import Strategy, climb, descend, in_turns, later, pursue
@@ -34,10 +35,12 @@ def fewest(best: BestCount, enough: Callable[[Bounds], bool] = lambda _: False) 
     method = partial(_ask, best)
     from_above = later(_from_above(best), _TURNS_OF_CLIMBING_ALONE)
     stopped = pursue(in_turns([climb(best, FEWEST, method), from_above]), is_done)
+    planes: tuple[Plane, ...] = ()
     polynomial = None
     if isinstance(best.problem, Degree):
         polynomial = _polynomial(best.problem, best.bounds().upper, best.coefficients)
-    planes = () if isinstance(best.problem, Degree) else best.planes
+    else:
+        planes = best.planes
     certificate = best.certificate()
     return FewestPlanes(planes, certificate, best.statement, stopped, best.bounds(), polynomial)
 

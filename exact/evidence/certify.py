@@ -60,7 +60,13 @@ def certificate(
     function: BooleanFunction | Json, claims: list[Json], restriction: Restriction = UNRESTRICTED
 ) -> Certificate:
     stated = function_json(function) if isinstance(function, BooleanFunction) else function
-    document = {"format": FORMAT, "version": VERSION, "function": stated}
+    return certificate_about({"function": stated}, claims, restriction)
+
+
+def certificate_about(
+    subject: Json, claims: list[Json], restriction: Restriction = UNRESTRICTED
+) -> Certificate:
+    document = {"format": FORMAT, "version": VERSION} | subject
     if restriction:
         document["restriction"] = restriction.to_json()
     return Certificate(document | {"claims": claims})

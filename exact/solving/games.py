@@ -22,7 +22,6 @@ from cubecut.exact.solving.solution import Solution
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate, Restriction
 from cubecut.proofs.checker import games as checker
-from cubecut.proofs.checker.certificate import FORMAT, VERSION
 from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput
@@ -69,8 +68,8 @@ def solve_game(target: Target, deadline: Deadline) -> Solution:
 
 
 def bound_game(game: Game, quantities: Sequence[str], deadline: Deadline) -> GameBounds:
-    document = {"format": FORMAT, "version": VERSION, "game": game.to_json(), "claims": []}
-    verifier = certify.Verifier(Certificate(document))
+    subject = {"game": game.to_json()}
+    verifier = certify.Verifier(certify.certificate_about(subject, []))
     constant = checker.Game(game.to_json()).constant
     winning, losing = _coalitions(game, deadline, may_vary=constant is None)
     shown = {"kind": "coalitions", "winning": winning, "losing": losing}
@@ -88,7 +87,7 @@ def bound_game(game: Game, quantities: Sequence[str], deadline: Deadline) -> Gam
         if enough:
             claims.append(certify.at_most(quantity, len(planes), enough))
         bounds[quantity] = Bounds(lower, len(planes) if enough else None)
-    certificate = Certificate(document | {"claims": list(map(verifier.accept, claims))})
+    certificate = certify.certificate_about(subject, list(map(verifier.accept, claims)))
     return GameBounds(bounds, planes, output, certificate, verifier.statement)
 
 
