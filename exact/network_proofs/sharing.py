@@ -22,6 +22,7 @@ from cubecut.exact.targets.target import Target
 from cubecut.proofs.checker.networks import branching
 from cubecut.proofs.checker.networks.claims import LayeredFindings
 from cubecut.proofs.checker.networks.judge import Judge
+from cubecut.proofs.checker.networks.listing import Share
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import GaveUp
@@ -141,7 +142,7 @@ class _SharedCheck(LayeredFindings):
 
 
 @one_thread()
-def _checked(document: Json, evidence: Json, share: branching.Share) -> Fraction | list[int] | None:
+def _checked(document: Json, evidence: Json, share: Share) -> Fraction | list[int] | None:
     """Its margin, or the face on which it fails."""
     try:
         return branching.right(LayeredFindings(document, lambda: None).judge, evidence, share)

@@ -3,10 +3,8 @@
 Before that, parallel planes may cut the domain into slabs, each with trees of its own.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 
@@ -24,18 +22,14 @@ from cubecut.proofs.checker.fields import (
 )
 from cubecut.proofs.checker.networks.domain import read_form
 from cubecut.proofs.checker.networks.judge import Judge, Rulings
+from cubecut.proofs.checker.networks.listing import ALL, Share, gathered, listed, own
 from cubecut.proofs.checker.networks.network import Network, read_matrix
 from cubecut.proofs.checker.networks.squares import Hints
 from cubecut.proofs.checker.networks.variables import face_in_words
 
 BOUND, LIST = 0, -1
 MAX_LISTED_INPUTS, MAX_WORK, MAX_PRECISION, MAX_SLABS = 32, 1 << 44, 256, 8192
-_ENTRIES_AT_ONCE = 1 << 19
-Item = TypeVar("Item")
 Leaf = int | Hints
-Share = tuple[int, int]
-"""Of so many processes that each judge every k-th batch: its place, from 0, and k."""
-ALL = 0, 1
 
 
 class Unproved(Rejected):
@@ -92,50 +86,32 @@ def settled(
 ) -> Fraction | None:
     """A margin that holds on all these faces. They are judged in batches, each kind apart."""
     margins = []
-    most = max(_ENTRIES_AT_ONCE // judge.network.n, 1)
 
-    def require(places: Array, rulings: Rulings) -> None:
+    def require(rulings: Rulings, places: Callable[[Array], Array]) -> None:
         margins.append(rulings.margin)
         unproved = np.flatnonzero(~rulings.holds.all(axis=1))
         if len(unproved):
-            raise Unproved(places[unproved[0]].tolist(), judge)
+            raise Unproved(places(unproved[:1])[0].tolist(), judge)
 
-    def own(batches: Iterable[Item]) -> Iterator[Item]:
-        place, processes = share
-        return islice(batches, place, None, processes)
-
-    listed, bounded, hinted = [], [], []
+    to_list, bounded, hinted = [], [], []
     for face, leaf in some_leaves:
         if isinstance(leaf, Hints):
             hinted.append((face[None], leaf))
         elif leaf == LIST:
-            listed.append(face)
+            to_list.append(face)
         else:
             bounded.append(face[None])
-    for faces, hints in own(hinted):
-        require(faces, judge.over(faces, output, hints))
-    for faces in _gathered(own(bounded), most):
-        require(faces, judge.over(faces, output))
-    parts = (part for face in listed for part in judge.domain.corners(face))
-    for corners in _gathered(own(parts), most):
-        require(corners, judge.at(corners, output))
+    for faces, hints in own(hinted, share):
+        require(judge.over(faces, output, hints), faces.__getitem__)
+    for faces in gathered(own(bounded, share)):
+        require(judge.over(faces, output), faces.__getitem__)
+    for batch in listed(judge, to_list, output, share):
+        require(batch.rulings, batch.corners)
     return least(margins)
 
 
 def least(margins: Iterable[Fraction | None]) -> Fraction | None:
     return min((margin for margin in margins if margin is not None), default=None)
-
-
-def _gathered(parts: Iterable[Array], enough: int) -> Iterator[Array]:
-    waiting, count = [], 0
-    for part in parts:
-        waiting.append(part)
-        count += len(part)
-        if 2 * count > enough:
-            yield np.vstack(waiting)
-            waiting, count = [], 0
-    if count:
-        yield np.vstack(waiting)
 
 
 def leaves(tree: list[object], network: Network) -> Iterator[tuple[Array, Leaf]]:
