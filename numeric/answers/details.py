@@ -191,21 +191,21 @@ def _about_checkpoints(found: Inspection) -> Iterator[str]:
 
 def _about_changes(found: Inspection) -> Iterator[str]:
     verbs = {
-        "turned": "turned to a new split",
+        "turned": "turned",
         "recruited": "recruited from idle",
         "dropped": "dropped",
-        "linear": "turned linear, on at every input",
     }
     parts = []
     for change, verb in verbs.items():
-        units = [unit.unit for unit in found.units if unit.change == change]
+        units = [u.unit for u in found.units if u.change == change and u.layer == 1]
         if len(units) == 1:
             parts.append(f"unit {units[0]} was {verb}")
         elif units:
             who = f"units {listed(units)}" if len(units) <= _MOST_NAMED else f"{len(units)} units"
             parts.append(f"{who} were {verb}")
     if parts:
-        yield f"Since the start, {'; '.join(parts)}."
+        where = ", in the first layer" if len(found.network.hidden_layers) > 1 else ""
+        yield f"Since the start{where}, {'; '.join(parts)}."
 
 
 def _about_planes(found: Inspection) -> Iterator[str]:

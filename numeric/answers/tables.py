@@ -34,7 +34,7 @@ _MEANINGS = {
     "largest at": '"Largest at" is the value of each token with the largest mean sum.',
     "frequency": "The frequency is that of a wave with over 80% of the response's power.",
     "right without": '"Right without" is the network\'s score with the unit held at its mean.',
-    "change": '"Change" compares its split with that of the start.',
+    "change": '"Change" says whether it still does mostly what it did at the start.',
     "turned by": '"Turned by" is in degrees, since the start.',
     "wrong": '"Wrong" counts the mistakes among the inputs that "of" names.',
     "differs": '"Differs" counts where it answers otherwise than the function that was found.',

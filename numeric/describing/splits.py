@@ -1,5 +1,6 @@
 """On which side of each plane the corners or points of a target lie, as masks."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
@@ -14,6 +15,7 @@ from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.networks.signs import exact_signs
 from cubecut.exact.targets.target import Target
+from cubecut.numeric.describing.changes import change_of
 from cubecut.runtime.deadline import NEVER, Deadline
 
 _MOST_INPUTS_LISTED, MAX_TWINS = 10, 64
@@ -43,13 +45,19 @@ class Splits:
         ]
 
     def changes_since(self, before: "Splits") -> list[str]:
-        return [self._change(before, unit) for unit in range(len(self.above))]
+        """From the masks alone, as a sweep's many networks of steps need it."""
+        return [
+            change_of(
+                before.is_idle(unit), self.is_idle(unit), self._likeness(old, new), as_steps=True
+            )
+            for unit, (old, new) in enumerate(zip(before.above, self.above, strict=True))
+        ]
 
-    def _change(self, before: "Splits", unit: int) -> str:
-        was_idle, is_idle = before.is_idle(unit), self.is_idle(unit)
-        if was_idle != is_idle:
-            return "recruited" if was_idle else "dropped"
-        return "kept" if is_idle or before.above[unit] == self.above[unit] else "turned"
+    def _likeness(self, old: int, new: int) -> float:
+        size, was_on, is_on = self.everything.bit_count(), old.bit_count(), new.bit_count()
+        covariance = size * (old & new).bit_count() - was_on * is_on
+        variances = was_on * (size - was_on) * is_on * (size - is_on)
+        return abs(covariance) / math.sqrt(variances) if variances else 0
 
 
 def splits_of(

@@ -8,10 +8,10 @@ from cubecut.exact import Network
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.cuts import cuts_of
 from cubecut.exact.geometry.hidden_layer import code_text, distinct_rows
-from cubecut.exact.geometry.sections import degrees_between
 from cubecut.exact.networks import readouts
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.describing.basis import Basis
+from cubecut.numeric.describing.changes import LayerPair, behaviours
 from cubecut.numeric.describing.needs import needs_of
 from cubecut.numeric.describing.splits import splits_of
 from cubecut.numeric.inspection.result import FEW_UNITS, Collision, DoesNotApply, Inspection
@@ -73,21 +73,20 @@ def with_splits(found: Inspection, deadline: Deadline) -> Inspection:
     for h, twins in enumerate(splits.twins()):
         status = "idle" if found.threshold and splits.is_idle(h) else None
         units[h] = replace(found.units[h], twins=twins, status=status)
-    if start:
-        initial = start.layers[0]
-        (before,) = splits_of(initial.W[None], initial.b[None], rows, deadline)
-        for h, change in enumerate(splits.changes_since(before)):
-            is_on = splits.above[h] == splits.everything
-            if (
-                change == "dropped"
-                and first.operation.slopes
-                and (is_on or first.operation.slopes[0])
-            ):
-                change = "linear"
-            turn = degrees_between(initial.weights[h], first.weights[h])
-            units[h] = replace(units[h], change=change, turned_degrees=turn)
     split = Basis("listed") if rows.is_boolean else Basis.on(rows, "listed")
-    return found.with_units(units, twins=split, change=split, status=_of_statuses(found))
+    found = found.with_units(units, twins=split, status=_of_statuses(found))
+    return _with_changes(found, start) if start else found
+
+
+def _with_changes(found: Inspection, start: Network) -> Inspection:
+    """Each unit against the one that stood in its place."""
+    old, new, basis = behaviours(start, found.network, found.request.compared)
+    layers = list(map(LayerPair, old, new))
+    units = {}
+    for place, unit in enumerate(found.units):
+        own, h = layers[unit.layer - 1], unit.unit - 1
+        units[place] = replace(unit, change=own.change(h, h), turned_degrees=own.degrees(h, h))
+    return found.with_units(units, change=basis)
 
 
 def _of_statuses(found: Inspection) -> Basis:

@@ -115,7 +115,7 @@ def test_a_relu_that_ends_always_on_is_not_dropped():
         numeric.Network.of_weights([[1, 0]], [b], [1], -2, activation="relu") for b in (0, 2)
     )
     (unit,) = numeric.inspect(numeric.run_from_checkpoints([start, end], "x1 & (x2 | 1)")).units
-    assert (unit.change, unit.activity) == ("linear", "always")
+    assert (unit.change, unit.activity) == ("kept", "always")
 
 
 def test_most_units_of_modular_addition_have_one_frequency():
