@@ -158,7 +158,7 @@ def solve_times(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
 
 
 def classes(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
-    """Each group's share of runs that end in each class of minimal networks."""
+    """Each group's share of runs that end in each class: of minimal networks, or of circuits."""
     groups = [group for group in sweep.groups if group.classes] or list(sweep.groups)
     totals = sum((Counter(group.classes) for group in groups), Counter[str]())
     common = [name for name, _ in totals.most_common(len(_HATCHES))]
@@ -170,7 +170,11 @@ def classes(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
         for i, name in enumerate(common)
     }
     named = [sum(group.classes.values()) for group in groups]
-    solved = [group.threshold.solved if group.threshold else 0 for group in groups]
+    classified = np.array([group.classified for group in groups])
+    unnamed = [group.without_class for group in groups]
+    without_class, unsolved = "solved, no class found", "unsolved"
+    if all(group.threshold for group in groups):
+        without_class, unsolved = "solved, no minimal class", "threshold reading unsolved"
     rest = {
         "other classes": (
             [
@@ -179,14 +183,8 @@ def classes(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
             ],
             "#666666",
         ),
-        "solved, no minimal class": (
-            [count - total for count, total in zip(solved, named, strict=True)],
-            palette.FAINT,
-        ),
-        "threshold reading unsolved": (
-            [sweep.plan.runs - count for count in solved],
-            palette.SHADE,
-        ),
+        without_class: (unnamed, palette.FAINT),
+        unsolved: ((classified - named - unnamed).tolist(), palette.SHADE),
     }
     parts |= {
         name: (counts, {"facecolor": colour})
@@ -196,10 +194,11 @@ def classes(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
     ax = _group_axes(sweep, groups, ax, 0.32)
     left = np.zeros(len(groups))
     for name, (counts, style) in parts.items():
-        shares = 100 * np.array(counts) / sweep.plan.runs
+        shares = 100 * np.array(counts) / np.maximum(classified, 1)
         ax.barh(range(len(groups)), shares, left=left, label=name, linewidth=0, **style)
         left += shares
     ax.set_xlim(0, 100)
-    canvas.label(ax, "% of runs")
+    is_part = any(0 < group.classified < group.runs for group in groups)
+    canvas.label(ax, "% of the runs whose class was sought" if is_part else "% of runs")
     canvas.legend(ax)
     return ax

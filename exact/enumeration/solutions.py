@@ -19,7 +19,7 @@ from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.geometry.hidden_layer import steps_json
 from cubecut.exact.geometry.plane import Plane
-from cubecut.exact.geometry.symmetry import stabiliser
+from cubecut.exact.geometry.symmetry import canonical_units, stabiliser
 from cubecut.exact.linear.units import fit_output
 from cubecut.exact.networks.network import Network
 from cubecut.runtime import progress
@@ -44,8 +44,7 @@ class SolutionClass:
 
     @property
     def name(self) -> str:
-        tables = (BooleanFunction(self.function.n, split).table_text for split in self.splits)
-        return "{" + ",".join(tables) + "}"
+        return _class_name(self.function.n, self.splits)
 
     @property
     def planes(self) -> tuple[Plane, ...]:
@@ -129,9 +128,14 @@ def network_class(function: BooleanFunction, splits: frozenset[int]) -> str | No
     lister = lister_for(function)
     if len(splits) != lister.networks(NEVER).planes:
         return None
-    unoriented = [split ^ (split & 1) * cube.everywhere(function.n) for split in splits]
-    images = lister.orbit(unoriented)
-    return SolutionClass(function, tuple(images[0].tolist()), len(images)).name
+    tables = np.array([cube.to_flags(function.n, split) for split in splits], np.int64)
+    tables = tables.reshape(len(splits), 1 << function.n)
+    form = canonical_units(tables, lister.symmetries, are_splits=True)
+    return _class_name(function.n, [cube.to_mask(np.array(each, bool)) for each in form.tables])
+
+
+def _class_name(n: int, splits: Sequence[int]) -> str:
+    return "{" + ",".join(BooleanFunction(n, split).table_text for split in splits) + "}"
 
 
 @cache
@@ -151,10 +155,10 @@ class SolutionLister:
 
     def __init__(self, function: BooleanFunction) -> None:
         n = function.n
-        self.function = function
+        self.function, self.symmetries = function, stabiliser(function)
         self.splits = np.array(sorted(s for s in _planes_by_split(n) if s and not s & 1), np.uint64)
         flags = self.splits[:, None] >> np.arange(1 << n, dtype=np.uint64) & 1
-        moved = (flags @ (1 << stabiliser(function).T).astype(np.uint64)).T
+        moved = (flags @ (1 << self.symmetries.T).astype(np.uint64)).T
         self._images = np.searchsorted(self.splits, moved ^ (moved & 1) * cube.everywhere(n))
         self._networks: Solutions | None = None
 

@@ -1,6 +1,7 @@
 """Symmetries of the cube, and canonical forms of functions under them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import permutations
 
@@ -28,6 +29,13 @@ class Symmetry:
         if sorted(self.order) != list(range(len(self.signs))) or not set(self.signs) <= {-1, 1}:
             raise BadInput("a symmetry needs a permutation of 0..n-1, and n signs of -1 or +1")
 
+    @classmethod
+    def of_corner_map(cls, old: NDArray[np.intp]) -> "Symmetry":
+        """The one that gives each corner i what corner `old[i]` had."""
+        first, n = int(old[0]), len(old).bit_length() - 1
+        order = tuple((int(old[1 << j]) ^ first).bit_length() - 1 for j in range(n))
+        return cls(order, tuple(-1 if first >> j & 1 else 1 for j in order))
+
     def apply(self, function: BooleanFunction) -> BooleanFunction:
         n = require_integer("the number of inputs", function.n, len(self.order), len(self.order))
         old = (cube.corners(n) * self.signs > 0) @ (1 << np.array(self.order))
@@ -39,6 +47,11 @@ class Symmetry:
         """The plane in the new inputs. Its unit is not negated."""
         weights = [sign * plane.w[old] for old, sign in zip(self.order, self.signs, strict=True)]
         return Plane(weights, plane.b)
+
+    def then(self, other: "Symmetry") -> "Symmetry":
+        order = tuple(self.order[j] for j in other.order)
+        signs = (sign * self.signs[j] for j, sign in zip(other.order, other.signs, strict=True))
+        return Symmetry(order, tuple(signs), self.negates_output != other.negates_output)
 
     def inverse(self) -> "Symmetry":
         order = tuple(self.order.index(j) for j in range(len(self.order)))
@@ -116,10 +129,58 @@ def corner_maps(n: int) -> NDArray[np.intp]:
     return np.asarray(moved.T[:, None, :] ^ numbers[:, None]).reshape(-1, 1 << n)
 
 
-def stabiliser(function: BooleanFunction) -> NDArray[np.intp]:
-    """The rows of `corner_maps` that keep a function, or turn it into its complement."""
-    n = function.n
-    values = signs_of(function)
-    images = values[corner_maps(n)]
-    keeps: cube.Flags = (images == values).all(axis=1) | (images == -values).all(axis=1)
-    return corner_maps(n)[keeps]
+def stabiliser(*functions: BooleanFunction) -> NDArray[np.intp]:
+    """The rows of `corner_maps` that keep each function, or turn it into its complement."""
+    maps = corner_maps(functions[0].n)
+    for values in map(signs_of, functions):
+        images = values[maps]
+        maps = maps[(images == values).all(axis=1) | (images == -values).all(axis=1)]
+    return maps
+
+
+@dataclass(frozen=True)
+class CanonicalUnits:
+    """Row i of `tables` has the values of the given unit `order[i]`, after the `symmetry`.
+
+    Equal sets of units are equal here, whatever moved them.
+    """
+
+    tables: tuple[tuple[int, ...], ...]
+    layers: tuple[int, ...]
+    symmetry: Symmetry = field(compare=False)
+    order: tuple[int, ...] = field(compare=False)
+
+
+def canonical_units(
+    tables: NDArray[np.int64],
+    maps: NDArray[np.intp],
+    *,
+    are_splits: bool,
+    layers: Sequence[int] | None = None,
+) -> CanonicalUnits:
+    """The least image of a set of units under a group of `corner_maps`.
+
+    A unit is its row of `tables`: a whole number, at least 0, at each corner. A split has no
+    orientation, so it is turned to be off at corner 0. Units are ordered by their `layers`, and
+    then as truth tables are, from the last corner down.
+    """
+    count, corners = tables.shape
+    if not count:
+        return CanonicalUnits((), (), Symmetry.of_corner_map(maps[0]), ())
+    layers = layers or [1] * count
+    # Big-endian numbers sort as their bytes do.
+    digit = np.min_scalar_type(max(tables.max(), *layers)).newbyteorder(">")
+    images = np.empty((len(maps), count, 1 + corners), digit)
+    images[:, :, 0] = layers
+    images[:, :, :0:-1] = tables.astype(digit)[:, maps].swapaxes(0, 1)
+    if are_splits:
+        images[:, :, 1:] ^= images[:, :, -1:]
+    units = images.view(f"S{images[0, 0].nbytes}")[:, :, 0]
+    least = np.sort(units, axis=1).view(f"S{images[0].nbytes}").argmin()
+    order = np.argsort(units[least], kind="stable")
+    return CanonicalUnits(
+        tuple(map(tuple, images[least, order, :0:-1].tolist())),
+        tuple(sorted(layers)),
+        Symmetry.of_corner_map(maps[least]),
+        tuple(order.tolist()),
+    )

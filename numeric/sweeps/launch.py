@@ -9,6 +9,7 @@ from typing import TypeVar
 from cubecut.numeric.runs.launch import untrained
 from cubecut.numeric.storage.sweeps import FOLDER, plan_document
 from cubecut.numeric.sweeps.batch import trains_together
+from cubecut.numeric.sweeps.classes import runs_classified
 from cubecut.numeric.sweeps.rows import compute_rows
 from cubecut.numeric.training.grid import Plan
 from cubecut.runtime.errors import BadInput, require_integer
@@ -51,6 +52,7 @@ def _require_sound(plan: Plan) -> None:
 
 
 def _chunks(plan: Plan) -> Iterator[Chunk]:
+    classified = range(plan.seed, plan.seed + runs_classified(plan))
     for number, group in enumerate(plan.groups):
         experiment = group.experiment
         work = max(experiment.epochs, 100) * experiment.rows * (experiment.hidden + 1)
@@ -59,6 +61,5 @@ def _chunks(plan: Plan) -> Iterator[Chunk]:
         for offset in range(0, plan.runs, size):
             seeds = range(plan.seed + offset, plan.seed + min(offset + size, plan.runs))
             row = number * plan.runs + offset
-            yield Chunk(
-                range(row, row + len(seeds)), partial(compute_rows, group, number, row, seeds)
-            )
+            compute = partial(compute_rows, group, number, row, seeds, classified)
+            yield Chunk(range(row, row + len(seeds)), compute)

@@ -2,9 +2,10 @@
 
 import csv
 import json
+import shlex
 import warnings
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import asdict, dataclass
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,25 @@ from cubecut.exact import Network, Target
 from cubecut.numeric.runs.launch import run_experiment
 from cubecut.numeric.runs.run import Run
 from cubecut.numeric.storage.sweeps import ROWS, read_plan, read_rows
-from cubecut.numeric.sweeps.summary import GroupSummary, summarise
+from cubecut.numeric.sweeps.classes import runs_classified
+from cubecut.numeric.sweeps.summary import READINGS, GroupSummary, summarise
 from cubecut.numeric.training.grid import Plan
 from cubecut.numeric.training.layout import parameters_of
 from cubecut.runtime.errors import BadInput, require_integer
 from cubecut.runtime.files import PathLike, reading
 from cubecut.runtime.screen import Printable
 from cubecut.runtime.table import Table, Tabular
+
+
+@dataclass(frozen=True)
+class FailedRow:
+    """Its `reading` ends wrong, and ``sigmoid`` is the network itself. `command` replays it."""
+
+    row: int
+    group: int
+    seed: int
+    reading: str
+    command: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,10 +53,12 @@ class Sweep(Printable, Tabular):
             raise BadInput(
                 f"the sweep in {folder} is unfinished; the command that began it resumes it"
             )
-        rows = read_rows(Path(folder, ROWS), plan)
+        rows, classified = read_rows(Path(folder, ROWS), plan), runs_classified(plan)
         with reading(Path(folder, ROWS)):
             try:
-                groups = tuple(summarise(group, islice(rows, plan.runs)) for group in plan.groups)
+                groups = tuple(
+                    summarise(group, islice(rows, plan.runs), classified) for group in plan.groups
+                )
             except (ValueError, csv.Error) as error:
                 raise BadInput(f"it is not as the sweep wrote it: {error}") from None
         return cls(Path(folder), plan, groups, tuple(plan.targets))
@@ -76,6 +91,20 @@ class Sweep(Printable, Tabular):
         return run
 
     @property
+    def failed(self) -> FailedRow | None:
+        """The first row whose network ends wrong, or else whose threshold reading does."""
+        for name, group in product(READINGS, self.groups):
+            success = getattr(group, name)
+            if success and (row := success.failed_row) is not None:
+                folder = str(self.folder)
+                if folder.startswith("-"):  # it would be taken for an option
+                    folder = f"./{folder}"
+                command = shlex.join(["cubecut", "replay", folder, str(row)])
+                number, offset = divmod(row, self.plan.runs)
+                return FailedRow(row, number, self.plan.seed + offset, name, command)
+        return None
+
+    @property
     def varying(self) -> list[str]:
         """The settings that tell the groups apart; the target if there is only one."""
         keys = [
@@ -105,6 +134,7 @@ class Sweep(Printable, Tabular):
             ("threshold right", [g.threshold and g.threshold.rate_text for g in groups]),
             ("median epoch", [g.threshold and g.threshold.time_text for g in groups]),
             ("all cut", [group.all_edges_cut for group in groups]),
+            ("circuits", [None if g.threshold else len(g.classes) or None for g in groups]),
             ("both tasks", [group.both_tasks for group in groups]),
             ("never forgot", [group.never_forgot for group in groups]),
             ("unseen right", [group.unseen for group in groups]),
@@ -113,7 +143,11 @@ class Sweep(Printable, Tabular):
         return Table(list(names), list(zip(*cells, strict=True)))
 
     def to_json(self) -> dict[str, Any]:
-        return {"networks": len(self), "groups": [group.to_json() for group in self.groups]}
+        return {
+            "networks": len(self),
+            "groups": [group.to_json() for group in self.groups],
+            "failed": self.failed and asdict(self.failed),
+        }
 
     def __repr__(self) -> str:
         return f"Sweep({len(self)} networks in {len(self.groups)} groups, in {self.folder})"

@@ -18,6 +18,7 @@ from cubecut.numeric.describing.splits import Splits, splits_of
 from cubecut.numeric.runs.curves import mean_loss
 from cubecut.numeric.storage.sweeps import COLUMNS
 from cubecut.numeric.sweeps.batch import LastState, train_many
+from cubecut.numeric.sweeps.classes import Classifier, has_circuit_classes
 from cubecut.numeric.training.experiment import Experiment
 from cubecut.numeric.training.grid import Group
 from cubecut.numeric.training.layout import Layout, Weights
@@ -29,9 +30,12 @@ _SIGNS_AT_ONCE = 1 << 20
 _FEW_UNITS, _MOST_WORK = 24, 1 << 21
 
 
-def compute_rows(group: Group, number: int, first_row: int, seeds: range) -> bytes:
-    """The CSV lines for some seeds of group `number`."""
+def compute_rows(
+    group: Group, number: int, first_row: int, seeds: range, classified: range
+) -> bytes:
+    """The CSV lines for some seeds of group `number`. Circuits are sought for the `classified`."""
     experiment = group.experiment
+    classifier = Classifier(experiment.target) if has_circuit_classes(experiment) else None
     rows: list[list[object]] = []
     labels, endings = group.labels | {"group": number}, train_many(experiment, seeds)
     step = max(_SIGNS_AT_ONCE // (max(experiment.rows, 1 << 10) * experiment.hidden), 1)
@@ -39,6 +43,8 @@ def compute_rows(group: Group, number: int, first_row: int, seeds: range) -> byt
         for ending, outcome in zip(part, _outcomes(experiment, part), strict=True):
             place = {"row": first_row + len(rows), "seed": seeds[len(rows)]}
             fields = labels | place | _scores(ending, experiment.settings.loss) | outcome
+            if classifier and place["seed"] in classified and ending.solved_at.sigmoid is not None:
+                fields["solution_class"] = classifier.name(experiment.layout.network(ending.final))
             final = experiment.layout.to_json(ending.final)
             fields["final"] = json.dumps(final, separators=(",", ":"))
             rows.append([fields.get(column) for column in COLUMNS])

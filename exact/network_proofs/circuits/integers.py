@@ -47,27 +47,41 @@ def in_integers(
     circuit: Network, target: Target, deadline: Deadline
 ) -> tuple[Network, Proof] | None:
     """With ReLUs or steps, as coarsely rounded as will do. None if none does within its work."""
-    budget = Budget(_MOST_WORK_ON_FITS)
-    own = circuit.threshold_reading() if circuit.has_threshold_reading else circuit
-    own = own.in_coding(Coding.SIGNS)
-    corners, tried = _first_corners(own, target), set[bytes]()
-    for hidden in _roundings(own, target):
-        if (key := b"".join(each.W.tobytes() + each.b.tobytes() for each in hidden)) in tried:
-            continue
-        tried.add(key)
-        unfitted = _without_twins(_with_empty_outputs(own, hidden, target))
+    search = IntegerSearch(circuit, target, deadline)
+    return next(filter(None, map(search.completed, search.candidates())), None)
+
+
+class IntegerSearch:
+    """The attempts for one circuit share their work, and the counterexamples that they meet."""
+
+    def __init__(self, circuit: Network, target: Target, deadline: Deadline) -> None:
+        own = circuit.threshold_reading() if circuit.has_threshold_reading else circuit
+        self.own, self.target, self.deadline = own.in_coding(Coding.SIGNS), target, deadline
+        self.budget, self.corners = Budget(_MOST_WORK_ON_FITS), _first_corners(self.own, target)
+
+    def candidates(self) -> Iterator[Network]:
+        """With ever more finely rounded hidden units, and with outputs of 0."""
+        tried = set[bytes]()
+        for hidden in _roundings(self.own, self.target):
+            key = b"".join(each.W.tobytes() + each.b.tobytes() for each in hidden)
+            if key not in tried:
+                tried.add(key)
+                yield _without_twins(_with_empty_outputs(self.own, hidden, self.target))
+
+    def completed(self, candidate: Network) -> tuple[Network, Proof] | None:
+        """With outputs that are proved right, and without the units that those can spare."""
         for _ in range(_ROUNDS):
-            fitter = _Fitter(corners, target.at(corners), deadline, budget)
-            if (network := fitter.pruned(unfitted)) is None:
+            fitter = _Fitter(self.corners, self.target.at(self.corners), self.deadline, self.budget)
+            if (network := fitter.pruned(candidate)) is None:
                 break
-            proof = Prover(network, target, deadline, budget=Budget(SECOND)).decide()
+            proof = Prover(network, self.target, self.deadline, budget=Budget(SECOND)).decide()
             if proof:
                 return network, proof
             if proof.counterexample is None:
-                deadline.poll()
+                self.deadline.poll()
                 break
-            corners = np.vstack([corners, np.array(proof.counterexample, np.int8)])
-    return None
+            self.corners = np.vstack([self.corners, np.array(proof.counterexample, np.int8)])
+        return None
 
 
 def _first_corners(network: Network, target: Target) -> Signs:
@@ -109,6 +123,8 @@ def _without_twins(network: Network) -> Network:
     for number in network.hidden_numbers:
         own = network.layers[number - 1]
         rows = np.column_stack([own.W, own.b])
+        if len(set(map(tuple, rows.tolist()))) == own.width:
+            continue
         _, firsts, groups = np.unique(rows, axis=0, return_index=True, return_inverse=True)
         gathering = firsts[groups][:, None] == np.arange(own.width)
         layers = []
