@@ -34,6 +34,7 @@ from cubecut.proofs import Certificate
 from cubecut.proofs.checker.fields import Rejected
 from cubecut.proofs.checker.networks.branching import LIST, Unproved
 from cubecut.proofs.checker.networks.claims import LayeredFindings, rounded_down
+from cubecut.proofs.checker.networks.counts import Ledger
 from cubecut.proofs.checker.networks.judge import Judge
 from cubecut.runtime import progress
 from cubecut.runtime.compiled import one_thread
@@ -113,6 +114,17 @@ def _in_words(corner: Sequence[int], variables: Mapping[str, int], network: Netw
     return "(" + ",".join(network.coding.texts(corner)) + ")"
 
 
+class OwnFindings(LayeredFindings):
+    """A count is known only once the checker has added it up, which it need not do twice."""
+
+    known: tuple[Json, Ledger] | None = None
+
+    def added_up(self, judge: Judge, evidence: Json) -> Ledger:
+        if self.known and self.known[0] is evidence:
+            return self.known[1]
+        return super().added_up(judge, evidence)
+
+
 class Prover:
     """Collects checked claims about one network, whose coding and readout are settled.
 
@@ -145,7 +157,7 @@ class Prover:
         )
 
     @cached_property
-    def _findings(self) -> LayeredFindings:
+    def _findings(self) -> OwnFindings:
         with own_evidence():
             stated = self._certificate([])
             return self._checker(stated.document)
@@ -153,8 +165,8 @@ class Prover:
     def _certificate(self, claims: list[Json]) -> Certificate:
         return layered_certificate(self.target, self._subject, claims)
 
-    def _checker(self, document: Json) -> LayeredFindings:
-        return LayeredFindings(document, lambda: self.deadline.poll())
+    def _checker(self, document: Json) -> OwnFindings:
+        return OwnFindings(document, lambda: self.deadline.poll())
 
     def _forest(self, question: Question, units: Collection[Unit] | None) -> Forest:
         return Forest(question)
@@ -198,6 +210,17 @@ class Prover:
     def _ablation(self) -> Json:
         return {} if self.held is None else {"held": held_json(self.network, self.held)}
 
+    def _scope(self, units: Collection[Unit] | None) -> Json:
+        return {} if units is None else {"units": list(map(list, sorted(units)))} | self._ablation
+
+    def counts(self, units: Collection[Unit] | None, evidence: Json, ledger: Ledger) -> None:
+        """Claim what the checker has added up from this evidence."""
+        *by_output, in_all = ledger.bounds()
+        claim = {"claim": "errors", **self._scope(units), "in_all": in_all, "by_output": by_output}
+        self._findings.known = evidence, ledger
+        self._accept(claim | {"evidence": evidence})
+        self._findings.known = None
+
     def needs(self, count: int, evidence: Json) -> bool:
         """Does the checker accept that no circuit has fewer units?"""
         claim = {"claim": "needs", "at_least": count, **self._ablation, "evidence": evidence}
@@ -229,9 +252,8 @@ class Prover:
         forest.grow(self.deadline)
         forest.widen_margin(self.deadline)
         progress.report("checking the proof")
-        scope = {} if units is None else {"units": list(map(list, sorted(units)))} | self._ablation
         try:
-            self._accept({"claim": "right", **scope, "evidence": forest.evidence()})
+            self._accept({"claim": "right", **self._scope(units), "evidence": forest.evidence()})
         except Unproved as failure:
             face = np.array(failure.face, np.int8)
             if face.all() and question.are_wrong(face[None]).any():

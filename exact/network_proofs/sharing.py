@@ -16,7 +16,7 @@ from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Budget
 from cubecut.exact.network_proofs.branch_and_bound.forest import Forest, cost_of_listing
 from cubecut.exact.network_proofs.branch_and_bound.suspects import Wrong
 from cubecut.exact.network_proofs.branch_and_bound.trees import Node
-from cubecut.exact.network_proofs.prover import Prover
+from cubecut.exact.network_proofs.prover import OwnFindings, Prover
 from cubecut.exact.networks.network import Network, Unit
 from cubecut.exact.targets.target import Target
 from cubecut.proofs.checker.networks import branching
@@ -46,7 +46,7 @@ class SharingProver(Prover):
         super().__init__(network, target, deadline, notes)
         self.runner = runner
 
-    def _checker(self, document: Json) -> LayeredFindings:
+    def _checker(self, document: Json) -> OwnFindings:
         return _SharedCheck(document, self)
 
     def _forest(self, question: Question, units: Collection[Unit] | None) -> Forest:
@@ -117,7 +117,7 @@ def _grown(
     return _Piece(roots, search.taken(search.open_count), search.nodes, search.work, None)
 
 
-class _SharedCheck(LayeredFindings):
+class _SharedCheck(OwnFindings):
     """Each worker runs the checker on its share of the leaves, and all shares must hold."""
 
     def __init__(self, document: Json, prover: SharingProver) -> None:

@@ -60,6 +60,8 @@ class Question:
     """The question of which this is one slab."""
     corners_in_a_bound: int | None = None
     """What a bound costs another checker, if the tree is for one. Then it has no squares."""
+    is_counting: bool = False
+    """Then a wrong corner ends nothing."""
 
     def within(self, condition: Condition) -> "Question":
         domain = (self.target.stated or Conditions(self.target.n)).within(condition)
@@ -88,6 +90,9 @@ class Question:
         return Suspects(self.network, self.target, self.are_wrong, self.budget)
 
     def are_wrong(self, corners: Signs) -> Flags:
+        """Those that end the search."""
+        if self.is_counting:
+            return np.zeros(len(corners), bool)
         return np.asarray(self.judge.at(corners).fails.any(axis=1))
 
     @cached_property
@@ -147,15 +152,33 @@ class TreeSearch:
         if self.nodes > MAX_NODES:
             raise GaveUp(f"the proof would need more than {MAX_NODES} faces")
         progress.report(f"bounding {self.nodes} faces", deadline.share_used)
-        if self.work > _BEFORE_LISTING * self.cost_of_listing:
+        if self._is_time_to_list:
             for node in self.taken(len(self._open)):
-                node.step = LIST
+                self._list(node)
             return
         nodes = self.taken(self.batch // 2)
-        suspects = self.question.suspects
-        if nodes[0].suspect is not None and suspects.work <= _WALKING * self.question.budget.spent:
-            suspects.walk(nodes[0].suspect, nodes[0].face, deadline)
+        self._walk_from(nodes[0], deadline)
         self._refine(nodes, deadline)
+
+    @property
+    def _is_time_to_list(self) -> bool:
+        return self.work > _BEFORE_LISTING * self.cost_of_listing
+
+    def _list(self, node: Node) -> None:
+        node.step = LIST
+
+    def _walk_from(self, node: Node, deadline: Deadline) -> None:
+        suspects = self.question.suspects
+        if node.suspect is not None and suspects.work <= _WALKING * self.question.budget.spent:
+            suspects.walk(node.suspect, node.face, deadline)
+
+    def _estimates(self, faces: Signs, weights: Floats, constants: Floats) -> Estimates:
+        found = self.question.relaxer.estimates(faces, weights, constants)
+        self.question.suspects.margins(found.corners)
+        return found
+
+    def _are_settled_exactly(self, faces: Signs) -> Flags:
+        return np.asarray(self.question.judge.over(faces, self.output).holds.all(axis=1))
 
     def widen_margin(self, deadline: Deadline) -> None:
         """A little more work, towards half of the least margin that any corner has shown."""
@@ -187,7 +210,10 @@ class TreeSearch:
     def reopen(self, node: Node) -> None:
         """Of equally bad faces, the latest goes first."""
         self._open_corners += 1 << _free(node)
-        heapq.heappush(self._open, (node.bound, -next(self._order), node))
+        heapq.heappush(self._open, (self._rank(node), -next(self._order), node))
+
+    def _rank(self, node: Node) -> float:
+        return node.bound
 
     def _refine(self, nodes: Sequence[Node], deadline: Deadline) -> None:
         halves = []
@@ -220,7 +246,7 @@ class TreeSearch:
             is_listed = (listing <= _LISTED_FOR_BOUNDS * self.costs.bound) | (free == 0)
             is_asked, is_mixed = demands.is_asked.any(axis=1), demands.is_mixed.any(axis=1)
             for row in np.flatnonzero(is_asked & is_listed):
-                nodes[row].step = LIST
+                self._list(nodes[row])
             for row in np.flatnonzero(is_mixed & ~is_listed):
                 nodes[row].next_split = self._most_influential(faces[row])
                 self.reopen(nodes[row])
@@ -242,12 +268,11 @@ class TreeSearch:
         question = self.question
         self.spend(self.costs.bound * len(nodes))
         weights, constants = self._forms(faces)
-        found = question.relaxer.estimates(faces, weights, constants)
-        is_settled = found.bounds > question.trusted_from
-        in_doubt = np.flatnonzero(~is_settled & (found.bounds >= -question.tolerance))
+        found = self._estimates(faces, weights, constants)
+        is_settled = found.certainty > question.trusted_from
+        in_doubt = np.flatnonzero(~is_settled & (found.certainty >= -question.tolerance))
         if len(in_doubt):
-            is_settled[in_doubt] = question.judge.over(faces[in_doubt], self.output).holds.all(1)
-        question.suspects.margins(found.corners)
+            is_settled[in_doubt] = self._are_settled_exactly(faces[in_doubt])
         scores, narrowed = found.blame, set[int]()
         if weights.shape[1] == 1:
             narrowed = self._probe(nodes, found, ~is_settled & found.is_by_intervals, scores)

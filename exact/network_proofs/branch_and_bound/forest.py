@@ -1,5 +1,6 @@
 """The trees of one proof: one for each output and slab, or a single listing if that costs less."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -89,12 +90,15 @@ class Forest:
 
     def _slab(self, condition: Condition | None, deadline: Deadline) -> Slab:
         question = self.question.within(condition) if condition else self.question
-        count = question.network.outputs
-        outputs = deadline.polling([None] if count == 1 else range(count))
-        whole = question.target.domain.whole
-        return Slab(
-            condition, [TreeSearch(question, each, [Node(whole.copy())]) for each in outputs]
-        )
+        outputs = deadline.polling(self._outputs())
+        return Slab(condition, [self._search(question, output) for output in outputs])
+
+    def _outputs(self) -> Sequence[int | None]:
+        count = self.question.network.outputs
+        return [None] if count == 1 else range(count)
+
+    def _search(self, question: Question, output: int | None) -> TreeSearch:
+        return TreeSearch(question, output, [Node(question.target.domain.whole.copy())])
 
     def _first_slabs(self, deadline: Deadline) -> list[Slab]:
         """A threshold target is constant on each side of its plane.
@@ -134,9 +138,12 @@ class Forest:
         parts = [branching_json([s.root.entries() for s in slab.searches]) for slab in self.slabs]
         conditions = [slab.condition for slab in self.slabs if slab.condition]
         if not conditions:
-            return parts[0] if parts else branching_json([[LIST]])
+            return parts[0] if parts else branching_json([self._listing()])
         cuts = [condition.most for condition in conditions[:-1]]
         return {"kind": "slabs", "w": list(conditions[0].w), "cuts": cuts, "parts": parts}
+
+    def _listing(self) -> list[Any]:
+        return [LIST]
 
 
 def _sides_of(target: Target) -> list[Condition]:

@@ -45,10 +45,11 @@ class Estimates:
     """For each face, a lower bound on its worst margin, and the `weights` of that on the outputs.
 
     `corners` are where the bounds suspect the least margins. `blame` says how much of a bound's
-    slack is due to each input.
+    slack is due to each input. `certainty` is above 0 where the face is settled.
     """
 
     bounds: Floats
+    certainty: Floats
     is_by_intervals: Flags
     weights: Floats
     corners: Signs
@@ -64,26 +65,40 @@ class Relaxer:
         self.sizes = [abs(layer.weights) for layer in network.layers]
         self.columns = [network.columns(layer) for layer in network.layers]
 
-    def estimates(self, faces: Signs, weights: Floats, constants: Floats) -> Estimates:
-        """A margin that is not asked for has an infinite constant."""
+    def estimates(
+        self, faces: Signs, weights: Floats, constants: Floats, may_fail: Flags | None = None
+    ) -> Estimates:
+        """A margin that is not asked for has an infinite constant.
+
+        A face that `may_fail` is also settled by being wrong throughout.
+        """
         strips = self.strips(faces)
         form = self.back(strips, len(strips), weights)
-        linear = self._range(faces, form)[0] + constants
+        linear, highest = (end + constants for end in self._range(faces, form))
         low, high = strips[-1].low[:, None], strips[-1].high[:, None]
         plain = np.minimum(weights * low, weights * high).sum(axis=2) + constants
-        bounds = np.fmax(linear, plain)
-        worst = np.arange(len(faces)), bounds.argmin(axis=1)
+        bounds = certainty = np.fmax(linear, plain)
+        if may_fail is not None:
+            plain_highest = np.maximum(weights * low, weights * high).sum(axis=2) + constants
+            deficits = -np.fmin(highest, plain_highest)
+            if self.network.readout == "class":  # one rival that wins is enough
+                deficits = deficits.max(axis=1, keepdims=True)
+            certainty = np.where(may_fail[:, None], np.fmax(bounds, deficits), bounds)
+        worst = np.arange(len(faces)), certainty.argmin(axis=1)
         on_values = {
             number: np.broadcast_to(each, (*bounds.shape, each.shape[2]))[worst]
             for number, each in form.on_values.items()
         }
         slopes = on_values.pop(0)
+        # A face that is partly wrong is settled only by parting its sides, however tight its bound.
+        share_of_slopes = 1e-9 if may_fail is None else 1
         return Estimates(
             np.nan_to_num(bounds[worst], nan=-np.inf),
+            np.nan_to_num(certainty[worst], nan=-np.inf),
             plain[worst] > linear[worst],
             weights[worst],
             self.domain.lowest_corners(faces, slopes),
-            self._blame(faces, strips, on_values) + 1e-9 * abs(slopes),
+            self._blame(faces, strips, on_values) + share_of_slopes * abs(slopes),
             strips,
         )
 

@@ -1,10 +1,12 @@
-"""A network is right on its domain: a tree splits the cube into faces, and each leaf settles one.
+"""A tree splits the cube into faces. Where each leaf shows one to be right, the network is right.
 
 Before that, parallel planes may cut the domain into slabs, each with trees of its own.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,14 +22,15 @@ from cubecut.proofs.checker.fields import (
     tag,
     within_limit,
 )
+from cubecut.proofs.checker.networks.demands import Demands
 from cubecut.proofs.checker.networks.domain import read_form
 from cubecut.proofs.checker.networks.judge import Judge, Rulings
-from cubecut.proofs.checker.networks.listing import ALL, Share, gathered, listed, own
+from cubecut.proofs.checker.networks.listing import ALL, Listed, Share, gathered, listed, own
 from cubecut.proofs.checker.networks.network import Network, read_matrix
 from cubecut.proofs.checker.networks.squares import Hints
 from cubecut.proofs.checker.networks.variables import face_in_words
 
-BOUND, LIST = 0, -1
+BOUND, LIST, OPEN = 0, -1, -2
 MAX_LISTED_INPUTS, MAX_WORK, MAX_PRECISION, MAX_SLABS = 32, 1 << 44, 256, 8192
 Leaf = int | Hints
 
@@ -41,22 +44,44 @@ class Unproved(Rejected):
         super().__init__(f"it is not shown to be right where {self.place}")
 
 
+class Tree(NamedTuple):
+    """For one `output`, or for all. The domain of its `judge` is its slab."""
+
+    judge: Judge
+    nodes: list[object]
+    output: int | None
+
+
+class Bounded(NamedTuple):
+    rulings: Rulings
+    faces: Array
+
+
 def right(judge: Judge, evidence: Json, share: Share = ALL) -> Fraction | None:
     """The margin that the evidence proves; None if no input has a target."""
+    return least(
+        settled(tree.judge, leaves(tree.nodes, judge.network), tree.output, share)
+        for tree in trees_in(judge, evidence)
+    )
+
+
+def trees_in(judge: Judge, evidence: Json) -> Iterator[Tree]:
+    """Each output of each input of the domain is in exactly one of them."""
     if tag(evidence, "this evidence", "kind", ["branching", "slabs"]) == "branching":
-        return _by_trees(judge, evidence, share)
+        yield from _trees_of_a_slab(judge, evidence)
+        return
     record(evidence, "this evidence", ["kind", "w", "cuts", "parts"])
     form, cuts = read_form(evidence["w"], judge.network.n), integers(evidence["cuts"], "cuts")
     parts = array(evidence["parts"], "parts", len(cuts) + 1)
     within_limit(len(parts), MAX_SLABS, "the number of slabs")
+    if any(later < earlier for earlier, later in pairwise(cuts)):
+        raise Rejected("the cuts must rise, so that no two slabs overlap")
     starts, ends = [None, *(cut + 1 for cut in cuts)], [*cuts, None]
-    return least(
-        _by_trees(judge.within(form, start, end), part, share)
-        for start, end, part in zip(starts, ends, parts, strict=True)
-    )
+    for start, end, part in zip(starts, ends, parts, strict=True):
+        yield from _trees_of_a_slab(judge.within(form, start, end), part)
 
 
-def _by_trees(judge: Judge, evidence: Json, share: Share) -> Fraction | None:
+def _trees_of_a_slab(judge: Judge, evidence: Json) -> list[Tree]:
     tag(evidence, "this evidence", "kind", ["branching"])
     record(evidence, "this evidence", ["kind", "trees"], ["precision"])
     read_precision(evidence)
@@ -70,10 +95,7 @@ def _by_trees(judge: Judge, evidence: Json, share: Share) -> Fraction | None:
             judge.domain.heartbeat()
             work += _work(judge, face, leaf)
     within_limit(work, MAX_WORK, "the work of this proof")
-    return least(
-        settled(judge, leaves(tree, network), output, share)
-        for tree, output in zip(trees, outputs, strict=True)
-    )
+    return [Tree(judge, tree, output) for tree, output in zip(trees, outputs, strict=True)]
 
 
 def read_precision(fields: Json) -> None:
@@ -84,30 +106,36 @@ def read_precision(fields: Json) -> None:
 def settled(
     judge: Judge, some_leaves: Iterable[tuple[Array, Leaf]], output: int | None, share: Share
 ) -> Fraction | None:
-    """A margin that holds on all these faces. They are judged in batches, each kind apart."""
+    """A margin that holds on all these faces."""
     margins = []
-
-    def require(rulings: Rulings, places: Callable[[Array], Array]) -> None:
-        margins.append(rulings.margin)
-        unproved = np.flatnonzero(~rulings.holds.all(axis=1))
+    for batch in judged(judge, some_leaves, output, share):
+        margins.append(batch.rulings.margin)
+        unproved = np.flatnonzero(~batch.rulings.holds.all(axis=1))
         if len(unproved):
-            raise Unproved(places(unproved[:1])[0].tolist(), judge)
+            places = batch.corners(unproved) if isinstance(batch, Listed) else batch.faces[unproved]
+            raise Unproved(places[0].tolist(), judge)
+    return least(margins)
 
-    to_list, bounded, hinted = [], [], []
+
+def judged(
+    judge: Judge, some_leaves: Iterable[tuple[Array, Leaf]], output: int | None, share: Share = ALL
+) -> Iterator[Bounded | Listed]:
+    """In batches, each kind of leaf apart. On an open one, only what is not asked holds."""
+    plain: dict[int, list[Array]] = {BOUND: [], LIST: [], OPEN: []}
+    hinted = []
     for face, leaf in some_leaves:
         if isinstance(leaf, Hints):
             hinted.append((face[None], leaf))
-        elif leaf == LIST:
-            to_list.append(face)
         else:
-            bounded.append(face[None])
+            plain[leaf].append(face)
+    for faces in gathered(face[None] for face in own(plain[OPEN], share)):
+        is_asked = Demands(judge.network, *judge.targets_on(faces), output).is_asked
+        yield Bounded(Rulings(holds=~is_asked, fails=np.zeros_like(is_asked)), faces)
     for faces, hints in own(hinted, share):
-        require(judge.over(faces, output, hints), faces.__getitem__)
-    for faces in gathered(own(bounded, share)):
-        require(judge.over(faces, output), faces.__getitem__)
-    for batch in listed(judge, to_list, output, share):
-        require(batch.rulings, batch.corners)
-    return least(margins)
+        yield Bounded(judge.over(faces, output, hints), faces)
+    for faces in gathered(face[None] for face in own(plain[BOUND], share)):
+        yield Bounded(judge.over(faces, output), faces)
+    yield from listed(judge, plain[LIST], output, share)
 
 
 def least(margins: Iterable[Fraction | None]) -> Fraction | None:
@@ -124,8 +152,8 @@ def leaves(tree: list[object], network: Network) -> Iterator[tuple[Array, Leaf]]
         if isinstance(node, dict):
             yield face, read_hints(node, face, network)
             continue
-        j = integer(node, "a node of a tree", LIST, network.n)
-        if j in (BOUND, LIST):
+        j = integer(node, "a node of a tree", OPEN, network.n)
+        if j <= BOUND:
             yield face, j
         elif face[j - 1]:
             raise MalformedCertificate(f"a tree splits twice on x{j}")
@@ -152,6 +180,8 @@ def read_hints(node: Json, face: Array, network: Network) -> Hints:
 def _work(judge: Judge, face: Array, leaf: Leaf) -> int:
     """The listing of any domain but the cube has a limit of its own."""
     network, free = judge.network, len(face) - int(np.count_nonzero(face))
+    if leaf == OPEN:
+        return network.n
     if leaf == LIST and judge.domain.is_cube:
         within_limit(free, MAX_LISTED_INPUTS, "the number of a listed face's free inputs")
         return network.size << free

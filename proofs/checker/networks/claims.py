@@ -20,7 +20,7 @@ from cubecut.proofs.checker.fields import (
     tag,
 )
 from cubecut.proofs.checker.findings import Claim, Fact, Findings, in_words
-from cubecut.proofs.checker.networks import branching, subsets
+from cubecut.proofs.checker.networks import branching, counts, subsets
 from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS
 from cubecut.proofs.checker.networks.domain import Domain
 from cubecut.proofs.checker.networks.judge import Judge
@@ -46,6 +46,7 @@ class GivenNetwork:
     version: int
     judge: Judge
     proved_margin: Callable[[Judge, Json], Fraction | None]
+    added_up: Callable[[Judge, Json], counts.Ledger]
 
     @property
     def everywhere(self) -> str:
@@ -74,18 +75,16 @@ class Ablation:
         self.kept = " and all auxiliary layers kept" if network.auxiliary else ""
 
 
-class Right(Claim[GivenNetwork]):
-    """The network is right, or with `units`, those hidden units are right by themselves."""
+class Scope:
+    """What a claim is about: the whole network, or with `units`, those hidden units alone."""
 
-    def __init__(self, about: GivenNetwork, fields: Json) -> None:
-        super().__init__(about, fields)
-        optional = ["units", "held"] if "units" in fields else []
-        record(fields, "the claim", ["claim", "evidence"], optional)
+    def __init__(self, about: GivenNetwork, fields: Json, keys: list[str]) -> None:
+        record(fields, "the claim", keys, ["units", "held"] if "units" in fields else [])
+        self.about = about
         self.units = None
         if "units" in fields:
             self.units = sorted({self._unit(entry) for entry in array(fields["units"], "units")})
         self.ablation = Ablation(about.network, fields)
-        self.evidence = fields["evidence"]
 
     def _unit(self, entry: object) -> tuple[int, int]:
         network = self.about.network
@@ -94,26 +93,79 @@ class Right(Claim[GivenNetwork]):
         width = network.widths[network.hidden[layer - 1]]
         return layer, integer(unit, f"a unit of layer {layer}", 1, width)
 
-    def verify(self, earlier: Sequence[Fact]) -> Fact:
-        about, judge = self.about, self.about.judge
-        words = f"it is right {about.everywhere} in exact arithmetic"
-        if self.units is not None:
-            circuit = about.network.only(self.units, self.ablation.held)
-            judge = Judge(circuit, about.target, about.domain)
-            words = f"{self._with_only(self.units)}, {words}"
-        margin = about.proved_margin(judge, self.evidence)
-        if margin:
-            words += f", by a margin of at least {rounded_down(margin)}"
-        return IsRight(words, margin, is_whole_network=self.units is None)
+    def judge(self) -> Judge:
+        about = self.about
+        if self.units is None:
+            return about.judge
+        return Judge(about.network.only(self.units, self.ablation.held), about.target, about.domain)
 
-    def _with_only(self, units: list[tuple[int, int]]) -> str:
-        names = ", ".join(f"{layer}.{unit}" for layer, unit in units[:_MOST_NAMED])
-        if len(units) > _MOST_NAMED:
+    def saying(self, words: str) -> str:
+        if self.units is None:
+            return words
+        names = ", ".join(f"{layer}.{unit}" for layer, unit in self.units[:_MOST_NAMED])
+        if len(self.units) > _MOST_NAMED:
             names += ", .."
         return (
-            f"with every hidden unit {self.ablation.words} but {len(units)} "
-            f"(layer.unit: {names}){self.ablation.kept}"
+            f"with every hidden unit {self.ablation.words} but {len(self.units)} "
+            f"(layer.unit: {names}){self.ablation.kept}, {words}"
         )
+
+
+class Right(Claim[GivenNetwork]):
+    """The network is right, or some of its hidden units are right by themselves."""
+
+    def __init__(self, about: GivenNetwork, fields: Json) -> None:
+        super().__init__(about, fields)
+        self.scope = Scope(about, fields, ["claim", "evidence"])
+        self.evidence = fields["evidence"]
+
+    def verify(self, earlier: Sequence[Fact]) -> Fact:
+        about, scope = self.about, self.scope
+        words = f"it is right {about.everywhere} in exact arithmetic"
+        margin = about.proved_margin(scope.judge(), self.evidence)
+        if margin:
+            words += f", by a margin of at least {rounded_down(margin)}"
+        return IsRight(scope.saying(words), margin, is_whole_network=scope.units is None)
+
+
+class WrongSoOften(Claim[GivenNetwork]):
+    """The least and the most inputs at which it is wrong: `in_all`, and in each of its answers."""
+
+    def __init__(self, about: GivenNetwork, fields: Json) -> None:
+        super().__init__(about, fields)
+        self.scope = Scope(about, fields, ["claim", "in_all", "by_output", "evidence"])
+        answers = 1 if about.network.readout == "class" else about.network.widths[-1]
+        stated = [*array(fields["by_output"], "by_output", answers), fields["in_all"]]
+        self.stated = [integers(bounds, "the bounds on a count", 2) for bounds in stated]
+        self.evidence = fields["evidence"]
+
+    def verify(self, earlier: Sequence[Fact]) -> Fact:
+        ledger = self.about.added_up(self.scope.judge(), self.evidence)
+        for stated, found in zip(self.stated, ledger.bounds(), strict=True):
+            if not stated[0] <= found[0] <= found[1] <= stated[1]:
+                raise Rejected(
+                    f"it is said to be wrong at {_so_many(stated)} inputs, "
+                    f"and the evidence shows {_so_many(found)}"
+                )
+        return Fact(self.scope.saying(self._in_words(ledger.size)))
+
+    def _in_words(self, size: int) -> str:
+        about, (*by_output, in_all) = self.about, self.stated
+        inputs = f"{size:,} inputs of the domain"
+        if about.domain.is_cube:
+            inputs = f"2^{about.domain.n} inputs"
+        words = f"it is wrong at {_so_many(in_all)} of the {inputs} in exact arithmetic"
+        if not about.target.is_complete:
+            words += ", counting only where a target is specified"
+        if 1 < len(by_output) <= _MOST_NAMED:
+            each = (f"output {k} at {_so_many(bounds)}" for k, bounds in enumerate(by_output, 1))
+            words += f" ({', '.join(each)})"
+        return words
+
+
+def _so_many(bounds: list[int]) -> str:
+    lower, upper = bounds
+    return f"exactly {lower:,}" if lower == upper else f"between {lower:,} and {upper:,}"
 
 
 class Wrong(Claim[GivenNetwork]):
@@ -210,6 +262,7 @@ class Needs(Claim[GivenNetwork]):
 _KINDS: dict[str, type[Claim[GivenNetwork]]] = {
     "right": Right,
     "wrong": Wrong,
+    "errors": WrongSoOften,
     "right_in": RightIn,
     "needs": Needs,
 }
@@ -234,12 +287,16 @@ class LayeredFindings(Findings[GivenNetwork]):
         target = read_target(stated, domain)
         network = Network.read(document["network"], n, heartbeat)
         self.judge = Judge(network, target, domain)
-        given = GivenNetwork(network, target, domain, version, self.judge, self.proved_margin)
-        super().__init__(given)
+        checks = self.proved_margin, self.added_up
+        super().__init__(GivenNetwork(network, target, domain, version, self.judge, *checks))
 
     def proved_margin(self, judge: Judge, evidence: Json) -> Fraction | None:
         """A subclass may share this check among processes."""
         return branching.right(judge, evidence)
+
+    def added_up(self, judge: Judge, evidence: Json) -> counts.Ledger:
+        """A subclass may know it already, from adding up these same batches."""
+        return counts.added_up(judge, evidence)
 
     @property
     def margin(self) -> Fraction | None:

@@ -96,6 +96,10 @@ class Domain:
         return int(self.forms.shape[1])
 
     @property
+    def whole(self) -> Array:
+        return np.zeros(self.n, np.int8)
+
+    @property
     def is_cube(self) -> bool:
         return self.rows is None and not len(self.forms)
 
@@ -147,14 +151,11 @@ class Domain:
 
     def _searched(self, face: Array, most: int) -> Iterator[Array]:
         """Make one choice after another, and drop each part that can no longer meet a condition."""
-        choices = self._choices(face)
+        choices = self.choices(face)
         if not all(len(options) for _, options in choices):
             return
-        gains = [(options > 0) @ self.forms[:, places].T for places, options in choices]
-        # What the choices from each one on can add to each form, at least and at most.
+        gains, lows, highs = self.gains(choices)
         nothing = np.zeros(len(self.forms), np.int64)
-        lows = np.cumsum([nothing, *(gain.min(axis=0) for gain in gains[::-1])], axis=0)[::-1]
-        highs = np.cumsum([nothing, *(gain.max(axis=0) for gain in gains[::-1])], axis=0)[::-1]
         waiting, visits = [(0, face[None].copy(), nothing[None])], 0
         while waiting:
             self.heartbeat()
@@ -175,7 +176,15 @@ class Domain:
                 parts[:, places] = options[part // len(faces)]
                 waiting.append((depth + 1, parts, sums[part]))
 
-    def _choices(self, face: Array) -> list[tuple[Array, Array]]:
+    def gains(self, choices: list[tuple[Array, Array]]) -> tuple[list[Array], Array, Array]:
+        """What each option adds to each form, and the least and most of all choices from one on."""
+        gains = [(options > 0) @ self.forms[:, places].T for places, options in choices]
+        nothing = np.zeros(len(self.forms), np.int64)
+        lows = np.cumsum([nothing, *(gain.min(axis=0) for gain in gains[::-1])], axis=0)[::-1]
+        highs = np.cumsum([nothing, *(gain.max(axis=0) for gain in gains[::-1])], axis=0)[::-1]
+        return gains, lows, highs
+
+    def choices(self, face: Array) -> list[tuple[Array, Array]]:
         """Each input is in one group: its places, and a row for each way to set them in the face.
 
         A form of 0s and 1s whose sum must be 1, as a token's, gives a group with one true input.
@@ -199,7 +208,7 @@ class Domain:
         if self.rows is not None:
             return self.rows
         parts, count = [np.zeros((0, self.n), np.int8)], 0
-        for part in self.corners(np.zeros(self.n, np.int8)):
+        for part in self.corners(self.whole):
             count += len(part)
             within_limit(count, min(MAX_POINTS, MAX_ENTRIES // self.n), "the size of the domain")
             parts.append(part)

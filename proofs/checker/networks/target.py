@@ -1,6 +1,7 @@
 """What a layered network should answer: truth tables, a list, a network of steps, or gates."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -30,6 +31,10 @@ class Target(ABC):
         """For each face and output: may the target be 1 somewhere in it, and may it be 0?"""
         anywhere = np.ones((len(faces), self.signs.shape[1]), bool)
         return anywhere, anywhere
+
+    def is_given_on(self, domain: Domain, faces: Array) -> Flags:
+        """True only for a face in which every corner has a target for every output."""
+        return np.full(len(faces), self.is_complete)
 
     @property
     def is_complete(self) -> bool:
@@ -77,16 +82,27 @@ class Tables(Outputs, Target):
         return signs > 0, signs < 0
 
     def on(self, domain: Domain, faces: Array) -> tuple[Flags, Flags]:
+        parts, places = self._parts(domain, faces)
+        extremes = np.array([(signs.max(axis=0), signs.min(axis=0)) for signs in parts])[places]
+        return extremes[:, 0] > 0, extremes[:, 1] < 0
+
+    def is_given_on(self, domain: Domain, faces: Array) -> Flags:
+        parts, places = self._parts(domain, faces)
+        return np.asarray(np.array([signs.all() for signs in parts])[places])
+
+    def _parts(self, domain: Domain, faces: Array) -> tuple[Iterator[Array], Array]:
+        """The table's rows in each distinct face of the support, and which one each face has."""
         table = self.signs.reshape((2,) * len(self.support) + (-1,))
-        settings, places = np.unique(faces[:, self.support[::-1]], axis=0, return_inverse=True)
-        ones, zeros = [], []
-        for setting in settings.tolist():
+        settings = faces[:, self.support[::-1]]
+        keys = (settings + 1) @ 3 ** np.arange(len(self.support))
+        _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+
+        def part(setting: list[int]) -> Array:
             domain.heartbeat()
             index = tuple(int(side > 0) if side else slice(None) for side in setting)
-            signs = table[index].reshape(-1, len(self.outputs))
-            ones.append(signs.max(axis=0) > 0)
-            zeros.append(signs.min(axis=0) < 0)
-        return np.array(ones)[places], np.array(zeros)[places]
+            return np.asarray(table[index].reshape(-1, len(self.outputs)))
+
+        return map(part, settings[firsts].tolist()), places
 
 
 class Listed(Target):

@@ -1,0 +1,124 @@
+"""Branch and bound that goes on past wrong inputs, so that they can be counted."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from cubecut.exact.geometry.arrays import Floats, Signs
+from cubecut.exact.geometry.cube import Flags
+from cubecut.exact.network_proofs.branch_and_bound.branching import Question, TreeSearch
+from cubecut.exact.network_proofs.branch_and_bound.costs import Costs
+from cubecut.exact.network_proofs.branch_and_bound.forest import Forest, cost_of_listing
+from cubecut.exact.network_proofs.branch_and_bound.relaxation import Estimates
+from cubecut.exact.network_proofs.branch_and_bound.trees import Node
+from cubecut.proofs.checker.networks.branching import BOUND, LIST, OPEN
+from cubecut.proofs.checker.networks.counts import may_count_as_wrong, outcomes
+from cubecut.proofs.checker.networks.sizes import sizes_of
+from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.errors import GaveUp
+
+_BEFORE_LISTING, _SHARE_FOR_SQUARES = 4, 0.1
+_PIECES = 8
+"""A listing that may be cut short is made in at least so many."""
+_SURELY_DONE, _WORTH_TRYING, _FOR_A_LOWER_BOUND = 0.25, 3, 0.05
+"""Shares of the budget: what a listing is thought to cost, and what a hopeless one gets."""
+
+
+class CountingSearch(TreeSearch):
+    """A face is also settled by being wrong throughout. The largest go first, so that the bounds
+    on the count are as near as they can be whenever it stops."""
+
+    _lost_on_squares = 0.0
+
+    def _rank(self, node: Node) -> float:
+        return int(np.count_nonzero(node.face))
+
+    @property
+    def _is_time_to_list(self) -> bool:
+        """Its faces shrink all together, so listing soon costs much less than it would now."""
+        return self.work > _BEFORE_LISTING * self.cost_of_listing
+
+    def _try_squares(self, node: Node) -> None:
+        """They cannot settle a face that has errors, so those that fail get only a share."""
+        if self._lost_on_squares > _SHARE_FOR_SQUARES * self.work:
+            node.awaits_squares = False
+            self.reopen(node)
+            return
+        before = self.work
+        super()._try_squares(node)
+        if node.step == BOUND:
+            self._lost_on_squares += self.work - before
+
+    def _list(self, node: Node) -> None:
+        super()._list(node)
+        self.question.budget.spent += self.costs.listed * 2.0 ** int((node.face == 0).sum())
+
+    def _walk_from(self, node: Node, deadline: Deadline) -> None:
+        pass
+
+    def _estimates(self, faces: Signs, weights: Floats, constants: Floats) -> Estimates:
+        may_fail = may_count_as_wrong(self.question.judge, faces)
+        return self.question.relaxer.estimates(faces, weights, constants, may_fail)
+
+    def _are_settled_exactly(self, faces: Signs) -> Flags:
+        judge = self.question.judge
+        found = outcomes(judge, judge.over(faces, self.output), faces)
+        return np.asarray(~found.is_open.any(axis=1))
+
+    def _refine(self, nodes: Sequence[Node], deadline: Deadline) -> None:
+        """A batch is finished once it is begun, so that no face is lost."""
+        super()._refine(nodes, Deadline())
+
+    def close(self) -> None:
+        for node in self.taken(self.open_count):
+            node.step = OPEN
+
+
+class CountingForest(Forest):
+    """It never gives up: what it has not settled becomes an open leaf."""
+
+    def __init__(self, question: Question, *, is_joint: bool) -> None:
+        super().__init__(question)
+        self.is_joint = is_joint
+        """One tree for all outputs is larger, and tells where their errors overlap."""
+
+    def _outputs(self) -> Sequence[int | None]:
+        return [None] if self.is_joint else super()._outputs()
+
+    def _search(self, question: Question, output: int | None) -> TreeSearch:
+        return CountingSearch(question, output, [Node(question.target.domain.whole.copy())])
+
+    def grow(self, deadline: Deadline) -> None:
+        with suppress(GaveUp):
+            super().grow(deadline)
+        for search in self.searches:
+            assert isinstance(search, CountingSearch)
+            search.close()
+
+    def _listing(self) -> list[Any]:
+        """Its first faces are listed as far as the budget goes, and the others are left open."""
+        question, budget = self.question, self.question.budget
+        domain, cost = question.judge.domain, cost_of_listing(question.network, question.target)
+        left = budget.limit - budget.spent
+        if cost <= _SURELY_DONE * left:
+            return [LIST]
+        size = question.target.domain.size
+        each = cost / size if cost < np.inf else Costs.of(question.network).listed
+        wanted = size if cost <= _WORTH_TRYING * left else int(_FOR_A_LOWER_BOUND * left / each)
+        most = max(wanted // _PIECES, 1)
+        entries, waiting = [], [domain.whole]
+        while waiting:
+            face = waiting.pop()
+            corners = sizes_of(domain, face[None])[0] if wanted > 0 else None
+            if corners is None:
+                entries.append(OPEN)
+            elif corners <= most:
+                entries.append(LIST)
+                wanted -= corners
+            else:
+                j = int((face == 0).argmax())
+                entries.append(j + 1)
+                waiting += question.target.domain.split(face, j)[::-1]
+        return entries
