@@ -279,7 +279,9 @@ def require_outputs(network: Network, target: Target) -> None:
             f"the network has {counted(network.outputs, 'output')}, and the target has {outputs}; "
             + remedy
         )
-    if has_classes and outputs > 1 and target.rule:
+    if has_classes and outputs > 1 and target.oracle and target.has_classes:
+        return
+    if has_classes and outputs > 1 and (target.rule or target.oracle):
         raise BadInput(f"these targets are separate heads; give {argument('readout', 'logit')}")
     if has_classes and outputs > 1 and target.is_on_corners:
         signs = target.signs if target.is_boolean else target.arrays()[1]

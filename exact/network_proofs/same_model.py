@@ -9,8 +9,8 @@ from cubecut.exact.models.files.networks import network_file
 from cubecut.exact.models.reading import Reading, in_words
 from cubecut.exact.models.weights.documents import from_layers
 from cubecut.exact.network_proofs.floats import misfit
-from cubecut.exact.network_proofs.statements import network_json
 from cubecut.exact.networks.network import Network
+from cubecut.exact.networks.stated import network_json
 from cubecut.proofs import CheckedFile
 from cubecut.runtime.errors import BadInput, listed
 from cubecut.runtime.files import PathLike

@@ -1,88 +1,20 @@
 """Certificates about layered networks, as they are written."""
 
-from collections.abc import Callable
-from fractions import Fraction
-from math import ceil, lcm
-from typing import Any
+from contextlib import suppress
 
 import numpy as np
 
 from cubecut.exact.evidence.certify import Json, function_json
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Signs
-from cubecut.exact.networks.layer import Exact, Layer
 from cubecut.exact.networks.network import Held, Network
-from cubecut.exact.targets.target import Target
+from cubecut.exact.networks.stated import network_json as network_json
+from cubecut.exact.targets.target import Target, WhereRight
 from cubecut.proofs import Certificate
 from cubecut.proofs.checker.certificate import FORMAT, VERSION
+from cubecut.runtime.errors import BadInput
 
-HELD_DENOMINATOR, _NUMBERS_AT_ONCE = 1 << 64, 1 << 18
-
-
-def network_json(network: Network, poll: Callable[[], None] = lambda: None) -> Json:
-    """The same weights, as integers over one denominator for each layer."""
-    return {
-        "inputs": network.coding,
-        "readout": network.readout or "logit",
-        "layers": [_layer_json(layer, poll) for layer in network.layers],
-    }
-
-
-def _layer_json(layer: Layer, poll: Callable[[], None]) -> Json:
-    raw = layer.before_norm
-    common = lcm(_denominator(raw.W), _denominator(raw.b))
-    fields = {"activation": layer.activation, "from": list(layer.sources), "denominator": common}
-    if layer.operation.has_slope:
-        fields["slope"] = list(Fraction(layer.slope).as_integer_ratio())
-    if layer.is_auxiliary:
-        fields["auxiliary"] = True
-    if layer.products is not None:
-        fields["products"] = layer.products.reshape(layer.width, -1).tolist()
-    if layer.groups:
-        fields["groups"] = list(layer.groups)
-    if norm := layer.norm:
-        own = lcm(_denominator(norm.variances), _denominator(norm.shifts))
-        variances, shifts = _numerators(norm.variances, own), _numerators(norm.shifts, own)
-        fields["norm"] = {"variances": variances, "shifts": shifts, "denominator": own}
-    if folding := raw.folding:
-        # These are sums in doubles, which a little more covers.
-        sizes = [ceil(Fraction(size * 1.001) * common) for size in folding.constants.tolist()]
-        fields["folded"] = {
-            "roundings": folding.roundings,
-            "span": folding.span,
-            "constants": sizes,
-        }
-    rows: list[Any] = []
-    step = max(_NUMBERS_AT_ONCE // max(raw.W.shape[1], 1), 1)
-    for first in range(0, raw.width, step):
-        poll()
-        rows += _numerators(raw.W[first : first + step], common)
-    return fields | {"W": rows, "b": _numerators(raw.b, common)}
-
-
-def _denominator(numbers: Exact) -> int:
-    """The least common one."""
-    if numbers.dtype == object:
-        return lcm(*{number.as_integer_ratio()[1] for number in numbers.flat})
-    mantissas, exponents = np.frexp(numbers[numbers != 0].astype(float))
-    whole = np.ldexp(mantissas, 53).astype(np.int64)
-    lowest_bits = np.frexp(whole & -whole)[1] - 1 + exponents - 53
-    return 1 << -int(lowest_bits.min(initial=0))
-
-
-def _numerators(numbers: Exact, denominator: int) -> Any:
-    """As nested lists."""
-    if numbers.dtype != object and denominator.bit_count() == 1 and denominator < 1 << 960:
-        scaled = numbers * float(denominator)  # only the exponents change
-        if abs(scaled).max(initial=0) < 2.0**62:
-            return scaled.astype(np.int64).tolist()
-        return np.asarray(np.frompyfunc(int, 1, 1)(scaled)).tolist()
-
-    def numerator(number: Any) -> int:
-        p, q = number.as_integer_ratio()
-        return int(p * (denominator // q))
-
-    return np.frompyfunc(numerator, 1, 1)(numbers).tolist()
+HELD_DENOMINATOR = 1 << 64
 
 
 def held_json(network: Network, held: Held) -> Json:
@@ -101,15 +33,21 @@ def target_json(target: Target) -> Json:
 
 def subject_json(target: Target) -> Json:
     """The `target` of a certificate about a network, and its `domain` unless that is the cube."""
+    oracle = target.oracle
+    if isinstance(oracle, WhereRight):
+        subject = subject_json(oracle.whole.reduced)
+        fields = {"n": target.n, "where_right": oracle.given.stated, "of": subject["target"]}
+        return subject | {"target": fields}
     stated, rows = target.stated, target.rows
     is_listed = rows is not None and not (target.is_boolean and (not stated or stated.is_cube))
-    if target.rule and (layered := target.rule.circuit.layered):
+    if oracle:
+        fields = {"n": target.n} | oracle.fields
+    elif target.rule and (layered := target.rule.circuit.layered):
         fields = {"n": target.n, "steps": network_json(layered)}
     elif target.rule:
         fields = target.rule.circuit.to_json()
     elif is_listed:
-        wanted = target.at(target.domain.corners(target.domain.whole))
-        fields = {"n": target.n, "listed": list(map(_column_json, wanted.T))}
+        fields = {"n": target.n} | _listed_json(target)
     else:
         fields = target_json(target)
     if not (stated or is_listed):
@@ -130,6 +68,16 @@ def subject_json(target: Target) -> Json:
         "corners": [in_hex(corner > 0) for corner in corners],
     }
     return {"target": fields, "domain": domain}
+
+
+def _listed_json(target: Target) -> Json:
+    """The arithmetic that gave its rows, unless they were changed since."""
+    corners = target.domain.corners(target.domain.whole)
+    wanted, origin = target.at(corners), target.origin
+    with suppress(BadInput):  # its values may be labels, or -1 and +1
+        if origin and origin.domain == target.stated and np.array_equal(origin.at(corners), wanted):
+            return origin.fields
+    return {"listed": list(map(_column_json, wanted.T))}
 
 
 def _column_json(wanted: Signs) -> Json:

@@ -1,45 +1,25 @@
-"""Integer arithmetic in a domain's variables: at listed corners, or as a network of steps."""
+"""Integer arithmetic in a domain's variables: as the checker's tree, or as a network of steps."""
 
-import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import reduce
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from cubecut.exact.domains import Conditions
 from cubecut.exact.geometry.arrays import Signs
 from cubecut.exact.notation.grammar import located
 from cubecut.exact.targets.gates import Gates, Sum
+from cubecut.exact.targets.oracles import with_variables
+from cubecut.proofs.checker.fields import MalformedCertificate
+from cubecut.proofs.checker.networks.expressions import Expression, Undefined
 from cubecut.runtime.errors import BadInput, listed
 
 Numbers = NDArray[Any]
-"""Python's integers, or booleans."""
-_MOST_BITS = 512
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "\N{MINUS SIGN}": operator.sub,
-    "*": operator.mul,
-    "//": operator.floordiv,
-    "%": operator.mod,
-    "**": operator.pow,
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "<<": operator.lshift,
-    ">>": operator.rshift,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
+"""Exact integers."""
 _RELATIONS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!="})
-_FUNCTIONS: dict[str, Callable[..., Any]] = {"max": np.maximum, "min": np.minimum, "gcd": np.gcd}
+_FUNCTIONS = ("max", "min", "gcd")
 _LINEAR = "only sums with constant factors, comparisons, and, or and not are read"
 
 
@@ -72,63 +52,74 @@ def weights_of(name: Any, domain: Conditions) -> dict[int, int]:
     raise BadInput(f"{located(name)} is none of {listed(known)}")
 
 
-def evaluated(tree: Any, domain: Conditions, corners: Signs) -> Numbers:
-    """As in Python, an operand is worked out only where it is needed."""
-    kind, parts = tree.data, tree.children
+class Formula:
+    """A parsed text as the checker's `tree`. It knows where in the text each operation stands."""
 
-    def value(part: Any, where: Any = slice(None)) -> Numbers:
-        return evaluated(part, domain, corners[where])
+    def __init__(self, parsed: Any, domain: Conditions) -> None:
+        self.domain = domain
+        self._places: dict[int, str] = {}
+        self.tree = self._node(parsed)
 
-    if kind == "number":
-        return np.full(len(corners), int(parts[0]), object)
-    if kind == "name":
-        weights = weights_of(parts[0], domain)
-        factors = np.array(list(weights.values()))
-        return np.asarray((corners[:, list(weights)] > 0) @ factors).astype(object)
-    if kind == "unary":
-        operand = value(parts[1])
-        return operand if parts[0] == "+" else ~operand if parts[0] == "~" else -operand
-    if kind == "operation":
-        return _operated(parts[1], value(parts[0]), value(parts[2]))
-    if kind == "call":
-        return _called(parts[0], list(map(value, parts[1:])))
-    if kind == "denial":
-        return np.asarray(value(parts[0]) == 0).astype(object)
-    if kind == "comparison":
-        each = [_OPERATIONS[sign](value(a), value(b)) for a, sign, b in comparisons(tree)]
-        return np.asarray(np.all(each, axis=0)).astype(object)
-    if kind == "choice":
-        holds, found = value(parts[1]) != 0, np.zeros(len(corners), object)
-        found[holds], found[~holds] = value(parts[0], holds), value(parts[2], ~holds)
-        return found
-    found = value(parts[0])
-    for part in parts[1:]:
-        goes_on = (found != 0) == (kind == "both")
-        found[goes_on] = value(part, goes_on)
-    return found
+    def at(self, corners: Signs) -> Numbers:
+        try:
+            domain = with_variables(self.domain.n, self.domain.variables)
+            return Expression(self.tree, domain).at(corners)
+        except Undefined as error:
+            raise BadInput(f"{self._places.get(id(error.node), 'it')} {error.reason}") from None
+        except MalformedCertificate as error:
+            raise BadInput(str(error)) from None
+
+    def _node(self, parsed: Any) -> Any:
+        kind, parts = parsed.data, parsed.children
+        if kind == "number":
+            return int(parts[0])
+        if kind == "name":
+            return self._named(parts[0])
+        if kind == "comparison":
+            each = [[sign, self._node(a), self._node(b)] for a, sign, b in comparisons(parsed)]
+            return _chained("and", each)
+        operands = [self._node(part) for part in parts if hasattr(part, "data")]
+        if kind == "unary":
+            return operands[0] if parts[0] == "+" else ["-", -int(parts[0] == "~"), operands[0]]
+        if kind == "operation":
+            node = [parts[1].replace("\N{MINUS SIGN}", "-"), *operands]
+            self._places[id(node)] = located(parts[1])
+            return node
+        if kind == "call":
+            return _called(parts[0], operands)
+        if kind == "denial":
+            return ["==", operands[0], 0]
+        if kind == "choice":
+            return ["if", operands[1], operands[0], operands[2]]
+        return _chained("and" if kind == "both" else "or", operands)
+
+    def _named(self, name: Any) -> list[Any]:
+        inputs = weights_of(name, self.domain)
+        for variable in self.domain.variables:
+            if variable.name == name:
+                is_high = variable.kind == "bits" and variable.is_high_first
+                return ["high_bits" if is_high else variable.kind, variable.name]
+        return ["sum"] if name == "sum" else ["input", min(inputs) + 1]
 
 
-def _operated(sign: Any, left: Numbers, right: Numbers) -> Numbers:
-    if sign in ("//", "%") and (right == 0).any():
-        raise BadInput(f"{located(sign)} divides by 0 at some input")
-    if sign in ("**", "<<", ">>") and ((right < 0) | (right > _MOST_BITS)).any():
-        raise BadInput(f"{located(sign)} needs a number from 0 to {_MOST_BITS} on its right")
-    size = int(abs(left).max(initial=0)).bit_length()
-    if size * (right.max(initial=0) if sign == "**" else 1) > 8 * _MOST_BITS:
-        raise BadInput(f"at {located(sign)}, the numbers grow too large")
-    return np.asarray(_OPERATIONS[sign](left, right), object)
+def _chained(sign: str, operands: list[Any]) -> Any:
+    return reduce(lambda left, right: [sign, left, right], operands)
 
 
-def _called(name: Any, operands: Sequence[Numbers]) -> Numbers:
+def _called(name: Any, operands: list[Any]) -> Any:
     if name == "abs" and len(operands) == 1:
-        return abs(operands[0])
+        return ["abs", operands[0]]
     if name not in _FUNCTIONS or len(operands) < 2:
         raise BadInput(f"{located(name)} is none of abs(a), max(a, b), min(a, b) and gcd(a, b)")
-    return reduce(_FUNCTIONS[name], operands)
+    return _chained(str(name), operands)
+
+
+class NotLinear(BadInput):
+    """It is no network of steps."""
 
 
 def as_sum(tree: Any, domain: Conditions, gates: Gates) -> Sum:
-    """The same value, for a domain that is too large to list."""
+    """The same value, in the inputs and in steps."""
     kind, parts = tree.data, tree.children
     if kind == "number":
         return Sum({}, int(parts[0]))
@@ -147,13 +138,13 @@ def as_sum(tree: Any, domain: Conditions, gates: Gates) -> Sum:
     if kind in ("unary", "operation") and sign in ("+", "-", "\N{MINUS SIGN}"):
         *first, last = operands
         return Sum.of([*((1, each) for each in first), (1 if sign == "+" else -1, last)])
-    constants = [np.array([each.constant], object) for each in operands if not each.weights]
+    constants = [each.constant for each in operands if not each.weights]
     if kind == "operation" and len(constants) == 2:
-        return Sum({}, int(_operated(sign, *constants)[0]))
+        return Sum({}, int(Formula(tree, domain).at(domain.whole[None] + 1)[0]))
     if sign == "*" and constants:
-        return Sum.of([(constants[0][0], max(operands, key=lambda each: len(each.weights)))])
+        return Sum.of([(constants[0], max(operands, key=lambda each: len(each.weights)))])
     place = "this" if sign is None else located(sign)
-    raise BadInput(f"{place} needs a domain that can be listed; here {_LINEAR}")
+    raise NotLinear(f"{place} gives no linear condition; here {_LINEAR}")
 
 
 def _compared(left: Any, relation: str, right: Any, domain: Conditions, gates: Gates) -> list[Sum]:

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from inspect import signature
 from typing import Any
 
 import numpy as np
 
-from cubecut.exact.domains import Condition, Conditions, Rows, Variable
+from cubecut.exact.domains import Condition, Conditions, Cube, Rows, Variable
 from cubecut.exact.geometry.arrays import Signs
 from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.notation import arithmetic
@@ -17,6 +17,7 @@ from cubecut.exact.notation.grammar import located, parse_arithmetic
 from cubecut.exact.targets.alignment import joined
 from cubecut.exact.targets.gates import Gates, Sum, ThresholdCircuit
 from cubecut.exact.targets.labels import of_classes
+from cubecut.exact.targets.oracles import Answers, Arithmetic
 from cubecut.exact.targets.rows import as_corners, on_rows, stacked
 from cubecut.exact.targets.target import Column, Rule, Target, count_text
 from cubecut.proofs.checker.networks.domain import MAX_COEFFICIENT, MAX_CONDITIONS, MAX_ENTRIES
@@ -24,6 +25,7 @@ from cubecut.proofs.checker.outputs import MAX_INPUTS, MAX_OUTPUTS
 from cubecut.runtime.errors import BadInput, brief, counted, listed, naming, require_integer
 
 MAX_LISTED, _MOST_ENTRIES, _LONGEST_TEXT = 1 << 20, 1 << 26, 100_000
+_SAMPLED = 1024
 _NAMED_TARGET = re.compile(r"\s*(P[0-9][0-9, ]*$|0[xb]|\w+\s*:|[\[{])")
 
 
@@ -179,20 +181,51 @@ def arithmetic_target(
         tree = parse_arithmetic(name)
         if arithmetic.is_truth_value(tree):
             outputs, classes = 1, ()
+        formula = arithmetic.Formula(tree, domain)
         if is_small(domain, outputs):
-            values = arithmetic.evaluated(tree, domain, domain.corners(domain.whole))
-            return _of_values(values, name, domain, outputs, classes)
-        gates = Gates(domain.n)
-        z = arithmetic.as_sum(tree, domain, gates)
-        if classes:
-            raise BadInput("a number can be a class only on a domain that can be listed")
-        if not arithmetic.is_truth_value(tree) and (z.least < 0 or z.most >> outputs):
-            raise BadInput(f"on so large a domain, a number must fit {counted(outputs, 'bit')}")
-        digits = [z] if outputs == 1 else arithmetic.binary_digits(z, outputs, gates)
-        places = _digit_places(domain, outputs)
-        circuit = _without_last_step(gates, [digits[place] for place in places])
-        rule = Rule(circuit, _output_names(name, "bit", places))
-        return Target(domain, rule=rule, title=name)
+            values = formula.at(domain.corners(domain.whole)).astype(object)
+            target = _of_values(values, name, domain, outputs, classes)
+            bits = None if target.has_classes else _digit_places(domain, len(target.names))
+            origin = Arithmetic(tuple(target.names), formula.tree, domain, bits)
+            return replace(target, origin=origin)
+        # Steps show the prover planes along which the target is constant.
+        if not classes and (outputs == 1 or not domain.variables):
+            with suppress(arithmetic.NotLinear):
+                return _as_steps(tree, name, domain, outputs)
+        return _in_batches(formula, name, domain, outputs, classes)
+
+
+def _in_batches(
+    formula: arithmetic.Formula,
+    name: str,
+    domain: Conditions,
+    outputs: int,
+    classes: Sequence[object],
+) -> Target:
+    """A sample shows most faults at once. Any other is refused where it is met."""
+    if list(classes) != list(range(len(classes))):
+        raise BadInput("on so large a domain, the model's classes must be the numbers from 0")
+    bits = None if len(classes) > 2 else _digit_places(domain, 1 if classes else outputs)
+    if bits is None:
+        names = tuple(f"{name} = {label}" for label in range(len(classes)))
+    else:
+        names = _output_names(name, "bit", bits)
+    corners = domain.sample(_SAMPLED, np.random.default_rng(0))
+    end = len(names) if bits is None else 1 << len(names)
+    _require_range(formula.at(corners).astype(object), end, name, domain, corners)
+    oracle = Arithmetic(names, formula.tree, domain, bits)
+    return Target(domain, classes_of=name if bits is None else None, title=name, oracle=oracle)
+
+
+def _as_steps(tree: Any, name: str, domain: Conditions, outputs: int) -> Target:
+    gates = Gates(domain.n)
+    z = arithmetic.as_sum(tree, domain, gates)
+    if not arithmetic.is_truth_value(tree) and (z.least < 0 or z.most >> outputs):
+        raise BadInput(f"on so large a domain, a number must fit {counted(outputs, 'bit')}")
+    digits = [z] if outputs == 1 else arithmetic.binary_digits(z, outputs, gates)
+    places = _digit_places(domain, outputs)
+    circuit = _without_last_step(gates, [digits[place] for place in places])
+    return Target(domain, rule=Rule(circuit, _output_names(name, "bit", places)), title=name)
 
 
 def _without_last_step(gates: Gates, digits: list[Sum]) -> ThresholdCircuit:
@@ -299,9 +332,14 @@ def _rows_of(domain: Conditions, corners: Signs) -> Rows:
 
 def restricted(target: Target, domain: Conditions) -> Target:
     """With no target outside the domain. A table may have a column for each variable."""
-    if target.rows:
+    if target.rows and target.columns:
         return _table_within(target, target.rows, domain)
     target = target.with_inputs(domain.n)
+    if target.oracle:
+        is_anywhere = isinstance(target.oracle, Answers) and target.domain == Cube(domain.n)
+        if target.domain != domain and not is_anywhere:
+            raise BadInput(f"{target.name} is stated on another domain")
+        return replace(target, domain=domain)
     if not is_small(domain, len(target.names)):
         if not target.is_complete:
             raise BadInput("a target with don't-cares needs a domain that can be listed")

@@ -9,8 +9,9 @@ from cubecut.exact.evidence.quantities import CUT, WIDTH, Bounds
 from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.linear.separation import UNRESTRICTED
-from cubecut.exact.network_proofs.statements import layered_certificate, network_json
+from cubecut.exact.network_proofs.statements import layered_certificate
 from cubecut.exact.networks.network import Network
+from cubecut.exact.networks.stated import network_json
 from cubecut.exact.sat.splitting import Workplace
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate, Restriction

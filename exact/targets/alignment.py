@@ -20,6 +20,8 @@ def joined(targets: Sequence[Target]) -> Target:
     """All their outputs. Boolean inputs are matched by name, and the largest n holds."""
     if len(targets) == 1:
         return targets[0]
+    for target in (target for target in targets if target.oracle):
+        raise BadInput(f"{target.name} is too large for a table, and so must be the only target")
     if all(target.is_boolean for target in targets):
         return _joined_on_a_cube(targets)
     if all(target.is_boolean or target.rule for target in targets):
@@ -163,6 +165,8 @@ def _as_stated(rule: Rule) -> object:
 
 
 def _has_at(target: Target, place: int, other: Target) -> bool:
+    if target.oracle or other.oracle:
+        return target.oracle is other.oracle
     own = target.only(slice(place, place + len(other.names)))
     if own.is_boolean and other.is_boolean:
         ours, theirs = own.reduced, other.reduced

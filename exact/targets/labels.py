@@ -37,7 +37,7 @@ def in_class_order(target: Target, classes: Sequence[object]) -> Target:
     ranks = _ranks(classes)
     if len(target.names) != len(classes) or ranks == sorted(ranks):
         return target
-    if target.rule:
+    if target.rule or target.oracle:
         raise BadInput(f"the model's classes, {_named(classes)}, must be in rising order")
     outputs = tuple(target.outputs[rank] for rank in ranks if target.outputs)
     columns = tuple(target.columns[rank] for rank in ranks if target.columns)
@@ -147,6 +147,8 @@ def _noted(target: Target, classes: Sequence[object]) -> Target:
 
 
 def _complement(target: Target, name: str) -> Target:
+    if target.oracle:
+        raise BadInput(f"against {target.name}, the model's classes must be in rising order")
     outputs = tuple(replace(f, table=f.zeros, name=name) for f in target.outputs)
     columns = tuple(
         replace(c, name=name, wanted=-c.wanted, positive=c.labels[0], labels=c.labels[::-1])

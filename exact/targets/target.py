@@ -1,7 +1,7 @@
 """What each output of a network should be, on a domain."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -17,7 +17,9 @@ from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.geometry.function import BooleanFunction, signs_of, with_reading
 from cubecut.exact.geometry.game import Game, WeightedGame, joined_games
 from cubecut.exact.geometry.power import CornerCounts, HasPower, no_power
+from cubecut.exact.networks.network import Network
 from cubecut.exact.targets.gates import ThresholdCircuit
+from cubecut.exact.targets.oracles import Answers, Arithmetic, Oracle
 from cubecut.proofs.checker.networks.domain import keys_of
 from cubecut.proofs.checker.outputs import MAX_INPUTS, MAX_OUTPUTS
 from cubecut.runtime.errors import BadInput, counted, listed, require_integer
@@ -56,12 +58,26 @@ class Rule:
         return replace(self, circuit=circuit, names=self.names[outputs])
 
 
+@dataclass(frozen=True, eq=False)
+class WhereRight(Oracle):
+    """The `whole` target, at the corners where it has the answers that are `given`."""
+
+    whole: "Target"
+    given: Answers
+
+    def at(self, corners: Signs) -> Signs:
+        wanted, given = self.whole.at(corners), self.given.at(corners)
+        asked = wanted[:, -given.shape[1] :]  # of two classes, the second
+        return np.asarray(wanted * ((asked == given) | (asked == 0)).all(axis=1, keepdims=True))
+
+
 @dataclass(frozen=True, repr=False)
 class Target(HasPower):
     """On corners, each of the `outputs` is a truth table of the inputs at `positions`, from 0.
 
     On listed rows, each output has one of the `columns`. Boolean rows of up to 20 inputs have both,
-    and the corners that they lack are don't-cares. What is too wide for either has a `rule`.
+    and the corners that they lack are don't-cares. What is too wide for either has a `rule`
+    of gates, or an `oracle`: arithmetic, or the answers of a network.
     """
 
     domain: Domain
@@ -75,16 +91,51 @@ class Target(HasPower):
     rule: Rule | None = None
     title: str | None = None
     """One name for all its outputs, such as ``a + b``."""
+    oracle: Oracle | None = None
+    origin: Arithmetic | None = field(default=None, compare=False)
+    """The arithmetic that its `columns` came from."""
 
     def __post_init__(self) -> None:
         if self.is_boolean:
             require_integer("n", self.n, self.positions[-1] + 1, MAX_INPUTS)
-        outputs = self.rule.names if self.rule else self.outputs or self.columns
+        outputs = self._source.names if self._source else self.outputs or self.columns
         require_integer("the number of outputs", len(outputs), 1, MAX_OUTPUTS)
 
     @classmethod
     def of(cls, function: BooleanFunction) -> "Target":
         return cls(Cube(function.n), tuple(range(function.n)), (function,))
+
+    @classmethod
+    def answers_of(
+        cls, network: Network, like: "Domain | Target | None" = None, name: str | None = None
+    ) -> "Target":
+        """What a network answers in exact arithmetic, on a domain or on that of another target.
+
+        The default is the whole cube. Where the network has no coding it takes the domain's, and
+        where it has no readout it gives logits.
+        """
+        domain = like.domain if isinstance(like, Target) else like or Cube(network.n)
+        if isinstance(domain, Rows) and domain.is_all_stated:
+            domain = domain.stated or domain
+        answers = _answers_on(domain, network, name)
+        name = name or f"the {network.full_name}"
+        has_classes = network.readout == "class" and len(answers.names) > 1
+        return cls(domain, classes_of=name if has_classes else None, title=name, oracle=answers)
+
+    def where_right(self, network: Network, name: str | None = None) -> "Target":
+        """The same, but given only where that network is right on it in all outputs."""
+        given = _answers_on(self.domain, network, name)
+        if len(self.names) not in (len(given.names), network.outputs):
+            outputs = counted(network.outputs, "output")
+            raise BadInput(f"the network has {outputs}, and the target has {len(self.names)}")
+        title = f"{self.name} where {name or f'the {network.full_name}'} is right"
+        oracle = WhereRight(tuple(self.names), self, given, reading=self.reading)
+        classes_of = self.classes_of and title
+        return Target(self.domain, classes_of=classes_of, title=title, oracle=oracle)
+
+    @property
+    def _source(self) -> Rule | Oracle | None:
+        return self.rule or self.oracle
 
     @property
     def n(self) -> int:
@@ -224,6 +275,8 @@ class Target(HasPower):
 
     def at(self, X: NDArray[Any]) -> Signs:
         """The targets for rows of -1/+1 or 0/1. There are none outside the domain."""
+        if self.oracle:
+            return self._from_oracle(self.oracle, np.where(X > 0, np.int8(1), np.int8(-1)))
         if self.rows and not self.is_boolean:
             return self._by_corner[self.rows.places(X)]
         if self.rule:
@@ -233,6 +286,15 @@ class Target(HasPower):
         if not (self.rows or self.domain.is_cube):
             wanted = wanted * self.domain.contains(Coding.SIGNS.rows(X).astype(np.int8))[:, None]
         return wanted.astype(np.int8, copy=False)
+
+    def _from_oracle(self, oracle: Oracle, corners: Signs) -> Signs:
+        """Outside the domain, arithmetic need not be defined."""
+        is_inside = self.domain.contains(corners)
+        if is_inside.all():
+            return oracle.at(corners)
+        wanted = np.zeros((len(corners), len(oracle.names)), np.int8)
+        wanted[is_inside] = oracle.at(corners[is_inside])
+        return wanted
 
     @cached_property
     def _by_corner(self) -> Signs:
@@ -254,13 +316,17 @@ class Target(HasPower):
     @property
     def is_complete(self) -> bool:
         """Has every corner of the cube, or of the stated domain, all its targets?"""
+        if self.oracle:
+            return not (self.rows or isinstance(self.oracle, WhereRight))
         if self.rows and self.rows.is_all_stated:
             return all(column.wanted.all() for column in self.columns)
         return bool(self.rule or self.outputs) and not any(f.dont_care for f in self.outputs)
 
     def inputs_with_target(self, output: int | None) -> int:
-        """How many corners have one for that output, or for any."""
-        if self.is_complete:
+        """How many corners have one for that output, or for any. After `where_right`, at most."""
+        if isinstance(self.oracle, WhereRight):
+            return self.oracle.whole.inputs_with_target(output)
+        if self.is_complete or self.oracle:
             return self.domain.size
         table = self.signs if self.is_boolean else self._by_corner
         count = int(np.count_nonzero(table.any(axis=1) if output is None else table[:, output]))
@@ -290,7 +356,7 @@ class Target(HasPower):
 
     @cached_property
     def _arrays(self) -> tuple[Floats, Signs]:
-        if self.rows:
+        if self.rows and self.columns:
             X = self.rows.X
             wanted = np.stack([column.wanted for column in self.columns], axis=1)
         else:
@@ -330,7 +396,8 @@ class Target(HasPower):
             return self
         rule = self.rule and self.rule.only(outputs)
         parts = {"outputs": self.outputs[outputs], "columns": self.columns[outputs], "rule": rule}
-        return replace(self, classes_of=None, title=None, **parts)  # type: ignore[arg-type]
+        oracle = self.oracle and self.oracle.only(outputs)
+        return replace(self, classes_of=None, title=None, oracle=oracle, **parts)  # type: ignore[arg-type]
 
     def in_coding(self, inputs: str | None) -> "Target":
         """For a network that takes corners so. None leaves it as it is."""
@@ -352,7 +419,8 @@ class Target(HasPower):
     def read_as(self, reading: str | None) -> "Target":
         outputs = tuple(replace(output, reading=reading) for output in self.outputs)
         columns = tuple(replace(column, reading=reading) for column in self.columns)
-        return replace(self, outputs=outputs, columns=columns)
+        oracle = self.oracle and replace(self.oracle, reading=reading)
+        return replace(self, outputs=outputs, columns=columns, oracle=oracle)
 
     def named(self, name: str) -> "Target":
         """For a target with one output."""
@@ -365,13 +433,13 @@ class Target(HasPower):
     @property
     def reading(self) -> str | None:
         """How its file was understood, where there was a choice."""
-        return (self.rule or (self.outputs or self.columns)[0]).reading
+        return (self._source or (self.outputs or self.columns)[0]).reading
 
     @property
     def names(self) -> list[str]:
         """Of the outputs."""
-        if self.rule:
-            return list(self.rule.names)
+        if self._source:
+            return list(self._source.names)
         if self.columns:
             return [column.name for column in self.columns]
         if self.domain.is_listable and not all(output.name for output in self.outputs):
@@ -393,6 +461,8 @@ class Target(HasPower):
             return self.rows.input_names
         if self.stated and self.stated.variables:
             return self.stated.input_names
+        if self.oracle:
+            return cube.default_names(self.n)
         if self.rule:
             own = dict(enumerate(self.rule.input_names))
         else:
@@ -426,6 +496,8 @@ class Target(HasPower):
 
     @property
     def everywhere(self) -> str:
+        if isinstance(self.oracle, WhereRight):
+            return "on the inputs that have a target"
         if not self.is_complete:
             return f"on the {self.inputs_with_target(None)} inputs that have a target"
         if self.stated and not self.stated.is_cube:
@@ -440,7 +512,7 @@ class Target(HasPower):
     def __str__(self) -> str:
         """A line for each output, if they are few and have no one name."""
         count = len(self.names)
-        if self.stated or self.rule or self.title or count > _MOST_OUTPUTS_NAMED:
+        if self.stated or self._source or self.title or count > _MOST_OUTPUTS_NAMED:
             return self._in_one_line
         if not self.is_boolean:
             return "\n".join(map(self._points_text, self.columns))
@@ -485,6 +557,16 @@ class Target(HasPower):
 
     def __repr__(self) -> str:
         return f"Target({self.name!r}, n={self.n})"
+
+
+def _answers_on(domain: Domain, network: Network, name: str | None) -> Answers:
+    name = name or f"the {network.full_name}"
+    if domain.coding is None:
+        raise BadInput(f"{name} is a target on corners of the cube alone, not on real points")
+    if network.n != domain.n:
+        raise BadInput(f"{name} has {counted(network.n, 'input')}, where {domain.n} are expected")
+    settled = {"inputs": network.inputs or domain.coding, "readout": network.readout or "logit"}
+    return Answers.of(replace(network, **settled), name)  # type: ignore[arg-type]
 
 
 def count_text(count: int) -> str:

@@ -1,4 +1,4 @@
-"""What a layered network should answer: truth tables, a list, a network of steps, or gates."""
+"""What a layered network should answer: tables, gates, arithmetic, or another one's answers."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -7,9 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from cubecut.proofs.checker.arithmetic.integers import Array, Flags
-from cubecut.proofs.checker.fields import Json, MalformedCertificate, digest, integer, record
+from cubecut.proofs.checker.fields import (
+    Json,
+    MalformedCertificate,
+    digest,
+    integer,
+    integers,
+    record,
+)
+from cubecut.proofs.checker.networks.answers import Answers
 from cubecut.proofs.checker.networks.domain import Domain, bits_of, read_bits
 from cubecut.proofs.checker.networks.evaluation import enclosed, inputs_on, values_at
+from cubecut.proofs.checker.networks.expressions import Expression
 from cubecut.proofs.checker.networks.faces import FaceBounds
 from cubecut.proofs.checker.networks.gates import bounds_on, read_gates
 from cubecut.proofs.checker.networks.network import Network
@@ -25,7 +34,10 @@ class Target(ABC):
 
     @abstractmethod
     def at(self, corners: Array) -> tuple[Flags, Flags]:
-        """For each corner of the domain, and each output: is the target 1, and is it 0?"""
+        """For each corner of the domain, and each output: is the target 1, and is it 0?
+
+        Both are true where that is in doubt. Such a corner is neither right nor wrong.
+        """
 
     def on(self, domain: Domain, faces: Array) -> tuple[Flags, Flags]:
         """For each face and output: may the target be 1 somewhere in it, and may it be 0?"""
@@ -39,6 +51,10 @@ class Target(ABC):
     @property
     def is_complete(self) -> bool:
         return bool(self.signs.all())
+
+    def is_met_by(self, stated: Json) -> bool:
+        """Is the network that is `stated` so right by the very definition of this target?"""
+        return False
 
     def require_fits(self, network: Network) -> None:
         count, own = network.widths[-1], self.signs.shape[1]
@@ -60,6 +76,12 @@ class Target(ABC):
 
 
 def read_target(value: Json, domain: Domain) -> Target:
+    if "answers_of" in value:
+        return AnswersOf(record(value, "the target", ["n", "answers_of"])["answers_of"], domain)
+    if "where_right" in value:
+        return WhereRight(record(value, "the target", ["n", "where_right", "of"]), domain)
+    if "expression" in value:
+        return Arithmetic(value, domain)
     if "steps" in value:
         return Steps(record(value, "the target", ["n", "steps"])["steps"], domain)
     if "gates" in value:
@@ -192,3 +214,144 @@ class GateList(Target):
         gates = "one gate" if len(self.gates) == 1 else f"{len(self.gates)} gates"
         circuit = f"a threshold circuit of {gates} on {self.n} inputs"
         return f"{each} of {circuit} (SHA-256 {digest(self.stated)})"
+
+
+def _one_hot(count: int) -> Array:
+    """The `signs` of so many classes."""
+    return 2 * np.eye(count, dtype=np.int8) - 1
+
+
+class Arithmetic(Target):
+    """The value of an expression is the number of a class, or its binary digits are the outputs."""
+
+    def __init__(self, fields: Json, domain: Domain) -> None:
+        self.has_classes = "classes" in fields
+        record(fields, "the target", ["n", "expression", "classes" if self.has_classes else "bits"])
+        self.expression = Expression(fields["expression"], domain)
+        if self.has_classes:
+            self.end = integer(fields["classes"], "the number of classes", 2, MAX_OUTPUTS)
+            self.signs = _one_hot(self.end)
+            return
+        places = integers(fields["bits"], "bits")
+        count = integer(len(places), "the number of outputs", 1, MAX_OUTPUTS)
+        if places not in (list(range(count)), list(range(count))[::-1]):
+            raise MalformedCertificate("bits must rise from 0, or fall to 0, one by one")
+        self.end, self.places = 1 << count, np.array(places)
+        self.signs = np.ones((1, count), np.int8)
+
+    def at(self, corners: Array) -> tuple[Flags, Flags]:
+        values = self.expression.at(corners)
+        if int(values.min(initial=0)) < 0 or int(values.max(initial=0)) >= self.end:
+            raise MalformedCertificate(f"the target is not from 0 to {self.end - 1} at some input")
+        if self.has_classes:
+            ones = np.zeros((len(values), self.end), bool)
+            ones[np.arange(len(values)), values.astype(np.intp, copy=False)] = True
+        else:
+            ones = self._above(values) & 1 == 1
+        return ones, ~ones
+
+    def _above(self, values: Array) -> Array:
+        """For each output, the value without the digits below that output's."""
+        return np.asarray(values[:, None] >> self.places)
+
+    def on(self, domain: Domain, faces: Array) -> tuple[Flags, Flags]:
+        """Where it may be undefined or out of range, it may be anything."""
+        low, high, is_known = self.expression.on(faces)
+        is_known = is_known & (low >= 0) & (high.astype(object) < self.end)
+        if self.has_classes:
+            classes = np.arange(self.end)
+            ones = (low[:, None] <= classes) & (classes <= high[:, None])
+            zeros = ~ones | (low < high)[:, None]
+        else:
+            may_vary, is_set = self._above(low) != self._above(high), self._above(low) & 1 == 1
+            ones, zeros = may_vary | is_set, may_vary | ~is_set
+        return ones | ~is_known[:, None], zeros | ~is_known[:, None]
+
+    def __str__(self) -> str:
+        if self.has_classes:
+            return f"the class {self.expression}, of the classes 0 to {self.end - 1}"
+        if len(self.places) == 1:
+            return f"the target {self.expression}"
+        first = "highest" if self.places[0] else "lowest"
+        return f"the {len(self.places)} binary digits, {first} first, of {self.expression}"
+
+
+class AnswersOf(Target):
+    """The answers that another network gives."""
+
+    def __init__(self, value: object, domain: Domain) -> None:
+        self.network = Network.read(value, domain.n, domain.heartbeat)
+        self.answers = answers = Answers(self.network, domain.heartbeat)
+        integer(len(answers.outputs), "the number of outputs", 1 + answers.has_classes, MAX_OUTPUTS)
+        self.signs = np.ones((1, answers.width), np.int8)
+        if answers.has_classes and answers.width > 1:
+            self.signs = _one_hot(answers.width)
+
+    def at(self, corners: Array) -> tuple[Flags, Flags]:
+        return self.answers.at(corners)
+
+    def on(self, domain: Domain, faces: Array) -> tuple[Flags, Flags]:
+        return self.answers.on(domain, faces)
+
+    def is_met_by(self, stated: Json) -> bool:
+        return stated == self.network.stated
+
+    def __str__(self) -> str:
+        return f"the answers of {self.network}"
+
+
+class WhereRight(Target):
+    """Another target, but only at the corners where some network is right on that in all outputs."""
+
+    def __init__(self, fields: Json, domain: Domain) -> None:
+        inner = fields["of"]
+        if not isinstance(inner, dict) or inner.get("n") != domain.n or "where_right" in inner:
+            raise MalformedCertificate("of must be a target of another kind, with the same n")
+        self.whole, self.given = (
+            read_target(inner, domain),
+            AnswersOf(fields["where_right"], domain),
+        )
+        self.whole.require_fits(self.given.network)
+        self.signs = self.whole.signs
+
+    @property
+    def is_complete(self) -> bool:
+        return False
+
+    def at(self, corners: Array) -> tuple[Flags, Flags]:
+        """Where it is in doubt whether the network is right, so is each target."""
+        ones, zeros = wanted = self.whole.at(corners)
+        given = self.given.at(corners)
+        in_doubt = _may_differ(wanted, given)[:, None] & (ones | zeros)
+        is_kept = ~_must_differ(wanted, given)[:, None]
+        return (ones | in_doubt) & is_kept, (zeros | in_doubt) & is_kept
+
+    def on(self, domain: Domain, faces: Array) -> tuple[Flags, Flags]:
+        ones, zeros = wanted = self.whole.on(domain, faces)
+        is_wrong = _must_differ(wanted, self.given.on(domain, faces))
+        is_kept = ~(is_wrong & self.whole.is_given_on(domain, faces))[:, None]
+        return ones & is_kept, zeros & is_kept
+
+    def is_given_on(self, domain: Domain, faces: Array) -> Flags:
+        may_differ = _may_differ(self.whole.on(domain, faces), self.given.on(domain, faces))
+        return np.asarray(self.whole.is_given_on(domain, faces) & ~may_differ)
+
+    def is_met_by(self, stated: Json) -> bool:
+        return self.given.is_met_by(stated) or self.whole.is_met_by(stated)
+
+    def __str__(self) -> str:
+        return f"{self.whole}, specified only where it is met by {self.given.network}"
+
+
+def _may_differ(wanted: tuple[Flags, Flags], given: tuple[Flags, Flags]) -> Flags:
+    """For each place: may some answer not be its target? Of two classes, the second is compared."""
+    may_be_one, may_be_zero = given
+    ones, zeros = (flags[:, -may_be_one.shape[1] :] for flags in wanted)
+    return np.asarray(((ones & may_be_zero) | (zeros & may_be_one)).any(axis=1))
+
+
+def _must_differ(wanted: tuple[Flags, Flags], given: tuple[Flags, Flags]) -> Flags:
+    """For each place: has some output just one possible target, which its answer cannot be?"""
+    may_be_one, may_be_zero = given
+    ones, zeros = (flags[:, -may_be_one.shape[1] :] for flags in wanted)
+    return np.asarray(((ones & ~zeros & ~may_be_one) | (zeros & ~ones & ~may_be_zero)).any(axis=1))
