@@ -13,7 +13,7 @@ from cubecut.exact.claims.given_planes import AdmitsOutputClaim, CutsClaim, Edge
 from cubecut.exact.claims.lookup import Lookup
 from cubecut.exact.claims.minima import CutNumberClaim, SlicingClaim, WidthClaim
 from cubecut.exact.claims.most_edges import MostEdgesClaim
-from cubecut.exact.claims.networks import ComputesClaim
+from cubecut.exact.claims.networks import AgreeClaim, ComputesClaim
 from cubecut.exact.claims.problems import CoverClaim, DegreeClaim, DimensionClaim
 from cubecut.exact.notation import expressions
 from cubecut.runtime.errors import BadInput, argument, brief, naming, require_integer
@@ -30,6 +30,7 @@ KINDS: dict[str, type[Claim]] = {
     "cuts": CutsClaim,
     "admits_output": AdmitsOutputClaim,
     "computes": ComputesClaim,
+    "agree": AgreeClaim,
 }
 MAX_LENGTH = expressions.MAX_LENGTH + 400_000
 MAX_WEIGHT = 1 << 62
@@ -78,7 +79,7 @@ def _parse(text: str, lookup: Lookup) -> Claim:
     if kind.is_quantity != bool(conditions):
         raise BadInput(f"{name}(..) {'needs a' if kind.is_quantity else 'takes no'} comparison")
     if lookup.model_options.domain is not None and not kind.takes_domain:
-        raise BadInput(f"{argument('domain')} is for claims of the form computes(..)")
+        raise BadInput(f"{argument('domain')} is for claims of the form computes(..) or agree(..)")
     comparison = Comparison(conditions or ((operator.eq, 1),), bool(match["negated"]))
     arguments = Arguments.read(match["arguments"], (*kind.options, *_RESTRICTIONS), _ALL_OPTIONS)
     return kind.read(Statement(text, comparison, arguments, _restricted(arguments)), lookup)

@@ -1,13 +1,14 @@
-"""Claims that a network computes a target."""
+"""Claims that a network computes a target, or agrees with another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from cubecut.exact.claims.arguments import one_target, target_texts
+from cubecut.exact.claims.arguments import one_target, target_texts, unquoted
 from cubecut.exact.claims.claim import Claim, Statement
 from cubecut.exact.claims.decision import Decision
 from cubecut.exact.claims.given_planes import StepsClaim, given_and_targets
 from cubecut.exact.claims.lookup import Lookup
+from cubecut.exact.files.answers import is_network, name_of, with_shared_options
 from cubecut.exact.files.for_models import Matching
 from cubecut.exact.geometry.plane import same_dimension
 from cubecut.exact.models.reading import Reading
@@ -20,6 +21,7 @@ from cubecut.proofs import Restriction
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput
+from cubecut.runtime.options import ModelOptions
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class ComputesClaim(Claim):
     @classmethod
     def read(cls, statement: Statement, lookup: Lookup) -> Claim:
         given, parts = given_and_targets(statement)
+        if len(parts) == 1 and is_network(lookup.source(unquoted(parts[0]))):
+            return AgreeClaim.read(statement, lookup)
         found, domain = lookup.network(given), lookup.model_options.domain
         if domain is not None and not isinstance(found, Reading):
             found = Reading(_as_steps(found, 1))
@@ -65,9 +69,37 @@ class ComputesClaim(Claim):
         if as_run and as_run.differences:
             finding += f". {as_run.sentence(reading, target)}".removesuffix(".")
         remarks = " ".join(reading.remarks)
+        if target.oracle and target.reading:
+            remarks = f"{remarks} {target.reading}".strip()
         return self._decision(
             truth, finding, proof.certificate, reading=remarks, target=target, proof=proof
         )
+
+
+@dataclass(frozen=True)
+class AgreeClaim(ComputesClaim):
+    """agree(NETWORK, NETWORK)"""
+
+    @classmethod
+    def read(cls, statement: Statement, lookup: Lookup) -> Claim:
+        texts = statement.arguments.values
+        if len(texts) != 2:
+            raise BadInput("two arguments are needed, each a network")
+        first, second = (_one_of_two(text, lookup) for text in texts)
+        if first.network.readout is None:
+            first = first.with_readout(lookup.readout)
+        matching = Matching(first, lookup.selection_for([]), lookup.model_options.domain)
+        name = None if texts[1].startswith("{") else name_of(unquoted(texts[1]))
+        target = replace(matching, readout=lookup.readout).answers_of(second, name)
+        return cls(statement, matching.settled(first, target), target)
+
+
+def _one_of_two(text: str, lookup: Lookup) -> Reading:
+    def read(options: ModelOptions) -> Reading:
+        found = replace(lookup, model_options=options, readout=None).network(text)
+        return found if isinstance(found, Reading) else Reading(_as_steps(found, 1))
+
+    return with_shared_options(read, lookup.model_options)
 
 
 def _as_steps(fields: Any, n: int) -> Network:

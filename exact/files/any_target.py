@@ -1,4 +1,4 @@
-"""A TARGET: a name, an expression, a truth table, a point set, or a file."""
+"""A TARGET: a name, an expression, a truth table, a point set, a model, or a file."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from cubecut.exact.files.answers import is_network, table_of, tabled
 from cubecut.exact.files.lines import Selection
 from cubecut.exact.files.netlists.aiger import read_aiger
 from cubecut.exact.files.netlists.cnf import cnf_target
@@ -21,7 +22,6 @@ from cubecut.exact.files.tables.table import read_table
 from cubecut.exact.files.truth import is_truth, read_truth
 from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.models.files.kinds import REFUSED
-from cubecut.exact.models.files.networks import is_network_file
 from cubecut.exact.notation.functions import boolean_function
 from cubecut.exact.notation.games import is_game
 from cubecut.exact.notation.outputs import target_of, wide_game
@@ -95,7 +95,7 @@ def parts_of(sources: Any) -> list[Any]:
 
 def _all_outputs(source: Any, selection: Selection) -> Target:
     found = target_in(source, replace(selection, takes_all=True))
-    return target_in(source, selection) if found.has_classes else found
+    return tabled(target_in(source, selection) if found.has_classes else found)
 
 
 def function_in(source: Any, selection: Selection) -> BooleanFunction:
@@ -109,9 +109,9 @@ def functions_in(sources: Sequence[Any], selection: Selection) -> Target:
     """All of them, with all outputs of each file unless the selection picks one."""
 
     def functions(source: Any) -> Target:
-        if isinstance(source, str | os.PathLike):
+        if isinstance(source, str | os.PathLike) or is_network(source):
             return _boolean(_all_outputs(source, selection))
-        return target_of(read_if_file(source, selection), selection.n)
+        return tabled(target_of(read_if_file(source, selection), selection.n))
 
     return joined(list(map(functions, sources)))
 
@@ -127,6 +127,7 @@ def wide_game_in(sources: Sequence[Any]) -> Target | None:
 
 
 def _boolean(target: Target) -> Target:
+    target = tabled(target)
     if target.is_boolean:
         return target
     if target.rule:
@@ -145,7 +146,10 @@ def _boolean(target: Target) -> Target:
 
 
 def read_if_file(source: Any, selection: Selection) -> Any:
-    """Whatever names no file is left as it is."""
+    """A model gives its exact table. Whatever else names no file is left as it is."""
+    if is_network(source):
+        _refuse_table_options(selection, "a network")
+        return _picked(table_of(source), selection)
     if not (isinstance(source, str | os.PathLike) and is_file_name(source)):
         what = brief(source) if isinstance(source, str) else "this"
         if selection.output is not None:
@@ -154,8 +158,6 @@ def read_if_file(source: Any, selection: Selection) -> Any:
             )
         _refuse_table_options(selection, what)
         return source
-    if is_network_file(source) and suffix_of(Path(source)) not in REFUSED:
-        raise BadInput(f"{source} is a network's file, where a target is expected")
     with reading(source) as path:
         kind, name = suffix_of(path), as_text(path.name)
         if kind in REFUSED:
@@ -178,6 +180,16 @@ def read_if_file(source: Any, selection: Selection) -> Any:
             _refuse_table_options(selection, "this")
             return target_of(_LOGIC_READERS[kind](text, name, selection))
         return read_table(read_arff(text) if kind == ".arff" else read_sheet(text), name, selection)
+
+
+def _picked(target: Target, selection: Selection) -> Target:
+    """Those of a model's outputs that the selection takes. Its classes are one output each."""
+    count, output = len(target.names), str(selection.output)
+    if selection.output is None and (selection.takes_all or count == 1):
+        return replace(target, classes_of=None)
+    if not (output.isdecimal() and len(output) < 9 and 1 <= int(output) <= count):
+        raise BadInput(f"pick one of the network's outputs, 1 to {count}, by {argument('output')}")
+    return target.only(slice(int(output) - 1, int(output)))
 
 
 def _kind_of(text: str) -> str:

@@ -4,17 +4,20 @@ import os
 from dataclasses import dataclass, replace
 from typing import Any
 
+from cubecut.exact.domains import Cube
+from cubecut.exact.files import answers
 from cubecut.exact.files.any_target import is_file_name, parts_of, read_if_file, target_in
 from cubecut.exact.files.lines import Selection
 from cubecut.exact.models.bit_orders import restated
 from cubecut.exact.models.reading import Reading
-from cubecut.exact.notation.domains import target_within
+from cubecut.exact.notation.domains import domain_of, target_within
 from cubecut.exact.notation.samples import as_target
 from cubecut.exact.targets.alignment import joined, named_like
 from cubecut.exact.targets.labels import in_class_order
 from cubecut.exact.targets.rows import as_corners
 from cubecut.exact.targets.target import Target
 from cubecut.runtime.errors import BadInput
+from cubecut.runtime.options import NO_OPTIONS, ModelOptions
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Matching:
     domain: str | None = None
     readout: str | None = None
     head: int | None = None
+    model_options: ModelOptions = NO_OPTIONS
+    """They are also for a model that is the target."""
 
     def with_head_for(self, source: Any) -> "Matching":
         """Where the network has as many outputs as the file, `output` picks one of both."""
@@ -44,6 +49,29 @@ class Matching:
         return replace(self, head=names.index(chosen) + 1)
 
     def target(self, source: Any) -> Target:
+        target = self._unpicked(source)
+        outputs = self.reading.network.outputs
+        has_all_heads = len(target.names) == outputs > 1 and not target.has_classes
+        if has_all_heads and self.head and 1 <= self.head <= outputs:
+            return target.only(slice(self.head - 1, self.head))
+        return target
+
+    def _unpicked(self, source: Any) -> Target:
+        first, *others = parts_of(source)
+        if not others and answers.is_network(first) and self.selection.output is None:
+            options = replace(self.model_options, domain=self.domain)
+            other = answers.reading_of(first, options, self.reading.network.n)
+            return self.answers_of(other, answers.name_of(first))
+        return self._stated(source)
+
+    def answers_of(self, other: Reading, name: str | None) -> Target:
+        """Another model, as the target of this one."""
+        network = self.reading.network
+        answers.require_same_names(self.reading, other)
+        domain = Cube(network.n) if self.domain is None else domain_of(self.domain, network.n)
+        return answers.answers_of(other, name, domain, self.readout, network)
+
+    def _stated(self, source: Any) -> Target:
         reading, network, n = self.reading, self.reading.network, self.selection.n
         outputs = network.outputs if self.head is None else 1
         selection = replace(self.selection, takes_all=outputs > 1, expected_inputs=network.n)
@@ -63,11 +91,7 @@ class Matching:
             target = target_within(
                 parts, self.domain, *sizes, on_the_cube, readout, reading.classes
             )
-        target = in_class_order(target, reading.classes)
-        has_all_heads = len(target.names) == network.outputs > 1 and not target.has_classes
-        if has_all_heads and self.head and 1 <= self.head <= network.outputs:
-            return target.only(slice(self.head - 1, self.head))
-        return target
+        return in_class_order(target, reading.classes)
 
     def settled(self, reading: Reading, target: Target, source: Any = None) -> Reading:
         """With its coding and readout. From the target's `source`, others can be tried too."""
@@ -81,7 +105,10 @@ class Matching:
 
 def _read_files(parts: list[Any], selection: Selection) -> list[Any]:
     """The selection is for the files among them. If there is none, it is refused."""
-    files = [isinstance(part, str | os.PathLike) and is_file_name(part) for part in parts]
+    files = [
+        answers.is_network(part) or (isinstance(part, str | os.PathLike) and is_file_name(part))
+        for part in parts
+    ]
     return [
         read_if_file(part, selection) if is_file or not any(files) else part
         for part, is_file in zip(parts, files, strict=True)

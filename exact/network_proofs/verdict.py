@@ -35,10 +35,10 @@ def verdict_of(
     """A model that can be run gets no verdict where it differs from its reading."""
     require_no_misreading(reading, target)
     notes = list(reading.remarks)
-    if (
-        target.stated or target.rule or target.oracle
-    ):  # the checker's sentence has no such name for it
+    if target.stated or target.rule or target.oracle:  # the checker has no such name for it
         notes.insert(0, f"The target was given as {target.name}.")
+    if target.oracle and target.reading:
+        notes.append(target.reading)
     prover = Prover(reading.network, target, deadline, notes)
     if runner is not None:
         prover = SharingProver(reading.network, target, deadline, notes, runner)

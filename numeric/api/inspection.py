@@ -9,6 +9,7 @@ from typing import TypeGuard
 
 from cubecut import exact
 from cubecut.exact.domains import Cube
+from cubecut.exact.files.answers import is_network
 from cubecut.exact.files.any_target import is_file_name, parts_of
 from cubecut.exact.files.for_models import Matching
 from cubecut.exact.files.lines import Selection
@@ -94,7 +95,7 @@ def inspect(
     """
     if test is not None and holdout is not None:
         raise BadInput(f"give {argument('test')} or {argument('holdout')}, not both")
-    _require_one_model(model, target)
+    _require_model_first(model, target)
     expected = _expected_inputs(model, target, n, model_options)
     if _is_series(model):
         readings = readings_by_epoch(model, model_options, expected)
@@ -102,8 +103,11 @@ def inspect(
         readings = {0: reading_of(model, model_options, expected)}
     deadline, last = Deadline(time_limit), readings[max(readings)]
     run = run_behind(model, last)
-    matching = Matching(last, Selection.of(table, n), model_options.domain, readout, head)
+    selection = Selection.of(table, n)
+    matching = Matching(last, selection, model_options.domain, readout, head, model_options)
     wanted = run.all_heads if target is None and run else target
+    if isinstance(wanted, Run):
+        wanted = reading_of(wanted)
     request = _request(readings, matching, wanted, rows, test, deadline)
     if holdout is not None:
         parts = held_out(request.target, holdout, rng)
@@ -158,23 +162,18 @@ def inspect_checkpoints(
     )
     require_one_shape({epoch: reading.network for epoch, reading in readings.items()})
     deadline = Deadline(time_limit)
-    matching = Matching(
-        readings[max(readings)], Selection.of(table, n), model_options.domain, readout, head
-    )
+    last, selection = readings[max(readings)], Selection.of(table, n)
+    matching = Matching(last, selection, model_options.domain, readout, head, model_options)
     found = inspect_request(_request(readings, matching, target, rows, None, deadline), deadline)
     return Checkpoints({**found.earlier, found.request.epoch: found})
 
 
-def _require_one_model(model: object, target: object) -> None:
+def _require_model_first(model: object, target: object) -> None:
     if not any(is_model(part) or isinstance(part, Run) for part in parts_of(target)):
         return
     is_text = isinstance(model, str) and not is_file_name(model)
     if is_text or isinstance(model, exact.BooleanFunction | exact.Target):
         raise BadInput("inspect(model, target) takes the model first; swap the two arguments")
-    raise BadInput(
-        "inspect takes one model and its target, and both arguments are networks; inspect each "
-        "against the target, or as a series with inspect_checkpoints({0: a, 1: b}, target)"
-    )
 
 
 def _is_series(model: object) -> TypeGuard[Sequence[PathLike] | PathLike]:
@@ -204,7 +203,7 @@ def _expected_inputs(
         and not variables_of(model_options.domain)
     ):
         with suppress(BadInput):
-            return as_target(target).n
+            return reading_of(target).network.n if is_network(target) else as_target(target).n
     return n
 
 

@@ -301,16 +301,14 @@ class AnswersOf(Target):
 
 
 class WhereRight(Target):
-    """Another target, but only at the corners where some network is right on that in all outputs."""
+    """Another target, at just those corners where some network is right on it in all outputs."""
 
     def __init__(self, fields: Json, domain: Domain) -> None:
         inner = fields["of"]
         if not isinstance(inner, dict) or inner.get("n") != domain.n or "where_right" in inner:
             raise MalformedCertificate("of must be a target of another kind, with the same n")
-        self.whole, self.given = (
-            read_target(inner, domain),
-            AnswersOf(fields["where_right"], domain),
-        )
+        self.whole = read_target(inner, domain)
+        self.given = AnswersOf(fields["where_right"], domain)
         self.whole.require_fits(self.given.network)
         self.signs = self.whole.signs
 

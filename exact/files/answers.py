@@ -1,0 +1,158 @@
+"""A model as a TARGET: the answers that it gives in exact arithmetic."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cubecut.exact.domains import Cube, Domain
+from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.function import BooleanFunction
+from cubecut.exact.models.files.kinds import REFUSED
+from cubecut.exact.models.files.networks import is_network_file, network_file
+from cubecut.exact.models.importing import import_model, is_model
+from cubecut.exact.models.reading import Reading, in_words
+from cubecut.exact.networks.network import Network
+from cubecut.exact.targets.labels import are_as_numbered
+from cubecut.exact.targets.target import Target
+from cubecut.runtime.errors import BadInput, brief, listed
+from cubecut.runtime.files import as_text, suffix_of
+from cubecut.runtime.options import NO_OPTIONS, ModelOptions
+
+_ROWS_AT_ONCE = 1 << 14
+
+
+def is_network(source: object) -> bool:
+    """A model, or the file of one."""
+    if isinstance(source, str | os.PathLike):
+        return is_network_file(source) and suffix_of(Path(source)) not in REFUSED
+    return is_model(source)
+
+
+def name_of(source: object) -> str | None:
+    return as_text(Path(source).absolute().name) if isinstance(source, str | os.PathLike) else None
+
+
+def reading_of(source: Any, options: ModelOptions, expected_inputs: int | None = None) -> Reading:
+    """The `options` are those of another model too."""
+
+    def read(own: ModelOptions) -> Reading:
+        if isinstance(source, str | os.PathLike):
+            return network_file(source, own)
+        return import_model(source, own, expected_inputs)
+
+    return with_shared_options(read, options)
+
+
+def with_shared_options(read: Callable[[ModelOptions], Reading], options: ModelOptions) -> Reading:
+    """Of two models, each takes those of the options that it does not settle itself."""
+    try:
+        alone = read(ModelOptions(domain=options.domain))
+    except BadInput:
+        return read(options)
+    left_open = {*alone.assumed, "domain"} | (set() if alone.network.inputs else {"inputs"})
+    if "activation" in left_open:
+        left_open.add("slope")
+    own = ModelOptions(**{key: value for key, value in vars(options).items() if key in left_open})
+    return alone if own == ModelOptions(domain=options.domain) else read(own)
+
+
+def answers_of(
+    reading: Reading,
+    name: str | None,
+    domain: Domain,
+    readout: str | None = None,
+    other: Network | None = None,
+) -> Target:
+    """What it does not say of its coding and readout is as in the `other` network, or as usual.
+
+    The target's `reading` names all that was assumed.
+    """
+    called = name or "the target's network"
+    reading.require_activation(called)
+    if reading.unread:
+        raise BadInput(f"{called} can be no target, as not all of it was read: {reading.unread}")
+    if reading.network.readout is None:
+        reading = reading.with_readout(readout)
+    network, assumed = reading.network, dict(reading.assumed)
+    if network.inputs is None:
+        assumed["inputs"] = (other and other.inputs) or domain.coding
+    if network.readout is None:
+        assumed["readout"] = _usual_readout(reading, domain, other)
+    network = replace(network, **{k: assumed[k] for k in ("inputs", "readout") if k in assumed})
+    replace(reading, network=network).without_target()
+    remarks = list(reading.notes)
+    if assumed:
+        parts = "; ".join(in_words(*choice) for choice in assumed.items())
+        remarks.insert(0, f"Assumed for {called}, which does not say: {parts}.")
+    return Target.answers_of(network, domain, name).read_as(" ".join(remarks) or None)
+
+
+def _usual_readout(reading: Reading, domain: Domain, other: Network | None) -> str:
+    outputs = reading.network.outputs
+    if other and (outputs, other.outputs) == (2, 1):
+        return "class"
+    if other and other.readout == "class" and outputs == other.outputs:
+        return "class"
+    return "class" if domain.tokens and outputs > 1 else "logit"
+
+
+def require_same_names(first: Reading, second: Reading) -> None:
+    """Inputs and classes are compared by their places, which their names must not deny."""
+    ours, theirs = ([name.lower() for name in each.input_names] for each in (first, second))
+    if any(a != b and a in theirs for a, b in zip(ours, theirs, strict=False)):
+        raise BadInput("the two models have their inputs in different orders")
+    labels = [each.classes for each in (first, second) if each.classes]
+    are_alike = len(labels) == 2 and list(map(str, labels[0])) == list(map(str, labels[1]))
+    if not are_alike and (len(labels) == 2 or not all(map(are_as_numbered, labels))):
+        named = listed(brief(each) for each in labels)
+        raise BadInput(f"the two models need the same classes in the same order, not {named}")
+
+
+def table_of(source: Any) -> Target:
+    """The exact truth tables of a model that is read without any options."""
+    try:
+        reading = reading_of(source, NO_OPTIONS)
+        target = answers_of(reading, name_of(source), Cube(reading.network.n))
+    except BadInput as error:
+        raise BadInput(
+            f"{error}. Here a model is read without options, so first save it with them: "
+            "inspect with --certificate writes such a file, and numeric.as_network reads any model"
+        ) from None
+    if reading.classes and not are_as_numbered(reading.classes):
+        raise BadInput(f"the classes of {target.name}, {brief(reading.classes)}, must rise from 0")
+    return tabled(target, reading.input_names)
+
+
+def tabled(target: Target, input_names: tuple[str, ...] = ()) -> Target:
+    """With truth tables in the place of an oracle."""
+    if not target.oracle:
+        return target
+    if target.n > cube.MAX_INPUTS:
+        raise BadInput(
+            f"{target.name} has {target.n} inputs, and a truth table has at most 20; inspect, diff "
+            "and verify hold a network against it"
+        )
+    corners = cube.corners(target.n)
+    parts = np.array_split(corners, len(corners) // _ROWS_AT_ONCE + 1)
+    wanted = np.vstack([target.at(part) for part in parts])
+    if target.is_complete:
+        for corner in corners[~wanted.all(axis=1) & target.domain.contains(corners)][:1]:
+            place = target.text(corner.tolist())
+            raise BadInput(f"at {place}, an output of {target.name} is too near its threshold")
+    outputs = (
+        BooleanFunction(
+            target.n,
+            cube.to_mask(column > 0),
+            cube.to_mask(column == 0),
+            name,
+            input_names or target.input_names,
+            target.reading,
+        )
+        for name, column in zip(target.names, wanted.T, strict=True)
+    )
+    positions = tuple(range(target.n))
+    return Target(Cube(target.n), positions, tuple(outputs), classes_of=target.classes_of)
