@@ -60,12 +60,12 @@ def test_a_sparse_domain_of_200_inputs_needs_no_listing():
 
 
 @pytest.mark.parametrize("text", ["a > b", "a + b", "a - b + 7", "a + 1 == b", "2*a + b"])
-def test_gates_compute_what_a_table_does(text, monkeypatch):
+def test_a_large_domain_has_the_targets_of_a_small_one(text, monkeypatch):
     domain = domains.domain_of("a:3bits, b:3bits", 6)
     listed = domains.arithmetic_target(text, domain, 5)
     monkeypatch.setattr(domains, "MAX_LISTED", 0)
     built, X = domains.arithmetic_target(text, domain, 5), np.array(corners(6), np.int8)
-    assert built.rule and (built.at(X) == listed.at(X)).all()
+    assert not built.columns and (built.at(X) == listed.at(X)).all()
     numbers = (listed.at(X) > 0) @ (1 << np.arange(len(listed.names)))
     assert numbers.tolist() == [
         eval(text, {"a": a, "b": b}) for b, a in product(range(8), repeat=2)

@@ -34,6 +34,7 @@ _MOST_NAMED = 24
 _LAST_FUNCTIONS = {"sigmoid": "logit", "tanh": "logit", "softmax": "class"}
 """The readout that each keeps in floats. Large logits would tie as classes after a sigmoid."""
 _KEYS_OF_TARGETS = ("support", "outputs", "listed", "steps", "gates")
+_KEYS_OF_VERSION_4 = ("expression", "classes", "bits", "answers_of", "where_right", "of")
 
 
 @dataclass(frozen=True)
@@ -277,7 +278,8 @@ class LayeredFindings(Findings[GivenNetwork]):
         if not all(isinstance(note, str) for note in array(document.get("notes", []), "notes")):
             raise MalformedCertificate("each of the notes must be text")
         version = document["version"]
-        stated = record(document["target"], "the target", ["n"], _KEYS_OF_TARGETS)
+        later_keys = _KEYS_OF_VERSION_4 if version >= WITH_GATES else ()
+        stated = record(document["target"], "the target", ["n"], _KEYS_OF_TARGETS + later_keys)
         if "gates" in stated and version < WITH_GATES:
             raise MalformedCertificate(f"a target of gates needs version {WITH_GATES}")
         n = integer(stated["n"], "n", 1, MAX_INPUTS)
