@@ -1,8 +1,10 @@
 """Any network: its proof or counterexample, and its checkpoints."""
 
+from math import log10
+
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from cubecut.exact.geometry.arrays import Floats, Signs
@@ -102,13 +104,13 @@ def bins_around_zero(values: Floats, count: int = 30) -> Floats:
 
 
 def checkpoints(series: Checkpoints, *, ax: Axes | None = None) -> Axes:
-    """At each checkpoint: its scores, and below them its verdict and the size of its circuit."""
+    """At each checkpoint: its scores, its count of errors, its verdict and its circuit's size."""
     if not isinstance(series, Checkpoints):
         raise BadInput("this figure takes what numeric.inspect_checkpoints gives")
     has_proofs = series.final.proof is not None
-    ax = canvas.axes(ax, WIDTH, 4.6 if has_proofs else 3)
+    ax = canvas.axes(ax, WIDTH, 6.4 if has_proofs else 3)
     epochs, every = list(series.audits), series.audits.values()
-    top, *others = canvas.panels(ax, 1 + has_proofs, 1, gap=(0, 0.14))
+    top, *others = canvas.panels(ax, 3 if has_proofs else 1, 1, gap=(0, 0.14))
     is_sampled = any(each.was_tried and not each.bases["outputs"].is_certain for each in every)
     own = "inputs" + " (sampled, until proved)" * is_sampled if has_proofs else "points"
     curves: dict[str, list[Score | None]] = {
@@ -116,7 +118,7 @@ def checkpoints(series: Checkpoints, *, ax: Axes | None = None) -> Axes:
         "training rows": [each.scores.on_rows for each in every],
         "test rows": [each.scores.on_test for each in every],
     }
-    keys = []
+    keys: list[Artist] = []
     for index, (name, scores) in enumerate(curves.items()):
         shares = [100 * (each.correct / each.of) if each and each.of else np.nan for each in scores]
         if not np.isnan(shares).all():
@@ -128,18 +130,52 @@ def checkpoints(series: Checkpoints, *, ax: Axes | None = None) -> Axes:
     for panel in (top, *others):
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     if others:
-        others[0].sharex(top)
-        top.tick_params(labelbottom=False)
-        keys += _draw_verdicts(others[0], series)
+        middle, bottom = others
+        for panel in (top, middle):
+            panel.sharex(bottom)
+            panel.tick_params(labelbottom=False)
+        keys += _draw_errors(middle, series) + _draw_verdicts(bottom, series)
     canvas.legend(ax, keys, columns=2, drop=32)
     return ax
 
 
-def _draw_verdicts(ax: Axes, series: Checkpoints) -> list[Line2D]:
+def _draw_errors(ax: Axes, series: Checkpoints) -> list[Artist]:
+    """On a logarithmic axis with a row for 0. It is made here, since counts may exceed doubles."""
+    counts = {e: each.errors for e, each in series.audits.items() if each.errors and each.was_tried}
+    top = max(log10(max(each.upper, 10)) for each in counts.values())
+    zero, keys = -0.15 * top, list[Artist]()
+
+    def height(count: int) -> float:
+        return log10(count) if count else zero
+
+    epochs, every = list(counts), counts.values()
+    if not all(each.is_exact for each in every):
+        lows, highs = [height(e.lower) for e in every], [height(e.upper) for e in every]
+        keys.append(
+            ax.fill_between(epochs, lows, highs, color=palette.SHADE, label="proved bounds")
+        )
+        ax.vlines(epochs, lows, highs, color=palette.SHADE)
+    if estimates := {epoch: each.estimate for epoch, each in counts.items() if each.estimate}:
+        ends = np.array([list(map(height, each.interval)) for each in estimates.values()])
+        points = [height(each.count) if each.count else np.nan for each in estimates.values()]
+        ax.vlines(list(estimates), *ends.T, color=palette.ALARM, linewidth=0.8)
+        look: canvas.Style = {"color": palette.ALARM, "markerfacecolor": "white", "markersize": 4}
+        keys += ax.plot(list(estimates), points, "D", label="estimate, 95% interval", **look)
+    if any(each.is_exact for each in every):
+        exact = [height(each.lower) if each.is_exact else np.nan for each in every]
+        keys += ax.plot(epochs, exact, marker=".", color=palette.ALARM, label="exact count")
+    powers = [int(t) for t in MaxNLocator(4, integer=True).tick_values(0, top) if 0 <= t <= top]
+    ax.set_yticks([zero, *powers], ["0", *(f"$10^{{{k}}}$" if k else "1" for k in powers)])
+    ax.set_ylim(1.5 * zero, 1.06 * top)
+    canvas.label(ax, "", "differences" if series.final.request.identity else "wrong inputs")
+    return keys
+
+
+def _draw_verdicts(ax: Axes, series: Checkpoints) -> list[Artist]:
     """A checkpoint without a circuit stands on a row of its own, below 0."""
     sizes = {epoch: series.circuit_size(each) for epoch, each in series.audits.items()}
     largest = max(size or 1 for size in sizes.values())
-    none, keys = -0.25 * largest, []
+    none, keys = -0.25 * largest, list[Artist]()
     heights = {epoch: none if size is None else size for epoch, size in sizes.items()}
     for verdict, style in _VERDICTS.items():
         points = [

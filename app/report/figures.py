@@ -10,7 +10,7 @@ from cubecut.numeric.inspection.result import FEW_UNITS, Inspection
 from cubecut.plot.canvas import figure_bytes
 from cubecut.runtime import progress
 
-STILLS = ("proof", "circuit", "checkpoints")
+STILLS = ("proof", "circuit", "checkpoints", "errors")
 _MOST_OUTPUTS_DRAWN = 16
 
 
@@ -20,6 +20,7 @@ class Figures(NamedTuple):
     proof: bytes | None
     circuit: bytes | None
     checkpoints: bytes | None
+    errors: bytes | None
     proof_of: dict[int, bytes]
     circuit_of: dict[int, bytes]
 
@@ -33,6 +34,7 @@ def figures_of(found: Inspection) -> Figures:
         figure_bytes(plot.proof(found), "png") if is_drawn else None,
         figure_bytes(plot.circuit(found), "png") if is_drawn else None,
         figure_bytes(plot.checkpoints(series), "png") if series else None,
+        figure_bytes(plot.errors(found), "png") if is_drawn and found.where else None,
         {k: figure_bytes(plot.proof(found, output=k + 1), "png") for k in outputs},
         {k: figure_bytes(plot.circuit(found, output=k + 1), "png") for k in heads},
     )

@@ -21,7 +21,8 @@ from cubecut.runtime.errors import GaveUp
 
 _SAMPLE, _FIRST_SAMPLE, _SMALLEST_SAMPLE = 1 << 16, 2048, 256
 _SHARE_OF_THE_LIMIT, _SHARE_OF_A_SERIES, _MOST_WORK = 0.05, 0.25, SECOND
-_SUSPECTS = 4
+_SEED_OF_SCORES = 1
+"""No search draws this sample, so a confidence interval may rest on it."""
 _NEAR = 1e-9
 """For products and roots, whose rounding is not estimated."""
 
@@ -30,7 +31,7 @@ _NEAR = 1e-9
 class Tally:
     """`right` and `asked` count corners: for each answer of the network, and last for all at once.
 
-    `wrong` has a few corners at which it is wrong.
+    `wrong` has those at which it is wrong.
     """
 
     is_listed: bool
@@ -62,10 +63,10 @@ def affordable_corners(prover: Prover, among: int = 1) -> int:
 def tally(prover: Prover, affordable: int) -> Tally:
     """In doubles. Where rounding could tip an answer, the checker is asked while there is time."""
     network, target = prover.network.in_coding(Coding.SIGNS), prover.target
-    corners, is_listed = corners_with_target(target, affordable)
+    corners, is_listed = corners_with_target(target, affordable, _SEED_OF_SCORES)
     answers = 1 if network.readout == "class" else network.outputs
     rights, askeds = np.zeros((2, answers + 1), np.int64)
-    errors, wrong = rounding_errors(network), corners[:0]
+    errors, wrong = rounding_errors(network), [corners[:0]]
     for part in _parts(corners, max(network.widths)):
         is_near = np.zeros(len(part), bool)
         sums = network.sums(part.astype(float))
@@ -80,8 +81,8 @@ def tally(prover: Prover, affordable: int) -> Tally:
                 right[is_near] = exactly_right(prover, part[is_near], right[is_near])
         rights += [*(right & asked).sum(axis=0), right.all(axis=1).sum()]
         askeds += [*asked.sum(axis=0), len(part)]
-        wrong = np.vstack([wrong, part[~right.all(axis=1)]])[:_SUSPECTS]
-    return Tally(is_listed, rights, askeds, wrong)
+        wrong.append(part[~right.all(axis=1)])
+    return Tally(is_listed, rights, askeds, np.vstack(wrong))
 
 
 def exactly_right(prover: Prover, corners: Signs, in_floats: Flags) -> Flags:
@@ -94,7 +95,7 @@ def exactly_right(prover: Prover, corners: Signs, in_floats: Flags) -> Flags:
     return np.asarray(holds | (in_floats & ~fails))
 
 
-def corners_with_target(target: Target, affordable: int) -> tuple[Signs, bool]:
+def corners_with_target(target: Target, affordable: int, seed: int = 0) -> tuple[Signs, bool]:
     """All of them or a seeded sample, and whether they are all."""
     available = target.inputs_with_target(None)
     if not available:
@@ -102,7 +103,7 @@ def corners_with_target(target: Target, affordable: int) -> tuple[Signs, bool]:
     if target.is_listable and available <= max(affordable, _SMALLEST_SAMPLE):
         return target.corners(), True
     count = max(min(1 << affordable.bit_length() >> 3, _SAMPLE), _SMALLEST_SAMPLE)
-    return target.sample(count, np.random.default_rng(0)), False
+    return target.sample(count, np.random.default_rng(seed)), False
 
 
 def _parts(corners: Signs, width: int) -> Iterator[Signs]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from cubecut.numeric.answers import details, questions, tables
 from cubecut.numeric.answers.document import findings_json
+from cubecut.numeric.answers.errors import about_where
 from cubecut.numeric.answers.sentences import Answer
 from cubecut.numeric.answers.series import Checkpoints
 from cubecut.numeric.inspection.circuits import MOST_HEADS
@@ -53,7 +54,7 @@ class Presentation(Tabular):
 
     @property
     def details(self) -> list[str]:
-        return details.details(self.found)
+        return [*about_where(self.found), *details.details(self.found)]
 
     @property
     def finding(self) -> list[str]:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from cubecut.exact.network_proofs.floats import format_of
 from cubecut.exact.network_proofs.prover import Proof
 from cubecut.numeric.answers import sizes
+from cubecut.numeric.answers.errors import about_an_estimate, how_many
 from cubecut.numeric.answers.functions import what_it_computes
 from cubecut.numeric.answers.sentences import Answer, Sentence
 from cubecut.numeric.answers.series import Checkpoints
 from cubecut.numeric.inspection.result import Inspection, Score
 from cubecut.numeric.runs.run import Run
-from cubecut.runtime.errors import counted, listed
+from cubecut.runtime.errors import argument, counted, listed
 
 THRESHOLD_READING = "threshold reading (each {} replaced by a step)"
 MOST_INPUTS_SPELLED = 8
@@ -169,7 +170,24 @@ def _is_it_right(found: Inspection) -> Answer:
     else:
         verdict, short = "Undecided.", "It is neither proved nor refuted."
         text = f"{short[:-1]}, as {proof.reason}."
-    return Answer(question, verdict, (Sentence(text, proof.certificate),), short)
+    said = [Sentence(text, proof.certificate), *_how_often_it_is_wrong(found)]
+    if proof.counterexample and found.errors and found.errors.is_exact:
+        short = f"{said[1].text[:-1]} ({how})."
+    return Answer(question, verdict, tuple(said), short)
+
+
+def _how_often_it_is_wrong(found: Inspection) -> Iterator[Sentence]:
+    errors, target = found.errors, found.target
+    assert errors
+    noun = "inputs" if target.is_complete else "inputs that have a target"
+    if errors.lower:
+        text = f"It is wrong at {how_many(errors, noun)}"
+        if not errors.is_exact:
+            text += f": the count was not finished, and a larger {argument('time_limit')} may help"
+        yield Sentence(f"{text}.", found.certificate)
+    if errors.estimate:
+        text = about_an_estimate(errors.estimate)
+        yield Sentence(text if errors.lower else text.replace(",", " of its errors,", 1))
 
 
 def _how_it_is_read(found: Inspection) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from cubecut.numeric.answers.errors import in_a_cell
 from cubecut.numeric.answers.verdict_json import verdict_json
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.runtime.errors import counted, listed
@@ -26,7 +27,7 @@ class Checkpoints(Printable, Tabular):
     @staticmethod
     def circuit_size(found: Inspection) -> int | None:
         """To stand beside the others. A search that the clock cut short had less effort."""
-        circuit = found.circuit
+        circuit = found.right_circuit
         return None if circuit is None or circuit.is_cut_short else len(circuit)
 
     @property
@@ -66,6 +67,19 @@ class Checkpoints(Printable, Tabular):
             yield from tried._verdicts()
         else:
             yield from self._verdicts()
+        yield from self._counts()
+
+    def _counts(self) -> Iterator[str]:
+        """From the first exact count to the last, if they differ."""
+        counts = {e: each.errors for e, each in self.audits.items() if each.errors}
+        exact = {e: each.lower for e, each in counts.items() if each.is_exact and each.lower}
+        if len(exact) > 1:
+            first, last = min(exact), max(exact)
+            noun = "difference" if self.final.request.identity else "error"
+            yield (
+                f"The exact number of {noun}s goes from {exact[first]:,} at epoch {first} to "
+                f"{exact[last]:,} at epoch {last}."
+            )
 
     def _spans(self, epochs: list[int]) -> str:
         """Runs of neighbouring checkpoints, by their first and last epochs."""
@@ -121,6 +135,7 @@ class Checkpoints(Printable, Tabular):
                 s.total.of - s.total.correct if s.total.of else None for s in scores
             ],
             "of": list(map(_basis, every)),
+            "proved bounds": list(map(_open_bounds, every)),
             "on every input": [None if proof is None else proof.verdict for proof in proofs],
             "margin": [float(p.margin_text) if p and p.margin_text else None for p in proofs],
             "circuit": list(map(self.circuit_size, every)),
@@ -142,6 +157,13 @@ class Checkpoints(Printable, Tabular):
 def _state(found: Inspection) -> tuple[object, ...]:
     rows = found.scores.on_rows
     return None if found.proof is None else found.proof.verdict, rows and rows.is_perfect
+
+
+def _open_bounds(found: Inspection) -> int | str | None:
+    """Of its errors, where the columns before them are those of a sample."""
+    errors = found.errors
+    is_sampled = found.was_tried and found.scores.basis == "sampled"
+    return in_a_cell(errors) if errors and is_sampled else None
 
 
 def _basis(found: Inspection) -> str:

@@ -16,11 +16,22 @@ def verdict_json(found: Inspection) -> dict[str, Any]:
         "bases": {key: basis.to_json() for key, basis in found.bases.items()},
         "rows": scores.on_rows and asdict(scores.on_rows),
         "proof": None if found.proof is None else found.proof.to_json(),
+        **_errors_json(found),
         "circuit": found.circuit and found.circuit.to_json(),
         "minimum": _minimum_json(found),
         "assumed": dict(found.request.reading.assumed),
         "hints": list(found.hints),
         "live_run": found.live_run and asdict(found.live_run),
+    }
+
+
+def _errors_json(found: Inspection) -> dict[str, Any]:
+    errors = found.errors
+    return {
+        "errors": errors and errors.to_json(),
+        "errors_by_output": errors and [each.to_json() for each in errors.by_output],
+        "errors_estimate": errors and errors.estimate and errors.estimate.to_json(),
+        "errors_where": found.where and found.where.to_json(),
     }
 
 

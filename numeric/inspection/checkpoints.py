@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND
 from cubecut.exact.network_proofs.verdict import verdict_of
-from cubecut.numeric.inspection import circuits, planes
+from cubecut.numeric.inspection import circuits, errors, planes
 from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.inspection.schedule import Section, stored, through
@@ -25,9 +25,10 @@ _SECTIONS = [
 
 
 def with_earlier(found: Inspection, deadline: Deadline) -> Inspection:
-    """All verdicts come before any circuit."""
+    """All verdicts come before any count of errors, and those before any circuit."""
     earlier = _verdicts(found, deadline)
     right = [epoch for epoch, each in earlier.items() if each.proof]
+    earlier |= _counted(earlier, deadline.share(0.6 if right else 1))
     for epoch in _spread_out(right):
         if not deadline.is_over:
             earlier[epoch] = _with_circuit(earlier[epoch], deadline)
@@ -68,6 +69,18 @@ def _verdicts(found: Inspection, deadline: Deadline) -> dict[int, Inspection]:
     return {epoch: earlier[epoch] for epoch in epochs}
 
 
+def _counted(earlier: dict[int, Inspection], deadline: Deadline) -> dict[int, Inspection]:
+    """Those that are refuted, with their counts."""
+    wrong = [e for e, each in earlier.items() if each.errors and each.errors.lower]
+    counted = {}
+    for position, epoch in enumerate(_spread_out(wrong)):
+        if not deadline.is_over:
+            time = deadline.share(min(4 / (len(wrong) - position), 1))
+            found = errors.with_count(earlier[epoch], time, among=len(wrong))
+            counted[epoch] = _as_checkpoint(found)
+    return counted
+
+
 def _with_shared_rows(request: Request) -> Request:
     """In the networks' coding, or else each checkpoint would keep its own copy of all rows."""
     inputs = request.network.inputs
@@ -99,4 +112,9 @@ def _is_open(found: Inspection) -> bool:
 def _as_checkpoint(found: Inspection) -> Inspection:
     proof = None if found.proof is None else replace(found.proof, certificate=None)
     circuit = found.circuit and replace(found.circuit, proof=None)
-    return replace(stored(found), proof=proof, circuit=circuit)
+    count = found.errors
+    if count and count.certificate:
+        count = count.without_inputs()
+    elif count:
+        count = replace(count, sampled=None)
+    return replace(stored(found), proof=proof, circuit=circuit, errors=count)

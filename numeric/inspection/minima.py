@@ -108,14 +108,14 @@ def _minimum(
 
 
 def with_minimum(found: Inspection, deadline: Deadline) -> Inspection:
-    needs = None if found.circuit is None else len(found.circuit)
+    needs = None if found.right_circuit is None else len(found.right_circuit)
     minimum = _minimum(found, needs, found.solved, deadline)
     return replace(found, minimum=minimum, fewest_found=_fewest_found(found, found, minimum))
 
 
 def _fewest_found(found: Inspection, read: Inspection, minimum: Solution) -> int | None:
     """Among the networks that are proved right. `read` is `found`, or its threshold reading."""
-    sizes = [] if read.circuit is None else [len(read.circuit)]
+    sizes = [] if read.right_circuit is None else [len(read.right_circuit)]
     rounded = found.circuit.integer_network if found.circuit else None
     if rounded and rounded.activations == [minimum.architecture.activation]:
         sizes.append(len(rounded.hidden_units))
@@ -129,8 +129,8 @@ def with_minimum_as_steps(found: Inspection, deadline: Deadline) -> Inspection:
     if steps is None:
         return found
     needs = found.steps_needed
-    if needs is None and steps.circuit is not None:
-        needs = len(steps.circuit)
+    if needs is None and steps.right_circuit is not None:
+        needs = len(steps.right_circuit)
     minimum = _minimum(steps, needs, found.solved, deadline)
     steps = replace(steps, minimum=minimum, fewest_found=_fewest_found(found, steps, minimum))
     return replace(found, as_steps=steps)

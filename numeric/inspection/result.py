@@ -13,6 +13,8 @@ from cubecut.exact.solving.solution import Solution
 from cubecut.exact.targets.target import Point, Target
 from cubecut.numeric.describing.basis import Basis, How, Whose
 from cubecut.numeric.describing.functions import Identity
+from cubecut.numeric.describing.where import Where
+from cubecut.numeric.describing.wrong_inputs import WrongInputs
 from cubecut.numeric.inspection.hidden_space import ProbeDistances, Separability, UnitLines
 from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.training.history import SigmoidAndThreshold
@@ -51,7 +53,7 @@ class Score:
 class Scores:
     """`outputs` has one for each answer on the target, and `total` counts where all are right.
 
-    Their `basis` is ``listed`` (every input with a target), ``proved`` (as many, by the proof),
+    Their `basis` is ``listed`` (every input with a target), ``proved`` (as many, by a proof),
     ``sampled`` (random corners) or ``rows`` (points, which have no proof).
     """
 
@@ -171,6 +173,10 @@ class Inspection(Printable, Tabular):
     scores: Scores
     units: tuple[HiddenUnit, ...]
     proof: Proof | None = None
+    errors: WrongInputs | None = None
+    """Proved bounds on the number of inputs at which it is wrong, and those inputs."""
+    where: Where | None = None
+    """What its errors share."""
     circuit: Circuit | None = None
     prover: Prover | None = None
     """With the claims so far, while the inspection lasts."""
@@ -233,6 +239,11 @@ class Inspection(Printable, Tabular):
     def certificate(self) -> Certificate | None:
         """That of the `proof`, which is about the network itself."""
         return None if self.proof is None else self.proof.certificate
+
+    @property
+    def right_circuit(self) -> Circuit | None:
+        """Its circuit, if that is right on every input. Only then does it bound a minimum."""
+        return self.circuit if self.proof else None
 
     @property
     def integer_network(self) -> Network | None:
@@ -329,7 +340,7 @@ class Inspection(Printable, Tabular):
         bounds = self.minimum_bounds
         if bounds is None or not self.layers_without_biases:
             return bounds
-        return Bounds(bounds.lower, None if self.circuit is None else len(self.circuit))
+        return Bounds(bounds.lower, None if self.right_circuit is None else len(self.right_circuit))
 
     @property
     def layers_without_biases(self) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from cubecut.numeric.inspection import circuits, planes
+from cubecut.numeric.inspection import circuits, errors, planes
 from cubecut.numeric.inspection.result import DoesNotApply, Inspection
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
@@ -52,6 +52,7 @@ def stored(found: Inspection) -> Inspection:
 
 
 BRIEF = [
+    Section("errors", 0.5, partial(errors.with_count, among=4)),
     Section("circuit", 0.9, partial(circuits.with_circuit, is_thorough=False)),
     Section("planes", 1, planes.with_shown_planes),
 ]

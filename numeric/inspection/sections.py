@@ -7,7 +7,7 @@ import numpy as np
 from cubecut.exact.sat.splitting import workplace
 from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.describing.functions import Nearest
-from cubecut.numeric.inspection import circuits, minima, planes, units
+from cubecut.numeric.inspection import circuits, errors, minima, planes, units
 from cubecut.numeric.inspection.checkpoints import with_earlier
 from cubecut.numeric.inspection.descriptions import with_descriptions
 from cubecut.numeric.inspection.diagnosis import with_obstacles
@@ -31,6 +31,7 @@ def inspect_request(
     """Every command and function gets its inspection from here. Workers share a hard proof."""
     with workplace(None, workers, scheduler) as place:
         found = verdict_on(request, deadline.share(_VERDICT_SHARE), place.runner if place else None)
+    found = through([_COUNT], found, deadline)
     found = through(_SECTIONS, _with_identity_settled(found), deadline)
     return replace(stored(found), seconds_left=deadline.seconds_left)
 
@@ -91,7 +92,9 @@ def _with_probe(found: Inspection, _: Deadline) -> Inspection:
     return replace(found, probe=distances_from(found.network, probe, X))
 
 
+_COUNT = Section("errors", 0.9, errors.with_count)
 _SECTIONS = [
+    Section("where", 0.3, errors.with_where, "where it is wrong"),
     Section("circuit", 0.7, circuits.with_circuit),
     Section("integer_circuit", 0.5, circuits.with_integer_circuit, "the circuit in integers"),
     Section("circuits_of_heads", 0.5, circuits.with_circuits_of_heads, circuits.CIRCUITS_OF_HEADS),

@@ -14,6 +14,7 @@ from cubecut.exact.network_proofs.verdict import verdict_of
 from cubecut.exact.networks import readouts
 from cubecut.exact.targets.alignment import rows_shared
 from cubecut.exact.targets.target import Target
+from cubecut.numeric.inspection.errors import by_the_verdict
 from cubecut.numeric.inspection.hints import better_readings
 from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.inspection.result import (
@@ -51,10 +52,11 @@ def verdict_on(
     )
     if in_floats:  # the main verdict, and not that on an earlier checkpoint or on its steps
         _require_no_guess(request, proof, deadline)
-    basis, (*outputs, total) = _counted(prover, proof, among)
+    basis, (*outputs, total), sampled = _counted(prover, proof, among)
     most_work = _MOST_WORK_COUNTED if among == 1 else 0
     found = _findings(request, basis, outputs, total, most_work)
     found = replace(found, proof=proof, prover=prover, live_run=as_run, undecided=left_open)
+    found = replace(found, errors=by_the_verdict(found, sampled))
     if total.is_perfect or not in_floats:
         return found
     sample = first_sample(network, target)
@@ -82,21 +84,22 @@ def not_tried(request: Request) -> Inspection:
     """For a checkpoint that the time limit has left out."""
     none = Score(request.target.name, 0, 0)
     scores = Scores("sampled", (none,), none, none, None, None, None)
-    return Inspection(request, scores, (), Proof("undecided", reason=NOT_TRIED))
+    found = Inspection(request, scores, (), Proof("undecided", reason=NOT_TRIED))
+    return replace(found, errors=by_the_verdict(found, None))
 
 
-def _counted(prover: Prover, proof: Proof, among: int) -> tuple[str, list[Score]]:
-    """The basis of the scores, and one for each answer and last for all. A proof needs no count."""
+def _counted(prover: Prover, proof: Proof, among: int) -> tuple[str, list[Score], Signs | None]:
+    """The basis of the scores, one for each answer and last for all, and any sampled errors."""
     target, affordable = prover.target, affordable_corners(prover, among)
     names = _score_names(prover.network, target)
     if proof:
         counts = [*map(target.inputs_with_target, range(len(names) - 1))]
         counts.append(target.inputs_with_target(None))
         is_listed = target.is_listable and counts[-1] <= affordable
-        return "listed" if is_listed else "proved", list(map(Score, names, counts, counts))
+        return "listed" if is_listed else "proved", list(map(Score, names, counts, counts)), None
     found = tally(prover, affordable)
     scores = list(map(Score, names, found.right.tolist(), found.asked.tolist()))
-    return "listed" if found.is_listed else "sampled", scores
+    return ("listed", scores, None) if found.is_listed else ("sampled", scores, found.wrong)
 
 
 def _findings(

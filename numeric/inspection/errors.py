@@ -1,0 +1,106 @@
+"""The sections on errors: at how many inputs a network is wrong, and where."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cubecut.exact.geometry.arrays import Signs
+from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND
+from cubecut.exact.network_proofs.branch_and_bound.forest import cost_of_listing
+from cubecut.exact.network_proofs.errors import Count, count_errors
+from cubecut.exact.network_proofs.prover import Prover
+from cubecut.exact.network_proofs.scores import first_sample
+from cubecut.exact.networks import readouts
+from cubecut.numeric.describing.where import where_of
+from cubecut.numeric.describing.wrong_inputs import Estimate, WrongInputs
+from cubecut.numeric.inspection.result import NO_CUBE, DoesNotApply, Inspection, Score, Scores
+from cubecut.runtime.deadline import Deadline
+
+THE_COUNT = "the exact number of its errors"
+_SHARE_OF_THE_LIMIT, _SHARE_FOR_A_GLANCE, _LONGEST_LIMIT = 0.6, 0.03, 3600
+_RARE = 0.01
+
+
+def by_the_verdict(found: Inspection, sampled: Signs | None) -> WrongInputs:
+    """What is known before any count. `sampled` are the errors among the inputs of its score."""
+    proof, target, total = found.proof, found.target, found.scores.total
+    assert proof is not None
+    answers, of = len(found.scores.outputs), target.inputs_with_target(None)
+    by_output = []
+    for output in range(answers):
+        fails = output + 1 in proof.failing if answers > 1 else bool(proof.counterexample)
+        own = target.inputs_with_target(output)
+        by_output.append(Count(int(fails), 0 if proof else own, own))
+    known = [proof.counterexample] if proof.counterexample else []
+    has_sample = found.scores.basis == "sampled" and total.of
+    return WrongInputs(
+        lower=len(known),
+        upper=0 if proof else of,
+        of=of,
+        by_output=tuple(by_output),
+        faces=np.array(known, np.int8).reshape(-1, target.n),
+        sizes=(1,) * len(known),
+        coding=found.network.coding,
+        variables=target.domain.variables,
+        estimate=Estimate(total.of - total.correct, total.of, of) if has_sample else None,
+        sampled=sampled,
+    )
+
+
+def with_count(found: Inspection, deadline: Deadline, *, among: int = 1) -> Inspection:
+    """It is one `among` so many checkpoints, which share the work."""
+    proof, known = found.proof, found.errors
+    if proof is None or known is None:
+        raise DoesNotApply(NO_CUBE)
+    if not proof.counterexample:
+        return found
+    prover = found.prover or Prover(found.network, found.target, deadline)
+    count = count_errors(prover, deadline, work=_work_for(prover, deadline, among))
+    errors = known.tightened(count)
+    found = replace(found, errors=errors)
+    if found.prover:
+        found = replace(found, proof=prover.attested(proof))
+    if errors.is_exact and all(each.is_exact for each in errors.by_output):
+        return replace(found, scores=_exact(found, errors))
+    return found
+
+
+def _work_for(prover: Prover, deadline: Deadline, among: int) -> float:
+    """By the time limit, and not by the clock.
+
+    Frequent errors have a vast border, along which every input must be listed, unless they fill a
+    few large faces. A glance finds those.
+    """
+    network, target = prover.network, prover.target
+    limit = min(deadline.seconds, _LONGEST_LIMIT) * SECOND / among
+    if cost_of_listing(network, target) <= _SHARE_OF_THE_LIMIT * limit:
+        return _SHARE_OF_THE_LIMIT * limit
+    corners = first_sample(network, target)
+    values = network(network.coding.rows(corners))
+    is_right = readouts.are_right(values, network.readout, target.at(corners)).all(axis=1)
+    return limit * (_SHARE_OF_THE_LIMIT if 1 - is_right.mean() <= _RARE else _SHARE_FOR_A_GLANCE)
+
+
+def _exact(found: Inspection, errors: WrongInputs) -> Scores:
+    def score(old: Score, count: Count) -> Score:
+        return Score(old.name, count.of - count.lower, count.of)
+
+    old = found.scores
+    total = score(old.total, errors)
+    return replace(
+        old,
+        basis="listed" if old.basis == "listed" else "proved",
+        outputs=tuple(map(score, old.outputs, errors.by_output)),
+        total=total,
+        compared=total if old.compared is old.total else old.compared,
+    )
+
+
+def with_where(found: Inspection, deadline: Deadline) -> Inspection:
+    errors = found.errors
+    if errors is None:
+        raise DoesNotApply(NO_CUBE)
+    where = where_of(errors, found.target, errors.coding, deadline, errors.sampled)
+    if where is None:
+        raise DoesNotApply("no input is known at which it is wrong")
+    return replace(found, where=where)
