@@ -57,6 +57,7 @@ def _chosen_units(found: Inspection, output: int | None) -> tuple[list[Unit], st
         layers = range(1, len(network.hidden_layers) + 1)
         strongest = [[unit for unit in units if unit[0] == i][:_MOST_OTHERS] for i in layers]
         return sorted(chain(*strongest)), f"No circuit is proved: the strongest units{whose}"
+    whose += {"answers": " of its own answers", "count": " with no more errors"}.get(own.keeps, "")
     title = f"The circuit{whose}: {len(own)} of {counted(len(units), 'unit')}"
     if len(own) > _MOST_MAPPED:
         title += f", {_MOST_MAPPED} drawn"

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from cubecut.exact.network_proofs.prover import Proof
 from cubecut.numeric.answers import details, questions, tables
 from cubecut.numeric.answers.document import findings_json
 from cubecut.numeric.answers.errors import about_where
@@ -17,12 +18,13 @@ from cubecut.runtime.table import Table, Tabular
 
 EXACT, LEARNED, NEEDED = "certificate.json", "learned-certificate.json", "needed-certificate.json"
 PROOF, MINIMUM, INTEGERS = "proof.json", "minimum.json", "integer-circuit.json"
-_OF_A_HEAD = "circuit-of-output-{}.json"
+CIRCUIT, _OF_A_HEAD = "circuit.json", "circuit-of-output-{}.json"
 CERTIFICATES = {
     EXACT: "The exact answer for the target",
     LEARNED: "The threshold reading, with all the units that it has",
     NEEDED: "The threshold reading, with only the units that it needs",
     PROOF: "The network itself, and its circuit",
+    CIRCUIT: "The circuit of a network that is wrong somewhere",
     MINIMUM: "The minimum for the network's own kind of units",
     INTEGERS: "The circuit in integers",
     **{_OF_A_HEAD.format(k): f"The circuit of output {k} alone" for k in range(1, MOST_HEADS + 1)},
@@ -36,6 +38,13 @@ class Evidence:
 
     certificate: Certificate
     statement: str | None
+
+
+def _proof_of_an_imperfect_circuit(found: Inspection) -> Proof | None:
+    """With all units, there is nothing to prove."""
+    circuit = found.circuit
+    is_smaller = circuit is not None and len(circuit) < len(found.units)
+    return circuit.proof if circuit and is_smaller and not found.proof else None
 
 
 @presentation_of.register(Inspection)
@@ -86,6 +95,7 @@ class Presentation(Tabular):
             LEARNED: found.in_integers or steps_proof,
             NEEDED: found.needed_in_integers,
             PROOF: found.proof,
+            CIRCUIT: _proof_of_an_imperfect_circuit(found),
             MINIMUM: found.minimum,
             INTEGERS: found.circuit.integer_proof if found.circuit else None,
         }

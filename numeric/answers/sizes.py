@@ -25,7 +25,14 @@ def what_it_needs(found: Inspection) -> Answer:
     short = f"It has {has}."
     said = [Sentence(short)]
     if proof is not None and circuit is None:
-        said.append(Sentence("What it needs is asked only once it is proved right."))
+        said.append(
+            Sentence(
+                "What it needs is asked only once it is proved right, or its errors are counted."
+            )
+        )
+    elif circuit is not None and circuit.keeps != "target":
+        short, sentence = _about_an_imperfect_circuit(circuit, has)
+        said = [sentence]
     elif proof is not None and circuit is not None and has:
         short, text = _about_the_circuit(circuit, has, found.fewest)
         said = [Sentence(text, proof.certificate if circuit.lower or len(circuit) < has else None)]
@@ -33,6 +40,25 @@ def what_it_needs(found: Inspection) -> Answer:
             said.append(Sentence("The search stopped before it had tried to drop every unit."))
         said += _about_rounding(found, circuit)
     return Answer("How many hidden units?", "", tuple(said), short)
+
+
+def _about_an_imperfect_circuit(circuit: Circuit, has: int) -> tuple[str, Sentence]:
+    """In short, and in full."""
+    count, others = len(circuit), f"with the others {_OTHERS[circuit.means]}"
+    if count == has:
+        short = f"It has {has}, and none was found that it can spare."
+        return short, Sentence(short)
+    if circuit.keeps == "answers":
+        short = f"It has {has}, and needs at most {count} to keep its own answers."
+        result = "it is proved to answer as before, errors and all"
+    else:
+        short = f"It has {has}, and needs at most {count} to make no more errors than it does."
+        result = f"it is proved wrong at no more than {circuit.errors:,}, which may be other inputs"
+        if not circuit.errors:
+            result = "it is even proved right on every input"
+    assert circuit.proof
+    text = f"{short[:-1]} (its circuit): {others}, {result}."
+    return short, Sentence(text, circuit.proof.certificate)
 
 
 def _about_the_circuit(circuit: Circuit, has: int, fewest: Bounds | None) -> tuple[str, str]:
@@ -89,7 +115,7 @@ def _needed(count: int, fewest: Bounds | None) -> str:
 
 def is_that_the_minimum(found: Inspection) -> Iterator[Answer]:
     has, minimum, fewest = len(found.units), found.minimum, found.minimum_bounds
-    needs = None if found.circuit is None else len(found.circuit)
+    needs = None if found.right_circuit is None else len(found.right_circuit)
     if minimum and fewest:
         units = str(minimum.architecture)
         if minimum.architecture.activation not in found.network.activations:
@@ -129,7 +155,7 @@ def _without_biases(
     text = (
         f"This network has no biases in its {layers}, and without them the minimum may be larger."
     )
-    if verdict == "No." and len(found.circuit or found.units) == len(found.units):
+    if verdict == "No." and len(found.right_circuit or found.units) == len(found.units):
         verdict = "Undecided."
     return verdict, [*said, Sentence(text)]
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND
 from cubecut.exact.network_proofs.circuits.circuit import Circuit, find_circuit
+from cubecut.exact.network_proofs.circuits.imperfect import find_imperfect_circuit
 from cubecut.exact.network_proofs.circuits.integers import in_integers, why_not_rounded
 from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.network_proofs.scores import first_sample
@@ -34,7 +35,24 @@ def with_circuit(found: Inspection, deadline: Deadline, *, is_thorough: bool = T
     if found.target.is_boolean and not found.target.support:  # a constant has no mechanism
         is_thorough, work = False, _WORK_FOR_A_GLANCE / 4
     circuit = find_circuit(prover, proof, found.request.ablation, work, is_thorough=is_thorough)
-    found, kept = replace(found, proof=circuit.proof, circuit=circuit), circuit.places
+    return _with_marks(replace(found, proof=circuit.proof), circuit)
+
+
+def with_any_circuit(found: Inspection, deadline: Deadline) -> Inspection:
+    """A network that is wrong somewhere gets one too, once its errors are counted."""
+    prover, errors = found.prover, found.errors
+    if not (prover and errors and errors.upper):
+        return with_circuit(found, deadline)
+    found.require_true_target()
+    if not (errors.is_exact and found.units):
+        raise DoesNotApply("it is sought among hidden units, once the errors are counted exactly")
+    prover.deadline, ablation = deadline, found.request.ablation
+    circuit = find_imperfect_circuit(prover, errors, ablation, _work_within(deadline))
+    return _with_marks(found, circuit)
+
+
+def _with_marks(found: Inspection, circuit: Circuit) -> Inspection:
+    found, kept = replace(found, circuit=circuit), circuit.places
     marked = (replace(u, in_circuit=(u.layer, u.unit) in kept) for u in found.units)
     if circuit.is_cut_short:
         found = found.left_open("whether a smaller circuit will do")
@@ -42,9 +60,9 @@ def with_circuit(found: Inspection, deadline: Deadline, *, is_thorough: bool = T
 
 
 def _circuit_of(found: Inspection) -> Circuit:
-    if found.circuit is None:
-        raise DoesNotApply("it has no circuit")
-    return found.circuit
+    if found.right_circuit is None:
+        raise DoesNotApply("it has no circuit that is right")
+    return found.right_circuit
 
 
 def with_circuits_of_heads(found: Inspection, deadline: Deadline) -> Inspection:

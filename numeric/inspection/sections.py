@@ -95,7 +95,7 @@ def _with_probe(found: Inspection, _: Deadline) -> Inspection:
 _COUNT = Section("errors", 0.9, errors.with_count)
 _SECTIONS = [
     Section("where", 0.3, errors.with_where, "where it is wrong"),
-    Section("circuit", 0.7, circuits.with_circuit),
+    Section("circuit", 0.7, circuits.with_any_circuit),
     Section("integer_circuit", 0.5, circuits.with_integer_circuit, "the circuit in integers"),
     Section("circuits_of_heads", 0.5, circuits.with_circuits_of_heads, circuits.CIRCUITS_OF_HEADS),
     Section("descriptions", 0.3, with_descriptions, "the descriptions of its units"),

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
+from cubecut.exact.geometry.arrays import Signs
 from cubecut.exact.network_proofs.branch_and_bound.costs import Budget
 from cubecut.exact.network_proofs.branch_and_bound.suspects import Wrong
 from cubecut.exact.network_proofs.circuits import greedy, smallest
 from cubecut.exact.network_proofs.circuits.trials import Trials
 from cubecut.exact.network_proofs.prover import Proof, Prover
 from cubecut.exact.networks.network import Network, Unit
+from cubecut.exact.targets.target import Target
 from cubecut.runtime.errors import GaveUp
 
 ABLATIONS = ("zero", "mean")
@@ -42,6 +44,9 @@ class Circuit:
     `integer_network` is the circuit in small integers, over -1/+1 inputs, with its own
     `integer_proof`. With several heads, `by_output` has a circuit for each, by its number from 1,
     with a `proof` of its own.
+
+    All that is for a circuit that `keeps` the ``target``. Where the network is wrong somewhere, it
+    keeps its ``answers``, or only their ``count``: it has no more errors. It has at most `errors`.
     """
 
     units: tuple[CircuitUnit, ...]
@@ -56,6 +61,8 @@ class Circuit:
     by_output: Mapping[int, "Circuit"] = field(default_factory=dict, hash=False)
     means: str | None = None
     is_cut_short: bool = False
+    keeps: str = "target"
+    errors: int = 0
 
     @property
     def places(self) -> set[Unit]:
@@ -76,6 +83,8 @@ class Circuit:
         return {
             "units": [unit.to_json() for unit in self.units],
             "support": list(self.support),
+            "keeps": self.keeps,
+            "errors": self.errors,
             "finished": self.is_finished,
             "lower": self.lower,
             "ablation": self.ablation,
@@ -96,14 +105,17 @@ def find_circuit(
     *,
     is_thorough: bool,
     known: Collection[Unit] | None = None,
+    suspects: Signs | None = None,
 ) -> Circuit:
     """For a network that is proved right, also with only the `known` units, if any are given.
 
-    The search may take so much `work`.
+    The search may take so much `work`, and tries the `suspects` before other corners.
     """
     deadline, target = prover.deadline, prover.target
     prover.deadline = deadline.share(0.7)
     trials, is_finished = Trials(prover, ablation), False
+    if suspects is not None:
+        trials.learn(suspects)
     if known is not None:
         trials.sufficient.append([unit for unit in trials.by_strength if unit in known])
     with suppress(GaveUp):
@@ -119,10 +131,9 @@ def find_circuit(
     lower = 0
     with suppress(GaveUp):
         lower = next((bound.units for bound in reversed(bounds) if prover.needs(*bound)), 0)
-    support = target.support if target.deciding_inputs is None else target.deciding_inputs
     circuit = Circuit(
         units=tuple(CircuitUnit(*unit) for unit in sorted(kept)),
-        support=tuple(j + 1 for j in support),
+        support=support_of(target),
         margin=margin,
         is_finished=lower == len(kept) or (is_finished and len(kept) == len(trials.best)),
         lower=lower,
@@ -131,6 +142,11 @@ def find_circuit(
         is_cut_short=lower < len(kept) and (is_search_cut_short or deadline.is_over),
     )
     return replace(circuit, proof=prover.attested(proof))
+
+
+def support_of(target: Target) -> tuple[int, ...]:
+    support = target.support if target.deciding_inputs is None else target.deciding_inputs
+    return tuple(j + 1 for j in support)
 
 
 def _certified(

@@ -96,7 +96,7 @@ class Trials:
                 )
                 corner: Signs = sample.corners[margins.argmin()]
                 if sample is self.usual and len(self.hard.corners) < _FIRST_TRIED:
-                    self._learn([corner])
+                    self.learn([corner])
                 return corner
         return None
 
@@ -115,13 +115,13 @@ class Trials:
             self.prover.require_plausible(units, own)
             self.sufficient.append(list(units))
         except Wrong as wrong:
-            self._learn([wrong.corner, *wrong.others])
+            self.learn([wrong.corner, *wrong.others])
         except GaveUp:
             pass
         self.spend(own.spent + 10 * CALL + 10 * self.network.size)
         return self.best == units
 
-    def _learn(self, corners: list[Signs]) -> None:
+    def learn(self, corners: list[Signs] | Signs) -> None:
         self.hard = Sample(self, np.vstack([self.hard.corners, *corners]))
 
 

@@ -1,0 +1,128 @@
+"""The circuit of a network that is wrong somewhere.
+
+It keeps the network's own answers. Rare errors come from the small terms of many units, so that may
+take nearly all of them. Then it only keeps the count: it has no more errors than the network.
+"""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from cubecut.exact.geometry.arrays import Signs
+from cubecut.exact.geometry.cube import Flags
+from cubecut.exact.network_proofs.branch_and_bound.costs import CALL, Budget
+from cubecut.exact.network_proofs.branch_and_bound.forest import cost_of_listing
+from cubecut.exact.network_proofs.circuits import greedy
+from cubecut.exact.network_proofs.circuits.circuit import (
+    Circuit,
+    CircuitUnit,
+    find_circuit,
+    support_of,
+)
+from cubecut.exact.network_proofs.circuits.trials import Sample, Trials
+from cubecut.exact.network_proofs.errors import Errors, count_errors
+from cubecut.exact.network_proofs.prover import Proof, Prover
+from cubecut.exact.networks import readouts
+from cubecut.exact.networks.network import Unit
+from cubecut.exact.targets.target import Target
+from cubecut.runtime import progress
+from cubecut.runtime.errors import GaveUp
+
+_NEARLY_ALL, _SHARE_FOR_ANSWERS = 0.75, 0.3
+_COUNTS, _CORNERS_LEARNED = 3, 128
+
+
+def find_imperfect_circuit(prover: Prover, errors: Errors, ablation: str, work: float) -> Circuit:
+    """For a network with this exact count of `errors`. The search may take so much `work`."""
+    network, target, deadline = prover.network, prover.target, prover.deadline
+    answers = Target.answers_of(network, target)
+    own = Prover(network, answers, deadline.share(_SHARE_FOR_ANSWERS), prover.notes)
+    circuit = find_circuit(
+        own,
+        Proof("proved"),
+        ablation,
+        _SHARE_FOR_ANSWERS * work,
+        is_thorough=False,
+        suspects=_some_of(errors),
+    )
+    circuit = replace(circuit, keeps="answers", errors=errors.lower, support=support_of(target))
+    if len(circuit) <= _NEARLY_ALL * len(network.hidden_units):
+        return circuit
+    trials = _TrialsByCount(prover, ablation, errors, (1 - _SHARE_FOR_ANSWERS) * work)
+    by_count = trials.circuit()
+    return by_count if by_count and len(by_count) < len(circuit) else circuit
+
+
+def _some_of(errors: Errors) -> Signs:
+    """One corner from each of some faces, which may miss the domain."""
+    faces = errors.faces[:: len(errors.faces) // _CORNERS_LEARNED + 1]
+    return np.where(faces == 0, np.int8(-1), faces)
+
+
+class _TrialsByCount(Trials):
+    """Units suffice if they are wrong no more often than the network, first at known corners."""
+
+    def __init__(self, prover: Prover, ablation: str, errors: Errors, work: float) -> None:
+        super().__init__(prover, ablation)
+        self.allowed, self.budget, self.work_for_a_count = errors.lower, Budget(work), work
+        self.is_listed = len(self.usual.corners) == errors.of
+        self.counts, self.own_errors = dict[frozenset[Unit], Errors](), dict[Sample, int]()
+        self.learn(_some_of(errors))
+
+    def _are_wrong(self, units: Collection[Unit], sample: Sample) -> Flags:
+        values = self.outputs(units, sample)
+        return ~readouts.are_right(values, self.network.readout, sample.wanted).all(axis=1)
+
+    def may_suffice(self, units: Collection[Unit]) -> bool:
+        for sample in (self.usual,) if self.is_listed else (self.hard, self.usual):
+            if sample not in self.own_errors:
+                self.own_errors[sample] = int(self._are_wrong(self.by_strength, sample).sum())
+            if self._are_wrong(units, sample).sum() > self.own_errors[sample]:
+                return False
+        return True
+
+    def suffice(self, units: list[Unit]) -> bool:
+        if not self.may_suffice(units):
+            return False
+        if len(units) >= len(self.best):
+            return True
+        if self.is_listed or self._count(units).upper <= self.allowed:
+            self.sufficient.append(list(units))
+        else:
+            self.learn(_some_of(self._count(units)))
+        if not self.is_listed:
+            listing = cost_of_listing(self.network, self.prover.target)
+            self.spend(min(listing, self.work_for_a_count / _COUNTS) + 20 * CALL)
+        return self.best == units
+
+    def _count(self, units: list[Unit]) -> Errors:
+        """With a prover of its own, so that its certificate has no claims about other trials."""
+        key, whole = frozenset(units), self.prover
+        if key not in self.counts:
+            progress.report(f"trying a circuit of {len(units)} units")
+            own = Prover(whole.network, whole.target, whole.deadline, whole.notes)
+            own.held = self.held
+            self.counts[key] = count_errors(own, whole.deadline, units, self.work_for_a_count)
+        return self.counts[key]
+
+    def circuit(self) -> Circuit | None:
+        is_finished = False
+        with suppress(GaveUp):
+            greedy.thin_out(self)
+            is_finished = True
+        if not self.sufficient or (count := self._count(self.best)).upper > self.allowed:
+            return None
+        return Circuit(
+            units=tuple(CircuitUnit(*unit) for unit in sorted(self.best)),
+            support=support_of(self.prover.target),
+            margin=None,
+            is_finished=is_finished,
+            ablation="zero" if self.held is None else "mean",
+            proof=Proof("proved", certificate=count.certificate, statement=count.statement),
+            means=self.means,
+            is_cut_short=not is_finished and self.prover.deadline.is_over,
+            keeps="count",
+            errors=count.upper,
+        )
