@@ -15,8 +15,8 @@ from cubecut.numeric.describing.quantities import Among, Clause, Inputs, Integer
 
 _MOST_CONDITIONS, _MOST_CLAUSES, _MOST_IN_A_SET, _MOST_ENDS = 3, 4, 6, 16
 _LEAST_LIFT, _LEAST_SHARE, _LEAST_GAIN = 2, 0.1, 1.05
-_TELLING_SHARE = 0.6
-"""A clause that all share is told only if no more than this share of the other inputs meet it."""
+_TELLING_SHARE, _TELLING_CHANCE = 0.85, 0.01
+"""A clause that all share is told if few enough others meet it, and it is unlikely to be chance."""
 
 
 class Background:
@@ -64,7 +64,8 @@ def shared_clauses(chosen: Inputs, others: Background) -> tuple[list[Clause], Ba
         narrower = others.within(clause)
         is_a_token = isinstance(clause, Among) and terms.quantities[clause.place].is_token
         is_fixed = is_a_token and isinstance(clause, Among) and len(clause.values) == 1
-        if is_fixed or narrower.share <= _TELLING_SHARE * others.share:
+        share = narrower.share / others.share
+        if is_fixed or (share <= _TELLING_SHARE and share ** len(chosen.corners) < _TELLING_CHANCE):
             shared.append(clause)
             others = narrower
     return shared, others

@@ -75,7 +75,7 @@ class Where:
         if self.shared:
             opening = f"All {subject} have" if self.seen > 1 else f"The {subject} has"
             inputs = self.shared.inputs
-            others = "" if inputs is None else f", as {inputs:,} inputs do"
+            others = "" if inputs is None else f" (as have {inputs:,} inputs in all)"
             if inputs == self.seen:
                 others = ", and no other input has"
             said.append(f"{opening} {self.shared}{others}.")

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from cubecut import exact, numeric, plot
+from cubecut import numeric, plot, proofs
 from cubecut.exact.network_proofs.errors import Count
 from cubecut.numeric.answers.errors import how_many
 from cubecut.numeric.describing import where as placing
@@ -80,7 +80,7 @@ def test_the_errors_and_the_circuit_are_those_of_a_listing(seed):
     assert [each["upper"] for each in fields["errors_by_output"]] == is_wrong.sum(0).tolist()
     assert sorted(found.errors.array().tolist()) == wrong.tolist()
     assert np.array_equal(list(pickle.loads(pickle.dumps(found.errors))), found.errors.array())
-    assert str(len(wrong)) in str(exact.check(found.certificate))
+    assert str(len(wrong)) in str(proofs.check(found.certificate))
     check_counts(found.where, wrong, X, found.target.input_names)
     alone = values(model, X, [unit.unit - 1 for unit in found.circuit.units]) > 0
     assert (alone != wanted).any(axis=1).sum() <= found.circuit.errors <= len(wrong)
@@ -90,12 +90,12 @@ def test_the_errors_and_the_circuit_are_those_of_a_listing(seed):
 
 def test_rare_errors_on_a_large_cube_are_counted_and_placed():
     found = numeric.inspect(x1_unless(40, [1, *range(-30, -1)]), "x1", n=40, **STATED)
-    assert "wrong at exactly 1,024 of the 2^40 inputs" in str(found)
+    assert "wrong at exactly 1,024 of the 2^40 inputs" in " ".join(found.finding)
     assert "sampled" not in " ".join(found.finding)
     assert (found.scores.basis, found.outputs[0].correct) == ("proved", 2**40 - 1024)
     assert (len(found.where.shared.clauses), found.where.shared.inputs) == (30, 1024)
     assert (found.circuit.keeps, len(found.circuit), found.circuit.errors) == ("count", 1, 0)
-    assert exact.check(found.circuit.proof.certificate)
+    assert proofs.check(found.circuit.proof.certificate)
     assert found.right_circuit is None
 
 
