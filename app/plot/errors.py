@@ -25,7 +25,7 @@ def errors(found: object, *, noun: str | None = None, ax: Axes | None = None) ->
     is_a_guess = not isinstance(found, Where) and inspection_in(found).request.identity
     noun = noun or ("difference" if is_a_guess else "error")
     if where is None:
-        raise BadInput("no input is known at which this network is wrong")
+        raise BadInput("there are no errors to draw: none are known, but for any counterexample")
     title = f"The {where.subject(noun)}"
     if where.grid is not None:
         return _grid(where, title, canvas.axes(ax, WIDTH, WIDTH))

@@ -41,9 +41,9 @@ def how_many(count: Count, noun: str = "inputs") -> str:
     total = f"2^{count.of.bit_length() - 1}" if is_a_power else _exactly(count.of)
     if count.is_exact:
         return f"exactly {_exactly(count.lower)} of the {total} {noun}"
-    ends = [f"at least {_bound(count.lower, ROUND_FLOOR)}"] if count.lower else []
+    ends = [f"no fewer than {_bound(count.lower, ROUND_FLOOR)}"] if count.lower else []
     if count.upper < count.of or not ends:
-        ends.append(f"at most {_bound(count.upper, ROUND_CEILING)}")
+        ends.append(f"no more than {_bound(count.upper, ROUND_CEILING)}")
     return f"{' and '.join(ends)} of the {total} {noun}"
 
 
@@ -59,8 +59,9 @@ def about_where(found: Inspection) -> Iterator[str]:
 def about_an_estimate(estimate: Estimate) -> str:
     low, high = estimate.interval
     interval = f"{_rounded(low, ROUND_FLOOR)} to {_rounded(high, ROUND_CEILING)}"
+    count = f"about {_rounded(estimate.count, ROUND_HALF_EVEN)}" if estimate.wrong else "0"
     return (
-        f"An estimate, from {estimate.wrong:,} among {estimate.sampled:,} random inputs, is "
-        f"{_rounded(estimate.count, ROUND_HALF_EVEN)}, with an exact {CONFIDENCE:.0%} confidence "
-        f"interval (Clopper-Pearson) of {interval}."
+        f"From {estimate.wrong:,} in a sample of {estimate.sampled:,}, the estimate of its errors "
+        f"is {count}, with an exact {CONFIDENCE:.0%} confidence interval (Clopper-Pearson) of "
+        f"{interval}."
     )

@@ -186,8 +186,7 @@ def _how_often_it_is_wrong(found: Inspection) -> Iterator[Sentence]:
             text += f": the count was not finished, and a larger {argument('time_limit')} may help"
         yield Sentence(f"{text}.", found.certificate)
     if errors.estimate:
-        text = about_an_estimate(errors.estimate)
-        yield Sentence(text if errors.lower else text.replace(",", " of its errors,", 1))
+        yield Sentence(about_an_estimate(errors.estimate))
 
 
 def _how_it_is_read(found: Inspection) -> str:

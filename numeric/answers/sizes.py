@@ -18,6 +18,7 @@ _OTHERS = {
     "listed": "held at their rounded means",
     "sampled": "held at their rounded means over a sample",
 }
+_STOPPED = Sentence("The search stopped before it had tried to drop every unit.")
 
 
 def what_it_needs(found: Inspection) -> Answer:
@@ -32,12 +33,12 @@ def what_it_needs(found: Inspection) -> Answer:
         )
     elif circuit is not None and circuit.keeps != "target":
         short, sentence = _about_an_imperfect_circuit(circuit, has)
-        said = [sentence]
+        said = [sentence] if circuit.is_finished else [sentence, _STOPPED]
     elif proof is not None and circuit is not None and has:
         short, text = _about_the_circuit(circuit, has, found.fewest)
         said = [Sentence(text, proof.certificate if circuit.lower or len(circuit) < has else None)]
         if not circuit.is_finished:
-            said.append(Sentence("The search stopped before it had tried to drop every unit."))
+            said.append(_STOPPED)
         said += _about_rounding(found, circuit)
     return Answer("How many hidden units?", "", tuple(said), short)
 

@@ -67,7 +67,7 @@ class Where:
 
     def subject(self, noun: str = "error") -> str:
         """The errors that it is about."""
-        which = {"all": "", "sampled": " in a random sample", "some": " that were found first"}
+        which = {"all": "", "sampled": " in a random sample", "some": " found first"}
         return f"{self.seen:,} {noun}{'' if self.seen == 1 else 's'}{which[self.basis]}"
 
     def sentences(self, noun: str = "error") -> list[str]:

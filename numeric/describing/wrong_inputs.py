@@ -67,13 +67,13 @@ class WrongInputs(Errors):
     """The wrong inputs of the estimate's sample."""
 
     def tightened(self, count: Errors) -> "WrongInputs":
-        if count.is_exact:
-            return replace(self, **vars(count), estimate=None)
         if count.lower < self.lower:  # the search has not come as far as the counterexample
             pairs = zip(self.by_output, count.by_output, strict=True)
             by_output = tuple(replace(own, upper=new.upper) for own, new in pairs)
-            return replace(self, upper=count.upper, by_output=by_output)
-        return replace(self, **vars(count))
+            found = replace(self, upper=count.upper, by_output=by_output)
+        else:
+            found = replace(self, **vars(count))
+        return replace(found, estimate=None, sampled=None) if found.is_exact else found
 
     def without_inputs(self) -> "WrongInputs":
         """The numbers alone, which are small."""

@@ -16,8 +16,7 @@ from cubecut.numeric.describing.wrong_inputs import Estimate, WrongInputs
 from cubecut.numeric.inspection.result import NO_CUBE, DoesNotApply, Inspection, Score, Scores
 from cubecut.runtime.deadline import Deadline
 
-THE_COUNT = "the exact number of its errors"
-_SHARE_OF_THE_LIMIT, _SHARE_FOR_A_GLANCE, _LONGEST_LIMIT = 0.6, 0.03, 3600
+_SHARE_OF_THE_LIMIT, _SHARE_FOR_A_GLANCE, _LONGEST_LIMIT = 0.8, 0.03, 3600
 _RARE = 0.01
 
 
@@ -101,6 +100,6 @@ def with_where(found: Inspection, deadline: Deadline) -> Inspection:
     if errors is None:
         raise DoesNotApply(NO_CUBE)
     where = where_of(errors, found.target, errors.coding, deadline, errors.sampled)
-    if where is None:
-        raise DoesNotApply("no input is known at which it is wrong")
+    if where is None or (where.basis == "some" and where.seen == 1):
+        raise DoesNotApply("no errors are known, but for any counterexample")
     return replace(found, where=where)

@@ -164,7 +164,7 @@ def test_a_right_network_has_no_errors():
     found = numeric.inspect(x1_unless(30), "x1", n=30, **STATED)
     assert found.to_json()["errors"] == {"lower": 0, "upper": 0, "of": 2**30}
     assert found.errors.array().shape == (0, 30) and found.circuit.keeps == "target"
-    with pytest.raises(BadInput, match="no input is known"):
+    with pytest.raises(BadInput, match="no errors to draw"):
         plot.errors(found)
 
 
@@ -176,7 +176,7 @@ def test_the_interval_is_clopper_and_pearsons(wrong):
 
 def test_long_bounds_are_rounded_outwards():
     text = how_many(Count(1239 * 10**20, 4561 * 10**20, 2**100))
-    assert text == "at least 1.23e+23 and at most 4.57e+23 of the 2^100 inputs"
+    assert text == "no fewer than 1.23e+23 and no more than 4.57e+23 of the 2^100 inputs"
     assert how_many(Count(3 << 200, 3 << 200, 2**300)) == "exactly 3 * 2^200 of the 2^300 inputs"
 
 

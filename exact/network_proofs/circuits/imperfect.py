@@ -52,7 +52,9 @@ def find_imperfect_circuit(prover: Prover, errors: Errors, ablation: str, work: 
         return circuit
     trials = _TrialsByCount(prover, ablation, errors, (1 - _SHARE_FOR_ANSWERS) * work)
     by_count = trials.circuit()
-    return by_count if by_count and len(by_count) < len(circuit) else circuit
+    if by_count and len(by_count) < len(circuit):
+        return by_count
+    return replace(circuit, is_finished=circuit.is_finished and trials.is_finished)
 
 
 def _some_of(errors: Errors) -> Signs:
@@ -67,7 +69,7 @@ class _TrialsByCount(Trials):
     def __init__(self, prover: Prover, ablation: str, errors: Errors, work: float) -> None:
         super().__init__(prover, ablation)
         self.allowed, self.budget, self.work_for_a_count = errors.lower, Budget(work), work
-        self.is_listed = len(self.usual.corners) == errors.of
+        self.is_listed, self.is_finished = len(self.usual.corners) == errors.of, False
         self.counts, self.own_errors = dict[frozenset[Unit], Errors](), dict[Sample, int]()
         self.learn(_some_of(errors))
 
@@ -108,21 +110,20 @@ class _TrialsByCount(Trials):
         return self.counts[key]
 
     def circuit(self) -> Circuit | None:
-        is_finished = False
         with suppress(GaveUp):
             greedy.thin_out(self)
-            is_finished = True
+            self.is_finished = True
         if not self.sufficient or (count := self._count(self.best)).upper > self.allowed:
             return None
         return Circuit(
             units=tuple(CircuitUnit(*unit) for unit in sorted(self.best)),
             support=support_of(self.prover.target),
             margin=None,
-            is_finished=is_finished,
+            is_finished=self.is_finished,
             ablation="zero" if self.held is None else "mean",
             proof=Proof("proved", certificate=count.certificate, statement=count.statement),
             means=self.means,
-            is_cut_short=not is_finished and self.prover.deadline.is_over,
+            is_cut_short=not self.is_finished and self.prover.deadline.is_over,
             keeps="count",
             errors=count.upper,
         )
