@@ -112,9 +112,9 @@ def checkpoints(series: Checkpoints, *, ax: Axes | None = None) -> Axes:
     epochs, every = list(series.audits), series.audits.values()
     top, *others = canvas.panels(ax, 3 if has_proofs else 1, 1, gap=(0, 0.14))
     is_sampled = any(each.was_tried and not each.bases["outputs"].is_certain for each in every)
-    own = "inputs" + " (sampled, until proved)" * is_sampled if has_proofs else "points"
+    own = "inputs (sampled, until proved)" if is_sampled else "inputs"
     curves: dict[str, list[Score | None]] = {
-        own: [each.scores.total for each in every],
+        own if has_proofs else "points": [each.scores.total for each in every],
         "training rows": [each.scores.on_rows for each in every],
         "test rows": [each.scores.on_test for each in every],
     }

@@ -1,7 +1,7 @@
 """Proposes a few conditions that hold many of some chosen inputs, and few of the others.
 
 It is sequential covering, as in rule learners: a condition grows by its best clause, and the next
-one is grown for the inputs that are left. It works on samples, and its conditions are counted later.
+one is grown for the inputs that are left. It works on samples, and counts nothing exactly.
 """
 
 from collections.abc import Iterator

@@ -70,14 +70,17 @@ def _verdicts(found: Inspection, deadline: Deadline) -> dict[int, Inspection]:
 
 
 def _counted(earlier: dict[int, Inspection], deadline: Deadline) -> dict[int, Inspection]:
-    """Those that are refuted, with their counts."""
-    wrong = [e for e, each in earlier.items() if each.errors and each.errors.lower]
-    counted = {}
-    for position, epoch in enumerate(_spread_out(wrong)):
-        if not deadline.is_over:
-            time = deadline.share(min(4 / (len(wrong) - position), 1))
-            found = errors.with_count(earlier[epoch], time, among=len(wrong))
-            counted[epoch] = _as_checkpoint(found)
+    """Those that are refuted, with their counts. Those with rare errors have a share apart."""
+    wrong = [epoch for epoch, each in earlier.items() if each.errors and each.errors.lower]
+    rare = [e for e in wrong if not deadline.is_over and errors.has_rare_errors(earlier[e])]
+    frequent, counted = [epoch for epoch in wrong if epoch not in rare], {}
+    for epochs, share in ((rare, 0.7 if frequent else 1), (frequent, 1)):
+        time = deadline.share(share)
+        for position, epoch in enumerate(_spread_out(epochs)):
+            if not time.is_over:
+                own = time.share(min(2 / (len(epochs) - position), 1))
+                found = errors.with_count(earlier[epoch], own, among=len(epochs))
+                counted[epoch] = _as_checkpoint(found)
     return counted
 
 

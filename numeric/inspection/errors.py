@@ -54,7 +54,7 @@ def with_count(found: Inspection, deadline: Deadline, *, among: int = 1) -> Insp
     if not proof.counterexample:
         return found
     prover = found.prover or Prover(found.network, found.target, deadline)
-    count = count_errors(prover, deadline, work=_work_for(prover, deadline, among))
+    count = count_errors(prover, deadline, work=_work_for(found, deadline, among))
     errors = known.tightened(count)
     found = replace(found, errors=errors)
     if found.prover:
@@ -64,20 +64,26 @@ def with_count(found: Inspection, deadline: Deadline, *, among: int = 1) -> Insp
     return found
 
 
-def _work_for(prover: Prover, deadline: Deadline, among: int) -> float:
+def _work_for(found: Inspection, deadline: Deadline, among: int) -> float:
     """By the time limit, and not by the clock.
 
     Frequent errors have a vast border, along which every input must be listed, unless they fill a
     few large faces. A glance finds those.
     """
-    network, target = prover.network, prover.target
     limit = min(deadline.seconds, _LONGEST_LIMIT) * SECOND / among
-    if cost_of_listing(network, target) <= _SHARE_OF_THE_LIMIT * limit:
-        return _SHARE_OF_THE_LIMIT * limit
+    work = _SHARE_OF_THE_LIMIT * limit
+    if cost_of_listing(found.network, found.target.reduced) <= work or has_rare_errors(found):
+        return work
+    return _SHARE_FOR_A_GLANCE * limit
+
+
+def has_rare_errors(found: Inspection) -> bool:
+    """By the prover's sample, since that of the estimate must steer nothing."""
+    network, target = found.network, found.target
     corners = first_sample(network, target)
     values = network(network.coding.rows(corners))
     is_right = readouts.are_right(values, network.readout, target.at(corners)).all(axis=1)
-    return limit * (_SHARE_OF_THE_LIMIT if 1 - is_right.mean() <= _RARE else _SHARE_FOR_A_GLANCE)
+    return bool(1 - is_right.mean() <= _RARE)
 
 
 def _exact(found: Inspection, errors: WrongInputs) -> Scores:
