@@ -69,8 +69,6 @@ class ComputesClaim(Claim):
         if as_run and as_run.differences:
             finding += f". {as_run.sentence(reading, target)}".removesuffix(".")
         remarks = " ".join(reading.remarks)
-        if target.oracle and target.reading:
-            remarks = f"{remarks} {target.reading}".strip()
         return self._decision(
             truth, finding, proof.certificate, reading=remarks, target=target, proof=proof
         )

@@ -29,10 +29,11 @@ from cubecut.exact.network_proofs.statements import (
     subject_json,
 )
 from cubecut.exact.networks.network import Held, Network, Unit
+from cubecut.exact.targets.oracles import Answers
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate
 from cubecut.proofs.checker.fields import Rejected
-from cubecut.proofs.checker.networks.branching import LIST, Unproved
+from cubecut.proofs.checker.networks.branching import LIST, SAME, Unproved
 from cubecut.proofs.checker.networks.claims import LayeredFindings, rounded_down
 from cubecut.proofs.checker.networks.counts import Ledger
 from cubecut.proofs.checker.networks.judge import Judge
@@ -83,12 +84,22 @@ class Proof:
         return _in_words(self.counterexample, self.variables, network)
 
     def finding(self, network: Network, target: Target) -> str:
+        if isinstance(target.oracle, Answers):
+            return self._finding_of_two(network, target)
         if self.counterexample:
             return f"the {network.full_name} is wrong at {self.place(network)}, in exact arithmetic"
         if not self:
             return f"whether the {network.full_name} is right {target.everywhere}, as {self.reason}"
         margin = f", by a margin of at least {self.margin_text}" if self.margin else ""
         return f"the {network.full_name} is right {target.everywhere} in exact arithmetic{margin}"
+
+    def _finding_of_two(self, network: Network, target: Target) -> str:
+        both = f"the {network.full_name} and {target.name}"
+        if self.counterexample:
+            return f"{both} differ at {self.place(network)}, in exact arithmetic"
+        if not self:
+            return f"whether {both} agree {target.everywhere}, as {self.reason}"
+        return f"{both} agree {target.everywhere} in exact arithmetic"
 
     def to_json(self) -> dict[str, Any]:
         margin = None if self.margin_text is None else Fraction(self.margin_text)
@@ -276,7 +287,7 @@ class Prover:
         first, listed = self.claims[0]["evidence"], branching_json([[LIST]])
         attempts = [{"kind": "margin"}]
         is_quick = cost_of_listing(self.network, self.target) < _LISTED_FOR_A_FORMAT
-        if first != listed or is_quick:
+        if first != SAME and (first != listed or is_quick):
             attempts.append(first)
         if first != listed and is_quick:
             attempts.append(listed)

@@ -16,6 +16,7 @@ from cubecut.exact.networks.stated import network_json
 from cubecut.proofs.checker.fields import Json, MalformedCertificate
 from cubecut.proofs.checker.networks import variables as checked
 from cubecut.proofs.checker.networks.domain import Domain
+from cubecut.proofs.checker.networks.expressions import Expression
 from cubecut.proofs.checker.networks.target import Target, read_target
 from cubecut.runtime.errors import BadInput, argument
 
@@ -86,6 +87,11 @@ class Arithmetic(_Checked):
     @property
     def _domain(self) -> Domain:
         return with_variables(self.domain.n, self.domain.variables)
+
+    @cached_property
+    def size(self) -> int:
+        """The number of its operations and variables."""
+        return len(Expression(self.tree, self._domain).nodes)
 
 
 def with_variables(n: int, variables: tuple[Variable, ...]) -> Domain:

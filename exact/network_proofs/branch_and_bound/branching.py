@@ -10,10 +10,10 @@ import numpy as np
 
 from cubecut.exact.domains import Condition, Conditions
 from cubecut.exact.geometry.arrays import Floats, Signs
-from cubecut.exact.geometry.coding import Coding
 from cubecut.exact.geometry.cube import Flags
 from cubecut.exact.network_proofs.branch_and_bound import squares
 from cubecut.exact.network_proofs.branch_and_bound.costs import CALL, Budget, Costs, cost_of_a_pass
+from cubecut.exact.network_proofs.branch_and_bound.parting import Parting
 from cubecut.exact.network_proofs.branch_and_bound.probing import Prober
 from cubecut.exact.network_proofs.branch_and_bound.relaxation import (
     Estimates,
@@ -22,9 +22,7 @@ from cubecut.exact.network_proofs.branch_and_bound.relaxation import (
 )
 from cubecut.exact.network_proofs.branch_and_bound.suspects import Suspects
 from cubecut.exact.network_proofs.branch_and_bound.trees import Node
-from cubecut.exact.networks import readouts
 from cubecut.exact.networks.network import Network
-from cubecut.exact.targets.gates import Whole
 from cubecut.exact.targets.target import Target
 from cubecut.proofs.checker.networks.branching import LIST, read_hints
 from cubecut.proofs.checker.networks.demands import Demands
@@ -73,11 +71,6 @@ class Question:
         return Relaxer(self.network, self.target.domain)
 
     @cached_property
-    def rule_relaxer(self) -> Relaxer:
-        assert self.target.rule and self.target.rule.circuit.layered
-        return Relaxer(self.target.rule.circuit.layered.in_coding(Coding.SIGNS), self.target.domain)
-
-    @cached_property
     def prober(self) -> Prober | None:
         """Its gains suppose that the units' ranges are those on the whole face."""
         fits = Prober.fits(self.network) and not len(self.judge.domain.forms)
@@ -122,6 +115,8 @@ class TreeSearch:
         is_single = output is not None and network.readout != "class"
         forms = 1 if is_single else network.outputs
         self.costs = Costs.of(network, forms, len(question.judge.domain.forms))
+        if question.target.oracle:
+            self.costs = self.costs.with_target(question.target)
         if question.corners_in_a_bound:
             self.costs = replace(self.costs, listed=self.costs.bound / question.corners_in_a_bound)
         self.batch = min(max(_VALUES_AT_ONCE // self.costs.values, 2), _MOST_AT_ONCE)
@@ -130,6 +125,7 @@ class TreeSearch:
         self._settled: list[Node] = []
         self._order = count()
         self._open_corners = 0
+        self._parting = Parting(question.target, network.outputs, output, self.spend)
         self.assess(list(roots))
 
     @property
@@ -247,8 +243,9 @@ class TreeSearch:
             is_asked, is_mixed = demands.is_asked.any(axis=1), demands.is_mixed.any(axis=1)
             for row in np.flatnonzero(is_asked & is_listed):
                 self._list(nodes[row])
-            for row in np.flatnonzero(is_mixed & ~is_listed):
-                nodes[row].next_split = self._most_influential(faces[row])
+            mixed = np.flatnonzero(is_mixed & ~is_listed)
+            for row, j in zip(mixed, self._parting.inputs(faces[mixed]), strict=True):
+                nodes[row].next_split = j
                 self.reopen(nodes[row])
             rows = np.flatnonzero(is_asked & ~is_mixed & ~is_listed)
             nodes = self._bound([nodes[row] for row in rows], faces[rows]) if len(rows) else []
@@ -344,38 +341,6 @@ class TreeSearch:
             node.next_split = int(found.blame.argmax())
         node.suspect = found.suspects[question.suspects.margins(found.suspects).argmin()]
         self.reopen(node)
-
-    @property
-    def _output_of_target(self) -> int:
-        return min(self.output or 0, len(self.question.target.names) - 1)
-
-    @cached_property
-    def _nearest_inputs(self) -> Whole:
-        """Those first that settle the output of a deep circuit with the fewest gates between."""
-        rule = self.question.target.rule
-        assert rule
-        return np.argsort(rule.circuit.distances(self._output_of_target), kind="stable")
-
-    def _most_influential(self, face: Signs) -> int:
-        """The free input along which the targets in question change most often."""
-        target = self.question.target
-        if target.rule:
-            layered = target.rule.circuit.layered
-            if layered is None:
-                return int(self._nearest_inputs[(face[self._nearest_inputs] == 0).argmax()])
-            self.spend(layered.size)
-            weights = np.eye(layered.outputs)[None, None, self._output_of_target]
-            found = self.question.rule_relaxer.estimates(face[None], weights, np.zeros((1, 1)))
-            return int(np.where(face == 0, found.blame[0], -1).argmax())
-        signs = readouts.per_output(target.on_face(face), self.question.network.outputs)
-        signs = signs if self.output is None else signs[..., self.output, None]
-        free = [j for j in target.positions[::-1] if not face[j]]
-        self.spend(len(free) * (2 * signs.size + 8000))
-        influences = []
-        for axis in range(len(free)):
-            lower, upper = signs.take(0, axis), signs.take(1, axis)
-            influences.append(np.count_nonzero(lower * upper < 0) + (lower != upper).any() / 2)
-        return free[int(np.argmax(influences))]
 
 
 def _free(node: Node) -> int:

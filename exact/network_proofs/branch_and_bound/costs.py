@@ -3,16 +3,17 @@
 Choices and budgets rest on these counts and not on a clock, so a busy machine makes the same ones.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cubecut.exact.networks.network import Network
-from cubecut.exact.targets.target import Target
+from cubecut.exact.targets.oracles import Answers, Arithmetic
+from cubecut.exact.targets.target import Target, WhereRight
 from cubecut.runtime.errors import GaveUp
 
 SECOND = 10**9
 CALL = 150_000
 """Of one batch, however small."""
-_PASS_OVER_A_GATE = 5000
+_PASS_OVER_A_GATE, _AN_OPERATION, _CALLS_FOR_A_LAYER = 5000, 3, 8
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,20 @@ class Costs:
         values = max(widths) * max(forms, *widths[2:-1], 32 if knots else 1)
         return cls(corner, 50 + 3 * corner, bound, values)
 
+    def with_target(self, target: Target) -> "Costs":
+        listed = self.listed + 3 * cost_of_target(target)
+        return replace(self, listed=listed, bound=self.bound + cost_of_a_face(target))
+
 
 def cost_of_target(target: Target) -> float:
     """At one corner. A table costs next to nothing."""
+    oracle = target.oracle
+    if isinstance(oracle, Arithmetic):
+        return target.n + 3 * len(oracle.names) + _AN_OPERATION * oracle.size
+    if isinstance(oracle, Answers):
+        return Costs.of(oracle.network).corner
+    if isinstance(oracle, WhereRight):
+        return cost_of_target(oracle.whole) + Costs.of(oracle.given.network).corner
     if target.rule is None:
         return 0.0
     circuit = target.rule.circuit
@@ -48,10 +60,28 @@ def cost_of_target(target: Target) -> float:
 
 
 def cost_of_a_pass(target: Target) -> float:
-    """Of the checker over a target's list of gates, for a batch however small."""
+    """Of the checker over a target's gates, operations or layers, for a batch however small."""
+    oracle = target.oracle
+    if isinstance(oracle, Arithmetic):
+        return CALL * oracle.size
+    if isinstance(oracle, Answers):
+        return _CALLS_FOR_A_LAYER * CALL * len(oracle.network.layers)
+    if isinstance(oracle, WhereRight):
+        given = _CALLS_FOR_A_LAYER * CALL * len(oracle.given.network.layers)
+        return cost_of_a_pass(oracle.whole) + given
     if target.rule is None or target.rule.circuit.layered:
         return 0.0
     return _PASS_OVER_A_GATE * len(target.rule.circuit.sums)
+
+
+def cost_of_a_face(target: Target) -> float:
+    """Of bounding the network that gives the targets, if there is one."""
+    oracle = target.oracle
+    if isinstance(oracle, WhereRight):
+        return cost_of_a_face(oracle.whole) + Costs.of(oracle.given.network).bound
+    if isinstance(oracle, Answers):
+        return Costs.of(oracle.network, oracle.network.outputs).bound
+    return 0.0
 
 
 class Budget:

@@ -11,8 +11,9 @@ from cubecut.exact.network_proofs.branch_and_bound.branching import Question, Tr
 from cubecut.exact.network_proofs.branch_and_bound.costs import CALL, SECOND, Costs, cost_of_target
 from cubecut.exact.network_proofs.branch_and_bound.trees import Node
 from cubecut.exact.networks.network import Network
+from cubecut.exact.targets.oracles import Answers
 from cubecut.exact.targets.target import Target
-from cubecut.proofs.checker.networks.branching import LIST, MAX_LISTED_INPUTS, MAX_WORK
+from cubecut.proofs.checker.networks.branching import LIST, MAX_LISTED_INPUTS, MAX_WORK, SAME
 from cubecut.proofs.checker.networks.domain import MAX_COEFFICIENT
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp, listed
@@ -62,19 +63,22 @@ class Forest:
 
     def grow(self, deadline: Deadline) -> None:
         """The outputs take turns, so that a hard one does not hide a wrong one."""
+        if self.question.judge.is_its_own_target:
+            return
         network, target = self.question.network, self.question.target
+        without_bounds = list(dict.fromkeys(network.without_bounds + _without_bounds(target)))
         listing = cost_of_listing(network, target)
         most = _BEFORE_LISTING * listing
-        if network.without_bounds and listing >= _HOPELESS * deadline.seconds * SECOND:
+        if without_bounds and listing >= _HOPELESS * deadline.seconds * SECOND:
             raise GaveUp(
-                f"a proof for {listed(network.without_bounds)} must list the inputs, and they are "
+                f"a proof for {listed(without_bounds)} must list the inputs, and they are "
                 "too many for the time limit"
             )
         is_listed = target.rows and (target.stated or not target.is_boolean)
-        if network.without_bounds or is_listed or most < 4 * CALL * network.outputs:
+        if without_bounds or is_listed or most < 4 * CALL * network.outputs:
             return
-        if target.rule and not target.rule.circuit.layered:
-            # Suspects come from faces with a constant target, which a deep circuit may lack.
+        if target.oracle or (target.rule and not target.rule.circuit.layered):
+            # Suspects come from faces with a constant target, which such targets may lack.
             self.question.suspects.margins(target.sample(_FIRST_SUSPECTS, np.random.default_rng(0)))
         self.slabs = self._first_slabs(deadline)
         while unfinished := [search for search in self.searches if not search.is_finished]:
@@ -125,6 +129,8 @@ class Forest:
 
     def score_listed_faces(self, deadline: Deadline) -> None:
         """In doubles, in the checker's place."""
+        if self.question.judge.is_its_own_target:
+            return
         faces = [(self.question, self.question.target.domain.whole)] if not self.slabs else []
         for search in self.searches:
             faces += [(search.question, n.face) for n in search.root.leaves() if n.step == LIST]
@@ -135,6 +141,8 @@ class Forest:
                     question.suspects.margins(part)
 
     def evidence(self) -> Json:
+        if self.question.judge.is_its_own_target:
+            return SAME
         parts = [branching_json([s.root.entries() for s in slab.searches]) for slab in self.slabs]
         conditions = [slab.condition for slab in self.slabs if slab.condition]
         if not conditions:
@@ -144,6 +152,11 @@ class Forest:
 
     def _listing(self) -> list[Any]:
         return [LIST]
+
+
+def _without_bounds(target: Target) -> list[str]:
+    """The operations that keep it from being known on any face."""
+    return target.oracle.network.without_bounds if isinstance(target.oracle, Answers) else []
 
 
 def _sides_of(target: Target) -> list[Condition]:

@@ -32,6 +32,7 @@ from cubecut.proofs.checker.networks.variables import face_in_words
 
 BOUND, LIST, OPEN = 0, -1, -2
 MAX_LISTED_INPUTS, MAX_WORK, MAX_PRECISION, MAX_SLABS = 32, 1 << 44, 256, 8192
+SAME = {"kind": "same"}
 Leaf = int | Hints
 
 
@@ -58,7 +59,7 @@ class Bounded(NamedTuple):
 
 
 def right(judge: Judge, evidence: Json, share: Share = ALL) -> Fraction | None:
-    """The margin that the evidence proves; None if no input has a target."""
+    """The margin that the evidence proves; None if it asks for none."""
     return least(
         settled(tree.judge, leaves(tree.nodes, judge.network), tree.output, share)
         for tree in trees_in(judge, evidence)
@@ -66,7 +67,11 @@ def right(judge: Judge, evidence: Json, share: Share = ALL) -> Fraction | None:
 
 
 def trees_in(judge: Judge, evidence: Json) -> Iterator[Tree]:
-    """Each output of each input of the domain is in exactly one of them."""
+    """Each output of each input of the domain is in exactly one of them, unless none can fail."""
+    if evidence == SAME:
+        if not judge.is_its_own_target:
+            raise Rejected("the network is not the very one that defines the target")
+        return
     if tag(evidence, "this evidence", "kind", ["branching", "slabs"]) == "branching":
         yield from _trees_of_a_slab(judge, evidence)
         return

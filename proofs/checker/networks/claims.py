@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from cubecut.proofs.checker.networks.domain import Domain
 from cubecut.proofs.checker.networks.judge import Judge
 from cubecut.proofs.checker.networks.network import Held, Network
 from cubecut.proofs.checker.networks.rounding import FORMATS, rounding_in
-from cubecut.proofs.checker.networks.target import Target, read_target
+from cubecut.proofs.checker.networks.target import AnswersOf, Target, read_target
 from cubecut.proofs.checker.networks.variables import corner_in_words
 from cubecut.proofs.checker.outputs import MAX_INPUTS
 
@@ -35,6 +36,19 @@ _LAST_FUNCTIONS = {"sigmoid": "logit", "tanh": "logit", "softmax": "class"}
 """The readout that each keeps in floats. Large logits would tie as classes after a sigmoid."""
 _KEYS_OF_TARGETS = ("support", "outputs", "listed", "steps", "gates")
 _KEYS_OF_VERSION_4 = ("expression", "classes", "bits", "answers_of", "where_right", "of")
+
+
+class Words(NamedTuple):
+    """How a statement speaks of one network, or of two, of which the first is the target."""
+
+    right: str
+    wrong: str
+    whose: str
+    """After a margin, a unit or a format."""
+
+
+_OF_ONE = Words("it is right", "it is wrong", "")
+_OF_TWO = Words("the two agree", "the two differ", " in the second")
 
 
 @dataclass(frozen=True)
@@ -55,10 +69,14 @@ class GivenNetwork:
             return "wherever a target is specified"
         return f"on all 2^{self.domain.n} inputs" if self.domain.is_cube else "on the whole domain"
 
+    @property
+    def words(self) -> Words:
+        return _OF_TWO if isinstance(self.target, AnswersOf) else _OF_ONE
+
 
 @dataclass(frozen=True)
 class IsRight(Fact):
-    """The `margin` is None if no input has a target."""
+    """The `margin` is None if no input has a target, or the network is its own."""
 
     margin: Fraction | None
     is_whole_network: bool
@@ -107,8 +125,8 @@ class Scope:
         if len(self.units) > _MOST_NAMED:
             names += ", .."
         return (
-            f"with every hidden unit {self.ablation.words} but {len(self.units)} "
-            f"(layer.unit: {names}){self.ablation.kept}, {words}"
+            f"with every hidden unit{self.about.words.whose} {self.ablation.words} "
+            f"but {len(self.units)} (layer.unit: {names}){self.ablation.kept}, {words}"
         )
 
 
@@ -122,10 +140,10 @@ class Right(Claim[GivenNetwork]):
 
     def verify(self, earlier: Sequence[Fact]) -> Fact:
         about, scope = self.about, self.scope
-        words = f"it is right {about.everywhere} in exact arithmetic"
+        words = f"{about.words.right} {about.everywhere} in exact arithmetic"
         margin = about.proved_margin(scope.judge(), self.evidence)
         if margin:
-            words += f", by a margin of at least {rounded_down(margin)}"
+            words += f", by a margin of at least {rounded_down(margin)}{about.words.whose}"
         return IsRight(scope.saying(words), margin, is_whole_network=scope.units is None)
 
 
@@ -155,7 +173,7 @@ class WrongSoOften(Claim[GivenNetwork]):
         inputs = f"{size:,} inputs of the domain"
         if about.domain.is_cube:
             inputs = f"2^{about.domain.n} inputs"
-        words = f"it is wrong at {_so_many(in_all)} of the {inputs} in exact arithmetic"
+        words = f"{about.words.wrong} at {_so_many(in_all)} of the {inputs} in exact arithmetic"
         if not about.target.is_complete:
             words += ", counting only where a target is specified"
         if 1 < len(by_output) <= _MOST_NAMED:
@@ -191,7 +209,7 @@ class Wrong(Claim[GivenNetwork]):
             raise Rejected(f"{place} is not in the domain")
         if not about.judge.at(self.corner[None]).fails.any():
             raise Rejected(f"it is not shown to be wrong at {place}")
-        return Fact(f"it is wrong at the input {place} in exact arithmetic")
+        return Fact(f"{about.words.wrong} at the input {place} in exact arithmetic")
 
 
 class RightIn(Claim[GivenNetwork]):
@@ -215,7 +233,7 @@ class RightIn(Claim[GivenNetwork]):
         else:
             noisy = Judge(network, about.target, about.domain, rounding.noise)
             branching.right(noisy, self.evidence)
-        return Fact(f"{self._assumptions()}, it is right {about.everywhere}")
+        return Fact(f"{self._assumptions()}, {about.words.right} {about.everywhere}")
 
     def _require_outweighed(self, drift: Fraction | None, earlier: Sequence[Fact]) -> None:
         margin = None
@@ -230,6 +248,8 @@ class RightIn(Claim[GivenNetwork]):
     def _assumptions(self) -> str:
         name, last = self.format, self.last
         parts = ["run in float32 (not TF32)" if name == "float32" else f"run in {name}"]
+        if self.about.words is _OF_TWO:
+            parts = [f"with the first exact and the second {parts[0]}"]
         parts.append("with its sums in any order")
         curves = dict.fromkeys(
             layer.activation
@@ -254,8 +274,11 @@ class Needs(Claim[GivenNetwork]):
 
     def verify(self, earlier: Sequence[Fact]) -> Fact:
         subsets.too_few(self.about.judge, self.ablation.held, self.count - 1, self.evidence)
+        others = "its other hidden units"
+        if self.about.words is _OF_TWO:
+            others = "the other hidden units of the second"
         return Fact(
-            f"with its other hidden units {self.ablation.words}{self.ablation.kept}, "
+            f"with {others} {self.ablation.words}{self.ablation.kept}, "
             f"no fewer than {self.count} are right {self.about.everywhere}"
         )
 
@@ -309,6 +332,9 @@ class LayeredFindings(Findings[GivenNetwork]):
     def __str__(self) -> str:
         about = self.about
         domain = f", {about.domain}" if about.domain.phrases else ""
+        if isinstance(about.target, AnswersOf):
+            both = f"two networks, first {about.target.network}, and second {about.network}"
+            return f"For {both}{domain}: {in_words(self.facts)}."
         return f"For {about.target}{domain}, and {about.network}: {in_words(self.facts)}."
 
 

@@ -54,6 +54,7 @@ class Judge:
         self.layers = cache(lambda bits: enclosed(network, bits, noise, domain.heartbeat))
         is_noisy = any(each is not None for each in noise or ())
         self.planner = Planner(network, is_noisy)
+        self.is_its_own_target = noise is None and target.is_met_by(network)
 
     @property
     def bits(self) -> tuple[int, ...]:

@@ -52,8 +52,8 @@ class Target(ABC):
     def is_complete(self) -> bool:
         return bool(self.signs.all())
 
-    def is_met_by(self, stated: Json) -> bool:
-        """Is the network that is `stated` so right by the very definition of this target?"""
+    def is_met_by(self, network: Network) -> bool:
+        """Is that network right by the very definition of this target?"""
         return False
 
     def require_fits(self, network: Network) -> None:
@@ -293,8 +293,9 @@ class AnswersOf(Target):
     def on(self, domain: Domain, faces: Array) -> tuple[Flags, Flags]:
         return self.answers.on(domain, faces)
 
-    def is_met_by(self, stated: Json) -> bool:
-        return stated == self.network.stated
+    def is_met_by(self, network: Network) -> bool:
+        """A part of a network is `stated` as the whole is, but has fewer units."""
+        return (network.stated, network.widths) == (self.network.stated, self.network.widths)
 
     def __str__(self) -> str:
         return f"the answers of {self.network}"
@@ -334,8 +335,8 @@ class WhereRight(Target):
         may_differ = _may_differ(self.whole.on(domain, faces), self.given.on(domain, faces))
         return np.asarray(self.whole.is_given_on(domain, faces) & ~may_differ)
 
-    def is_met_by(self, stated: Json) -> bool:
-        return self.given.is_met_by(stated) or self.whole.is_met_by(stated)
+    def is_met_by(self, network: Network) -> bool:
+        return self.given.is_met_by(network) or self.whole.is_met_by(network)
 
     def __str__(self) -> str:
         return f"{self.whole}, specified only where it is met by {self.given.network}"
