@@ -6,6 +6,7 @@ from cubecut.exact import NearestSolution
 from cubecut.exact.geometry import cube
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.answers.counterexample import Counterexample
+from cubecut.numeric.answers.errors import about_where
 from cubecut.numeric.answers.functions import about_spectra
 from cubecut.numeric.answers.questions import is_spelled
 from cubecut.numeric.answers.sentences import Extra
@@ -62,6 +63,7 @@ def details(found: Inspection) -> list[str]:
     topics = (
         _about_heads,
         about_the_proof,
+        about_where,
         about_spectra,
         _about_circuits_of_heads,
         _about_training,
@@ -85,7 +87,11 @@ def _about_heads(found: Inspection) -> Iterator[str]:
     elif wrong := [score.name for score in outputs[len(outputs) == 1 :] if not score.is_perfect]:
         where = "somewhere" if found.bases["outputs"].is_certain else "at a sampled input"
         count = len(outputs)
-        yield f"Of its {count} outputs, it gets {len(wrong)} wrong {where}, first {wrong[0]}."
+        worst = max(outputs, key=lambda score: score.of - score.correct)
+        yield (
+            f"Of its {count} outputs, it gets {len(wrong)} wrong {where}, most often {worst.name}: "
+            f"at {worst.of - worst.correct} of {worst.of}."
+        )
 
 
 def about_the_proof(found: Inspection) -> Iterator[str]:

@@ -7,7 +7,6 @@ from typing import Any
 from cubecut.exact.network_proofs.prover import Proof
 from cubecut.numeric.answers import details, questions, tables
 from cubecut.numeric.answers.document import findings_json
-from cubecut.numeric.answers.errors import about_where
 from cubecut.numeric.answers.sentences import Answer
 from cubecut.numeric.answers.series import Checkpoints
 from cubecut.numeric.inspection.circuits import MOST_HEADS
@@ -63,7 +62,7 @@ class Presentation(Tabular):
 
     @property
     def details(self) -> list[str]:
-        return [*about_where(self.found), *details.details(self.found)]
+        return details.details(self.found)
 
     @property
     def finding(self) -> list[str]:

@@ -56,6 +56,8 @@ def _how_it_scores(found: Inspection) -> Iterator[Answer]:
     elif said := tuple(map(Sentence, scores(found))):  # a proof may leave nothing to add
         score, noun = found.scores.compared, found.bases["correct.sigmoid"].noun(found.target.noun)
         short = f"It gets {score.correct} of {counted(score.of, noun)} right."
+        if _has_missed_its_errors(found):
+            short = said[0].text
         yield Answer("How does it score?", "", said, short + _test_in_short(found))
 
 
@@ -74,10 +76,10 @@ def _test_in_short(found: Inspection) -> str:
 
 
 def scores(found: Inspection) -> Iterator[str]:
-    """Where a proof stands for the count, the next answer gives it."""
+    """Where a proof stands for the count, or refutes a sample, the next answer gives it."""
     score, rows, bases = found.scores.compared, found.request.compared, found.bases
     basis = bases["correct.sigmoid"]
-    if basis.how != "proved":
+    if basis.how != "proved" and not _has_missed_its_errors(found):
         is_listed = rows.is_listable and basis.is_certain
         total = counted(score.of, basis.noun(rows.noun if is_listed else "input"))
         if rows.is_boolean and not (rows.is_complete or basis.training_rows_only):
@@ -88,6 +90,14 @@ def scores(found: Inspection) -> Iterator[str]:
             text += f", and its {_threshold_reading(found)} at {found.correct.threshold}"
         yield f"{text}."
     yield from scores_elsewhere(found)
+
+
+def _has_missed_its_errors(found: Inspection) -> bool:
+    """It is proved wrong somewhere, and is right on the whole sample."""
+    is_sampled = found.bases["correct.sigmoid"].how == "sampled"
+    return bool(
+        is_sampled and found.scores.compared.is_perfect and found.errors and found.errors.lower
+    )
 
 
 def _threshold_reading(found: Inspection) -> str:
@@ -180,7 +190,10 @@ def _how_often_it_is_wrong(found: Inspection) -> Iterator[Sentence]:
     errors, target = found.errors, found.target
     assert errors
     noun = "inputs" if target.is_complete else "inputs that have a target"
-    if errors.lower:
+    if errors.lower == 1 and errors.upper == errors.of > 1:
+        limit = argument("time_limit")
+        yield Sentence(f"A proved count of its errors seems out of reach within the {limit}.")
+    elif errors.lower:
         text = f"It is wrong at {how_many(errors, noun)}"
         if not errors.is_exact:
             text += f": the count was not finished, and a larger {argument('time_limit')} may help"

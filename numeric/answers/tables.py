@@ -7,13 +7,14 @@ import numpy as np
 
 from cubecut.exact import Plane
 from cubecut.exact.networks.network import Unit
+from cubecut.numeric.answers.errors import in_a_cell
 from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.inspection.result import HiddenUnit, Inspection
 from cubecut.runtime.latex import formula
 from cubecut.runtime.table import Table
 
 Columns = dict[str, Sequence[object]]
-_PLANE = "simplest plane (= 0)"
+_PLANE, _ERRORS = "simplest plane (= 0)", "errors (proved)"
 _MEANINGS = {
     "in circuit": '"In circuit" is about the network itself.',
     "on": '"On" is the share of the inputs at which a unit\'s sum is above 0; "always" and "never" '
@@ -43,6 +44,7 @@ _MEANINGS = {
     "circuit": '"Circuit" counts the units that are proved to be enough. Beside "proved", it is '
     "empty where time ran out.",
     "right": '"Right" counts the inputs at which that output is right, among so many as "of" says.',
+    _ERRORS: '"Errors" counts the wrong inputs among all that have a target, or bounds them.',
     "reached by": '"Reached by" shows planes, or a network, that attain the upper bound.',
     "target": "The target is what an output should answer; an empty one is a don't-care.",
 }
@@ -214,4 +216,8 @@ def meanings(table: Table) -> list[str]:
 
 def outputs_table(found: Inspection) -> Table:
     right = Heading("right", found.bases["outputs"])
-    return Table(["output", right, "of"], [astuple(score) for score in found.scores.outputs])
+    table = Table(["output", right, "of"], [astuple(score) for score in found.scores.outputs])
+    if not (found.errors and found.errors.lower):
+        return table
+    pairs = zip(table.rows, found.errors.by_output, strict=True)
+    return Table([*table.columns, _ERRORS], [(*row, in_a_cell(count)) for row, count in pairs])

@@ -15,6 +15,8 @@ from cubecut.numeric.describing.quantities import Among, Clause, Inputs, Integer
 
 _MOST_CONDITIONS, _MOST_CLAUSES, _MOST_IN_A_SET, _MOST_ENDS = 3, 4, 6, 16
 _LEAST_LIFT, _LEAST_SHARE, _LEAST_GAIN = 2, 0.1, 1.05
+_EVIDENCE_FOR_A_CLAUSE = 6
+"""A log-likelihood ratio. The best of some hundred clauses reaches less than this by chance."""
 _TELLING_SHARE, _TELLING_CHANCE = 0.85, 0.01
 """A clause that all share is told if few enough others meet it, and it is unlikely to be chance."""
 
@@ -77,6 +79,8 @@ def covering_conditions(chosen: Inputs, others: Background) -> Iterator[list[Cla
         clauses, is_held, share = _grown(chosen, is_left, others)
         held = int(is_held.sum())
         if held < max(_LEAST_SHARE * len(is_left), _LEAST_LIFT * share * is_left.sum(), 1):
+            return
+        if held * log(held / is_left.sum() / share) < _EVIDENCE_FOR_A_CLAUSE * len(clauses):
             return
         yield clauses
         is_left = is_left & ~is_held

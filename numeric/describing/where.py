@@ -22,6 +22,7 @@ from cubecut.numeric.describing.covering import Background, covering_conditions,
 from cubecut.numeric.describing.quantities import Clause, Inputs, Integers, Literal, Terms
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp, listed
+from cubecut.runtime.table import Table
 
 _ENTRIES_A_SECOND, _MOST_ENTRIES, _ENTRIES_KEPT = 1 << 22, 1 << 32, 1 << 25
 _SAMPLED_ENTRIES, _SAMPLE, _TELLING_SAMPLE = 1 << 22, 1 << 13, 32
@@ -80,11 +81,24 @@ class Where:
                 others = ", and no other input has"
             said.append(f"{opening} {self.shared}{others}.")
         if self.conditions:
-            parts = [f"{each.count:,} at {each}" for each in self.conditions]
+            parts = [f"{each.count:,} with {each}" for each in self.conditions]
             opening = "Of them" if self.shared else f"Of the {subject}"
             together = f" Together that is {self.covered:,}." if len(parts) > 1 else ""
             said.append(f"{opening}, there are {'; '.join(parts)}.{together}")
         return said or [f"No simple condition was found that sets the {subject} apart."]
+
+    def table(self, noun: str = "error") -> Table:
+        """What all share comes first, and the rows after it count only inputs that share it."""
+        every = [self.shared, *self.conditions] if self.shared else list(self.conditions)
+        columns: dict[str, list[object]] = {
+            "condition": [
+                f"and {each}" if self.shared and each is not self.shared else str(each)
+                for each in every
+            ],
+            f"of the {self.subject(noun)}": [each.count for each in every],
+            "inputs that meet it": [each.inputs for each in every],
+        }
+        return Table.of_columns(columns)
 
     def to_json(self) -> dict[str, Any]:
         return {

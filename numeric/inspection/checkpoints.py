@@ -15,7 +15,7 @@ from cubecut.numeric.inspection.schedule import Section, stored, through
 from cubecut.numeric.inspection.verdict import not_tried, verdict_on
 from cubecut.runtime.deadline import Deadline
 
-_FIRST_TURN, _LEAST_SHARE = 0.5, 0.1
+_FIRST_TURN, _LEAST_SHARE, _RARE = 0.5, 0.1, 0.01
 _WORTH_KEEPING = SECOND / 2
 """A prover is large. For a circuit, a proof that took less work than this is made again."""
 _SECTIONS = [
@@ -72,7 +72,7 @@ def _verdicts(found: Inspection, deadline: Deadline) -> dict[int, Inspection]:
 def _counted(earlier: dict[int, Inspection], deadline: Deadline) -> dict[int, Inspection]:
     """Those that are refuted, with their counts. Those with rare errors have a share apart."""
     wrong = [epoch for epoch, each in earlier.items() if each.errors and each.errors.lower]
-    rare = [e for e in wrong if not deadline.is_over and errors.has_rare_errors(earlier[e])]
+    rare = [e for e in wrong if not deadline.is_over and errors.error_rate(earlier[e]) <= _RARE]
     frequent, counted = [epoch for epoch in wrong if epoch not in rare], {}
     for epochs, share in ((rare, 0.7 if frequent else 1), (frequent, 1)):
         time = deadline.share(share)

@@ -1,11 +1,12 @@
 """The sections on errors: at how many inputs a network is wrong, and where."""
 
 from dataclasses import replace
+from math import sqrt
 
 import numpy as np
 
 from cubecut.exact.geometry.arrays import Signs
-from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND
+from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Costs, cost_of_target
 from cubecut.exact.network_proofs.branch_and_bound.forest import cost_of_listing
 from cubecut.exact.network_proofs.errors import Count, count_errors
 from cubecut.exact.network_proofs.prover import Prover
@@ -16,8 +17,12 @@ from cubecut.numeric.describing.wrong_inputs import Estimate, WrongInputs
 from cubecut.numeric.inspection.result import NO_CUBE, DoesNotApply, Inspection, Score, Scores
 from cubecut.runtime.deadline import Deadline
 
-_SHARE_OF_THE_LIMIT, _SHARE_FOR_A_GLANCE, _LONGEST_LIMIT = 0.8, 0.03, 3600
-_RARE = 0.01
+_SHARE_OF_THE_LIMIT, _SHARE_FOR_A_TRY, _SHARE_FOR_A_GLANCE = 0.8, 0.1, 0.007
+_LONGEST_LIMIT = 3600
+_LEAST_SHARE_LISTED = 1e-4
+"""A count is hoped to list a share of the inputs that is the root of the error rate, or this."""
+_PROMISING, _WORTH_STATING = 0.25, 0.99
+"""Shares of the inputs that a glance leaves open."""
 
 
 def by_the_verdict(found: Inspection, sampled: Signs | None) -> WrongInputs:
@@ -51,10 +56,11 @@ def with_count(found: Inspection, deadline: Deadline, *, among: int = 1) -> Insp
     proof, known = found.proof, found.errors
     if proof is None or known is None:
         raise DoesNotApply(NO_CUBE)
-    if not proof.counterexample:
+    work = _work_for(found, deadline, among) if proof.counterexample else 0
+    if not work:
         return found
     prover = found.prover or Prover(found.network, found.target, deadline)
-    count = count_errors(prover, deadline, work=_work_for(found, deadline, among))
+    count = count_errors(prover, deadline, work=work)
     errors = known.tightened(count)
     found = replace(found, errors=errors)
     if found.prover:
@@ -65,25 +71,37 @@ def with_count(found: Inspection, deadline: Deadline, *, among: int = 1) -> Insp
 
 
 def _work_for(found: Inspection, deadline: Deadline, among: int) -> float:
-    """By the time limit, and not by the clock.
+    """By the time limit, and not by the clock. A count that seems hopeless gets little or none.
 
     Frequent errors have a vast border, along which every input must be listed, unless they fill a
-    few large faces. A glance finds those.
+    few large faces. A glance shows whether they do.
     """
+    network, target = found.network, found.target
     limit = min(deadline.seconds, _LONGEST_LIMIT) * SECOND / among
     work = _SHARE_OF_THE_LIMIT * limit
-    if cost_of_listing(found.network, found.target.reduced) <= work or has_rare_errors(found):
+    if cost_of_listing(network, target.reduced) <= work:
         return work
-    return _SHARE_FOR_A_GLANCE * limit
+    rate = error_rate(found)
+    inputs_listed = work / (Costs.of(network).listed + cost_of_target(target))
+    if target.inputs_with_target(None) <= inputs_listed / max(sqrt(rate), _LEAST_SHARE_LISTED):
+        return work
+    if not rate:
+        return _SHARE_FOR_A_TRY * limit
+    glance = _SHARE_FOR_A_GLANCE * limit
+    count = count_errors(Prover(network, target, deadline), deadline, work=glance)
+    share_open = (count.upper - count.lower) / count.of
+    if share_open <= _PROMISING:
+        return _SHARE_FOR_A_TRY * limit
+    return glance if share_open <= _WORTH_STATING else 0
 
 
-def has_rare_errors(found: Inspection) -> bool:
-    """By the prover's sample, since that of the estimate must steer nothing."""
+def error_rate(found: Inspection) -> float:
+    """In the prover's sample, since that of the estimate must steer nothing."""
     network, target = found.network, found.target
     corners = first_sample(network, target)
     values = network(network.coding.rows(corners))
     is_right = readouts.are_right(values, network.readout, target.at(corners)).all(axis=1)
-    return bool(1 - is_right.mean() <= _RARE)
+    return float(1 - is_right.mean())
 
 
 def _exact(found: Inspection, errors: WrongInputs) -> Scores:

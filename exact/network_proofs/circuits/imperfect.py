@@ -12,7 +12,7 @@ import numpy as np
 
 from cubecut.exact.geometry.arrays import Signs
 from cubecut.exact.geometry.cube import Flags
-from cubecut.exact.network_proofs.branch_and_bound.costs import CALL, Budget
+from cubecut.exact.network_proofs.branch_and_bound.costs import CALL, Budget, Costs
 from cubecut.exact.network_proofs.branch_and_bound.forest import cost_of_listing
 from cubecut.exact.network_proofs.circuits import greedy
 from cubecut.exact.network_proofs.circuits.circuit import (
@@ -31,7 +31,7 @@ from cubecut.runtime import progress
 from cubecut.runtime.errors import GaveUp
 
 _NEARLY_ALL, _SHARE_FOR_ANSWERS = 0.75, 0.3
-_COUNTS, _CORNERS_LEARNED = 3, 128
+_COUNTS, _TRIES_ON_A_LISTING, _CORNERS_LEARNED = 3, 50, 128
 
 
 def find_imperfect_circuit(prover: Prover, errors: Errors, ablation: str, work: float) -> Circuit:
@@ -69,6 +69,9 @@ class _TrialsByCount(Trials):
     def __init__(self, prover: Prover, ablation: str, errors: Errors, work: float) -> None:
         super().__init__(prover, ablation)
         self.allowed, self.budget, self.work_for_a_count = errors.lower, Budget(work), work
+        affordable = int(work / _TRIES_ON_A_LISTING / Costs.of(self.network).corner)
+        if len(self.usual.corners) < errors.of <= affordable and prover.target.is_listable:
+            self.usual = Sample(self, prover.target.corners())
         self.is_listed, self.is_finished = len(self.usual.corners) == errors.of, False
         self.counts, self.own_errors = dict[frozenset[Unit], Errors](), dict[Sample, int]()
         self.learn(_some_of(errors))
