@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import groupby
 
+from cubecut.numeric.answers.errors import how_many
 from cubecut.numeric.answers.sentences import Answer, Sentence
 from cubecut.numeric.describing.functions import Identity
 from cubecut.numeric.describing.spectra import Spectrum
@@ -35,6 +36,8 @@ def what_it_computes(found: Inspection, how: str, arithmetic: str) -> Answer:
             verdict, failure = "Undecided.", "Time ran out while its function was sought."
         nearest = f"{failure} The nearest{' so far' if verdict else ''} is"
         text = f"{nearest} {named}. {agreement}, but are proved to differ."
+        if found.errors and found.errors.is_exact:
+            text = f"{nearest} {named}. They differ at {how_many(found.errors)} ({how})."
         return Answer(
             _QUESTION, verdict, (Sentence(text, proof.certificate),), f"{nearest} {name}."
         )

@@ -163,7 +163,8 @@ def _open_bounds(found: Inspection) -> int | str | None:
     """Of its errors, where the columns before them are those of a sample."""
     errors = found.errors
     is_sampled = found.was_tried and found.scores.basis == "sampled"
-    return in_a_cell(errors) if errors and is_sampled else None
+    says_nothing = errors is None or (errors.lower <= 1 and errors.upper == errors.of)
+    return in_a_cell(errors) if errors and is_sampled and not says_nothing else None
 
 
 def _basis(found: Inspection) -> str:

@@ -26,11 +26,9 @@ def what_it_needs(found: Inspection) -> Answer:
     short = f"It has {has}."
     said = [Sentence(short)]
     if proof is not None and circuit is None:
-        said.append(
-            Sentence(
-                "What it needs is asked only once it is proved right, or its errors are counted."
-            )
-        )
+        is_uncounted = found.errors and not found.errors.is_exact and not found.request.identity
+        otherwise = ", or its errors are counted" if is_uncounted else ""
+        said.append(Sentence(f"What it needs is asked only once it is proved right{otherwise}."))
     elif circuit is not None and circuit.keeps != "target":
         short, sentence = _about_an_imperfect_circuit(circuit, has)
         said = [sentence] if circuit.is_finished else [sentence, _STOPPED]

@@ -18,7 +18,7 @@ from cubecut.numeric.inspection.result import NO_CUBE, DoesNotApply, Inspection,
 from cubecut.runtime.deadline import Deadline
 
 _SHARE_OF_THE_LIMIT, _SHARE_FOR_A_TRY, _SHARE_FOR_A_GLANCE = 0.8, 0.1, 0.007
-_LONGEST_LIMIT = 3600
+_PARTS_OF_A_SERIES, _LONGEST_LIMIT = 3, 3600
 _LEAST_SHARE_LISTED = 1e-4
 """A count is hoped to list a share of the inputs that is the root of the error rate, or this."""
 _PROMISING, _WORTH_STATING = 0.25, 0.99
@@ -56,6 +56,9 @@ def with_count(found: Inspection, deadline: Deadline, *, among: int = 1) -> Insp
     proof, known = found.proof, found.errors
     if proof is None or known is None:
         raise DoesNotApply(NO_CUBE)
+    if found.request.earlier:  # the last checkpoint leaves most of the time to the others
+        among *= _PARTS_OF_A_SERIES
+        deadline = deadline.share(1 / _PARTS_OF_A_SERIES)
     work = _work_for(found, deadline, among) if proof.counterexample else 0
     if not work:
         return found

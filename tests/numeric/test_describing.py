@@ -97,7 +97,7 @@ def test_one_wrong_input_leaves_a_nearest_function(n):
         assert found.proof and found.identity.names[0].kind == "threshold"
     else:
         assert found.proof.counterexample == (1,) * n and "The nearest is x1" in said
-        assert "sampled inputs" in said
+        assert "They differ at exactly 1 of the 2^60 inputs" in said
 
 
 def test_a_relu_is_told_by_its_weights_and_its_activity():
