@@ -141,6 +141,13 @@ class TableOptions:
         str | None,
         Help("For a row with ? as an input: skip it, or let it stand for either value."),
     ] = None
+    read_as: Annotated[
+        str | None,
+        Help(
+            "What a network that is the target does not say, as 'activation=relu inputs=01'.",
+            metavar="OPTIONS",
+        ),
+    ] = None
 
     def __post_init__(self) -> None:
         if isinstance(self.columns, str):

@@ -1,6 +1,7 @@
 """Claims that a network computes a target, or agrees with another."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from cubecut.exact.claims.arguments import one_target, target_texts, unquoted
@@ -8,8 +9,9 @@ from cubecut.exact.claims.claim import Claim, Statement
 from cubecut.exact.claims.decision import Decision
 from cubecut.exact.claims.given_planes import StepsClaim, given_and_targets
 from cubecut.exact.claims.lookup import Lookup
-from cubecut.exact.files.answers import is_network, name_of, with_shared_options
+from cubecut.exact.files.answers import as_told, is_network, name_of, with_shared_options
 from cubecut.exact.files.for_models import Matching
+from cubecut.exact.files.lines import Selection
 from cubecut.exact.geometry.plane import same_dimension
 from cubecut.exact.models.reading import Reading
 from cubecut.exact.network_proofs.assumptions import require_no_guess
@@ -83,21 +85,20 @@ class AgreeClaim(ComputesClaim):
         texts = statement.arguments.values
         if len(texts) != 2:
             raise BadInput("two arguments are needed, each a network")
-        first, second = (_one_of_two(text, lookup) for text in texts)
+        options, read_as = lookup.model_options, lookup.selection.read_as
+        first = with_shared_options(partial(_read, texts[0], lookup), options)
+        second = as_told(partial(_read, texts[1], lookup), read_as, options)
         if first.network.readout is None:
             first = first.with_readout(lookup.readout)
-        matching = Matching(first, lookup.selection_for([]), lookup.model_options.domain)
+        matching = Matching(first, Selection(read_as=read_as), options.domain, lookup.readout)
         name = None if texts[1].startswith("{") else name_of(unquoted(texts[1]))
-        target = replace(matching, readout=lookup.readout).answers_of(second, name)
+        target = matching.answers_of(second, name)
         return cls(statement, matching.settled(first, target), target)
 
 
-def _one_of_two(text: str, lookup: Lookup) -> Reading:
-    def read(options: ModelOptions) -> Reading:
-        found = replace(lookup, model_options=options, readout=None).network(text)
-        return found if isinstance(found, Reading) else Reading(_as_steps(found, 1))
-
-    return with_shared_options(read, lookup.model_options)
+def _read(text: str, lookup: Lookup, options: ModelOptions) -> Reading:
+    found = replace(lookup, model_options=options, readout=None).network(text)
+    return found if isinstance(found, Reading) else Reading(_as_steps(found, 1))
 
 
 def _as_steps(fields: Any, n: int) -> Network:

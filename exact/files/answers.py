@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +19,13 @@ from cubecut.exact.models.reading import Reading, in_words
 from cubecut.exact.networks.network import Network
 from cubecut.exact.targets.labels import are_as_numbered
 from cubecut.exact.targets.target import Target
-from cubecut.runtime.errors import BadInput, brief, listed
+from cubecut.runtime.deadline import NEVER, Deadline
+from cubecut.runtime.errors import BadInput, argument, brief, listed
 from cubecut.runtime.files import as_text, suffix_of
 from cubecut.runtime.options import NO_OPTIONS, ModelOptions
 
 _ROWS_AT_ONCE = 1 << 14
+_OWN_OPTIONS = ("activation", "inputs", "readout", "slope", "layers", "layout", "epsilon")
 
 
 def is_network(source: object) -> bool:
@@ -37,14 +40,44 @@ def name_of(source: object) -> str | None:
 
 
 def reading_of(source: Any, options: ModelOptions, expected_inputs: int | None = None) -> Reading:
-    """The `options` are those of another model too."""
+    if isinstance(source, str | os.PathLike):
+        return network_file(source, options)
+    return import_model(source, options, expected_inputs)
 
-    def read(own: ModelOptions) -> Reading:
-        if isinstance(source, str | os.PathLike):
-            return network_file(source, own)
-        return import_model(source, own, expected_inputs)
 
-    return with_shared_options(read, options)
+def as_told(
+    read: Callable[[ModelOptions], Reading], read_as: str | None, shared: ModelOptions
+) -> Reading:
+    """A target's model, by its own options, or without any by those `shared` with another."""
+    if read_as is None:
+        return with_shared_options(read, shared)
+    own = _options_in(read_as)
+    readout = own.pop("readout", None)
+    try:
+        reading = read(ModelOptions(**own, domain=shared.domain)).with_readout(readout)
+        reading.require_activation("the target")
+    except BadInput as error:
+        if not any(argument(option) in str(error) for option in _OWN_OPTIONS):
+            raise
+        example = argument("read_as", "activation=relu")
+        raise BadInput(f"{error}. For a target, that is written as in {example}") from None
+    return reading
+
+
+def _options_in(text: str) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for word in text.split():
+        key, _, value = word.rstrip(",").partition("=")
+        if key not in _OWN_OPTIONS or key in options or not value:
+            raise BadInput(
+                f"{argument('read_as')} takes each of {listed(_OWN_OPTIONS)} once, as in "
+                f"'activation=relu inputs=01', and not {brief(word)}"
+            )
+        try:
+            options[key] = float(value) if key in ("slope", "epsilon") else value
+        except ValueError:
+            raise BadInput(f"in {argument('read_as')}, {key} must be a number") from None
+    return options
 
 
 def with_shared_options(read: Callable[[ModelOptions], Reading], options: ModelOptions) -> Reading:
@@ -84,11 +117,11 @@ def answers_of(
         assumed["readout"] = _usual_readout(reading, domain, other)
     network = replace(network, **{k: assumed[k] for k in ("inputs", "readout") if k in assumed})
     replace(reading, network=network).without_target()
-    remarks = list(reading.notes)
+    remarks = [f"the exact answers of the {network.full_name}."]
     if assumed:
         parts = "; ".join(in_words(*choice) for choice in assumed.items())
-        remarks.insert(0, f"Assumed for {called}, which does not say: {parts}.")
-    return Target.answers_of(network, domain, name).read_as(" ".join(remarks) or None)
+        remarks.append(f"Assumed, as {called} does not say: {parts}.")
+    return Target.answers_of(network, domain, name).read_as(" ".join([*remarks, *reading.notes]))
 
 
 def _usual_readout(reading: Reading, domain: Domain, other: Network | None) -> str:
@@ -112,22 +145,16 @@ def require_same_names(first: Reading, second: Reading) -> None:
         raise BadInput(f"the two models need the same classes in the same order, not {named}")
 
 
-def table_of(source: Any) -> Target:
-    """The exact truth tables of a model that is read without any options."""
-    try:
-        reading = reading_of(source, NO_OPTIONS)
-        target = answers_of(reading, name_of(source), Cube(reading.network.n))
-    except BadInput as error:
-        raise BadInput(
-            f"{error}. Here a model is read without options, so first save it with them: "
-            "inspect with --certificate writes such a file, and numeric.as_network reads any model"
-        ) from None
+def target_of_model(source: Any, read_as: str | None) -> Target:
+    """Its exact answers on the whole cube: as truth tables, unless it has too many inputs."""
+    reading = as_told(partial(reading_of, source), read_as or "", NO_OPTIONS)
+    target = answers_of(reading, name_of(source), Cube(reading.network.n))
     if reading.classes and not are_as_numbered(reading.classes):
         raise BadInput(f"the classes of {target.name}, {brief(reading.classes)}, must rise from 0")
-    return tabled(target, reading.input_names)
+    return tabled(target, reading.input_names) if target.n <= cube.MAX_INPUTS else target
 
 
-def tabled(target: Target, input_names: tuple[str, ...] = ()) -> Target:
+def tabled(target: Target, input_names: tuple[str, ...] = (), deadline: Deadline = NEVER) -> Target:
     """With truth tables in the place of an oracle."""
     if not target.oracle:
         return target
@@ -138,7 +165,7 @@ def tabled(target: Target, input_names: tuple[str, ...] = ()) -> Target:
         )
     corners = cube.corners(target.n)
     parts = np.array_split(corners, len(corners) // _ROWS_AT_ONCE + 1)
-    wanted = np.vstack([target.at(part) for part in parts])
+    wanted = np.vstack([target.at(part) for part in deadline.polling(parts)])
     if target.is_complete:
         for corner in corners[~wanted.all(axis=1) & target.domain.contains(corners)][:1]:
             place = target.text(corner.tolist())

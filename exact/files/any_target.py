@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cubecut.exact.files.answers import is_network, table_of, tabled
+from cubecut.exact.domains import Cube
+from cubecut.exact.files.answers import is_network, tabled, target_of_model
 from cubecut.exact.files.lines import Selection
 from cubecut.exact.files.netlists.aiger import read_aiger
 from cubecut.exact.files.netlists.cnf import cnf_target
@@ -20,6 +21,7 @@ from cubecut.exact.files.tables.arff import is_arff, read_arff
 from cubecut.exact.files.tables.sheet import read_sheet
 from cubecut.exact.files.tables.table import read_table
 from cubecut.exact.files.truth import is_truth, read_truth
+from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.function import BooleanFunction
 from cubecut.exact.models.files.kinds import REFUSED
 from cubecut.exact.notation.functions import boolean_function
@@ -95,6 +97,8 @@ def parts_of(sources: Any) -> list[Any]:
 
 def _all_outputs(source: Any, selection: Selection) -> Target:
     found = target_in(source, replace(selection, takes_all=True))
+    if found.oracle and found.domain == Cube(found.n) and found.n > cube.MAX_INPUTS:
+        return replace(found, classes_of=None)
     return tabled(target_in(source, selection) if found.has_classes else found)
 
 
@@ -146,17 +150,19 @@ def _boolean(target: Target) -> Target:
 
 
 def read_if_file(source: Any, selection: Selection) -> Any:
-    """A model gives its exact table. Whatever else names no file is left as it is."""
+    """A model gives its exact answers. Whatever else names no file is left as it is."""
     if is_network(source):
-        _refuse_table_options(selection, "a network")
-        return _picked(table_of(source), selection)
+        refuse_table_options(selection, "a network")
+        return _picked(target_of_model(source, selection.read_as), selection)
+    if selection.read_as is not None:
+        raise BadInput(f"{argument('read_as')} is for a network that is the target")
     if not (isinstance(source, str | os.PathLike) and is_file_name(source)):
         what = brief(source) if isinstance(source, str) else "this"
         if selection.output is not None:
             raise BadInput(
                 f"{argument('output')} picks among a file's outputs, and {what} is no file"
             )
-        _refuse_table_options(selection, what)
+        refuse_table_options(selection, what)
         return source
     with reading(source) as path:
         kind, name = suffix_of(path), as_text(path.name)
@@ -168,7 +174,7 @@ def read_if_file(source: Any, selection: Selection) -> Any:
         if kind in _NOT_READ:
             raise BadInput(_NOT_READ[kind])
         if kind in _CIRCUITS:
-            _refuse_table_options(selection, "this")
+            refuse_table_options(selection, "this")
             if kind in _AIGER:
                 return netlist_target(read_aiger(read_bytes(path)), name, selection)
             if not text.strip():
@@ -177,7 +183,7 @@ def read_if_file(source: Any, selection: Selection) -> Any:
                 return cnf_target(text, name, selection)
             return netlist_target(_NETLISTS[kind](text), name, selection)
         if kind in _LOGIC_READERS:
-            _refuse_table_options(selection, "this")
+            refuse_table_options(selection, "this")
             return target_of(_LOGIC_READERS[kind](text, name, selection))
         return read_table(read_arff(text) if kind == ".arff" else read_sheet(text), name, selection)
 
@@ -200,7 +206,7 @@ def _kind_of(text: str) -> str:
     return next((suffix for suffix, fits in _BY_CONTENT.items() if fits(text)), ".csv")
 
 
-def _refuse_table_options(selection: Selection, subject: str) -> None:
+def refuse_table_options(selection: Selection, subject: str) -> None:
     if selection.columns is not None or selection.positive is not None:
         raise BadInput(
             f"{argument('columns')} and {argument('positive')} are for tables, and {subject} is "

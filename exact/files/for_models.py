@@ -2,11 +2,18 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from cubecut.exact.domains import Cube
 from cubecut.exact.files import answers
-from cubecut.exact.files.any_target import is_file_name, parts_of, read_if_file, target_in
+from cubecut.exact.files.any_target import (
+    is_file_name,
+    parts_of,
+    read_if_file,
+    refuse_table_options,
+    target_in,
+)
 from cubecut.exact.files.lines import Selection
 from cubecut.exact.models.bit_orders import restated
 from cubecut.exact.models.reading import Reading
@@ -59,8 +66,10 @@ class Matching:
     def _unpicked(self, source: Any) -> Target:
         first, *others = parts_of(source)
         if not others and answers.is_network(first) and self.selection.output is None:
-            options = replace(self.model_options, domain=self.domain)
-            other = answers.reading_of(first, options, self.reading.network.n)
+            refuse_table_options(self.selection, "a network")
+            read = partial(answers.reading_of, first, expected_inputs=self.reading.network.n)
+            shared = replace(self.model_options, domain=self.domain)
+            other = answers.as_told(read, self.selection.read_as, shared)
             return self.answers_of(other, answers.name_of(first))
         return self._stated(source)
 
@@ -69,7 +78,8 @@ class Matching:
         network = self.reading.network
         answers.require_same_names(self.reading, other)
         domain = Cube(network.n) if self.domain is None else domain_of(self.domain, network.n)
-        return answers.answers_of(other, name, domain, self.readout, network)
+        readout = self.readout if self.selection.read_as is None else None
+        return answers.answers_of(other, name, domain, readout, network)
 
     def _stated(self, source: Any) -> Target:
         reading, network, n = self.reading, self.reading.network, self.selection.n

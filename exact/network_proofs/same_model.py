@@ -37,10 +37,23 @@ def match_model(checked: CheckedFile, path: PathLike, *, model_options: ModelOpt
     document = checked.certificate.document
     if "network" not in document:
         return ModelMatch(False, {}, f"It is not about {path}, as it states no layered network.")
-    stated = from_layers(document["network"])
     reading = network_file(path, _with_tokens(model_options, document.get("domain", {})))
     in_floats = [claim for claim in document["claims"] if claim["claim"] == "right_in"]
-    differences = []
+    match = _match(document["network"], reading, path, in_floats)
+    second = document["target"].get("answers_of")
+    if second is None:
+        return match
+    if match:
+        return replace(match, finding=f"{match.finding} That is the first of its two networks.")
+    if other := _match(second, reading, path, []):
+        return replace(other, finding=f"{other.finding} That is the second of its two networks.")
+    return match
+
+
+def _match(
+    fields: dict[str, Any], reading: Reading, path: PathLike, in_floats: list[dict[str, Any]]
+) -> ModelMatch:
+    stated, differences = from_layers(fields), []
     for options, network in _candidates(reading, stated.outputs):
         differences.append(_difference(stated, network, bool(in_floats)))
         if differences[-1]:

@@ -9,6 +9,7 @@ from cubecut.exact.network_proofs.model_runs import LiveRun, live_run, require_n
 from cubecut.exact.network_proofs.prover import Proof, Prover
 from cubecut.exact.network_proofs.scores import first_sample
 from cubecut.exact.network_proofs.sharing import SharingProver
+from cubecut.exact.targets.oracles import Answers
 from cubecut.exact.targets.target import Target
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, GaveUp
@@ -37,8 +38,8 @@ def verdict_of(
     notes = list(reading.remarks)
     if target.stated or target.rule or target.oracle:  # the checker has no such name for it
         notes.insert(0, f"The target was given as {target.name}.")
-    if target.oracle and target.reading:
-        notes.append(target.reading)
+    if isinstance(target.oracle, Answers) and target.reading:
+        notes.append(f"The target was read as {target.reading}")
     prover = Prover(reading.network, target, deadline, notes)
     if runner is not None:
         prover = SharingProver(reading.network, target, deadline, notes, runner)

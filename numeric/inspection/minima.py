@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from cubecut.exact import BooleanFunction, Bounds, Network, Plane, Restriction
+from cubecut.exact.domains import Cube
 from cubecut.exact.enumeration import solutions
 from cubecut.exact.enumeration.nearest import nearest_to
 from cubecut.exact.evidence import certify
 from cubecut.exact.evidence.quantities import WIDTH
+from cubecut.exact.files.answers import tabled
 from cubecut.exact.geometry.plane import padded
 from cubecut.exact.linear.units import fit_output, simplest_for_table
 from cubecut.exact.solving.best import has_cut_number
@@ -83,6 +85,8 @@ def _minimum(
 ) -> Solution:
     """For its architecture. `needs` is how many of its units are known to do."""
     target, architecture = found.target, _architecture_of(found.network)
+    if target.oracle and target.domain == Cube(target.n) and target.is_listable:
+        target = tabled(target, deadline=deadline)
     if reason := _why_unsolvable(target, architecture):
         raise DoesNotApply(reason)
     found.require_true_target()

@@ -6,16 +6,21 @@ from typing import Any
 from cubecut.exact import BooleanFunction, Network, boolean_function
 from cubecut.exact.domains import Cube
 from cubecut.exact.geometry.coding import Coding
+from cubecut.exact.models.weights.documents import from_layers
 from cubecut.exact.notation.functions import numeric_rows
 from cubecut.exact.targets.gates import ThresholdCircuit
+from cubecut.exact.targets.oracles import Answers
 from cubecut.exact.targets.rows import rows_with_target, stacked, table_target
 from cubecut.exact.targets.target import Rule, Target
 
 
 def target_json(target: Target) -> dict[str, Any]:
     """A cube that is too large to list has its tables over the inputs at `positions`, from 1. A
-    target without tables is its network of `steps`, or its `gates` if it is too large for that.
+    target without tables is its network of `steps`, or its `gates` if it is too large for that,
+    or the network that it has the `answers_of`.
     """
+    if isinstance(target.oracle, Answers):
+        return {"answers_of": target.oracle.stated, "name": target.name}
     if rule := target.rule:
         labels = {"names": list(rule.names), "input_names": list(rule.input_names)}
         network = rule.circuit.as_layers()
@@ -48,6 +53,9 @@ def _table_json(table: BooleanFunction, coding: Coding | None) -> dict[str, Any]
 
 
 def target_from_json(fields: dict[str, Any]) -> Target:
+    if "answers_of" in fields:
+        target = Target.answers_of(from_layers(fields["answers_of"]), name=str(fields["name"]))
+        return replace(target, classes_of=None)
     if "steps" in fields or "gates" in fields:
         return _of_circuit(fields)
     if "outputs" not in fields:

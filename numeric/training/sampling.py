@@ -25,7 +25,7 @@ class Parts:
 
 
 def require_sample(target: Target, count: int) -> None:
-    if not (target.is_boolean or target.rule):
+    if not (target.is_boolean or target.rule or target.oracle):
         raise BadInput(
             f"{argument('sample')} draws corners, and {target.name} holds points; hold some of "
             "them out instead"

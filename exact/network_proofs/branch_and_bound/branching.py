@@ -12,7 +12,13 @@ from cubecut.exact.domains import Condition, Conditions
 from cubecut.exact.geometry.arrays import Floats, Signs
 from cubecut.exact.geometry.cube import Flags
 from cubecut.exact.network_proofs.branch_and_bound import squares
-from cubecut.exact.network_proofs.branch_and_bound.costs import CALL, Budget, Costs, cost_of_a_pass
+from cubecut.exact.network_proofs.branch_and_bound.costs import (
+    CALL,
+    Budget,
+    Costs,
+    cost_of_a_face,
+    cost_of_a_pass,
+)
 from cubecut.exact.network_proofs.branch_and_bound.parting import Parting
 from cubecut.exact.network_proofs.branch_and_bound.probing import Prober
 from cubecut.exact.network_proofs.branch_and_bound.relaxation import (
@@ -72,8 +78,10 @@ class Question:
 
     @cached_property
     def prober(self) -> Prober | None:
-        """Its gains suppose that the units' ranges are those on the whole face."""
+        """Its gains suppose that the units' ranges are those on the whole face, and that a
+        target which is known on a face is known on its halves. Bounds on a network need not be."""
         fits = Prober.fits(self.network) and not len(self.judge.domain.forms)
+        fits = fits and not cost_of_a_face(self.target)
         return Prober(self.network) if fits and not self.is_wary else None
 
     @cached_property
@@ -236,7 +244,8 @@ class TreeSearch:
             self.spend(CALL * len(self.question.network.layers) + 2000 * len(nodes))
             self.spend(cost_of_a_pass(self.question.target))
             faces, judge = np.array([node.face for node in nodes]), self.question.judge
-            demands = Demands(judge.network, *judge.targets_on(faces), self.output)
+            ones, zeros = judge.targets_on(faces)
+            demands = Demands(judge.network, ones, zeros, self.output)
             free = (faces == 0).sum(axis=1)
             listing = self.costs.listed * 2.0 ** np.minimum(free, 99)
             is_listed = (listing <= _LISTED_FOR_BOUNDS * self.costs.bound) | (free == 0)
@@ -248,23 +257,26 @@ class TreeSearch:
                 nodes[row].next_split = j
                 self.reopen(nodes[row])
             rows = np.flatnonzero(is_asked & ~is_mixed & ~is_listed)
-            nodes = self._bound([nodes[row] for row in rows], faces[rows]) if len(rows) else []
+            if not len(rows):
+                return
+            forms = self._forms(ones[rows], zeros[rows])
+            nodes = self._bound([nodes[row] for row in rows], faces[rows], *forms)
 
-    def _forms(self, faces: Signs) -> tuple[Floats, Floats]:
-        """Weights on the outputs, and constants, for the margins that these faces ask for."""
-        judge = self.question.judge
-        demands = Demands(judge.network, *judge.targets_on(faces), self.output)
+    def _forms(self, ones: Flags, zeros: Flags) -> tuple[Floats, Floats]:
+        """Weights on the outputs, and constants, for the margins that these targets ask for."""
+        demands = Demands(self.question.judge.network, ones, zeros, self.output)
         columns = np.flatnonzero(demands.is_asked.any(axis=0))
         constants = -demands.signs * float(demands.threshold)
         constants += self.question.slack * ~demands.is_strict
         constants = np.where(demands.is_asked, constants, np.inf)
         return demands.forms(columns).astype(float), constants[:, columns]
 
-    def _bound(self, nodes: list[Node], faces: Signs) -> list[Node]:
+    def _bound(
+        self, nodes: list[Node], faces: Signs, weights: Floats, constants: Floats
+    ) -> list[Node]:
         """Gives those that probing has narrowed, and that need a new bound."""
         question = self.question
         self.spend(self.costs.bound * len(nodes))
-        weights, constants = self._forms(faces)
         found = self._estimates(faces, weights, constants)
         is_settled = found.certainty > question.trusted_from
         in_doubt = np.flatnonzero(~is_settled & (found.certainty >= -question.tolerance))
@@ -321,7 +333,7 @@ class TreeSearch:
 
     def _try_squares(self, node: Node) -> None:
         question, face = self.question, node.face
-        weights, constants = self._forms(face[None])
+        weights, constants = self._forms(*question.judge.targets_on(face[None]))
         equations = equations_on(question.judge.domain, face).astype(float)
         found = squares.bound_on(
             question.relaxer, face, equations, weights, constants.item(), node.vectors

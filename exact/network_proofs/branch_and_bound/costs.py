@@ -78,10 +78,13 @@ def cost_of_a_face(target: Target) -> float:
     """Of bounding the network that gives the targets, if there is one."""
     oracle = target.oracle
     if isinstance(oracle, WhereRight):
-        return cost_of_a_face(oracle.whole) + Costs.of(oracle.given.network).bound
-    if isinstance(oracle, Answers):
-        return Costs.of(oracle.network, oracle.network.outputs).bound
-    return 0.0
+        return cost_of_a_face(oracle.whole) + _of_an_exact_bound(oracle.given.network)
+    return _of_an_exact_bound(oracle.network) if isinstance(oracle, Answers) else 0.0
+
+
+def _of_an_exact_bound(network: Network) -> float:
+    """The search takes it from the checker, which takes it again in the check."""
+    return 3 * Costs.of(network, network.outputs).bound
 
 
 class Budget:

@@ -39,7 +39,7 @@ _KEYS_OF_VERSION_4 = ("expression", "classes", "bits", "answers_of", "where_righ
 
 
 class Words(NamedTuple):
-    """How a statement speaks of one network, or of two, of which the first is the target."""
+    """How a statement speaks of one network, or of two, of which the second is the target."""
 
     right: str
     wrong: str
@@ -48,7 +48,7 @@ class Words(NamedTuple):
 
 
 _OF_ONE = Words("it is right", "it is wrong", "")
-_OF_TWO = Words("the two agree", "the two differ", " in the second")
+_OF_TWO = Words("the two agree", "the two differ", " in the first")
 
 
 @dataclass(frozen=True)
@@ -249,7 +249,7 @@ class RightIn(Claim[GivenNetwork]):
         name, last = self.format, self.last
         parts = ["run in float32 (not TF32)" if name == "float32" else f"run in {name}"]
         if self.about.words is _OF_TWO:
-            parts = [f"with the first exact and the second {parts[0]}"]
+            parts = [f"with the second exact and the first {parts[0]}"]
         parts.append("with its sums in any order")
         curves = dict.fromkeys(
             layer.activation
@@ -276,7 +276,7 @@ class Needs(Claim[GivenNetwork]):
         subsets.too_few(self.about.judge, self.ablation.held, self.count - 1, self.evidence)
         others = "its other hidden units"
         if self.about.words is _OF_TWO:
-            others = "the other hidden units of the second"
+            others = "the other hidden units of the first"
         return Fact(
             f"with {others} {self.ablation.words}{self.ablation.kept}, "
             f"no fewer than {self.count} are right {self.about.everywhere}"
@@ -333,7 +333,7 @@ class LayeredFindings(Findings[GivenNetwork]):
         about = self.about
         domain = f", {about.domain}" if about.domain.phrases else ""
         if isinstance(about.target, AnswersOf):
-            both = f"two networks, first {about.target.network}, and second {about.network}"
+            both = f"two networks, first {about.network}, and second {about.target.network}"
             return f"For {both}{domain}: {in_words(self.facts)}."
         return f"For {about.target}{domain}, and {about.network}: {in_words(self.facts)}."
 
