@@ -39,9 +39,7 @@ def inspect(
         Option(metavar="FILE", help="Write the proof here."),
     ] = None,
     readout: o.Readout = None,
-    head: Annotated[
-        int | None, Option(metavar="K", help="Only this output of the network, from 1.")
-    ] = None,
+    head: o.Head = None,
     ablation: Annotated[
         str, Option(metavar="zero|mean", help="What stands in for the units outside a circuit.")
     ] = "zero",

@@ -14,6 +14,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from cubecut import __version__
 from cubecut.cli import (
+    difference_commands,
     exact_commands,
     inspection_commands,
     proof_commands,
@@ -61,6 +62,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "enumerate": exact_commands.enumerate_,
     "train": training_commands.train,
     "inspect": inspection_commands.inspect,
+    "diff": difference_commands.diff,
     "sweep": sweep_commands.sweep,
     "replay": sweep_commands.replay,
     "search": search_commands.search,

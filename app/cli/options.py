@@ -88,6 +88,7 @@ Readout = Annotated[
     str | None,
     Option(help="When a network answers 1: logit (above 0), value (above 1/2) or class (largest)."),
 ]
+Head = Annotated[int | None, Option(metavar="K", help="Only this output of the network, from 1.")]
 Test = Annotated[
     str | None, Option(metavar="FILE", help="Also score on this data.", rich_help_panel=_DATA)
 ]

@@ -1,16 +1,22 @@
 """Networks, from whatever holds one."""
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TypeGuard
 
 from cubecut.exact import Network
-from cubecut.exact.models.files.networks import network_file
+from cubecut.exact.models.files.networks import network_file, run_file
 from cubecut.exact.models.importing import import_model
 from cubecut.exact.models.reading import Reading
+from cubecut.exact.notation.domains import variables_of
+from cubecut.exact.notation.samples import as_target
 from cubecut.numeric.runs.run import Run
 from cubecut.numeric.training.layout import Layout, as_trainable
 from cubecut.numeric.training.source import Source
 from cubecut.numeric.training.starts import Recipe
-from cubecut.runtime.errors import require_integer
+from cubecut.runtime.errors import BadInput, require_integer
+from cubecut.runtime.files import PathLike
 from cubecut.runtime.keywords import keywords_of, spreading
 from cubecut.runtime.options import NO_OPTIONS, START, ModelOptions, Options, takes_model_options
 from cubecut.runtime.seeds import Rng
@@ -30,6 +36,32 @@ def reading_of(
     if isinstance(model, Run):
         model = Reading(model.final, input_names=model.data.input_names)
     return import_model(model, model_options, expected_inputs)
+
+
+def is_series(model: object) -> TypeGuard[Sequence[PathLike] | PathLike]:
+    if isinstance(model, str | os.PathLike):
+        return os.path.isdir(run_file(model))
+    return (
+        isinstance(model, list | tuple)
+        and all(isinstance(each, str | os.PathLike) for each in model)
+        and bool(model)
+    )
+
+
+def inputs_expected(
+    model: object, target: object, n: int | None, model_options: ModelOptions
+) -> int | None:
+    """A live module does not say how many inputs it takes, and its target may."""
+    first = model[0] if isinstance(model, list | tuple) and model else model
+    if (
+        n is None
+        and target is not None
+        and hasattr(first, "named_modules")
+        and not variables_of(model_options.domain)
+    ):
+        with suppress(BadInput):
+            return as_target(target).n
+    return n
 
 
 def run_behind(*models: object) -> Run | None:
