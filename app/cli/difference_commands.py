@@ -44,6 +44,10 @@ def diff(
     certificate: Annotated[
         Path | None, Option(metavar="FILE", help="Write the proof of where they differ here.")
     ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Write a page here, with the planes before and after."),
+    ] = None,
     readout: o.Readout = None,
     head: o.Head = None,
     time_limit: o.TimeLimit = DEFAULT_TIME_LIMIT,
@@ -66,6 +70,10 @@ def diff(
             protect(str(at_epoch(name)[0]))
         if certificate:
             require_savable(JSON, certificate)
+        if out:
+            from cubecut.report.differences import place_for, write_difference
+
+            place = place_for(out)
         found = numeric.diff(
             a,
             b,
@@ -81,6 +89,8 @@ def diff(
         paths: list[Path] = []
         if certificate and found.certificate:
             paths.append(exact.save_certificate(found.certificate, certificate))
+        if out:
+            paths += write_difference(found, place)
     page = [*answer_of(found), *written(paths)]
     if certificate and not found.certificate:
         page.append("No certificate was written, as the checker has counted nothing.")

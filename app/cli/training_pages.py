@@ -8,7 +8,7 @@ from cubecut.cli.output import DONE, IN_FULL, answer, written
 from cubecut.numeric.answers.screens import inspected
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.plot.results import inspection_in
-from cubecut.report.files import REPORT
+from cubecut.report.page import REPORT
 from cubecut.study import Study
 
 

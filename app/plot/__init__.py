@@ -7,6 +7,7 @@ Matplotlib's settings; `save` writes PNG, SVG or PDF.
 from cubecut.plot.canvas import save
 from cubecut.plot.circuits import circuit
 from cubecut.plot.cubes import cube
+from cubecut.plot.differences import changes
 from cubecut.plot.errors import errors
 from cubecut.plot.graphs import cut_table, projection
 from cubecut.plot.networks import checkpoints, proof
@@ -27,6 +28,7 @@ __all__ = [
     "accuracy",
     "angles",
     "animation",
+    "changes",
     "checkpoints",
     "circuit",
     "classes",

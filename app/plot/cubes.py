@@ -97,7 +97,7 @@ def _draw_planes(ax: Axes, scene: Scene, view: Floats) -> None:
         _draw_lines(ax, scene)
         return
     for index, plane in enumerate(scene.planes):
-        if _is_drawn(plane):
+        if is_drawn(plane):
             style = canvas.unit_style(index)
             colour, outline = style.pop("color"), np.array(exact.section(plane), float) @ view
             ax.add_patch(
@@ -105,13 +105,22 @@ def _draw_planes(ax: Axes, scene: Scene, view: Floats) -> None:
             )
 
 
-def _draw_cover(ax: Axes, scene: Scene) -> None:
-    view, n = view_for([scene]), scene.function.n
+def draw_plain(ax: Axes, scene: Scene, view: Floats) -> None:
+    """Without codes, and with all edges alike."""
+    n = scene.function.n
     places = exact.corners(n) @ view
     _draw_planes(ax, scene, view)
     for x, y, _, _ in scene.edges():
         ax.plot(*places[[x, y]].T, zorder=0.5, color=palette.FAINT, linewidth=1.2)
     scene.draw_corners(ax, places, canvas.SMALL)
+    _label_inputs(ax, scene.function.input_names, view, places, canvas.SMALL)
+    frame(ax, places, 0.75 if n == 2 else 0.5)
+
+
+def _draw_cover(ax: Axes, scene: Scene) -> None:
+    view, n = view_for([scene]), scene.function.n
+    places = exact.corners(n) @ view
+    draw_plain(ax, scene, view)
     for corner, place in enumerate(places):
         through = covers.planes_through(scene.planes, corner)
         if through:
@@ -120,15 +129,13 @@ def _draw_cover(ax: Axes, scene: Scene) -> None:
             radius = covers.draw_rings(ax, place, through)
             _label_corner(ax, text, place, neighbours, canvas.SMALL, clearance=radius - 4)
     mistakes = covers.mark_mistakes(ax, places, scene)
-    _label_inputs(ax, scene.function.input_names, view, places, canvas.SMALL)
-    frame(ax, places, 0.75 if n == 2 else 0.5)
     canvas.legend(ax, covers.keys(scene) + mistakes)
 
 
 def keys(scenes: Sequence[Scene], *, codes: bool = True) -> list[Artist]:
     first = scenes[0]
     drawn = sorted(
-        {i for scene in scenes for i, plane in enumerate(scene.planes) if _is_drawn(plane)}
+        {i for scene in scenes for i, plane in enumerate(scene.planes) if is_drawn(plane)}
     )
     entries = first.corner_keys() + edge_keys(list(EDGE_STYLES)) + canvas.unit_keys(drawn, "plane")
     if first.function.n == 2 and first.steps:
@@ -147,7 +154,7 @@ def keys(scenes: Sequence[Scene], *, codes: bool = True) -> list[Artist]:
     return entries
 
 
-def _is_drawn(plane: exact.Plane) -> bool:
+def is_drawn(plane: exact.Plane) -> bool:
     """In the 3-cube, so is a plane that only touches a face or an edge."""
     if plane.n == 2:
         return max(plane.b, -plane.b) < plane.weight * Fraction(_REACH)
@@ -159,7 +166,7 @@ def _draw_lines(ax: Axes, scene: Scene) -> None:
     if scene.steps:
         shade(ax, scene.steps, window)
     for index, plane in enumerate(scene.planes):
-        if _is_drawn(plane):
+        if is_drawn(plane):
             shrunk = exact.Plane([w * Fraction(_REACH) for w in plane.w], plane.b)
             ax.plot(*_REACH * np.array(exact.section(shrunk), float).T, **canvas.unit_style(index))
 

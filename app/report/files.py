@@ -8,26 +8,27 @@ from pathlib import Path
 from cubecut import exact
 from cubecut.exact.models.files.networks import RUN, run_file
 from cubecut.exact.solving.solution import Solution, solution_in_certificate
-from cubecut.numeric import Run
+from cubecut.numeric import Difference, Run
 from cubecut.numeric.answers.presentation import EXACT, Presentation
 from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.inspection.sections import inspect_request
 from cubecut.plot.results import inspection_in
+from cubecut.report.differences import difference_page
 from cubecut.report.figures import figures_of
-from cubecut.report.page import page_bytes
+from cubecut.report.page import REPORT, page_bytes
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, GaveUp, argument
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.folders import OutputFolder
 from cubecut.runtime.outputs import HTML, require_savable, save_as
 
-REPORT = "report.html"
-
 
 def write_report(study: object, path: PathLike) -> Path:
-    """One self-contained HTML file: of a study, an inspection, or inspected checkpoints."""
+    """One self-contained HTML file: of a study, an inspection, checkpoints, or a difference."""
     require_savable(HTML, path)
+    if isinstance(study, Difference):
+        return save_as(HTML, path, difference_page(study))
     return save_as(HTML, path, _page(inspection_in(study)))
 
 

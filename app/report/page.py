@@ -21,21 +21,15 @@ from cubecut.report.figures import Figures, first_output
 from cubecut.report.frames import view_data
 from cubecut.runtime.table import cell_text
 
+REPORT = "report.html"
 _MOST_DOWNLOAD_BYTES, _LONGEST_TITLE = 4 << 20, 80
 
 
 def page_bytes(presentation: Presentation, figures: Figures) -> bytes:
     found, request = presentation.found, presentation.found.request
     run, integers = request.run, found.in_integers
-    environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(_asset),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"cell": cell_text, "link": _link, "meanings": meanings}
-    page = environment.get_template("page.html").render(
+    return rendered(
+        "page.html",
         presentation=presentation,
         found=found,
         run=run,
@@ -51,11 +45,24 @@ def page_bytes(presentation: Presentation, figures: Figures) -> bytes:
         about=CERTIFICATES,
         downloads=_downloads(presentation),
         command=request.command or (run and _equivalent_command(run)),
-        style=_asset("style.css"),
         modules=_modules(run),
-        version=__version__,
     )
-    return page.encode(errors="backslashreplace")
+
+
+def rendered(template: str, **values: object) -> bytes:
+    """Every text is escaped."""
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_asset),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"cell": cell_text, "link": _link, "meanings": meanings}
+    shared = {"style": _asset("style.css"), "version": __version__}
+    return (
+        environment.get_template(template).render(values | shared).encode(errors="backslashreplace")
+    )
 
 
 def _asset(name: str) -> str:
@@ -89,7 +96,7 @@ def _title(request: Request) -> str:
 
 
 def _downloads(presentation: Presentation) -> dict[str, bytes | None]:
-    """The certificates come first. None stands for a file that would make the page too heavy."""
+    """The certificates come first."""
     contents = {
         name: file_content(each.certificate) for name, each in presentation.evidence.items()
     }
@@ -99,6 +106,11 @@ def _downloads(presentation: Presentation) -> dict[str, bytes | None]:
         networks["start.json"] = run.start
     for name, network in networks.items():
         contents[name] = json.dumps(network.to_json()).encode()
+    return within_room(contents)
+
+
+def within_room(contents: dict[str, bytes]) -> dict[str, bytes | None]:
+    """None stands for a file that would make the page too heavy."""
     room, downloads = _MOST_DOWNLOAD_BYTES, dict[str, bytes | None]()
     for name, content in contents.items():
         downloads[name] = content if len(content) <= room else None

@@ -14,8 +14,7 @@ from cubecut.numeric.runs.run import Run
 from cubecut.plot.canvas import figure_bytes
 from cubecut.plot.strips import can_draw
 from cubecut.report.figures import STILLS, figures_of
-from cubecut.report.files import REPORT
-from cubecut.report.page import page_bytes
+from cubecut.report.page import REPORT, page_bytes
 from cubecut.runtime import progress
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.files import PathLike

@@ -4,19 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+from cubecut.exact.geometry.cuts import Cuts
 from cubecut.exact.models.reading import Reading
-from cubecut.exact.network_proofs.errors import Count
-from cubecut.exact.targets.target import count_text
+from cubecut.numeric.answers.errors import about_an_estimate, how_many, in_a_cell, in_all
+from cubecut.numeric.answers.same_solutions import circuits_in_words, same_solution_answer
 from cubecut.numeric.answers.sentences import Answer, Sentence
 from cubecut.numeric.describing.changes import CHANGES, KEPT_FROM, STEP_KEPT_FROM
 from cubecut.numeric.differences.matching import UnitPair
 from cubecut.numeric.differences.result import Difference, Effect, json_of
+from cubecut.numeric.differences.retraining import Retraining
 from cubecut.runtime.errors import argument, counted, listed
-from cubecut.runtime.screen import Aside, Part, answer_of
+from cubecut.runtime.screen import Aside, Listing, Part, answer_of
 from cubecut.runtime.table import Table
 
 _MOST_NAMED, _MOST_POINTS, _MOST_EPOCHS = 6, 3, 6
-_MEANINGS = (
+_TURNED = {None: "by", "together": "together, by", "opposite": "in opposite directions, by"}
+MEANINGS = (
     '"Likeness" is the correlation of two units\' values, where a sigmoid, tanh or step counts as '
     f"on or off. A unit is kept from {KEPT_FROM:.3f} up, or if it counts as on or off, from "
     f'{STEP_KEPT_FROM}. "Turned by" is the angle between their normals, in degrees. An idle unit '
@@ -29,13 +32,14 @@ def _in_words(found: Difference) -> Iterator[Part]:
     yield from (*introduction(found), "", *map(str, headline(found)))
     if found.targets:
         yield from ("", targets_table(found))
-    if len(found.differ.by_output) > 1 and found.differ.upper:
-        rows = [(k, _figure(count)) for k, count in enumerate(found.differ.by_output, 1)]
-        yield Aside("the outputs", ["", Table(["output", "differ"], rows)])
+    if outputs := outputs_table(found):
+        yield Aside("the outputs", ["", outputs])
+    for caption, equations in circuits_in_words(found.same_solution).items():
+        yield Aside("the integer circuits", ["", f"{caption}:", Listing(equations)])
     if found.units:
-        yield Aside("the units", ["", replace(found.table(), title="Units"), _MEANINGS])
-    if found.differ.statement and not found.through:
-        yield Aside("what the checker verified", ["", f"Checked: {found.differ.statement}"])
+        yield Aside("the units", ["", replace(found.table(), title="Units"), MEANINGS])
+    if found.proof is not None and found.proof.statement:
+        yield Aside("what the checker verified", ["", f"Checked: {found.proof.statement}"])
 
 
 def introduction(found: Difference) -> list[str]:
@@ -59,7 +63,11 @@ def notes(found: Difference) -> list[str]:
 
 
 def headline(found: Difference) -> list[Answer]:
-    answers = (_agreement(found), _effect(found), _units(found), _training(found))
+    answers = [_agreement(found), _effect(found), _units(found)]
+    if found.same_solution is not None:
+        answers.append(same_solution_answer(found.same_solution))
+    if found.training:
+        answers.append(_training(found.training))
     return [answer for answer in answers if answer]
 
 
@@ -67,46 +75,35 @@ def _answer(question: str, verdict: str, sentences: Sequence[str]) -> Answer:
     return Answer(question, verdict, tuple(map(Sentence, sentences)))
 
 
-def _figure(count: Count) -> int | str:
-    return count.lower if count.is_exact else f"{count.lower} to {count.upper}"
-
-
-def _inputs(found: Difference) -> str:
-    scope, size = found.scope, found.differ.of
-    if not scope.is_on_corners:
-        return counted(size, "point")
-    if size < 1 << scope.n:
-        return f"{count_text(size)} inputs of the domain"
-    return f"{size if scope.n <= 12 else f'2^{scope.n}'} inputs"
-
-
 def _agreement(found: Difference) -> Answer:
-    differ, inputs = found.differ, _inputs(found)
+    differ, scope = found.differ, found.scope
     verdict = {True: "Yes.", False: "No.", None: "Undecided."}[found.agree]
-    how = "proved in exact arithmetic" if found.scope.is_on_corners else "as computed in doubles"
+    noun, how = "points", "as computed in doubles"
+    if scope.is_on_corners:
+        noun = "inputs" if differ.of == 1 << scope.n else "inputs of the domain"
+        how = "proved in exact arithmetic"
+    sentences = []
     if found.agree:
-        sentences = [f"They agree on all {inputs}, {how}."]
-    elif differ.is_exact:
-        sentences = [f"They differ at exactly {differ.lower} of the {inputs}, {how}."]
+        sentences.append(f"They agree on all {in_all(differ)} {noun}, {how}.")
     elif differ.lower or differ.upper < differ.of:
-        least = f"at least {differ.lower} and " if differ.lower else ""
-        sentences = [f"They differ at {least}at most {differ.upper} of the {inputs}, {how}."]
-    else:
-        sentences = [f"Nothing is proved of the {inputs}."]
+        sentences.append(f"They differ at {how_many(differ, noun)}, {how}.")
     if found.through:
         sentences.append(f"That follows from their errors on {found.through.name}.")
     if not differ.is_exact:
         sentences.append(_why_open(found))
-    if not found.scope.is_on_corners:
+    if differ.estimate and not differ.is_exact:
+        sentences.append(about_an_estimate(differ.estimate, "their differences"))
+    if not scope.is_on_corners:
         sentences.append("That says nothing of other points.")
-    sentences += _where(found)
-    return _answer("Do they give the same answers?", verdict, sentences)
+    return _answer("Do they give the same answers?", verdict, sentences + _where(found))
 
 
 def _why_open(found: Difference) -> str:
     for network in (found.a.network, found.b.network):
         if not network.is_provable:
             return f"There are no proofs for {network.kind} units."
+    if found.agree is None and found.proof is not None and found.proof.reason:
+        return f"No proof was found, as {found.proof.reason}."
     return f"A longer {argument('time_limit')} may settle the count."
 
 
@@ -115,7 +112,20 @@ def _where(found: Difference) -> list[str]:
         points = list(map(found.scope.text, found.points[:_MOST_POINTS]))
         are_all = len(points) == len(found.points)
         return [f"They differ at {listed(points)}{'' if are_all else ', among others'}."]
-    return []
+    sentences = []
+    if found.where and (found.where.seen > 1 or found.where.basis == "sampled"):
+        sentences += found.where.sentences("difference")
+    if found.proof is not None and found.proof.counterexample:
+        opening = "That input is" if found.differ.upper == 1 else "One such input is"
+        sentences.append(f"{opening} {found.proof.place(found.b.network)}.")
+    return sentences
+
+
+def outputs_table(found: Difference) -> Table | None:
+    counts = found.differ.by_output
+    if len(counts) < 2 or found.agree:
+        return None
+    return Table(["output", "differ"], list(enumerate(map(in_a_cell, counts), 1)))
 
 
 def _by_role(found: Difference) -> Iterator[tuple[str, Effect]]:
@@ -127,10 +137,14 @@ def _effect(found: Difference) -> Answer | None:
     if not found.targets:
         return None
     role, effect = list(_by_role(found))[-1]
-    noun = "Inputs" if found.scope.is_on_corners else "Points"
+    noun = "inputs" if found.scope.is_on_corners else "points"
+    fixed, broken = (
+        f"{each.lower:,}" if each.is_exact else in_a_cell(each)
+        for each in (effect.fixed, effect.broken)
+    )
     sentences = [
-        f"{noun} fixed on the {role} (A is wrong, and B right): {_figure(effect.fixed)}.",
-        f"Broken (A is right, and B wrong): {_figure(effect.broken)}.",
+        f"On the {role}, B fixes {fixed} of the {noun} that A gets wrong, "
+        f"and breaks {broken} of those that A gets right."
     ]
     counts = (count for each in found.targets for count in each.counts.values())
     if found.differ.is_exact and not all(count.is_exact for count in counts):
@@ -140,7 +154,7 @@ def _effect(found: Difference) -> Answer | None:
 
 def targets_table(found: Difference) -> Table:
     rows = [
-        (role, effect.fixed.of, *map(_figure, effect.counts.values()))
+        (role, effect.fixed.of, *map(in_a_cell, effect.counts.values()))
         for role, effect in _by_role(found)
     ]
     return Table(["on the", "of", "A is wrong", "B is wrong", "fixed", "broken"], rows)
@@ -151,12 +165,12 @@ def _units(found: Difference) -> Answer:
     if not found.units_basis:
         return _answer(question, "", [f"They were not matched, as {found.absent['units']}."])
     is_deep = any(max(pair.layer, pair.b_layer) > 1 for pair in found.units)
-    sentences = []
+    sentences, turning = [], found.training.turning if found.training else None
     for change in CHANGES:
         own = [pair for pair in found.units if pair.change == change]
         for is_idle in (False, True):
             if pairs := [pair for pair in own if pair.is_idle == is_idle]:
-                sentences.append(_about(pairs, is_deep=is_deep))
+                sentences.append(_about(pairs, turning, is_deep=is_deep))
     if any(pair.a and pair.b and pair.a != pair.b for pair in found.units):
         sentences.append("B has them in other places.")
     if not found.units_basis.is_certain:
@@ -164,7 +178,7 @@ def _units(found: Difference) -> Answer:
     return _answer(question, "", sentences)
 
 
-def _about(pairs: Sequence[UnitPair], *, is_deep: bool) -> str:
+def _about(pairs: Sequence[UnitPair], turning: str | None, *, is_deep: bool) -> str:
     """They have one change, and all or none of them are idle."""
     change, noun = pairs[0].change, "idle unit" if pairs[0].is_idle else "unit"
     who, were = counted(len(pairs), noun), "was" if len(pairs) == 1 else "were"
@@ -182,15 +196,15 @@ def _about(pairs: Sequence[UnitPair], *, is_deep: bool) -> str:
     if change == "kept":
         return f"{who} {were} kept, {'within' if angles[-1] else 'at'} {angles[-1]} degrees."
     span = " to ".join(map(str, dict.fromkeys([angles[0], angles[-1]])))
-    return f"{who} turned by {span} degrees."
+    return f"{who} turned {_TURNED[turning]} {span} degrees."
 
 
-def _training(found: Difference) -> Answer | None:
-    run, sentences = found.run, []
-    if run is None:
-        return None
-    if found.planes_needed:
-        sentences.append(f"Planes that {run.target.name} needs: {found.planes_needed}.")
+def _training(training: Retraining) -> Answer | None:
+    run, cuts, sentences = training.run, training.cuts, []
+    if training.planes_needed:
+        sentences.append(f"Planes that {run.target.name} needs: {training.planes_needed}.")
+    if cuts and cuts.edges_cut:
+        sentences.append(_about_cuts(cuts))
     epochs = sorted({event.epoch for event in run.events})
     if epochs and run.events_capped_at is None:
         when = f"from epoch {epochs[0]} to {epochs[-1]}"
@@ -206,6 +220,19 @@ def _training(found: Difference) -> Answer | None:
     return _answer("How did training get there?", "", sentences) if sentences else None
 
 
+def _about_cuts(cuts: Cuts) -> str:
+    """On the 3-cube, a plane that cuts 6 edges meets it in a hexagon."""
+    shares = []
+    for unit, share in enumerate(cuts.per_plane, 1):
+        if share.required:
+            shape = " (a hexagon)" if (cuts.function.n, share.edges) == (3, 6) else ""
+            shares.append(f"{share.required} by unit {unit}{shape}")
+    return (
+        f"In B, {cuts.edges_cut} of its {cuts.edges_required} required edges are cut: "
+        f"{listed(shares)}."
+    )
+
+
 @json_of.register(Difference)
 def _as_json(found: Difference) -> dict[str, Any]:
     differ = found.differ
@@ -217,7 +244,9 @@ def _as_json(found: Difference) -> dict[str, Any]:
         "differ": differ.to_json(),
         "differ_by_output": [count.to_json() for count in differ.by_output],
         "basis": "proved" if found.scope.is_on_corners else "rows",
-        "statement": differ.statement,
+        "differ_estimate": differ.estimate and differ.estimate.to_json(),
+        "differ_where": found.where and found.where.to_json(),
+        "proof": None if found.proof is None else found.proof.to_json(),
         "through": found.through and found.through.name,
         "points": None if found.scope.is_on_corners else list(map(list, found.points)),
         "fixed": found.fixed,
@@ -225,7 +254,8 @@ def _as_json(found: Difference) -> dict[str, Any]:
         "targets": [effect.to_json() for effect in found.targets],
         "units": list(map(asdict, found.units)),
         "units_basis": found.units_basis and found.units_basis.to_json(),
-        "training": _training_json(found),
+        "same_solution": None if found.same_solution is None else found.same_solution.to_json(),
+        "training": found.training and _training_json(found.training),
         "notes": notes(found),
         "absent": dict(found.absent),
     }
@@ -242,12 +272,13 @@ def _network_json(name: str | None, reading: Reading) -> dict[str, Any]:
     }
 
 
-def _training_json(found: Difference) -> dict[str, Any] | None:
-    if found.run is None:
-        return None
+def _training_json(training: Retraining) -> dict[str, Any]:
+    run = training.run
     return {
-        "cut_number": found.planes_needed and found.planes_needed.to_json(),
-        "event_epochs": [event.epoch for event in found.run.events],
-        "events_capped_at": found.run.events_capped_at,
-        "solved_at": asdict(found.run.solved_at),
+        "cut_number": training.planes_needed and training.planes_needed.to_json(),
+        "turning": training.turning,
+        "cuts": training.cuts and training.cuts.to_json(),
+        "event_epochs": [event.epoch for event in run.events],
+        "events_capped_at": run.events_capped_at,
+        "solved_at": asdict(run.solved_at),
     }

@@ -35,10 +35,15 @@ def in_a_cell(count: Count) -> int | str:
     return f"{_bound(count.lower, ROUND_FLOOR)} to {_bound(count.upper, ROUND_CEILING)}"
 
 
+def in_all(count: Count) -> str:
+    """The number that it is out of."""
+    is_a_power = count.of > _LARGEST_CUBE_SPELLED and count.of.bit_count() == 1
+    return f"2^{count.of.bit_length() - 1}" if is_a_power else _exactly(count.of)
+
+
 def how_many(count: Count, noun: str = "inputs") -> str:
     """Such as ``exactly 12,936 of the 2^36 inputs``."""
-    is_a_power = count.of > _LARGEST_CUBE_SPELLED and count.of.bit_count() == 1
-    total = f"2^{count.of.bit_length() - 1}" if is_a_power else _exactly(count.of)
+    total = in_all(count)
     if count.is_exact:
         return f"exactly {_exactly(count.lower)} of the {total} {noun}"
     ends = [f"no fewer than {_bound(count.lower, ROUND_FLOOR)}"] if count.lower else []
@@ -56,12 +61,12 @@ def about_where(found: Inspection) -> Iterator[str]:
         yield text if is_telling else Extra(text)
 
 
-def about_an_estimate(estimate: Estimate) -> str:
+def about_an_estimate(estimate: Estimate, what: str = "its errors") -> str:
     low, high = estimate.interval
     interval = f"{_rounded(low, ROUND_FLOOR)} to {_rounded(high, ROUND_CEILING)}"
     count = f"about {_rounded(estimate.count, ROUND_HALF_EVEN)}" if estimate.wrong else "0"
     return (
-        f"From {estimate.wrong:,} in a sample of {estimate.sampled:,}, the estimate of its errors "
+        f"From {estimate.wrong:,} in a sample of {estimate.sampled:,}, the estimate of {what} "
         f"is {count}, with an exact {CONFIDENCE:.0%} confidence interval (Clopper-Pearson) of "
         f"{interval}."
     )

@@ -78,12 +78,16 @@ def diff(
     (4, 4, 0, ['turned', 'turned', 'kept'])
     """
     inputs = inputs_expected(a, targets[-1] if targets else None, n, model_options)
-    first, second = _sides(a, b, model_options, inputs)
+    options_a, options_b = _options_for_each(model_options)
+    first, second = _sides(a, b, (options_a, options_b), inputs)
     deadline, run = Deadline(time_limit), _run_between(first, second)
     readings = _alike(first.reading, second.reading, readout, head)
     named = next((each for each in readings if each.classes or each.input_names), readings[1])
-    matching = Matching(named, Selection.of(table, n), model_options.domain)
-    sources = _grouped(targets, matching) or _own_targets(first, second, run, head)
+    matching = Matching(named, Selection.of(table, n), options_a.domain, model_options=options_a)
+    sources = _grouped(targets, matching) or [*_own_targets(first, second, run, head)]
+    sizes = {matching.target(each).n for each in sources} if len(sources) > 1 else set()
+    if n is None and len(sizes) > 1:  # the larger n holds, as in training
+        matching = replace(matching, selection=Selection.of(table, max(sizes)))
     wanted = list(map(matching.target, sources))
     if len({each.is_on_corners for each in wanted}) > 1:
         raise BadInput("one target is on corners, and the other on real points; give them in turn")
@@ -99,6 +103,9 @@ def diff(
             old, new = (_with_readout(own, other, domain) for own, other in _both_ways(coded))
         _require_same_answers(old, new)
         scope = Target.answers_of(old.network, domain, first.name)
+        scope = scope.read_as(
+            " ".join(f"Of the target's network: {r}" for r in old.remarks) or None
+        )
     return difference_of(old, new, (first.name, second.name), scope, wanted, run, deadline)
 
 
@@ -115,10 +122,15 @@ def _for_each(option: str, value: str | None) -> list[str | None]:
     return [parts[0], parts[-1]]
 
 
-def _sides(a: object, b: object, options: ModelOptions, inputs: int | None) -> tuple[_Side, _Side]:
+def _options_for_each(options: ModelOptions) -> list[ModelOptions]:
     activations = _for_each("activation", options.activation)
     codings = _for_each("inputs", options.inputs)
-    own = [replace(options, activation=activations[k], inputs=codings[k]) for k in (0, 1)]
+    return [replace(options, activation=activations[k], inputs=codings[k]) for k in (0, 1)]
+
+
+def _sides(
+    a: object, b: object, own: Sequence[ModelOptions], inputs: int | None
+) -> tuple[_Side, _Side]:
     if b is None:
         start, end = _side(a, own[0], inputs, "start"), _side(a, own[1], inputs)
         if start.epoch == end.epoch:
@@ -129,6 +141,7 @@ def _sides(a: object, b: object, options: ModelOptions, inputs: int | None) -> t
     with naming("B"):
         second = _side(b, own[1], first.reading.network.n)
     networks = first.reading.network, second.reading.network
+    activations, codings = [each.activation for each in own], [each.inputs for each in own]
     _require_heeded("activation", activations, [each.activations for each in networks])
     _require_heeded("inputs", codings, [[each.inputs] for each in networks])
     return first, second
@@ -222,7 +235,7 @@ def _alike(a: Reading, b: Reading, readout: str | None, head: int | None) -> lis
     return readings
 
 
-def _grouped(targets: Sequence[TaskLike], matching: Matching) -> list[TaskLike]:
+def _grouped(targets: Sequence[TaskLike], matching: Matching) -> list[object]:
     """The old and the new target. For k heads, each may come as k targets of one output."""
     network, heads = matching.reading.network, 1
     if network.outputs > 1 and network.readout != "class" and len(targets) > 1:
@@ -275,7 +288,7 @@ def _settled(
     readings: Sequence[Reading],
     matching: Matching,
     wanted: Sequence[Target],
-    sources: Sequence[TaskLike],
+    sources: Sequence[object],
 ) -> tuple[Reading, Reading]:
     """The new target settles what is open, and the old one must fit that."""
     settled = []

@@ -2,26 +2,22 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeGuard
 
 from cubecut import exact
 from cubecut.exact.domains import Cube
-from cubecut.exact.files.answers import is_network
 from cubecut.exact.files.any_target import is_file_name, parts_of
 from cubecut.exact.files.for_models import Matching
 from cubecut.exact.files.lines import Selection
-from cubecut.exact.models.files.networks import run_file
 from cubecut.exact.models.importing import is_model
 from cubecut.exact.models.reading import Reading
-from cubecut.exact.notation.domains import domain_of, variables_of
-from cubecut.exact.notation.samples import TaskLike, as_target
+from cubecut.exact.notation.domains import domain_of
+from cubecut.exact.notation.samples import TaskLike
 from cubecut.exact.targets.alignment import named_like, same_samples
 from cubecut.exact.targets.labels import are_as_numbered, in_class_order
 from cubecut.numeric.answers.series import Checkpoints
-from cubecut.numeric.api.networks import reading_of, run_behind
+from cubecut.numeric.api.networks import inputs_expected, is_series, reading_of, run_behind
 from cubecut.numeric.api.training import CheckpointsLike, readings_by_epoch
 from cubecut.numeric.describing.functions import Identity, identity_of
 from cubecut.numeric.inspection.diagnosis import obstacles_of
@@ -34,7 +30,6 @@ from cubecut.numeric.training.sampling import held_out
 from cubecut.proofs.checker.outputs import MAX_INPUTS
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, OPTIONAL_TIME_LIMIT, Deadline
 from cubecut.runtime.errors import BadInput, argument, brief, require_integer, typed_command
-from cubecut.runtime.files import PathLike
 from cubecut.runtime.options import (
     ModelOptions,
     TableOptions,
@@ -96,8 +91,8 @@ def inspect(
     if test is not None and holdout is not None:
         raise BadInput(f"give {argument('test')} or {argument('holdout')}, not both")
     _require_model_first(model, target)
-    expected = _expected_inputs(model, target, n, model_options)
-    if _is_series(model):
+    expected = inputs_expected(model, target, n, model_options)
+    if is_series(model):
         readings = readings_by_epoch(model, model_options, expected)
     else:
         readings = {0: reading_of(model, model_options, expected)}
@@ -158,7 +153,7 @@ def inspect_checkpoints(
         iter(checkpoints.values() if isinstance(checkpoints, Mapping) else [checkpoints]), None
     )
     readings = readings_by_epoch(
-        checkpoints, model_options, _expected_inputs(first, target, n, model_options)
+        checkpoints, model_options, inputs_expected(first, target, n, model_options)
     )
     require_one_shape({epoch: reading.network for epoch, reading in readings.items()})
     deadline = Deadline(time_limit)
@@ -176,35 +171,9 @@ def _require_model_first(model: object, target: object) -> None:
         raise BadInput("inspect(model, target) takes the model first; swap the two arguments")
 
 
-def _is_series(model: object) -> TypeGuard[Sequence[PathLike] | PathLike]:
-    if isinstance(model, str | os.PathLike):
-        return os.path.isdir(run_file(model))
-    return (
-        isinstance(model, list | tuple)
-        and all(isinstance(each, str | os.PathLike) for each in model)
-        and bool(model)
-    )
-
-
 def _file_name(model: object) -> str | None:
     last = model[-1] if isinstance(model, list | tuple) and model else model
     return Path(last).absolute().name if isinstance(last, str | os.PathLike) else None
-
-
-def _expected_inputs(
-    model: object, target: object, n: int | None, model_options: ModelOptions
-) -> int | None:
-    """A live module does not say how many inputs it takes, and its target may."""
-    first = model[0] if isinstance(model, list | tuple) and model else model
-    if (
-        n is None
-        and target is not None
-        and hasattr(first, "named_modules")
-        and not variables_of(model_options.domain)
-    ):
-        with suppress(BadInput):
-            return reading_of(target).network.n if is_network(target) else as_target(target).n
-    return n
 
 
 def _request(

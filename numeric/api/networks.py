@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TypeGuard
 
 from cubecut.exact import Network
+from cubecut.exact.files.answers import is_network
 from cubecut.exact.models.files.networks import network_file, run_file
 from cubecut.exact.models.importing import import_model
 from cubecut.exact.models.reading import Reading
@@ -60,7 +61,7 @@ def inputs_expected(
         and not variables_of(model_options.domain)
     ):
         with suppress(BadInput):
-            return as_target(target).n
+            return reading_of(target).network.n if is_network(target) else as_target(target).n
     return n
 
 

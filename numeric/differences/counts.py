@@ -1,25 +1,23 @@
 """At how many inputs two networks differ, and how many of a target's were fixed and broken."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from cubecut.exact import Network
 from cubecut.exact.geometry.cube import Flags
-from cubecut.exact.network_proofs.errors import Count, Errors, count_errors
+from cubecut.exact.models.reading import Reading
+from cubecut.exact.network_proofs.errors import Count, count_errors
 from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.networks import readouts
 from cubecut.exact.targets.target import Point, Target
+from cubecut.numeric.describing.wrong_inputs import WrongInputs
 from cubecut.numeric.differences.ledger import Ledger
 from cubecut.numeric.differences.result import Difference, Effect
+from cubecut.numeric.inspection.request import Request
+from cubecut.numeric.inspection.result import Inspection
+from cubecut.numeric.inspection.sections import inspect_errors
 from cubecut.runtime.deadline import Deadline
-
-
-def errors_of(
-    network: Network, target: Target, deadline: Deadline, notes: Sequence[str] = ()
-) -> Errors:
-    return count_errors(Prover(network, target, deadline, notes), deadline)
 
 
 def with_effect(found: Difference, target: Target, deadline: Deadline) -> Difference:
@@ -28,29 +26,39 @@ def with_effect(found: Difference, target: Target, deadline: Deadline) -> Differ
     is_complete = target.is_complete and of == found.differ.of
     is_binary = a.outputs == 1 or (a.outputs, a.readout) == (2, "class")
     ledger = Ledger(found.differ, of, is_complete=is_complete, is_binary=is_binary)
-    counted = {}
+    counted: dict[str, WrongInputs] = {}
     for name, network in (("errors_a", a), ("errors_b", b)):
         if not ledger[name].is_exact:
-            counted[name] = errors_of(network, target, deadline.share(0.5))
+            inspected = inspect_errors(Request(Reading(network), target), deadline.share(0.5))
+            counted[name] = errors_in(inspected)
             ledger.enter(name, counted[name])
     if not ledger["broken"].is_exact and a.is_provable:
-        ledger.enter("broken", errors_of(b, target.where_right(a), deadline))
+        ledger.enter("broken", count_errors(Prover(b, target.where_right(a), deadline), deadline))
     if is_complete and not found.differ.is_exact:
         for right, other in (("errors_a", "errors_b"), ("errors_b", "errors_a")):
             if not ledger[right].upper and other in counted and counted[other].is_exact:
-                found = replace(found, differ=counted[other], through=target)
+                found = replace(
+                    found, differ=replace(counted[other], coding=b.coding), through=target
+                )
     counts = (ledger[name] for name in ("errors_a", "errors_b", "fixed", "broken"))
     return replace(found, targets=(*found.targets, Effect(target, *counts)))
 
 
-def differences_on_points(a: Network, b: Network, rows: Target) -> tuple[Errors, tuple[Point, ...]]:
+def errors_in(inspected: Inspection) -> WrongInputs:
+    assert inspected.errors is not None  # on corners
+    return inspected.errors
+
+
+def differences_on_points(
+    a: Network, b: Network, rows: Target
+) -> tuple[WrongInputs, tuple[Point, ...]]:
     """Steps are exact, and other units in doubles, as for a score on points."""
     X = rows.arrays()[0]
     unlike = a.answers(X) != b.answers(X)
-    differs = unlike.any(axis=1)
+    differs = np.asarray(unlike.any(axis=1))
     by_output = [differs] if a.readout == "class" else list(unlike.T)
     count, no_faces = int(differs.sum()), np.zeros((0, rows.n), np.int8)
-    errors = Errors(count, count, len(X), tuple(map(_count, by_output)), no_faces, ())
+    errors = WrongInputs(count, count, len(X), tuple(map(_count, by_output)), no_faces, ())
     return errors, tuple(map(rows.point, X[differs]))
 
 

@@ -1,25 +1,30 @@
 """A difference: its parts in their order, and the one budget of time that they share."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from cubecut import exact
 from cubecut.exact.models.reading import Reading
-from cubecut.exact.network_proofs.model_runs import live_run
+from cubecut.exact.network_proofs.model_runs import live_run, require_no_misreading
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.describing.changes import behaviours
+from cubecut.numeric.describing.where import where_of
 from cubecut.numeric.differences import counts
 from cubecut.numeric.differences.guesses import require_no_guesses
 from cubecut.numeric.differences.matching import MAX_WIDTH, matched
 from cubecut.numeric.differences.result import Difference
+from cubecut.numeric.differences.retraining import retraining_of
+from cubecut.numeric.differences.solutions import with_same_solution
+from cubecut.numeric.inspection.request import Request
+from cubecut.numeric.inspection.sections import inspect_errors
 from cubecut.numeric.runs.run import Run
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import GaveUp
 
-_FEW_UNITS, _MOST_INPUTS_SOLVED, _SECONDS_TO_SOLVE = 512, 5, 2
+_FEW_UNITS = 512
 
 
 @one_thread()
@@ -33,8 +38,10 @@ def difference_of(
     run: Run | None,
     deadline: Deadline,
 ) -> Difference:
-    for reading in (each for each in (a, b) if each.unread):
-        live_run(reading, scope, None, None, deadline)  # it refuses a model that is not its reading
+    for reading in (a, b):  # these refuse a model that does not run as it was read
+        require_no_misreading(reading, scope)
+        if reading.unread or not scope.is_on_corners:
+            live_run(reading, scope, None, None, deadline)
     if scope.is_on_corners:
         found = _on_corners(a, b, names, scope, targets, deadline.share(0.9))
     else:
@@ -42,7 +49,9 @@ def difference_of(
         effects = tuple(counts.effect_on_points(a.network, b.network, each) for each in targets)
         found = Difference(a, b, names, scope, differ, points=points, targets=effects)
     found = _with_units(found, deadline)
-    return _with_run(found, run, deadline) if run else found
+    if run:
+        found = replace(found, training=retraining_of(run, found.units, deadline))
+    return with_same_solution(found, deadline)
 
 
 def _on_corners(
@@ -53,12 +62,21 @@ def _on_corners(
     targets: Sequence[Target],
     deadline: Deadline,
 ) -> Difference:
-    notes = [f"Of the target's network: {remark}" for remark in a.remarks] + list(b.remarks)
-    differ = counts.errors_of(b.network, scope, deadline.share(0.5 if targets else 0.9), notes)
-    found = Difference(a, b, names, scope, differ, differ.certificate)
+    inspected = inspect_errors(Request(b, scope), deadline.share(0.5 if targets else 0.9))
+    found = Difference(a, b, names, scope, counts.errors_in(inspected), inspected.proof)
     for done, target in enumerate(targets):
         found = counts.with_effect(found, target, deadline.share(0.9 / (len(targets) - done)))
     require_no_guesses(found, deadline)
+    return _with_where(found, deadline)
+
+
+def _with_where(found: Difference, deadline: Deadline) -> Difference:
+    """The first input that was found tells nothing of the others."""
+    differ, named = found.differ, found.through or found.scope
+    with suppress(GaveUp):
+        where = where_of(differ, named, differ.coding, deadline, differ.sampled)
+        if where and (where.basis != "some" or where.seen > 1):
+            return replace(found, where=where)
     return found
 
 
@@ -75,13 +93,3 @@ def _with_units(found: Difference, deadline: Deadline) -> Difference:
     except GaveUp as reason:
         return replace(found, absent={"units": str(reason)})
     return replace(found, units=units, units_basis=basis)
-
-
-def _with_run(found: Difference, run: Run, deadline: Deadline) -> Difference:
-    found, function = replace(found, run=run), run.target.function
-    seconds = min(deadline.seconds_left, _SECONDS_TO_SOLVE)
-    if function is None or len(run.target.support) > _MOST_INPUTS_SOLVED or not seconds:
-        return found
-    if not run.final.has_threshold_reading or run.final.has_shortcuts:  # they need not cut edges
-        return found
-    return replace(found, planes_needed=exact.solve(function, time_limit=seconds).cut_number)

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 from functools import singledispatch
 from typing import Any
 
-from cubecut.exact import Bounds
 from cubecut.exact.models.reading import Reading
-from cubecut.exact.network_proofs.errors import Count, Errors
+from cubecut.exact.network_proofs.circuits.classes import SameSolution
+from cubecut.exact.network_proofs.errors import Count
+from cubecut.exact.network_proofs.prover import Proof
 from cubecut.exact.targets.target import Point, Target
 from cubecut.numeric.describing.basis import Basis
+from cubecut.numeric.describing.where import Where
+from cubecut.numeric.describing.wrong_inputs import WrongInputs
 from cubecut.numeric.differences.matching import UnitPair
-from cubecut.numeric.runs.run import Run
+from cubecut.numeric.differences.retraining import Retraining
 from cubecut.proofs import Certificate
 from cubecut.runtime.screen import Printable
 from cubecut.runtime.table import Table, Tabular
@@ -50,9 +53,11 @@ class Difference(Printable, Tabular):
     """Of their files."""
     scope: Target
     """The inputs that count, with A's answers. For points it is the target that lists them."""
-    differ: Errors
-    certificate: Certificate | None = None
-    """Of the count that the checker made from the two networks alone."""
+    differ: WrongInputs
+    """It gives the inputs themselves too, in B's coding."""
+    proof: Proof | None = None
+    """Of B against A's answers, from the two networks alone. Real points have none."""
+    where: Where | None = None
     through: Target | None = None
     """If one is right everywhere on this target, `differ` may be the errors of the other."""
     points: tuple[Point, ...] = ()
@@ -61,10 +66,9 @@ class Difference(Printable, Tabular):
     """The old one, if there are two, and the new one."""
     units: tuple[UnitPair, ...] = ()
     units_basis: Basis | None = None
-    run: Run | None = None
-    """The run that leads from A to B, if that is known."""
-    planes_needed: Bounds | None = None
-    """The cut number of that run's target."""
+    same_solution: SameSolution | None = None
+    training: Retraining | None = None
+    """If a run is known that leads from A to B."""
     absent: Mapping[str, str] = field(default_factory=dict)
     """Why a part is missing."""
 
@@ -74,6 +78,11 @@ class Difference(Printable, Tabular):
         if self.differ.lower:
             return False
         return None if self.differ.upper else True
+
+    @property
+    def certificate(self) -> Certificate | None:
+        """It holds both networks, and what the checker found of them alone."""
+        return None if self.proof is None else self.proof.certificate
 
     @property
     def fixed(self) -> int | None:

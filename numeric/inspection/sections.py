@@ -36,6 +36,12 @@ def inspect_request(
     return replace(stored(found), seconds_left=deadline.seconds_left)
 
 
+def inspect_errors(request: Request, deadline: Deadline) -> Inspection:
+    """Only the verdict in exact arithmetic, and the count of errors."""
+    found = verdict_on(request, deadline.share(_VERDICT_SHARE), in_floats=False)
+    return stored(through([_COUNT], found, deadline))
+
+
 def _with_identity_settled(found: Inspection) -> Inspection:
     """A function that was found is a guess, until the network is proved to compute it."""
     identity, proof, score = found.request.identity, found.proof, found.scores.total

@@ -53,7 +53,7 @@ class Classifier:
             return None
         circuit = find_circuit(prover, proof, "zero", _WORK, is_thorough=True)
         form = self._form(network.only(circuit.places))
-        return form and self.classes.name(form)
+        return self.classes.name(form) if form else None
 
     def _form(self, circuit: Network) -> CanonicalUnits | None:
         if why_not_rounded(circuit, self.target):

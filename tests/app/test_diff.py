@@ -34,11 +34,11 @@ def test_a_fine_tuning(cubecut):
 def test_the_answer_fits_a_screen_and_its_certificate_is_valid(cubecut):
     done = cubecut("diff", BEFORE, AFTER, *RELU, "--certificate", "proof.json")
     assert height(done.out) <= MOST_LINES
-    assert "exactly 1433 of the 2^16 inputs" in done.words
+    assert "exactly 1,433 of the 2^16 inputs" in done.words
     assert "A and B: Assumed" in done.words
     checked = cubecut("check", "proof.json")
     assert checked.status == 0
-    assert "1433" in checked.out
+    assert "differ at exactly 1,433" in checked.words
 
 
 def test_two_seeds_agree(cubecut):

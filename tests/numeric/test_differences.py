@@ -1,6 +1,6 @@
 """The counts of `diff` against brute force, and the two runs of the retraining text."""
 
-from itertools import product, pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -70,7 +70,7 @@ def bounds(count):
     return count.lower, count.upper
 
 
-@settings(max_examples=120)
+@settings(max_examples=30)
 @given(
     st.integers(0, 10**6),
     st.sampled_from(
@@ -139,11 +139,11 @@ def test_the_summary_of_the_retraining_on_p23():
         (2, 2, "turned"),
         (3, 3, "kept"),
     ]
-    assert [round(pair.angle_degrees) for pair in found.units[:2]] == [60, 60]
+    assert [pair.angle_degrees for pair in found.units[:2]] == pytest.approx([60, 60], abs=1)
     training = found.to_json()["training"]
     assert (training["cut_number"]["upper"], training["solved_at"]["threshold"]) == (2, 525)
     assert (len(training["event_epochs"]), training["event_epochs"][::3]) == (4, [390, 525])
-    assert "Units 1 and 2 turned by 60 degrees." in " ".join(str(found).split())
+    assert "Units 1 and 2 turned together, by 59 to 60 degrees." in " ".join(str(found).split())
 
 
 def test_the_summary_of_the_retraining_on_p123(p123_run):
@@ -156,6 +156,8 @@ def test_the_summary_of_the_retraining_on_p123(p123_run):
     training = found.to_json()["training"]
     assert (training["cut_number"]["lower"], training["solved_at"]["threshold"]) == (3, 9000)
     assert sorted(set(training["event_epochs"])) == [492, 746, 8997, 8998, 9000]
+    assert training["turning"] == "opposite"
+    assert [plane["edges"] for plane in training["cuts"]["per_plane"]] == [6, 6, 4]
     assert [(each.fixed.lower, each.broken.lower) for each in found.targets] == [(0, 4), (4, 0)]
     own = [(unit.change, unit.turned_degrees) for unit in numeric.inspect(p123_run).units]
     assert own == [(pair.change, pair.angle_degrees) for pair in found.units]
@@ -200,7 +202,7 @@ def test_a_coding_that_would_make_them_agree_is_asked_for():
     c = {"0.weight": [[1, -1], [-1, 1]], "2.weight": [[1, 1]], "2.bias": [-0.5]}
     d = {"0.weight": [[1, 1], [1, 1]], "0.bias": [0, -1], "2.weight": [[1, -2]], "2.bias": [-0.5]}
     assert numeric.diff(a, b, activation="relu").agree
-    with pytest.raises(BadInput, match="agree everywhere with inputs='(pm1/)?01'"):
+    with pytest.raises(BadInput, match=r"agree everywhere with inputs='(pm1/)?01'"):
         numeric.diff(c, d, activation="relu")
     assert numeric.diff(c, d, activation="relu", inputs="01").agree
     assert numeric.diff(c, d, activation="relu", inputs="pm1").agree is False

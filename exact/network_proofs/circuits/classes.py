@@ -5,7 +5,7 @@ orientation, and weights that change no value. The outputs do not count, since t
 the hidden units afterwards.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -32,6 +32,7 @@ class SameSolution:
 
     verdict: str
     circuits: tuple[Network | None, Network | None] = (None, None)
+    input_names: tuple[str, ...] = ()
     symmetry: Symmetry | None = None
     units: tuple[tuple[Unit, Unit], ...] = ()
     reason: str | None = None
@@ -54,27 +55,31 @@ class SameSolution:
         }
 
 
+def why_not_compared(target: Target) -> str | None:
+    if len(inputs_of(target)) > MOST_INPUTS:
+        return f"circuits are compared for targets that depend on up to {MOST_INPUTS} inputs"
+    return None
+
+
 def same_solution(a: Network, b: Network, target: Target) -> SameSolution:
     """For two results of `in_integers`."""
+    unknown = SameSolution("unknown", (a, b), target.input_names)
     if any(each.has_shortcuts or "linear" in each.activations for each in (a, b)):
-        reason = "circuits with shortcuts or linear units are not compared"
-        return SameSolution("unknown", (a, b), reason=reason)
-    if len(inputs_of(target)) > MOST_INPUTS:
-        reason = f"circuits are compared for targets of up to {MOST_INPUTS} inputs"
-        return SameSolution("unknown", (a, b), reason=reason)
+        return replace(unknown, reason="circuits with shortcuts or linear units are not compared")
+    if reason := why_not_compared(target):
+        return replace(unknown, reason=reason)
     classes = CircuitClasses(target)
     first, second = classes.form(a), classes.form(b)
-    if a.activations != b.activations or _profile(first, a) != _profile(second, b):
-        return SameSolution("different", (a, b))
-    if first == second:
+    may_be_same = a.activations == b.activations and _profile(first, a) == _profile(second, b)
+    if may_be_same and first == second:
         symmetry = classes.on_all_inputs(first.symmetry.then(second.symmetry.inverse()))
         places = zip(first.order, second.order, strict=True)
         pairs = sorted((a.hidden_units[i], b.hidden_units[j]) for i, j in places)
-        return SameSolution("same", (a, b), symmetry, tuple(pairs))
-    if len(classes.inputs) <= MOST_INPUTS_MOVED:
-        return SameSolution("different", (a, b))
-    reason = f"symmetries are tried for targets of up to {MOST_INPUTS_MOVED} inputs"
-    return SameSolution("unknown", (a, b), reason=reason)
+        return replace(unknown, verdict="same", symmetry=symmetry, units=tuple(pairs))
+    if may_be_same and len(classes.inputs) > MOST_INPUTS_MOVED:
+        reason = f"symmetries are tried for targets of up to {MOST_INPUTS_MOVED} inputs"
+        return replace(unknown, reason=reason)
+    return replace(unknown, verdict="different")
 
 
 def _profile(form: CanonicalUnits, circuit: Network) -> list[tuple[int, list[int]]]:
