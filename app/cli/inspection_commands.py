@@ -38,6 +38,9 @@ def inspect(
         Path | None,
         Option(metavar="FILE", help="Write the proof here."),
     ] = None,
+    against: Annotated[
+        str | None, Option(metavar="NET", help="Take this network's answers as the target.")
+    ] = None,
     readout: o.Readout = None,
     head: o.Head = None,
     ablation: Annotated[
@@ -76,7 +79,9 @@ def inspect(
         from cubecut.study.folder import save_inspection, study_folder
 
         paths, targets = _divided(subjects)
-        for name in filter(None, (*subjects, rows, test)):
+        if against:
+            targets.append(against)
+        for name in filter(None, (*subjects, against, rows, test)):
             protect(name)
         if certificate:
             require_savable(JSON, certificate)
