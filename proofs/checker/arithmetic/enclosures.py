@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, reduce
 from math import gcd, lcm
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -62,9 +62,9 @@ class Enclosure:
     def high(self) -> Integers:
         return self.centre + self.radius if self.radius.bound else self.centre
 
-    def exactly(self, centre: Integers) -> "Enclosure":
+    def exactly(self, centre: Integers) -> Self:
         """These numbers, in the same unit."""
-        return Enclosure(centre, ZERO, self.unit, self.bits)
+        return type(self)(centre, ZERO, self.unit, self.bits)
 
     @property
     def lower(self) -> "Enclosure":
@@ -81,18 +81,21 @@ class Enclosure:
 
     def arranged(self, layout: Callable[[Array], Array]) -> "Enclosure":
         """`layout` may pick, repeat or move entries, and must make no new ones."""
-        radius = self._radii.arranged(layout) if self.radius.bound else ZERO
+        radius = self.radii.arranged(layout) if self.radius.bound else ZERO
         return Enclosure(self.centre.arranged(layout), radius, self.unit, self.bits)
 
     def __getitem__(self, index: Any) -> "Enclosure":
         return self.arranged(lambda array: array[index])
+
+    def columns(self, places: Array | slice) -> "Enclosure":
+        return self[:, places]
 
     @cached_property
     def transposed(self) -> "Enclosure":
         return self.arranged(np.matrix_transpose)
 
     @cached_property
-    def _radii(self) -> Integers:
+    def radii(self) -> Integers:
         """One for each number."""
         return self.radius.arranged(lambda array: np.broadcast_to(array, self.shape))
 
@@ -107,22 +110,22 @@ class Enclosure:
         rounded_up = -(-radius // divisor)
         return Enclosure(whole, (rounded_up + is_rounded).measured, unit, self.bits)
 
-    def _coarser(self, places: int) -> "Enclosure":
+    def _coarser(self, places: int) -> Self:
         if places <= 0:
             return self
         # The radius is rounded up, and gains 1 for rounding the centre down.
         radius = ONE - (-self.radius >> places)
-        return Enclosure(self.centre >> places, radius, self.unit * (1 << places), self.bits)
+        return type(self)(self.centre >> places, radius, self.unit * (1 << places), self.bits)
 
     @property
-    def narrow(self) -> "Enclosure":
+    def narrow(self) -> Self:
         """With at most `bits` digits. If it cached itself, its arrays would be freed late."""
         fits = max(self.centre.bound, self.radius.bound).bit_length() <= self.bits
         return self if fits else self._narrowed
 
     @cached_property
-    def _narrowed(self) -> "Enclosure":
-        tight = Enclosure(self.centre.measured, self.radius.measured, self.unit, self.bits)
+    def _narrowed(self) -> Self:
+        tight = type(self)(self.centre.measured, self.radius.measured, self.unit, self.bits)
         digits = max(tight.centre.bound, tight.radius.bound).bit_length()
         return tight._coarser(digits - self.bits)
 
@@ -132,7 +135,7 @@ class Enclosure:
         return other if other.bits == self.bits else replace(other, bits=self.bits)
 
     def __neg__(self) -> "Enclosure":
-        return Enclosure(-self.centre, self.radius, self.unit, self.bits)
+        return type(self)(-self.centre, self.radius, self.unit, self.bits)
 
     def __add__(self, other: "Operand") -> "Enclosure":
         a, b = aligned([self, self._operand(other)])
@@ -163,12 +166,17 @@ class Enclosure:
             in_rows = a.radius + Integers.of(np.zeros((1, a.shape[-1]), np.int64))
             radius = in_rows @ b.size.centre
         if b.radius.bound:
-            radius = _added(radius, sizes(a.centre) @ b._radii)
+            radius = _added(radius, sizes(a.centre) @ b.radii)
         return Enclosure(a.centre @ b.centre, radius, a.unit * b.unit, self.bits)
 
     def sum(self, axis: int) -> "Enclosure":
         """The axis stays, with length 1."""
-        return Enclosure(self.centre.sum(axis), self._radii.sum(axis), self.unit, self.bits)
+        return Enclosure(self.centre.sum(axis), self.radii.sum(axis), self.unit, self.bits)
+
+    def sums_from(self, starts: Array) -> "Enclosure":
+        """For each start, the sum of the columns from there to the next. They rise from 0."""
+        centre, radius = self.centre.sums_from(starts), self.radii.sums_from(starts)
+        return type(self)(centre, radius, self.unit, self.bits)
 
     def signed(self, signs: Array) -> "Enclosure":
         """Times -1, 0 or +1, with nothing rounded."""
@@ -179,7 +187,7 @@ class Enclosure:
     @property
     def positive_part(self) -> "Enclosure":
         """max(x, 0), which moves no further than x does."""
-        return Enclosure(self.centre.maximum(ZERO), self.radius, self.unit, self.bits)
+        return type(self)(self.centre.maximum(ZERO), self.radius, self.unit, self.bits)
 
     def at_most(self, other: "Operand") -> "Enclosure":
         """min(x, other), which moves no further than the one of them that moves most."""
@@ -240,7 +248,7 @@ def aligned(parts: Sequence[Enclosure]) -> Sequence[Enclosure]:
 def joined(parts: Sequence[Enclosure], axis: int) -> Enclosure:
     parts = aligned(parts)
     centre = Integers.joined([part.centre for part in parts], axis)
-    radius = Integers.joined([part._radii for part in parts], axis)
+    radius = Integers.joined([part.radii for part in parts], axis)
     return Enclosure(centre, radius, parts[0].unit, parts[0].bits)
 
 

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from math import isqrt
 
 import numpy as np
 
 from cubecut.proofs.checker.arithmetic import series
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
-from cubecut.proofs.checker.arithmetic.integers import ONE, ZERO, Integers
+from cubecut.proofs.checker.arithmetic.integers import ONE, ZERO, Array, Integers
+from cubecut.proofs.checker.arithmetic.pooled import Pooled
 
 MAX_CURVE_BITS = 272
 _SPARE_BITS = 4
@@ -19,6 +20,8 @@ _TABLE_BITS, _LAST_KNOT = 26, 24
 _KNOT_BITS = 7
 _FEWEST_FOR_THE_TABLE, _MOST_BITS_FOR_THE_TABLE = 512, 30
 """These decide only where the table is quicker than the series."""
+_DIGIT_BITS = 11
+_MOST_DEFECT = Fraction(1, 4)
 
 
 class TooCoarse(Exception):
@@ -40,12 +43,12 @@ class Curve:
     def at(self, x: Enclosure) -> Enclosure:
         """Its value at a point nearby, widened by as much as it can move from there."""
         are_many = x.centre.array.size >= _FEWEST_FOR_THE_TABLE
-        is_bulk = are_many and x.bits <= _MOST_BITS_FOR_THE_TABLE
+        is_bulk = isinstance(x, Pooled) or (are_many and x.bits <= _MOST_BITS_FOR_THE_TABLE)
         bits = _TABLE_BITS if is_bulk else min(x.bits + _SPARE_BITS, MAX_CURVE_BITS)
         x = x.in_units(Fraction(1, 1 << bits))
         if is_bulk:
             centre, error = self._interpolated(x.centre)
-            nearby = Enclosure(centre, error, x.unit, x.bits)
+            nearby = replace(x, centre=centre, radius=error)
         else:
             low, high = np.frompyfunc(self.between, 2, 2)(x.centre.array.astype(object), bits)
             nearby = Enclosure.between(Integers.of(low), Integers.of(high), x.unit, x.bits)
@@ -54,12 +57,9 @@ class Curve:
     def _interpolated(self, x: Integers) -> tuple[Integers, Integers]:
         """Between knots h apart, it is within curvature * h^2 / 8 of its chord."""
         heights, rises, error = self._table
-        end = Integers.of(_LAST_KNOT << _TABLE_BITS)
-        along = x.minimum(end).maximum(-end).measured + end
-        places = _TABLE_BITS - _KNOT_BITS
-        knot = along >> places
-        past_it = (along - knot.times(1 << places)).measured
-        height, rise = (each.arranged(lambda a: a[knot.array]) for each in (heights, rises))
+        end, places = _LAST_KNOT << _TABLE_BITS, _TABLE_BITS - _KNOT_BITS
+        knot, past_it = (x.clipped(-end, end) + Integers.of(end)).split(places)
+        height, rise = _looked_up(heights, knot), _looked_up(rises, knot)
         return height + (rise * past_it >> places), error
 
     @cached_property
@@ -86,8 +86,41 @@ NORMAL = Curve(series.normal_between, Fraction(2, 5), Fraction(1, 4))
 SOFT_KINK = Curve(series.soft_kink_between, Fraction(1, 2), Fraction(1, 4))
 
 
+def decay(x: Enclosure) -> Enclosure:
+    """e^-x, for x from 0 on. If it is pooled: the product of that for each group of x's digits."""
+    if not isinstance(x, Pooled):
+        return DECAY.at(x)
+    x = x.in_units(Fraction(1, 1 << x.bits))
+    length, fine = x.bits + x.bits.bit_length(), x.bits // 2
+    rest, t = x.centre.clipped(0, (1 << length) - 1).split(fine)
+    # For the last digits, e^-t is within t^2 / 2 of 1 - t, and t^2 is below one unit.
+    product = Pooled(Integers.of(1 << x.bits) - t, ONE, x.unit, x.bits)
+    for place in range(fine, length, _DIGIT_BITS):
+        rest, digit = rest.split(_DIGIT_BITS)
+        lows, error = _decays(place, x.bits)
+        product *= Pooled(_looked_up(lows, digit), error, x.unit, x.bits)
+    # Its slope is at most 1 in size. The clip is past x = bits, where e^-x is below one unit.
+    return product.widened(x.exactly(x.radius + ONE))
+
+
+@cache
+def _decays(place: int, bits: int) -> tuple[Integers, Integers]:
+    """For each digit in this place a lower bound, and how far below the truth any of them is."""
+    bounds = [series.decay_between(digit << place, bits) for digit in range(1 << _DIGIT_BITS)]
+    lows = Integers.of([low for low, _ in bounds])
+    return lows, Integers.of(max(high - low for low, high in bounds))
+
+
+def _looked_up(table: Integers, places: Integers) -> Integers:
+    return table.arranged(lambda entries: entries[places.array])
+
+
 def reciprocal(x: Enclosure) -> Enclosure:
     """1 / x, for x above 0."""
+    if isinstance(x, Pooled):
+        # For x y = 1 + d it is y / (1 + d), and |1 / (1 + d) - 1| <= |d| / (1 - 1/4) <= 3|d| / 2.
+        y = _guess(x, np.reciprocal)
+        return _corrected(y, x * y - 1, Fraction(3, 2))
     x = _positive(x.narrow)
     places = x.bits + x.high.bound.bit_length()  # so that each quotient has `bits` digits
     whole = Integers.of(1 << places)
@@ -97,12 +130,34 @@ def reciprocal(x: Enclosure) -> Enclosure:
 
 def inverse_root(x: Enclosure) -> Enclosure:
     """1 / sqrt(x), for x above 0."""
+    if isinstance(x, Pooled):
+        # For x y^2 = 1 + d it is y / sqrt(1 + d). That factor is convex in d, so it is farthest
+        # from 1, for the size of d, at d = -1/4: by (sqrt(4/3) - 1) 4|d| < 5|d| / 8.
+        y = _guess(x, lambda values: 1 / np.sqrt(values))
+        return _corrected(y, x * y * y - 1, Fraction(5, 8))
     largest = int(_positive(x).high.bound * x.unit)
     places = x.bits + largest.bit_length() // 2 + 1  # so that each result has `bits` digits
     square = Integers.of(x.unit.denominator << 2 * places)
     low = _root(square // x.high.times(x.unit.numerator))
     high = _root(square // x.low.times(x.unit.numerator)) + ONE
     return Enclosure.between(low, high, Fraction(1, 1 << places), x.bits)
+
+
+def _guess(x: Pooled, function: Callable[[Array], Array]) -> Pooled:
+    """Exact numbers, none below 0, that may be near its values."""
+    x = x.narrow
+    if (x.centre.array <= 0).any() or not 2**-512 < x.unit < 2**512:
+        raise TooCoarse
+    found, exponent = x.centre.guessed(lambda values: function(values * float(x.unit)), x.bits)
+    return Pooled(found.maximum(ZERO), ZERO, Fraction(2) ** exponent, x.bits)
+
+
+def _corrected(guess: Pooled, defect: Enclosure, factor: Fraction) -> Enclosure:
+    """For a truth within guess * factor * |defect| of the guess, if no defect is above 1/4."""
+    worst = defect.exactly((defect.centre.peaks + defect.radius).measured)
+    if worst.centre.bound * worst.unit > _MOST_DEFECT:
+        raise TooCoarse
+    return guess.widened(guess.exactly(guess.centre.peaks) * worst * factor)
 
 
 def lengths(columns: Enclosure) -> Enclosure:

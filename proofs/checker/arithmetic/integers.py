@@ -46,6 +46,16 @@ class Integers:
         """The same entries, with the least bound."""
         return Integers.of(self.array)
 
+    @cached_property
+    def peaks(self) -> "Integers":
+        """The largest size along the first axis, which stays, with length 1."""
+        least = self.array.min(0, keepdims=True, initial=0)
+        return Integers.of(np.maximum(self.array.max(0, keepdims=True, initial=0), -least))
+
+    @cached_property
+    def transposed(self) -> "Integers":
+        return Integers(self.array.T, self.bound)
+
     @property
     def shape(self) -> tuple[int, ...]:
         return self.array.shape
@@ -89,6 +99,19 @@ class Integers:
         enough = min(places, self.bound.bit_length())
         return Integers(self.array >> enough, -(-self.bound >> enough))
 
+    def __lshift__(self, places: int) -> "Integers":
+        bound = self.bound << places
+        return Integers(_held(self.array, bound) << places, bound) if bound else self
+
+    def split(self, places: int) -> tuple["Integers", "Integers"]:
+        """High and low, where high * 2^places + low gives these, and 0 <= low < 2^places."""
+        mask = (1 << places) - 1
+        return self >> places, Integers(_held(self.array, max(self.bound, mask)) & mask, mask)
+
+    def clipped(self, least: int, most: int) -> "Integers":
+        bound = max(abs(least), abs(most))
+        return Integers(_held(self.array, max(self.bound, bound)).clip(least, most), bound)
+
     def __neg__(self) -> "Integers":
         return Integers(-self.array, self.bound)
 
@@ -103,6 +126,26 @@ class Integers:
         """The axis stays, with length 1."""
         bound = self.bound * max(self.shape[axis], 1)
         return Integers(_held(self.array, bound).sum(axis, keepdims=True), bound)
+
+    def sums_from(self, starts: Array) -> "Integers":
+        """For each start, the sum of the columns from there to the next. They rise from 0."""
+        bound = self.bound * self.shape[1]
+        return Integers(np.add.reduceat(_held(self.array, bound), starts, 1), bound)
+
+    def paired(self, left: Array, other: "Integers", right: Array) -> "Integers":
+        """Column i is the sum over j of its column left[i, j] times the other's right[i, j]."""
+        bound = self.bound * other.bound * left.shape[1]
+        a, b = (_held(each.array.T, max(bound, self.bound, other.bound)) for each in (self, other))
+        total = a[left[:, 0]] * b[right[:, 0]]
+        for j in range(1, left.shape[1]):
+            total += a[left[:, j]] * b[right[:, j]]
+        return Integers(total.T, bound)
+
+    def guessed(self, function: Callable[[Array], Array], bits: int) -> tuple["Integers", int]:
+        """Numbers below 2^bits, and an exponent of 2 for them all. Nothing may rest on a guess."""
+        values = function(self._doubles)
+        exponent = int(np.frexp(abs(values).max(initial=0))[1]) - bits
+        return Integers.of(np.ldexp(values, -exponent).astype(np.int64)), exponent
 
     def __matmul__(self, other: "Integers") -> "Integers":
         """Both have at least two axes."""
@@ -130,8 +173,8 @@ class Integers:
     def _halves(self) -> tuple["Integers", int, "Integers"]:
         """High, weight and low, where high * weight + low gives these numbers."""
         places = self.bound.bit_length() // 2
-        mask = (1 << places) - 1
-        return self >> places, mask + 1, Integers(self.array & mask, mask)
+        high, low = self.split(places)
+        return high, 1 << places, low
 
 
 ZERO, ONE = Integers.of(0), Integers.of(1)

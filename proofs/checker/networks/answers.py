@@ -5,18 +5,17 @@ leaves in doubt may be either. So a poor guess, or too few bits, can only leave 
 """
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
 from cubecut.proofs.checker.arithmetic.functions import TooCoarse
 from cubecut.proofs.checker.arithmetic.integers import Array, Flags
+from cubecut.proofs.checker.networks.bulk import Evaluator
 from cubecut.proofs.checker.networks.composites import WITHOUT_STRIPS
 from cubecut.proofs.checker.networks.demands import Demands
 from cubecut.proofs.checker.networks.domain import Domain
 from cubecut.proofs.checker.networks.effort import Effort, Planner
-from cubecut.proofs.checker.networks.evaluation import enclosed, inputs_on, values_at
 from cubecut.proofs.checker.networks.faces import FaceBounds
 from cubecut.proofs.checker.networks.network import Network
 from cubecut.proofs.checker.networks.rulings import margins_over, ruled
@@ -32,8 +31,7 @@ class Answers:
     """It has a column for each output, but for two classes only that of the second."""
 
     def __init__(self, network: Network, heartbeat: Callable[[], None]) -> None:
-        self.network, self.heartbeat = network, heartbeat
-        self.layers = cache(lambda bits: enclosed(network, bits, None, heartbeat))
+        self.network, self.evaluator = network, Evaluator(network, heartbeat)
         self.planner = Planner(network, is_noisy=False)
         self.outputs = np.arange(network.widths[-1])
         self.has_classes = network.readout == "class"
@@ -47,8 +45,7 @@ class Answers:
         """For each corner and column: may the answer be 1, and may it be 0?"""
 
         def attempt(corners: Array, bits: int) -> tuple[Demands, Enclosure]:
-            inputs = inputs_on(corners, self.network.inputs, bits)
-            outputs = values_at(self.layers(bits), inputs, self.heartbeat)[-1]
+            outputs = self.evaluator.outputs(corners, bits)
             guess = self._guess(len(corners), outputs)
             return guess, guess.margins(outputs)
 
@@ -59,7 +56,7 @@ class Answers:
         """The same, for somewhere in each face."""
 
         def attempt(faces: Array, bits: int) -> tuple[Demands, Enclosure]:
-            bounds = FaceBounds(self.layers(bits), domain, faces, self.network.inputs)
+            bounds = FaceBounds(self.evaluator.layers(bits), domain, faces, self.network.inputs)
             ranges = None
             if self.has_classes and self.width > 1:
                 ranges = bounds.of_outputs(np.eye(self.width, dtype=np.int64)[None])
@@ -85,9 +82,7 @@ class Answers:
         ones, zeros = np.ones((2, len(places), len(self.outputs)), bool)
         is_open = np.ones(len(places), bool)
         for bits in tries:
-            waiting, size = np.flatnonzero(is_open), effort.batch_size(self.network, bits)
-            for first in range(0, len(waiting), size):
-                rows = waiting[first : first + size]
+            for rows in effort.batches(self.network, bits, is_open):
                 try:
                     guess, margins = attempt(places[rows], bits)
                 except TooCoarse:

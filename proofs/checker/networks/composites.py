@@ -13,10 +13,11 @@ from cubecut.proofs.checker.arithmetic.functions import (
     NORMAL,
     SIGMOID,
     SOFT_KINK,
+    decay,
     inverse_root,
     reciprocal,
 )
-from cubecut.proofs.checker.arithmetic.integers import Integers
+from cubecut.proofs.checker.arithmetic.integers import Array, Integers
 from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS, Activation
 
 _SELU_SCALE = Fraction("1.0507009873554804934193349852946")
@@ -87,14 +88,20 @@ class Softmax(Activation):
     groups: tuple[int, ...]
 
     def at(self, z: Enclosure) -> Enclosure:
-        """Any number can be taken from a whole group. One that is above all leaves no overflow."""
+        """Its values at the centres, from which a group's largest is taken so that none overflows.
+
+        The slopes of a value p have sizes that add up to 2 p (1 - p) <= 1/2. So it moves by at most
+        half the largest radius in its group.
+        """
         group = np.repeat(np.arange(len(self.groups)), self.groups)
         starts = np.cumsum([0, *self.groups[:-1]])
-        tops = z.upper.arranged(lambda sums: np.maximum.reduceat(sums, starts, 1)[:, group])
-        powers = DECAY.at(z - tops)
-        members = Integers.of(group[:, None] == np.arange(len(starts)))
-        totals = powers @ Enclosure.of(members, 1, z.bits)
-        return powers * reciprocal(totals)[:, group]
+
+        def largest(array: Array) -> Array:
+            return np.asarray(np.maximum.reduceat(array, starts, 1).T[group].T)
+
+        powers = decay(z.exactly(z.centre.arranged(largest) - z.centre))
+        shares = powers * reciprocal(powers.sums_from(starts)).columns(group)
+        return shares.widened(z.exactly(z.radii.arranged(largest)) * Fraction(1, 2))
 
 
 WITHOUT_STRIPS: dict[str, Activation] = {

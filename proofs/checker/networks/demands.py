@@ -1,6 +1,7 @@
 """What the targets at some corners or faces ask of a network's outputs."""
 
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -28,11 +29,21 @@ class Demands:
             zeros = others if self.has_classes else zeros & (places == output)
         self.is_mixed = ones & zeros
         """No one bound can show both."""
-        self.own_class = ones.argmax(axis=1)[:, None]
         self.is_asked = zeros if self.has_classes else ones | zeros
-        self.is_strict = places < self.own_class if self.has_classes else ones
-        self.signs = np.where(ones, 1, -1)
+        self.ones, self.places = ones, places
         self.threshold = Fraction(1, 2) if network.readout == "value" else Fraction(0)
+
+    @cached_property
+    def own_class(self) -> Array:
+        return np.asarray(self.ones.argmax(axis=1)[:, None])
+
+    @cached_property
+    def is_strict(self) -> Flags:
+        return (self.places[:, None] < self.own_class.T).T if self.has_classes else self.ones
+
+    @cached_property
+    def signs(self) -> Array:
+        return np.asarray(2 * self.ones - 1)
 
     def margins(self, outputs: Enclosure) -> Enclosure:
         if self.has_classes:
@@ -41,7 +52,7 @@ class Demands:
 
     def forms(self, columns: Array) -> Array:
         """For each face, the weights on the outputs that give these margins, but for a constant."""
-        places = np.arange(self.signs.shape[1])
+        places = self.places
         alone = (columns[:, None] == places).astype(np.int64)
         if self.has_classes:
             return np.asarray((self.own_class == places)[:, None, :] - alone)
@@ -49,7 +60,7 @@ class Demands:
 
     def forms_in_rows(self, columns: Array) -> Array:
         """The same, with one margin for each face."""
-        places = np.arange(self.signs.shape[1])
+        places = self.places
         alone = (columns[:, None] == places).astype(np.int64)
         return np.asarray(
             (self.own_class == places) - alone if self.has_classes else alone * self.signs

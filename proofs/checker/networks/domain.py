@@ -163,7 +163,7 @@ class Domain:
             visits += faces.size
             within_limit(visits, _MAX_VISITS, "the work of listing the domain")
             if depth == len(choices):
-                yield faces[self.may_meet(faces)]
+                yield faces  # after the last choice, `low` and `high` were its sums
                 continue
             places, options = choices[depth]
             sums = (gains[depth][:, None] + sums).reshape(len(options) * len(faces), -1)

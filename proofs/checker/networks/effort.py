@@ -4,12 +4,18 @@ These choices decide how fast it is, and how often it is left in doubt. None can
 false, so they are tuned and not derived.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from cubecut.proofs.checker.arithmetic.functions import MAX_CURVE_BITS
+from cubecut.proofs.checker.arithmetic.integers import Array, Flags
 from cubecut.proofs.checker.networks.activations import Kinked, Sigmoid
 from cubecut.proofs.checker.networks.network import MAX_SCALE_BITS, Network
 
+POOLED_BITS = (23, 28, 54)
+"""For many corners. A sum of products fits a double, then a machine integer, then two of them."""
 _QUICK_BITS = (22, 30)
 """With 22, a sum of 2^9 products fits the 53 bits of a double. With 30, a product fits int64."""
 _SLOW_BITS = (64, MAX_CURVE_BITS)
@@ -18,6 +24,8 @@ _PRODUCTS_AT_ONCE = 1 << 28  # for the heartbeat
 _FEW_VALUES = 1 << 10  # for so few, more bits cost nothing
 _VALUES_FOR_A_SIGMOID, _VALUES_FOR_A_KINK = 16, 3  # in a strip
 _ROOM = 4
+_POOLED_VALUES, _FEWEST_POOLED, _MOST_POOLED = 1 << 18, 256, 1 << 13
+Rows = Array | slice
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,23 @@ class Effort:
     values: int
     room: int
 
-    def batch_size(self, network: Network, bits: int) -> int:
+    def batches(self, network: Network, bits: int, is_open: Flags) -> Iterator[Rows]:
+        """The open rows. The caller closes those that it settles, before it takes the next.
+
+        A pooled try is given up once it leaves most of a batch open, since later tries follow.
+        """
+        waiting, size = np.flatnonzero(is_open), self._batch_size(network, bits)
+        for first in range(0, len(waiting), size):
+            rows = waiting[first : first + size]
+            is_stretch = rows[-1] - rows[0] + 1 == len(rows)
+            yield slice(rows[0], rows[-1] + 1) if is_stretch else rows
+            if bits in POOLED_BITS[:-1] and 2 * is_open[rows].sum() > len(rows):
+                return
+
+    def _batch_size(self, network: Network, bits: int) -> int:
+        if bits in POOLED_BITS:
+            for_the_cache = max(_POOLED_VALUES // max(network.widths), _FEWEST_POOLED)
+            return min(for_the_cache, _MOST_POOLED, 8 * _PRODUCTS_AT_ONCE // network.size)
         words = bits // _QUICK_BITS[0]
         products = network.size * self.values // max(network.widths) * words**2
         for_the_cache = _VALUES_AT_ONCE // (self.values * max(words, 1))
@@ -42,7 +66,7 @@ class Effort:
 
 class Planner:
     def __init__(self, network: Network, is_noisy: bool) -> None:
-        self.network = network
+        self.network, self.is_noisy = network, is_noisy
         if is_noisy:  # the noise outweighs what more bits would gain
             self.tries: tuple[int, ...] = _QUICK_BITS
             self.room = 0
@@ -55,6 +79,8 @@ class Planner:
         network, tries = self.network, self.tries
         if corners * sum(network.widths) <= _FEW_VALUES:
             tries = tries[len(_QUICK_BITS) :] or tries[-1:]
+        elif not self.is_noisy:
+            tries = (*POOLED_BITS, *tries[1:])
         return Effort(tries, max(*network.widths, network.products // 4), self.room)
 
     def over(self, has_conditions: bool, is_one_output: bool) -> Effort:

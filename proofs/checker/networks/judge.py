@@ -9,17 +9,17 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
 
 import numpy as np
 
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
 from cubecut.proofs.checker.arithmetic.functions import TooCoarse
 from cubecut.proofs.checker.arithmetic.integers import Array, Flags
+from cubecut.proofs.checker.networks.bulk import Evaluator
 from cubecut.proofs.checker.networks.demands import Demands
 from cubecut.proofs.checker.networks.domain import Domain
-from cubecut.proofs.checker.networks.effort import Effort, Planner
-from cubecut.proofs.checker.networks.evaluation import Noise, enclosed, inputs_on, values_at
+from cubecut.proofs.checker.networks.effort import Effort, Planner, Rows
+from cubecut.proofs.checker.networks.evaluation import Noise
 from cubecut.proofs.checker.networks.faces import FaceBounds
 from cubecut.proofs.checker.networks.network import Network
 from cubecut.proofs.checker.networks.rulings import margins_over, ruled
@@ -51,9 +51,9 @@ class Judge:
     ) -> None:
         target.require_fits(network)
         self.network, self.target, self.domain = network, target, domain
-        self.layers = cache(lambda bits: enclosed(network, bits, noise, domain.heartbeat))
-        is_noisy = any(each is not None for each in noise or ())
-        self.planner = Planner(network, is_noisy)
+        self.evaluator = Evaluator(network, domain.heartbeat, noise)
+        self.layers = self.evaluator.layers
+        self.planner = Planner(network, self.evaluator.is_noisy)
         self.is_its_own_target = noise is None and target.is_met_by(network)
 
     @property
@@ -77,9 +77,8 @@ class Judge:
         """For corners of the domain. With an `output`, from 0, only its targets count."""
 
         def attempt(corners: Array, demands: Demands, columns: Array, bits: int) -> Enclosure:
-            inputs = inputs_on(corners, self.network.inputs, bits)
-            outputs = values_at(self.layers(bits), inputs, self.domain.heartbeat)[-1]
-            return demands.margins(outputs)[:, columns]
+            margins = demands.margins(self.evaluator.outputs(corners, bits))
+            return margins if len(columns) == margins.shape[1] else margins[:, columns]
 
         effort = self.planner.at(len(corners))
         return self._tried(corners, self.target.at(corners), output, attempt, effort)
@@ -103,15 +102,13 @@ class Judge:
         effort: Effort,
     ) -> Rulings:
         """At first only what is not asked holds. Each try takes the places that are still open."""
-        ones, zeros = targets
+        ones, zeros = map(np.asfortranarray, targets)
         every = Demands(self.network, ones, zeros, output)
         found = Rulings(holds=~every.is_asked, fails=np.zeros_like(every.is_asked))
         is_open = np.asarray(every.is_asked.any(axis=1) & ~every.is_mixed.any(axis=1))
         for bits in effort.tries:
             room = 0 if bits == effort.tries[-1] else effort.room
-            waiting, size = np.flatnonzero(is_open), effort.batch_size(self.network, bits)
-            for first in range(0, len(waiting), size):
-                rows = waiting[first : first + size]
+            for rows in effort.batches(self.network, bits, is_open):
                 demands = Demands(self.network, ones[rows], zeros[rows], output)
                 columns = np.flatnonzero(demands.is_asked.any(axis=0))
                 try:
@@ -123,7 +120,7 @@ class Judge:
 
 
 def _record(
-    found: Rulings, rows: Array, columns: Array, demands: Demands, margins: Enclosure, room: int
+    found: Rulings, rows: Rows, columns: Array, demands: Demands, margins: Enclosure, room: int
 ) -> Flags:
     """Note the rows that these margins settle, and tell which remain open.
 
@@ -135,10 +132,11 @@ def _record(
     is_settled = np.asarray(((holds & has_room) | fails).all(axis=1))
     is_final = is_settled[:, None] | (room == 0)
     # A later try sees only the columns that its own batch asks for, so the others must stay true.
-    found.holds[np.ix_(rows, columns)] = ~is_asked | (holds & is_final)
-    found.fails[np.ix_(rows, columns)] = fails
-    counted = low[is_asked & holds & is_final]
-    if counted.size:
-        least = int(counted.min()) * margins.unit
+    entries = (rows, columns) if isinstance(rows, slice) else np.ix_(rows, columns)
+    found.holds[entries] = ~is_asked | (holds & is_final)
+    found.fails[entries] = fails
+    is_counted = is_asked & holds & is_final
+    if is_counted.any():
+        least = int(np.where(is_counted, low, margins.low.bound).min()) * margins.unit
         found.margin = least if found.margin is None else min(found.margin, least)
     return ~is_settled

@@ -3,8 +3,6 @@
 It is sound for any number of bits. Too few only leave a margin in doubt.
 """
 
-import numpy as np
-
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure, joined
 from cubecut.proofs.checker.arithmetic.integers import Array, Flags
 from cubecut.proofs.checker.networks.demands import Demands
@@ -16,8 +14,8 @@ def ruled(margins: Enclosure, demands: Demands, columns: Array) -> tuple[Flags, 
     """For these columns of the demands: which margins hold for certain, and which fail so?"""
     low, high = margins.low.array, margins.high.array
     is_asked, is_strict = demands.is_asked[:, columns], demands.is_strict[:, columns]
-    holds = ~is_asked | np.where(is_strict, low > 0, low >= 0)
-    fails = is_asked & np.where(is_strict, high <= 0, high < 0)
+    holds = ~is_asked | (low > 0) | (~is_strict & (low == 0))
+    fails = is_asked & ((high < 0) | (is_strict & (high == 0)))
     return holds, fails
 
 

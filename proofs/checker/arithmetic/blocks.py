@@ -1,0 +1,43 @@
+"""Products with a matrix that is mostly zeros, such as one that treats each token alike."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from cubecut.proofs.checker.arithmetic.integers import Array, Flags, Integers
+
+_MOST_STACKS, _LEAST_SAVING = 16, 3
+"""These decide only where blocks are quicker than the whole matrix."""
+
+
+class Blocks:
+    """Columns that use the same rows form a block, and blocks of one shape form a stack.
+
+    Each entry that `is_used` lies in one block. No column uses more than `terms` rows.
+    """
+
+    def __init__(self, is_used: Flags) -> None:
+        self.terms = int(is_used.sum(axis=0).max(initial=0))
+        columns_by_rows = defaultdict[bytes, list[int]](list)
+        for column in np.flatnonzero(is_used.any(axis=0)).tolist():
+            columns_by_rows[is_used[:, column].tobytes()].append(column)
+        by_shape = defaultdict[tuple[int, int], list[tuple[Array, list[int]]]](list)
+        for columns in columns_by_rows.values():
+            rows = np.flatnonzero(is_used[:, columns[0]])
+            by_shape[len(rows), len(columns)].append((rows, columns))
+        self.stacks = [tuple(map(np.array, zip(*each, strict=True))) for each in by_shape.values()]
+        """The rows and the columns, each with a line for each block."""
+        is_sparse = _LEAST_SAVING * is_used.sum() <= is_used.size
+        self.are_quicker = is_sparse and len(self.stacks) <= _MOST_STACKS
+
+    def product(self, values: Integers, matrix: Integers) -> Integers:
+        """values @ matrix, for a matrix whose other entries are 0."""
+        if not self.are_quicker:
+            return (matrix.transposed @ values.transposed).transposed
+        bound = values.bound * matrix.bound * self.terms
+        found = Integers(np.zeros((matrix.shape[1], values.shape[0]), np.int64), bound)
+        for rows, columns in self.stacks:
+            blocks = Integers(matrix.array[rows[:, None, :], columns[:, :, None]], matrix.bound)
+            read = Integers(values.array.T[rows], values.bound)
+            found.array[columns] = (blocks * read if rows.shape[1] == 1 else blocks @ read).array
+        return found.transposed

@@ -1,0 +1,172 @@
+"""Enclosures for many rows at once, in which each column has one radius for all its rows.
+
+So only the centres cost time. They stay within a machine's words, since each unit is a power of
+two and long products are rounded. As with any enclosure, that can make it wider, and never false.
+"""
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property, reduce
+from operator import add, mul
+
+import numpy as np
+
+from cubecut.proofs.checker.arithmetic.blocks import Blocks
+from cubecut.proofs.checker.arithmetic.enclosures import Enclosure, Operand
+from cubecut.proofs.checker.arithmetic.integers import MACHINE_LIMIT, ZERO, Array, Integers
+
+Bilinear = Callable[[Integers, Integers], Integers]
+_BITS_IN_A_SUM = 58
+"""A sum of a few such numbers still fits a machine integer. Any number would be sound."""
+_BITS_IN_A_PIECE, _SPARE_BITS, _NEGLIGIBLE = 20, 8, 16
+"""These decide only how quick and how tight a long product is."""
+
+
+class Pooled(Enclosure):
+    """Its centre has two axes. It is quickest if each column lies in one stretch of memory."""
+
+    @classmethod
+    def holding(cls, x: Enclosure) -> "Pooled":
+        if not _is_power(x.unit):
+            x = x.in_units(_power(_exponent(x.unit) + _length(x) - min(2 * x.bits, _BITS_IN_A_SUM)))
+        radius = x.radius.peaks if len(x.radius.shape) > 1 else x.radius
+        return cls(x.centre, radius, x.unit, x.bits)
+
+    def _operand(self, other: Operand) -> "Pooled":
+        other = super()._operand(other)
+        return other if isinstance(other, Pooled) else Pooled.holding(other)
+
+    @cached_property
+    def radii(self) -> Integers:
+        """One row."""
+        return self.radius.arranged(lambda array: np.broadcast_to(array, (1, self.shape[-1])))
+
+    def arranged(self, layout: Callable[[Array], Array]) -> Enclosure:
+        return self.plain.arranged(layout)
+
+    @property
+    def plain(self) -> Enclosure:
+        return Enclosure(self.centre, self.radius, self.unit, self.bits)
+
+    def columns(self, places: Array | slice) -> "Pooled":
+        centre = self.centre.arranged(lambda array: array.T[places].T)
+        radius = self.radii.arranged(lambda array: array[:, places])
+        return Pooled(centre, radius, self.unit, self.bits)
+
+    def in_units(self, unit: Fraction) -> "Pooled":
+        if not (_is_power(unit) and _is_power(self.unit)):
+            found = self.plain.in_units(unit)
+            return Pooled(found.centre, found.radius.peaks, unit, self.bits)
+        places = _exponent(unit) - _exponent(self.unit)
+        if places >= 0:
+            return self._coarser(places)
+        return Pooled(self.centre << -places, self.radius << -places, unit, self.bits)
+
+    def __add__(self, other: Operand) -> "Pooled":
+        a, b = _aligned([self, self._operand(other)])
+        is_widening = not b.centre.bound and b.centre.array.size == 1
+        return Pooled(
+            a.centre if is_widening else a.centre + b.centre, a.radius + b.radius, a.unit, self.bits
+        )
+
+    def __mul__(self, other: Operand) -> "Pooled":
+        a, b = self.narrow, self._operand(other).narrow
+        return a._bilinear(b, b.centre.peaks, b.radius, mul, terms=1)
+
+    def in_blocks(self, weights: "Weights") -> "Pooled":
+        """The matrix product."""
+        b, blocks = weights.enclosure, weights.blocks
+        return self.narrow._bilinear(b, abs(b.centre), b.radii, blocks.product, blocks.terms)
+
+    def paired(self, left: Array, other: "Pooled", right: Array) -> "Pooled":
+        """Column i is the sum over j of its column left[i, j] times the other's right[i, j]."""
+        a, b = self.narrow, other.narrow
+        return a._bilinear(
+            b, b.centre.peaks, b.radii, lambda x, y: x.paired(left, y, right), left.shape[1]
+        )
+
+    def _bilinear(
+        self, other: Enclosure, sizes: Integers, radii: Integers, product: Bilinear, terms: int
+    ) -> "Pooled":
+        """Each entry of `product` is a sum of up to `terms` products, with a factor from each side.
+
+        `sizes` and `radii` bound those of the other's centres and radii.
+        """
+        a, b, unit = self.centre, other.centre, self.unit * other.unit
+        # (a + r)(b + s) - ab = r (b + s) + a s
+        radius = product(self.radii, sizes + radii) if self.radius.bound else ZERO
+        if radii.bound:
+            radius += product(a.peaks, radii)
+        bound = a.bound * b.bound * terms
+        if bound < MACHINE_LIMIT:
+            return Pooled(product(a, b), radius.measured, unit, self.bits)
+        # Each product of two pieces is exact. Its last digits go, which loses less than 1.
+        dropped = bound.bit_length() - min(self.bits + _SPARE_BITS, _BITS_IN_A_SUM)
+        parts, lost = [], 0
+        for (x, p), (y, q) in itertools.product(_pieces(a), _pieces(b)):
+            most = -(-(x.bound * y.bound * terms << (p + q)) >> dropped)
+            if most <= _NEGLIGIBLE:
+                lost += most
+                continue
+            part, places = product(x, y), dropped - p - q
+            parts.append(part >> places if places >= 0 else part << -places)
+            lost += 1
+        radius = Integers.of(lost) - (-radius >> dropped)
+        return Pooled(reduce(add, parts), radius.measured, unit * (1 << dropped), self.bits)
+
+
+def _pieces(numbers: Integers) -> list[tuple[Integers, int]]:
+    """Each times 2 to its exponent, they add up to the numbers."""
+    length = numbers.bound.bit_length()
+    if length <= _BITS_IN_A_PIECE:
+        return [(numbers, 0)]
+    high, low = numbers.split(length // 2)
+    return [(high, length // 2), (low, 0)]
+
+
+class Weights:
+    """A matrix of fractions, ready for `Pooled.in_blocks`."""
+
+    def __init__(self, numerators: Integers, denominator: int, bits: int) -> None:
+        self.blocks = Blocks(numerators.array != 0)
+        exact = Enclosure(numerators.measured, ZERO, Fraction(1, denominator), bits)
+        if _length(exact) > bits or not _is_power(exact.unit):
+            exact = exact.in_units(_power(_exponent(exact.unit) + _length(exact) - bits))
+        self.enclosure = exact
+
+
+def side_by_side(parts: Sequence[Pooled]) -> Pooled:
+    if len(parts) == 1:
+        return parts[0]
+    parts = _aligned(parts)
+    centre = Integers.joined([part.centre for part in parts], 1)
+    radius = Integers.joined([part.radii for part in parts], 1)
+    return Pooled(centre, radius, parts[0].unit, parts[0].bits)
+
+
+def _aligned(parts: Sequence[Pooled]) -> list[Pooled]:
+    """In the finest of their units, unless the largest number would then be too long."""
+    present = [part for part in parts if _length(part)] or parts
+    finest = min(_exponent(part.unit) for part in present)
+    highest = max(_exponent(part.unit) + _length(part) for part in present)
+    unit = _power(max(finest, highest - _BITS_IN_A_SUM))
+    return [part.in_units(unit) if _length(part) else replace(part, unit=unit) for part in parts]
+
+
+def _length(x: Enclosure) -> int:
+    return (x.centre.bound + x.radius.bound).bit_length()
+
+
+def _is_power(unit: Fraction) -> bool:
+    return unit.numerator.bit_count() == unit.denominator.bit_count() == 1
+
+
+def _exponent(unit: Fraction) -> int:
+    """Its logarithm if it is a power of two, and otherwise within 1 of that."""
+    return unit.numerator.bit_length() - unit.denominator.bit_length()
+
+
+def _power(exponent: int) -> Fraction:
+    return Fraction(1 << exponent) if exponent >= 0 else Fraction(1, 1 << -exponent)
