@@ -7,6 +7,7 @@ from typing import Any
 from cubecut.exact.network_proofs.prover import Proof
 from cubecut.numeric.answers import details, questions, tables
 from cubecut.numeric.answers.document import findings_json
+from cubecut.numeric.answers.places import Places
 from cubecut.numeric.answers.sentences import Answer
 from cubecut.numeric.answers.series import Checkpoints
 from cubecut.numeric.inspection.circuits import MOST_HEADS
@@ -72,6 +73,10 @@ class Presentation(Tabular):
     @property
     def series(self) -> Checkpoints | None:
         return Checkpoints.of(self.found)
+
+    @property
+    def places(self) -> Places | None:
+        return Places.of(self.found)
 
     @property
     def obstacles_title(self) -> str:

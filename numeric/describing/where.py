@@ -27,6 +27,7 @@ from cubecut.runtime.table import Table
 _ENTRIES_A_SECOND, _MOST_ENTRIES, _ENTRIES_KEPT = 1 << 22, 1 << 32, 1 << 25
 _SAMPLED_ENTRIES, _SAMPLE, _TELLING_SAMPLE = 1 << 22, 1 << 13, 32
 _LONGEST_SIDE, _MOST_CLAUSES_TOLD = 512, 12
+_ENTRIES_OF_EXAMPLES, _MOST_VALUES_TOLD = 1 << 17, 18
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Where:
 
     That is its `basis`. All of them meet `shared`, and `covered` of them one of the `conditions`.
     `ones` counts, for each input, those at which it is true. For a domain of two `variables`,
-    `grid` counts them for each pair of values.
+    `grid` counts them for each pair of values. `examples` are some or all of them, as -1/+1.
     """
 
     basis: str
@@ -62,6 +63,7 @@ class Where:
     covered: int
     ones: tuple[int, ...]
     grid: Integers | None
+    examples: Signs
     names: tuple[str, ...]
     variables: tuple[Variable, ...]
     coding: Coding
@@ -73,6 +75,12 @@ class Where:
 
     def sentences(self, noun: str = "error") -> list[str]:
         said, subject = [], self.subject(noun)
+        if (
+            self.variables
+            and self.seen > 1
+            and self.seen * len(self.variables) <= _MOST_VALUES_TOLD
+        ):
+            said.append(f"The {subject} are at {self._each_by_variable()}.")
         if self.shared:
             opening = f"All {subject} have" if self.seen > 1 else f"The {subject} has"
             inputs = self.shared.inputs
@@ -86,6 +94,12 @@ class Where:
             together = f" Together that is {self.covered:,}." if len(parts) > 1 else ""
             said.append(f"{opening}, there are {'; '.join(parts)}.{together}")
         return said or [f"No simple condition was found that sets the {subject} apart."]
+
+    def _each_by_variable(self) -> str:
+        columns = [each.at(self.examples).tolist() for each in self.variables]
+        form = "({})" if len(columns) > 1 else "{}"
+        rows = [form.format(", ".join(map(str, row))) for row in sorted(zip(*columns, strict=True))]
+        return f"{form.format(', '.join(each.name for each in self.variables))} = {listed(rows)}"
 
     def table(self, noun: str = "error") -> Table:
         """What all share comes first, and the rows after it count only inputs that share it."""
@@ -159,7 +173,7 @@ class _Search:
         self.others = Inputs(others, self.terms)
         self.shared, self.conditions = list[Clause](), list[list[Clause]]()
         self.seen, self.covered, self.counts = 0, 0, Counter[int]()
-        self.ones = np.zeros(target.n, object)
+        self.ones, self.examples = np.zeros(target.n, object), others[:0]
         sides = [each.most + 1 for each in self.terms.quantities[:2]]
         has_grid = len(target.domain.variables) == len(self.terms.variables) == 2
         self.grid = np.zeros(sides, np.int64) if has_grid and max(sides) <= _LONGEST_SIDE else None
@@ -194,10 +208,15 @@ class _Search:
             self.counts[number] += int(is_met.sum())
             is_covered |= is_met
         self.seen += len(corners)
+        self._keep(corners)
         self.covered += int(is_covered.sum())
         self.ones += (corners > 0).sum(axis=0).astype(object)
         if self.grid is not None:
             np.add.at(self.grid, tuple(inputs.variables.T), 1)
+
+    def _keep(self, corners: Signs) -> None:
+        room = max(_ENTRIES_OF_EXAMPLES // self.target.n, _MOST_VALUES_TOLD) - len(self.examples)
+        self.examples = np.vstack([self.examples, corners[:room]])
 
     def in_faces(self, errors: Errors) -> Where:
         """On a whole cube, the corners of a face are counted without being listed."""
@@ -205,7 +224,9 @@ class _Search:
         free = (faces == 0).sum(axis=1)
         weights = np.ldexp(1.0, free - free.max())
         drawn = faces[random.choice(len(faces), self.size, p=weights / weights.sum())]
-        self.propose(np.where(drawn == 0, random.choice(np.int8([-1, 1]), drawn.shape), drawn))
+        drawn = np.where(drawn == 0, random.choice(np.int8([-1, 1]), drawn.shape), drawn)
+        self.propose(drawn)
+        self._keep(random.permutation(np.unique(drawn, axis=0)))
         self.seen = errors.lower
         self.shared = [c for c in self.shared if _corners_in(faces, free, [c]) == self.seen]
         for number, clauses in enumerate(self.conditions):
@@ -234,6 +255,7 @@ class _Search:
             covered=self.covered,
             ones=tuple(self.ones.tolist()),
             grid=self.grid,
+            examples=self.examples,
             names=self.target.input_names,
             variables=self.target.domain.variables,
             coding=self.terms.coding,
