@@ -57,16 +57,16 @@ def about_where(found: Inspection) -> Iterator[str]:
     where = found.where
     if where and (where.seen > 1 or where.basis == "sampled"):
         text = " ".join(where.sentences("difference" if found.request.identity else "error"))
-        is_telling = (where.shared or where.conditions) and not found.request.own_run
+        is_telling = where.is_telling and not found.request.own_run
         yield text if is_telling else Extra(text)
 
 
 def about_an_estimate(estimate: Estimate, what: str = "its errors") -> str:
     low, high = estimate.interval
     interval = f"{_rounded(low, ROUND_FLOOR)} to {_rounded(high, ROUND_CEILING)}"
-    count = f"about {_rounded(estimate.count, ROUND_HALF_EVEN)}" if estimate.wrong else "0"
-    return (
-        f"From {estimate.wrong:,} in a sample of {estimate.sampled:,}, the estimate of {what} "
-        f"is {count}, with an exact {CONFIDENCE:.0%} confidence interval (Clopper-Pearson) of "
-        f"{interval}."
-    )
+    named = f"an exact {CONFIDENCE:.0%} confidence interval (Clopper-Pearson) of {interval}"
+    sample = f"a random sample of {estimate.sampled:,}"
+    if not estimate.wrong:
+        return f"From none in {sample}, the number of {what} has {named}."
+    count = _rounded(estimate.count, ROUND_HALF_EVEN)
+    return f"From {estimate.wrong:,} in {sample}, the estimate of {what} is {count}, with {named}."

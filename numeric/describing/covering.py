@@ -14,7 +14,7 @@ from cubecut.exact.geometry.cube import Flags
 from cubecut.numeric.describing.quantities import Among, Clause, Inputs, Integers, Literal, Terms
 
 _MOST_CONDITIONS, _MOST_CLAUSES, _MOST_IN_A_SET, _MOST_ENDS = 3, 4, 6, 16
-_LEAST_LIFT, _LEAST_SHARE, _LEAST_GAIN = 2, 0.1, 1.05
+_LEAST_LIFT, _LEAST_SHARE, _LEAST_GAIN = 1.5, 0.1, 1.05
 _EVIDENCE_FOR_A_CLAUSE = 6
 """A log-likelihood ratio. The best of some hundred clauses reaches less than this by chance."""
 _TELLING_SHARE, _TELLING_CHANCE = 0.85, 0.01

@@ -68,6 +68,15 @@ class Where:
     variables: tuple[Variable, ...]
     coding: Coding
 
+    @property
+    def _are_few(self) -> bool:
+        """So that each can be named by its variables."""
+        return self.seen > 1 and 0 < self.seen * len(self.variables) <= _MOST_VALUES_TOLD
+
+    @property
+    def is_telling(self) -> bool:
+        return bool(self.shared or self.conditions or self._are_few)
+
     def subject(self, noun: str = "error") -> str:
         """The errors that it is about."""
         which = {"all": "", "sampled": " in a random sample", "some": " found first"}
@@ -75,11 +84,7 @@ class Where:
 
     def sentences(self, noun: str = "error") -> list[str]:
         said, subject = [], self.subject(noun)
-        if (
-            self.variables
-            and self.seen > 1
-            and self.seen * len(self.variables) <= _MOST_VALUES_TOLD
-        ):
+        if self._are_few and not (self.shared and self.shared.inputs == self.seen):
             said.append(f"The {subject} are at {self._each_by_variable()}.")
         if self.shared:
             opening = f"All {subject} have" if self.seen > 1 else f"The {subject} has"

@@ -1,5 +1,6 @@
 """The pages for several heads, ReLUs, tokens and counterexamples, in Chromium and in Firefox."""
 
+import base64
 import itertools
 from pathlib import Path
 
@@ -31,6 +32,9 @@ def pages(tmp_path_factory):
         "outputs": numeric.inspect(xor, ["P12", "x1 & x2"], activation="relu"),
         "flat": numeric.inspect(flat, "P12"),
         "tokens": numeric.inspect(tokens, "max(a, b)", domain="a:3, b:3", activation="relu"),
+        "wrong": numeric.inspect(
+            tokens, "min(a, b)", domain="a:3, b:3", activation="relu", inputs="01"
+        ),
     }
     return {name: write_report(each, folder / f"{name}.html") for name, each in results.items()}
 
@@ -112,3 +116,14 @@ def test_the_title_names_the_file(browser, cubecut, tmp_path):
     Path("mine.json").write_text('{"W1": [[1, 1]], "b1": [-1], "w2": [9], "b2": -5}')
     cubecut("inspect", "mine.json", "--out", "page")
     assert Page(browser, "page/report.html").text("h1") == "mine.json: x1 & x2"
+
+
+def test_the_errors_are_drawn_and_can_be_taken_away(browser, pages):
+    page = Page(browser, pages["tokens"])
+    assert not page.each("#errors")
+    page = Page(browser, pages["wrong"])
+    assert "exactly 6 of the 9 inputs" in page.text("#finding summary")
+    assert page.each("#errors img", "e.naturalWidth")[0] > 0
+    (link,) = page.each("#errors a[download]", "e.href")
+    header, *rows = base64.b64decode(link.partition(",")[2]).decode().split()
+    assert header == "a,b" and sorted(rows) == ["0,1", "0,2", "1,0", "1,2", "2,0", "2,1"]

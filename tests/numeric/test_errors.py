@@ -12,8 +12,10 @@ from scipy.stats import binomtest
 from cubecut import numeric, plot, proofs
 from cubecut.exact.network_proofs.errors import Count
 from cubecut.numeric.answers.errors import how_many
+from cubecut.numeric.answers.tables import outputs_table
 from cubecut.numeric.describing import where as placing
 from cubecut.numeric.describing.wrong_inputs import Estimate
+from cubecut.numeric.inspection import errors as counting
 from cubecut.runtime.deadline import NEVER
 from cubecut.runtime.errors import BadInput
 
@@ -155,6 +157,7 @@ def test_a_hopeless_count_has_bounds_and_an_estimate():
     found = numeric.inspect(random_network(0, 64), "P123", n=64, **STATED)
     errors, text = found.errors, " ".join(found.finding)
     low, high = errors.estimate.interval
+    assert "out of reach" in text and len(found.certificate.document["claims"]) == 1
     assert 1 <= errors.lower <= low < errors.estimate.count < high <= errors.upper
     assert "exactly" not in text and "Clopper-Pearson" in text
     assert (found.scores.basis, found.where.basis, found.circuit) == ("sampled", "sampled", None)
@@ -191,3 +194,27 @@ def test_checkpoints_have_their_counts():
     panel = plot.checkpoints(series).child_axes[1]
     *heights, last = panel.lines[0].get_ydata()
     assert np.allclose(heights, np.log10(counts[:3])) and last == panel.get_yticks()[0]
+
+
+def test_a_sample_that_misses_the_errors_is_not_given_as_a_score(monkeypatch):
+    monkeypatch.setattr(counting, "_work_for", lambda *_: 0)
+    found = numeric.inspect(x1_unless(40, [1, *range(-30, -1)]), "x1", n=40, **STATED)
+    text = " ".join(found.finding)
+    assert "is right at" not in text and "From none in a random sample" in text
+
+
+def test_errors_at_random_places_get_no_condition():
+    X, random = corners(9), np.random.default_rng(0)
+    y = (X[:, 0] > 0) ^ (random.random(len(X)) < 0.04)
+    where = numeric.inspect(x1_unless(9), (X, y.astype(int)), **STATED).where
+    assert where.seen > 10 and not where.is_telling
+    assert sorted(where.examples.tolist()) == X[y != (X[:, 0] > 0)].tolist()
+
+
+def test_errors_under_a_condition_are_counted_for_each_output():
+    model, X = random_network(1, 12, 2), corners(12)
+    X = X[(X > 0).sum(axis=1) <= 3]
+    found = numeric.inspect(model, ["x1", "x2"], n=12, domain="sum <= 3", **STATED)
+    is_wrong = (values(model, X) > 0) != (X[:, :2] > 0)
+    assert [row[-1] for row in outputs_table(found).rows] == is_wrong.sum(axis=0).tolist()
+    assert sorted(found.errors.array().tolist()) == X[is_wrong.any(axis=1)].tolist()
