@@ -23,6 +23,8 @@ def _by_partial_sums(domain: Domain, faces: Array) -> Array:
     """Make the domain's choices in turn. `ways` says, for each row of `sums` and each face, how
     many ways of making the choices so far stay in that face and give the forms these sums."""
     choices = domain.choices(domain.whole)
+    # Any order is right. With the heaviest first, most sums are soon decided.
+    choices.sort(key=lambda choice: -abs(domain.forms[:, choice[0]]).max())
     gains, lows, highs = domain.gains(choices)
     sums, ways = np.zeros((1, len(domain.forms)), np.int64), np.ones((1, len(faces)), object)
     for depth, (places, options) in enumerate(choices):
@@ -38,6 +40,9 @@ def _by_partial_sums(domain: Domain, faces: Array) -> Array:
         ways = np.vstack([ways * count for count in fitting])
         low, high = sums + lows[depth + 1], sums + highs[depth + 1]
         can_meet = ((low <= domain.most) & (high >= domain.least)).all(axis=1)
+        # Sums that meet a condition however they go on are all replaced by the least such one.
+        is_met = (low >= domain.least) & (high <= domain.most)
+        sums = np.where(is_met, domain.least - lows[depth + 1], sums)
         sums, merged = np.unique(sums[can_meet], axis=0, return_inverse=True)
         ways, apart = np.zeros((len(sums), len(faces)), object), ways[can_meet]
         np.add.at(ways, merged, apart)
