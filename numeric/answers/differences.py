@@ -14,7 +14,7 @@ from cubecut.numeric.differences.matching import UnitPair
 from cubecut.numeric.differences.result import Difference, Effect, json_of
 from cubecut.numeric.differences.retraining import Retraining
 from cubecut.runtime.errors import argument, counted, listed
-from cubecut.runtime.screen import Aside, Listing, Part, answer_of
+from cubecut.runtime.screen import Aside, Block, Listing, Part, answer_of
 from cubecut.runtime.table import Table
 
 _MOST_NAMED, _MOST_POINTS, _MOST_EPOCHS = 6, 3, 6
@@ -34,8 +34,11 @@ def _in_words(found: Difference) -> Iterator[Part]:
         yield from ("", targets_table(found))
     if outputs := outputs_table(found):
         yield Aside("the outputs", ["", outputs])
+    circuits: list[Block] = []
     for caption, equations in circuits_in_words(found.same_solution).items():
-        yield Aside("the integer circuits", ["", f"{caption}:", Listing(equations)])
+        circuits += ["", f"{caption}:", Listing(equations)]
+    if circuits:
+        yield Aside("the integer circuits", circuits)
     if found.units:
         yield Aside("the units", ["", replace(found.table(), title="Units"), MEANINGS])
     if found.proof is not None and found.proof.statement:
@@ -88,7 +91,10 @@ def _agreement(found: Difference) -> Answer:
     elif differ.lower or differ.upper < differ.of:
         sentences.append(f"They differ at {how_many(differ, noun)}, {how}.")
     if found.through:
-        sentences.append(f"That follows from their errors on {found.through.name}.")
+        sentences.append(
+            f"That follows from the checked errors of each on {found.through.name}, and is not in "
+            "the certificate of the two."
+        )
     if not differ.is_exact:
         sentences.append(_why_open(found))
     if differ.estimate and not differ.is_exact:
@@ -117,7 +123,7 @@ def _where(found: Difference) -> list[str]:
         sentences += found.where.sentences("difference")
     if found.proof is not None and found.proof.counterexample:
         opening = "That input is" if found.differ.upper == 1 else "One such input is"
-        sentences.append(f"{opening} {found.proof.place(found.b.network)}.")
+        sentences.append(f"{opening} {found.proof.place(found.a.network)}.")
     return sentences
 
 
@@ -172,7 +178,7 @@ def _units(found: Difference) -> Answer:
             if pairs := [pair for pair in own if pair.is_idle == is_idle]:
                 sentences.append(_about(pairs, turning, is_deep=is_deep))
     if any(pair.a and pair.b and pair.a != pair.b for pair in found.units):
-        sentences.append("B has them in other places.")
+        sentences.append("Partners have other numbers in B.")
     if not found.units_basis.is_certain:
         sentences.append("That is judged on a sample of the inputs.")
     return _answer(question, "", sentences)

@@ -25,7 +25,14 @@ def same_solution_answer(found: SameSolution) -> Answer:
     if moves := _moves(found.symmetry, found.input_names):
         text += f", where B reads {listed(moves)}. That is a symmetry of the target"
     verdict = "Yes, by the integer circuits that were found."
-    return Answer(_QUESTION, verdict, (Sentence(f"{text}."),))
+    texts = [f"{text}."]
+    if found.rounded_in:
+        units = listed(unit for _, unit in found.rounded_units)
+        texts.append(
+            f"{found.rounded_in} holds another circuit too. This one is rounded from its units "
+            f"{units}, which were picked to match, and has new output weights."
+        )
+    return Answer(_QUESTION, verdict, tuple(map(Sentence, texts)))
 
 
 def _moves(symmetry: Symmetry, names: tuple[str, ...]) -> list[str]:

@@ -102,9 +102,9 @@ def diff(
         else:
             old, new = (_with_readout(own, other, domain) for own, other in _both_ways(coded))
         _require_same_answers(old, new)
-        scope = Target.answers_of(old.network, domain, first.name)
+        scope = Target.answers_of(new.network, domain, second.name)
         scope = scope.read_as(
-            " ".join(f"Of the target's network: {r}" for r in old.remarks) or None
+            " ".join(f"Of the target's network: {r}" for r in new.remarks) or None
         )
     return difference_of(old, new, (first.name, second.name), scope, wanted, run, deadline)
 

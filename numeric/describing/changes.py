@@ -68,13 +68,13 @@ class Behaviour:
 
     @cached_property
     def switching(self) -> Floats:
-        return _standardised(self.is_on.astype(float))
+        return standardised(self.is_on.astype(float))
 
     @cached_property
     def values(self) -> Floats:
         if self.is_stepped:
             return self.switching
-        return _standardised(self.layer.operation(self.sums))
+        return standardised(self.layer.operation(self.sums))
 
     @cached_property
     def is_idle(self) -> Flags:
@@ -130,7 +130,7 @@ class LayerPair:
         if self.old.normals is not None and self.new.normals is not None:
             u, v = self.old.normals[a], self.new.normals[b]
         else:
-            u, v = _standardised(np.column_stack([self.old.sums[:, a], self.new.sums[:, b]])).T
+            u, v = standardised(np.column_stack([self.old.sums[:, a], self.new.sums[:, b]])).T
         angle = degrees_between(u, v)
         if angle is None:
             return None
@@ -141,7 +141,7 @@ class LayerPair:
         return round(angle, _DECIMALS_OF_AN_ANGLE)
 
 
-def _standardised(columns: Floats) -> Floats:
+def standardised(columns: Floats) -> Floats:
     """With mean 0 and length 1. A column that is constant but for rounding becomes 0."""
     columns = np.asfortranarray(np.nan_to_num(columns, posinf=0, neginf=0))
     scaled = columns / np.maximum(abs(columns).max(axis=0), np.finfo(float).tiny)

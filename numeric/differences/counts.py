@@ -1,5 +1,6 @@
 """At how many inputs two networks differ, and how many of a target's were fixed and broken."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -11,13 +12,16 @@ from cubecut.exact.network_proofs.errors import Count, count_errors
 from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.networks import readouts
 from cubecut.exact.targets.target import Point, Target
+from cubecut.numeric.describing.functions import identity_of
 from cubecut.numeric.describing.wrong_inputs import WrongInputs
+from cubecut.numeric.differences.detours import with_detour
 from cubecut.numeric.differences.ledger import Ledger
 from cubecut.numeric.differences.result import Difference, Effect
 from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.inspection.sections import inspect_errors
 from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.errors import GaveUp
 
 
 def with_effect(found: Difference, target: Target, deadline: Deadline) -> Difference:
@@ -29,19 +33,35 @@ def with_effect(found: Difference, target: Target, deadline: Deadline) -> Differ
     counted: dict[str, WrongInputs] = {}
     for name, network in (("errors_a", a), ("errors_b", b)):
         if not ledger[name].is_exact:
-            inspected = inspect_errors(Request(Reading(network), target), deadline.share(0.5))
-            counted[name] = errors_in(inspected)
+            counted[name] = _errors_of(network, target, deadline.share(0.5))
             ledger.enter(name, counted[name])
+    if is_complete and len(counted) == 2 and not found.differ.is_exact:
+        found = with_detour(found, target, counted["errors_a"], counted["errors_b"], deadline)
+        ledger.enter("differ", found.differ)
     if not ledger["broken"].is_exact and a.is_provable:
         ledger.enter("broken", count_errors(Prover(b, target.where_right(a), deadline), deadline))
-    if is_complete and not found.differ.is_exact:
-        for right, other in (("errors_a", "errors_b"), ("errors_b", "errors_a")):
-            if not ledger[right].upper and other in counted and counted[other].is_exact:
-                found = replace(
-                    found, differ=replace(counted[other], coding=b.coding), through=target
-                )
     counts = (ledger[name] for name in ("errors_a", "errors_b", "fixed", "broken"))
     return replace(found, targets=(*found.targets, Effect(target, *counts)))
+
+
+def with_guessed_target(found: Difference, deadline: Deadline) -> Difference:
+    """A function that they nearly compute may give the count. No result rests on the guess."""
+    a, b = found.a.network, found.b.network
+    if found.differ.is_exact or not (a.is_provable and b.is_provable) or a.outputs != b.outputs:
+        return found
+    with suppress(GaveUp):
+        target = identity_of(a, found.scope.domain, deadline.share(0.2)).target
+        if target.is_complete and target.inputs_with_target(None) == found.differ.of:
+            of_a = _errors_of(a, target, deadline.share(0.5))
+            if of_a.upper - of_a.lower < found.differ.upper - found.differ.lower:
+                of_b = _errors_of(b, target, deadline.share(0.9))
+                return with_detour(found, target, of_a, of_b, deadline)
+    return found
+
+
+def _errors_of(network: Network, target: Target, deadline: Deadline) -> WrongInputs:
+    request = Request(Reading(network), target.in_coding(network.inputs))
+    return errors_in(inspect_errors(request, deadline))
 
 
 def errors_in(inspected: Inspection) -> WrongInputs:

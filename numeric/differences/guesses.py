@@ -43,7 +43,7 @@ def require_no_guesses(found: Difference, deadline: Deadline) -> None:
 @np.errstate(all="ignore")
 def _require_no_agreement(a: Reading, b: Reading, scope: Target, deadline: Deadline) -> None:
     """An undecided choice counts too, if it passes a sample that the defaults fail."""
-    sample, budget = first_sample(b.network, scope), Budget(_WORK_FOR_ALL_CHOICES)
+    sample, budget = first_sample(a.network, scope), Budget(_WORK_FOR_ALL_CHOICES)
     is_near = _seem_to_agree(a.network, b.network, sample)
     for first, second in list(product(_choices(a), _choices(b)))[1:]:
         if not _seem_to_agree(first, second, sample):

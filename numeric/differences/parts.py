@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from cubecut.exact.models.reading import Reading
+from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND
+from cubecut.exact.network_proofs.branch_and_bound.forest import cost_of_listing
 from cubecut.exact.network_proofs.model_runs import live_run, require_no_misreading
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.describing.changes import behaviours
@@ -62,10 +64,14 @@ def _on_corners(
     targets: Sequence[Target],
     deadline: Deadline,
 ) -> Difference:
-    inspected = inspect_errors(Request(b, scope), deadline.share(0.5 if targets else 0.9))
+    can_list = cost_of_listing(a.network, scope) <= deadline.seconds * SECOND
+    share = 0.9 if can_list and not targets else 0.4
+    inspected = inspect_errors(Request(a, scope), deadline.share(share))
     found = Difference(a, b, names, scope, counts.errors_in(inspected), inspected.proof)
     for done, target in enumerate(targets):
         found = counts.with_effect(found, target, deadline.share(0.9 / (len(targets) - done)))
+    if not targets:
+        found = counts.with_guessed_target(found, deadline.share(0.9))
     require_no_guesses(found, deadline)
     return _with_where(found, deadline)
 

@@ -52,14 +52,14 @@ class Difference(Printable, Tabular):
     names: tuple[str | None, str | None]
     """Of their files."""
     scope: Target
-    """The inputs that count, with A's answers. For points it is the target that lists them."""
+    """The inputs that count, with B's answers. For points it is the target that lists them."""
     differ: WrongInputs
-    """It gives the inputs themselves too, in B's coding."""
+    """It gives the inputs themselves too, in A's coding."""
     proof: Proof | None = None
-    """Of B against A's answers, from the two networks alone. Real points have none."""
+    """Of A against B's answers, from the two networks alone. Real points have none."""
     where: Where | None = None
     through: Target | None = None
-    """If one is right everywhere on this target, `differ` may be the errors of the other."""
+    """The target from whose errors `differ` follows, if the direct count gave less."""
     points: tuple[Point, ...] = ()
     """On real points, those at which they differ."""
     targets: tuple[Effect, ...] = ()

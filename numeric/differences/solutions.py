@@ -1,5 +1,6 @@
 """Are two networks that compute one function the same solution? Their integer circuits tell."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from cubecut.exact import Network, Target
@@ -10,10 +11,15 @@ from cubecut.exact.network_proofs.circuits.classes import (
     same_solution,
     why_not_compared,
 )
-from cubecut.exact.network_proofs.circuits.integers import in_integers, why_not_rounded
+from cubecut.exact.network_proofs.circuits.integers import (
+    IntegerSearch,
+    in_integers,
+    why_not_rounded,
+)
 from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.network_proofs.scores import first_sample
 from cubecut.numeric.describing.functions import identity_of
+from cubecut.numeric.differences.likes import units_like
 from cubecut.numeric.differences.result import Difference
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
@@ -38,7 +44,31 @@ def with_same_solution(found: Difference, deadline: Deadline) -> Difference:
         second = _integer_circuit("B", networks["B"], target, deadline)
     except GaveUp as reason:
         return replace(found, same_solution=SameSolution("unknown", reason=str(reason)))
-    return replace(found, same_solution=same_solution(first, second, target))
+    verdict = same_solution(first, second, target)
+    if verdict.verdict == "different":  # a wide network holds many circuits
+        with suppress(GaveUp):
+            verdict = _at_second_sight(networks, first, second, target, deadline) or verdict
+    return replace(found, same_solution=verdict)
+
+
+def _at_second_sight(
+    networks: dict[str, Network],
+    first: Network,
+    second: Network,
+    target: Target,
+    deadline: Deadline,
+) -> SameSolution | None:
+    """Do strong units of one network round to the integer circuit of the other?"""
+    for label, other in (("B", first), ("A", second)):
+        units = units_like(other, networks[label], target)
+        if not units:
+            continue
+        search = IntegerSearch(networks[label].only(units), target.reduced, deadline)
+        for own, _ in filter(None, map(search.completed, search.candidates())):
+            pair = (own, second) if label == "A" else (first, own)
+            if verdict := same_solution(*pair, target):
+                return replace(verdict, rounded_in=label, rounded_units=tuple(units))
+    return None
 
 
 def _common_function(found: Difference, deadline: Deadline) -> Target:

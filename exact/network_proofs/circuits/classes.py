@@ -36,6 +36,9 @@ class SameSolution:
     symmetry: Symmetry | None = None
     units: tuple[tuple[Unit, Unit], ...] = ()
     reason: str | None = None
+    rounded_in: str | None = None
+    """``A`` or ``B``, if its circuit comes from `rounded_units` that are like the other's."""
+    rounded_units: tuple[Unit, ...] = ()
 
     def __bool__(self) -> bool:
         return self.verdict == "same"
@@ -51,6 +54,8 @@ class SameSolution:
             "reason": self.reason,
             "circuits": [each and each.to_layered_json() for each in self.circuits],
             "symmetry": symmetry,
+            "rounded_in": self.rounded_in,
+            "rounded_units": [unit for _, unit in self.rounded_units],
             "units": [{"layer": a[0], "a": a[1], "b": b[1]} for a, b in self.units],
         }
 
