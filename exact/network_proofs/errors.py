@@ -120,12 +120,23 @@ def _best_count(
 ) -> tuple[Json, counts.Ledger]:
     """With a tree for each output, and then, if only their overlap is open, with one for all."""
     evidence, ledger = _counted(prover, CountingForest(question, is_joint=False), deadline)
+    if _have_doubles_erred(question, evidence, ledger):
+        wary = replace(question, is_wary=True)
+        again = _counted(prover, CountingForest(wary, is_joint=False), deadline)
+        if again[1].open[-1] < ledger.open[-1]:
+            evidence, ledger = again
     *by_output, in_all = (lower == upper for lower, upper in ledger.bounds())
     if all(by_output) and not in_all:
         joint = _counted(prover, CountingForest(question, is_joint=True), deadline)
         if all(lower == upper for lower, upper in joint[1].bounds()):
             return joint
     return evidence, ledger
+
+
+def _have_doubles_erred(question: Question, evidence: Json, ledger: counts.Ledger) -> bool:
+    """The search has settled every face, and the checker has not."""
+    trees = trees_in(question.judge, evidence)
+    return bool(ledger.open[-1]) and all(OPEN not in tree.nodes for tree in trees)
 
 
 def _counted(

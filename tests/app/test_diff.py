@@ -1,6 +1,9 @@
 """The command `diff`, as a user types it."""
 
+from pathlib import Path
+
 import numpy as np
+import pytest
 from support import TOYS
 
 from cubecut.runtime.screen import MOST_LINES, height
@@ -45,6 +48,27 @@ def test_two_seeds_agree(cubecut):
     done = cubecut("diff", BEFORE, OTHER, *RELU)
     assert done.status == 0
     assert "They agree on all 2^16 inputs" in done.words
+    assert "Are they the same solution? Yes" in done.words
+
+
+@pytest.mark.integration
+def test_a_rounded_copy_of_a_large_network_is_counted(cubecut):
+    nearly = TOYS / "nearly30.npz"
+    np.savez("rounded.npz", **{key: np.round(64 * w) / 64 for key, w in np.load(nearly).items()})
+    options = "--readout", "logit", "--time-limit", 120, "--json"
+    found = cubecut("diff", nearly, "rounded.npz", "P123", "--n", 30, *RELU, *options).json
+    (effect,) = found["targets"]
+    assert found["differ"]["lower"] == found["differ"]["upper"] == found["fixed"] + found["broken"]
+    assert effect["errors_b"]["upper"] == 1518 - found["fixed"] + found["broken"]
+
+
+def test_the_page_replaces_only_its_own(cubecut):
+    cubecut("solve", "P12", "--out", "a.json")
+    assert cubecut("diff", "a.json", "a.json", "--out", "out").status == 0
+    assert "Are they the same solution?" in Path("out/report.html").read_text("utf-8")
+    Path("out/report.html").write_text("mine")
+    refused = cubecut("diff", "a.json", "a.json", "--out", "out")
+    assert (refused.status, Path("out/report.html").read_text()) == (2, "mine")
 
 
 def test_without_time_it_is_undecided(cubecut):
@@ -64,6 +88,7 @@ def test_epochs_of_a_run(cubecut):
     assert whole == cubecut("diff", "run.json@start", "run.json", "--json").json
     assert [target["name"] for target in whole["targets"]] == ["P12", "P23"]
     assert cubecut("diff", "run.json@800", "run.json@end").status == 0
+    assert cubecut("diff", "run.json@0", "run.json@9", "P12", "P23").status == 0
     assert "from 0 to 900" in cubecut("diff", "run.json@901", "run.json").err
     assert cubecut("diff", "run.json@0", "run.json@9", "--certificate", "run.json").status == 2
 

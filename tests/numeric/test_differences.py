@@ -1,5 +1,6 @@
 """The counts of `diff` against brute force, and the two runs of the retraining text."""
 
+from dataclasses import replace
 from itertools import pairwise, product
 
 import numpy as np
@@ -9,10 +10,13 @@ from hypothesis import strategies as st
 from support import RETRAINING
 
 from cubecut import exact, numeric
-from cubecut.exact import BooleanFunction, Network
+from cubecut.exact import BooleanFunction, Network, Target
 from cubecut.exact.network_proofs.errors import Count
+from cubecut.numeric.differences import counts
+from cubecut.numeric.differences.detours import with_detour
 from cubecut.numeric.differences.ledger import Ledger
 from cubecut.proofs import check
+from cubecut.runtime.deadline import NEVER
 from cubecut.runtime.errors import BadInput
 
 DOMAINS = {
@@ -229,3 +233,43 @@ def test_what_is_broken_depends_on_the_target():
 def test_what_cannot_be_compared_is_refused(other, targets, message):
     with pytest.raises(BadInput, match=message):
         numeric.diff(Network.of_weights([[1, 1]], [0], [1], 0), other, *targets)
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 10**6), st.sampled_from([(1, "logit"), (3, "logit"), (3, "class")]))
+def test_the_errors_on_a_target_give_the_same_differences(seed, ending):
+    random = np.random.default_rng(seed)
+    a, b, teacher = (random_network(random, 5, *ending) for _ in range(3))
+    direct = numeric.diff(a, b)
+    target = Target.answers_of(a if seed % 4 == 0 else teacher)
+    unknown = replace(direct, differ=replace(direct.differ, lower=0, upper=32))
+    of_a, of_b = (counts._errors_of(each, target, NEVER) for each in (a, b))
+    found = with_detour(unknown, target, of_a, of_b, NEVER).differ
+    assert (bounds(found), found.by_output) == (bounds(direct.differ), direct.differ.by_output)
+    assert sorted(map(tuple, found)) == sorted(map(tuple, direct.differ))
+    hidden = replace(of_b, lower=0, faces=of_b.faces[:0], sizes=())  # none of them was found
+    loose = with_detour(unknown, target, of_a, hidden, NEVER).differ
+    assert loose.lower <= found.lower <= loose.upper
+
+
+def relus(rows, votes, bias):
+    rows = np.array(rows, float)
+    return Network.of_weights(rows[:, :-1], rows[:, -1], votes, bias, activation="relu")
+
+
+def test_two_solutions_are_the_same_up_to_a_symmetry_of_the_target():
+    across = relus([[1.02, -0.97, 0], [-2.1, 2, 0.03]], [1, 0.5], -1)
+    along = relus([[0.5, 0.5, 0], [-1, -1.03, 0]], [-2, -1], 1)
+    ramps = relus([[1, 1, 2], [1, 1, 0]], [1, -2], -1)
+    same = numeric.diff(across, along).same_solution
+    assert same.verdict == "same" and sorted(same.symmetry.signs) == [-1, 1]
+    assert numeric.diff(across, ramps).same_solution.verdict == "different"
+    assert numeric.diff(across, relus([[1, 1, 0]], [1], -1)).same_solution is None
+
+
+@pytest.mark.parametrize(("vote", "verdict"), [(0.4, "same"), (0.001, "different")])
+def test_a_second_circuit_counts_only_if_its_units_are_strong(vote, verdict):
+    rows = [[1, -1, 0], [-1, 1, 0], [1, 1, 2], [1, 1, 0]]
+    wide, ramps = relus(rows, [1, 1, vote, -2 * vote], -1), relus(rows[2:], [1, -2], -1)
+    found = numeric.diff(wide, ramps).same_solution
+    assert (found.verdict, found.rounded_in) == (verdict, "A" if verdict == "same" else None)
