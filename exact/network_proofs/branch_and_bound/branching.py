@@ -80,6 +80,8 @@ class Question:
     def prober(self) -> Prober | None:
         """Its gains suppose that the units' ranges are those on the whole face, and that a
         target which is known on a face is known on its halves. Bounds on a network need not be."""
+        if self.is_counting:  # it splits towards a right half, which makes a count's tree larger
+            return None
         fits = Prober.fits(self.network) and not len(self.judge.domain.forms)
         fits = fits and not cost_of_a_face(self.target)
         return Prober(self.network) if fits and not self.is_wary else None

@@ -8,18 +8,21 @@ import numpy as np
 
 from cubecut.exact.geometry.arrays import Floats, Signs
 from cubecut.exact.geometry.cube import Flags
+from cubecut.exact.network_proofs.branch_and_bound import squares
 from cubecut.exact.network_proofs.branch_and_bound.branching import Question, TreeSearch
 from cubecut.exact.network_proofs.branch_and_bound.costs import Costs
 from cubecut.exact.network_proofs.branch_and_bound.forest import Forest, cost_of_listing
 from cubecut.exact.network_proofs.branch_and_bound.relaxation import Estimates
 from cubecut.exact.network_proofs.branch_and_bound.trees import Node
-from cubecut.proofs.checker.networks.branching import BOUND, LIST, OPEN
+from cubecut.proofs.checker.networks.branching import LIST, OPEN
 from cubecut.proofs.checker.networks.counts import may_count_as_wrong, outcomes
 from cubecut.proofs.checker.networks.sizes import sizes_of
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp
 
-_BEFORE_LISTING, _SHARE_FOR_SQUARES = 4, 0.1
+_BEFORE_LISTING = 4
+_BOUNDS_FOR_ALL_WORK = 25
+"""Squares that cost no more than so many plain bounds may take all of the work."""
 _PIECES = 8
 """A listing that may be cut short is made in at least so many."""
 _SURELY_DONE, _WORTH_TRYING, _FOR_A_LOWER_BOUND = 0.25, 3, 0.05
@@ -30,7 +33,7 @@ class CountingSearch(TreeSearch):
     """A face is also settled by being wrong throughout. The largest go first, so that the bounds
     on the count are as near as they can be whenever it stops."""
 
-    _lost_on_squares = 0.0
+    _spent_on_squares = 0.0
 
     def _rank(self, node: Node) -> float:
         return int(np.count_nonzero(node.face))
@@ -41,15 +44,16 @@ class CountingSearch(TreeSearch):
         return self.work > _BEFORE_LISTING * self.cost_of_listing
 
     def _try_squares(self, node: Node) -> None:
-        """They cannot settle a face that has errors, so those that fail get only a share."""
-        if self._lost_on_squares > _SHARE_FOR_SQUARES * self.work:
+        """They cannot settle a face that has errors, so they get only a share of the work. That
+        is larger for a wide network, where they cost less beside a plain bound."""
+        share = _BOUNDS_FOR_ALL_WORK * self.costs.bound / squares.LEAST_WORK
+        if self._spent_on_squares > share * self.work:
             node.awaits_squares = False
             self.reopen(node)
             return
         before = self.work
         super()._try_squares(node)
-        if node.step == BOUND:
-            self._lost_on_squares += self.work - before
+        self._spent_on_squares += self.work - before
 
     def _list(self, node: Node) -> None:
         super()._list(node)
