@@ -134,7 +134,7 @@ def test_a_constant_needs_no_unit():
 def test_a_wide_network_gets_a_light_page(cubecut):
     network = DATA / "grokked-40.npz"
     found = cubecut("inspect", network, "P124", "--n", 40, "--activation", "relu", "--out", "out")
-    assert "proof.png, circuit.png, report.html" in found.words
+    assert "proof.png, circuit.png, errors.png, report.html" in found.words
     page = Path("out/report.html").read_text("utf-8")
     assert len(page) < 10**7 and "The counterexample" in page and "wanted = " in page
     assert "inspect it again with --out" in cubecut("report", "out").err
