@@ -28,7 +28,8 @@ def with_earlier(found: Inspection, deadline: Deadline) -> Inspection:
     """All verdicts come before any count of errors, and those before any circuit."""
     earlier = _verdicts(found, deadline)
     right = [epoch for epoch, each in earlier.items() if each.proof]
-    earlier |= _counted(earlier, deadline.share(0.6 if right else 1))
+    parts = errors.parts_for(found.request)
+    earlier |= _counted(earlier, parts, deadline.share(0.6 if right else 1))
     for epoch in _spread_out(right):
         if not deadline.is_over:
             earlier[epoch] = _with_circuit(earlier[epoch], deadline)
@@ -69,7 +70,9 @@ def _verdicts(found: Inspection, deadline: Deadline) -> dict[int, Inspection]:
     return {epoch: earlier[epoch] for epoch in epochs}
 
 
-def _counted(earlier: dict[int, Inspection], deadline: Deadline) -> dict[int, Inspection]:
+def _counted(
+    earlier: dict[int, Inspection], parts: int, deadline: Deadline
+) -> dict[int, Inspection]:
     """Those that are refuted, with their counts. Those with rare errors have a share apart."""
     wrong = [epoch for epoch, each in earlier.items() if each.errors and each.errors.lower]
     rare = [e for e in wrong if not deadline.is_over and errors.error_rate(earlier[e]) <= _RARE]
@@ -79,7 +82,7 @@ def _counted(earlier: dict[int, Inspection], deadline: Deadline) -> dict[int, In
         for position, epoch in enumerate(_spread_out(epochs)):
             if not time.is_over:
                 own = time.share(min(2 / (len(epochs) - position), 1))
-                found = errors.with_count(earlier[epoch], own, among=len(epochs))
+                found = errors.with_count(earlier[epoch], own, among=parts * len(epochs))
                 counted[epoch] = _as_checkpoint(found)
     return counted
 

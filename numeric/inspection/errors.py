@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 from math import sqrt
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cubecut.exact.geometry.arrays import Signs
 from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Costs, cost_of_target
@@ -14,15 +16,15 @@ from cubecut.exact.network_proofs.scores import first_sample
 from cubecut.exact.networks import readouts
 from cubecut.numeric.describing.where import where_of
 from cubecut.numeric.describing.wrong_inputs import Estimate, WrongInputs
+from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.inspection.result import NO_CUBE, DoesNotApply, Inspection, Score, Scores
 from cubecut.runtime.deadline import Deadline
 
 _SHARE_OF_THE_LIMIT, _SHARE_FOR_A_TRY, _SHARE_FOR_A_GLANCE = 0.8, 0.1, 0.007
-_PARTS_OF_A_SERIES, _LONGEST_LIMIT = 3, 3600
+_PARTS_OF_A_SERIES, _PARTS_OF_A_RUN, _LONGEST_LIMIT = 3, 10, 3600
 _LEAST_SHARE_LISTED = 1e-4
 """A count is hoped to list a share of the inputs that is the root of the error rate, or this."""
-_PROMISING, _WORTH_STATING = 0.25, 0.99
-"""Shares of the inputs that a glance leaves open."""
+_SELDOM, _FEW_INPUTS, _MOST_FLIPPED, _WORK_FOR_FLIPS = 0.05, 20, 256, SECOND / 20
 
 
 def by_the_verdict(found: Inspection, sampled: Signs | None) -> WrongInputs:
@@ -56,6 +58,7 @@ def with_count(found: Inspection, deadline: Deadline, *, among: int = 1) -> Insp
     proof, known = found.proof, found.errors
     if proof is None or known is None:
         raise DoesNotApply(NO_CUBE)
+    among *= parts_for(found.request)
     if found.request.earlier:  # the last checkpoint leaves most of the time to the others
         among *= _PARTS_OF_A_SERIES
         deadline = deadline.share(1 / _PARTS_OF_A_SERIES)
@@ -73,11 +76,16 @@ def with_count(found: Inspection, deadline: Deadline, *, among: int = 1) -> Insp
     return found
 
 
+def parts_for(request: Request) -> int:
+    """The counts get one of so many parts of the work. They must not hold up a training run."""
+    return _PARTS_OF_A_RUN if request.is_trained_here else 1
+
+
 def _work_for(found: Inspection, deadline: Deadline, among: int) -> float:
     """By the time limit, and not by the clock. A count that seems hopeless gets little or none.
 
     Frequent errors have a vast border, along which every input must be listed, unless they fill a
-    few large faces. A glance shows whether they do.
+    few large faces, or slabs of a wide target.
     """
     network, target = found.network, found.target
     limit = min(deadline.seconds, _LONGEST_LIMIT) * SECOND / among
@@ -85,17 +93,12 @@ def _work_for(found: Inspection, deadline: Deadline, among: int) -> float:
     if cost_of_listing(network, target.reduced) <= work:
         return work
     rate = error_rate(found)
-    inputs_listed = work / (Costs.of(network).listed + cost_of_target(target))
-    if target.inputs_with_target(None) <= inputs_listed / max(sqrt(rate), _LEAST_SHARE_LISTED):
+    affordable = work / (Costs.of(network).listed + cost_of_target(target))
+    if target.inputs_with_target(None) <= affordable / max(sqrt(rate), _LEAST_SHARE_LISTED):
         return work
-    if not rate:
+    if not rate or _few_inputs_matter(found):
         return _SHARE_FOR_A_TRY * limit
-    glance = _SHARE_FOR_A_GLANCE * limit
-    count = count_errors(Prover(network, target, deadline), deadline, work=glance)
-    share_open = (count.upper - count.lower) / count.of
-    if share_open <= _PROMISING:
-        return _SHARE_FOR_A_TRY * limit
-    return glance if share_open <= _WORTH_STATING else 0
+    return _SHARE_FOR_A_GLANCE * limit if rate <= _SELDOM or target.rule else 0
 
 
 def error_rate(found: Inspection) -> float:
@@ -105,6 +108,23 @@ def error_rate(found: Inspection) -> float:
     values = network(network.coding.rows(corners))
     is_right = readouts.are_right(values, network.readout, target.at(corners)).all(axis=1)
     return float(1 - is_right.mean())
+
+
+def _few_inputs_matter(found: Inspection) -> bool:
+    """To the network's answers, as far as single flips in the prover's sample show."""
+    network = found.network
+    corners = first_sample(network, found.target)
+    affordable = int(_WORK_FOR_FLIPS / network.n / Costs.of(network).corner)
+    corners = corners[: max(affordable, 1)]
+
+    def answers(corners: Signs) -> NDArray[Any]:
+        return readouts.answers(network(network.coding.rows(corners)), network.readout)
+
+    usual, mattering = answers(corners), 0
+    for j in range(min(network.n, _MOST_FLIPPED)):
+        flipped = np.where(np.arange(network.n) == j, -corners, corners)
+        mattering += bool((answers(flipped) != usual).any())
+    return mattering <= _FEW_INPUTS
 
 
 def _exact(found: Inspection, errors: WrongInputs) -> Scores:

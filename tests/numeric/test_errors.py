@@ -218,3 +218,8 @@ def test_errors_under_a_condition_are_counted_for_each_output():
     is_wrong = (values(model, X) > 0) != (X[:, :2] > 0)
     assert [row[-1] for row in outputs_table(found).rows] == is_wrong.sum(axis=0).tolist()
     assert sorted(found.errors.array().tolist()) == X[is_wrong.any(axis=1)].tolist()
+
+
+def test_no_work_goes_into_frequent_errors_that_depend_on_many_inputs(monkeypatch):
+    monkeypatch.setattr(counting, "count_errors", None)
+    assert numeric.inspect(random_network(0, 64), "P123", n=64, **STATED).errors.lower == 1
