@@ -209,8 +209,9 @@ def _draw_normals(ax: Axes, found: Difference, side: int) -> None:
 def _number_units(ax: Axes, pairs: list[UnitPair], places: Floats, side: int) -> None:
     """Those that changed most come first, and a number that would cover another is left out."""
     taken: list[Floats] = []
-    for index in np.argsort([pair.likeness or 0 for pair in pairs], kind="stable")[:_MOST_NUMBERED]:
+    for index in np.argsort([pair.likeness or 0 for pair in pairs], kind="stable"):
         unit, place = _unit(pairs[index], side), places[index]
-        if unit and all(np.linalg.norm(place - other) > _ROOM_FOR_A_NUMBER for other in taken):
+        has_room = all(np.linalg.norm(place - other) > _ROOM_FOR_A_NUMBER for other in taken)
+        if unit and has_room and len(taken) < _MOST_NUMBERED:
             taken.append(place)
             ax.annotate(str(unit), place, (4, 4), textcoords="offset points", size=canvas.SMALL - 1)

@@ -78,7 +78,7 @@ def _common_function(found: Difference, deadline: Deadline) -> Target:
 
 def _require_roundable(label: str, circuit: Network, target: Target) -> None:
     if reason := why_not_rounded(circuit, target):
-        raise GaveUp(f"{label} has no integer circuit: {reason}")
+        raise GaveUp(f"{label} gets no integer circuit: {reason}")
 
 
 def _integer_circuit(label: str, network: Network, target: Target, deadline: Deadline) -> Network:

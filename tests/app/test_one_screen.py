@@ -17,6 +17,7 @@ LARGE = {
     "train": ["train", "parity:5", "--hidden", 30, "--epochs", 50, "--time-limit", 1],
     "points": ["train", "circle", "--hidden", 24, "--epochs", 20, "--probe", "0,0"],
     "wide": ["inspect", "wide.json", "parity:5", "--time-limit", 1],
+    "diff": ["diff", "wide.json", "wide.json", "P12", "parity:5", "--time-limit", 1],
     "checkpoints": ["inspect", *["wide.json"] * 45, "P12", "--n", 5, "--time-limit", 1],
     "sweep": ["sweep", "P12", "--runs=1", "--epochs=2", "--workers=1", "--lr", GRID, "--out=s"],
     "solve": ["solve", "parity:4", "--all"],
