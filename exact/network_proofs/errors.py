@@ -192,7 +192,7 @@ def _until(prover: Prover, deadline: Deadline) -> Iterator[None]:
 def _steps(some_leaves: list[tuple[Signs, Leaf]]) -> Iterator[list[int]]:
     """Their places: large faces first, and a large listing alone."""
     free = [len(face) - int(np.count_nonzero(face)) for face, _ in some_leaves]
-    together, alone = [], []
+    together, alone = list[int](), list[int]()
     for k in sorted(range(len(free)), key=lambda k: -free[k]):
         is_long = some_leaves[k][1] == LIST and free[k] > _FEW_FREE
         (alone if is_long else together).append(k)

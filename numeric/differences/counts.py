@@ -85,7 +85,7 @@ def differences_on_points(
 def effect_on_points(a: Network, b: Network, rows: Target) -> Effect:
     X, wanted = rows.arrays()
     was_right, is_right = (
-        readouts.scored(network.answers(X), network.readout, wanted)[0].all(axis=1)
+        np.asarray(readouts.scored(network.answers(X), network.readout, wanted)[0].all(axis=1))
         for network in (a, b)
     )
     flags = ~was_right, ~is_right, ~was_right & is_right, was_right & ~is_right
