@@ -1,6 +1,7 @@
 """Products with a matrix that is mostly zeros, such as one that treats each token alike."""
 
 from collections import defaultdict
+from operator import itemgetter
 
 import numpy as np
 
@@ -27,17 +28,33 @@ class Blocks:
             by_shape[len(rows), len(columns)].append((rows, columns))
         self.stacks = [tuple(map(np.array, zip(*each, strict=True))) for each in by_shape.values()]
         """The rows and the columns, each with a line for each block."""
+        unused = np.flatnonzero(~is_used.any(axis=0))
+        self.unused = len(unused)
+        stacked = np.concatenate([*(columns.ravel() for _, columns in self.stacks), unused])
+        self.order = as_slice(np.argsort(stacked))
+        """Where each column stands among those of the stacks, which the unused ones follow."""
         is_sparse = _LEAST_SAVING * is_used.sum() <= is_used.size
-        self.are_quicker = is_sparse and len(self.stacks) <= _MOST_STACKS
+        self.are_quicker = is_sparse and 0 < len(self.stacks) <= _MOST_STACKS
 
     def product(self, values: Integers, matrix: Integers) -> Integers:
         """values @ matrix, for a matrix whose other entries are 0."""
         if not self.are_quicker:
             return (matrix.transposed @ values.transposed).transposed
-        bound = values.bound * matrix.bound * self.terms
-        found = Integers(np.zeros((matrix.shape[1], values.shape[0]), np.int64), bound)
+        parts = []
         for rows, columns in self.stacks:
             blocks = Integers(matrix.array[rows[:, None, :], columns[:, :, None]], matrix.bound)
-            read = Integers(values.array.T[rows], values.bound)
-            found.array[columns] = (blocks * read if rows.shape[1] == 1 else blocks @ read).array
-        return found.transposed
+            read = values.transposed.arranged(itemgetter(as_slice(rows.ravel())))
+            read = Integers(read.array.reshape(*rows.shape, -1), read.bound)
+            part = blocks * read if rows.shape[1] == 1 else blocks @ read
+            parts.append(part.arranged(lambda array: array.reshape(-1, values.shape[0])))
+        if self.unused:
+            parts.append(Integers(np.zeros((self.unused, values.shape[0]), np.int64), 0))
+        found = Integers.joined(parts, 0) if parts[1:] else parts[0]
+        return found.arranged(itemgetter(self.order)).transposed
+
+
+def as_slice(places: Array) -> Array | slice:
+    """The same places. A slice needs no copy, so it is one if they stand in a row."""
+    if len(places) and (np.diff(places) == 1).all():
+        return slice(int(places[0]), int(places[-1]) + 1)
+    return places

@@ -24,6 +24,7 @@ DOUBLE_LIMIT = 1 << 53
 """A double has 53 binary digits, so it holds every integer up to this."""
 _BITS_IN_A_PIECE = 20
 """About what halving ends with. It only guesses which of two exact ways is quicker."""
+_TERMS_AT_ONCE = 1 << 14  # for the cache
 
 
 def _held(array: Array, bound: int) -> Array:
@@ -101,7 +102,7 @@ class Integers:
 
     def __lshift__(self, places: int) -> "Integers":
         bound = self.bound << places
-        return Integers(_held(self.array, bound) << places, bound) if bound else self
+        return Integers(_held(self.array, bound) << places, bound) if bound and places else self
 
     def split(self, places: int) -> tuple["Integers", "Integers"]:
         """High and low, where high * 2^places + low gives these, and 0 <= low < 2^places."""
@@ -129,17 +130,20 @@ class Integers:
 
     def sums_from(self, starts: Array) -> "Integers":
         """For each start, the sum of the columns from there to the next. They rise from 0."""
-        bound = self.bound * self.shape[1]
-        return Integers(np.add.reduceat(_held(self.array, bound), starts, 1), bound)
+        bound = self.bound * int(np.diff(starts, append=self.shape[1]).max())
+        groups = np.split(_held(self.array, bound), starts[1:], 1)
+        return Integers(np.array([group.sum(1) for group in groups]).T, bound)
 
     def paired(self, left: Array, other: "Integers", right: Array) -> "Integers":
         """Column i is the sum over j of its column left[i, j] times the other's right[i, j]."""
         bound = self.bound * other.bound * left.shape[1]
         a, b = (_held(each.array.T, max(bound, self.bound, other.bound)) for each in (self, other))
-        total = a[left[:, 0]] * b[right[:, 0]]
-        for j in range(1, left.shape[1]):
-            total += a[left[:, j]] * b[right[:, j]]
-        return Integers(total.T, bound)
+        found = np.empty((len(left), a.shape[1]), a.dtype)
+        step = _TERMS_AT_ONCE // (left.shape[1] * a.shape[1]) + 1
+        for first in range(0, len(left), step):
+            some = slice(first, first + step)
+            np.einsum("ijk,ijk->ik", a[left[some]], b[right[some]], out=found[some])
+        return Integers(found.T, bound)
 
     def guessed(self, function: Callable[[Array], Array], bits: int) -> tuple["Integers", int]:
         """Numbers below 2^bits, and an exponent of 2 for them all. Nothing may rest on a guess."""

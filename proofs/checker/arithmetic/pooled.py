@@ -13,15 +13,16 @@ from operator import add, mul
 
 import numpy as np
 
-from cubecut.proofs.checker.arithmetic.blocks import Blocks
+from cubecut.proofs.checker.arithmetic.blocks import Blocks, as_slice
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure, Operand
-from cubecut.proofs.checker.arithmetic.integers import MACHINE_LIMIT, ZERO, Array, Integers
+from cubecut.proofs.checker.arithmetic.integers import MACHINE_LIMIT, ZERO, Array, Flags, Integers
 
 Bilinear = Callable[[Integers, Integers], Integers]
 _BITS_IN_A_SUM = 58
 """A sum of a few such numbers still fits a machine integer. Any number would be sound."""
-_BITS_IN_A_PIECE, _SPARE_BITS, _NEGLIGIBLE = 20, 8, 16
+_BITS_IN_A_PIECE, _SPARE_BITS, _NEGLIGIBLE = 20, 4, 64
 """These decide only how quick and how tight a long product is."""
+_LEAST_SAVING = 8
 
 
 class Pooled(Enclosure):
@@ -56,6 +57,8 @@ class Pooled(Enclosure):
         return Pooled(centre, radius, self.unit, self.bits)
 
     def in_units(self, unit: Fraction) -> "Pooled":
+        if unit == self.unit:
+            return self
         if not (_is_power(unit) and _is_power(self.unit)):
             found = self.plain.in_units(unit)
             return Pooled(found.centre, found.radius.peaks, unit, self.bits)
@@ -77,8 +80,8 @@ class Pooled(Enclosure):
 
     def in_blocks(self, weights: "Weights") -> "Pooled":
         """The matrix product."""
-        b, blocks = weights.enclosure, weights.blocks
-        return self.narrow._bilinear(b, abs(b.centre), b.radii, blocks.product, blocks.terms)
+        b, blocks = weights.matrix, weights.blocks
+        return self.narrow._bilinear(b, abs(b.centre), weights.radii, blocks.product, blocks.terms)
 
     def paired(self, left: Array, other: "Pooled", right: Array) -> "Pooled":
         """Column i is the sum over j of its column left[i, j] times the other's right[i, j]."""
@@ -111,7 +114,7 @@ class Pooled(Enclosure):
                 lost += most
                 continue
             part, places = product(x, y), dropped - p - q
-            parts.append(part >> places if places >= 0 else part << -places)
+            parts.append(part >> places if places > 0 else part << -places)
             lost += 1
         radius = Integers.of(lost) - (-radius >> dropped)
         return Pooled(reduce(add, parts), radius.measured, unit * (1 << dropped), self.bits)
@@ -127,14 +130,49 @@ def _pieces(numbers: Integers) -> list[tuple[Integers, int]]:
 
 
 class Weights:
-    """A matrix of fractions, ready for `Pooled.in_blocks`."""
+    """A matrix for `Pooled.in_blocks`. Each entry that is not marked as used is exactly 0."""
 
-    def __init__(self, numerators: Integers, denominator: int, bits: int) -> None:
-        self.blocks = Blocks(numerators.array != 0)
-        exact = Enclosure(numerators.measured, ZERO, Fraction(1, denominator), bits)
-        if _length(exact) > bits or not _is_power(exact.unit):
-            exact = exact.in_units(_power(_exponent(exact.unit) + _length(exact) - bits))
-        self.enclosure = exact
+    def __init__(self, matrix: Pooled, is_used: Flags) -> None:
+        self.matrix, self.is_used = matrix, is_used
+
+    def to(self, bits: int) -> "Weights":
+        return Weights(replace(self.matrix, bits=bits).narrow, self.is_used)
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        return Blocks(self.is_used)
+
+    @cached_property
+    def radii(self) -> Integers:
+        return self.matrix.radii * Integers.of(self.is_used)
+
+
+class FewOnes:
+    """A matrix of 0s and 1s, as tokens give. Row i has its ones at the `places` in row i."""
+
+    def __init__(self, places: Array) -> None:
+        self.places = places
+
+    @classmethod
+    def of(cls, is_one: Flags) -> "FewOnes | None":
+        """None unless the rows have equally many ones, and so few that this is quicker."""
+        rows, width = is_one.shape
+        count = np.count_nonzero(is_one[0])
+        if not 0 < _LEAST_SAVING * count <= width or np.count_nonzero(is_one) != rows * count:
+            return None
+        places = np.flatnonzero(is_one).reshape(rows, count) - width * np.arange(rows)[:, None]
+        return cls(places) if ((places >= 0) & (places < width)).all() else None
+
+    def in_blocks(self, weights: Weights) -> Pooled:
+        """The matrix product, for which it adds up one row of weights for each one."""
+        matrix, (rows, count) = weights.matrix, self.places.shape
+        nothing = np.zeros((matrix.shape[1], rows), np.int64)
+        total, terms = Integers(nothing, matrix.centre.bound * count), np.zeros(len(nothing), int)
+        for places in self.places.T:
+            columns = np.flatnonzero(weights.is_used[places.min() : places.max() + 1].any(axis=0))
+            total.array[as_slice(columns)] += matrix.centre.array.T[columns].take(places, axis=1)
+            terms[columns] += 1
+        return Pooled(total.transposed, matrix.radii * Integers.of(terms), matrix.unit, matrix.bits)
 
 
 def side_by_side(parts: Sequence[Pooled]) -> Pooled:
@@ -147,11 +185,12 @@ def side_by_side(parts: Sequence[Pooled]) -> Pooled:
 
 
 def _aligned(parts: Sequence[Pooled]) -> list[Pooled]:
-    """In the finest of their units, unless the largest number would then be too long."""
+    """In the finest of their units, unless a number would be too long, or its last digits noise."""
     present = [part for part in parts if _length(part)] or parts
     finest = min(_exponent(part.unit) for part in present)
     highest = max(_exponent(part.unit) + _length(part) for part in present)
-    unit = _power(max(finest, highest - _BITS_IN_A_SUM))
+    noise = [_exponent(part.unit) for part in parts if part.radius.bound > _NEGLIGIBLE]
+    unit = _power(max(finest, highest - _BITS_IN_A_SUM, *noise))
     return [part.in_units(unit) if _length(part) else replace(part, unit=unit) for part in parts]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, reduce
+from itertools import combinations
 from operator import add
 
 import numpy as np
@@ -11,9 +12,10 @@ import numpy as np
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
 from cubecut.proofs.checker.arithmetic.functions import inverse_root
 from cubecut.proofs.checker.arithmetic.integers import ZERO, Array, Integers
-from cubecut.proofs.checker.arithmetic.pooled import Pooled, Weights, side_by_side
+from cubecut.proofs.checker.arithmetic.pooled import FewOnes, Pooled, side_by_side
 from cubecut.proofs.checker.networks.effort import POOLED_BITS
 from cubecut.proofs.checker.networks.evaluation import Noise, enclosed, inputs_on, values_at
+from cubecut.proofs.checker.networks.merging import Merged, merged
 from cubecut.proofs.checker.networks.network import Layer, Network
 
 
@@ -26,44 +28,41 @@ class Evaluator:
         self.network, self.heartbeat = network, heartbeat
         self.is_noisy = any(each is not None for each in noise or ())
         self.layers = cache(lambda bits: enclosed(network, bits, noise, heartbeat))
-        self.pooled = cache(lambda bits: PooledNetwork(network, bits, heartbeat))
+        once = cache(lambda: merged(network, heartbeat))
+        self.pooled = cache(lambda bits: PooledNetwork(once(), bits, heartbeat))
 
     def outputs(self, corners: Array, bits: int) -> Enclosure:
         if bits in POOLED_BITS and not self.is_noisy:
-            return self.pooled(bits).outputs(corners).plain
+            taken = corners if self.network.inputs == "pm1" else corners > 0
+            return self.pooled(bits).outputs(taken)
         inputs = inputs_on(corners, self.network.inputs, bits)
         return values_at(self.layers(bits), inputs, self.heartbeat)[-1]
 
 
 class PooledLayer:
-    def __init__(self, layer: Layer, bits: int) -> None:
-        self.stated = layer
-        self.weights = {
-            source: Weights(matrix, layer.denominator, bits)
-            for source, matrix in layer.weights.items()
-            if matrix.bound
-        }
-        self.biases = _constants(layer.biases, layer.denominator, bits)
-        if norm := layer.norm:
-            variances = Enclosure(norm.variances, ZERO, Fraction(1, norm.denominator), bits)
-            self.gains = Pooled.holding(inverse_root(variances))
-            self.shifts = _constants(norm.shifts, norm.denominator, bits)
+    def __init__(self, layer: Merged, bits: int) -> None:
+        self.stated = stated = layer.stated
+        self.weights = {source: weights.to(bits) for source, weights in layer.weights.items()}
+        self.biases = replace(layer.biases, bits=bits)
+        if norm := stated.norm:
+            unit = Fraction(1, norm.denominator)
+            self.gains = Pooled.holding(inverse_root(Enclosure(norm.variances, ZERO, unit, bits)))
+            self.shifts = Pooled.holding(Enclosure(norm.shifts, ZERO, unit, bits))
 
-    def at(self, values: dict[int, Pooled]) -> Pooled:
+    def sums(self, inputs: Pooled | FewOnes, values: dict[int, Pooled], rows: int) -> Pooled:
         """`values` are those of the layers that it reads."""
-        terms = [values[source].in_blocks(weights) for source, weights in self.weights.items()]
+        terms = [values[k].in_blocks(weights) for k, weights in self.weights.items() if k]
+        if 0 in self.weights:
+            terms.append(inputs.in_blocks(self.weights[0]))
         if (pairs := self.stated.products) is not None:
             left, right = (self._read(values, pairs[:, :, side]) for side in (0, 1))
             terms.append(left[0].paired(left[1], *right))
         if not terms:
-            rows = next(iter(values.values())).shape[0]
-            terms = [self.biases.exactly(Integers.of(np.zeros((rows, self.stated.width), int)))]
-        if self.biases.centre.bound or self.biases.radius.bound:
+            terms.append(self.biases.exactly(Integers.of(np.zeros((rows, self.stated.width), int))))
+        if self.biases.size.centre.bound:
             terms.append(self.biases)
         sums = reduce(add, terms)
-        if self.stated.norm:
-            sums = sums * self.gains + self.shifts
-        return Pooled.holding(self.stated.operation.at(sums))
+        return sums * self.gains + self.shifts if self.stated.norm else sums
 
     def _read(self, values: dict[int, Pooled], places: Array) -> tuple[Pooled, Array]:
         """Only those of the layers that it reads in which these places lie, and the new places."""
@@ -74,32 +73,42 @@ class PooledLayer:
 
 
 class PooledNetwork:
-    def __init__(self, network: Network, bits: int, heartbeat: Callable[[], None]) -> None:
-        self.network, self.bits, self.heartbeat = network, bits, heartbeat
+    def __init__(self, layers: dict[int, Merged], bits: int, heartbeat: Callable[[], None]) -> None:
         keep_freed_memory()
-        self.layers = []
-        for layer in network.layers:
-            heartbeat()
-            self.layers.append(PooledLayer(layer, bits))
-        self.last_reader = {
-            source: number
-            for number, layer in enumerate(network.layers, 1)
-            for source in layer.weights
+        self.bits, self.heartbeat = bits, heartbeat
+        self.layers = {number: PooledLayer(layer, bits) for number, layer in layers.items()}
+        self.last_reader = {source: k for k, layer in layers.items() for source in layer.sources}
+        self.twins = {
+            later: earlier
+            for earlier, later in combinations(layers, 2)
+            if _have_same_sums(layers[earlier].stated, layers[later].stated)
         }
+        """A LayerNorm has such a pair: it squares its deviations, and it scales them."""
 
-    def outputs(self, corners: Array) -> Pooled:
-        taken = corners if self.network.inputs == "pm1" else corners > 0
-        values = {0: Pooled(Integers(np.asfortranarray(taken), 1), ZERO, Fraction(1), self.bits)}
-        for number, layer in enumerate(self.layers, 1):
+    def outputs(self, taken: Array) -> Pooled:
+        """For inputs that are flags, or -1 and +1."""
+        few = FewOnes.of(taken) if taken.dtype == bool else None
+        inputs = few or Pooled(Integers(np.asfortranarray(taken), 1), ZERO, Fraction(1), self.bits)
+        values: dict[int, Pooled] = {}
+        kept: dict[int, Pooled] = {}
+        for number, layer in self.layers.items():
             self.heartbeat()
-            found = layer.at(values)
+            twin = self.twins.get(number)
+            sums = layer.sums(inputs, values, len(taken)) if twin is None else kept[twin]
+            if number in self.twins.values():
+                kept[number] = sums
             values = {k: each for k, each in values.items() if self.last_reader.get(k, 0) > number}
-            values[number] = found
-        return found
+            values[number] = Pooled.holding(layer.stated.operation.at(sums))
+        return values[number]
 
 
-def _constants(numerators: Integers, denominator: int, bits: int) -> Pooled:
-    return Pooled.holding(replace(Enclosure.of(numerators, denominator, 2 * bits), bits=bits))
+def _have_same_sums(a: Layer, b: Layer) -> bool:
+    if any(layer.norm or layer.products is not None for layer in (a, b)):
+        return False
+    if (a.denominator, a.weights.keys()) != (b.denominator, b.weights.keys()):
+        return False
+    pairs = [(a.biases, b.biases), *((a.weights[k], b.weights[k]) for k in a.weights)]
+    return all(np.array_equal(first.array, second.array) for first, second in pairs)
 
 
 def keep_freed_memory() -> None:

@@ -97,7 +97,7 @@ class Softmax(Activation):
         starts = np.cumsum([0, *self.groups[:-1]])
 
         def largest(array: Array) -> Array:
-            return np.asarray(np.maximum.reduceat(array, starts, 1).T[group].T)
+            return np.array([part.max(1) for part in np.split(array, starts[1:], 1)])[group].T
 
         powers = decay(z.exactly(z.centre.arranged(largest) - z.centre))
         shares = powers * reciprocal(powers.sums_from(starts)).columns(group)

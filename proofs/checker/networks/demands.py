@@ -47,7 +47,7 @@ class Demands:
 
     def margins(self, outputs: Enclosure) -> Enclosure:
         if self.has_classes:
-            return outputs.arranged(lambda y: np.take_along_axis(y, self.own_class, 1)) - outputs
+            return -outputs + outputs.arranged(lambda y: np.take_along_axis(y, self.own_class, 1))
         return (outputs - self.threshold).signed(self.signs)
 
     def forms(self, columns: Array) -> Array:

@@ -4,17 +4,18 @@ These choices decide how fast it is, and how often it is left in doubt. None can
 false, so they are tuned and not derived.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from cubecut.proofs.checker.arithmetic.blocks import as_slice
 from cubecut.proofs.checker.arithmetic.functions import MAX_CURVE_BITS
 from cubecut.proofs.checker.arithmetic.integers import Array, Flags
 from cubecut.proofs.checker.networks.activations import Kinked, Sigmoid
 from cubecut.proofs.checker.networks.network import MAX_SCALE_BITS, Network
 
-POOLED_BITS = (23, 28, 54)
+POOLED_BITS = (23, 27, 46, 54)
 """For many corners. A sum of products fits a double, then a machine integer, then two of them."""
 _QUICK_BITS = (22, 30)
 """With 22, a sum of 2^9 products fits the 53 bits of a double. With 30, a product fits int64."""
@@ -24,7 +25,8 @@ _PRODUCTS_AT_ONCE = 1 << 28  # for the heartbeat
 _FEW_VALUES = 1 << 10  # for so few, more bits cost nothing
 _VALUES_FOR_A_SIGMOID, _VALUES_FOR_A_KINK = 16, 3  # in a strip
 _ROOM = 4
-_POOLED_VALUES, _FEWEST_POOLED, _MOST_POOLED = 1 << 18, 256, 1 << 13
+_POOLED_VALUES, _FEWEST_POOLED, _MOST_POOLED = 1 << 18, 1 << 10, 1 << 13
+_FOR_A_SUM = 100
 Rows = Array | slice
 
 
@@ -48,14 +50,13 @@ class Effort:
         waiting, size = np.flatnonzero(is_open), self._batch_size(network, bits)
         for first in range(0, len(waiting), size):
             rows = waiting[first : first + size]
-            is_stretch = rows[-1] - rows[0] + 1 == len(rows)
-            yield slice(rows[0], rows[-1] + 1) if is_stretch else rows
+            yield as_slice(rows)
             if bits in POOLED_BITS[:-1] and 2 * is_open[rows].sum() > len(rows):
                 return
 
     def _batch_size(self, network: Network, bits: int) -> int:
         if bits in POOLED_BITS:
-            for_the_cache = max(_POOLED_VALUES // max(network.widths), _FEWEST_POOLED)
+            for_the_cache = max(_POOLED_VALUES // max(network.widths[1:]), _FEWEST_POOLED)
             return min(for_the_cache, _MOST_POOLED, 8 * _PRODUCTS_AT_ONCE // network.size)
         words = bits // _QUICK_BITS[0]
         products = network.size * self.values // max(network.widths) * words**2
@@ -91,6 +92,11 @@ class Planner:
         has_sigmoids = any(isinstance(layer.operation, Sigmoid) for layer in self.network.layers)
         points = _VALUES_FOR_A_SIGMOID if has_sigmoids else _VALUES_FOR_A_KINK
         return Effort(self.tries, max(widths) * max(*tightened, outputs, points), room=0)
+
+
+def cost_of_sums(used: Iterable[Flags]) -> int:
+    """For weights that are used in these places, in multiplications at one corner."""
+    return sum(_FOR_A_SUM * each.shape[1] + min(3 * int(each.sum()), each.size) for each in used)
 
 
 def _bits_to_round_nothing(network: Network) -> int:

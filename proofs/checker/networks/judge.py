@@ -12,6 +12,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from cubecut.proofs.checker.arithmetic.blocks import as_slice
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
 from cubecut.proofs.checker.arithmetic.functions import TooCoarse
 from cubecut.proofs.checker.arithmetic.integers import Array, Flags
@@ -78,7 +79,7 @@ class Judge:
 
         def attempt(corners: Array, demands: Demands, columns: Array, bits: int) -> Enclosure:
             margins = demands.margins(self.evaluator.outputs(corners, bits))
-            return margins if len(columns) == margins.shape[1] else margins[:, columns]
+            return margins if len(columns) == margins.shape[1] else margins.columns(columns)
 
         effort = self.planner.at(len(corners))
         return self._tried(corners, self.target.at(corners), output, attempt, effort)
@@ -127,16 +128,16 @@ def _record(
     A lack of `room` can keep a margin that holds for a later try. It never makes one hold.
     """
     holds, fails = ruled(margins, demands, columns)
-    low, is_asked = margins.low.array, demands.is_asked[:, columns]
+    low, is_asked = margins.low.array, demands.is_asked[:, as_slice(columns)]
     has_room = ~is_asked | (low >= margins.radius.times(room).array)
     is_settled = np.asarray(((holds & has_room) | fails).all(axis=1))
     is_final = is_settled[:, None] | (room == 0)
     # A later try sees only the columns that its own batch asks for, so the others must stay true.
-    entries = (rows, columns) if isinstance(rows, slice) else np.ix_(rows, columns)
+    entries = (rows, as_slice(columns)) if isinstance(rows, slice) else np.ix_(rows, columns)
     found.holds[entries] = ~is_asked | (holds & is_final)
     found.fails[entries] = fails
     is_counted = is_asked & holds & is_final
     if is_counted.any():
-        least = int(np.where(is_counted, low, margins.low.bound).min()) * margins.unit
+        least = int(low.min(where=is_counted, initial=margins.low.bound)) * margins.unit
         found.margin = least if found.margin is None else min(found.margin, least)
     return ~is_settled

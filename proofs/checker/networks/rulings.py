@@ -3,6 +3,7 @@
 It is sound for any number of bits. Too few only leave a margin in doubt.
 """
 
+from cubecut.proofs.checker.arithmetic.blocks import as_slice
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure, joined
 from cubecut.proofs.checker.arithmetic.integers import Array, Flags
 from cubecut.proofs.checker.networks.demands import Demands
@@ -13,7 +14,8 @@ from cubecut.proofs.checker.networks.squares import Hints, least_with_squares
 def ruled(margins: Enclosure, demands: Demands, columns: Array) -> tuple[Flags, Flags]:
     """For these columns of the demands: which margins hold for certain, and which fail so?"""
     low, high = margins.low.array, margins.high.array
-    is_asked, is_strict = demands.is_asked[:, columns], demands.is_strict[:, columns]
+    some = as_slice(columns)
+    is_asked, is_strict = demands.is_asked[:, some], demands.is_strict[:, some]
     holds = ~is_asked | (low > 0) | (~is_strict & (low == 0))
     fails = is_asked & ((high < 0) | (is_strict & (high == 0)))
     return holds, fails

@@ -12,7 +12,7 @@ import pytest
 from cubecut.proofs.checker.arithmetic import functions
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
 from cubecut.proofs.checker.arithmetic.integers import Integers
-from cubecut.proofs.checker.arithmetic.pooled import Pooled, Weights, side_by_side
+from cubecut.proofs.checker.arithmetic.pooled import FewOnes, Pooled, Weights, side_by_side
 from cubecut.proofs.checker.networks.bulk import Evaluator
 from cubecut.proofs.checker.networks.composites import Softmax
 from cubecut.proofs.checker.networks.effort import POOLED_BITS
@@ -25,6 +25,11 @@ from .test_arithmetic import FUNCTIONS, enclosure, holds, numbers, oracle
 def pooled(chance, shape, bits):
     found, true = enclosure(chance, shape, bits)
     return Pooled.holding(found), true
+
+
+def weights_of(matrix, denominator, bits):
+    exact = Enclosure(Integers.of(matrix), Integers.of(0), Fraction(1, denominator), bits)
+    return Weights(Pooled.holding(exact), matrix != 0).to(bits)
 
 
 @pytest.mark.parametrize("bits", [2, *POOLED_BITS])
@@ -55,9 +60,7 @@ def test_the_digits_that_a_long_product_drops_are_in_its_radius(bits):
             for length in (bits, chance.randint(1, bits))
         )
         x, y = (Pooled(Integers.of(each), Integers.of(0), Fraction(1), bits) for each in (a, b))
-        assert holds(x * y, a * b) and holds(
-            x.in_blocks(Weights(y.centre.transposed, 1, bits)), a @ b.T
-        )
+        assert holds(x * y, a * b) and holds(x.in_blocks(weights_of(b.T, 1, bits)), a @ b.T)
         assert holds(x.paired(places, y, places), (a * b).sum(axis=1, keepdims=True))
 
 
@@ -70,10 +73,26 @@ def test_a_product_by_blocks_is_that_with_the_whole_matrix(bits):
         pattern = np.kron(np.eye(8 // len(block), dtype=int), block)
         matrix = numbers(chance, pattern.shape, chance.choice([1, 40, 70])) * pattern
         denominator = chance.choice([1, 15, 1 << 40])
-        weights = Weights(Integers.of(matrix), denominator, bits)
+        weights = weights_of(matrix, denominator, bits)
         ways.add(bool(weights.blocks.are_quicker))
         assert holds(x.in_blocks(weights), a @ matrix * Fraction(1, denominator))
     assert ways == {False, True}
+
+
+@pytest.mark.parametrize("bits", POOLED_BITS)
+def test_rows_with_few_ones_pick_their_weights(bits):
+    chance, ways = random.Random(bits), set()
+    for _ in range(40):
+        is_one = np.zeros((2, 24), bool)
+        for row, count in zip(is_one, chance.choice([(1, 1), (2, 2), (2, 1), (3, 3)]), strict=True):
+            row[chance.sample(range(24), count)] = True
+        matrix = numbers(chance, (24, 4), 70) * np.kron(np.eye(2, dtype=int), np.ones((12, 2), int))
+        few = FewOnes.of(is_one)
+        ways.add(few is None)
+        wanted = is_one.astype(object) @ matrix * Fraction(1, 7)
+        assert few is None or holds(few.in_blocks(weights_of(matrix, 7, bits)), wanted)
+    assert ways == {False, True}
+    assert FewOnes.of(np.arange(24) < np.array([[2], [1], [3]])) is None
 
 
 @pytest.mark.parametrize("bits", POOLED_BITS)
@@ -134,7 +153,15 @@ def random_network(chance, n):
             more["slope"] = [1, 10]
         if activation == "softmax":
             more["groups"] = [1, width - 1]
-        if 0 not in sources and chance.random() < 0.4:
+        if layers and chance.random() < 0.15:  # the sums of the layer before, or nearly
+            last = layers[-1]
+            sources, width, more["denominator"] = last["from"], widths[-1], last["denominator"]
+            rows = [
+                [*w, b + chance.choice([0, 0, 0, 1])]
+                for w, b in zip(last["W"], last["b"], strict=True)
+            ]
+            activation, more = "linear", {key: more[key] for key in ("auxiliary", "denominator")}
+        elif 0 not in sources and chance.random() < 0.4:
             more["products"] = [chance.choices(range(read), k=4) for _ in rows]
         if chance.random() < 0.15:
             variances, shifts = (chance.choices(range(1, 9), k=width) for _ in "vs")
