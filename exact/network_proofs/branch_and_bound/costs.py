@@ -5,6 +5,8 @@ Choices and budgets rest on these counts and not on a clock, so a busy machine m
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from cubecut.exact.networks.network import Network
 from cubecut.exact.targets.oracles import Answers, Arithmetic
 from cubecut.exact.targets.target import Target, WhereRight
@@ -14,6 +16,8 @@ SECOND = 10**9
 CALL = 150_000
 """Of one batch, however small."""
 _PASS_OVER_A_GATE, _AN_OPERATION, _CALLS_FOR_A_LAYER = 5000, 3, 8
+_FEW_PRODUCTS = 2
+"""With more layers of products, the checker needs numbers of two words."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,11 @@ class Costs:
         bound = 15_000 + 100 * units + 3000 * knots + rows * (0.2 * network.size + 12 * sum(widths))
         bound += 400 * conditions * network.n * (rows + widths[1])  # each such row is sorted
         values = max(widths) * max(forms, *widths[2:-1], 32 if knots else 1)
-        return cls(corner, 50 + 3 * corner, bound, values)
+        used = sum(int(np.count_nonzero(layer.weights)) for layer in network.layers)
+        listed = 100 + 2 * network.n + 0.08 * used + 7 * units + products
+        if sum(layer.products is not None for layer in network.layers) > _FEW_PRODUCTS:
+            listed *= 3
+        return cls(corner, listed, bound, values)
 
     def with_target(self, target: Target) -> "Costs":
         listed = self.listed + 3 * cost_of_target(target)

@@ -8,7 +8,7 @@ import numpy as np
 from cubecut.exact.domains import Condition
 from cubecut.exact.evidence.certify import Json
 from cubecut.exact.network_proofs.branch_and_bound.branching import Question, TreeSearch
-from cubecut.exact.network_proofs.branch_and_bound.costs import CALL, SECOND, Costs, cost_of_target
+from cubecut.exact.network_proofs.branch_and_bound.costs import CALL, SECOND, Costs
 from cubecut.exact.network_proofs.branch_and_bound.trees import Node
 from cubecut.exact.networks.network import Network
 from cubecut.exact.targets.oracles import Answers
@@ -23,7 +23,8 @@ _BEFORE_LISTING = 0.15
 _HOPELESS = 2
 """No listing is begun that is thought to take so many times the time limit."""
 _CORNERS_AT_ONCE, _FEW_LEVELS, _MOST_WIDENED = 1 << 12, 4, 16
-_FIRST_SUSPECTS = 256
+_FIRST_SUSPECTS, _SAMPLED_AT_ONCE = 256, 1024
+_SHARE_FOR_SAMPLES, _MOST_FOR_SAMPLES = 0.25, 5 * SECOND
 
 
 def cost_of_listing(network: Network, target: Target) -> float:
@@ -31,8 +32,8 @@ def cost_of_listing(network: Network, target: Target) -> float:
     size = target.domain.size if target.stated or not target.is_boolean else 1 << target.n
     if size > 1 << MAX_LISTED_INPUTS or size * network.size > MAX_WORK:
         return float("inf")
-    finding = 50 if target.domain.is_cube or target.rows else 50 * target.n
-    each = Costs.of(network).listed + 3 * cost_of_target(target)
+    finding = 50 if target.domain.is_cube or target.rows else 200 + target.n
+    each = Costs.of(network).with_target(target).listed
     return finding * size + each * target.inputs_with_target(None)
 
 
@@ -70,6 +71,8 @@ class Forest:
         listing = cost_of_listing(network, target)
         most = _BEFORE_LISTING * listing
         if without_bounds and listing >= _HOPELESS * deadline.seconds * SECOND:
+            if not self.question.is_counting:
+                self._sample_for_an_error(deadline)
             raise GaveUp(
                 f"a proof for {listed(without_bounds)} must list the inputs, and they are "
                 "too many for the time limit"
@@ -88,6 +91,15 @@ class Forest:
                 return
             for search in unfinished:
                 self._advance(search, deadline)
+
+    def _sample_for_an_error(self, deadline: Deadline) -> None:
+        """Where no proof is in reach, a counterexample still may be."""
+        question, rng = self.question, np.random.default_rng(0)
+        work = min(_SHARE_FOR_SAMPLES * deadline.seconds * SECOND, _MOST_FOR_SAMPLES)
+        while question.suspects.work < work:
+            deadline.poll()
+            question.budget.require_some_left()
+            question.suspects.margins(question.target.sample(_SAMPLED_AT_ONCE, rng))
 
     def _advance(self, search: TreeSearch, deadline: Deadline) -> None:
         search.advance(deadline)
