@@ -291,6 +291,8 @@ class TreeSearch:
         has_squares = weights.shape[1] == 1 and squares.apply_to(question.network, faces)
         domain = question.judge.domain
         has_squares &= bool((domain.least == domain.most).all()) and not question.corners_in_a_bound
+        # A target's network has linear bounds alone, so its faces are too small for them to pay.
+        has_squares &= not cost_of_a_face(question.target)
         for row, node in enumerate(nodes):
             node.bound, node.next_split = float(found.bounds[row]), splits[row]
             if is_settled[row]:
