@@ -30,7 +30,7 @@ UNIT = Network.of_planes([LINE], Plane([1], 0))
         (lambda: Network.of_planes(Plane([1], 0), [LINE]), "a list of planes is expected"),
         (lambda: BooleanFunction(0x96, 3), "takes the number of inputs first"),
         (lambda: exact.count_cuts("P12", [LINE]), "the planes come first"),
-        (lambda: exact.solve(UNIT), "2-1-1 step network is given where a function"),
+        (lambda: exact.boolean_function(UNIT), "2-1-1 step network is given where a function"),
         (lambda: exact.save_network("net.json", UNIT), "a Network and then a path"),
     ],
 )
