@@ -159,3 +159,26 @@ def test_a_run_keeps_a_wide_network_as_its_target(tmp_path):
     again = numeric.Run.load(run.save(tmp_path / "run.json"))
     X = np.random.default_rng(0).choice([-1, 1], (50, 24))
     assert ((again.sampled_from.at(X) > 0) == (teacher(X) > 0)).all()
+
+
+def test_a_rounded_copy_is_counted_exactly_on_a_billion_inputs():
+    read = numeric.as_network(TOYS / "nearly30.npz", activation="relu", inputs="pm1")
+    whole = replace(read, readout="logit")
+    layers = tuple(replace(layer, W=np.round(layer.W * 64) / 64) for layer in whole.layers)
+    rounded = replace(whole, layers=layers)
+    errors = count_errors(Prover(rounded, Target.answers_of(whole), NEVER), NEVER)
+    X = np.vstack(list(errors.batches())).astype(float)
+    assert errors.lower == errors.upper == len(X) == 930  # by a plain listing in doubles
+    assert (whole.answers(X) != rounded.answers(X)).all()
+
+
+def test_on_the_command_line_the_target_follows_against(cubecut, xor):
+    np.savez("or.npz", **XOR | {"2.weight": [[2, 0]]})
+    options = "--activation", "relu", "--inputs", "01", "--certificate", "c.json", "--json"
+    done = cubecut("inspect", "or.npz", "--against", xor, *options)
+    assert (done.status, done.json["errors"]["lower"]) == (1, 1)
+    assert (
+        "the two differ at exactly 1 of" in cubecut("check", "c.json", "--json").json["statement"]
+    )
+    refused = cubecut("export", "c.json", "--to", "lean", "--out", "lean")
+    assert refused.status == 2 and len(refused.err.splitlines()) == 1

@@ -20,9 +20,8 @@ from cubecut.proofs.checker.networks.faces import FaceBounds
 from cubecut.proofs.checker.networks.network import Network
 from cubecut.proofs.checker.networks.rulings import margins_over, ruled
 
-_TRIES_FOR_A_FACE = 2
-_NEAR = 1 << 10
-"""More bits are tried only where a margin's range ends within this part of its radius from 0."""
+_BITS_LOST = 18
+"""To rounding in a bound, at most about. A face gets more bits only where that may matter."""
 Attempt = Callable[[Array, int], tuple[Demands, Enclosure]]
 """From corners or faces, and the bits, to a guess and its margins."""
 
@@ -64,8 +63,7 @@ class Answers:
             return guess, margins_over(bounds, guess, self.outputs, None, bits)
 
         effort = self.planner.over(len(domain.forms) > 0, False)
-        tries = effort.tries[:_TRIES_FOR_A_FACE] if self.has_bounds else ()
-        return self._tried(faces, attempt, effort, tries)
+        return self._tried(faces, attempt, effort, effort.tries if self.has_bounds else ())
 
     def _guess(self, count: int, outputs: Enclosure | None) -> Demands:
         """That every head answers 1, or that the class is the one that seems to lead."""
@@ -91,7 +89,7 @@ class Answers:
                 ones[rows], zeros[rows] = self._possible(guess, holds, fails)
                 is_open[rows] = (ones[rows] & zeros[rows]).any(axis=1)
                 if not places[rows].all():
-                    is_open[rows] &= (_is_near(margins) & guess.is_asked).any(axis=1)
+                    is_open[rows] &= (_is_near(margins, bits) & guess.is_asked).any(axis=1)
         return ones[:, -self.width :], zeros[:, -self.width :]
 
     def _possible(self, guess: Demands, holds: Flags, fails: Flags) -> tuple[Flags, Flags]:
@@ -102,6 +100,7 @@ class Answers:
         return ones, ~ones | (ones.sum(axis=1, keepdims=True) > 1)
 
 
-def _is_near(margins: Enclosure) -> Flags:
+def _is_near(margins: Enclosure, bits: int) -> Flags:
+    """Does a range end so near 0 that rounding may have put it across?"""
     nearer_end = np.minimum(abs(margins.low.array), abs(margins.high.array))
-    return np.asarray(nearer_end <= margins.radius.array // _NEAR)
+    return np.asarray(nearer_end <= margins.radius.array >> min(bits - _BITS_LOST, 62))
