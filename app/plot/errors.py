@@ -1,6 +1,7 @@
 """Where a network is wrong."""
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.patches import Patch
@@ -12,7 +13,7 @@ from cubecut.plot.networks import WIDTH
 from cubecut.plot.results import inspection_in
 from cubecut.runtime.errors import BadInput
 
-_MOST_BARS, _MOST_ROWS_NAMED, _COARSE_GRID = 40, 16, 32
+_MOST_BARS, _MOST_ROWS_NAMED, _COARSE_GRID, _TELLING_GAP = 40, 16, 32, 15
 
 
 def errors(found: object, *, noun: str | None = None, ax: Axes | None = None) -> Axes:
@@ -72,15 +73,18 @@ def _by_token(where: Where, title: str, noun: str, ax: Axes) -> Axes:
 
 
 def _by_input(where: Where, title: str, noun: str, ax: Axes | None) -> Axes:
-    """Of many inputs, those that divide the errors most unevenly."""
+    """A bar starts at the input's share in the domain. Of many, the longest are drawn."""
     shares = np.array([100 * count / where.seen for count in where.ones])
-    shown = np.sort(np.argsort(-abs(shares - 50), kind="stable")[:_MOST_BARS])
+    usual = 100 * np.array(where.usual)
+    shown = np.sort(np.argsort(-abs(shares - usual), kind="stable")[:_MOST_BARS])
     ax = canvas.axes(ax, WIDTH, 1.5 + 0.135 * len(shown))
-    is_shared = [where.basis != "some" and where.ones[j] in (0, where.seen) for j in shown]
+    is_constant = np.array([where.basis != "some" and k in (0, where.seen) for k in where.ones])
+    is_shared = (is_constant & (abs(shares - usual) > _TELLING_GAP))[shown]
     colours = [palette.ALARM if each else palette.FAINT for each in is_shared]
     rows = np.arange(len(shown))
-    ax.barh(rows, shares[shown] - 50, left=50, color=colours)
-    ax.axvline(50, color=palette.INK, linewidth=0.8)
+    ax.barh(rows, (shares - usual)[shown], left=usual[shown], color=colours)
+    look: canvas.Style = {"color": palette.INK, "linewidth": 0.8, "label": "in the whole domain"}
+    keys: list[Artist] = [ax.vlines(usual[shown], rows - 0.5, rows + 0.5, **look)]
     ax.set(xlim=(0, 100), ylim=(len(shown) - 0.4, -0.6), xticks=range(0, 101, 25))
     ax.set_yticks(rows, [canvas.short(where.names[j]) for j in shown], parse_math=False)
     true = where.coding.texts([1])[0]
@@ -88,6 +92,6 @@ def _by_input(where: Where, title: str, noun: str, ax: Axes | None) -> Axes:
     canvas.label(ax, f"% of the {noun}s at which the input is {true}", inputs, title)
     ax.tick_params(axis="y", labelsize=canvas.SMALL - 1)
     if any(is_shared):
-        key = Patch(color=palette.ALARM, label="the same at all of them")
-        canvas.legend(ax, [key], columns=1, drop=30)
+        keys.append(Patch(color=palette.ALARM, label="the same at all of them"))
+    canvas.legend(ax, keys, columns=2, drop=30)
     return ax

@@ -13,7 +13,9 @@ import numpy as np
 from cubecut.exact.geometry.cube import Flags
 from cubecut.numeric.describing.quantities import Among, Clause, Inputs, Integers, Literal, Terms
 
-_MOST_CONDITIONS, _MOST_CLAUSES, _MOST_IN_A_SET, _MOST_ENDS = 3, 4, 6, 16
+_MOST_CONDITIONS, _MOST_CLAUSES, _MOST_IN_A_SET, _MOST_ENDS = 3, 12, 6, 16
+_FREE_CLAUSES, _NEARLY_ALL = 4, 0.99
+"""After so many clauses, a further one must hold nearly all that the others do."""
 _LEAST_LIFT, _LEAST_SHARE, _LEAST_GAIN = 1.5, 0.1, 1.05
 _EVIDENCE_FOR_A_CLAUSE = 6
 """A log-likelihood ratio. The best of some hundred clauses reaches less than this by chance."""
@@ -91,11 +93,12 @@ def covering_conditions(chosen: Inputs, others: Background) -> Iterator[list[Cla
 def _grown(chosen: Inputs, is_left: Flags, others: Background) -> tuple[list[Clause], Flags, float]:
     """A condition, which of the inputs that are left it holds, and its share of the others."""
     clauses, is_held, narrowed, best = list[Clause](), is_left, others, 0.0
-    for _ in range(_MOST_CLAUSES):
+    for length in range(_MOST_CLAUSES):
+        least_held = _NEARLY_ALL * is_held.sum() if length >= _FREE_CLAUSES else 0
         so_far, top, choice = narrowed.share / others.share, _LEAST_GAIN * best, None
         for clause, held, kept in _candidates(chosen, is_held, narrowed):
             worth = _worth(held / is_left.sum(), so_far * float(narrowed.share_of(kept)))
-            if worth > top:
+            if worth > top and held >= least_held:
                 top, choice = worth, clause
         if choice is None:
             break

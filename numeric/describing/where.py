@@ -52,8 +52,9 @@ class Where:
     """It is about `seen` errors, which are ``all``, those that were ``sampled``, or just ``some``.
 
     That is its `basis`. All of them meet `shared`, and `covered` of them one of the `conditions`.
-    `ones` counts, for each input, those at which it is true. For a domain of two `variables`,
-    `grid` counts them for each pair of values. `examples` are some or all of them, as -1/+1.
+    `ones` counts, for each input, those at which it is true, and `usual` is about how often it is
+    true in the domain. For a domain of two `variables`, `grid` counts them for each pair of values.
+    `examples` are some or all of them, as -1/+1.
     """
 
     basis: str
@@ -62,6 +63,7 @@ class Where:
     conditions: tuple[Condition, ...]
     covered: int
     ones: tuple[int, ...]
+    usual: tuple[float, ...]
     grid: Integers | None
     examples: Signs
     names: tuple[str, ...]
@@ -251,6 +253,9 @@ class _Search:
             return Condition(tuple(clause.text(self.terms) for clause in in_order), count, inputs)
 
         conditions = [condition(each, self.counts[k]) for k, each in enumerate(self.conditions)]
+        usual = (self.others.corners > 0).mean(axis=0)
+        if _is_cube(self.target):
+            usual[:] = 0.5
         return Where(
             basis=basis,
             seen=self.seen,
@@ -259,6 +264,7 @@ class _Search:
             conditions=tuple(conditions),
             covered=self.covered,
             ones=tuple(self.ones.tolist()),
+            usual=tuple(usual.tolist()),
             grid=self.grid,
             examples=self.examples,
             names=self.target.input_names,
