@@ -7,10 +7,11 @@ take nearly all of them. Then it only keeps the count: it has no more errors tha
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from cubecut.exact.geometry.arrays import Signs
+from cubecut.exact.geometry.arrays import Floats, Signs
 from cubecut.exact.geometry.cube import Flags
 from cubecut.exact.network_proofs.branch_and_bound.costs import CALL, Budget, Costs
 from cubecut.exact.network_proofs.branch_and_bound.forest import cost_of_listing
@@ -32,6 +33,9 @@ from cubecut.runtime.errors import GaveUp
 
 _NEARLY_ALL, _SHARE_FOR_ANSWERS = 0.75, 0.3
 _COUNTS, _TRIES_ON_A_LISTING, _CORNERS_LEARNED = 3, 50, 128
+_VALUES_SAMPLED, _MOST_SAMPLED = 1 << 22, 1 << 16
+_SMALL_MARGIN = 0.1
+"""Of the median margin."""
 
 
 def find_imperfect_circuit(prover: Prover, errors: Errors, ablation: str, work: float) -> Circuit:
@@ -76,6 +80,27 @@ class _TrialsByCount(Trials):
         self.counts, self.own_errors = dict[frozenset[Unit], Errors](), dict[Sample, int]()
         self.learn(_some_of(errors))
 
+    @cached_property
+    def _large(self) -> Sample:
+        count = min(_VALUES_SAMPLED // max(self.network.widths), _MOST_SAMPLED)
+        return Sample(self, self.prover.target.sample(max(count, 1), np.random.default_rng(2)))
+
+    def _margins(self, units: Collection[Unit]) -> Floats:
+        values = self.outputs(units, self._large)
+        return readouts.margins(values, self.network.readout, self._large.wanted)
+
+    @cached_property
+    def _close_calls(self) -> tuple[float, int]:
+        """A small margin, and at how many inputs of the large sample the network has less."""
+        margins = self._margins(self.by_strength)
+        small = max(_SMALL_MARGIN * float(np.median(margins)), 0)
+        return small, int((margins <= small).sum())
+
+    def _has_more_close_calls(self, units: Collection[Unit]) -> bool:
+        """They foretell errors that are too rare for a sample, and so save a long count."""
+        small, own = self._close_calls
+        return bool((self._margins(units) <= small).sum() > own)
+
     def _are_wrong(self, units: Collection[Unit], sample: Sample) -> Flags:
         values = self.outputs(units, sample)
         return ~readouts.are_right(values, self.network.readout, sample.wanted).all(axis=1)
@@ -86,7 +111,7 @@ class _TrialsByCount(Trials):
                 self.own_errors[sample] = int(self._are_wrong(self.by_strength, sample).sum())
             if self._are_wrong(units, sample).sum() > self.own_errors[sample]:
                 return False
-        return True
+        return self.is_listed or not self._has_more_close_calls(units)
 
     def suffice(self, units: list[Unit]) -> bool:
         if not self.may_suffice(units):
