@@ -4,6 +4,7 @@ import sys
 import time
 from functools import partial
 from itertools import pairwise
+from operator import add
 from resource import RUSAGE_SELF, getrusage
 
 import onnx
@@ -144,10 +145,10 @@ def trained(name):
 
 
 @torch.no_grad()
-def forward_pass(model, task):
-    """The CPU seconds in the model alone, and its errors in float32."""
+def forward_pass(model, task, half):
+    """Over every second batch: the CPU seconds in the model alone, and its errors in float32."""
     total, errors = 0.0, 0
-    for first in range(0, task.size, _BATCH):
+    for first in range(half * _BATCH, task.size, 2 * _BATCH):
         X = task.inputs(torch.arange(first, min(first + _BATCH, task.size)))
         took, logits = cpu_seconds(partial(model, X))
         answers = logits[:, 0] > 0 if logits.shape[1] == 1 else logits.argmax(dim=1)
@@ -172,9 +173,10 @@ def counted(prover):
 
 
 def compare(name, model, task, most=10, file=None):
-    before, in_floats = forward_pass(model, task)
+    """Half of the pass runs before the count and half after it, to even out the machine's load."""
+    before = forward_pass(model, task, 0)
     took, (lower, upper) = cpu_seconds(partial(counted, prover_for(file or model, task)))
-    baseline = (before + forward_pass(model, task)[0]) / 2
+    baseline, in_floats = map(add, before, forward_pass(model, task, 1))
     figure = f"{took:.2f} CPU s / {baseline:.2f} = {took / baseline:.1f}"
     what = f"{name}: {lower} errors ({in_floats} in floats)"
     line(what, figure, f"{most} times PyTorch", lower == upper and took <= most * baseline)

@@ -1,11 +1,11 @@
-"""Products with a matrix that is mostly zeros, such as one that treats each token alike."""
+"""Patterns that make products quick: blocks in a matrix, and grids among pairs of values."""
 
 from collections import defaultdict
 from operator import itemgetter
 
 import numpy as np
 
-from cubecut.proofs.checker.arithmetic.integers import Array, Flags, Integers
+from cubecut.proofs.checker.arithmetic.integers import Array, Flags, Grid, Integers
 
 _MOST_STACKS, _LEAST_SAVING = 16, 3
 """These decide only where blocks are quicker than the whole matrix."""
@@ -51,6 +51,29 @@ class Blocks:
             parts.append(Integers(np.zeros((self.unused, values.shape[0]), np.int64), 0))
         found = Integers.joined(parts, 0) if parts[1:] else parts[0]
         return found.arranged(itemgetter(self.order)).transposed
+
+
+class Pairs:
+    """Unit u adds up the products of the columns left[u, k] and right[u, k].
+
+    In attention each query meets each key, so that few grids hold all units.
+    """
+
+    def __init__(self, left: Array, right: Array) -> None:
+        self.terms = left.shape[1]
+        by_left = defaultdict[bytes, list[int]](list)
+        for unit, places in enumerate(left):
+            by_left[places.tobytes()].append(unit)
+        by_right = defaultdict[bytes, list[list[int]]](list)
+        for units in by_left.values():
+            by_right[right[units].tobytes()].append(units)
+        self.grids = [
+            Grid(units, left[units[:, 0]], right[units[0]])
+            for units in map(np.array, by_right.values())
+        ]
+
+    def product(self, values: Integers, others: Integers) -> Integers:
+        return values.paired(others, self.grids, self.terms)
 
 
 def as_slice(places: Array) -> Array | slice:

@@ -112,7 +112,7 @@ def _decays(place: int, bits: int) -> tuple[Integers, Integers]:
 
 
 def _looked_up(table: Integers, places: Integers) -> Integers:
-    return table.arranged(lambda entries: entries[places.array])
+    return table.arranged(lambda entries: entries.take(places.array.T).T)
 
 
 def reciprocal(x: Enclosure) -> Enclosure:

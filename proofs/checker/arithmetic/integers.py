@@ -4,14 +4,15 @@ Each array carries a `bound` on the size of its entries, as a Python integer. An
 works out the bound of its result, and only then chooses how to compute: in 64-bit integers if the
 bound fits, and otherwise in Python's integers.
 
-This is the checker's only use of doubles. A matrix product runs in them if the sizes of all its
+This is the checker's only use of doubles. A sum of products runs in them if the sizes of all its
 terms add up to less than 2^53. Then every product and every partial sum is an integer that a double
 holds, so nothing is rounded, in any order of summation. Larger numbers are cut into halves first.
+Doubles also make guesses, which the caller checks in integers.
 """
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,14 @@ DOUBLE_LIMIT = 1 << 53
 """A double has 53 binary digits, so it holds every integer up to this."""
 _BITS_IN_A_PIECE = 20
 """About what halving ends with. It only guesses which of two exact ways is quicker."""
-_TERMS_AT_ONCE = 1 << 14  # for the cache
+
+
+class Grid(NamedTuple):
+    """Column units[i, j] is the sum over k of column left[i, k] times column right[j, k]."""
+
+    units: Array
+    left: Array
+    right: Array
 
 
 def _held(array: Array, bound: int) -> Array:
@@ -49,7 +57,7 @@ class Integers:
 
     @cached_property
     def peaks(self) -> "Integers":
-        """The largest size along the first axis, which stays, with length 1."""
+        """No less than the largest size along the first axis, which stays, with length 1."""
         least = self.array.min(0, keepdims=True, initial=0)
         return Integers.of(np.maximum(self.array.max(0, keepdims=True, initial=0), -least))
 
@@ -134,15 +142,18 @@ class Integers:
         groups = np.split(_held(self.array, bound), starts[1:], 1)
         return Integers(np.array([group.sum(1) for group in groups]).T, bound)
 
-    def paired(self, left: Array, other: "Integers", right: Array) -> "Integers":
-        """Column i is the sum over j of its column left[i, j] times the other's right[i, j]."""
-        bound = self.bound * other.bound * left.shape[1]
-        a, b = (_held(each.array.T, max(bound, self.bound, other.bound)) for each in (self, other))
-        found = np.empty((len(left), a.shape[1]), a.dtype)
-        step = _TERMS_AT_ONCE // (left.shape[1] * a.shape[1]) + 1
-        for first in range(0, len(left), step):
-            some = slice(first, first + step)
-            np.einsum("ijk,ijk->ik", a[left[some]], b[right[some]], out=found[some])
+    def paired(self, other: "Integers", grids: Sequence[Grid], terms: int) -> "Integers":
+        """Sums of so many products of a column of these with one of the other's.
+
+        The `grids` name each column of the result once.
+        """
+        bound = self.bound * other.bound * terms
+        largest = max(bound, self.bound, other.bound)
+        are_doubles = largest < DOUBLE_LIMIT and terms > 1
+        a, b = (x._doubles if are_doubles else _held(x.array, largest) for x in (self, other))
+        found = _held(np.empty((sum(grid.units.size for grid in grids), len(a)), np.int64), largest)
+        for units, left, right in grids:
+            found[units] = np.einsum("ikr,jkr->ijr", a.T[left], b.T[right])
         return Integers(found.T, bound)
 
     def guessed(self, function: Callable[[Array], Array], bits: int) -> tuple["Integers", int]:
@@ -160,9 +171,9 @@ class Integers:
         if self._pieces * other._pieces > terms:  # adding them up would cost more than it saves
             return self._with(other, np.matmul, bound)
         if self.bound >= other.bound:
-            high, weight, low = self._halves
+            high, weight, low = self.halves
             return (high @ other).times(weight) + low @ other
-        high, weight, low = other._halves
+        high, weight, low = other.halves
         return (self @ high).times(weight) + self @ low
 
     @cached_property
@@ -174,7 +185,7 @@ class Integers:
         return self.bound.bit_length() // _BITS_IN_A_PIECE + 1
 
     @cached_property
-    def _halves(self) -> tuple["Integers", int, "Integers"]:
+    def halves(self) -> tuple["Integers", int, "Integers"]:
         """High, weight and low, where high * weight + low gives these numbers."""
         places = self.bound.bit_length() // 2
         high, low = self.split(places)

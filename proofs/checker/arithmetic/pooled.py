@@ -13,16 +13,17 @@ from operator import add, mul
 
 import numpy as np
 
-from cubecut.proofs.checker.arithmetic.blocks import Blocks, as_slice
+from cubecut.proofs.checker.arithmetic.blocks import Blocks, Pairs, as_slice
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure, Operand
 from cubecut.proofs.checker.arithmetic.integers import MACHINE_LIMIT, ZERO, Array, Flags, Integers
 
 Bilinear = Callable[[Integers, Integers], Integers]
 _BITS_IN_A_SUM = 58
 """A sum of a few such numbers still fits a machine integer. Any number would be sound."""
-_BITS_IN_A_PIECE, _SPARE_BITS, _NEGLIGIBLE = 20, 4, 64
-"""These decide only how quick and how tight a long product is."""
+_BITS_IN_A_PIECE, _SPARE_BITS, _NEGLIGIBLE, _NOISY = 20, 4, 64, 8
+"""These decide only how quick and how tight long products and sums are."""
 _LEAST_SAVING = 8
+"""Looking weights up is quicker than a matrix product, if only one input in so many is 1."""
 
 
 class Pooled(Enclosure):
@@ -47,6 +48,9 @@ class Pooled(Enclosure):
     def arranged(self, layout: Callable[[Array], Array]) -> Enclosure:
         return self.plain.arranged(layout)
 
+    def sum(self, axis: int) -> Enclosure:
+        return self.plain.sum(axis)
+
     @property
     def plain(self) -> Enclosure:
         return Enclosure(self.centre, self.radius, self.unit, self.bits)
@@ -55,6 +59,16 @@ class Pooled(Enclosure):
         centre = self.centre.arranged(lambda array: array.T[places].T)
         radius = self.radii.arranged(lambda array: array[:, places])
         return Pooled(centre, radius, self.unit, self.bits)
+
+    @cached_property
+    def _narrowed(self) -> "Pooled":
+        """One pass over the centres serves for their bound, and for their peaks after it."""
+        peaks = self.centre.peaks
+        centre, radius = Integers(self.centre.array, peaks.bound), self.radius.measured
+        places = max(max(centre.bound, radius.bound).bit_length() - self.bits, 0)
+        found = Pooled(centre, radius, self.unit, self.bits)._coarser(places)
+        found.centre.peaks = -(-peaks >> places)  # rounded up, since a centre below 0 grows
+        return found
 
     def in_units(self, unit: Fraction) -> "Pooled":
         if unit == self.unit:
@@ -70,9 +84,8 @@ class Pooled(Enclosure):
     def __add__(self, other: Operand) -> "Pooled":
         a, b = _aligned([self, self._operand(other)])
         is_widening = not b.centre.bound and b.centre.array.size == 1
-        return Pooled(
-            a.centre if is_widening else a.centre + b.centre, a.radius + b.radius, a.unit, self.bits
-        )
+        centre = a.centre if is_widening else a.centre + b.centre
+        return Pooled(centre, a.radius + b.radius, a.unit, self.bits)
 
     def __mul__(self, other: Operand) -> "Pooled":
         a, b = self.narrow, self._operand(other).narrow
@@ -83,12 +96,10 @@ class Pooled(Enclosure):
         b, blocks = weights.matrix, weights.blocks
         return self.narrow._bilinear(b, abs(b.centre), weights.radii, blocks.product, blocks.terms)
 
-    def paired(self, left: Array, other: "Pooled", right: Array) -> "Pooled":
-        """Column i is the sum over j of its column left[i, j] times the other's right[i, j]."""
-        a, b = self.narrow, other.narrow
-        return a._bilinear(
-            b, b.centre.peaks, b.radii, lambda x, y: x.paired(left, y, right), left.shape[1]
-        )
+    def paired(self, other: "Pooled", pairs: Pairs) -> "Pooled":
+        """The sums of products that the `pairs` name."""
+        b = other.narrow
+        return self.narrow._bilinear(b, b.centre.peaks, b.radii, pairs.product, pairs.terms)
 
     def _bilinear(
         self, other: Enclosure, sizes: Integers, radii: Integers, product: Bilinear, terms: int
@@ -110,7 +121,7 @@ class Pooled(Enclosure):
         parts, lost = [], 0
         for (x, p), (y, q) in itertools.product(_pieces(a), _pieces(b)):
             most = -(-(x.bound * y.bound * terms << (p + q)) >> dropped)
-            if most <= _NEGLIGIBLE:
+            if most <= _NEGLIGIBLE:  # this product is left out, and all of it is lost
                 lost += most
                 continue
             part, places = product(x, y), dropped - p - q
@@ -125,7 +136,7 @@ def _pieces(numbers: Integers) -> list[tuple[Integers, int]]:
     length = numbers.bound.bit_length()
     if length <= _BITS_IN_A_PIECE:
         return [(numbers, 0)]
-    high, low = numbers.split(length // 2)
+    high, _, low = numbers.halves
     return [(high, length // 2), (low, 0)]
 
 
@@ -189,7 +200,7 @@ def _aligned(parts: Sequence[Pooled]) -> list[Pooled]:
     present = [part for part in parts if _length(part)] or parts
     finest = min(_exponent(part.unit) for part in present)
     highest = max(_exponent(part.unit) + _length(part) for part in present)
-    noise = [_exponent(part.unit) for part in parts if part.radius.bound > _NEGLIGIBLE]
+    noise = [_exponent(part.unit) for part in parts if part.radius.bound > _NOISY]
     unit = _power(max(finest, highest - _BITS_IN_A_SUM, *noise))
     return [part.in_units(unit) if _length(part) else replace(part, unit=unit) for part in parts]
 

@@ -9,6 +9,7 @@ from operator import add
 
 import numpy as np
 
+from cubecut.proofs.checker.arithmetic.blocks import Pairs
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
 from cubecut.proofs.checker.arithmetic.functions import inverse_root
 from cubecut.proofs.checker.arithmetic.integers import ZERO, Array, Integers
@@ -44,6 +45,9 @@ class PooledLayer:
         self.stated = stated = layer.stated
         self.weights = {source: weights.to(bits) for source, weights in layer.weights.items()}
         self.biases = replace(layer.biases, bits=bits)
+        if stated.products is not None:
+            left, right = (_factors(stated, stated.products[:, :, side]) for side in (0, 1))
+            self.sides, self.pairs = (left[0], right[0]), Pairs(left[1], right[1])
         if norm := stated.norm:
             unit = Fraction(1, norm.denominator)
             self.gains = Pooled.holding(inverse_root(Enclosure(norm.variances, ZERO, unit, bits)))
@@ -54,9 +58,9 @@ class PooledLayer:
         terms = [values[k].in_blocks(weights) for k, weights in self.weights.items() if k]
         if 0 in self.weights:
             terms.append(inputs.in_blocks(self.weights[0]))
-        if (pairs := self.stated.products) is not None:
-            left, right = (self._read(values, pairs[:, :, side]) for side in (0, 1))
-            terms.append(left[0].paired(left[1], *right))
+        if self.stated.products is not None:
+            left, right = (side_by_side([values[k] for k in side]) for side in self.sides)
+            terms.append(left.paired(right, self.pairs))
         if not terms:
             terms.append(self.biases.exactly(Integers.of(np.zeros((rows, self.stated.width), int))))
         if self.biases.size.centre.bound:
@@ -64,12 +68,12 @@ class PooledLayer:
         sums = reduce(add, terms)
         return sums * self.gains + self.shifts if self.stated.norm else sums
 
-    def _read(self, values: dict[int, Pooled], places: Array) -> tuple[Pooled, Array]:
-        """Only those of the layers that it reads in which these places lie, and the new places."""
-        parts = [values[source] for source in self.stated.weights]
-        starts = np.cumsum([0, *(part.shape[1] for part in parts)])
-        first, last = np.searchsorted(starts, [places.min(), places.max()], side="right") - 1
-        return side_by_side(parts[first : last + 1]), places - starts[first]
+
+def _factors(layer: Layer, places: Array) -> tuple[list[int], Array]:
+    """Those of the layers that it reads in which these places lie, and the places among them."""
+    starts = np.cumsum([0, *(matrix.shape[0] for matrix in layer.weights.values())])
+    first, last = np.searchsorted(starts, [places.min(), places.max()], side="right") - 1
+    return list(layer.weights)[first : last + 1], places - starts[first]
 
 
 class PooledNetwork:

@@ -16,7 +16,8 @@ from cubecut.proofs.checker.networks.activations import Kinked, Sigmoid
 from cubecut.proofs.checker.networks.network import MAX_SCALE_BITS, Network
 
 POOLED_BITS = (23, 27, 46, 54)
-"""For many corners. A sum of products fits a double, then a machine integer, then two of them."""
+"""For many corners. A product of two such numbers, or of their halves, leaves room for a sum: of
+2^7 terms in a double with 23 or 46, and of 2^8 in int64 with 27 or 54."""
 _QUICK_BITS = (22, 30)
 """With 22, a sum of 2^9 products fits the 53 bits of a double. With 30, a product fits int64."""
 _SLOW_BITS = (64, MAX_CURVE_BITS)
@@ -25,8 +26,8 @@ _PRODUCTS_AT_ONCE = 1 << 28  # for the heartbeat
 _FEW_VALUES = 1 << 10  # for so few, more bits cost nothing
 _VALUES_FOR_A_SIGMOID, _VALUES_FOR_A_KINK = 16, 3  # in a strip
 _ROOM = 4
-_POOLED_VALUES, _FEWEST_POOLED, _MOST_POOLED = 1 << 18, 1 << 10, 1 << 13
-_FOR_A_SUM = 100
+_FEWEST_POOLED, _MOST_POOLED = 256, 1 << 13
+_FOR_A_SUM = 100  # rounding a sum costs about so many multiplications
 Rows = Array | slice
 
 
@@ -56,7 +57,9 @@ class Effort:
 
     def _batch_size(self, network: Network, bits: int) -> int:
         if bits in POOLED_BITS:
-            for_the_cache = max(_POOLED_VALUES // max(network.widths[1:]), _FEWEST_POOLED)
+            # Each layer takes many calls, which only a larger batch repays.
+            values = _VALUES_AT_ONCE * min(len(network.layers) // 4 + 1, 3)
+            for_the_cache = max(values // max(network.widths[1:]), _FEWEST_POOLED)
             return min(for_the_cache, _MOST_POOLED, 8 * _PRODUCTS_AT_ONCE // network.size)
         words = bits // _QUICK_BITS[0]
         products = network.size * self.values // max(network.widths) * words**2

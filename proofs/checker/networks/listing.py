@@ -10,7 +10,7 @@ import numpy as np
 from cubecut.proofs.checker.arithmetic.integers import Array
 from cubecut.proofs.checker.networks.judge import Judge, Rulings
 
-_ENTRIES_AT_ONCE = 1 << 19
+_ENTRIES_AT_ONCE, _ENTRIES_LISTED_AT_ONCE = 1 << 19, 1 << 21
 Item = TypeVar("Item")
 Share = tuple[int, int]
 """Of so many processes that each judge every k-th batch: its place, from 0, and k."""
@@ -30,7 +30,7 @@ def listed(
 ) -> Iterator[Listed]:
     """Each corner of the domain in these disjoint faces is in exactly one batch."""
     parts = (part for face in faces for part in judge.domain.corners(face))
-    for corners in gathered(own(parts, share)):
+    for corners in gathered(own(parts, share), _ENTRIES_LISTED_AT_ONCE):
         yield Listed(judge.at(corners, output), corners.__getitem__)
 
 
@@ -39,13 +39,13 @@ def own(items: Iterable[Item], share: Share) -> Iterator[Item]:
     return islice(items, place, None, processes)
 
 
-def gathered(parts: Iterable[Array]) -> Iterator[Array]:
+def gathered(parts: Iterable[Array], most: int = _ENTRIES_AT_ONCE) -> Iterator[Array]:
     """Their rows, in batches that are large enough to be quick."""
     waiting, entries = [], 0
     for part in parts:
         waiting.append(part)
         entries += part.size
-        if 2 * entries > _ENTRIES_AT_ONCE:
+        if 2 * entries > most:
             yield np.vstack(waiting)
             waiting, entries = [], 0
     if entries:

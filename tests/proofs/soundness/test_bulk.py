@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from cubecut.proofs.checker.arithmetic import functions
+from cubecut.proofs.checker.arithmetic.blocks import Pairs
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
 from cubecut.proofs.checker.arithmetic.integers import Integers
 from cubecut.proofs.checker.arithmetic.pooled import FewOnes, Pooled, Weights, side_by_side
@@ -46,7 +47,11 @@ def test_every_operation_encloses_its_true_result(bits):
         assert holds(x.widened(y), a - b) and holds(x * Fraction(-1, 3), a / -3)
         assert holds(side_by_side([x, y]), np.hstack([a, b])) and holds(x[::-1], a[::-1])
         left, right = np.array(chance.choices(range(4), k=60)).reshape(2, 2, 15)
-        assert holds(x.paired(left, y, right), (a[:, left] * b[:, right]).sum(axis=2))
+        assert holds(x.paired(y, Pairs(left, right)), (a[:, left] * b[:, right]).sum(axis=2))
+        left, right = np.array(chance.choices([[0, 3], [2, 1]], k=12)).reshape(2, 6, 2)
+        assert holds(x.paired(y, Pairs(left, right)), (a[:, left] * b[:, right]).sum(axis=2))
+        assert (abs(x.narrow.centre.array) <= x.narrow.centre.peaks.array).all()
+        assert holds(x.sum(0), a.sum(0, keepdims=True))
         assert holds(x.columns(left[0]), a[:, left[0]])
         assert holds(x.sums_from(np.array([0, 1])), np.add.reduceat(a, [0, 1], 1))
 
@@ -61,7 +66,7 @@ def test_the_digits_that_a_long_product_drops_are_in_its_radius(bits):
         )
         x, y = (Pooled(Integers.of(each), Integers.of(0), Fraction(1), bits) for each in (a, b))
         assert holds(x * y, a * b) and holds(x.in_blocks(weights_of(b.T, 1, bits)), a @ b.T)
-        assert holds(x.paired(places, y, places), (a * b).sum(axis=1, keepdims=True))
+        assert holds(x.paired(y, Pairs(places, places)), (a * b).sum(axis=1, keepdims=True))
 
 
 @pytest.mark.parametrize("bits", POOLED_BITS)
