@@ -24,7 +24,7 @@ _HOPELESS = 2
 """No listing is begun that is thought to take so many times the time limit."""
 _CORNERS_AT_ONCE, _FEW_LEVELS, _MOST_WIDENED = 1 << 12, 4, 16
 _FIRST_SUSPECTS, _SAMPLED_AT_ONCE = 256, 1024
-_SHARE_FOR_SAMPLES, _MOST_FOR_SAMPLES = 0.25, 5 * SECOND
+_SHARE_FOR_SAMPLES, _MOST_SAMPLED = 0.25, 1 << 19
 
 
 def cost_of_listing(network: Network, target: Target) -> float:
@@ -95,8 +95,8 @@ class Forest:
     def _sample_for_an_error(self, deadline: Deadline) -> None:
         """Where no proof is in reach, a counterexample still may be."""
         question, rng = self.question, np.random.default_rng(0)
-        work = min(_SHARE_FOR_SAMPLES * deadline.seconds * SECOND, _MOST_FOR_SAMPLES)
-        while question.suspects.work < work:
+        affordable = _SHARE_FOR_SAMPLES * deadline.seconds * SECOND / question.suspects.cost
+        for _ in range(0, int(min(affordable, _MOST_SAMPLED)), _SAMPLED_AT_ONCE):
             deadline.poll()
             question.budget.require_some_left()
             question.suspects.margins(question.target.sample(_SAMPLED_AT_ONCE, rng))
