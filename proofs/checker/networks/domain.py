@@ -77,7 +77,7 @@ class Domain:
     def _with_variable(self, entry: object) -> "Domain":
         fields = record(entry, "a variable", ["name", "kind", "size"])
         name, kind = fields["name"], tag(fields, "a variable", "kind", ["token", "bits"])
-        if not (isinstance(name, str) and re.fullmatch(r"\w{1,40}", name)):
+        if not (isinstance(name, str) and re.fullmatch(r"[^\W\d]\w{0,39}", name)):
             raise MalformedCertificate(f"a variable's name must be one word, not {shown(name)}")
         first = self.variables[-1].end if self.variables else 0
         end = first + integer(fields["size"], "the size of a variable", 1, self.n - first)

@@ -85,6 +85,9 @@ class Expression:
             raise MalformedCertificate("two variables have the same name")
         self.nodes = list(self._nodes(tree, 0))
         within_limit(len(self.nodes), MAX_NODES, "the size of the expression")
+        self.orders = {node[1]: node[0] for node in self.nodes if node[0] in _VARIABLES}
+        if any(node[0] != self.orders[node[1]] for node in self.nodes if node[0] in _VARIABLES):
+            raise MalformedCertificate("a number is read in both orders of its bits")
 
     def _nodes(self, node: object, depth: int) -> Iterator[list[Any]]:
         """All but the integers, once their form is checked."""
@@ -177,7 +180,7 @@ class Expression:
         return Ranges(np.minimum(one.low, other.low), np.maximum(one.high, other.high), is_known)
 
     def __str__(self) -> str:
-        orders = {(node[1], _VARIABLES[node[0]]) for node in self.nodes if node[0] in _VARIABLES}
+        orders = {(name, _VARIABLES[sign]) for name, sign in self.orders.items()}
         parts = [f"{name} has its {order}" for name, order in sorted(orders) if order]
         text = _in_words(self.tree, is_operand=False)
         return f"{text} ({', '.join(parts)})" if parts else text

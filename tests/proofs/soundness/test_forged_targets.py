@@ -146,6 +146,20 @@ def test_the_order_of_bits_is_part_of_the_statement():
         assert not accepts(document | {"target": document["target"] | change})
 
 
+def on_a_number(name, tree, net):
+    variables = [{"name": name, "kind": "bits", "size": 2}]
+    domain = {"variables": variables, "conditions": [], "corners": ["0x0"], "is_listed": False}
+    return arithmetic(tree, net, LISTED) | {"domain": domain}
+
+
+def test_an_expression_cannot_be_worded_as_another():
+    """The forged ones would say that XOR is a != a, and that OR is 0 > 0."""
+    low, high = ["bits", "a"], ["high_bits", "a"]
+    assert accepts(on_a_number("a", [">", high, 0], OR_NET))
+    assert not accepts(on_a_number("a", ["!=", low, high], XOR_NET))
+    assert not accepts(on_a_number("0", [">", ["bits", "0"], 0], OR_NET))
+
+
 PLAIN = {
     "+": operator.add,
     "-": operator.sub,
@@ -173,11 +187,12 @@ LEAVES = [["bits", "a"], ["high_bits", "a"], ["token", "t"], ["sum"], X2]
 NUMBERS = [-3, -1, 0, 1, 2, 70, 2**31, 2**62 - 1, -(2**62), 2**63, -(2**63), 2**70]
 
 
-def random_tree(rng, depth):
+def random_tree(rng, depth, leaves):
     if not depth or rng.random() < 0.15:
-        return rng.choice(rng.choice([LEAVES, NUMBERS]))
+        return rng.choice(rng.choice([leaves, NUMBERS]))
     sign = rng.choice([*PLAIN, "abs", "if", "and", "or"])
-    return [sign, *(random_tree(rng, depth - 1) for _ in range({"abs": 1, "if": 3}.get(sign, 2)))]
+    operands = {"abs": 1, "if": 3}.get(sign, 2)
+    return [sign, *(random_tree(rng, depth - 1, leaves) for _ in range(operands))]
 
 
 def in_python(tree, x):
@@ -208,7 +223,7 @@ def test_expressions_have_the_values_of_python_and_their_bounds_hold():
     holds = (faces[:, None] * corners >= 0).all(axis=2)
     rng, compared = random.Random(0), 0
     for _ in range(600):
-        tree = random_tree(rng, 3)
+        tree = random_tree(rng, 3, [rng.choice(LEAVES[:2]), *LEAVES[2:]])
         expression, values = Expression(tree, domain), []
         for x in points:
             try:
