@@ -22,16 +22,20 @@ from cubecut.runtime.screen import Listing, Part
 @model_flags
 def check(
     certificate: o.CertificateFile,
-    network: Annotated[
-        Path | None,
-        Option("--model", metavar="NET", help="Also tell whether it is about this file's network."),
+    networks: Annotated[
+        list[Path] | None,
+        Option(
+            "--model",
+            metavar="NET",
+            help="Also tell whether it is about this file's network. Repeat it for a second one.",
+        ),
     ] = None,
     as_json: o.AsJson = False,
     *,
     model: ModelOptions,
 ) -> None:
     """Verify a certificate, and print the statement that it proves."""
-    if network is None and model != ModelOptions():
+    if not networks and model != ModelOptions():
         raise BadInput("the options that say how to read a network go with --model")
     with showing_progress():
         from cubecut import proofs
@@ -41,11 +45,11 @@ def check(
                 checked = proofs.check_file(certificate, heartbeat=NEVER.poll)
             except proofs.MalformedCertificate as error:
                 raise BadInput(str(error)) from error
-        match = None
-        if network and checked:
+        matches = []
+        if networks and checked:
             from cubecut import exact
 
-            match = exact.match_model(checked, network, **vars(model))
+            matches = [exact.match_model(checked, path, **vars(model)) for path in networks]
     page: list[Part] = [
         f"Valid. {checked.statement}" if checked else f"Rejected: {checked.reason}."
     ]
@@ -54,14 +58,14 @@ def check(
     if checked.notes:
         notes = " ".join(checked.notes)
         page.append(f"Notes, as the file gives them (not checked): {notes}")
-    if match is not None:
-        page.append(match.finding)
+    page += [match.finding for match in matches]
     if checked.credit:
         credit = f"Credit, as the file gives it (not checked): {checked.credit!r}"
         page.append(credit)
     page.append(f"Checked by cubecut {__version__}. SHA-256: {checked.sha256}")
-    more = {"version": __version__, "model": None if match is None else vars(match)}
-    is_accepted = checked.valid and (match is None or match.is_about)
+    worst = vars(min(matches, key=bool)) if matches else None
+    more = {"version": __version__, "model": worst, "models": list(map(vars, matches))}
+    is_accepted = checked.valid and all(matches)
     answer(as_json, lambda: checked.to_json() | more, page, DONE if is_accepted else REFUTED)
 
 

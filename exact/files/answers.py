@@ -1,7 +1,7 @@
 """A model as a TARGET: the answers that it gives in exact arithmetic."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,7 +24,7 @@ from cubecut.runtime.errors import BadInput, argument, brief, listed
 from cubecut.runtime.files import as_text, suffix_of
 from cubecut.runtime.options import NO_OPTIONS, ModelOptions
 
-_ROWS_AT_ONCE = 1 << 14
+_ROWS_AT_ONCE, _MOST_NAMED = 1 << 14, 4
 _OWN_OPTIONS = ("activation", "inputs", "readout", "slope", "layers", "layout", "epsilon")
 
 
@@ -117,7 +117,7 @@ def answers_of(
         assumed["readout"] = _usual_readout(reading, domain, other)
     network = replace(network, **{k: assumed[k] for k in ("inputs", "readout") if k in assumed})
     replace(reading, network=network).without_target()
-    remarks = [f"the exact answers of the {network.full_name}."]
+    remarks = [f"the exact answers of the {network.full_name}, on {network.coding.words} inputs."]
     if assumed:
         parts = "; ".join(in_words(*choice) for choice in assumed.items())
         remarks.append(f"Assumed, as {called} does not say: {parts}.")
@@ -133,16 +133,45 @@ def _usual_readout(reading: Reading, domain: Domain, other: Network | None) -> s
     return "class" if domain.tokens and outputs > 1 else "logit"
 
 
-def require_same_names(first: Reading, second: Reading) -> None:
-    """Inputs and classes are compared by their places, which their names must not deny."""
-    ours, theirs = ([name.lower() for name in each.input_names] for each in (first, second))
-    if any(a != b and a in theirs for a, b in zip(ours, theirs, strict=False)):
+def compared_with(first: Reading, second: Reading) -> Reading:
+    """The second, with notes on what is matched by its place alone, which no name may deny."""
+    notes = (*_notes_on_inputs(first, second), *_notes_on_classes(first, second))
+    return replace(second, notes=(*second.notes, *notes))
+
+
+def own_names(reading: Reading) -> tuple[str, ...]:
+    """Those of its inputs, unless they are only x1, x2, .."""
+    names = reading.input_names
+    return () if names == cube.default_names(len(names)) else names
+
+
+def are_reordered(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Has some name another place in each?"""
+    ours, theirs = ([name.lower() for name in each] for each in (ours, theirs))
+    return any(a != b and a in theirs for a, b in zip(ours, theirs, strict=False))
+
+
+def _notes_on_inputs(first: Reading, second: Reading) -> Iterator[str]:
+    if are_reordered(first.input_names, second.input_names):
         raise BadInput("the two models have their inputs in different orders")
+    pairs = zip(own_names(first), own_names(second), strict=False)
+    if unlike := [f"{a} with {b}" for a, b in pairs if a.lower() != b.lower()]:
+        yield f"The two models' inputs are matched by their places: {_a_few(unlike)}."
+
+
+def _notes_on_classes(first: Reading, second: Reading) -> Iterator[str]:
     labels = [each.classes for each in (first, second) if each.classes]
     are_alike = len(labels) == 2 and list(map(str, labels[0])) == list(map(str, labels[1]))
     if not are_alike and (len(labels) == 2 or not all(map(are_as_numbered, labels))):
         named = listed(brief(each) for each in labels)
         raise BadInput(f"the two models need the same classes in the same order, not {named}")
+    if len(labels) == 1 and labels[0] != tuple(range(len(labels[0]))):
+        yield f"Only one model has labels. The other's answers stand for {_a_few(labels[0])}."
+
+
+def _a_few(names: Sequence[object]) -> str:
+    more = ["so on"] if names[_MOST_NAMED:] else []
+    return listed([*names[:_MOST_NAMED], *more])
 
 
 def target_of_model(source: Any, read_as: str | None) -> Target:

@@ -21,6 +21,7 @@ from cubecut.exact.notation.domains import domain_of, target_within
 from cubecut.exact.notation.samples import as_target
 from cubecut.exact.targets.alignment import joined, named_like
 from cubecut.exact.targets.labels import in_class_order
+from cubecut.exact.targets.oracles import Answers
 from cubecut.exact.targets.rows import as_corners
 from cubecut.exact.targets.target import Target
 from cubecut.runtime.errors import BadInput
@@ -76,7 +77,7 @@ class Matching:
     def answers_of(self, other: Reading, name: str | None) -> Target:
         """Another model, as the target of this one."""
         network = self.reading.network
-        answers.require_same_names(self.reading, other)
+        other = answers.compared_with(self.reading, other)
         domain = Cube(network.n) if self.domain is None else domain_of(self.domain, network.n)
         readout = self.readout if self.selection.read_as is None else None
         return answers.answers_of(other, name, domain, readout, network)
@@ -109,6 +110,9 @@ class Matching:
         def on_domain(domain: str, readout: str | None) -> Target:
             return replace(self, domain=domain, readout=readout).target(source)
 
+        is_open = not reading.network.inputs and self.selection.read_as is None
+        if is_open and isinstance(target.oracle, Answers):
+            reading = reading.assuming("inputs", target.oracle.network.coding.value)
         others = None if source is None else restated(self.domain, on_domain)
         return reading.against(target, readout=self.readout, head=self.head, restated=others)
 

@@ -117,6 +117,11 @@ class Reading:
         """With the coding and readout of this reading."""
         return replace(rival.network, inputs=self.network.inputs, readout=self.network.readout)
 
+    def assuming(self, option: str, value: str) -> "Reading":
+        """With this coding or readout, which nobody has stated."""
+        network = replace(self.network, **{option: value})  # type: ignore[arg-type]
+        return replace(self, network=network, assumed={**self.assumed, option: value})
+
     def question(self, rival: Rival, consequence: str = "") -> BadInput:
         """Asks for the option that settles it."""
         values = self.assumed[rival.option], rival.value

@@ -59,6 +59,9 @@ def introduction(found: Difference) -> list[str]:
 
 def notes(found: Difference) -> list[str]:
     of_a, of_b = list(found.a.remarks), list(found.b.remarks)
+    first, second = found.a.network.coding, found.b.network.coding
+    if first != second and found.scope.is_on_corners:
+        of_b.append(f"It takes {second.words} inputs, where A takes {first.words}.")
     return [
         *(f"A and B: {remark}" if remark in of_b else f"A: {remark}" for remark in of_a),
         *(f"B: {remark}" for remark in of_b if remark not in of_a),

@@ -7,7 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from cubecut.exact.domains import Cube, Domain
-from cubecut.exact.files.answers import name_of, require_same_names, with_shared_options
+from cubecut.exact.files.answers import (
+    are_reordered,
+    compared_with,
+    name_of,
+    own_names,
+    with_shared_options,
+)
 from cubecut.exact.files.for_models import Matching
 from cubecut.exact.files.lines import Selection
 from cubecut.exact.models.reading import Reading
@@ -82,13 +88,16 @@ def diff(
     first, second = _sides(a, b, (options_a, options_b), inputs)
     deadline, run = Deadline(time_limit), _run_between(first, second)
     readings = _alike(first.reading, second.reading, readout, head)
-    named = next((each for each in readings if each.classes or each.input_names), readings[1])
+    named = _with_names_of_both(*readings)
     matching = Matching(named, Selection.of(table, n), options_a.domain, model_options=options_a)
     sources = _grouped(targets, matching) or [*_own_targets(first, second, run, head)]
     sizes = {matching.target(each).n for each in sources} if len(sources) > 1 else set()
     if n is None and len(sizes) > 1:  # the larger n holds, as in training
         matching = replace(matching, selection=Selection.of(table, max(sizes)))
     wanted = list(map(matching.target, sources))
+    for target in wanted:  # it has been matched with the names of A, if both have their own
+        if are_reordered(own_names(readings[1]), target.input_names) and not target.stated:
+            raise BadInput(f"B and {target.name} have their inputs in different orders")
     if len({each.is_on_corners for each in wanted}) > 1:
         raise BadInput("one target is on corners, and the other on real points; give them in turn")
     if wanted and not wanted[-1].is_on_corners:
@@ -231,8 +240,13 @@ def _alike(a: Reading, b: Reading, readout: str | None, head: int | None) -> lis
             readings.append(reading.without_target().with_readout(own, own_head))
     if a.network.n != b.network.n:
         raise BadInput(f"A has {counted(a.network.n, 'input')}, and B has {b.network.n}")
-    require_same_names(a, b)
-    return readings
+    return [readings[0], compared_with(*readings)]
+
+
+def _with_names_of_both(a: Reading, b: Reading) -> Reading:
+    """What a target is matched with. One may name its inputs, and the other its classes."""
+    names = own_names(a) or own_names(b) or a.input_names or b.input_names
+    return replace(a if a.classes else b, input_names=names)
 
 
 def _grouped(targets: Sequence[TaskLike], matching: Matching) -> list[object]:
@@ -260,17 +274,12 @@ def _domain(n: int, text: str | None) -> Domain:
     return Cube(n) if text is None else domain_of(text, n)
 
 
-def _assuming(reading: Reading, option: str, value: str) -> Reading:
-    network = replace(reading.network, **{option: value})  # type: ignore[arg-type]
-    return replace(reading, network=network, assumed={**reading.assumed, option: value})
-
-
 def _with_coding(own: Reading, other: Reading, domain: Domain, wanted: Sequence[Target]) -> Reading:
     """Where its file does not say, it is that of the other network, or else of the target."""
     if own.network.inputs:
         return own
     usual = wanted[-1].coding if wanted else domain.coding
-    return _assuming(own, "inputs", other.network.inputs or usual or own.network.coding)
+    return own.assuming("inputs", other.network.inputs or usual or own.network.coding)
 
 
 def _with_readout(own: Reading, other: Reading, domain: Domain) -> Reading:
@@ -280,8 +289,8 @@ def _with_readout(own: Reading, other: Reading, domain: Domain) -> Reading:
         return own
     are_classes = beside.readout == "class" or (bool(domain.tokens) and not beside.readout)
     if (network.outputs, beside.outputs) == (2, 1) or (network.outputs > 1 and are_classes):
-        return _assuming(own, "readout", "class")
-    return _assuming(own, "readout", "logit")
+        return own.assuming("readout", "class")
+    return own.assuming("readout", "logit")
 
 
 def _settled(

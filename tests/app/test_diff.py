@@ -101,3 +101,14 @@ def test_each_network_may_have_its_own_activation(cubecut):
     )
     asked = cubecut("diff", BEFORE, AFTER, "--activation", "relu/")
     assert (asked.status, asked.err.startswith("cubecut: B: ")) == (2, True)
+
+
+def test_a_certificate_is_held_against_every_model_that_is_given(cubecut):
+    cubecut("diff", BEFORE, AFTER, *RELU, "--certificate", "proof.json")
+    both = cubecut("check", "proof.json", "--model", AFTER, "--model", BEFORE, *RELU)
+    assert both.status == 0
+    assert both.words.index("the second of its two") < both.words.index("the first of its two")
+    for files in ((OTHER, AFTER), (AFTER, OTHER)):
+        done = cubecut("check", "proof.json", *(f"--model={f}" for f in files), *RELU, "--json")
+        assert (done.status, done.json["model"]["is_about"]) == (1, False)
+        assert [each["is_about"] for each in done.json["models"]] == [f == AFTER for f in files]

@@ -130,7 +130,7 @@ def test_identical_networks_agree_without_any_search():
 def test_a_target_is_read_by_its_own_options_and_the_answer_names_the_rest(xor):
     found = exact.solve(xor, read_as="activation=relu inputs=01")
     assert found.target.function.table == 0x6
-    assert "Assumed, as xor.npz does not say: logits" in str(found)
+    assert "on 0/1 inputs. Assumed, as xor.npz does not say: logits" in found.target.reading
     assert exact.solve(xor, read_as="activation=relu").target.function.table != 0x6
     with pytest.raises(BadInput, match="read_as='activation=relu'"):
         exact.solve(xor)

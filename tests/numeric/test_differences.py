@@ -11,6 +11,7 @@ from support import RETRAINING
 
 from cubecut import exact, numeric
 from cubecut.exact import BooleanFunction, Network, Target
+from cubecut.exact.models.reading import Reading
 from cubecut.exact.network_proofs.errors import Count
 from cubecut.numeric.differences import counts
 from cubecut.numeric.differences.detours import with_detour
@@ -273,3 +274,44 @@ def test_a_second_circuit_counts_only_if_its_units_are_strong(vote, verdict):
     wide, ramps = relus(rows, [1, 1, vote, -2 * vote], -1), relus(rows[2:], [1, -2], -1)
     found = numeric.diff(wide, ramps).same_solution
     assert (found.verdict, found.rounded_in) == (verdict, "A" if verdict == "same" else None)
+
+
+def first_and_not_second(inputs="01", **names):
+    network = Network.chain([(np.array([[1.0, -1.0]]), np.array([-0.5]))], "relu", inputs)
+    return Reading(network, **names)
+
+
+@pytest.mark.parametrize("other", [{"classes": (0, 1)}, {"input_names": ("x1", "x2")}])
+def test_a_target_is_matched_with_the_names_of_either_model(other):
+    named, nameless = first_and_not_second(input_names=("b", "a")), first_and_not_second(**other)
+    for pair in ((nameless, named), (named, nameless)):
+        (effect,) = numeric.diff(*pair, "~a & b").targets
+        assert (effect.errors_a.upper, effect.errors_b.upper) == (0, 0)
+
+
+def test_a_target_cannot_deny_the_names_of_the_second_model():
+    a, b = (first_and_not_second(input_names=names) for names in (("p", "q"), ("b", "a")))
+    with pytest.raises(BadInput, match="different orders"):
+        numeric.diff(a, b, "~a & b")
+
+
+@pytest.mark.parametrize(
+    ("other", "words"),
+    [
+        ({"input_names": ("sex", "years")}, "age with sex and kind with years"),
+        ({"classes": (3, 7)}, "3 and 7"),
+        ({"inputs": "pm1"}, "-1/+1 inputs"),
+    ],
+)
+def test_what_is_matched_by_its_place_alone_is_said(other, words):
+    a, b = first_and_not_second(input_names=("age", "kind")), first_and_not_second(**other)
+    assert words in " ".join(numeric.diff(a, b).to_json()["notes"])
+    assert words in numeric.inspect(a, b).target.reading
+
+
+def test_a_network_without_a_coding_gets_that_of_the_one_it_is_held_against():
+    on_bits = Network.chain([(np.array([[1.0, 1.0]]), np.array([-0.5]))], "relu", "01")
+    open_one = Network.chain([(np.array([[1.0, 0.0]]), np.array([0.5]))], "relu")
+    # On 0/1 it is always on, so only (0, 0) differs. On -1/+1 it would be x1, wrong at (0, 1).
+    assert numeric.inspect(open_one, on_bits).errors.array().tolist() == [[0, 0]]
+    assert numeric.diff(open_one, on_bits).differ.array().tolist() == [[0, 0]]
