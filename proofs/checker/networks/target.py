@@ -87,7 +87,7 @@ def read_target(value: Json, domain: Domain) -> Target:
     if "gates" in value:
         return GateList(record(value, "the target", ["n", "gates", "outputs"]), domain)
     if "listed" in value:
-        return Listed(record(value, "the target", ["n", "listed"])["listed"], domain)
+        return RowTables(record(value, "the target", ["n", "listed"])["listed"], domain)
     return Tables.read(value)
 
 
@@ -127,7 +127,7 @@ class Tables(Outputs, Target):
         return map(part, settings[firsts].tolist()), places
 
 
-class Listed(Target):
+class RowTables(Target):
     """Each output has a table with one bit for each of the domain's `points`."""
 
     def __init__(self, value: object, domain: Domain) -> None:
