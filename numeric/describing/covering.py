@@ -11,7 +11,7 @@ from math import log
 import numpy as np
 
 from cubecut.exact.geometry.cube import Flags
-from cubecut.numeric.describing.quantities import Among, Clause, Inputs, Integers, Literal, Terms
+from cubecut.numeric.describing.quantities import Among, Clause, FixedInput, Inputs, Integers, Terms
 
 _MOST_CONDITIONS, _MOST_CLAUSES, _MOST_IN_A_SET, _MOST_ENDS = 3, 12, 6, 16
 _FREE_CLAUSES, _NEARLY_ALL = 4, 0.99
@@ -37,7 +37,7 @@ class Background:
     def within(self, clause: Clause) -> "Background":
         narrower, is_kept = copy(self), self.is_kept & clause.holds(self.inputs)
         narrower.share *= float(self.share_of(int(is_kept.sum())))
-        if self.is_cube and isinstance(clause, Literal):  # setting the input keeps the sample large
+        if self.is_cube and isinstance(clause, FixedInput):  # setting it keeps the sample large
             corners = self.inputs.corners.copy()
             corners[:, clause.place] = clause.sign
             narrower.inputs = Inputs(corners, self.terms)
@@ -51,11 +51,11 @@ def shared_clauses(chosen: Inputs, others: Background) -> tuple[list[Clause], Ba
     terms, first, shared = others.terms, chosen.corners[0], list[Clause]()
     bits = terms.bits[(chosen.corners == first).all(axis=0)[terms.bits]].tolist()
     if others.is_cube:
-        shared = [Literal(j, int(first[j])) for j in bits]
+        shared = [FixedInput(j, int(first[j])) for j in bits]
         corners = others.inputs.corners.copy()
         corners[:, bits] = first[bits]
         others = Background(Inputs(corners, terms), terms, is_cube=True)
-    waiting: list[Clause] = [] if others.is_cube else [Literal(j, int(first[j])) for j in bits]
+    waiting: list[Clause] = [] if others.is_cube else [FixedInput(j, int(first[j])) for j in bits]
     for place, (quantity, own) in enumerate(zip(terms.quantities, chosen.values, strict=True)):
         values = np.unique(own).tolist()
         if quantity.is_token and len(values) <= _MOST_IN_A_SET:
@@ -120,8 +120,8 @@ def _candidates(
     ones = (chosen.corners[is_held] > 0).sum(axis=0)[terms.bits]
     other_ones = (others.inputs.corners[others.is_kept] > 0).sum(axis=0)[terms.bits]
     for j, own, other in zip(terms.bits.tolist(), ones.tolist(), other_ones.tolist(), strict=True):
-        yield Literal(j, 1), own, other
-        yield Literal(j, -1), total - own, kept - other
+        yield FixedInput(j, 1), own, other
+        yield FixedInput(j, -1), total - own, kept - other
     for place, quantity in enumerate(terms.quantities):
         mine = np.sort(chosen.values[place][is_held])
         theirs = np.sort(others.inputs.values[place][others.is_kept])

@@ -41,7 +41,7 @@ class Inputs:
 
 
 @dataclass(frozen=True)
-class Literal:
+class FixedInput:
     """One input, from 0, has this `sign`."""
 
     place: int
@@ -85,7 +85,7 @@ class Among:
         return f"{name} >= {low}" if high == quantity.most else f"{low} <= {name} <= {high}"
 
 
-Clause = Literal | Among
+Clause = FixedInput | Among
 
 
 class Terms:

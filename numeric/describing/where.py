@@ -19,7 +19,7 @@ from cubecut.exact.network_proofs.errors import Errors
 from cubecut.exact.network_proofs.scores import corners_with_target
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.describing.covering import Background, covering_conditions, shared_clauses
-from cubecut.numeric.describing.quantities import Clause, Inputs, Integers, Literal, Terms
+from cubecut.numeric.describing.quantities import Clause, FixedInput, Inputs, Integers, Terms
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp, listed
 from cubecut.runtime.table import Table
@@ -31,7 +31,7 @@ _ENTRIES_OF_EXAMPLES, _MOST_VALUES_TOLD = 1 << 17, 18
 
 
 @dataclass(frozen=True)
-class Condition:
+class Region:
     """`count` of the errors meet all its `clauses`.
 
     So many `inputs` with a target meet them and all that the errors share, if that is known.
@@ -59,8 +59,8 @@ class Where:
 
     basis: str
     seen: int
-    shared: Condition | None
-    conditions: tuple[Condition, ...]
+    shared: Region | None
+    conditions: tuple[Region, ...]
     covered: int
     ones: tuple[int, ...]
     usual: tuple[float, ...]
@@ -231,7 +231,7 @@ class _Search:
         free = (faces == 0).sum(axis=1)
         weights = np.ldexp(1.0, free - free.max())
         drawn = faces[random.choice(len(faces), self.size, p=weights / weights.sum())]
-        drawn = np.where(drawn == 0, random.choice(np.int8([-1, 1]), drawn.shape), drawn)
+        drawn = np.where(drawn == 0, random.choice(np.array([-1, 1], np.int8), drawn.shape), drawn)
         self.propose(drawn)
         self._keep(random.permutation(np.unique(drawn, axis=0)))
         self.seen = errors.lower
@@ -243,14 +243,14 @@ class _Search:
                 both = [clause for clauses in some for clause in clauses]
                 self.covered -= (-1) ** size * _corners_in(faces, free, both)
         for j in range(self.target.n):
-            self.ones[j] = _corners_in(faces, free, [Literal(j, 1)])
+            self.ones[j] = _corners_in(faces, free, [FixedInput(j, 1)])
         return self.result("all" if errors.is_exact else "some")
 
     def result(self, basis: str) -> Where:
-        def condition(clauses: list[Clause], count: int) -> Condition:
+        def condition(clauses: list[Clause], count: int) -> Region:
             inputs = self._inputs_meeting([*self.shared, *clauses]) if basis == "all" else None
-            in_order = sorted(clauses, key=lambda c: (isinstance(c, Literal), c.place))
-            return Condition(tuple(clause.text(self.terms) for clause in in_order), count, inputs)
+            in_order = sorted(clauses, key=lambda c: (isinstance(c, FixedInput), c.place))
+            return Region(tuple(clause.text(self.terms) for clause in in_order), count, inputs)
 
         conditions = [condition(each, self.counts[k]) for k, each in enumerate(self.conditions)]
         usual = (self.others.corners > 0).mean(axis=0)
@@ -275,7 +275,7 @@ class _Search:
     def _inputs_meeting(self, clauses: list[Clause]) -> int | None:
         if self.is_listed:
             return int(_meeting(self.others, clauses).sum())
-        if _is_cube(self.target) and all(isinstance(clause, Literal) for clause in clauses):
+        if _is_cube(self.target) and all(isinstance(clause, FixedInput) for clause in clauses):
             return _corners_in(self.target.domain.whole[None], np.array([self.target.n]), clauses)
         return None
 
@@ -288,7 +288,7 @@ def _corners_in(faces: Signs, free: Integers, literals: Sequence[Clause]) -> int
     """How many corners of these faces, each with so many `free` inputs, meet all the literals."""
     signs: dict[int, int] = {}
     for literal in literals:
-        assert isinstance(literal, Literal)
+        assert isinstance(literal, FixedInput)
         if signs.setdefault(literal.place, literal.sign) != literal.sign:
             return 0
     sides = faces[:, list(signs)]

@@ -103,7 +103,9 @@ class _TrialsByCount(Trials):
 
     def _are_wrong(self, units: Collection[Unit], sample: Sample) -> Flags:
         values = self.outputs(units, sample)
-        return ~readouts.are_right(values, self.network.readout, sample.wanted).all(axis=1)
+        return np.asarray(
+            ~readouts.are_right(values, self.network.readout, sample.wanted).all(axis=1)
+        )
 
     def may_suffice(self, units: Collection[Unit]) -> bool:
         for sample in (self.usual,) if self.is_listed else (self.hard, self.usual):
