@@ -149,9 +149,11 @@ class Integers:
         """
         bound = self.bound * other.bound * terms
         largest = max(bound, self.bound, other.bound)
-        are_doubles = largest < DOUBLE_LIMIT and terms > 1
+        width = sum(grid.units.size for grid in grids)
+        is_reused = width * terms > 2 * (self.shape[1] + other.shape[1])  # that repays converting
+        are_doubles = largest < DOUBLE_LIMIT and is_reused
         a, b = (x._doubles if are_doubles else _held(x.array, largest) for x in (self, other))
-        found = _held(np.empty((sum(grid.units.size for grid in grids), len(a)), np.int64), largest)
+        found = _held(np.empty((width, len(a)), np.int64), largest)
         for units, left, right in grids:
             found[units] = np.einsum("ikr,jkr->ijr", a.T[left], b.T[right])
         return Integers(found.T, bound)

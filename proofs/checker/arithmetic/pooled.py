@@ -96,6 +96,9 @@ class Pooled(Enclosure):
         b, blocks = weights.matrix, weights.blocks
         return self.narrow._bilinear(b, abs(b.centre), weights.radii, blocks.product, blocks.terms)
 
+    def affine(self, weights: "Weights", biases: "Pooled") -> "Pooled":
+        return self.in_blocks(weights) + biases
+
     def paired(self, other: "Pooled", pairs: Pairs) -> "Pooled":
         """The sums of products that the `pairs` name."""
         b = other.narrow
@@ -174,16 +177,18 @@ class FewOnes:
         places = np.flatnonzero(is_one).reshape(rows, count) - width * np.arange(rows)[:, None]
         return cls(places) if ((places >= 0) & (places < width)).all() else None
 
-    def in_blocks(self, weights: Weights) -> Pooled:
-        """The matrix product, for which it adds up one row of weights for each one."""
-        matrix, (rows, count) = weights.matrix, self.places.shape
-        nothing = np.zeros((matrix.shape[1], rows), np.int64)
-        total, terms = Integers(nothing, matrix.centre.bound * count), np.zeros(len(nothing), int)
+    def affine(self, weights: Weights, biases: Pooled) -> Pooled:
+        """The matrix product plus a row of biases: it adds one row of weights for each one."""
+        (matrix, biases), (rows, count) = _aligned([weights.matrix, biases]), self.places.shape
+        bound = biases.centre.bound + count * matrix.centre.bound
+        total = Integers(biases.centre.array.T.repeat(rows, axis=1), bound)
+        terms = np.zeros(matrix.shape[1], int)
         for places in self.places.T:
             columns = np.flatnonzero(weights.is_used[places.min() : places.max() + 1].any(axis=0))
             total.array[as_slice(columns)] += matrix.centre.array.T[columns].take(places, axis=1)
             terms[columns] += 1
-        return Pooled(total.transposed, matrix.radii * Integers.of(terms), matrix.unit, matrix.bits)
+        radius = biases.radii + matrix.radii * Integers.of(terms)
+        return Pooled(total.transposed, radius, matrix.unit, matrix.bits)
 
 
 def side_by_side(parts: Sequence[Pooled]) -> Pooled:

@@ -56,14 +56,14 @@ class PooledLayer:
     def sums(self, inputs: Pooled | FewOnes, values: dict[int, Pooled], rows: int) -> Pooled:
         """`values` are those of the layers that it reads."""
         terms = [values[k].in_blocks(weights) for k, weights in self.weights.items() if k]
-        if 0 in self.weights:
-            terms.append(inputs.in_blocks(self.weights[0]))
         if self.stated.products is not None:
             left, right = (side_by_side([values[k] for k in side]) for side in self.sides)
             terms.append(left.paired(right, self.pairs))
-        if not terms:
-            terms.append(self.biases.exactly(Integers.of(np.zeros((rows, self.stated.width), int))))
-        if self.biases.size.centre.bound:
+        if 0 in self.weights:
+            terms.append(inputs.affine(self.weights[0], self.biases))
+        elif not terms:
+            terms.append(Pooled.holding(self.biases[np.zeros(rows, int)]))
+        elif self.biases.size.centre.bound:
             terms.append(self.biases)
         sums = reduce(add, terms)
         return sums * self.gains + self.shifts if self.stated.norm else sums

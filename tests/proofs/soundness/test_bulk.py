@@ -94,8 +94,9 @@ def test_rows_with_few_ones_pick_their_weights(bits):
         matrix = numbers(chance, (24, 4), 70) * np.kron(np.eye(2, dtype=int), np.ones((12, 2), int))
         few = FewOnes.of(is_one)
         ways.add(few is None)
-        wanted = is_one.astype(object) @ matrix * Fraction(1, 7)
-        assert few is None or holds(few.in_blocks(weights_of(matrix, 7, bits)), wanted)
+        biases, true = pooled(chance, (1, 4), bits)
+        wanted = is_one.astype(object) @ matrix * Fraction(1, 7) + true
+        assert few is None or holds(few.affine(weights_of(matrix, 7, bits), biases), wanted)
     assert ways == {False, True}
     assert FewOnes.of(np.arange(24) < np.array([[2], [1], [3]])) is None
 
