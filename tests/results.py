@@ -32,6 +32,7 @@ def results_with_tables():
         layered,
         layered.run,
         series,
+        numeric.diff(plain.run.start, plain.run.final),
         Presentation(series.final),
         numeric.hidden_values(points.final, points.data.X),
         numeric.unit_lines(points.final),
