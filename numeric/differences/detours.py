@@ -62,7 +62,7 @@ def _among_errors(
     unlike = np.vstack(parts)
     faces = corners[unlike.any(axis=1)]
     counts = unlike.sum(axis=0).tolist() if len(found.differ.by_output) > 1 else [len(faces)]
-    unseen = sum(each.upper - each.lower for each in (of_a, of_b))
+    unseen = of_a.upper + of_b.upper - sum(map(len, batches))
     return replace(
         found.differ,
         lower=len(faces),

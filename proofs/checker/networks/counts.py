@@ -33,7 +33,8 @@ def outcomes(judge: Judge, rulings: Rulings, places: Array, are_corners: bool = 
     """At corners, or on faces. Classes give one answer, which any of their margins can spoil."""
     holds, fails = rulings.holds, rulings.fails
     if judge.network.readout == "class":
-        holds, fails = holds.all(axis=1, keepdims=True), fails.any(axis=1, keepdims=True)
+        holds = np.asarray(holds.all(axis=1, keepdims=True))
+        fails = np.asarray(fails.any(axis=1, keepdims=True))
     if fails.any():
         fails = fails & may_count_as_wrong(judge, places, are_corners)[:, None]
     holds = np.hstack([holds, holds.all(axis=1, keepdims=True)])
