@@ -117,8 +117,8 @@ CASES = {
     "20-32-32-1, tanh": (partial(dense, 20, 32, 32, activation=nn.Tanh), Bits(20)),
     "19-64-32-1, LayerNorm": (partial(dense, 19, 64, 32, has_norms=True), Bits(19)),
     "transformer, 15 bits": (partial(Encoder, 15, 2, 16, 1, 1), Majority(15)),
-    "transformer of 2 blocks, 5 tokens of 8": (partial(Encoder, 5, 8, 24, 2, 8), Maximum(5, 8)),
-    "attention alone, 4 tokens of 24": (partial(Attention, 4, 24, 32), Maximum(4, 24)),
+    "transformer, 2 blocks": (partial(Encoder, 5, 8, 24, 2, 8), Maximum(5, 8)),
+    "attention alone": (partial(Attention, 4, 24, 32), Maximum(4, 24)),
 }
 
 
