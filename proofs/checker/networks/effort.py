@@ -58,7 +58,8 @@ class Effort:
     def _batch_size(self, network: Network, bits: int) -> int:
         if bits in POOLED_BITS:
             # Each layer takes many calls, which only a larger batch repays.
-            values = _VALUES_AT_ONCE * min(len(network.layers) // 4 + 1, 3)
+            most = 6 if bits < POOLED_BITS[2] else 3  # long numbers are also held in halves
+            values = _VALUES_AT_ONCE * min(max(len(network.layers) // 2, 1), most)
             for_the_cache = max(values // max(network.widths[1:]), _FEWEST_POOLED)
             return min(for_the_cache, _MOST_POOLED, 8 * _PRODUCTS_AT_ONCE // network.size)
         words = bits // _QUICK_BITS[0]
