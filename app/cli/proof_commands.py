@@ -39,8 +39,9 @@ def check(
         raise BadInput("the options that say how to read a network go with --model")
     with showing_progress():
         from cubecut import proofs
+        from cubecut.runtime.compiled import one_thread
 
-        with reading(certificate):
+        with reading(certificate), one_thread():
             try:
                 checked = proofs.check_file(certificate, heartbeat=NEVER.poll)
             except proofs.MalformedCertificate as error:

@@ -10,7 +10,7 @@ import numpy as np
 
 from cubecut.proofs.checker.arithmetic import series
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure
-from cubecut.proofs.checker.arithmetic.integers import ONE, ZERO, Array, Integers
+from cubecut.proofs.checker.arithmetic.integers import ONE, ZERO, Integers
 from cubecut.proofs.checker.arithmetic.pooled import Pooled
 
 MAX_CURVE_BITS = 272
@@ -119,7 +119,7 @@ def reciprocal(x: Enclosure) -> Enclosure:
     """1 / x, for x above 0."""
     if isinstance(x, Pooled):
         # For x y = 1 + d it is y / (1 + d), and |1 / (1 + d) - 1| <= |d| / (1 - 1/4) <= 3|d| / 2.
-        y = _guess(x, np.reciprocal)
+        y = _near_reciprocal(x, x.bits - 1)
         return _corrected(y, x * y - 1, Fraction(3, 2))
     x = _positive(x.narrow)
     places = x.bits + x.high.bound.bit_length()  # so that each quotient has `bits` digits
@@ -133,7 +133,7 @@ def inverse_root(x: Enclosure) -> Enclosure:
     if isinstance(x, Pooled):
         # For x y^2 = 1 + d it is y / sqrt(1 + d). That factor is convex in d, so it is farthest
         # from 1, for the size of d, at d = -1/4: by (sqrt(4/3) - 1) 4|d| < 5|d| / 8.
-        y = _guess(x, lambda values: 1 / np.sqrt(values))
+        y = _near_root(_near_reciprocal(x, 2 * x.bits - 2))
         return _corrected(y, x * y * y - 1, Fraction(5, 8))
     largest = int(_positive(x).high.bound * x.unit)
     places = x.bits + largest.bit_length() // 2 + 1  # so that each result has `bits` digits
@@ -143,13 +143,21 @@ def inverse_root(x: Enclosure) -> Enclosure:
     return Enclosure.between(low, high, Fraction(1, 1 << places), x.bits)
 
 
-def _guess(x: Pooled, function: Callable[[Array], Array]) -> Pooled:
-    """Exact numbers, none below 0, that may be near its values."""
+def _near_reciprocal(x: Pooled, bits: int) -> Pooled:
+    """Exact numbers, none below 0, near 1 / x. The largest has about so many bits."""
     x = x.narrow
-    if (x.centre.array <= 0).any() or not 2**-512 < x.unit < 2**512:
+    least = int(x.centre.array.min(initial=x.centre.bound))
+    if least <= 0:
         raise TooCoarse
-    found, exponent = x.centre.guessed(lambda values: function(values * float(x.unit)), x.bits)
-    return Pooled(found.maximum(ZERO), ZERO, Fraction(2) ** exponent, x.bits)
+    whole = 1 << (bits + least.bit_length() - 1)
+    found = (Integers.of(whole) // x.centre).measured
+    return Pooled(found, ZERO, Fraction(1, whole * x.unit), x.bits)
+
+
+def _near_root(x: Pooled) -> Pooled:
+    """Exact numbers, none below 0, that are near the roots if the unit is a power of two."""
+    half, is_odd = divmod(x.unit.numerator.bit_length() - x.unit.denominator.bit_length(), 2)
+    return Pooled(_root(x.centre << is_odd), ZERO, Fraction(2) ** half, x.bits)
 
 
 def _corrected(guess: Pooled, defect: Enclosure, factor: Fraction) -> Enclosure:

@@ -7,7 +7,6 @@ bound fits, and otherwise in Python's integers.
 This is the checker's only use of doubles. A sum of products runs in them if the sizes of all its
 terms add up to less than 2^53. Then every product and every partial sum is an integer that a double
 holds, so nothing is rounded, in any order of summation. Larger numbers are cut into halves first.
-Doubles also make guesses, which the caller checks in integers.
 """
 
 from collections.abc import Callable, Sequence
@@ -157,12 +156,6 @@ class Integers:
         for units, left, right in grids:
             found[units] = np.einsum("ikr,jkr->ijr", a.T[left], b.T[right])
         return Integers(found.T, bound)
-
-    def guessed(self, function: Callable[[Array], Array], bits: int) -> tuple["Integers", int]:
-        """Numbers below 2^bits, and an exponent of 2 for them all. Nothing may rest on a guess."""
-        values = function(self._doubles)
-        exponent = int(np.frexp(abs(values).max(initial=0))[1]) - bits
-        return Integers.of(np.ldexp(values, -exponent).astype(np.int64)), exponent
 
     def __matmul__(self, other: "Integers") -> "Integers":
         """Both have at least two axes."""
