@@ -1,7 +1,8 @@
 """Branch and bound that goes on past wrong inputs, so that they can be counted."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -95,7 +96,7 @@ class CountingForest(Forest):
         return CountingSearch(question, output, [Node(question.target.domain.whole.copy())])
 
     def grow(self, deadline: Deadline) -> None:
-        with suppress(GaveUp):
+        with suppress(GaveUp), _without_collecting():
             super().grow(deadline)
         for search in self.searches:
             assert isinstance(search, CountingSearch)
@@ -126,3 +127,15 @@ class CountingForest(Forest):
                 entries.append(j + 1)
                 waiting += question.target.domain.split(face, j)[::-1]
         return entries
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A tree has no cycles, and Python would search its many nodes for them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
