@@ -8,20 +8,19 @@ from matplotlib.ticker import MaxNLocator
 
 from cubecut import exact
 from cubecut.exact.domains import corner_numbers
-from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Floats, Signs
 from cubecut.exact.geometry.coding import Coding
 from cubecut.numeric.answers.moments import event_epochs, moments_of
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.runs.run import Run
-from cubecut.plot import palette
 from cubecut.plot.graphs import MAX_PROJECTED_INPUTS, projected_corners
 from cubecut.plot.networks import bins_around_zero
 from cubecut.plot.timelines import score_curves
+from cubecut.report.rows import all_corners, training_rows
 
 _FEWEST_FRAMES, _MOST_FRAMES = 16, 480
 _MOST_WEIGHTS, _MOST_WORK = 100_000, 1 << 27
-_MOST_PLANES, _LARGEST_NETWORK, _MOST_POINTS = 64, 2000, 2000
+_MOST_PLANES, _LARGEST_NETWORK = 64, 2000
 _SHARE_OF_TIME, _MOST_STOPS = 0.25, 24
 _MOST_LISTED = 1 << MAX_PROJECTED_INPUTS
 
@@ -35,10 +34,8 @@ def view_data(found: Inspection) -> dict[str, Any]:
     is_cube = has_weights and data.is_boolean and data.n <= MAX_PROJECTED_INPUTS
     kind = "cube" if is_cube and data.n == 3 else "projection" if is_cube else "logits"
     kind = "plane" if has_weights and data.n == 2 else kind
-    X, wanted = _corners(run) if is_cube else _some_rows(run)
-    held_out = np.zeros_like(wanted)
-    if is_cube:
-        held_out = np.where(wanted == 0, found.target.at(X).T, 0)
+    rows = all_corners(run, found) if is_cube else training_rows(run)
+    X, wanted, held_out = rows.with_test(run.test if kind == "plane" and not is_cube else None)
     shown = len(X) if kind == "plane" else _MOST_LISTED * has_weights
     most = _most_frames(run, has_weights)
     moments = moments_of(found, min(most // 4, _MOST_STOPS), verdicts=True)
@@ -88,35 +85,7 @@ def view_data(found: Inspection) -> dict[str, Any]:
         "loss": seen.curves.loss.tolist() if curves else [],
         "curves": [vars(curve) | {"right": curve.right.tolist()} for curve in curves],
         **_time_axis(epochs),
-        "palette": {
-            "ink": palette.INK,
-            "faint": palette.FAINT,
-            "shade": palette.SHADE,
-            "alarm": palette.ALARM,
-            "targets": palette.TARGET_FILL,
-            "units": palette.UNIT_COLOURS,
-            "dashes": palette.UNIT_DASHES,
-        },
     }
-
-
-def _corners(run: Run) -> tuple[Floats, Signs]:
-    """All corners, and for each head the targets that training saw there."""
-    watch, n = run.watch, run.layout.n
-    wanted = np.zeros((run.layout.outputs, 1 << n), np.int8)
-    for rows in filter(None, [watch.old if watch.kept_heads else None, watch.samples]):
-        wanted[rows.heads, corner_numbers(rows.X)] = rows.wanted
-    return watch.coding.rows(cube.corners(n)), wanted
-
-
-def _some_rows(run: Run) -> tuple[Floats, Signs]:
-    samples = run.watch.samples
-    rows = np.sort(np.random.default_rng(0).permutation(len(samples))[:_MOST_POINTS])
-    wanted = np.zeros((run.layout.outputs, len(rows)), np.int8)
-    if run.watch.kept_heads and run.all_heads.is_boolean:
-        wanted[:] = run.all_heads.at(samples.X[rows]).T
-    wanted[samples.heads] = samples.wanted[:, rows]
-    return samples.X[rows], wanted
 
 
 def _most_frames(run: Run, has_weights: bool) -> int:

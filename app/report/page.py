@@ -16,6 +16,7 @@ from cubecut.numeric.answers.tables import meanings, outputs_table
 from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.runs.run import Run
+from cubecut.plot import palette
 from cubecut.plot.canvas import short
 from cubecut.report.figures import Figures, first_output
 from cubecut.report.frames import view_data
@@ -23,6 +24,15 @@ from cubecut.runtime.table import cell_text
 
 REPORT = "report.html"
 _MOST_DOWNLOAD_BYTES, _LONGEST_TITLE = 4 << 20, 80
+_PALETTE = {
+    "ink": palette.INK,
+    "faint": palette.FAINT,
+    "shade": palette.SHADE,
+    "alarm": palette.ALARM,
+    "targets": palette.TARGET_FILL,
+    "units": palette.UNIT_COLOURS,
+    "dashes": palette.UNIT_DASHES,
+}
 
 
 def page_bytes(presentation: Presentation, figures: Figures) -> bytes:
@@ -36,6 +46,7 @@ def page_bytes(presentation: Presentation, figures: Figures) -> bytes:
         is_moving=request.moving_run is not None,
         title=_title(request),
         view=view_data(found) if run else None,
+        palette=_PALETTE,
         menu=_menu(found, figures),
         integer_circuit=integer_circuit(found),
         figures=figures,

@@ -1,7 +1,7 @@
 // Where planes cannot be drawn: a histogram of the output, for either target.
 
 import { whose } from "heads.js";
-import { TARGETS } from "layers.js";
+import { TARGETS } from "markers.js";
 import { frame } from "network.js";
 import { data, state } from "state.js";
 import { axes, draw, node, path, scale, stroke, ticks } from "svg.js";

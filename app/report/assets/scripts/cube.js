@@ -1,6 +1,7 @@
 // The cube of three inputs, as the reader has turned it, and the flat projection of any other.
 
-import { EXACT, HALO, PLANES, drawCodes, drawCorners, drawEdges, exactPlanes } from "layers.js";
+import { EXACT, PLANES, drawCodes, drawCorners, drawEdges, exactPlanes } from "layers.js";
+import { HALO } from "markers.js";
 import { crossings, edges, planes } from "network.js";
 import { data, state } from "state.js";
 import { draw, path, text } from "svg.js";
