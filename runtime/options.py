@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from cubecut.runtime.errors import (
+    BadInput,
     argument,
+    brief,
     require_choice,
     require_finite,
     require_integer,
@@ -16,7 +18,7 @@ from cubecut.runtime.errors import (
 )
 from cubecut.runtime.keywords import Help, keywords_of, taking
 
-MAX_EPOCHS = 10**12
+MAX_EPOCHS, MAX_WIDTH, MAX_DEPTH = 10**12, 4096, 16
 TRAINING, START, _MODEL = "Training", "Start", "How to read the network"
 
 
@@ -25,9 +27,14 @@ class Options:
     """What the user chose. None stands for the default, which depends on the data and the start."""
 
     hidden: Annotated[
-        int | None,
+        int | tuple[int, ...] | None,
         Help(
-            "Hidden units. Default: n (study: or the width), 8 for points.", TRAINING, is_axis=True
+            "Hidden units, or those of each layer: 12,6. Default: n (study: or the width), 8 for "
+            "points.",
+            TRAINING,
+            "UNITS",
+            is_axis=True,
+            typed_as=str | None,
         ),
     ] = None
     activation: Annotated[
@@ -98,6 +105,7 @@ class Options:
                 require_positive(name.replace("_", " "), getattr(self, name))
         # A sweep stores these, so they become Python's own numbers.
         plain: dict[str, object] = {
+            "hidden": checked_hidden(self.hidden),
             "shortcuts": bool(self.shortcuts),
             "second_head": bool(self.second_head),
             "weight_decay": require_positive("the weight decay", self.weight_decay, or_zero=True),
@@ -109,6 +117,36 @@ class Options:
                 plain[name] = require_integer(f"the {name}", getattr(self, name), 1)
         for name, value in plain.items():
             object.__setattr__(self, name, value)
+
+    @property
+    def widths(self) -> tuple[int, ...] | None:
+        """Of the hidden layers."""
+        return (self.hidden,) if isinstance(self.hidden, int) else self.hidden
+
+
+def checked_hidden(given: object) -> int | tuple[int, ...] | None:
+    """A number for one layer, and a tuple for several.
+
+    >>> checked_hidden("12,6"), checked_hidden([12])
+    ((12, 6), 12)
+    """
+    if given is None:
+        return None
+    if isinstance(given, str):
+        try:
+            given = [int(word) for word in given.split(",")]
+        except ValueError:
+            raise BadInput(
+                f"{argument('hidden')} needs a whole number, or one for each layer with commas "
+                f"between them, not {brief(given)}"
+            ) from None
+    layers = given if isinstance(given, list | tuple) else [given]
+    if require_integer("the number of hidden layers", len(layers), 1, MAX_DEPTH) == 1:
+        return require_integer("the number of hidden units", layers[0], 1, MAX_WIDTH)
+    return tuple(
+        require_integer(f"the number of hidden units in layer {number}", width, 1, MAX_WIDTH)
+        for number, width in enumerate(layers, 1)
+    )
 
 
 SWEPT = keywords_of(Options, without=("batch_seed", "until_proved"))

@@ -40,6 +40,12 @@ VARIANTS = [
     {"target": _HEADS[:2], "optimizer": "sgd", "loss": "hinge", "weight_decay": 0.01},
     {"activation": "relu", "batch": 4, "weight_decay": 0.01},
     {"target": _HEADS, "batch": 3, "optimizer": "adam", "shortcuts": True},
+    {"hidden": (5, 3), "target": "parity:5", "weight_decay": 0.01},
+    {"hidden": (3, 5, 2), "target": _HEADS, "optimizer": "sgd", "shortcuts": True, "loss": "mse"},
+    {"hidden": (2, 3, 6), "target": _HEADS, "batch": 3, "optimizer": "adam", "shortcuts": True},
+    {"hidden": (6, 4), "activation": "relu", "loss": "hinge"},
+    {"hidden": (4, 1), "activation": "tanh", "target": _HEADS[:2], "optimizer": "adam"},
+    {"hidden": (4, 5), "activation": "leaky_relu", "optimizer": "sgd", "target": "P123"},
 ]
 
 

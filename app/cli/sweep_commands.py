@@ -20,7 +20,10 @@ def _grid(**given: Any) -> dict[str, Any]:
     """The keywords for `numeric.sweep`, with the words of each axis read."""
     keywords = dict(given)
     for axis in (each for each in SWEPT if each.help.is_axis):
-        if words := keywords.pop(axis.name, None):
+        words = keywords.pop(axis.name, None)
+        if words and axis.name == "hidden":  # its commas part the layers of one network
+            keywords[axis.name] = words
+        elif words:
             kind = (get_args(axis.kind) or [axis.kind])[0]
             keywords[axis.name] = o.numbers(argument(axis.name), words, kind)
     return keywords

@@ -103,7 +103,7 @@ def study(
     # The exact answer comes first, since the number of hidden units may follow from it.
     begun = Request.of(untrained(experiment, 0).with_test(setup.test))
     solved = exact_answer(replace(begun, probe=probe), deadline)
-    if solved and options.hidden is None:
+    if solved and options.hidden is None and not experiment.layout.is_deep:
         hidden = max(experiment.hidden, _width_to_train(solved.width, experiment.target))
         wider = replace(experiment.options, hidden=hidden)
         experiment = Experiment.of(experiment.target, experiment.source, wider)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeGuard
 
 from cubecut.exact import Network
@@ -15,7 +16,7 @@ from cubecut.exact.notation.samples import as_target
 from cubecut.numeric.runs.run import Run
 from cubecut.numeric.training.layout import Layout, as_trainable
 from cubecut.numeric.training.source import Source
-from cubecut.numeric.training.starts import Recipe
+from cubecut.numeric.training.starts import Recipe, widths_kept
 from cubecut.runtime.errors import BadInput, require_integer
 from cubecut.runtime.files import PathLike
 from cubecut.runtime.keywords import keywords_of, spreading
@@ -99,11 +100,11 @@ def starting_network(
     source: Network | None = None,
     *,
     n: int | None = None,
-    hidden: int | None = None,
+    hidden: int | tuple[int, ...] | None = None,
     rng: Rng = 0,
     options: Options,
 ) -> Network:
-    """A network to train, with `n` inputs and `hidden` units.
+    """A network to train, with `n` inputs and `hidden` units, or a tuple of those for each layer.
 
     Without a `source`, every weight is uniform within +-`start_scale`. An exact source has its
     layers multiplied by `beta_hidden` (4) and `beta_output` (3); a trained one only if they are
@@ -116,7 +117,8 @@ def starting_network(
     """
     begun = Source(None if source is None else as_trainable(as_network(source), 1)[0])
     n = require_integer("n", begun.layout.n if begun.layout and n is None else n, 1)
-    if hidden is None:
-        hidden = max(1, begun.layout.width) if begun.layout else n
-    recipe = Recipe.of(begun.network, Layout(n, hidden, activation=begun.activation), options)
+    widths = replace(options, hidden=hidden).widths
+    if widths is None:
+        widths = widths_kept(begun.network) if begun.network else (n,)
+    recipe = Recipe.of(begun.network, Layout(n, widths, activation=begun.activation), options)
     return recipe.layout.network(recipe.draw(rng))

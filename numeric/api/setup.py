@@ -16,9 +16,10 @@ from cubecut.numeric.training.layout import as_trainable, require_inputs
 from cubecut.numeric.training.sampling import held_out
 from cubecut.numeric.training.settings import default_epochs
 from cubecut.numeric.training.source import Source
+from cubecut.numeric.training.starts import widths_kept
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, argument, typed_command
-from cubecut.runtime.options import ModelOptions, Options, TableOptions
+from cubecut.runtime.options import ModelOptions, Options, TableOptions, checked_hidden
 from cubecut.runtime.seeds import Rng
 
 SourceLike = Run | Network | Reading | TaskLike | None
@@ -126,7 +127,9 @@ class Setup:
         if network and must_fit and start.is_trained:
             require_inputs(network, rows)
         if network and must_fit and options.hidden is None:
-            options = replace(options, hidden=max(network.widths[1], 1))
+            options = replace(
+                options, hidden=widths_kept(as_trainable(network, len(rows.names))[0])
+            )
         return cls(options, rows, unseen, start)
 
     def experiment(self, deadline: Deadline, old_task: Target | None = None) -> Experiment:
@@ -159,7 +162,7 @@ class Setup:
                 f"and {argument('rng')}, or start anew with {argument('source')}"
             )
         kept = vars(run.settings) | {
-            "hidden": run.layout.width,
+            "hidden": checked_hidden(run.layout.hidden),
             "shortcuts": run.layout.shortcuts,
             "second_head": run.watch.kept_heads > 0,
             "sample": run.sampled_from and run.data.row_count,

@@ -51,7 +51,10 @@ def train(
     table: TableOptions,
     options: Options,
 ) -> Run:
-    """Train a network with one hidden layer, and record every event at its epoch.
+    """Train a network, and record every event at its epoch.
+
+    `hidden` is a number of units, or one for each hidden layer, as ``(12, 6)``. Events are about
+    the first of those.
 
     A list of targets gives a head for each. `n` adds unused inputs, and `sample` trains on that
     many random corners. The `activation` is ``sigmoid``, ``relu``, ``tanh`` or ``leaky_relu``, and
@@ -113,7 +116,7 @@ def _old_task(source: TaskLike, task: Target) -> Target:
 def run_from_checkpoints(
     checkpoints: CheckpointsLike, target: TaskLike, *, model_options: ModelOptions
 ) -> Run:
-    """A run from a list, a dict by epoch or a folder of networks with one hidden layer.
+    """A run from a list, a dict by epoch or a folder of networks such as `train` makes.
 
     An event is dated at the first checkpoint that shows it. Whatever happened and was undone
     between two checkpoints is unknown. See `as_network` for the models and the options.

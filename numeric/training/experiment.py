@@ -57,6 +57,7 @@ class Experiment:
 
     @property
     def hidden(self) -> int:
+        """The units of all layers."""
         return self.layout.width
 
     @cached_property
@@ -114,7 +115,7 @@ def _layout(target: Target, source: Source, options: Options) -> Layout:
     kept = own.outputs if own and options.second_head else 0
     return Layout(
         target.n,
-        source.default_hidden(target) if options.hidden is None else options.hidden,
+        options.widths or source.default_hidden(target),
         kept + len(target.names),
         activation,
         options.shortcuts or bool(own and own.shortcuts),

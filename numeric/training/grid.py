@@ -1,6 +1,6 @@
 """Which networks a sweep trains."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -10,9 +10,10 @@ import numpy as np
 
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.training.experiment import Experiment
+from cubecut.numeric.training.layout import widths_text
 from cubecut.numeric.training.source import Source
 from cubecut.runtime.errors import BadInput
-from cubecut.runtime.options import SWEPT, Options
+from cubecut.runtime.options import SWEPT, Options, checked_hidden
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,12 @@ class Grid:
 
 
 def _axis(name: str, values: Any) -> list[Any]:
-    listed = np.ravel(np.array(values, object)).tolist()
-    listed = [value.item() if isinstance(value, np.generic) else value for value in listed]
+    if name == "hidden":  # a tuple is one value: the layers of a network
+        is_one = isinstance(values, tuple | str) or not isinstance(values, Iterable)
+        listed: list[Any] = list(map(checked_hidden, [values] if is_one else values))
+    else:
+        listed = np.ravel(np.array(values, object)).tolist()
+        listed = [value.item() if isinstance(value, np.generic) else value for value in listed]
     if not listed or len(set(listed)) < len(listed):
         raise BadInput(f"{name} needs one value or several different ones, not {listed}")
     return listed
@@ -64,12 +69,12 @@ class Group:
     def labels(self) -> dict[str, Any]:
         """The settings, as rows and summaries show them."""
         experiment, options = self.experiment, self.experiment.options
-        is_random = experiment.source.network is None
+        layout, is_random = experiment.layout, experiment.source.network is None
         return {
             "target": experiment.target.name,
             "n": experiment.target.n,
             "source": self.source,
-            "hidden": experiment.hidden,
+            "hidden": widths_text(layout.hidden) if layout.is_deep else layout.width,
             "lr": experiment.settings.lr,
             "start_scale": options.start_scale if is_random else None,
             "idle_bias": None if is_random else options.idle_bias,
@@ -77,8 +82,8 @@ class Group:
             "loss_function": experiment.settings.loss,
             "optimizer": experiment.settings.optimizer,
             "epochs": experiment.epochs,
-            "activation": experiment.layout.activation,
-            "shortcuts": experiment.layout.shortcuts,
+            "activation": layout.activation,
+            "shortcuts": layout.shortcuts,
             "second_head": options.second_head,
             "sample": options.sample,
             "batch": experiment.settings.batch,

@@ -27,7 +27,7 @@ class SigmoidAndThreshold:
 
 @dataclass(frozen=True)
 class Event:
-    """A corner's code changed. `correct` is the threshold reading's score at that epoch."""
+    """A corner's code in the first layer changed. `correct` is the threshold reading's score."""
 
     epoch: int
     corner: Point
@@ -48,7 +48,7 @@ class OutputFlip:
 
 @dataclass(frozen=True)
 class PlaneEvent:
-    """The plane of `unit` (from 1) ``enters`` or ``leaves`` the cube, or the points' box."""
+    """The plane of the first layer's `unit` (from 1) ``enters`` or ``leaves`` the cube or box."""
 
     epoch: int
     unit: int

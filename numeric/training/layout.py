@@ -1,6 +1,9 @@
-"""Where a network's weights stand in the vector that the kernels train, for one hidden layer."""
+"""Where a network's weights stand in the vector that the kernels train."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,8 +21,18 @@ from cubecut.exact.targets.target import Target
 from cubecut.runtime.errors import BadInput, counted, require_choice
 
 
+class Affine(NamedTuple):
+    """A hidden layer's weights, with a row for each unit."""
+
+    W: Floats
+    b: Floats
+
+
 class Weights(NamedTuple):
-    """`W2` and the shortcuts `S` have a row for each output. Without shortcuts, S is empty."""
+    """Those of the first hidden layer, and of the outputs, which read the last one.
+
+    `W2` and the shortcuts `S` have a row for each output. Without shortcuts, S is empty.
+    """
 
     W1: Floats
     b1: Floats
@@ -30,10 +43,14 @@ class Weights(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    """The parameters are the `Weights` in their order, by rows. Each output is a logit."""
+    """The parameters are W and b of each hidden layer, and then W2, b2 and S, all by rows.
+
+    Each layer reads the one before, and each output is a logit.
+    """
 
     n: int
-    width: int
+    hidden: tuple[int, ...]
+    """The width of each hidden layer."""
     outputs: int = 1
     activation: str = DEFAULT_ACTIVATION
     shortcuts: bool = False
@@ -42,30 +59,37 @@ class Layout:
 
     @classmethod
     def of(cls, network: Network) -> "Layout":
-        if not network.has_one_hidden_layer:
-            raise BadInput(
-                f"the network is {network.name}, and training needs one hidden layer; "
-                "inspect takes any shape"
-            )
-        hidden = network.layers[0]
-        if network.readout == "class" or float(hidden.slope) != DEFAULT_SLOPE:
-            what = "a class readout" if network.readout == "class" else "a slope of its own"
-            raise BadInput(f"the network has {what}, which is not trained here")
-        sizes = network.n, hidden.width, network.outputs
-        return cls(*sizes, hidden.activation, network.has_shortcuts, network.inputs)
+        if obstacle := _why_not_trained(network):
+            raise BadInput(f"the network {obstacle}; inspect takes any network")
+        sizes = network.n, tuple(network.shape[1:-1]), network.outputs
+        return cls(*sizes, network.activations[0], network.has_shortcuts, network.inputs)
+
+    @property
+    def width(self) -> int:
+        """The number of its hidden units."""
+        return sum(self.hidden)
+
+    @property
+    def is_deep(self) -> bool:
+        return len(self.hidden) > 1
 
     @property
     def operation(self) -> Activation:
         return ACTIVATIONS[self.activation]
 
+    @cached_property
+    def hidden_size(self) -> int:
+        """How many parameters come before those of the outputs."""
+        return sum(width * (read + 1) for read, width in pairwise((self.n, *self.hidden)))
+
     @property
     def size(self) -> int:
-        return self.width * (self.n + 1) + self.outputs * (self.width + 1 + self.n * self.shortcuts)
+        return self.hidden_size + self.outputs * (self.hidden[-1] + 1 + self.n * self.shortcuts)
 
     @property
     def is_plain(self) -> bool:
-        """Has it one output, which reads the hidden units alone?"""
-        return self.outputs == 1 and not self.shortcuts
+        """Has it one hidden layer, and one output, which reads that alone?"""
+        return self.outputs == 1 and not self.shortcuts and not self.is_deep
 
     @property
     def has_steps(self) -> bool:
@@ -80,24 +104,36 @@ class Layout:
             names["threshold"] = "threshold reading"
         return names
 
+    def hidden_weights(self, parameters: Floats) -> list[Affine]:
+        """Views into the vector, for each hidden layer."""
+        layers, start = [], 0
+        for read, width in pairwise((self.n, *self.hidden)):
+            biases = start + width * read
+            W = parameters[start:biases].reshape(width, read)
+            layers.append(Affine(W, parameters[biases : biases + width]))
+            start = biases + width
+        return layers
+
     def weights(self, parameters: Floats) -> Weights:
         """Views into the vector, which may go on with an optimiser's moments."""
-        b1 = self.width * self.n
-        W2 = b1 + self.width
-        b2 = W2 + self.outputs * self.width
+        b2 = self.hidden_size + self.outputs * self.hidden[-1]
         S = b2 + self.outputs
         return Weights(
-            parameters[:b1].reshape(self.width, self.n),
-            parameters[b1:W2],
-            parameters[W2:b2].reshape(self.outputs, self.width),
+            *self.hidden_weights(parameters)[0],
+            parameters[self.hidden_size : b2].reshape(self.outputs, self.hidden[-1]),
             parameters[b2:S],
             parameters[S : self.size].reshape(self.outputs, self.n * self.shortcuts),
         )
 
-    def layers(self, parameters: Floats) -> tuple[Layer, Layer]:
-        W1, b1, W2, b2, S = self.weights(parameters[: self.size].copy())
-        last = Layer(np.hstack([S, W2]), b2, "linear", (0, 1) if self.shortcuts else (1,))
-        return Layer(W1, b1, self.activation, (0,)), last
+    def layers(self, parameters: Floats) -> tuple[Layer, ...]:
+        own, depth = parameters[: self.size].copy(), len(self.hidden)
+        hidden = (
+            Layer(W, b, self.activation, (source,))
+            for source, (W, b) in enumerate(self.hidden_weights(own))
+        )
+        *_, W2, b2, S = self.weights(own)
+        sources = (0, depth) if self.shortcuts else (depth,)
+        return *hidden, Layer(np.hstack([S, W2]), b2, "linear", sources)
 
     def network(self, parameters: Floats) -> Network:
         return Network(self.layers(parameters), self.n, self.inputs, "logit")
@@ -110,11 +146,38 @@ class Layout:
 
     def logits(self, parameters: Floats, X: Floats, *, as_steps: bool = False) -> Floats:
         """A row for each output, and a column for each row of X, rounded as in training."""
-        weights = self.weights(parameters)
-        z = X @ weights.W1.T
-        z += weights.b1
         operation = ACTIVATIONS["step"] if as_steps else self.operation
-        return outputs_of(weights, X, operation(z))
+        values = X
+        for layer in self.hidden_weights(parameters):
+            values = operation(sums_of(layer, values))
+        return outputs_of(self.weights(parameters), X, values)
+
+
+def _why_not_trained(network: Network) -> str | None:
+    hidden, last = network.layers[:-1], network.layers[-1]
+    is_chain = all(layer.sources == (source,) for source, layer in enumerate(hidden))
+    if not hidden:
+        return "has no hidden layer to train"
+    if network.has_auxiliary_layers or not is_chain or set(last.sources) - {0} != {len(hidden)}:
+        return f"is {network.description}, and training needs layers that each read the one before"
+    if len(network.activations) > 1:
+        return f"has {network.kind} units, and training needs one activation"
+    if network.readout == "class":
+        return "has a class readout, which is not trained here"
+    if any(float(layer.slope) != DEFAULT_SLOPE for layer in hidden):
+        return "has a slope of its own, which is not trained here"
+    return None
+
+
+def widths_text(widths: Sequence[int]) -> str:
+    """As the option `hidden` takes them."""
+    return ",".join(map(str, widths))
+
+
+def sums_of(layer: Affine, read: Floats) -> Floats:
+    sums = read @ layer.W.T
+    sums += layer.b
+    return sums
 
 
 def outputs_of(weights: Weights, X: Floats, hidden: Floats) -> Floats:
@@ -129,10 +192,11 @@ def outputs_of(weights: Weights, X: Floats, hidden: Floats) -> Floats:
 
 def parameters_of(network: Network) -> Floats:
     """For a network that has a `Layout`."""
-    hidden, last = (network.with_logits() or network).layers
+    *hidden, last = (network.with_logits() or network).layers
     columns = network.columns(last)
-    shortcuts = last.weights[:, columns.get(0, slice(0))]
-    parts = hidden.weights, hidden.biases, last.weights[:, columns[1]], last.biases, shortcuts
+    parts = [part for layer in hidden for part in (layer.weights, layer.biases)]
+    parts += last.weights[:, columns[len(hidden)]], last.biases
+    parts.append(last.weights[:, columns.get(0, slice(0))])
     return np.concatenate([part.ravel() for part in parts])
 
 

@@ -12,10 +12,12 @@ import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic, models, overload, register_model
+from numpy.typing import NDArray
 
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.cube import Flags
 from cubecut.numeric.training.batches import Batches, batches
+from cubecut.numeric.training.layout import Layout
 from cubecut.numeric.training.settings import COMPILED_ACTIVATIONS, LOSSES, Settings
 from cubecut.numeric.training.watch import Watch
 from cubecut.runtime.compiled import compiled
@@ -209,9 +211,16 @@ def _adam_step(
 
 
 class _Method(NamedTuple):
-    """A `Layout` and its `Settings`, as a kernel takes them. `heads` is how many are trained."""
+    """A `Layout` and its `Settings`, as a kernel takes them. `heads` is how many are trained.
+
+    Hidden units are numbered through all layers. The first `planes` read the inputs, and the
+    outputs read those from `top` on.
+    """
 
     width: int
+    planes: int
+    top: int
+    hidden_size: int
     outputs: int
     heads: int
     shortcuts: bool
@@ -223,11 +232,29 @@ class _Method(NamedTuple):
     decays: bool
 
 
-def _lesson(watch: Watch, settings: Settings) -> tuple[Floats, Floats, _Method]:
-    """The targets, each parameter's decay, and the method."""
+_Wiring = NDArray[np.intp] | None
+"""A row for each unit after the first layer: the places of its weights and of its bias, the first
+unit that it reads, and how many. With None, Numba compiles the kernels for one layer alone."""
+
+
+def _wiring(layout: Layout) -> _Wiring:
+    if not layout.is_deep:
+        return None
+    rows, read = [], 0
+    for W, b in layout.hidden_weights(np.arange(layout.size, dtype=float))[1:]:
+        rows += [(weights[0], bias, read, len(weights)) for weights, bias in zip(W, b, strict=True)]
+        read += W.shape[1]
+    return np.array(rows, np.intp)
+
+
+def _lesson(watch: Watch, settings: Settings) -> tuple[Floats, Floats, _Wiring, _Method]:
+    """The targets, each parameter's decay, the wiring and the method."""
     layout = watch.layout
     method = _Method(
         layout.width,
+        layout.hidden[0],
+        layout.width - layout.hidden[-1],
+        layout.hidden_size,
         layout.outputs,
         layout.outputs - watch.kept_heads,
         layout.shortcuts,
@@ -238,14 +265,20 @@ def _lesson(watch: Watch, settings: Settings) -> tuple[Floats, Floats, _Method]:
         settings.lr,
         settings.weight_decay > 0,
     )
-    return watch.targets, settings.weight_decay * watch.is_trained, method
+    return watch.targets, settings.weight_decay * watch.is_trained, _wiring(layout), method
 
 
 @_inlined
-def _places(n: int, width: int, outputs: int) -> tuple[int, int, int, int]:
-    """Where b1, W2, b2 and the shortcuts begin."""
-    b2 = width * (n + 1 + outputs)
-    return width * n, width * (n + 1), b2, b2 + outputs
+def _places(n: int, method: _Method) -> tuple[int, int, int]:
+    """Where b1, b2 and the shortcuts begin."""
+    b2 = method.hidden_size + method.outputs * (method.width - method.top)
+    return method.planes * n, b2, b2 + method.outputs
+
+
+@_inlined
+def _votes_place(o: int, method: _Method) -> int:
+    """Head o's weight on unit h stands h places after this."""
+    return method.hidden_size + o * (method.width - method.top) - method.top
 
 
 def advance(path: Floats, marks: Flags, watch: Watch, settings: Settings, first: int) -> None:
@@ -268,17 +301,22 @@ def _advance(
     first_epoch: int,
     y: Floats,
     decay: Floats,
+    wiring: _Wiring,
     method: _Method,
 ) -> None:
     n, watched = columns.shape
     width, outputs, activation = method.width, method.outputs, method.activation
+    planes, top = method.planes, method.top
     trained, size, batch = y.shape[1], len(decay), chosen.shape[1]
-    b1, w2, b2, direct = _places(n, width, outputs)
+    b1, b2, direct = _places(n, method)
     state, gradient = path[0].copy(), np.zeros(size)
     flat = np.zeros(width * watched)
     hidden = flat.reshape(width, watched)
+    stepped = hidden if wiring is None else np.zeros((width, watched))  # the sums, read as steps
     logits, votes = np.zeros((outputs, watched)), np.zeros((outputs, watched))
     blame, errors = np.zeros(watched), np.zeros((outputs, trained))
+    pulls = np.zeros((width, trained if wiring is not None else 0))
+    one_sample = np.zeros((2, width))
     for row in range(len(path)):
         mark = marks[row]
         for i in range(len(state)):
@@ -290,7 +328,7 @@ def _advance(
                 weight = state[direct + o * n + j]
                 for s in range(watched):
                     logits[o, s] = votes[o, s] = _fma(weight, columns[j, s], logits[o, s])
-        for h in range(width):
+        for h in range(planes):
             centre, reach = state[b1 + h], 0.0
             for s in range(watched):
                 hidden[h, s] = centre
@@ -300,30 +338,30 @@ def _advance(
                 reach += abs(weight) * box[1, j]
                 for s in range(watched):
                     hidden[h, s] = _fma(weight, columns[j, s], hidden[h, s])
-            mark[(width + 2 * outputs) * watched + h] = abs(centre) < reach
-            for o in range(outputs):
-                vote = state[w2 + o * width + h]
-                for s in range(watched):
-                    votes[o, s] += vote if hidden[h, s] > 0 else 0.0
-        for i in range(len(flat)):
+            mark[(planes + 2 * outputs) * watched + h] = abs(centre) < reach
+        for i in range(planes * watched):
             mark[i] = flat[i] > 0
-        if activation == _SIGMOID:  # without a branch inside, this loop is vectorised
-            for i in range(len(flat)):
-                flat[i] = _sigmoid(flat[i])
-        else:
-            for i in range(len(flat)):
-                flat[i] = _activated(flat[i], activation)
+        if wiring is not None and activation == _SIGMOID:
+            _later_steps(state, wiring, hidden, stepped, planes)
         for o in range(outputs):
-            for h in range(width):
-                vote = state[w2 + o * width + h]
+            for h in range(top, width):
+                vote = state[_votes_place(o, method) + h]
+                for s in range(watched):
+                    votes[o, s] += vote if stepped[h, s] > 0 else 0.0
+        _activate(flat, 0, planes * watched, activation)
+        if wiring is not None:
+            _later_values(state, wiring, hidden, flat, method)
+        for o in range(outputs):
+            for h in range(top, width):
+                vote = state[_votes_place(o, method) + h]
                 for s in range(watched):
                     logits[o, s] = _fma(vote, hidden[h, s], logits[o, s])
             for s in range(watched):
-                mark[(width + o) * watched + s] = votes[o, s] > 0
-                mark[(width + outputs + o) * watched + s] = logits[o, s] > 0
+                mark[(planes + o) * watched + s] = votes[o, s] > 0
+                mark[(planes + outputs + o) * watched + s] = logits[o, s] > 0
         if method.sgd:
             for s in range(trained):
-                _gradient_at(s, gradient, state, columns, y, flat, method)
+                _gradient_at(s, gradient, state, columns, y, one_sample, wiring, method)
                 _step(state, gradient, decay, method.heads, 0.0, method)
             continue
         for o in range(outputs):
@@ -343,36 +381,116 @@ def _advance(
                 for s in range(trained):
                     total = _fma(errors[o, s], columns[j, s], total)
                 gradient[direct + o * n + j] = total
-        for h in range(width):
-            for o in range(outputs - 1):
-                vote, for_vote = state[w2 + o * width + h], 0.0
+        for h in range(width - 1, -1, -1):
+            for_bias = 0.0
+            if h >= top:
+                for o in range(outputs - 1):
+                    at = _votes_place(o, method) + h
+                    vote, for_vote = state[at], 0.0
+                    for s in range(trained):
+                        pull = errors[o, s] * vote
+                        blame[s] = blame[s] + pull if o else pull
+                        for_vote = _fma(errors[o, s], hidden[h, s], for_vote)
+                    gradient[at] = for_vote
+                # The last head, which is mostly the only one, shares a loop with the unit's blame.
+                last = np.uintp(outputs - 1)
+                vote, for_vote = state[b2 - width + h], 0.0
                 for s in range(trained):
-                    pull = errors[o, s] * vote
-                    blame[s] = blame[s] + pull if o else pull
-                    for_vote = _fma(errors[o, s], hidden[h, s], for_vote)
-                gradient[w2 + o * width + h] = for_vote
-            # The last head, which is mostly the only one, shares a loop with the unit's blame.
-            last = np.uintp(outputs - 1)
-            vote, for_vote, for_bias = state[b2 - width + h], 0.0, 0.0
-            for s in range(trained):
-                value, pull = hidden[h, s], errors[last, s] * vote
-                blame[s] = _blame(blame[s] + pull if last else pull, value, activation)
-                for_vote = _fma(errors[last, s], value, for_vote)
-                for_bias += blame[s]
-            gradient[b2 - width + h], gradient[b1 + h] = for_vote, for_bias
-            # Each sum is one chain of steps, so four run side by side. The last may be repeated.
-            for j in range(0, n, 4):
-                k, m, p = min(j + 1, n - 1), min(j + 2, n - 1), min(j + 3, n - 1)
-                first = second = third = fourth = 0.0
+                    value, pull = hidden[np.uintp(h), s], errors[last, s] * vote
+                    blame[s] = _blame(blame[s] + pull if last else pull, value, activation)
+                    for_vote = _fma(errors[last, s], value, for_vote)
+                    for_bias += blame[s]
+                gradient[b2 - width + h] = for_vote
+            elif wiring is not None:
                 for s in range(trained):
-                    first = _fma(blame[s], columns[np.uintp(j), s], first)
-                    second = _fma(blame[s], columns[np.uintp(k), s], second)
-                    third = _fma(blame[s], columns[np.uintp(m), s], third)
-                    fourth = _fma(blame[s], columns[np.uintp(p), s], fourth)
-                gradient[h * n + j], gradient[h * n + k] = first, second
-                gradient[h * n + m], gradient[h * n + p] = third, fourth
+                    blame[s] = _blame(pulls[h, s], hidden[h, s], activation)
+                    for_bias += blame[s]
+                    pulls[h, s] = 0.0
+            if h < planes:
+                gradient[b1 + h] = for_bias
+                _products(gradient, h * n, blame, trained, columns, 0, n)
+            elif wiring is not None:
+                weights, bias, read, fan_in = _wires(wiring, h - planes)
+                gradient[bias] = for_bias
+                _products(gradient, weights, blame, trained, hidden, read, fan_in)
+                for j in range(fan_in):
+                    weight, source = state[weights + j], np.uintp(read + j)
+                    for s in range(trained):
+                        pulls[source, s] = _fma(blame[s], weight, pulls[source, s])
         count = (batch or trained) * method.heads
         _step(state, gradient, decay, count, float(first_epoch + row + 1), method)
+
+
+@_inlined
+def _wires(wiring: Any, row: int) -> tuple[int, int, int, int]:
+    return wiring[row, 0], wiring[row, 1], wiring[row, 2], wiring[row, 3]
+
+
+@_branching
+def _activate(sums: Floats, first: int, last: int, activation: int) -> None:
+    if activation == _SIGMOID:  # without a branch inside, this loop is vectorised
+        for i in range(np.uintp(first), np.uintp(last)):
+            sums[i] = _sigmoid(sums[i])
+    else:
+        for i in range(np.uintp(first), np.uintp(last)):
+            sums[i] = _activated(sums[i], activation)
+
+
+@_branching
+def _later_steps(state: Floats, wiring: Any, hidden: Floats, stepped: Floats, planes: int) -> None:
+    """Every unit's sum in the threshold reading, from the first layer's sums in `hidden`."""
+    width, watched = hidden.shape
+    for h in range(planes):
+        for s in range(watched):
+            stepped[h, s] = hidden[h, s]
+    for row in range(width - planes):
+        weights, bias, read, fan_in = _wires(wiring, row)
+        h = np.uintp(planes + row)
+        for s in range(watched):
+            stepped[h, s] = state[bias]
+        for j in range(fan_in):
+            weight, source = state[weights + j], np.uintp(read + j)
+            for s in range(watched):
+                stepped[h, s] += weight if stepped[source, s] > 0 else 0.0
+
+
+@_branching
+def _later_values(
+    state: Floats, wiring: Any, hidden: Floats, flat: Floats, method: _Method
+) -> None:
+    """From those of the first layer. `flat` is `hidden` as one row."""
+    watched = hidden.shape[1]
+    for row in range(len(wiring)):
+        weights, bias, read, fan_in = _wires(wiring, row)
+        h = np.uintp(method.planes + row)
+        for s in range(watched):
+            hidden[h, s] = state[bias]
+        for j in range(fan_in):
+            weight, source = state[weights + j], np.uintp(read + j)
+            for s in range(watched):
+                hidden[h, s] = _fma(weight, hidden[source, s], hidden[h, s])
+        start = (method.planes + row) * watched
+        _activate(flat, start, start + watched, method.activation)
+
+
+@_branching
+def _products(
+    gradient: Floats, weights: int, blame: Floats, rows: int, values: Floats, read: int, fan_in: int
+) -> None:
+    """The slopes by the weights of a unit that reads `fan_in` of the `values`, from `read` on.
+
+    Each sum is one chain of steps, so four run side by side. The last may be repeated.
+    """
+    for j in range(0, fan_in, 4):
+        k, m, p = min(j + 1, fan_in - 1), min(j + 2, fan_in - 1), min(j + 3, fan_in - 1)
+        first = second = third = fourth = 0.0
+        for s in range(rows):
+            first = _fma(blame[s], values[np.uintp(read + j), s], first)
+            second = _fma(blame[s], values[np.uintp(read + k), s], second)
+            third = _fma(blame[s], values[np.uintp(read + m), s], third)
+            fourth = _fma(blame[s], values[np.uintp(read + p), s], fourth)
+        gradient[weights + j], gradient[weights + k] = first, second
+        gradient[weights + m], gradient[weights + p] = third, fourth
 
 
 @_branching
@@ -401,36 +519,56 @@ def _gradient_at(
     state: Floats,
     columns: Floats,
     y: Floats,
-    hidden: Floats,
+    room: Floats,
+    wiring: _Wiring,
     method: _Method,
 ) -> None:
-    """Of sample s alone."""
+    """Of sample s alone. `room` has a row for the units' values, and one for the pulls on them."""
     n, width, outputs = len(columns), method.width, method.outputs
-    b1, w2, b2, direct = _places(n, width, outputs)
-    wires = n if method.shortcuts else 0
-    for h in range(width):
+    planes, top = method.planes, method.top
+    b1, b2, direct = _places(n, method)
+    shortcuts = n if method.shortcuts else 0
+    for h in range(planes):
         z = state[b1 + h]
         for j in range(n):
             z = _fma(state[h * n + j], columns[j, s], z)
-        hidden[h] = _activated(z, method.activation)
+        room[0, h] = _activated(z, method.activation)
+    if wiring is not None:
+        for h in range(planes, width):
+            weights, bias, read, fan_in = _wires(wiring, h - planes)
+            z = state[bias]
+            for j in range(fan_in):
+                z = _fma(state[weights + j], room[0, read + j], z)
+            room[0, h] = _activated(z, method.activation)
     for o in range(outputs):
-        logit = state[b2 + o]
-        for j in range(wires):
+        logit, votes = state[b2 + o], _votes_place(o, method)
+        for j in range(shortcuts):
             logit = _fma(state[direct + o * n + j], columns[j, s], logit)
-        for h in range(width):
-            logit = _fma(state[w2 + o * width + h], hidden[h], logit)
+        for h in range(top, width):
+            logit = _fma(state[votes + h], room[0, h], logit)
         gradient[b2 + o] = error = _error(logit, y[o, s], method.loss)
-        for j in range(wires):
+        for j in range(shortcuts):
             gradient[direct + o * n + j] = error * columns[j, s]
-        for h in range(width):
-            gradient[w2 + o * width + h] = error * hidden[h]
-    for h in range(width):
-        pull = gradient[b2] * state[w2 + h]
-        for o in range(1, outputs):
-            pull += gradient[b2 + o] * state[w2 + o * width + h]
-        gradient[b1 + h] = blame = _blame(pull, hidden[h], method.activation)
-        for j in range(n):
-            gradient[h * n + j] = blame * columns[j, s]
+        for h in range(top, width):
+            gradient[votes + h] = error * room[0, h]
+    for h in range(width - 1, -1, -1):
+        if h >= top:
+            pull = gradient[b2] * state[_votes_place(0, method) + h]
+            for o in range(1, outputs):
+                pull += gradient[b2 + o] * state[_votes_place(o, method) + h]
+        else:
+            pull, room[1, h] = room[1, h], 0.0
+        blame = _blame(pull, room[0, h], method.activation)
+        if h < planes:
+            gradient[b1 + h] = blame
+            for j in range(n):
+                gradient[h * n + j] = blame * columns[j, s]
+        elif wiring is not None:
+            weights, bias, read, fan_in = _wires(wiring, h - planes)
+            gradient[bias] = blame
+            for j in range(fan_in):
+                gradient[weights + j] = blame * room[0, read + j]
+                room[1, read + j] = _fma(blame, state[weights + j], room[1, read + j])
 
 
 def advance_many(
@@ -467,6 +605,7 @@ def _advance_many(
     last_epoch: int,
     y: Floats,
     decay: Floats,
+    wiring: _Wiring,
     method: _Method,
 ) -> None:
     rows, size, lr = len(X), len(decay), method.lr
@@ -476,6 +615,8 @@ def _advance_many(
     # Samples go through in tiles, so that their hidden values stay in the nearest cache.
     hidden, logits = _aligned(method.width * _TILE), _aligned(method.outputs * _TILE)
     votes = _aligned(_TILE)
+    stepped = hidden if wiring is None else _aligned(method.width * _TILE)
+    pulls = _aligned(method.top * _TILE)
     flat, slopes, zero = state.reshape(-1), gradient.reshape(-1), _load(gradient, 0)
     for epoch in range(first_epoch, last_epoch + 1):
         # The first round scores all samples. With sgd, a round for each sample follows.
@@ -486,16 +627,45 @@ def _advance_many(
                 tile = min(_TILE, end - start)
                 _sums_many(state, X, start, tile, hidden, logits, method)
                 if not turn and method.activation == _SIGMOID:
+                    if wiring is not None:
+                        _later_steps_many(state, wiring, tile, hidden, stepped, method)
                     for o in range(method.outputs):
-                        _votes_many(state, X.shape[1], o, tile, hidden, logits, votes, method)
+                        _votes_many(state, o, tile, stepped, logits, votes, method)
                         _note_mistakes(record, 1, votes, 0, y, o, start, tile, epoch)
-                _logits_many(state, X.shape[1], tile, hidden, logits, method)
+                for i in range(method.planes * tile):
+                    _store(hidden, i, _activated(_load(hidden, i), method.activation))
+                if wiring is not None:
+                    _later_values_many(state, wiring, tile, hidden, method)
+                _logits_many(state, tile, hidden, logits, method)
                 for o in range(0 if turn else method.outputs):
                     _note_mistakes(record, 0, logits, o * tile, y, o, start, tile, epoch)
                 if learns:
                     place = (epoch - first_epoch) * rows + start
                     _errors_many(y, start, tile, logits, in_batch, place, method)
-                    _backward_many(state, gradient, X, start, tile, hidden, logits, votes, method)
+                    _heads_back_many(gradient, X, start, tile, logits, method)
+                    for h in range(method.width - 1, -1, -1):
+                        bias = method.planes * X.shape[1] + h
+                        if wiring is not None:
+                            bias = bias if h < method.planes else wiring[h - method.planes, 1]
+                        if h >= method.top:
+                            _blames_many(
+                                state, gradient, h, bias, tile, hidden, logits, votes, method
+                            )
+                        elif wiring is not None:
+                            _pulled_many(gradient, h, bias, tile, hidden, pulls, votes, method)
+                        if h < method.planes:
+                            _add_products(gradient, h * X.shape[1], X, start, tile, votes, 0)
+                        elif wiring is not None:
+                            _pass_back_many(
+                                state,
+                                gradient,
+                                wiring,
+                                h - method.planes,
+                                tile,
+                                hidden,
+                                votes,
+                                pulls,
+                            )
             if not learns:
                 continue
             for i in range(size if method.decays else 0):
@@ -533,14 +703,14 @@ def _aligned(rows: int) -> Floats:
 def _sums_many(
     state: Floats, X: Floats, start: int, tile: int, hidden: Floats, logits: Floats, method: _Method
 ) -> None:
-    """Each unit's sum, and each logit as far as it reads no unit."""
-    n, width = X.shape[1], method.width
-    b1, _, b2, direct = _places(n, width, method.outputs)
-    for h in range(width):
+    """The sums of the first layer, and each logit as far as it reads no unit."""
+    n = X.shape[1]
+    b1, b2, direct = _places(n, method)
+    for h in range(method.planes):
         _affine_many(state, b1 + h, h * n, n, X, start, tile, hidden, h * tile)
-    wires = n if method.shortcuts else 0
+    shortcuts = n if method.shortcuts else 0
     for o in range(method.outputs):
-        _affine_many(state, b2 + o, direct + o * n, wires, X, start, tile, logits, o * tile)
+        _affine_many(state, b2 + o, direct + o * n, shortcuts, X, start, tile, logits, o * tile)
 
 
 @_inlined
@@ -571,38 +741,56 @@ def _affine_many(
         _store(sums, place + v, fourth)
 
 
+@_branching
+def _later_steps_many(
+    state: Floats, wiring: Any, tile: int, hidden: Floats, stepped: Floats, method: _Method
+) -> None:
+    """As `_later_steps`."""
+    for i in range(method.planes * tile):
+        _store(stepped, i, _load(hidden, i))
+    for row in range(len(wiring)):
+        weights, bias, read, fan_in = _wires(wiring, row)
+        for s in range(tile):
+            total = _load(state, bias)
+            for j in range(fan_in):
+                source = _load(stepped, (read + j) * tile + s)
+                total = total + _if_above(source, 0.0, _load(state, weights + j), 0.0)
+            _store(stepped, (method.planes + row) * tile + s, total)
+
+
+@_branching
+def _later_values_many(
+    state: Floats, wiring: Any, tile: int, hidden: Floats, method: _Method
+) -> None:
+    for row in range(len(wiring)):
+        weights, bias, read, fan_in = _wires(wiring, row)
+        for s in range(tile):
+            total = _load(state, bias)
+            for j in range(fan_in):
+                total = _fma(_load(state, weights + j), _load(hidden, (read + j) * tile + s), total)
+            _store(hidden, (method.planes + row) * tile + s, _activated(total, method.activation))
+
+
 @_inlined
 def _votes_many(
-    state: Floats,
-    n: int,
-    o: int,
-    tile: int,
-    hidden: Floats,
-    logits: Floats,
-    votes: Floats,
-    method: _Method,
+    state: Floats, o: int, tile: int, sums: Floats, logits: Floats, votes: Floats, method: _Method
 ) -> None:
-    """The threshold reading's sums for head o."""
-    w2 = method.width * (n + 1 + o)
+    """The threshold reading's sums for head o, from those of its units."""
+    w2 = _votes_place(o, method)
     for s in range(tile):
         total = _load(logits, o * tile + s)
-        for h in range(method.width):
-            total = total + _if_above(_load(hidden, h * tile + s), 0.0, _load(state, w2 + h), 0.0)
+        for h in range(method.top, method.width):
+            total = total + _if_above(_load(sums, h * tile + s), 0.0, _load(state, w2 + h), 0.0)
         _store(votes, s, total)
 
 
 @_inlined
-def _logits_many(
-    state: Floats, n: int, tile: int, hidden: Floats, logits: Floats, method: _Method
-) -> None:
-    """`hidden` comes in holding the sums, and leaves holding the values."""
-    for i in range(method.width * tile):
-        _store(hidden, i, _activated(_load(hidden, i), method.activation))
+def _logits_many(state: Floats, tile: int, hidden: Floats, logits: Floats, method: _Method) -> None:
     for o in range(method.outputs):
-        w2 = method.width * (n + 1 + o)
+        w2 = _votes_place(o, method)
         for s in range(tile):
             total = _load(logits, o * tile + s)
-            for h in range(method.width):
+            for h in range(method.top, method.width):
                 total = _fma(_load(state, w2 + h), _load(hidden, h * tile + s), total)
             _store(logits, o * tile + s, total)
 
@@ -643,19 +831,12 @@ def _errors_many(
 
 
 @_inlined
-def _backward_many(
-    state: Floats,
-    gradient: Floats,
-    X: Floats,
-    start: int,
-    tile: int,
-    hidden: Floats,
-    errors: Floats,
-    blames: Floats,
-    method: _Method,
+def _heads_back_many(
+    gradient: Floats, X: Floats, start: int, tile: int, errors: Floats, method: _Method
 ) -> None:
-    n, width, last = X.shape[1], method.width, method.outputs - 1
-    b1, w2, b2, direct = _places(n, width, method.outputs)
+    """Add the slopes by the heads' biases and shortcuts."""
+    n = X.shape[1]
+    _, b2, direct = _places(n, method)
     for o in range(method.outputs):
         total = _load(gradient, b2 + o)
         for s in range(tile):
@@ -663,26 +844,84 @@ def _backward_many(
         _store(gradient, b2 + o, total)
         if method.shortcuts:
             _add_products(gradient, direct + o * n, X, start, tile, errors, o * tile)
-    for h in range(width):
-        for o in range(last):
-            at = w2 + o * width + h
-            vote, for_vote = _load(state, at), _load(gradient, at)
-            for s in range(tile):
-                error = _load(errors, o * tile + s)
-                _store(blames, s, _load(blames, s) + error * vote if o else error * vote)
-                for_vote = _fma(error, _load(hidden, h * tile + s), for_vote)
-            _store(gradient, at, for_vote)
-        at = b2 - width + h
-        vote, for_vote, for_bias = _load(state, at), _load(gradient, at), _load(gradient, b1 + h)
+
+
+@_inlined
+def _blames_many(
+    state: Floats,
+    gradient: Floats,
+    h: int,
+    bias: int,
+    tile: int,
+    hidden: Floats,
+    errors: Floats,
+    blames: Floats,
+    method: _Method,
+) -> None:
+    """Of a unit that the heads read. It adds the slopes by its bias and its votes."""
+    last = method.outputs - 1
+    for o in range(last):
+        at = _votes_place(o, method) + h
+        vote, for_vote = _load(state, at), _load(gradient, at)
         for s in range(tile):
-            error, value = _load(errors, last * tile + s), _load(hidden, h * tile + s)
-            pull = _load(blames, s) + error * vote if last else error * vote
-            blame = _blame(pull, value, method.activation)
-            _store(blames, s, blame)
-            for_vote, for_bias = _fma(error, value, for_vote), for_bias + blame
+            error = _load(errors, o * tile + s)
+            _store(blames, s, _load(blames, s) + error * vote if o else error * vote)
+            for_vote = _fma(error, _load(hidden, h * tile + s), for_vote)
         _store(gradient, at, for_vote)
-        _store(gradient, b1 + h, for_bias)
-        _add_products(gradient, h * n, X, start, tile, blames, 0)
+    at = _votes_place(last, method) + h
+    vote, for_vote, for_bias = _load(state, at), _load(gradient, at), _load(gradient, bias)
+    for s in range(tile):
+        error, value = _load(errors, last * tile + s), _load(hidden, h * tile + s)
+        pull = _load(blames, s) + error * vote if last else error * vote
+        blame = _blame(pull, value, method.activation)
+        _store(blames, s, blame)
+        for_vote, for_bias = _fma(error, value, for_vote), for_bias + blame
+    _store(gradient, at, for_vote)
+    _store(gradient, bias, for_bias)
+
+
+@_branching
+def _pulled_many(
+    gradient: Floats,
+    h: int,
+    bias: int,
+    tile: int,
+    hidden: Floats,
+    pulls: Floats,
+    blames: Floats,
+    method: _Method,
+) -> None:
+    """The blames of a unit that a later layer reads. It adds the slope by its bias."""
+    for_bias = _load(gradient, bias)
+    for s in range(tile):
+        at = h * tile + s
+        blame = _blame(_load(pulls, at), _load(hidden, at), method.activation)
+        _store(blames, s, blame)
+        for_bias = for_bias + blame
+    _store(gradient, bias, for_bias)
+    pulls[h * tile : (h + 1) * tile] = 0.0
+
+
+@_branching
+def _pass_back_many(
+    state: Floats,
+    gradient: Floats,
+    wiring: Any,
+    row: int,
+    tile: int,
+    hidden: Floats,
+    blames: Floats,
+    pulls: Floats,
+) -> None:
+    """From a later unit's blames, add the slopes by its weights, and its pulls on what it reads."""
+    weights, _, read, fan_in = _wires(wiring, row)
+    for j in range(fan_in):
+        weight, total = _load(state, weights + j), _load(gradient, weights + j)
+        for s in range(tile):
+            at, blame = (read + j) * tile + s, _load(blames, s)
+            total = _fma(blame, _load(hidden, at), total)
+            _store(pulls, at, _fma(blame, weight, _load(pulls, at)))
+        _store(gradient, weights + j, total)
 
 
 @_inlined

@@ -3,7 +3,7 @@
 Its matrix products also make it the faster one for wide networks, which `leap` trains.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import repeat
 
 import numpy as np
@@ -12,7 +12,7 @@ from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.cube import Flags
 from cubecut.exact.networks.activations import ACTIVATIONS
 from cubecut.numeric.training.batches import batches
-from cubecut.numeric.training.layout import outputs_of
+from cubecut.numeric.training.layout import outputs_of, sums_of
 from cubecut.numeric.training.settings import Settings
 from cubecut.numeric.training.watch import Watch
 from cubecut.runtime.compiled import one_thread
@@ -29,12 +29,10 @@ def advance(path: Floats, marks: Flags, watch: Watch, settings: Settings, first:
     with np.errstate(all="ignore"):
         for row, batch in enumerate(descent.batches(first, first + len(path))):
             path[row] = descent.state
-            z = watch.X @ descent.weights.W1.T + descent.weights.b1
-            np.greater(z.T, 0.0, out=codes[row])
-            hidden = descent.operation.in_training(z)
-            logits = outputs_of(descent.weights, watch.X, hidden)
+            values, logits = descent.forward(watch.X, codes[row])
             np.greater(logits, 0.0, out=answers[row])
-            descent.epoch(first + row, batch, (hidden[samples], logits[:, samples]))
+            known = [each[samples] for each in values], logits[:, samples]
+            descent.epoch(first + row, batch, known)
         mark_readings(path, marks, watch)
 
 
@@ -49,6 +47,8 @@ def leap(state: Floats, watch: Watch, settings: Settings, first: int, last: int)
 
 
 _Rows = np.ndarray | None  # None is all of them
+_Pass = tuple[list[Floats], Floats]
+"""The values of the inputs and of each hidden layer, and the logits."""
 
 
 class _Descent:
@@ -59,6 +59,8 @@ class _Descent:
         self.state, self.gradient = state.copy(), np.zeros(size)
         self.parameters, self.mean, self.square = np.split(self.state, [size, 2 * size])
         self.weights, self.slopes = map(watch.layout.weights, (self.state, self.gradient))
+        self.layers = watch.layout.hidden_weights(self.state)
+        self.layer_slopes = watch.layout.hidden_weights(self.gradient)
         self.operation = watch.layout.operation
         self.heads = range(watch.kept_heads, watch.layout.outputs)
         self.has_gaps = not watch.samples.wanted.all()
@@ -74,47 +76,54 @@ class _Descent:
         for start in range(first, last, step):
             yield from batches(rows, size, self.settings.batch_seed, start, min(start + step, last))
 
-    def epoch(self, epoch: int, batch: _Rows, known: tuple[Floats, Floats] | None) -> None:
-        """`known` are the hidden values and the logits of all samples."""
+    def epoch(self, epoch: int, batch: _Rows, known: _Pass | None) -> None:
+        """`known` is the pass of all samples."""
         X, targets = self.watch.samples.X, self.watch.targets
         if self.settings.optimizer == "sgd":
             for s in range(len(X)):
                 one = slice(s, s + 1)
-                self._backward(X[one], targets[:, one], *self._forward(X[one]))
+                self._backward(targets[:, one], *self.forward(X[one]))
                 self._update(epoch)
             return
         if batch is not None:
             X, targets = X[batch], targets[:, batch]
-            known = known and (known[0][batch], known[1][:, batch])
-        self._backward(X, targets, *(known or self._forward(X)))
+            known = known and ([each[batch] for each in known[0]], known[1][:, batch])
+        self._backward(targets, *(known or self.forward(X)))
         self._update(epoch)
 
-    def _forward(self, X: Floats) -> tuple[Floats, Floats]:
-        z = X @ self.weights.W1.T
-        z += self.weights.b1
-        hidden = self.operation.in_training(z)
-        return hidden, outputs_of(self.weights, X, hidden)
+    def forward(self, X: Floats, codes: Flags | None = None) -> _Pass:
+        """`codes` gets a row for each unit of the first layer."""
+        values = [X]
+        for layer in self.layers:
+            sums = sums_of(layer, values[-1])
+            if codes is not None and layer is self.layers[0]:
+                np.greater(sums.T, 0.0, out=codes)
+            values.append(self.operation.in_training(sums))
+        return values, outputs_of(self.weights, X, values[-1])
 
-    def _backward(self, X: Floats, targets: Floats, hidden: Floats, logits: Floats) -> None:
+    def _backward(self, targets: Floats, values: list[Floats], logits: Floats) -> None:
         """Write the gradient of the mean loss."""
-        errors = _errors(logits, targets, self.settings.loss, len(X) * len(self.heads))
+        errors = _errors(logits, targets, self.settings.loss, len(values[0]) * len(self.heads))
         if self.has_gaps:
             errors[targets == 0.5] = 0
         if self.settings.loss == "hinge":  # late in training, most rows are past the margin
             pulling = errors.any(axis=0)
-            X, hidden, errors = X[pulling], hidden[pulling], errors[:, pulling]
+            values, errors = [each[pulling] for each in values], errors[:, pulling]
         slopes, W2, first = self.slopes, self.weights.W2, self.heads[0]
         blame = errors[first][:, None] * W2[first]
         for head in self.heads:
             if head > first:
                 blame += errors[head][:, None] * W2[head]
-            np.matmul(errors[head], hidden, out=slopes.W2[head])
+            np.matmul(errors[head], values[-1], out=slopes.W2[head])
             slopes.b2[head] = np.add.reduce(errors[head])
             if slopes.S.size:
-                np.matmul(errors[head], X, out=slopes.S[head])
-        self.operation.pull_back(blame, hidden)
-        np.matmul(blame.T, X, out=slopes.W1)
-        np.add.reduce(blame, axis=0, out=slopes.b1)
+                np.matmul(errors[head], values[0], out=slopes.S[head])
+        for depth in reversed(range(len(self.layers))):
+            self.operation.pull_back(blame, values[depth + 1])
+            np.matmul(blame.T, values[depth], out=self.layer_slopes[depth].W)
+            np.add.reduce(blame, axis=0, out=self.layer_slopes[depth].b)
+            if depth:
+                blame = blame @ self.layers[depth].W
 
     def _update(self, epoch: int) -> None:
         parameters, gradient, lr = self.parameters, self.gradient, self.settings.lr
@@ -145,8 +154,15 @@ def _errors(logits: Floats, targets: Floats, loss: str, count: int) -> Floats:
 def mark_readings(path: Floats, marks: Flags, watch: Watch) -> None:
     """From the codes in `marks`, fill in the threshold answers and which planes meet the box."""
     codes, votes, _, inside = watch.parts(marks)
-    places = watch.layout.weights(np.arange(watch.layout.size, dtype=float))
-    W1, b1, W2, b2, S = (path[:, np.asarray(place, int)] for place in places)
+    layout = watch.layout
+    places = np.arange(layout.size, dtype=float)
+
+    def by_epoch(parts: Iterable[Floats]) -> list[Floats]:
+        return [path[:, part.astype(int)] for part in parts]
+
+    W1, b1, W2, b2, S = by_epoch(layout.weights(places))
+    for W, b in map(by_epoch, layout.hidden_weights(places)[1:]):
+        codes = W @ codes + b[..., None] > 0
     sums = np.einsum("eoh,ehs->eos", W2, codes) + b2[..., None]
     votes[:] = (sums + S @ watch.X.T if S.size else sums) > 0
     inside[:] = abs(W1 @ watch.box[0] + b1) < abs(W1) @ watch.box[1]

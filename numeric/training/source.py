@@ -60,8 +60,10 @@ class Source:
             target = ordered_like(target, self.task.input_names)
         return target.with_inputs(max(target.n, self.network.n if self.network else 0))
 
-    def default_hidden(self, target: Target) -> int:
-        return max(self.layout.width if self.layout else 0, default_hidden(target))
+    def default_hidden(self, target: Target) -> tuple[int, ...]:
+        """A deep network stays as it is."""
+        own = self.layout.hidden if self.layout else (0,)
+        return own if len(own) > 1 else (max(own[0], default_hidden(target)),)
 
 
 def _exact_network(task: Target, architecture: Architecture, deadline: Deadline) -> Network | None:

@@ -6,18 +6,18 @@ import numpy as np
 
 from cubecut.exact import Network
 from cubecut.exact.geometry.arrays import Floats
-from cubecut.numeric.training.layout import Layout, parameters_of
+from cubecut.numeric.training.layout import Layout, parameters_of, widths_text
 from cubecut.runtime.errors import (
     BadInput,
     argument,
     counted,
     require_integer,
 )
-from cubecut.runtime.options import Options
+from cubecut.runtime.options import MAX_WIDTH, Options
 from cubecut.runtime.seeds import Rng, generator
 
 BETA_HIDDEN, BETA_OUTPUT = 4.0, 3.0
-MAX_WIDTH, MAX_PARAMETERS = 4096, 1 << 19
+MAX_PARAMETERS = 1 << 19
 
 
 @dataclass(frozen=True)
@@ -73,13 +73,18 @@ def trained_as(activation: str) -> str:
     return "sigmoid" if activation == "step" else activation
 
 
+def widths_kept(source: Network) -> tuple[int, ...]:
+    """Its own, but a layer without units gets one."""
+    return tuple(max(width, 1) for width in Layout.of(source).hidden)
+
+
 def _usual_reach(layout: Layout) -> Floats:
     """1 for sigmoids. The others start as in PyTorch, within 1 / sqrt(what the unit reads)."""
     reach = np.ones(layout.size)
     if not layout.has_steps:
-        first = layout.width * (layout.n + 1)
-        reach[:first] /= np.sqrt(layout.n)
-        reach[first:] /= np.sqrt(layout.width + layout.n * layout.shortcuts)
+        for W, b in layout.hidden_weights(reach):
+            W[:] = b[:] = 1 / np.sqrt(W.shape[1])
+        reach[layout.hidden_size :] /= np.sqrt(layout.hidden[-1] + layout.n * layout.shortcuts)
     return reach
 
 
@@ -90,17 +95,20 @@ def _padded(source: Network, layout: Layout, options: Options, first_head: int) 
     beta_hidden, beta_output = options.beta_hidden, options.beta_output
     if source.has_only_steps:
         beta_hidden, beta_output = beta_hidden or BETA_HIDDEN, beta_output or BETA_OUTPUT
-    old, base = own.weights(parameters_of(source)), np.zeros(layout.size)
-    new, heads = layout.weights(base), (np.arange(layout.outputs) - first_head) % own.outputs
-    if layout.has_steps:
-        new.b1[:] = options.idle_bias * (beta_hidden or BETA_HIDDEN)
-    elif options.idle_bias != -1:
+    if options.idle_bias != -1 and not layout.has_steps:
         raise BadInput("the idle bias is for sigmoids; other units are added at random")
-    else:  # an idle ReLU would never get a gradient
-        new.W1[own.width :] = new.b1[:] = np.nan
-    new.W1[: own.width, : own.n] = old.W1 * (beta_hidden or 1)
-    new.b1[: own.width] = old.b1 * (beta_hidden or 1)
-    for part, given in zip(new[2:], old[2:], strict=True):
+    old, base = parameters_of(source), np.zeros(layout.size)
+    layers = zip(layout.hidden_weights(base), own.hidden_weights(old), strict=True)
+    for (W, b), (old_W, old_b) in layers:
+        units, read = old_W.shape
+        if layout.has_steps:
+            b[units:] = options.idle_bias * (beta_hidden or BETA_HIDDEN)
+        else:  # an idle ReLU would never get a gradient
+            W[units:] = b[units:] = np.nan
+        W[:units, :read] = old_W * (beta_hidden or 1)
+        b[:units] = old_b * (beta_hidden or 1)
+    heads = (np.arange(layout.outputs) - first_head) % own.outputs
+    for part, given in zip(layout.weights(base)[2:], own.weights(old)[2:], strict=True):
         part[(slice(None), *map(slice, given.shape[1:]))] = given[heads] * (beta_output or 1)
     return base
 
@@ -110,10 +118,12 @@ def _require_room(own: Layout, layout: Layout) -> None:
         raise BadInput(
             f"the start has {counted(own.n, 'input')}, more than the target's {layout.n}"
         )
-    if own.width > layout.width:
-        raise BadInput(
-            f"the start has {own.width} hidden units, so hidden cannot be {layout.width}"
-        )
+    has, wanted = widths_text(own.hidden), widths_text(layout.hidden)
+    if len(own.hidden) != len(layout.hidden):
+        layers = counted(len(own.hidden), "hidden layer")
+        raise BadInput(f"the start has {layers}, of {has} units, so hidden cannot be {wanted}")
+    if any(old > new for old, new in zip(own.hidden, layout.hidden, strict=True)):
+        raise BadInput(f"the start has {has} hidden units, so hidden cannot be {wanted}")
     if own.outputs > layout.outputs:
         raise BadInput(
             f"the start has {own.outputs} outputs, and the target has {layout.outputs}; give a "

@@ -49,9 +49,10 @@ class Scoring:
 class Watch:
     """The rows whose codes are followed: the samples first, then other corners of interest.
 
-    An epoch's marks are each unit's state at each row, the threshold reading's answers, the
-    network's own answers, and for each unit whether its plane meets the box. Where that would cost
-    too much, `every_epoch` is False: then only snapshots are marked, with their answers alone.
+    An epoch's marks are the state of each unit of the first layer at each row, the threshold
+    reading's answers, the network's own answers, and for each of those units whether its plane
+    meets the box. Where that would cost too much, `every_epoch` is False: then only snapshots are
+    marked, with their answers alone.
 
     Heads that `target` has no target for come first. They are the old task's, and are not trained.
     """
@@ -129,7 +130,7 @@ class Watch:
     @property
     def units(self) -> int:
         """How many have marks."""
-        return self.layout.width * self.every_epoch
+        return self.layout.hidden[0] * self.every_epoch
 
     @property
     def mark_count(self) -> int:

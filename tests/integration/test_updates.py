@@ -1,5 +1,7 @@
 """Training, update by update, against PyTorch's autograd and optimisers."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 import torch
@@ -8,6 +10,7 @@ from torch.nn import functional
 
 from cubecut import exact, numeric
 from cubecut.numeric.training.batches import batches
+from cubecut.numeric.training.settings import OPTIMIZERS
 
 ACTIVATIONS = {
     "sigmoid": torch.sigmoid,
@@ -26,9 +29,9 @@ WIDE = {"target": "P123", "n": 40, "sample": 1000, "hidden": 1000, "activation":
 def in_pytorch(run):
     """The final layers. Heads that the run keeps are left out of the loss and the optimiser."""
     start = run.start
-    how, (hidden, last), kept = run.settings, start.layers, run.watch.kept_heads
-    arrays = hidden.W, hidden.b, last.W[kept:], last.b[kept:]
-    W1, b1, W2, b2 = parameters = [torch.tensor(a, requires_grad=True) for a in arrays]
+    how, (*hidden, last), kept = run.settings, start.layers, run.watch.kept_heads
+    arrays = [*(a for layer in hidden for a in (layer.W, layer.b)), last.W[kept:], last.b[kept:]]
+    *inner, W2, b2 = parameters = [torch.tensor(a, requires_grad=True) for a in arrays]
     kind = torch.optim.Adam if how.optimizer == "adam" else torch.optim.SGD
     optimizer = kind(parameters, lr=how.lr, weight_decay=how.weight_decay)
     X, wanted = (torch.tensor(a, dtype=torch.float64) for a in run.watch.target.arrays())
@@ -37,14 +40,16 @@ def in_pytorch(run):
     if how.batch:
         steps = batches(len(X), how.batch, how.batch_seed, 0, run.epochs).tolist()
     for rows in steps:
-        values = ACTIVATIONS[hidden.activation](X[rows] @ W1.T + b1)
+        values = X[rows]
+        for layer, W, b in zip(hidden, inner[::2], inner[1::2], strict=True):
+            values = ACTIVATIONS[layer.activation](values @ W.T + b)
         logits = (torch.cat([X[rows], values], 1) if 0 in last.sources else values) @ W2.T + b2
         losses = LOSSES[how.loss](logits, (wanted[rows] > 0).double())
         optimizer.zero_grad()
         (losses * wanted[rows].abs()).mean().backward()
         optimizer.step()
-    W1, b1, W2, b2 = (parameter.detach().numpy() for parameter in parameters)
-    return W1, b1, np.vstack([last.W[:kept], W2]), np.append(last.b[:kept], b2)
+    *inner, W2, b2 = (parameter.detach().numpy() for parameter in parameters)
+    return *inner, np.vstack([last.W[:kept], W2]), np.append(last.b[:kept], b2)
 
 
 @pytest.mark.parametrize("backend", ["numpy", "numba"])
@@ -52,6 +57,18 @@ def in_pytorch(run):
     "options",
     [
         *VARIANTS,
+        *(
+            {"hidden": (5, 3), "loss": loss, "optimizer": optimizer}
+            for loss, optimizer in product(LOSSES, OPTIMIZERS)
+        ),
+        {"target": "P123", "n": 40, "sample": 1000, "hidden": (64, 32), "activation": "tanh"},
+        {
+            "target": "P123",
+            "source": numeric.train("P12", hidden=(3, 2), epochs=0),
+            "hidden": (4, 3),
+            "second_head": True,
+            "weight_decay": 0.01,
+        },
         WIDE | {"loss": "hinge", "batch": 32, "weight_decay": 0.01},
         {
             "target": "P123",
