@@ -1,6 +1,7 @@
 """What all figures share: axes, panels, styles, legends and saving."""
 
 import io
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -132,6 +133,19 @@ def write_in_cell(ax: Axes, row: int, column: int, text: str, shade: float, **st
 
 def short(name: str, length: int = 16) -> str:
     return name if len(name) <= length else name[: length - 2] + ".."
+
+
+def is_formula(name: str) -> bool:
+    return re.search(r"[&|^~!+*/%<>=?(,]| - |\b(and|or|xor|not)\b", name) is not None
+
+
+def short_target(name: str, length: int, otherwise: str) -> str:
+    """A part of a formula would read as another function, so it is given whole or not at all.
+
+    >>> short_target("x1 & x2 | x3", 9, "output 1"), short_target("overflowing", 9, "output 1")
+    ('output 1', 'overflo..')
+    """
+    return otherwise if len(name) > length and is_formula(name) else short(name, length)
 
 
 def save(ax: Axes, path: PathLike, *, dpi: int = 150) -> Path:

@@ -1,5 +1,6 @@
 """A network's circuit: as a diagram of its wires, or as a heat map of its units' responses."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -8,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 
 from cubecut.exact import Network
-from cubecut.exact.network_proofs.circuits.trials import by_strength
 from cubecut.exact.networks.network import Unit
+from cubecut.numeric.describing.strength import strongest_first
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.plot import canvas, palette
@@ -18,7 +19,7 @@ from cubecut.plot.results import inspection_in
 from cubecut.runtime.errors import counted, require_integer
 
 _MOST_WIRED, _MOST_MAPPED, _MOST_OTHERS, _MOST_LABELS = 32, 256, 12, 40
-_WEAKEST, _LONGEST_NAME, _MOST_VALUES = 0.1, 12, 1 << 22
+_WEAKEST, _LONGEST_NAME, _MOST_LINES, _MOST_VALUES = 0.1, 12, 5, 1 << 22
 _SIGNS: dict[bool, canvas.Style] = {
     True: {"color": palette.UNIT_COLOURS[0], "linestyle": "-"},
     False: {"color": palette.UNIT_COLOURS[1], "linestyle": (0, (3, 1.5))},
@@ -51,8 +52,10 @@ def _chosen_units(found: Inspection, output: int | None) -> tuple[list[Unit], st
         column = require_integer("the output", output, 1, len(found.target.names)) - 1
         if own is None or output in own.by_output:
             network, own = network.head(column), own and own.by_output[output]
-            whose = f" for {canvas.short(found.target.names[column], 20)}"
-    units = by_strength(network, rows_to_draw(found)[0])
+            whose = (
+                f" for {canvas.short_target(found.target.names[column], 24, f'output {output}')}"
+            )
+    units = strongest_first(network, found.target)
     if own is None:
         layers = range(1, len(network.hidden_layers) + 1)
         strongest = [[unit for unit in units if unit[0] == i][:_MOST_OTHERS] for i in layers]
@@ -109,8 +112,9 @@ def _diagram(found: Inspection, columns: list[list[Unit]], ax: Axes | None) -> A
         shape: canvas.Style = {"arrowstyle": "-", "connectionstyle": f"arc3,rad={bend}"}
         shape |= _SIGNS[share > 0] | {"linewidth": 0.3 + 1.9 * abs(share), "alpha": 0.85}
         ax.add_patch(FancyArrowPatch(places[start], places[end], **shape))
+    lines = min(2 * max(tallest, 3) // len(columns[-1]) - 1, _MOST_LINES)
     for node, (x, y) in places.items():
-        _draw_node(ax, found, node, x, y)
+        _draw_node(ax, found, node, (x, y), lines)
     kinds = ["inputs", *(layer.operation.label for layer in network.layers[:-1]), "outputs"]
     names = [
         f"{kind}\n{len(column)} of {width}"
@@ -158,17 +162,31 @@ def _wires(network: Network, nodes: Sequence[Unit]) -> Iterator[tuple[Unit, Unit
                 yield start, end, weight / largest
 
 
-def _draw_node(ax: Axes, found: Inspection, node: Unit, x: float, y: float) -> None:
+def _draw_node(
+    ax: Axes, found: Inspection, node: Unit, place: tuple[float, float], lines: int
+) -> None:
+    """An output has room for so many `lines`."""
     (layer, number), names = node, found.target.names
-    text = found.target.input_names[number - 1] if layer == 0 else str(number)
-    if layer == len(found.network.layers):
-        text = names[number - 1] if len(names) == found.network.outputs else f"class {number - 1}"
     is_hidden = 0 < layer < len(found.network.layers)
+    if is_hidden:
+        text = str(number)
+    elif layer == 0:
+        text = _fitted(found.target.input_names[number - 1], 1, f"input {number}")
+    elif len(names) == found.network.outputs:
+        text = _fitted(names[number - 1], lines, f"output {number}" if names[1:] else "output")
+    else:
+        text = f"class {number - 1}"
     box = {"boxstyle": "round", "facecolor": palette.SHADE if is_hidden else "white"}
     look: canvas.Style = {"ha": "center", "va": "center", "fontsize": canvas.SMALL, "bbox": box}
-    ax.text(x, y, _short(text), parse_math=False, **look)
+    ax.text(*place, text, parse_math=False, **look)
 
 
-def _short(name: str) -> str:
-    """The outputs of one file differ at the end of their names."""
-    return name if len(name) <= _LONGEST_NAME else ".." + name[2 - _LONGEST_NAME :]
+def _fitted(name: str, most_lines: int, otherwise: str) -> str:
+    """A formula is never cut. Other names keep their end, where those of one file differ."""
+    if len(name) <= _LONGEST_NAME:
+        return name
+    if not canvas.is_formula(name):
+        return ".." + name[2 - _LONGEST_NAME :]
+    lines = textwrap.wrap(name, _LONGEST_NAME, break_long_words=False, break_on_hyphens=False)
+    fits = len(lines) <= most_lines and max(map(len, lines)) <= _LONGEST_NAME
+    return "\n".join(lines) if fits else otherwise

@@ -75,7 +75,9 @@ def proof(found: Inspection, *, output: int | None = None, ax: Axes | None = Non
         ax.hist(margins[~is_right], bins, label="wrong", facecolor="white", hatch="////", **look)
     ax.axvline(0, color=palette.INK, linewidth=0.8, linestyle=":", label="the threshold")
     ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    name = network.name if output is None else canvas.short(found.target.names[output - 1], 32)
+    name = network.name
+    if output is not None:
+        name = canvas.short_target(found.target.names[output - 1], 32, f"Output {output}")
     which = "the worst output" if network.outputs > 1 and output is None else "the output"
     title = f"{name}: {state}" if state else name
     if found.has_guessed_target:

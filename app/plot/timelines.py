@@ -84,7 +84,8 @@ def score_curves(run: Run) -> list[ScoreCurve]:
         for key, name in names.items()
     ]
     if run.old_task and watch.old:
-        old, colour = f"{canvas.short(run.old_task.name, 10)} (old)", palette.UNIT_COLOURS[4]
+        old = f"{canvas.short_target(run.old_task.name, 16, 'the task')} (old)"
+        colour = palette.UNIT_COLOURS[4]
         found += [
             ScoreCurve(f"{old}, {name}", key, colour, getattr(curves, f"old_{key}"), len(watch.old))
             for key, name in names.items()

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from cubecut import exact
-from cubecut.exact.domains import corner_numbers
 from cubecut.exact.geometry.arrays import Floats, Signs
 from cubecut.exact.geometry.coding import Coding
-from cubecut.numeric.answers.moments import event_epochs, moments_of
+from cubecut.exact.targets.target import Point
+from cubecut.numeric.answers.moments import Remark, event_epochs, moments_of
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.runs.run import Run
 from cubecut.plot.graphs import MAX_PROJECTED_INPUTS, projected_corners
@@ -48,6 +48,7 @@ def view_data(found: Inspection) -> dict[str, Any]:
             frame |= {key: part.tolist() for key, part in layout.weights(state)._asdict().items()}
         if kind == "logits":
             frame["bars"] = list(map(_bars, layout.logits(state, X), wanted))
+    row_of = {data.point(row): number for number, row in reversed(list(enumerate(X[:shown])))}
     curves = score_curves(seen) if run.has_past else []
     return {
         "kind": kind,
@@ -74,10 +75,7 @@ def view_data(found: Inspection) -> dict[str, Any]:
         "stops": [
             {
                 "frame": int(epochs.searchsorted(moment.epoch)),
-                "remarks": [[remark.text, remark.heads] for remark in moment.remarks],
-                "corners": [
-                    int(corner_numbers(np.array([x]))[0]) for x in moment.corners if is_cube
-                ],
+                "remarks": [_remark(remark, row_of) for remark in moment.remarks],
             }
             for moment in moments
         ],
@@ -86,6 +84,11 @@ def view_data(found: Inspection) -> dict[str, Any]:
         "curves": [vars(curve) | {"right": curve.right.tolist()} for curve in curves],
         **_time_axis(epochs),
     }
+
+
+def _remark(remark: Remark, row_of: dict[Point, int]) -> dict[str, Any]:
+    rows = [row_of[corner] for corner in remark.corners if corner in row_of]
+    return {"text": remark.text, "heads": remark.heads, "rows": rows}
 
 
 def _most_frames(run: Run, has_weights: bool) -> int:

@@ -17,9 +17,10 @@ from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.runs.run import Run
 from cubecut.plot import palette
-from cubecut.plot.canvas import short
+from cubecut.plot.canvas import short_target
 from cubecut.report.figures import Figures, first_output
 from cubecut.report.frames import view_data
+from cubecut.runtime.errors import counted
 from cubecut.runtime.table import cell_text
 
 REPORT = "report.html"
@@ -100,7 +101,7 @@ def _title(request: Request) -> str:
     first, *others = target.names
     has_one_name = target.has_classes or target.title or len(others) < 2
     name = target.name if has_one_name else f"{first} and {len(others)} more"
-    name = short(name, _LONGEST_TITLE)
+    name = short_target(name, _LONGEST_TITLE, f"A function of {counted(target.n, 'input')}")
     if request.file_name:
         return f"{request.file_name}: {name}"
     return f"{name}, from {run.old_task.name}" if run and run.old_task else name

@@ -22,20 +22,18 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class Remark(NamedTuple):
-    """A sentence about these `heads`, from 0, or else about all."""
+    """A sentence about these `corners`, and about these `heads`, from 0, or else about all."""
 
     epoch: int
     text: str
     heads: tuple[int, ...] | None = None
+    corners: tuple[Point, ...] = ()
 
 
 @dataclass(frozen=True)
 class Moment:
-    """`corners` are those that its remarks are about."""
-
     epoch: int
     remarks: tuple[Remark, ...]
-    corners: tuple[Point, ...]
 
     @property
     def caption(self) -> str:
@@ -49,7 +47,8 @@ def event_epochs(run: Run) -> set[int]:
 def moments_of(found: Inspection, most: int, *, verdicts: bool) -> list[Moment]:
     """Both ends, every epoch that the summary names, and an even choice of `most` of the others.
 
-    Only a few of those come after it has learned. With `verdicts`, checkpoints tell theirs.
+    Planes that enter or leave come first. Of the rest, only a few come after it has learned.
+    With `verdicts`, checkpoints tell theirs.
     """
     run, series = found.request.run, Checkpoints.of(found) if verdicts else None
     assert run
@@ -64,16 +63,19 @@ def moments_of(found: Inspection, most: int, *, verdicts: bool) -> list[Moment]:
     learned = run.epochs if None in solved_at else max(solved_at)
     others = event_epochs(run) - milestones.keys()
     late = {epoch for epoch in others if epoch > learned}
-    chosen = _some(planes.keys() & (others - late), most // 2)
+    # A plane that wavers at a corner must not crowd out one that leaves for good.
+    last_moves = {event.unit: event.epoch for event in run.plane_events}
+    first_moves = {event.unit: event.epoch for event in reversed(run.plane_events)}
+    chosen = _some(others & set(last_moves.values()), most)
+    chosen |= _some(others & set(first_moves.values()) - chosen, most - len(chosen))
+    chosen |= _some(others & planes.keys() - chosen, max(most // 2 - len(chosen), 0))
     chosen |= _some(others - late - chosen, most - len(chosen))
-    chosen |= _some(late, min(most - len(chosen), _MOST_AFTER_LEARNING))
+    chosen |= _some(late - chosen, min(most - len(chosen), _MOST_AFTER_LEARNING))
 
     def moment(epoch: int) -> Moment:
-        texts = [*_about_planes(run, planes[epoch]), *_about_crossings(run, crossings[epoch])]
-        remarks = [Remark(epoch, text) for text in texts]
-        remarks += [*_about_flips(run, flips[epoch]), *milestones[epoch]]
-        corners = [event.corner for event in crossings[epoch]] + [f.corner for f in flips[epoch]]
-        return Moment(epoch, tuple(remarks), tuple(dict.fromkeys(corners)))
+        remarks = [Remark(epoch, text) for text in _about_planes(run, planes[epoch])]
+        remarks += [*_about_crossings(run, crossings[epoch]), *_about_flips(run, flips[epoch])]
+        return Moment(epoch, (*remarks, *milestones[epoch]))
 
     return [moment(epoch) for epoch in sorted({*chosen, *milestones})]
 
@@ -137,7 +139,7 @@ def _about_planes(run: Run, events: Sequence[PlaneEvent]) -> Iterator[str]:
         yield f"{_planes([event.unit for event in group]).capitalize()} {verb} {place}."
 
 
-def _about_crossings(run: Run, events: Sequence[Event]) -> Iterator[str]:
+def _about_crossings(run: Run, events: Sequence[Event]) -> Iterator[Remark]:
     def crossed(event: Event) -> tuple[int, ...]:
         return tuple(h for h, bit in enumerate(event.before, 1) if bit != event.after[h - 1])
 
@@ -145,12 +147,13 @@ def _about_crossings(run: Run, events: Sequence[Event]) -> Iterator[str]:
     if len(groups) > _MOST_NAMED:
         groups = defaultdict(list, {tuple(sorted(set().union(*groups))): list(events)})
     for units, group in groups.items():
-        who = _corners(run, [event.corner for event in group])
+        corners = tuple(event.corner for event in group)
+        who = _corners(run, corners)
         text = f"{who[0].upper()}{who[1:]} cross{'es' * (len(group) == 1)} {_planes(units)}"
         codes = {(event.before, event.after) for event in group}
         if len(codes) == 1 and run.layout.width <= _LONGEST_CODE:
             text += f", from code {group[0].before} to {group[0].after}"
-        yield f"{text}."
+        yield Remark(group[0].epoch, f"{text}.", corners=corners)
 
 
 def _about_flips(run: Run, flips: Sequence[OutputFlip]) -> Iterator[Remark]:
@@ -168,7 +171,8 @@ def _about_flips(run: Run, flips: Sequence[OutputFlip]) -> Iterator[Remark]:
             f"{verb}{whose} at {_corners(run, [flip.corner for flip in group])}"
             for verb, group in _grouped(own, change).items()
         )
-        yield Remark(own[0].epoch, f"The threshold reading {listed(parts)}.", (head - 1,))
+        corners = tuple(flip.corner for flip in own)
+        yield Remark(own[0].epoch, f"The threshold reading {listed(parts)}.", (head - 1,), corners)
 
 
 def _planes(units: Sequence[int]) -> str:

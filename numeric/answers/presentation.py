@@ -10,9 +10,10 @@ from cubecut.numeric.answers.document import findings_json
 from cubecut.numeric.answers.places import Places
 from cubecut.numeric.answers.sentences import Answer
 from cubecut.numeric.answers.series import Checkpoints
+from cubecut.numeric.describing.strength import strongest_first
 from cubecut.numeric.inspection.circuits import MOST_HEADS
 from cubecut.numeric.inspection.minima import function_for_steps
-from cubecut.numeric.inspection.result import Inspection, presentation_of
+from cubecut.numeric.inspection.result import FEW_UNITS, Inspection, presentation_of
 from cubecut.proofs import Certificate
 from cubecut.runtime.table import Table, Tabular
 
@@ -117,19 +118,35 @@ class Presentation(Tabular):
         names = (name for name, each in self.evidence.items() if each.certificate is certificate)
         return next(names, None)
 
-    @property
+    @cached_property
     def units(self) -> Table:
         """The table of an answer. Of many units it has the circuit's, if there is one."""
-        return tables.units_table(self.found, self.found.shown_units or self.found.units)
+        found = self.found
+        units = found.shown_units or found.units
+        if len(units) > FEW_UNITS:
+            order = strongest_first(found.network, found.target)
+            rank = {place: number for number, place in enumerate(order)}
+            units = tuple(sorted(units, key=lambda unit: rank[unit.layer, unit.unit]))
+        return tables.units_table(found, units)
+
+    @property
+    def which_units(self) -> list[str]:
+        """What `units` has of them, and in which order."""
+        shown, every = len(self.units.rows), len(self.found.units)
+        sentences = []
+        if shown < every:
+            sentences.append(f"These are the {shown} of its {every} that are in the circuit.")
+        if shown > FEW_UNITS:
+            sentences.append("The strongest come first, by their values times their weights.")
+        return sentences
 
     @property
     def units_note(self) -> str:
         """What `units` shows, and what its columns mean. Empty if it has nothing to tell."""
-        sentences = tables.meanings(self.units)
-        shown, every = len(self.units.rows), len(self.found.units)
-        if sentences and shown < every:
-            sentences.insert(0, f"These are the {shown} of its {every} that are in the circuit.")
-        return " ".join([*sentences, *self.why_cells_are_empty] if sentences else [])
+        meanings = tables.meanings(self.units)
+        return " ".join(
+            [*self.which_units, *meanings, *self.why_cells_are_empty] if meanings else []
+        )
 
     @property
     def why_cells_are_empty(self) -> list[str]:

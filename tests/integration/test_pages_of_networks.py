@@ -2,11 +2,12 @@
 
 import base64
 import itertools
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-from browser import Page, chromium, firefox
+from browser import DESK, PHONE, Page, chromium, firefox
 
 from cubecut import numeric
 from cubecut.report import write_report
@@ -25,7 +26,17 @@ def pages(tmp_path_factory):
     xor = {"0.weight": [[1, 1], [-1, -1]], "2.weight": [[-1, -1], [1, 1]], "2.bias": [1, -1]}
     flat = numeric.Network.of_weights([[1, 1]], [0], [1e-5], 0)
     tokens = {"0.weight": np.eye(3)[:, [0, 1, 2, 0, 1, 2]], "2.weight": np.diag([1, 3, 9])}
+    wide = numeric.Network.of_weights(
+        np.ones((600, 30)), np.zeros(600), np.arange(600), -1, activation="relu"
+    )
+    short = {"epochs": 40, "time_limit": 1}
     results = {
+        "64 units": study("P1234", activation="relu", hidden=64, **short),
+        "32 units": study("P123", hidden=32, **short),
+        "6-cube": study("majority:5", n=6, hidden=4, **short),
+        "circle": study("circle", **short),
+        "leaving": study("P12", activation="relu", hidden=8, epochs=1000, time_limit=1),
+        "wide": numeric.inspect(wide, "P123", n=30, time_limit=1),
         "heads": study("P123", source="P12", second_head=True),
         "relu": study("P1234", activation="relu", hidden=8),
         "sigmoid": study("P123", source="P12"),
@@ -48,17 +59,18 @@ def test_all_follows_the_chosen_head_and_the_failing_one_comes_first(browser, pa
     assert "proved wrong for P12 at" in page.text("#finding summary")
     assert page.text("#score").startswith("Rows right for P12, of 8: sigmoid network 6")
     assert "P123" not in page.text("#events, #curve-legend") and shown_heads(page) == ["0", "0"]
-    assert len(page.each("#view [data-layer='the network is wrong'] path")) == 2
+    assert len(page.each("#view [data-layer='the sigmoid network is wrong'] path")) == 2
     page.choose("#head-of-figures", "P123")
     assert page.text("#score").startswith("Rows right for P123, of 8: sigmoid network 8")
     assert "for P12 " not in page.text("#events") and shown_heads(page) == ["1", "1"]
-    assert "the network is wrong" not in page.layers and page.each("#head", "e.value") == ["1"]
+    assert "the sigmoid network is wrong" not in page.layers
+    assert page.each("#head", "e.value") == ["1"]
 
 
 def test_a_relu_run_is_spread_out_and_told_nothing_of_steps(browser, pages):
     page = Page(browser, pages["relu"])
     assert page.text("#uncut") == "" and "share a code" not in page.text("main")
-    frames = page.js("JSON.parse(document.getElementById('data').textContent).frames")
+    frames = data_of(page)["frames"]
     epochs, stops = (
         [frame["epoch"] for frame in frames],
         list(map(int, page.each("#events button"))),
@@ -73,7 +85,7 @@ def test_a_relu_run_is_spread_out_and_told_nothing_of_steps(browser, pages):
 
 def test_every_plane_that_cuts_a_required_edge_gets_a_part_of_it(browser, pages):
     page = Page(browser, pages["relu"])
-    last = page.js("JSON.parse(document.getElementById('data').textContent).frames.at(-1)")
+    last = data_of(page)["frames"][-1]
     sums = (
         np.array(list(itertools.product([-1, 1], repeat=4))) @ np.transpose(last["W1"]) + last["b1"]
     )
@@ -87,6 +99,104 @@ def test_the_corners_of_a_caption_are_marked(browser, pages):
     named = page.each("#corners .now td:first-child")
     assert len(named) == len(page.each("#view ellipse")) == 2
     assert all(each in page.text("#caption") and each in page.text("#view text") for each in named)
+
+
+def stops_of(page):
+    """Goes to each, from the last to the first."""
+    for _ in page.each("#events button"):
+        yield page.text("#caption")
+        page.each("#previous", "e.click()")
+        page.settle()
+
+
+def data_of(page):
+    return page.js("JSON.parse(document.getElementById('data').textContent)")
+
+
+@pytest.mark.parametrize("name", ["64 units", "32 units", "6-cube", "circle"])
+def test_the_table_of_corners_shows_whole_rows_and_whole_numbers(browser, pages, name):
+    lines = (
+        "(r => (r.selectNodeContents(e), new Set([...r.getClientRects()].map(b => b.top)).size))"
+    )
+    for screen in (DESK, PHONE):
+        page = Page(browser, pages[name], screen)
+        assert page.box("#corners thead")["height"] < 80
+        assert max(page.each("#corners tbody tr", "e.offsetHeight")) < 80
+        assert page.each(":has(> #corners)", "e.scrollWidth <= e.clientWidth") == [True]
+        numbers = "#corners span, #corners td:nth-child(4)"
+        assert set(page.each(numbers, f"{lines}(document.createRange())")) == {1}
+        assert "".join(page.each("#corners tr:first-child td:first-child span")).endswith(")")
+
+
+def test_every_corner_that_a_caption_spells_has_a_label_that_can_be_read(browser, pages):
+    page, most = Page(browser, pages["6-cube"], PHONE), 0
+    for caption in stops_of(page):
+        labels = page.each("#view .label")
+        assert set(re.findall(r"\([-+1,]+\)", caption)) <= set(labels)
+        boxes = page.each("#view .label", "e.getBoundingClientRect().toJSON()")
+        view = page.box("#view")
+        assert all(view["left"] <= box["left"] and box["right"] <= view["right"] for box in boxes)
+        for a, b in itertools.combinations(boxes, 2):
+            assert abs(a["y"] - b["y"]) > a["height"] or abs(a["x"] - b["x"]) > a["width"] - 2
+        most = max(most, len(labels))
+    assert most > 3
+
+
+def test_the_points_that_cross_a_line_are_ringed(browser, pages):
+    page, told = Page(browser, pages["circle"]), 0
+    for caption in stops_of(page):
+        counts = list(map(int, re.findall(r"(\d+) points? cross", caption)))
+        if counts and "answer" not in caption:
+            assert len(page.each("#view ellipse")) == sum(counts)
+            assert len(page.each("#corners .now")) == sum(counts)
+            told += 1
+    assert told > 3
+
+
+def test_the_rings_belong_to_the_chosen_head(browser, pages):
+    page, rings = Page(browser, pages["heads"]), {}
+    for head in ("P12", "P123"):
+        page.choose("#head", head)
+        page.go_to(20000)
+        rings[head] = []
+        for caption in stops_of(page):
+            rings[head].append(len(page.each("#view ellipse")))
+            if not re.search(r"\d corners", caption):
+                assert rings[head][-1] == len(set(re.findall(r"\([-+1,]+\)", caption)))
+    assert rings["P12"] != rings["P123"]
+
+
+def test_the_network_and_its_threshold_reading_have_their_own_crosses(browser, pages):
+    page, differ = Page(browser, pages["sigmoid"]), False
+    names = ["the sigmoid network is wrong", "its threshold reading is wrong"]
+    assert set(names) < set(page.each("#legend button"))
+    for _ in stops_of(page):
+        crosses = [len(page.each(f"#view [data-layer='{name}'] path")) for name in names]
+        assert [str(8 - count) for count in crosses] == page.text(
+            "#events .now td:last-child"
+        ).split(" / ")
+        differ |= crosses[0] != crosses[1]
+    assert differ
+
+
+def test_a_plane_that_leaves_after_learning_is_a_stop(browser, pages):
+    page = Page(browser, pages["leaving"])
+    frames = data_of(page)["frames"]
+    inside = [np.abs(each["W1"]).sum(axis=1) > np.abs(each["b1"]) for each in frames]
+    gone = np.flatnonzero(inside[0] & ~inside[-1])
+    learned = int(page.text("#finding details:first-child summary").split()[-1][:-1])
+    lasts = [max(k for k, each in enumerate(inside) if each[unit]) for unit in gone]
+    assert frames[max(lasts)]["epoch"] > learned
+    assert len(gone) == 2
+    for unit, last in zip(gone, lasts, strict=True):
+        page.go_to(frames[last]["epoch"] + 1)
+        assert f"Plane {unit + 1} leaves the cube." in page.text("#caption")
+
+
+def test_the_strongest_units_of_a_wide_network_head_its_table(browser, pages):
+    page = Page(browser, pages["wide"])
+    assert page.each("#units [data-label=unit]")[:3] == ["600", "599", "598"]
+    assert "The strongest come first" in page.text("main")
 
 
 def test_an_inspection_has_a_menu_and_a_counterexample_for_python(browser, pages):

@@ -11,13 +11,15 @@ export function scores() {
   return data.readings.map((name, i) => ({ name, right: own?.right[i] ?? data.curves[i].right, of: own?.of ?? data.curves[i].of }));
 }
 
-export function caption(stop) {
-  const own = stop.remarks.filter(([, heads]) => heads?.includes(state.head) ?? true);
-  return own.map(([words]) => words).join(" ") || `Nothing changes${whose()}.`;
-}
+const remarksOf = (stop) => stop.remarks.filter(({ heads }) => heads?.includes(state.head) ?? true);
+
+export const caption = (stop) => remarksOf(stop).map(({ text }) => text).join(" ") || `Nothing changes${whose()}.`;
 
 /** The stop at the chosen epoch, or the last before it. */
 export const currentStop = () => data.stops.findLast(({ frame }) => frame <= state.frame);
 
-/** The corners that the caption is about. */
-export const namedCorners = () => (currentStop()?.frame === state.frame ? currentStop().corners : []);
+/** The rows that the caption is about. */
+export function namedCorners() {
+  const stop = currentStop();
+  return stop?.frame === state.frame ? [...new Set(remarksOf(stop).flatMap(({ rows }) => rows))] : [];
+}

@@ -5,11 +5,12 @@ import { node, path } from "svg.js";
 
 /** A layer's `label()`, if it has one, follows the slider. */
 export function buildLegend(element, layers) {
-  for (const { name, style, marker, label = () => name } of layers) {
+  for (const { name, shortName, style, marker, label = () => shortName ?? name } of layers) {
     const button = element.appendChild(document.createElement("button"));
     const sample = marker ? marker([13, 7], 5) : path([[[0, 7], [26, 7]]]);
     const words = document.createElement("span");
     button.append(node("svg", { width: 26, height: 14, ...style }, sample), words);
+    if (shortName) button.setAttribute("aria-label", name);
     button.addEventListener("click", () => {
       const others = state.hidden.filter((each) => each !== name);
       update({ hidden: state.hidden.includes(name) ? others : [...others, name] });

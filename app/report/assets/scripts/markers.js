@@ -9,6 +9,7 @@ const disc = ([cx, cy], r) => node("circle", { cx, cy, r });
 const diamond = ([x, y], r) => path([[[x - r, y], [x, y - r], [x + r, y], [x, y + r], [x - r, y]]]);
 const square = ([x, y], r) => node("rect", { x: x - r, y: y - r, width: 2 * r, height: 2 * r });
 const cross = ([x, y], r) => path([[[x - r, y - r], [x + r, y + r]], [[x - r, y + r], [x + r, y - r]]]);
+const plus = ([x, y], r) => path([[[x - r - 2, y], [x + r + 2, y]], [[x, y - r - 2], [x, y + r + 2]]]);
 const ring = ([x, y], r) => node("ellipse", { cx: x, cy: y, rx: r + 1, ry: r + 1 });
 
 export const TARGETS = [1, -1, 0].map((sign) => ({
@@ -23,7 +24,8 @@ export const HELD_OUT = TARGETS.filter(({ sign }) => sign).map(({ sign, name, st
   style,
   marker: square,
 }));
-export const WRONG = { name: "the network is wrong", style: stroke(alarm, 2.5 * thin), marker: cross };
+export const WRONG = { name: `the ${data.readings?.[0] ?? "network"} is wrong`, style: stroke(alarm, 2.5 * thin), marker: cross };
+export const WRONG_AS_STEPS = { name: "its threshold reading is wrong", style: stroke(units[5], 1.5 * thin), marker: plus };
 export const NAMED = { name: "named in the caption", style: stroke(units[0], 2.5), marker: ring };
 export const HALO = { stroke: "#fff", "stroke-width": 4, "paint-order": "stroke", "stroke-linejoin": "round", "font-size": 13 };
 

@@ -1,6 +1,7 @@
 // Moving through the run: the slider, the buttons, the keys and the list of events.
 
 import { caption, currentStop, scores, whose } from "heads.js";
+import { keepInSight } from "lists.js";
 import { byId, clamp, data, lastFrame, onChange, onNewFrame, state, update } from "state.js";
 
 const slider = byId("slider");
@@ -93,14 +94,6 @@ function paintMoment() {
     row.classList.toggle("now", each === stop);
   });
   keepInSight(byId("events").querySelector(".now"));
-}
-
-/** The list scrolls, and the page stays where it is. */
-function keepInSight(row) {
-  const list = row.closest(".scroll");
-  const [inner, outer] = [row.getBoundingClientRect(), list.getBoundingClientRect()];
-  const header = list.querySelector("th").offsetHeight;
-  list.scrollTop += Math.min(inner.top - outer.top - header, 0) + Math.max(inner.bottom - outer.bottom + 2, 0);
 }
 
 export function enablePlayer() {
