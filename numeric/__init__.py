@@ -2,6 +2,7 @@
 
 from cubecut.exact import Network
 from cubecut.numeric.answers import differences as _differences  # noqa: F401
+from cubecut.numeric.answers import inside as _inside  # noqa: F401
 from cubecut.numeric.answers import screens as screens  # these give results their words
 from cubecut.numeric.answers import sweeps as _sweeps  # noqa: F401
 from cubecut.numeric.answers.series import Checkpoints
@@ -12,9 +13,9 @@ from cubecut.numeric.api.hidden_space import (
     hidden_values,
     margins,
     probe_distances,
-    separability,
     unit_lines,
 )
+from cubecut.numeric.api.inside import interchange, separability
 from cubecut.numeric.api.inspection import diagnose, inspect, inspect_checkpoints
 from cubecut.numeric.api.networks import as_network, starting_network
 from cubecut.numeric.api.sharpening import sharpen
@@ -41,6 +42,7 @@ __all__ = [
     "hold_out",
     "inspect",
     "inspect_checkpoints",
+    "interchange",
     "margins",
     "point_set",
     "probe_distances",

@@ -80,6 +80,7 @@ def spreading(
 
         own = inspect.signature(function)
         spread = [*(p for p in own.parameters.values() if p.name != name), *parameters]
+        spread.sort(key=lambda p: p.kind)  # any ** stays last
         call.__signature__ = own.replace(parameters=spread)  # type: ignore[attr-defined]
         call.__annotations__ = {p.name: p.annotation for p in spread}
         return call

@@ -29,7 +29,7 @@ def random_network(seed, n, kinds=KINDS, widest=5):
     return Network(tuple(layers), n, str(random.choice(["pm1", "01"])), str(readout))
 
 
-def _activate(layer, z):
+def activated(layer, z):
     if layer.activation in ("sigmoid", "tanh"):
         with mpmath.workprec(400):
             x = mpmath.mpf(z.numerator) / z.denominator
@@ -52,7 +52,7 @@ def true_outputs(network, x, units=None):
         is_whole = units is None or number == len(network.layers)
         values.append(
             [
-                _activate(layer, z) * (is_whole or (number, j) in units)
+                activated(layer, z) * (is_whole or (number, j) in units)
                 for j, z in enumerate(sums, 1)
             ]
         )

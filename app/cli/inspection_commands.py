@@ -41,6 +41,14 @@ def inspect(
     against: Annotated[
         str | None, Option(metavar="NET", help="Take this network's answers as the target.")
     ] = None,
+    inside: Annotated[
+        str | None,
+        Option(
+            metavar="L[.U]",
+            help="Is unit U of hidden layer L on just where TARGET is 1? Without U: does some "
+            "direction in that layer part TARGET?",
+        ),
+    ] = None,
     readout: o.Readout = None,
     head: o.Head = None,
     ablation: Annotated[
@@ -52,7 +60,7 @@ def inspect(
     time_limit: Annotated[
         float | None,
         o.time_limit(
-            "Seconds for all exact work. Default: 10; 60 with files to write, or a series."
+            "Seconds for all exact work. Default: 10; 60 with files, a series or --inside."
         ),
     ] = None,
     n: o.Inputs = None,
@@ -85,10 +93,13 @@ def inspect(
             protect(name)
         if certificate:
             require_savable(JSON, certificate)
+        if out and inside is not None:
+            raise BadInput("a report is about the whole network; with --inside, give --certificate")
         if out:
             study_folder(out, "inspect")
         is_series = len(paths) > 1 or os.path.isdir(paths[0])
-        default = DEFAULT_TIME_LIMIT if out or certificate or is_series else OPTIONAL_TIME_LIMIT
+        gets_longer = out or certificate or is_series or inside
+        default = DEFAULT_TIME_LIMIT if gets_longer else OPTIONAL_TIME_LIMIT
         found = numeric.inspect(
             paths if len(paths) > 1 else paths[0],
             targets or None,
@@ -102,6 +113,7 @@ def inspect(
             probe=o.probe_point(probe),
             solve=bool(out),
             ablation=ablation,
+            inside=inside,
             time_limit=default if time_limit is None else time_limit,
             workers=workers,
             scheduler=scheduler,
@@ -122,6 +134,10 @@ def inspect(
 
 def _status(found: "Inspection") -> int:
     """Points have only a score. Without a target, only a guess at the function can be refuted."""
+    from cubecut.numeric.inspection.inside import InsideInspection
+
+    if found.proof is None and isinstance(found, InsideInspection):
+        return DONE if found.direction else REFUTED
     if found.proof is None or (found.request.identity and found.proof.verdict == "refuted"):
         return DONE
     return _STATUS[found.proof.verdict]

@@ -9,6 +9,7 @@ from cubecut.numeric.answers.screens import inspected
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.plot.results import inspection_in
 from cubecut.report.page import REPORT
+from cubecut.runtime.screen import answer_of
 from cubecut.study import Study
 
 
@@ -17,5 +18,6 @@ def tell(
 ) -> NoReturn:
     names = {path.name for path in paths}
     cited = names if REPORT in names and IN_FULL.get() else ()
-    page = [*inspected(inspection_in(result), cited), *written(paths)]
+    found = inspection_in(result)
+    page = [*(inspected(found, cited) if cited else answer_of(found)), *written(paths)]
     answer(as_json, lambda: result.to_json() | {"paths": paths}, page, status)

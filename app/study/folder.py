@@ -8,8 +8,8 @@ from cubecut import plot
 from cubecut.exact.evidence.certify import file_content
 from cubecut.exact.models.files.networks import RUN
 from cubecut.numeric.answers.presentation import CERTIFICATES, Presentation
-from cubecut.numeric.inspection.hidden_space import margins_of
 from cubecut.numeric.inspection.result import Inspection
+from cubecut.numeric.inspection.separability import margins_of
 from cubecut.numeric.runs.run import Run
 from cubecut.plot.canvas import figure_bytes
 from cubecut.plot.strips import can_draw

@@ -12,6 +12,7 @@ from cubecut.exact.geometry import cube
 from cubecut.exact.geometry.arrays import Floats, Signs
 from cubecut.proofs.checker.networks import domain as checked
 from cubecut.proofs.checker.networks.multipliers import FORM_BITS, PLACES, multipliers
+from cubecut.runtime.deadline import NEVER
 from cubecut.runtime.errors import require_integer
 
 
@@ -54,7 +55,7 @@ class Conditions(Cube):
     @cached_property
     def _checked(self) -> checked.Domain:
         """The checker's own tests corners and chooses multipliers, so the two cannot differ."""
-        domain = checked.Domain.cube(self.n, lambda: None)
+        domain = checked.Domain.cube(self.n, NEVER.poll)
         for token in self.tokens:
             own = np.zeros(self.n, np.int64)
             own[token.places] = 1

@@ -84,14 +84,14 @@ def _rounded(plane: Floats, codes: Flags, signs: Integers, deadline: Deadline) -
 def _witness(
     rows: Integers, numbers: NDArray[np.intp], targets: Flags, deadline: Deadline
 ) -> Inseparable | None:
-    multipliers = _dependency(rows.T, deadline)
+    multipliers = dependency(rows.T, deadline)
     if not multipliers or min(multipliers) < 0 or (np.array(multipliers, object) @ rows).any():
         return None
     pairs = sorted((row, m) for row, m in zip(numbers.tolist(), multipliers, strict=True) if m)
     return Inseparable.of(pairs, targets)
 
 
-def _dependency(matrix: Integers, deadline: Deadline) -> list[int] | None:
+def dependency(matrix: Integers, deadline: Deadline) -> list[int] | None:
     """Coprime integers, not all 0, under which the columns cancel, by Bareiss's elimination."""
     rest, pivot_rows, divisor = matrix.astype(object), [], 1
     while rest.shape[1] and (candidates := np.flatnonzero(rest[:, 0])).size:

@@ -1,7 +1,7 @@
 """Integer arithmetic in a domain's variables: as the checker's tree, or as a network of steps."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import reduce
 from typing import Any
 
@@ -53,12 +53,17 @@ def weights_of(name: Any, domain: Conditions) -> dict[int, int]:
 
 
 class Formula:
-    """A parsed text as the checker's `tree`. It knows where in the text each operation stands."""
+    """A parsed text as the checker's `tree`. It knows where in the text each operation stands.
 
-    def __init__(self, parsed: Any, domain: Conditions) -> None:
-        self.domain = domain
+    It also takes a finished tree. `concepts` are further names, each with its own tree.
+    """
+
+    def __init__(
+        self, parsed: Any, domain: Conditions, concepts: Mapping[str, Any] | None = None
+    ) -> None:
+        self.domain, self.concepts = domain, concepts or {}
         self._places: dict[int, str] = {}
-        self.tree = self._node(parsed)
+        self.tree = self._node(parsed) if hasattr(parsed, "data") else parsed
 
     def at(self, corners: Signs) -> Numbers:
         try:
@@ -93,7 +98,9 @@ class Formula:
             return ["if", operands[1], operands[0], operands[2]]
         return _chained("and" if kind == "both" else "or", operands)
 
-    def _named(self, name: Any) -> list[Any]:
+    def _named(self, name: Any) -> Any:
+        if name in self.concepts:
+            return self.concepts[name]
         inputs = weights_of(name, self.domain)
         for variable in self.domain.variables:
             if variable.name == name:

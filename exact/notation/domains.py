@@ -30,7 +30,7 @@ _NAMED_TARGET = re.compile(r"\s*(P[0-9][0-9, ]*$|0[xb]|\w+\s*:|[\[{])")
 
 
 @contextmanager
-def _reading(what: str, text: str) -> Iterator[None]:
+def reading_text(what: str, text: str) -> Iterator[None]:
     with naming(f"{what} {brief(text)}"):
         require_integer("its length", len(text), 1, _LONGEST_TEXT)
         try:
@@ -44,7 +44,7 @@ def variables_of(text: str | None) -> tuple[Variable, ...]:
     if text is None:
         return ()
     variables: list[Variable] = []
-    with _reading("the domain", text):
+    with reading_text("the domain", text):
         for part in parse_arithmetic(text, "domain").find_data("variable"):
             name, size, *bits = map(str, part.children)
             if name in ("sum", *(each.name for each in variables)) or re.fullmatch("x[0-9]+", name):
@@ -81,7 +81,7 @@ def domain_of(text: str, n: int) -> Conditions:
     (169, 300)
     """
     variables = variables_of(text)
-    with _reading("the domain", text):
+    with reading_text("the domain", text):
         filled = sum(variable.size for variable in variables)
         if variables and filled != n:
             raise BadInput(f"its variables fill {filled} inputs, and the network has {n}")
@@ -177,7 +177,7 @@ def arithmetic_target(
             outputs, classes = 1, ()
         return _of_values(values, name, domain, outputs, classes)
     name = " ".join(source.split())
-    with _reading("the target", name):
+    with reading_text("the target", name):
         tree = parse_arithmetic(name)
         if arithmetic.is_truth_value(tree):
             outputs, classes = 1, ()
@@ -192,10 +192,10 @@ def arithmetic_target(
         if not classes and (outputs == 1 or not domain.variables):
             with suppress(arithmetic.NotLinear):
                 return _as_steps(tree, name, domain, outputs)
-        return _in_batches(formula, name, domain, outputs, classes)
+        return in_batches(formula, name, domain, outputs, classes)
 
 
-def _in_batches(
+def in_batches(
     formula: arithmetic.Formula,
     name: str,
     domain: Conditions,

@@ -93,6 +93,14 @@ class Arithmetic(_Checked):
         """The number of its operations and variables."""
         return len(Expression(self.tree, self._domain).nodes)
 
+    @property
+    def inputs_read(self) -> list[int]:
+        """Those that it names, alone or through a variable, from 0."""
+        expression = Expression(self.tree, self._domain)
+        alone = {node[1] - 1 for node in expression.nodes if node[0] == "input"}
+        named = (expression.variables[name] for name in expression.orders)
+        return sorted(alone.union(*(range(each.first, each.end) for each in named)))
+
 
 def with_variables(n: int, variables: tuple[Variable, ...]) -> Domain:
     """As much of a domain as the checker's arithmetic needs."""

@@ -162,7 +162,7 @@ def _is_it_right(found: Inspection) -> Answer:
     if proof is None:
         text = f"That does not apply, nor does a minimum: {found.absent['proof']}."
         return Answer(question, "", (Sentence(text),), "That does not apply to points.")
-    how = _how_it_is_read(found)
+    how = how_it_is_read(found)
     if found.request.identity:
         return what_it_computes(found, how, f"in exact arithmetic{_in_floats(found, proof)}")
     if proof:
@@ -202,8 +202,12 @@ def _how_often_it_is_wrong(found: Inspection) -> Iterator[Sentence]:
         yield Sentence(about_an_estimate(errors.estimate))
 
 
-def _how_it_is_read(found: Inspection) -> str:
+def how_it_is_read(found: Inspection) -> str:
     """The coding, the order of bits and the readout, which are part of the question."""
+    return f"{how_inputs_are_read(found)}; {_READOUTS[found.network.readout or 'logit']}"
+
+
+def how_inputs_are_read(found: Inspection) -> str:
     network, variables = found.network, found.target.domain.variables
     parts = [f"{network.coding.words} inputs"]
     if found.target.domain.tokens and found.request.reading.takes_indices:
@@ -219,7 +223,7 @@ def _how_it_is_read(found: Inspection) -> str:
         parts.append(f"{next(iter(orders.values()))} bit first")
     else:
         parts += [f"{order} bit of {name} first" for name, order in orders.items()]
-    return "; ".join([*parts, _READOUTS[network.readout or "logit"]])
+    return "; ".join(parts)
 
 
 def _failing_heads(found: Inspection, proof: Proof) -> str:

@@ -16,7 +16,7 @@ def verdict_json(found: Inspection) -> dict[str, Any]:
         "bases": {key: basis.to_json() for key, basis in found.bases.items()},
         "rows": scores.on_rows and asdict(scores.on_rows),
         "proof": None if found.proof is None else found.proof.to_json(),
-        **_errors_json(found),
+        **errors_json(found),
         "circuit": found.circuit and found.circuit.to_json(),
         "minimum": _minimum_json(found),
         "assumed": dict(found.request.reading.assumed),
@@ -25,7 +25,7 @@ def verdict_json(found: Inspection) -> dict[str, Any]:
     }
 
 
-def _errors_json(found: Inspection) -> dict[str, Any]:
+def errors_json(found: Inspection) -> dict[str, Any]:
     errors = found.errors
     return {
         "errors": errors and errors.to_json(),

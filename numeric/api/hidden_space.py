@@ -7,24 +7,19 @@ from numpy.typing import ArrayLike
 
 from cubecut import exact
 from cubecut.exact.geometry.arrays import Floats
-from cubecut.exact.notation.samples import TaskLike
-from cubecut.numeric.api.data import dataset
 from cubecut.numeric.api.networks import as_network
 from cubecut.numeric.inspection.hidden_space import (
     HiddenValues,
     Margins,
     ProbeDistances,
-    Separability,
     UnitLines,
     cells_of,
     distances_from,
     lines_of,
-    margins_of,
-    separability_of,
     values_of,
 )
+from cubecut.numeric.inspection.separability import margins_of
 from cubecut.numeric.runs.run import Run, require_run
-from cubecut.numeric.training.layout import require_inputs
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput
 
@@ -50,21 +45,6 @@ def probe_distances(network: NetworkLike, probe: ArrayLike, X: ArrayLike) -> Pro
     """How far each row of X is from one probe point, as inputs and as hidden values."""
     own = as_network(network)
     return distances_from(own, _finite_rows(own, probe), _finite_rows(own, X))
-
-
-def separability(
-    network: NetworkLike, target: TaskLike, *, time_limit: float | None = None
-) -> Separability:
-    """Can any output unit get every sample right?
-
-    Decided exactly, for the hidden values as doubles.
-
-    >>> separability(exact.Network.of_weights([[1, 1]], [0], [1], 0), "P12")
-    Separability(not linearly separable, as 3 of the samples prove)
-    """
-    own, rows = as_network(network), dataset(target)
-    require_inputs(own, rows)
-    return separability_of(own, rows, Deadline(time_limit))
 
 
 def margins(

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from cubecut import exact
 from cubecut.exact.domains import Cube
@@ -17,7 +18,9 @@ from cubecut.exact.notation.samples import TaskLike
 from cubecut.exact.targets.alignment import named_like, same_samples
 from cubecut.exact.targets.labels import are_as_numbered, in_class_order
 from cubecut.numeric.answers.series import Checkpoints
+from cubecut.numeric.api.inside import inspect_inside
 from cubecut.numeric.api.networks import inputs_expected, is_series, reading_of, run_behind
+from cubecut.numeric.api.places import Inside
 from cubecut.numeric.api.training import CheckpointsLike, readings_by_epoch
 from cubecut.numeric.describing.functions import Identity, identity_of
 from cubecut.numeric.inspection.diagnosis import obstacles_of
@@ -59,7 +62,8 @@ def inspect(
     solution: exact.Solution | None = None,
     solve: bool = False,
     ablation: str = "zero",
-    time_limit: float | None = OPTIONAL_TIME_LIMIT,
+    inside: Inside | None = None,
+    time_limit: float | Literal["usual"] | None = "usual",
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Inspection:
@@ -78,7 +82,13 @@ def inspect(
     `test` are scored too, and a `holdout` of that share is drawn from `rng`. A `probe` is a point
     whose neighbours in hidden space are shown. The function's width comes from `solution`, or gets
     a quick try, or with `solve` a share of the time. All ends
-    after `time_limit` seconds. So many local `workers`, or a Dask `scheduler`, share a hard proof.
+    after `time_limit` seconds, usually 10, or 60 with `inside`. So many local `workers`, or a Dask
+    `scheduler`, share a hard proof.
+
+    With `inside`, the target is a concept, and one claim is decided in place of all that: for a
+    unit such as ``"2.6"``, that it is on just where the concept holds; for a hidden layer such as
+    ``2``, that some `direction` in its values parts the concept. A PyTorch module's layer may be
+    given by its name or as itself, and its unit as ``("act2", 6)``.
 
     >>> from cubecut import exact, numeric
     >>> run = numeric.train("P23", init=exact.solve("P12").network, hidden=3, epochs=2000)
@@ -91,6 +101,12 @@ def inspect(
     if test is not None and holdout is not None:
         raise BadInput(f"give {argument('test')} or {argument('holdout')}, not both")
     _require_model_first(model, target)
+    if time_limit == "usual":
+        time_limit = OPTIONAL_TIME_LIMIT if inside is None else DEFAULT_TIME_LIMIT
+    if inside is not None:
+        _refuse_beside_inside(readout=readout, head=head, rows=rows, test=test, holdout=holdout)
+        _refuse_beside_inside(probe=probe, solution=solution, workers=workers, scheduler=scheduler)
+        return inspect_inside(model, target, inside, model_options, table, n, time_limit)
     expected = inputs_expected(model, target, n, model_options)
     if is_series(model):
         readings = readings_by_epoch(model, model_options, expected)
@@ -161,6 +177,12 @@ def inspect_checkpoints(
     matching = Matching(last, selection, model_options.domain, readout, head, model_options)
     found = inspect_request(_request(readings, matching, target, rows, None, deadline), deadline)
     return Checkpoints({**found.earlier, found.request.epoch: found})
+
+
+def _refuse_beside_inside(**options: object) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise BadInput(f"{argument(name)} has no use with {argument('inside')}")
 
 
 def _require_model_first(model: object, target: object) -> None:

@@ -1,9 +1,8 @@
 """What the hidden layers do to points. Hidden space is that of the last one."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -15,20 +14,10 @@ from cubecut.exact.geometry.arrangement import arrangement_of
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.cube import Flags, default_names
 from cubecut.exact.geometry.hidden_layer import code_text
-from cubecut.exact.linear.separation import Inseparable, Separation
 from cubecut.exact.networks.activations import sigmoid
-from cubecut.exact.networks.layer import joined
-from cubecut.exact.targets.target import Target
-from cubecut.numeric.runs.curves import evenly_spaced
-from cubecut.numeric.runs.run import Run
-from cubecut.numeric.training.layout import parameters_of
-from cubecut.runtime import progress
-from cubecut.runtime.deadline import Deadline
-from cubecut.runtime.errors import BadInput, GaveUp, require_integer
+from cubecut.runtime.errors import BadInput, require_integer
 from cubecut.runtime.latex import formula
 from cubecut.runtime.table import Table, Tabular
-
-_MARGIN_WORK = 2_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,11 +53,6 @@ def values_of(network: Network, X: Floats) -> HiddenValues:
     outputs = sigmoid(logits(X)) if logits else softmax(network(X), axis=1)
     outputs = outputs[:, 0] if outputs.shape[1] == 1 else outputs
     return HiddenValues(X, network.hidden(X), outputs, network.codes(X))
-
-
-def _values(network: Network, X: Floats) -> list[Floats]:
-    """Of the inputs, and of each layer."""
-    return [X, *(values for _, values in network.sums(X))]
 
 
 def votes_of(network: Network) -> Floats | None:
@@ -188,69 +172,6 @@ def distances_from(network: Network, probe: Floats, X: Floats) -> ProbeDistances
 
 
 @dataclass(frozen=True, repr=False)
-class Separability:
-    """Either a `plane` over the hidden values that parts the classes, or a witness against any.
-
-    `margin` is the largest there is: every hidden value may move by less than that, and all samples
-    stay on their sides. The witness gives rows of each class, with weights that add up to 1 on
-    either side, whose weighted hidden values are equal.
-    """
-
-    plane: exact.Plane | None
-    margin: Fraction | None
-    witness_ones: tuple[tuple[int, Fraction], ...] = ()
-    witness_zeros: tuple[tuple[int, Fraction], ...] = ()
-
-    def __bool__(self) -> bool:
-        return self.plane is not None
-
-    def to_json(self) -> dict[str, Any]:
-        witness = {
-            key: [{"row": row, "weight": str(weight)} for row, weight in side]
-            for key, side in (("ones", self.witness_ones), ("zeros", self.witness_zeros))
-        }
-        return {
-            "separable": bool(self),
-            "margin": self.margin and float(self.margin),
-            "plane": self.plane and self.plane.to_json(),
-            "witness": None if self else witness,
-        }
-
-    def __str__(self) -> str:
-        if self:
-            return "linearly separable" + (
-                f", by a margin of {float(self.margin):.3g}" if self.margin else ""
-            )
-        count = len(self.witness_ones + self.witness_zeros)
-        return f"not linearly separable, as {count} of the samples prove"
-
-    def __repr__(self) -> str:
-        return f"Separability({self})"
-
-
-def separability_of(network: Network, target: Target, deadline: Deadline) -> Separability:
-    """Of all that the output layer reads, which includes the inputs if there are shortcuts."""
-    if len(target.names) > 1:
-        raise BadInput(f"separability is for one output, and {target.name} has {len(target.names)}")
-    X, wanted = target.in_coding(network.inputs).arrays()
-    mantissas, exponents = np.frexp(joined(_values(network, X), network.layers[-1].sources))
-    shift = 53 - int(exponents.min(initial=0))
-    integers = (mantissas * 2.0**53).astype(np.int64).astype(object) << (
-        exponents + shift - 53
-    ).astype(object)
-    found = Separation(integers, wanted[:, 0] > 0, deadline=deadline).least_real_plane()
-    if isinstance(found, Inseparable):
-        total = sum(weight for _, weight in found.on)
-        sides = (
-            tuple((row, Fraction(weight, total)) for row, weight in side)
-            for side in (found.on, found.off)
-        )
-        return Separability(None, None, *sides)
-    plane = exact.Plane([weight * (1 << shift) for weight in found.w], found.b)
-    return Separability(plane.with_integers(), Fraction(1, plane.weight) if plane.weight else None)
-
-
-@dataclass(frozen=True, repr=False)
 class Margins(Tabular):
     """At each epoch: the margin in hidden space (None if inseparable), and the network's score."""
 
@@ -268,26 +189,6 @@ class Margins(Tabular):
 
     def __repr__(self) -> str:
         return f"Margins({len(self.epochs)} epochs)"
-
-
-def margins_of(run: Run, epochs: Iterable[int] | None, deadline: Deadline) -> Margins:
-    if epochs is None:
-        width = run.layout.width
-        affordable = _MARGIN_WORK // (run.data.row_count * width + width**4 // 2)
-        picks = evenly_spaced(len(run.snapshot_epochs), min(max(affordable, 3), 60))
-        epochs = run.snapshot_epochs[picks].tolist()
-    chosen = tuple(epochs)
-    values, correct = [], []
-    for done, epoch in enumerate(chosen):
-        progress.report("margins in hidden space", done / len(chosen))
-        network = run.network_at(epoch)
-        try:
-            found = separability_of(network, run.data, deadline)
-        except GaveUp:
-            break
-        values.append(float(found.margin or math.inf) if found else None)
-        correct.append(run.watch.samples.score(run.layout, parameters_of(network)))
-    return Margins(chosen[: len(values)], tuple(values), tuple(correct), chosen[len(values) :])
 
 
 def cells_of(network: Network, window: ArrayLike | None) -> exact.Arrangement:

@@ -15,8 +15,9 @@ from cubecut.numeric.describing.basis import Basis, How, Whose
 from cubecut.numeric.describing.functions import Identity
 from cubecut.numeric.describing.where import Where
 from cubecut.numeric.describing.wrong_inputs import WrongInputs
-from cubecut.numeric.inspection.hidden_space import ProbeDistances, Separability, UnitLines
+from cubecut.numeric.inspection.hidden_space import ProbeDistances, UnitLines
 from cubecut.numeric.inspection.request import Request
+from cubecut.numeric.inspection.separability import Separability
 from cubecut.numeric.training.history import SigmoidAndThreshold
 from cubecut.proofs import Certificate
 from cubecut.runtime.screen import Printable

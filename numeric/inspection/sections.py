@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cubecut.exact.network_proofs.inside.places import Place
 from cubecut.exact.sat.splitting import workplace
 from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.describing.functions import Nearest
@@ -11,10 +12,11 @@ from cubecut.numeric.inspection import circuits, errors, minima, planes, units
 from cubecut.numeric.inspection.checkpoints import with_earlier
 from cubecut.numeric.inspection.descriptions import with_descriptions
 from cubecut.numeric.inspection.diagnosis import with_obstacles
-from cubecut.numeric.inspection.hidden_space import distances_from, lines_of, separability_of
+from cubecut.numeric.inspection.hidden_space import distances_from, lines_of
 from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.inspection.result import DoesNotApply, Inspection
 from cubecut.numeric.inspection.schedule import BRIEF, Section, stored, through
+from cubecut.numeric.inspection.separability import separability_of
 from cubecut.numeric.inspection.verdict import verdict_on
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
@@ -86,7 +88,7 @@ def _with_separability(found: Inspection, deadline: Deadline) -> Inspection:
     rows = found.request.compared
     if rows.is_on_corners or len(rows.names) > 1 or not found.network.starts_with_planes:
         raise DoesNotApply("it is decided for a hidden layer, on points with one output")
-    return replace(found, separability=separability_of(found.network, rows, deadline))
+    return replace(found, separability=separability_of(Place.last(found.network), rows, deadline))
 
 
 def _with_probe(found: Inspection, _: Deadline) -> Inspection:

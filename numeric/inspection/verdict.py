@@ -52,15 +52,21 @@ def verdict_on(
     )
     if in_floats:  # the main verdict, and not that on an earlier checkpoint or on its steps
         _require_no_guess(request, proof, deadline)
-    basis, (*outputs, total), sampled = _counted(prover, proof, among)
-    most_work = _MOST_WORK_COUNTED if among == 1 else 0
-    found = _findings(request, basis, outputs, total, most_work)
-    found = replace(found, proof=proof, prover=prover, live_run=as_run, undecided=left_open)
-    found = replace(found, errors=by_the_verdict(found, sampled))
-    if total.is_perfect or not in_floats:
+    found = replace(
+        with_scores(request, prover, proof, among), live_run=as_run, undecided=left_open
+    )
+    if found.scores.total.is_perfect or not in_floats:
         return found
     sample = first_sample(network, target)
     return _with_hints(found, network.coding.rows(sample), target.at(sample))
+
+
+def with_scores(request: Request, prover: Prover, proof: Proof, among: int = 1) -> Inspection:
+    basis, (*outputs, total), sampled = _counted(prover, proof, among)
+    most_work = _MOST_WORK_COUNTED if among == 1 else 0
+    found = _findings(request, basis, outputs, total, most_work)
+    found = replace(found, proof=proof, prover=prover)
+    return replace(found, errors=by_the_verdict(found, sampled))
 
 
 def _require_no_guess(request: Request, proof: Proof, deadline: Deadline) -> None:

@@ -39,6 +39,8 @@ class Trained:
         """For a checked certificate."""
         stated = LayeredFindings(certificate.document, heartbeat).about
         network, target = stated.network, stated.target
+        if stated.inside:
+            raise NotForLean("the Lean library has no statements about the inside of a network")
         _require_chain(network)
         if not stated.domain.is_cube:
             raise NotForLean("the Lean library has no domains but the whole cube")

@@ -40,13 +40,14 @@ class Parting:
 
     @cached_property
     def _order(self) -> Whole:
-        """First the inputs nearest to a circuit's output, or the highest bits of the variables."""
+        """First the inputs nearest to a circuit's output, or the highest bits that are read."""
         target, ranks = self.target, np.zeros(self.target.n)
         if target.rule:
             return np.argsort(target.rule.circuit.distances(self.own_output), kind="stable")
         if isinstance(target.oracle, Arithmetic):
             for variable in target.oracle.domain.variables:
                 ranks[variable.places] = -1 - np.array(variable.meanings)
+            ranks[target.oracle.inputs_read] -= target.n + 1
         return np.argsort(ranks, kind="stable")
 
     @cached_property

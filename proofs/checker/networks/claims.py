@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from cubecut.proofs.checker.arithmetic.integers import Array
 from cubecut.proofs.checker.certificate import LAYERED, WITH_GATES
 from cubecut.proofs.checker.fields import (
     Json,
@@ -21,17 +22,18 @@ from cubecut.proofs.checker.fields import (
     tag,
 )
 from cubecut.proofs.checker.findings import Claim, Fact, Findings, in_words
-from cubecut.proofs.checker.networks import branching, counts, subsets
+from cubecut.proofs.checker.networks import balance, branching, counts, subsets
 from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS
 from cubecut.proofs.checker.networks.domain import Domain
+from cubecut.proofs.checker.networks.inside import Inside
 from cubecut.proofs.checker.networks.judge import Judge
 from cubecut.proofs.checker.networks.network import Held, Network
 from cubecut.proofs.checker.networks.rounding import FORMATS, rounding_in
-from cubecut.proofs.checker.networks.target import AnswersOf, Target, read_target
+from cubecut.proofs.checker.networks.target import AnswersOf, Arithmetic, Target, read_target
 from cubecut.proofs.checker.networks.variables import corner_in_words
 from cubecut.proofs.checker.outputs import MAX_INPUTS
 
-_MOST_NAMED = 24
+_MOST_NAMED, _MOST_BALANCED = 24, 2048
 _LAST_FUNCTIONS = {"sigmoid": "logit", "tanh": "logit", "softmax": "class"}
 """The readout that each keeps in floats. Large logits would tie as classes after a sigmoid."""
 _KEYS_OF_TARGETS = ("support", "outputs", "listed", "steps", "gates")
@@ -45,10 +47,20 @@ class Words(NamedTuple):
     wrong: str
     whose: str
     """After a margin, a unit or a format."""
+    one: str = "input"
+    many: str = "inputs"
 
 
 _OF_ONE = Words("it is right", "it is wrong", "")
 _OF_TWO = Words("the two agree", "the two differ", " in the first")
+
+
+def _words_for(inside: Inside) -> Words:
+    if inside.about == "interchange":
+        lead = f"with {inside.subject} taken from the second input, its answer to the first"
+        return Words(f"{lead} is the target", f"{lead} is not the target", "", "pair", "pairs")
+    lead = f"{inside.subject} is above 0 just where the target is 1"
+    return Words(f"{lead},", f"the statement that {lead} fails", "")
 
 
 @dataclass(frozen=True)
@@ -62,15 +74,21 @@ class GivenNetwork:
     judge: Judge
     proved_margin: Callable[[Judge, Json], Fraction | None]
     added_up: Callable[[Judge, Json], counts.Ledger]
+    inside: Inside | None = None
+    """Then `network` is the one that was built for it."""
 
     @property
     def everywhere(self) -> str:
         if not self.target.is_complete:
             return "wherever a target is specified"
-        return f"on all 2^{self.domain.n} inputs" if self.domain.is_cube else "on the whole domain"
+        if self.domain.is_cube:
+            return f"on all 2^{self.domain.n} {self.words.many}"
+        return "on all pairs from the domain" if self.domain.is_paired else "on the whole domain"
 
     @property
     def words(self) -> Words:
+        if self.inside:
+            return _words_for(self.inside)
         return _OF_TWO if isinstance(self.target, AnswersOf) else _OF_ONE
 
 
@@ -170,9 +188,9 @@ class WrongSoOften(Claim[GivenNetwork]):
 
     def _in_words(self, size: int) -> str:
         about, (*by_output, in_all) = self.about, self.stated
-        inputs = f"{size:,} inputs of the domain"
+        inputs = f"{size:,} {about.words.many} of the domain"
         if about.domain.is_cube:
-            inputs = f"2^{about.domain.n} inputs"
+            inputs = f"2^{about.domain.n} {about.words.many}"
         words = f"{about.words.wrong} at {_so_many(in_all)} of the {inputs} in exact arithmetic"
         if not about.target.is_complete:
             words += ", counting only where a target is specified"
@@ -191,25 +209,61 @@ class Wrong(Claim[GivenNetwork]):
     """The network is wrong at one input."""
 
     def __init__(self, about: GivenNetwork, fields: Json) -> None:
-        """Version 2 gives the input as -1/+1. Later ones give it as the network takes it."""
         super().__init__(about, fields)
         record(fields, "the claim", ["claim", "input"], ["precision"])
         branching.read_precision(fields)
-        x = integers(fields["input"], "the input", about.network.n)
-        is_in_bits = about.network.inputs == "01" and about.version > LAYERED
-        false = 0 if is_in_bits else -1
-        if not set(x) <= {false, 1}:
-            raise MalformedCertificate(f"the input must hold {false} and 1 alone")
-        self.corner = np.where(np.array(x) == 1, 1, -1)
+        self.corner = _read_corner(fields["input"], about)
 
     def verify(self, earlier: Sequence[Fact]) -> Fact:
-        about = self.about
-        place = corner_in_words(about.domain.variables, self.corner, about.network.inputs)
-        if not about.domain.contains(self.corner[None]).all():
-            raise Rejected(f"{place} is not in the domain")
+        about, words = self.about, self.about.words
+        place = _place_in_the_domain(self.corner, about)
         if not about.judge.at(self.corner[None]).fails.any():
             raise Rejected(f"it is not shown to be wrong at {place}")
-        return Fact(f"{about.words.wrong} at the input {place} in exact arithmetic")
+        return Fact(f"{words.wrong} at the {words.one} {place} in exact arithmetic")
+
+
+def _read_corner(value: object, about: GivenNetwork) -> Array:
+    """Version 2 gives an input as -1/+1. Later ones give it as the network takes it."""
+    x = integers(value, "the input", about.network.n)
+    is_in_bits = about.network.inputs == "01" and about.version > LAYERED
+    false = 0 if is_in_bits else -1
+    if not set(x) <= {false, 1}:
+        raise MalformedCertificate(f"the input must hold {false} and 1 alone")
+    return np.where(np.array(x) == 1, 1, -1)
+
+
+def _place_in_the_domain(corner: Array, about: GivenNetwork) -> str:
+    domain, coding = about.domain, about.network.inputs
+    is_halved = domain.is_paired and not domain.variables
+    parts = np.split(corner, 2) if is_halved else [corner]
+    place = " and ".join(corner_in_words(domain.variables, part, coding) for part in parts)
+    if not domain.contains(corner[None]).all():
+        raise Rejected(f"{place} is not in the domain")
+    return place
+
+
+class NoDirection(Claim[GivenNetwork]):
+    """No plane in the values inside parts the targets of these few `inputs`."""
+
+    def __init__(self, about: GivenNetwork, fields: Json) -> None:
+        super().__init__(about, fields)
+        record(fields, "the claim", ["claim", "inputs", "evidence"])
+        stated = array(fields["inputs"], "inputs")
+        integer(len(stated), "the number of inputs", 2, _MOST_BALANCED)
+        self.corners = np.array([_read_corner(each, about) for each in stated])
+        self.evidence = fields["evidence"]
+        tag(self.evidence, "this evidence", "kind", ["balance"])
+
+    def verify(self, earlier: Sequence[Fact]) -> Fact:
+        about, inside = self.about, self.about.inside
+        assert inside
+        for corner in self.corners:
+            _place_in_the_domain(corner, about)
+        balance.require_balanced(about.judge, inside.layers, self.corners, self.evidence)
+        return Fact(
+            f"no linear form in {inside.subject}, plus a constant, is above 0 just where the "
+            f"target is 1, as {len(self.corners)} inputs show in exact arithmetic"
+        )
 
 
 class RightIn(Claim[GivenNetwork]):
@@ -290,6 +344,14 @@ _KINDS: dict[str, type[Claim[GivenNetwork]]] = {
     "right_in": RightIn,
     "needs": Needs,
 }
+_KEYS_OF_CLAIMS_INSIDE = ("evidence", "input", "inputs", "in_all", "by_output")
+"""Each is about all of the network that was built."""
+
+
+def _kinds_for(inside: Inside) -> dict[str, type[Claim[GivenNetwork]]]:
+    if inside.about == "values":
+        return {"no_direction": NoDirection}
+    return {name: _KINDS[name] for name in ("right", "wrong", "errors")}
 
 
 class LayeredFindings(Findings[GivenNetwork]):
@@ -297,7 +359,7 @@ class LayeredFindings(Findings[GivenNetwork]):
 
     def __init__(self, document: Json, heartbeat: Callable[[], None]) -> None:
         keys = ["format", "version", "target", "network", "claims"]
-        record(document, "the certificate", keys, ["credit", "notes", "domain"])
+        record(document, "the certificate", keys, ["credit", "notes", "domain", "inside"])
         if not all(isinstance(note, str) for note in array(document.get("notes", []), "notes")):
             raise MalformedCertificate("each of the notes must be text")
         version = document["version"]
@@ -306,14 +368,31 @@ class LayeredFindings(Findings[GivenNetwork]):
         if "gates" in stated and version < WITH_GATES:
             raise MalformedCertificate(f"a target of gates needs version {WITH_GATES}")
         n = integer(stated["n"], "n", 1, MAX_INPUTS)
-        domain = Domain.cube(n, heartbeat)
+        inside = document.get("inside")
+        is_paired = isinstance(inside, dict) and inside.get("about") == "interchange"
+        own_inputs = integer(n // 2, "half of n", 1) if is_paired else n
+        domain = Domain.cube(own_inputs, heartbeat)
         if "domain" in document:
-            domain = Domain.read(document["domain"], n, heartbeat)
+            domain = Domain.read(document["domain"], own_inputs, heartbeat)
+        self.whole = network = Network.read(document["network"], own_inputs, heartbeat)
+        if is_paired:
+            domain = domain.paired()
         target = read_target(stated, domain)
-        network = Network.read(document["network"], n, heartbeat)
+        if is_paired and not (isinstance(target, Arithmetic) and n == domain.n):
+            raise MalformedCertificate("an interchange's target is an expression in two inputs")
+        if "inside" in document:
+            integer(version, "the version of a certificate with inside", WITH_GATES)
+            inside = Inside.read(document["inside"], network)
+            network, self.kinds = Network.read(inside.stated, n, heartbeat), _kinds_for(inside)
         self.judge = Judge(network, target, domain)
         checks = self.proved_margin, self.added_up
-        super().__init__(GivenNetwork(network, target, domain, version, self.judge, *checks))
+        given = GivenNetwork(network, target, domain, version, self.judge, *checks, inside)
+        super().__init__(given)
+
+    def verify(self, fields: Any) -> None:
+        if self.about.inside:
+            record(fields, "a claim about the inside", ["claim"], _KEYS_OF_CLAIMS_INSIDE)
+        super().verify(fields)
 
     def proved_margin(self, judge: Judge, evidence: Json) -> Fraction | None:
         """A subclass may share this check among processes."""
@@ -332,10 +411,12 @@ class LayeredFindings(Findings[GivenNetwork]):
     def __str__(self) -> str:
         about = self.about
         domain = f", {about.domain}" if about.domain.phrases else ""
-        if isinstance(about.target, AnswersOf):
+        if about.domain.is_paired:
+            domain = f", in which a prime marks the second of two inputs{domain}"
+        if isinstance(about.target, AnswersOf) and not about.inside:
             both = f"two networks, first {about.network}, and second {about.target.network}"
             return f"For {both}{domain}: {in_words(self.facts)}."
-        return f"For {about.target}{domain}, and {about.network}: {in_words(self.facts)}."
+        return f"For {about.target}{domain}, and {self.whole}: {in_words(self.facts)}."
 
 
 def rounded_down(number: Fraction) -> str:

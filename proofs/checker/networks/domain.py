@@ -44,6 +44,8 @@ class Domain:
     rows: Array | None = None
     phrases: list[str] = field(default_factory=list)
     variables: list[Variable] = field(default_factory=list)
+    is_paired: bool = False
+    """Its corners are two inputs side by side. The names of the second one have a prime."""
 
     @classmethod
     def cube(cls, n: int, heartbeat: Callable[[], None]) -> "Domain":
@@ -87,6 +89,25 @@ class Domain:
             return domain._saying(f"x{first + 1}..x{end} are the bits of {name}")
         own = np.isin(np.arange(self.n), range(first, end)).astype(np.int64)
         return domain.within(own, 1, 1)._saying(f"x{first + 1}..x{end} are {name}, one-hot")
+
+    def paired(self) -> "Domain":
+        """Every two of its inputs."""
+        if self.rows is not None:
+            raise MalformedCertificate("pairs need a domain that is not listed")
+        n, nothing = self.n, np.zeros_like(self.forms)
+        within_limit(2 * len(self.forms), MAX_CONDITIONS, "the number of conditions on pairs")
+        primed = [
+            Variable(f"{each.name}'", each.is_token, each.first + n, each.end + n)
+            for each in self.variables
+        ]
+        return replace(
+            self,
+            forms=np.block([[self.forms, nothing], [nothing, self.forms]]),
+            least=np.tile(self.least, 2),
+            most=np.tile(self.most, 2),
+            variables=[*self.variables, *primed],
+            is_paired=True,
+        )
 
     def _saying(self, phrase: str) -> "Domain":
         return replace(self, phrases=[*self.phrases, phrase])
@@ -224,7 +245,8 @@ class Domain:
         return np.searchsorted(self._keys, keys_of(corners)).clip(max=len(self._keys) - 1)
 
     def __str__(self) -> str:
-        return f"on the domain where {', and '.join(self.phrases) or 'nothing is ruled out'}"
+        lead = "each from" if self.is_paired else "on"
+        return f"{lead} the domain where {', and '.join(self.phrases) or 'nothing is ruled out'}"
 
 
 def keys_of(corners: Array) -> Array:

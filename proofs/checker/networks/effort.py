@@ -103,10 +103,14 @@ def cost_of_sums(used: Iterable[Flags]) -> int:
     return sum(_FOR_A_SUM * each.shape[1] + min(3 * int(each.sum()), each.size) for each in used)
 
 
+def is_rational(network: Network) -> bool:
+    """Are all its values fractions?"""
+    return not any(layer.norm or layer.operation.scale(1) is None for layer in network.layers)
+
+
 def _bits_to_round_nothing(network: Network) -> int:
     """Twice what any exact value needs, so that a bound, too, errs by less than one part."""
     bits = 32  # for the inputs, with some to spare
-    is_rational = True
     for layer in network.layers:
         largest = max(layer.biases.bound, *(matrix.bound for matrix in layer.weights.values()))
         growth = largest * layer.denominator * max(network.widths)
@@ -115,7 +119,5 @@ def _bits_to_round_nothing(network: Network) -> int:
             bits += sum(part.bit_length() for part in layer.operation.leak.as_integer_ratio())
         if layer.products is not None or layer.activation == "square":
             bits = min(2 * bits + layer.width.bit_length(), MAX_SCALE_BITS)
-        if layer.norm or layer.operation.scale(1) is None:
-            is_rational = False
     enough = min(2 * bits, 4 * MAX_SCALE_BITS)
-    return enough if is_rational else max(enough, MAX_CURVE_BITS)
+    return enough if is_rational(network) else max(enough, MAX_CURVE_BITS)

@@ -51,7 +51,7 @@ _BINARY = _MONOTONE | {
 _VARIABLES = {"token": "", "bits": "lowest bit first", "high_bits": "highest bit first"}
 _OPERANDS = dict.fromkeys([*_BINARY, "and", "or"], 2) | {"abs": 1, "if": 3, "sum": 0}
 _OPERANDS |= dict.fromkeys([*_VARIABLES, "input"], 1)
-_CALLS = ("max", "min", "gcd", "abs")
+_CALLS, _CHAINS = ("max", "min", "gcd", "abs"), ("max", "min", "+", "^")
 
 
 class Undefined(MalformedCertificate):
@@ -80,6 +80,7 @@ class Ranges(NamedTuple):
 class Expression:
     def __init__(self, tree: object, domain: Domain) -> None:
         self.tree, self.n, self.heartbeat = tree, domain.n, domain.heartbeat
+        self.half = domain.n // 2 if domain.is_paired else None
         self.variables = {variable.name: variable for variable in domain.variables}
         if len(self.variables) < len(domain.variables):
             raise MalformedCertificate("two variables have the same name")
@@ -99,6 +100,8 @@ class Expression:
         if not (isinstance(sign, str) and sign in _OPERANDS):
             raise MalformedCertificate(f"{shown(sign)} is no operator")
         array(operands, f"the operands of {sign}", _OPERANDS[sign])
+        if sign == "sum" and self.half:
+            raise MalformedCertificate("sum does not say which of two inputs it counts")
         yield node
         if sign == "input":
             integer(operands[0], "an input", 1, self.n)
@@ -182,7 +185,7 @@ class Expression:
     def __str__(self) -> str:
         orders = {(name, _VARIABLES[sign]) for name, sign in self.orders.items()}
         parts = [f"{name} has its {order}" for name, order in sorted(orders) if order]
-        text = _in_words(self.tree, is_operand=False)
+        text = _in_words(self.tree, self.half, is_operand=False)
         return f"{text} ({', '.join(parts)})" if parts else text
 
 
@@ -254,20 +257,24 @@ def _operated_on(node: list[Any], left: Ranges, right: Ranges) -> Ranges:
     return Ranges(np.min(values, axis=0), np.max(values, axis=0), is_known)
 
 
-def _in_words(node: Any, is_operand: bool = True) -> str:
-    """As Python would read it, with brackets round each operand that has operands."""
+def _in_words(node: Any, half: int | None, is_operand: bool = True) -> str:
+    """As Python would read it, with brackets round each operand that has operands.
+
+    Inputs past the `half` are those of the second of a pair.
+    """
     if isinstance(node, int):
         return f"({node})" if node < 0 and is_operand else str(node)
     sign, *operands = node
     if sign in _VARIABLES:
         return str(operands[0])
     if sign == "input":
-        return f"[x{operands[0]} is true]"
+        (j,) = operands
+        return f"[x{j - half}' is true]" if half and j > half else f"[x{j} is true]"
     if sign == "sum":
         return "[the number of true inputs]"
-    while sign in ("max", "min") and isinstance(operands[0], list) and operands[0][0] == sign:
+    while sign in _CHAINS and isinstance(operands[0], list) and operands[0][0] == sign:
         operands = [*operands[0][1:], *operands[1:]]
-    parts = [_in_words(operand, is_operand=sign not in _CALLS) for operand in operands]
+    parts = [_in_words(operand, half, is_operand=sign not in _CALLS) for operand in operands]
     if sign in _CALLS:
         return f"{sign}({', '.join(parts)})"
     text = f"{parts[1]} if {parts[0]} else {parts[2]}" if sign == "if" else f" {sign} ".join(parts)

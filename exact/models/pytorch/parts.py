@@ -1,0 +1,42 @@
+"""The named parts of a PyTorch module, and what one of them gives as the module runs."""
+
+from typing import Any
+
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.models.arrays import doubles, flattened
+from cubecut.exact.models.pytorch.reader import _borrowed, _call_of, _plainly
+from cubecut.runtime.errors import BadInput, brief
+from cubecut.runtime.options import ModelOptions
+
+
+def _parts(model: Any) -> dict[str, Any]:
+    """Any other kind of model has none."""
+    named = model.named_modules() if hasattr(model, "named_modules") else ()
+    return {name: part for name, part in named if name}
+
+
+def part_names(model: Any) -> list[str]:
+    return list(_parts(model))
+
+
+def name_of_part(model: Any, part: object) -> str | None:
+    return next((name for name, own in _parts(model).items() if own is part), None)
+
+
+def outputs_of_part(module: Any, name: str, model_options: ModelOptions, X: Floats) -> Floats:
+    """A row for each row of the network's inputs."""
+    seen: list[Any] = []
+
+    def record(_part: Any, _arguments: Any, output: Any) -> None:
+        seen.append(flattened(output)[0].clone())  # a later part may work in place
+
+    with _borrowed(module), _plainly():  # a fused layer would skip its parts
+        call = _call_of(module, model_options, X.shape[1])
+        with _parts(module)[name].register_forward_hook(record):
+            call.outputs(module, X)
+    if len(seen) != 1 or len(seen[0]) != len(X):
+        raise BadInput(
+            f"{brief(name)} does not run just once and give a row for each input; name another "
+            "part, or give a hidden layer by its number"
+        )
+    return doubles(seen[0], f"the output of {name}").reshape(len(X), -1)
