@@ -20,6 +20,7 @@ from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.runs.run import Run, require_run
 from cubecut.numeric.training.layout import require_inputs
 from cubecut.plot import canvas, palette
+from cubecut.plot.projections import Projection
 from cubecut.plot.regions import shade, steps_of
 from cubecut.plot.timelines import epoch_axis
 from cubecut.runtime.errors import BadInput
@@ -183,11 +184,8 @@ def _draw_hidden(ax: Axes, network: Network, data: Target, size: float | None = 
             if is_in_a_square:
                 ax.set(xlim=limits[0], ylim=limits[1])
     else:
-        across = hidden - np.outer(hidden @ normal, normal)
-        across -= across.mean(axis=0)
-        widest = np.linalg.eigh(across.T @ across)[1][:, -1]
-        places = np.column_stack([network(X)[:, 0] / (np.linalg.norm(w2) or 1), across @ widest])
-        names = ("distance from the boundary", "widest direction along it")
+        projection = Projection.along_boundary(hidden, w2, network.layers[1].biases[0])
+        places, names = projection(hidden), projection.names
         ax.axvline(0, **_BOUNDARY)
     _scatter(ax, places, data, size)
     canvas.label(ax, *names)

@@ -17,6 +17,7 @@ from cubecut.plot.graphs import MAX_PROJECTED_INPUTS, projected_corners
 from cubecut.plot.networks import bins_around_zero
 from cubecut.plot.timelines import score_curves
 from cubecut.report.rows import all_corners, training_rows
+from cubecut.report.spaces import spaces_data
 
 _FEWEST_FRAMES, _MOST_FRAMES = 16, 480
 _MOST_WEIGHTS, _MOST_WORK = 100_000, 1 << 27
@@ -46,9 +47,13 @@ def view_data(found: Inspection) -> dict[str, Any]:
     for frame, state in zip(frames, seen.snapshots, strict=True):
         if has_weights:
             frame |= {key: part.tolist() for key, part in layout.weights(state)._asdict().items()}
+            later = layout.hidden_weights(state)[1:]
+            frame["later"] = [[W.tolist(), b.tolist()] for W, b in later]
         if kind == "logits":
             frame["bars"] = list(map(_bars, layout.logits(state, X), wanted))
     row_of = {data.point(row): number for number, row in reversed(list(enumerate(X[:shown])))}
+    networks = list(map(layout.network, seen.snapshots))
+    with_test = rows if is_cube else rows.with_test(run.test)
     curves = score_curves(seen) if run.has_past else []
     return {
         "kind": kind,
@@ -71,6 +76,7 @@ def view_data(found: Inspection) -> dict[str, Any]:
         if is_cube and kind != "projection"
         else {},
         "frames": frames,
+        "spaces": spaces_data(found, networks, with_test, with_inputs=kind == "logits"),
         "positions": _positions(epochs, stops).round(6).tolist(),
         "stops": [
             {

@@ -2,22 +2,20 @@
 
 import { EXACT, PLANES, drawCodes, drawCorners, drawEdges, exactPlanes } from "layers.js";
 import { HALO } from "markers.js";
-import { crossings, edges, planes } from "network.js";
+import { edges, planes } from "network.js";
+import { crossings, mean, polygon, turned } from "solids.js";
 import { data, state } from "state.js";
 import { draw, path, text } from "svg.js";
 
 const { X } = data;
 const EYE_DISTANCE = 9;
 const AXES = [[0, 1], [1, 3], [0, 4]];
-const mean = (points) => points[0].map((_, j) => points.reduce((sum, p) => sum + p[j], 0) / points.length);
 
 export function drawCube(width, height) {
   const size = (state.zoom * Math.min(width, height)) / 4.1;
-  const turn = (u, v, angle) => [u * Math.cos(angle) - v * Math.sin(angle), u * Math.sin(angle) + v * Math.cos(angle)];
   const place = (x) => {
-    const [u, v, w] = x.map((value, j) => (2 * (value - X[0][j])) / (X[7][j] - X[0][j]) - 1);
-    const [across, away] = turn(u, v, -state.yaw);
-    const [depth, up] = turn(away, w, state.pitch);
+    const centred = x.map((value, j) => (2 * (value - X[0][j])) / (X[7][j] - X[0][j]) - 1);
+    const { across, up, depth } = turned(centred, state);
     const near = (size * EYE_DISTANCE) / (EYE_DISTANCE + depth);
     return [width / 2 + across * near, height / 2 - up * near];
   };
@@ -36,15 +34,6 @@ export function drawCube(width, height) {
     ...names,
     ...drawCodes(places, height / 2),
   ];
-}
-
-/** The corners of a convex polygon in order, with the first again at the end. */
-function polygon(points) {
-  if (!points.length) return [];
-  const [x, y] = mean(points);
-  const angle = (p) => Math.atan2(p[1] - y, p[0] - x);
-  const ordered = points.sort((p, q) => angle(p) - angle(q));
-  return [...ordered, ordered[0]];
 }
 
 export function drawProjection(width, height) {

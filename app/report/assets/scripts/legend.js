@@ -3,9 +3,13 @@
 import { onChange, state, update } from "state.js";
 import { node, path } from "svg.js";
 
-/** A layer's `label()`, if it has one, follows the slider. */
+const listed = new Set();
+
+/** A layer's `label()`, if it has one, follows the slider. Layers that an earlier legend lists are left out. */
 export function buildLegend(element, layers) {
-  for (const { name, shortName, style, marker, label = () => shortName ?? name } of layers) {
+  const own = layers.filter((layer) => !listed.has(layer));
+  own.forEach((layer) => listed.add(layer));
+  for (const { name, shortName, style, marker, label = () => shortName ?? name } of own) {
     const button = element.appendChild(document.createElement("button"));
     const sample = marker ? marker([13, 7], 5) : path([[[0, 7], [26, 7]]]);
     const words = document.createElement("span");

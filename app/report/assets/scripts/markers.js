@@ -29,7 +29,7 @@ export const WRONG_AS_STEPS = { name: "its threshold reading is wrong", style: s
 export const NAMED = { name: "named in the caption", style: stroke(units[0], 2.5), marker: ring };
 export const HALO = { stroke: "#fff", "stroke-width": 4, "paint-order": "stroke", "stroke-linejoin": "round", "font-size": 13 };
 
-export const radiusFor = (count) => (count <= 16 ? 7 : count <= 64 ? 4.5 : 3);
+export const radiusFor = (count) => (count <= 16 ? 7 : count <= 64 ? 4.5 : count <= 1000 ? 3 : 2);
 
 /** For a row with this target in training, and this one among the rows held out. Either may be 0. */
 export const layerOf = (target, heldOut) => (heldOut ? HELD_OUT : TARGETS).find(({ sign }) => sign === (target || heldOut));

@@ -1,9 +1,9 @@
 // The network at the chosen epoch, in doubles.
 
 import { activate } from "activation.js";
+import { dot } from "solids.js";
 import { data, state } from "state.js";
 
-export const dot = (u, v) => u.reduce((sum, value, j) => sum + value * v[j], 0);
 export const sigmoid = (z) => 1 / (1 + Math.exp(-z));
 export const frame = () => data.frames[state.frame];
 export const planes = () => frame().W1.map((w, h) => ({ w, b: frame().b1[h] }));
@@ -13,15 +13,17 @@ export const targets = () => data.targets[state.head];
 export const heldOut = () => data.heldOut[state.head];
 export const targetAt = (i) => targets()[i] || heldOut()[i];
 export const sums = (x) => frame().W1.map((w, h) => dot(w, x) + frame().b1[h]);
-const units = (x) => sums(x).map((z) => Number(z > 0));
-export const code = (x) => units(x).join("");
+const step = (z) => Number(z > 0);
+export const code = (x) => sums(x).map(step).join("");
 
-function output(x, hidden) {
-  const { W2, b2, S } = frame();
+function output(x, operation) {
+  const { later, W2, b2, S } = frame();
+  let hidden = sums(x).map(operation);
+  for (const [W, b] of later) hidden = W.map((w, h) => operation(dot(w, hidden) + b[h]));
   return dot(W2[state.head], hidden) + b2[state.head] + dot(S[state.head], x);
 }
-export const logit = (x) => output(x, sums(x).map(activate));
-export const logitOfSteps = (x) => output(x, units(x));
+export const logit = (x) => output(x, activate);
+export const logitOfSteps = (x) => output(x, step);
 
 const pairs = data.isCube ? data.X.flatMap((_, i) => data.names.map((_, j) => [i, i | (1 << j)]).filter(([a, b]) => a !== b)) : [];
 
@@ -33,12 +35,4 @@ export function edges() {
     isRequired: targets()[a] * targets()[b] < 0,
     cutters: [...signs[a].keys()].filter((h) => signs[a][h] * signs[b][h] < 0),
   }));
-}
-
-/** Where a plane meets these segments. */
-export function crossings({ w, b }, segments) {
-  return segments.flatMap(([p, q]) => {
-    const [u, v] = [dot(w, p) + b, dot(w, q) + b];
-    return u > 0 === v > 0 ? [] : [p.map((value, j) => value + (u / (u - v)) * (q[j] - value))];
-  });
 }

@@ -1,9 +1,12 @@
 // Two inputs: the lines, the points, and the region in which the network answers 1.
 
+import { namedCorners } from "heads.js";
 import { EXACT, PLANES, REGION, drawCodes, drawCorners, drawEdges, exactPlanes } from "layers.js";
-import { crossings, logit, planes } from "network.js";
+import { NAME } from "names.js";
+import { logit, planes } from "network.js";
+import { crossings, edgesOf, mean } from "solids.js";
 import { data, state } from "state.js";
-import { axes, draw, node, path, scale, ticks } from "svg.js";
+import { axes, draw, node, path, scale, text, ticks } from "svg.js";
 
 const SAMPLES_ACROSS = 48;
 const STRIPE = 2;
@@ -26,8 +29,7 @@ export function drawPlane(width, height) {
   const box = { left, right: left + across, top: 6, bottom: 6 + down };
   const [x, y] = [scale(xs, [0, across]), scale(ys, [down, 0])];
   const place = (point) => [x(point[0]), y(point[1])];
-  const corners = [[xs[0], ys[0]], [xs[1], ys[0]], [xs[1], ys[1]], [xs[0], ys[1]]];
-  const sides = corners.map((corner, i) => [corner, corners[(i + 1) % 4]]);
+  const sides = edgesOf([xs, ys]);
   const line = (plane) => crossings(plane, sides).map(place);
   const exact = exactPlanes().map(line).filter((ends) => ends.length);
   const places = data.X.map(place);
@@ -36,6 +38,7 @@ export function drawPlane(width, height) {
     exact.length ? draw(EXACT, path(exact)) : "",
     ...drawEdges(places),
     ...planes().map(line).map((ends, h) => (ends.length ? draw(PLANES[h], path([ends])) : "")),
+    ...(data.isCube ? drawInputs(places) : []),
     ...drawCorners(places),
     ...(data.isCube ? drawCodes(places, down / 2) : []),
   ];
@@ -47,6 +50,16 @@ export function drawPlane(width, height) {
       { name: data.names[1], ticks: ticks(ys), place: (value) => box.top + y(value) },
     ),
   ];
+}
+
+/** Each corner's name stands inside the square, unless the caption has put it there. */
+function drawInputs(places) {
+  const middle = mean(places);
+  return places.flatMap(([x, y], i) => {
+    const [right, down] = [Math.sign(middle[0] - x), Math.sign(middle[1] - y)];
+    const look = { ...NAME, "text-anchor": right > 0 ? "start" : "end" };
+    return namedCorners().includes(i) ? [] : [text([x + 10 * right, y + 16 * down], data.labels[i], look)];
+  });
 }
 
 /** Level lines that fill the region. Their ends are interpolated between samples of the logit. */

@@ -4,10 +4,10 @@ import { caption, currentStop, scores, whose } from "heads.js";
 import { keepInSight } from "lists.js";
 import { byId, clamp, data, lastFrame, onChange, onNewFrame, state, update } from "state.js";
 
-const slider = byId("slider");
+const sliders = document.querySelectorAll(".slider"); // on a phone, each picture has one near it
 const stops = data.stops.map((stop) => stop.frame);
 const MILLISECONDS = { frame: 50, stop: Math.min(900, 15000 / stops.length) };
-const PULL_OF_A_MARK = 6; // pixels
+const [PULL_OF_A_MARK, THUMB] = [6, 16]; // pixels
 let timer = null;
 
 export const nearest = (values, value) =>
@@ -36,14 +36,14 @@ function step(direction) {
   seek(stop ?? state.frame);
 }
 
-function slide(position) {
+function slide(slider, position) {
   const stop = stops[nearest(stops.map((frame) => data.positions[frame]), position)];
   const isPulled = Math.abs(data.positions[stop] - position) * slider.clientWidth <= PULL_OF_A_MARK;
   seek(isPulled ? stop : nearest(data.positions, position));
 }
 
 /** A finger moves the slider only by a tap, or once it goes sideways. Otherwise it scrolls. */
-function enableSlider() {
+function enableSlider(slider) {
   let finger = null;
   slider.addEventListener("pointerdown", (event) => (finger = event.pointerType === "touch" ? { start: event } : null));
   slider.addEventListener("pointermove", (event) => {
@@ -51,11 +51,11 @@ function enableSlider() {
     if (right > PULL_OF_A_MARK && right > down) finger = null;
   });
   slider.addEventListener("pointerup", (event) => {
-    const { left, width } = byId("marks").getBoundingClientRect();
-    if (finger) slide(clamp((event.clientX - left) / width, 0, 1));
+    const { left, width } = slider.getBoundingClientRect();
+    if (finger) slide(slider, clamp((event.clientX - left - THUMB / 2) / (width - THUMB), 0, 1));
   });
   slider.addEventListener("keydown", () => (finger = null));
-  slider.addEventListener("input", () => (finger ? update() : slide(slider.valueAsNumber)));
+  slider.addEventListener("input", () => (finger ? update() : slide(slider, slider.valueAsNumber)));
 }
 
 /** Left and right only, and only where they would do nothing else. */
@@ -65,14 +65,14 @@ function onKey(event) {
   const along = direction ?? { ArrowDown: -1, ArrowUp: 1 }[event.key];
   const box = event.target.closest(".scroll") ?? document.documentElement;
   const couldScroll = box.scrollWidth > box.clientWidth || visualViewport.scale > 1;
-  if (event.target === slider && along) seek(state.frame + along);
+  if (event.target.matches(".slider") && along) seek(state.frame + along);
   else if (direction && !couldScroll && !event.target.matches("select")) step(direction);
   else return;
   event.preventDefault();
 }
 
 function paintControls() {
-  slider.value = data.positions[state.frame];
+  for (const slider of sliders) slider.value = data.positions[state.frame];
   byId("play").textContent = timer === null ? "Play" : "Pause";
   byId("now").setAttribute("aria-live", timer === null ? "polite" : "off");
 }
@@ -81,8 +81,8 @@ function paintMoment() {
   const { epoch } = data.frames[state.frame];
   const stop = currentStop();
   const isPast = stop.frame < state.frame;
-  slider.setAttribute("aria-valuetext", `epoch ${epoch}`);
-  byId("epoch").textContent = `epoch ${epoch}`;
+  for (const slider of sliders) slider.setAttribute("aria-valuetext", `epoch ${epoch}`);
+  for (const label of document.querySelectorAll("span.epoch")) label.textContent = `epoch ${epoch}`;
   byId("caption").textContent = (isPast ? `Earlier, at epoch ${data.frames[stop.frame].epoch}: ` : "") + caption(stop);
   byId("caption").classList.toggle("past", isPast);
   const own = scores();
@@ -99,7 +99,7 @@ function paintMoment() {
 export function enablePlayer() {
   onChange(paintControls);
   onNewFrame(paintMoment);
-  enableSlider();
+  sliders.forEach(enableSlider);
   byId("play").addEventListener("click", () => (timer === null ? play(state.frame < lastFrame ? state.frame + 1 : 0) : pause()));
   byId("previous").addEventListener("click", () => step(-1));
   byId("next").addEventListener("click", () => step(1));

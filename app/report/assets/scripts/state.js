@@ -3,10 +3,10 @@
 export const byId = (id) => document.getElementById(id);
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-/** It comes from frames.py. A page without a run has only the outputs' names. */
+/** It comes from frames.py. A page without a run has only the outputs' names and hidden space. */
 export const data = JSON.parse(byId("data").textContent);
 export const lastFrame = (data.frames?.length ?? 1) - 1;
-export const FIRST_VIEW = { yaw: 0.42, pitch: 0.33, zoom: 1, pan: [0, 0] };
+export const FIRST_VIEW = { yaw: 0.42, pitch: 0.33, zoom: 1, pan: [0, 0], poses: {} };
 
 // The history keeps it for Back and for a reload, unless the file now holds another run.
 const fingerprint = JSON.stringify([data.kind, data.heads, data.times, Object.keys(data.exactPlanes ?? {})]);
