@@ -137,7 +137,7 @@ def near_misses(value):
 
 def test_the_frozen_certificates_hold_every_kind_of_claim_and_evidence():
     layered = (ROOT / "tests/frozen").glob("certificate-[23]-*.json")
-    names = "planes-sum", "problem-listed", "right-same", "errors-where-right"
+    names = "planes-sum", "problem-listed", "right-same", "errors-where-right", "inside-values"
     newer = [FROZEN / f"certificate-4-{name}.json" for name in names]
     text = "".join(path.read_text() for path in [*SMALL, *layered, *newer])
     specified = (ROOT / "docs/certificates.md").read_text("utf-8")
@@ -155,7 +155,7 @@ def test_the_frozen_certificates_hold_every_kind_of_claim_and_evidence():
         "token",
     }
     assert set(re.findall(r'"kind": "(\w+)"', text)) == kinds - {"right_in", "needs"}
-    assert len(set(re.findall(r'"claim": "(\w+)"', text))) == 14
+    assert len(set(re.findall(r'"claim": "(\w+)"', text))) == 15
     assert '"impossible"' in text
 
 
