@@ -115,6 +115,25 @@ def tokens():
     line(f"addition mod {PRIME}, a transformer of width 128", figure, "60 s, 2 GB", is_met)
 
 
+def inside():
+    """Of a 24-32-16-1 network for x1 & x2 | x3."""
+    _, weights = trained(0, "x1 & x2 | x3", [24, 32, 16])
+    inspect = partial(numeric.inspect, weights, activation="relu", inputs="pm1")
+    swap = partial(numeric.interchange, weights, "z", activation="relu", inputs="pm1")
+    for name, claim in [
+        ("a direction for x1 & x2", partial(inspect, "x1 & x2", inside=1)),
+        ("none for x7 ^ x9", partial(inspect, "x7 ^ x9", inside=1)),
+        ("a unit, with its failures counted", partial(inspect, "x1 & x2 | x3", inside="2.1")),
+        (
+            "an interchange along the output's weights",
+            partial(swap, z="x1 & x2 | x3", inside=2, direction=weights["4.weight"][0]),
+        ),
+    ]:
+        took, found = cpu_seconds(claim)
+        failures = "" if found.errors is None else f", {found.errors.lower} to {found.errors.upper}"
+        line(name, f"{found.proof.verdict}, {took:.2f} CPU s{failures}")
+
+
 def commands():
     """Start-up is included."""
     grokked = ROOT / "examples" / "data" / "grokked-40.npz", "--activation", "relu"
@@ -133,6 +152,6 @@ def commands():
 
 if __name__ == "__main__":
     heading("Trained networks")
-    parts = {part.__name__: part for part in (toys, checkpoints, listing, tokens, commands)}
+    parts = {part.__name__: part for part in (toys, checkpoints, listing, tokens, inside, commands)}
     for name in sys.argv[1:] or parts:
         parts[name]()
