@@ -7,7 +7,6 @@ from typing import NoReturn
 from cubecut.cli.output import DONE, IN_FULL, answer, written
 from cubecut.numeric.answers.screens import inspected
 from cubecut.numeric.inspection.result import Inspection
-from cubecut.plot.results import inspection_in
 from cubecut.report.page import REPORT
 from cubecut.runtime.screen import answer_of
 from cubecut.study import Study
@@ -18,6 +17,6 @@ def tell(
 ) -> NoReturn:
     names = {path.name for path in paths}
     cited = names if REPORT in names and IN_FULL.get() else ()
-    found = inspection_in(result)
+    found = result.inspection if isinstance(result, Study) else result
     page = [*(inspected(found, cited) if cited else answer_of(found)), *written(paths)]
     answer(as_json, lambda: result.to_json() | {"paths": paths}, page, status)

@@ -32,8 +32,8 @@ def with_model(traced: Traced, forward: Forward, at_best: str = "float64") -> Re
     number_format = traced.reading.number_format or "float32"
     precision = max(PRECISIONS[number_format], PRECISIONS[at_best])
     require_integer("the number of units", sum(traced.reading.network.widths), 1, _MOST_UNITS)
-    model = _Model(traced.reading.network, traced.returned, forward, precision)
-    return replace(traced.reading, run=model.answers, number_format=number_format)
+    model = LiveModel(traced.reading.network, traced.returned, forward, precision)
+    return replace(traced.reading, run=model, number_format=number_format)
 
 
 def as_indices(X: Floats, tokens: Sequence[Variable]) -> Any:
@@ -43,14 +43,14 @@ def as_indices(X: Floats, tokens: Sequence[Variable]) -> Any:
 
 
 @dataclass(frozen=True)
-class _Model:
+class LiveModel:
     network: Network
     returned: list[Returned]
     forward: Forward
     precision: float
 
     @np.errstate(all="ignore")
-    def answers(self, X: Floats) -> Floats:
+    def __call__(self, X: Floats) -> Floats:
         """Numbers that give the model's own answers, under the network's readout."""
         step = max(_VALUES_AT_ONCE // sum(self.network.widths), 16)
         parts = (X[first : first + step] for first in range(0, len(X), step))

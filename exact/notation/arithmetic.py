@@ -1,7 +1,7 @@
 """Integer arithmetic in a domain's variables: as the checker's tree, or as a network of steps."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import reduce
 from typing import Any
 
@@ -23,12 +23,17 @@ _FUNCTIONS = ("max", "min", "gcd")
 _LINEAR = "only sums with constant factors, comparisons, and, or and not are read"
 
 
-def is_truth_value(tree: Any) -> bool:
-    """By its form, so that a number that happens to be 0 or 1 stays a number."""
+def is_truth_value(tree: Any, truths: Collection[str] = ()) -> bool:
+    """By its form, so that a number that happens to be 0 or 1 stays a number.
+
+    `truths` are the names that stand for truth values.
+    """
+    if tree.data == "name":
+        return tree.children[0] in truths
     operands = [child for child in tree.children if hasattr(child, "data")]
     is_bitwise = tree.data == "operation" and tree.children[1] in ("&", "|", "^")
     if is_bitwise or tree.data in ("either", "both"):
-        return all(map(is_truth_value, operands))
+        return all(is_truth_value(each, truths) for each in operands)
     return tree.data in ("comparison", "denial")
 
 

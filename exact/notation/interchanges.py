@@ -1,7 +1,7 @@
 """The target of an interchange: a formula in a first input, and in concepts of a second one."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from cubecut.exact.notation.arithmetic import Formula, is_truth_value
 from cubecut.exact.notation.domains import in_batches, is_arithmetic, reading_text
 from cubecut.exact.notation.grammar import parse_arithmetic
 from cubecut.exact.notation.outputs import target_of
+from cubecut.exact.notation.words import input_number
 from cubecut.exact.targets.target import Target
 from cubecut.proofs.checker.outputs import MAX_INPUTS
 from cubecut.runtime.errors import BadInput, brief, listed, require_integer
@@ -33,14 +34,15 @@ def interchange_target(
     """
     _require_sound(text, concepts, domain)
     pairs = _paired(domain)
-    of_the_second, has_numbers = {}, False
+    of_the_second, truths = {}, []
     for name, concept in concepts.items():
         with reading_text(name, concept):
-            tree, is_truth = _tree_of(concept, domain, {}, has_numbers=False)
+            tree, is_truth = _tree_of(concept, domain, {}, ())
         of_the_second[name] = _primed(tree, domain.n)
-        has_numbers |= not is_truth
+        if is_truth:
+            truths.append(name)
     with reading_text("the target", text):
-        tree, is_truth = _tree_of(text, domain, of_the_second, has_numbers=has_numbers)
+        tree, is_truth = _tree_of(text, domain, of_the_second, truths)
         is_class = not is_truth and (has_classes or bool(domain.tokens))
         classes = range(max(outputs, 2) if is_class else 0)
         meanings = listed([f"{name} = {concept}" for name, concept in concepts.items()])
@@ -79,13 +81,16 @@ def _paired(domain: Conditions) -> Conditions:
 
 
 def _tree_of(
-    text: str, domain: Conditions, concepts: Mapping[str, Tree], *, has_numbers: bool
+    text: str, domain: Conditions, concepts: Mapping[str, Tree], truths: Collection[str]
 ) -> tuple[Tree, bool]:
-    """Also whether it is a truth value. It is read as any target on that domain would be."""
-    if has_numbers or is_arithmetic(text, domain):
+    """Also whether it is a truth value. It is read as any target on that domain would be.
+
+    Those of the concepts that are not among the `truths` are numbers.
+    """
+    if len(truths) < len(concepts) or is_arithmetic(text, domain):
         parsed = parse_arithmetic(text)
         tree = Formula(parsed, domain, concepts).tree
-        return _without_sums(tree, domain.n), is_truth_value(parsed)
+        return _without_sums(tree, domain.n), is_truth_value(parsed, truths)
     return _of_a_function(text, domain.n, concepts), True
 
 
@@ -93,10 +98,11 @@ def _of_a_function(text: str, n: int, concepts: Mapping[str, Tree]) -> Tree:
     """Each concept is read as one more input."""
     operands = [*(["input", j] for j in range(1, n + 1)), *concepts.values()]
     stand_ins = {name: f"x{j}" for j, name in enumerate(concepts, n + 1)}
-    for name in _NAME.findall(text):
-        if re.fullmatch("x[0-9]+", name) and int(name[1:]) > n:
-            raise BadInput(f"{name} is no input: they are x1..x{n}")
-    target = target_of(_NAME.sub(lambda name: stand_ins.get(name[0], name[0]), text)).reduced
+    # In whichever way it is spelled, an input past the last must not pass for a concept.
+    names = target_of(_renamed(text, dict.fromkeys(concepts, "x1"))).input_names
+    if (last := max(input_number(name) or 0 for name in names)) > n:
+        raise BadInput(f"x{last} is no input: they are x1..x{n}")
+    target = target_of(_renamed(text, stand_ins)).reduced
     if (
         not (target.is_boolean and target.is_complete)
         or len(target.support) > _MOST_INPUTS_IN_A_TABLE
@@ -110,6 +116,10 @@ def _of_a_function(text: str, n: int, concepts: Mapping[str, Tree]) -> Tree:
             raise BadInput(f"{target.input_names[j]} is none of x1..x{n}, and no concept")
     table = target.on_face(np.zeros(target.n, np.int8))[..., 0].T > 0
     return _decided(table, [operands[j] for j in target.positions])
+
+
+def _renamed(text: str, names: Mapping[str, str]) -> str:
+    return _NAME.sub(lambda name: names.get(name[0], name[0]), text)
 
 
 def _decided(table: Table, operands: Sequence[Tree]) -> Tree:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from cubecut.exact import Network, Plane
 from cubecut.exact.domains import Conditions
 from cubecut.exact.files.any_target import is_file_name, parts_of
@@ -13,9 +15,10 @@ from cubecut.exact.files.lines import Selection
 from cubecut.exact.models.bit_orders import restated
 from cubecut.exact.models.reading import Reading
 from cubecut.exact.network_proofs.inside.places import Place
-from cubecut.exact.notation.domains import domain_of
+from cubecut.exact.notation.domains import domain_of, is_arithmetic
 from cubecut.exact.notation.interchanges import interchange_target
-from cubecut.exact.notation.samples import TaskLike, is_point_set
+from cubecut.exact.notation.samples import TaskLike, as_target, is_point_set
+from cubecut.exact.notation.words import input_number
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.api.networks import is_series, reading_of
 from cubecut.numeric.api.places import Inside, Places
@@ -104,7 +107,8 @@ def interchange(
     >>> interchange(layers, "z | x3", z="x1 & x2", inside=1, units=[1], activation="relu").proof
     Proof(proved)
     """
-    reading = _reading_of(model, model_options, n).with_readout(readout, head)
+    whole = _reading_of(model, model_options, n)
+    reading = whole.with_readout(readout, head)
     network, deadline = reading.network, Deadline(time_limit)
 
     def read(text: str | None) -> Target:
@@ -117,10 +121,12 @@ def interchange(
     if reading.classes and reading.classes != tuple(range(len(reading.classes))):
         raise BadInput("for an interchange, the model's classes must be the numbers from 0")
     reading = reading.against(replace(wanted, domain=single))
-    place, unit = Places(model, reading, model_options, single).of(inside)
-    claim = InsideClaim(place, swap=_swap(place, single, unit, units, direction))
+    places = Places(model, reading, model_options, single)
+    place, unit = places.of(inside)
+    swap = _swap(place, single, unit, units, direction)
+    places.require_same_swap(place, swap, whole.run)
     others = partial(_other_readings, reading, wanted, model_options.domain, read)
-    return inspect_claim(reading, wanted, claim, deadline, others)
+    return inspect_claim(reading, wanted, InsideClaim(place, swap=swap), deadline, others)
 
 
 def _domain(text: str | None, network: Network) -> Conditions:
@@ -131,7 +137,7 @@ def _swap(place: Place, domain: Conditions, unit: int | None, units: Any, direct
     if sum(each is not None for each in (unit, units, direction)) != 1:
         raise BadInput("give either units or a direction, beside a layer as inside")
     if direction is None:
-        given = units if isinstance(units, Iterable) else [unit or units]
+        given = units if np.iterable(units) else [unit or units]
         chosen = {
             require_integer(f"a unit of {place.name}", each, 1, place.width) for each in given
         }
@@ -167,7 +173,23 @@ def _concept(reading: Reading, source: Any, selection: Selection, domain: str | 
     if others or len(target.names) > 1:
         raise BadInput(f"a concept has one output, and {target.name} has {len(target.names)}")
     one_logit.against(target)
+    if _names_its_inputs(first) and not is_arithmetic(first, _domain(domain, network)):
+        _require_placed(target if domain is None else as_target(first, network.n), reading)
+    if target.is_on_corners and not target.inputs_with_target(None):
+        raise BadInput(f"{target.name} has no target at any input")
     return target
+
+
+def _require_placed(target: Target, reading: Reading) -> None:
+    """Names go by their order only if every input has one. Otherwise b & c would be x1 & x2."""
+    known = {name.lower() for name in reading.input_names}
+    names = [name for name in target.input_names if input_number(name) is None]
+    unknown = [name for name in names if name.lower() not in known]
+    if unknown and len(names) < target.n:
+        raise BadInput(
+            f"the model does not say which of its inputs {brief(unknown[0])} is; write the "
+            f"concept in x1..x{target.n}"
+        )
 
 
 def _names_its_inputs(source: Any) -> bool:

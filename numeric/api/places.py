@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -10,10 +11,16 @@ import numpy as np
 
 from cubecut.exact.domains import Domain
 from cubecut.exact.geometry.arrays import Floats
-from cubecut.exact.models.live import PRECISIONS
-from cubecut.exact.models.pytorch.parts import name_of_part, outputs_of_part, part_names
+from cubecut.exact.models.live import PRECISIONS, LiveModel
+from cubecut.exact.models.pytorch.parts import (
+    name_of_part,
+    outputs_of_part,
+    outputs_with_swap,
+    part_names,
+)
 from cubecut.exact.models.reading import Reading
 from cubecut.exact.network_proofs.inside.places import Place
+from cubecut.numeric.inspection.inside import Swap
 from cubecut.runtime.errors import BadInput, argument, brief, listed, require_integer
 from cubecut.runtime.options import ModelOptions
 
@@ -39,6 +46,31 @@ class Places:
         if unit is not None:
             unit = require_integer(f"the unit of {place.name}", unit, 1, place.width)
         return place, unit
+
+    def require_same_swap(self, place: Place, swap: Swap, live: object) -> None:
+        """A part may give a layer's values to only some of their readers, as on one branch.
+
+        `live` runs the module with all of its outputs.
+        """
+        if place.given_name is None:
+            return
+        assert isinstance(live, LiveModel)
+        coding = self.reading.network.coding
+        whole = replace(place, network=replace(live.network, inputs=coding, readout="logit"))
+        swapped = whole.built_for(swap.stated_at(whole))
+        P = swap.projection(place.width)
+        forward = partial(outputs_with_swap, self.model, place.given_name, self.options, P)
+        random = np.random.default_rng(0)
+        X = coding.rows(self.domain.sample(_ROWS, random))
+        pairs = np.hstack(X[random.integers(len(X), size=(2, _ROWS))])
+        try:
+            replace(live, network=swapped, forward=forward)(pairs)
+        except BadInput as error:
+            raise BadInput(
+                f"changing what {place.given_name!r} gives does not act on the module as changing "
+                f"{replace(place, given_name=None)} does; name the part that all later ones read, "
+                "or give a hidden layer by its number"
+            ) from error
 
     def _divided(self, inside: Inside) -> tuple[Any, Any]:
         if isinstance(inside, tuple | list) and len(inside) == 2:

@@ -8,6 +8,7 @@ import numpy as np
 
 from cubecut.exact import Network, Plane
 from cubecut.exact.domains import Domain
+from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.numbers import Exact
 from cubecut.exact.models.reading import Reading, flags
 from cubecut.exact.network_proofs.inside.places import InsideProver, Place
@@ -37,6 +38,18 @@ class Swap(NamedTuple):
     units: tuple[int, ...] = ()
     w: tuple[Exact, ...] = ()
 
+    def stated_at(self, place: Place) -> dict[str, Any]:
+        part = {"w": list(self.w)} if self.w else {"units": list(self.units)}
+        return place.stating("interchange", **part)
+
+    def projection(self, width: int) -> Floats:
+        """On what it takes, in doubles."""
+        if not self.w:
+            return np.diag(np.isin(np.arange(1, width + 1), self.units).astype(float))
+        largest = max(map(abs, self.w))
+        w = np.array([float(weight / largest) for weight in self.w])
+        return np.asarray(np.outer(w, w) / (w @ w))
+
 
 @dataclass(frozen=True)
 class InsideClaim:
@@ -51,15 +64,20 @@ class InsideClaim:
     def is_about_a_direction(self) -> bool:
         return self.unit is None and self.swap is None
 
+    def __str__(self) -> str:
+        if self.swap:
+            return f"an interchange in {self.place.name}"
+        if self.unit:
+            return f"unit {self.unit} of {self.place.name}"
+        return f"a direction in {self.place.name}"
+
     def prover(self, target: Target, deadline: Deadline, notes: Sequence[str]) -> InsideProver:
         place, swap = self.place, self.swap
         if swap is None:
             return InsideProver(
                 place, place.stating("unit", unit=self.unit), target, deadline, notes
             )
-        part = {"w": list(swap.w)} if swap.w else {"units": list(swap.units)}
-        inside = place.stating("interchange", **part)
-        return InsideProver(place, inside, target, deadline, notes, swap.domain)
+        return InsideProver(place, swap.stated_at(place), target, deadline, notes, swap.domain)
 
     def of(self, network: Network) -> "InsideClaim":
         """The same, in another reading of the model."""
@@ -77,6 +95,10 @@ class InsideInspection(Inspection):
     def direction(self) -> Plane | None:
         """Over the layer's values. It is above 0 just where the concept holds."""
         return None if self.separability is None else self.separability.plane
+
+    def __repr__(self) -> str:
+        verdict = "" if self.proof is None else f", {self.proof.verdict}"
+        return f"Inspection({self.claim} of {self.network.name} on {self.target.name}{verdict})"
 
 
 Restate = Callable[[], Iterator[tuple[dict[str, Any], dict[str, Any], Network, Target]]]

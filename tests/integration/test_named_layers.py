@@ -63,6 +63,26 @@ def test_an_interchange_is_that_of_a_hook(name):
     assert found.errors.lower == found.errors.upper == failures
 
 
+class Branching(nn.Module):
+    """The first unit is x1. It decides the answer, but not by way of `drop`."""
+
+    def __init__(self):
+        super().__init__()
+        self.first, self.act, self.drop = nn.Linear(2, 2, bias=False), nn.ReLU(), nn.Dropout()
+        self.first.weight.data = torch.eye(2)
+
+    def forward(self, x):
+        h = self.act(self.first(x))
+        return h + self.drop(h) / 8 - 0.5
+
+
+def test_a_part_on_one_branch_does_not_stand_for_the_layer_in_an_interchange():
+    model, options = Branching().eval(), {"z": "x1", "units": [1], "head": 1}
+    assert numeric.interchange(model, "z", inside="act", **options).proof
+    with pytest.raises(BadInput, match="does not act on the module as"):
+        numeric.interchange(model, "z", inside="drop", **options)
+
+
 def test_a_name_that_could_mean_two_things_is_refused():
     torch.manual_seed(0)
     shared = nn.ReLU()

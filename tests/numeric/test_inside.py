@@ -9,7 +9,7 @@ import pytest
 from layered_support import activated, random_network, target_from
 from support import TOYS, corners
 
-from cubecut import numeric, proofs
+from cubecut import numeric, plot, proofs
 from cubecut.exact import Layer, Network
 from cubecut.exact.linear.separation import Inseparable, Separation
 from cubecut.runtime import BadInput
@@ -148,6 +148,34 @@ def test_a_concept_may_be_a_number_of_tokens():
     assert numeric.inspect(TOYS / "mod13.npz", "a < 5", **options).direction
 
 
+def test_a_concept_that_is_a_comparison_stays_a_truth_value():
+    pair = {"0.weight": [[-1, 1]], "2.weight": [[-1], [1]], "2.bias": [0.5, 0]}
+    options = {"domain": "a:1bits, b:1bits", "inputs": "01", "activation": "relu"}
+    assert numeric.inspect(pair, "a < b", **options).proof
+    assert numeric.interchange(pair, "z", z="a < b", inside=1, units=[1], **options).proof
+
+
+def test_names_are_those_of_the_model_or_name_every_input():
+    run = numeric.train("a & b | c", hidden=2, epochs=1)
+    assert numeric.inspect(run, "b & c", inside="1.1").target.reduced.positions == (1, 2)
+    with pytest.raises(BadInput, match="which of its inputs 'd' is"):
+        numeric.inspect(run, "d & e", inside="1.1")
+    assert numeric.inspect(GATES, "a & b & (c | ~c)", inside="1.1", activation="relu").proof
+
+
+def test_a_result_does_not_pass_for_one_about_the_whole_network():
+    found = numeric.inspect(GATES, "x1 & x2", inside="1.1", activation="relu")
+    assert repr(found) == "Inspection(unit 1 of hidden layer 1 of 3-2-1 ReLU on x1 & x2, proved)"
+    with pytest.raises(BadInput, match="about a whole network"):
+        plot.proof(found)
+
+
+def test_an_interchange_past_the_limits_is_refused():
+    wide = {"0.weight": np.ones((2049, 2)), "2.weight": np.ones((1, 2049))}
+    with pytest.raises(BadInput, match="join the two runs"):
+        numeric.interchange(wide, "z", z="x1", inside=1, units=[1], activation="relu")
+
+
 def test_a_sum_counts_the_inputs_of_its_own_side():
     found = numeric.interchange(
         GATES, "z == 2 or x3", z="sum - x3", inside=1, units=[1], activation="relu"
@@ -173,6 +201,11 @@ def test_a_refutation_does_not_rest_on_the_coding():
         (None, {"inside": 1}, "needs a target"),
         (["x1", "x2"], {"inside": 1}, "one output"),
         ("x1", {"inside": 1, "head": 1}, "no use"),
+        ("b & c", {"inside": "1.1"}, "which of its inputs 'b' is"),
+        ("b & x3", {"inside": 1}, "which of its inputs 'b' is"),
+        ("2b + c >= 3", {"inside": 1}, "which of its inputs 'b' is"),
+        ("b & c", {"inside": 1, "domain": "sum <= 2"}, "which of its inputs 'b' is"),
+        (lambda x: None, {"inside": 1, "domain": "sum <= 2"}, "no target at any input"),
         ("0x8", {"inside": 1}, "the target has 2"),
     ],
 )
@@ -190,6 +223,9 @@ def test_a_bad_place_or_concept_is_refused(target, options, cause):
         ("z | x3", {"z": "x1", "units": [1], "unit": "x2"}, "unit is no option"),
         ("z | y", {"z": "x1", "units": [1]}, "y is none of"),
         ("z | x4", {"z": "x1", "units": [1]}, "x4 is no input"),
+        ("z | x3x4", {"z": "x1", "units": [1]}, "x4 is no input"),
+        ("z | X_4", {"z": "x1", "units": [1]}, "x4 is no input"),
+        ("z | x\N{SUBSCRIPT FOUR}", {"z": "x1", "units": [1]}, "x4 is no input"),
         ("z | x3", {"z": "x0", "units": [1]}, "has x0"),
         ("x1 | x3", {"x1": "x2", "units": [1]}, "is taken"),
         ("x3", {"units": [1]}, "needs a concept"),

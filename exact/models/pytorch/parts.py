@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.models.arrays import doubles, flattened
 from cubecut.exact.models.pytorch.reader import _borrowed, _call_of, _plainly
@@ -40,3 +42,24 @@ def outputs_of_part(module: Any, name: str, model_options: ModelOptions, X: Floa
             "part, or give a hidden layer by its number"
         )
     return doubles(seen[0], f"the output of {name}").reshape(len(X), -1)
+
+
+def outputs_with_swap(
+    module: Any, name: str, model_options: ModelOptions, P: Floats, pairs: Floats
+) -> list[Any]:
+    """For each first input, while the part's projection by `P` is that at the second."""
+    import torch
+
+    first, second = np.hsplit(pairs, 2)
+    given = outputs_of_part(module, name, model_options, second)
+
+    def swap(_part: Any, _arguments: Any, output: Any) -> Any:
+        own = flattened(output)[0]
+        h = doubles(own, f"the output of {name}").reshape(given.shape)
+        swapped = torch.tensor(h - h @ P + given @ P).to(own).reshape(own.shape)
+        return torch.utils._pytree.tree_map(lambda each: swapped if each is own else each, output)
+
+    with _borrowed(module), _plainly():
+        call = _call_of(module, model_options, first.shape[1])
+        with _parts(module)[name].register_forward_hook(swap):
+            return call.outputs(module, first)

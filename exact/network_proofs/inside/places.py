@@ -16,9 +16,10 @@ from cubecut.exact.networks.layer import joined
 from cubecut.exact.networks.network import Network
 from cubecut.exact.networks.stated import network_json
 from cubecut.exact.targets.target import Target
+from cubecut.proofs.checker.fields import MalformedCertificate
 from cubecut.proofs.checker.networks.inside import built
 from cubecut.runtime.deadline import Deadline
-from cubecut.runtime.errors import BadInput, listed, require_integer
+from cubecut.runtime.errors import BadInput, listed, naming, require_integer
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,14 @@ class Place:
         sums = {"sums": True} if self.are_sums and about != "unit" else {}
         return {"about": about, "layers": list(self.layers), **sums, **more}
 
+    def built_for(self, inside: Json) -> Network:
+        """The network that is right just if that claim holds."""
+        with naming("the network for this claim"):
+            try:
+                return from_layers(built(self.stated_network, self.network.n, inside))
+            except MalformedCertificate as error:  # past the checker's limits
+                raise BadInput(str(error)) from None
+
     @property
     def hidden_layer(self) -> int | None:
         """Its place among the hidden layers, from 1, if it is one of them."""
@@ -106,8 +115,7 @@ class InsideProver(Prover):
         notes: Sequence[str] = (),
         single: Domain | None = None,
     ) -> None:
-        network = from_layers(built(place.stated_network, place.network.n, inside))
-        super().__init__(network, target, deadline, notes)
+        super().__init__(place.built_for(inside), target, deadline, notes)
         self.place, self.inside, self.single = place, inside, single
 
     @cached_property
