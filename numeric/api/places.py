@@ -62,7 +62,7 @@ class Places:
         forward = partial(outputs_with_swap, self.model, place.given_name, self.options, P)
         random = np.random.default_rng(0)
         X = coding.rows(self.domain.sample(_ROWS, random))
-        pairs = np.hstack(X[random.integers(len(X), size=(2, _ROWS))])
+        pairs = X[random.integers(len(X), size=(_ROWS, 2))].reshape(_ROWS, -1)
         try:
             replace(live, network=swapped, forward=forward)(pairs)
         except BadInput as error:

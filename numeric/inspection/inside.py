@@ -46,7 +46,7 @@ class Swap(NamedTuple):
         """On what it takes, in doubles."""
         if not self.w:
             return np.diag(np.isin(np.arange(1, width + 1), self.units).astype(float))
-        largest = max(map(abs, self.w))
+        largest = max(*self.w, -min(self.w))
         w = np.array([float(weight / largest) for weight in self.w])
         return np.asarray(np.outer(w, w) / (w @ w))
 
