@@ -127,14 +127,14 @@ class Options:
 def checked_hidden(given: object) -> int | tuple[int, ...] | None:
     """A number for one layer, and a tuple for several.
 
-    >>> checked_hidden("12,6"), checked_hidden([12])
-    ((12, 6), 12)
+    >>> checked_hidden("12,6"), checked_hidden("4x8"), checked_hidden([12])
+    ((12, 6), (4, 8), 12)
     """
     if given is None:
         return None
     if isinstance(given, str):
         try:
-            given = [int(word) for word in given.split(",")]
+            given = [int(word) for word in given.replace("x", ",").split(",")]
         except ValueError:
             raise BadInput(
                 f"{argument('hidden')} needs a whole number, or one for each layer with commas "

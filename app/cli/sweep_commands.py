@@ -1,6 +1,7 @@
 """sweep and replay."""
 
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -21,12 +22,19 @@ def _grid(**given: Any) -> dict[str, Any]:
     keywords = dict(given)
     for axis in (each for each in SWEPT if each.help.is_axis):
         words = keywords.pop(axis.name, None)
-        if words and axis.name == "hidden":  # its commas part the layers of one network
+        if words and axis.name == "hidden" and not _are_widths_to_compare(words):
             keywords[axis.name] = words
         elif words:
             kind = (get_args(axis.kind) or [axis.kind])[0]
             keywords[axis.name] = o.numbers(argument(axis.name), words, kind)
     return keywords
+
+
+def _are_widths_to_compare(words: list[str]) -> bool:
+    """A lone list that rises, as 2,3,4. Any other has the layers of one network, as for `train`."""
+    if len(words) > 1 or "x" in words[0]:
+        return False
+    return all(a < b for a, b in pairwise(o.numbers(argument("hidden"), words, int)))
 
 
 @grid_flags(_grid)
@@ -61,7 +69,11 @@ def sweep(
     table: TableOptions,
     model: ModelOptions,
 ) -> None:
-    """Train many networks over a grid of settings, and give rates."""
+    """Train many networks over a grid of settings, and give rates.
+
+    --hidden 12,6 is one network with two hidden layers, and the option may be repeated. A lone
+    list that rises, as 2,3,4, compares widths; write layers that widen as 4x8.
+    """
     with showing_progress():
         from cubecut import numeric
         from cubecut.report.summary import summary_folder, write_summary

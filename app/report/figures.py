@@ -60,6 +60,6 @@ def _outputs_drawn(found: Inspection) -> list[int]:
 def _is_told_by_its_planes(found: Inspection) -> bool:
     """As a few sigmoids under one output are, and points in their own space."""
     run = found.request.run
-    if run is None or run.layout.outputs > 1 or run.layout.shortcuts or run.sampled_from:
+    if run is None or not run.layout.is_plain or run.sampled_from:
         return False
     return not found.target.is_boolean or (run.layout.has_steps and len(found.units) <= FEW_UNITS)

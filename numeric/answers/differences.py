@@ -213,13 +213,14 @@ def _training(training: Retraining) -> Answer | None:
     if training.planes_needed:
         sentences.append(f"Planes that {run.target.name} needs: {training.planes_needed}.")
     if cuts and cuts.edges_cut:
-        sentences.append(_about_cuts(cuts))
+        sentences.append(_about_cuts(cuts, "B's first layer" if run.layout.is_deep else "B"))
     epochs = sorted({event.epoch for event in run.events})
     if epochs and run.events_capped_at is None:
         when = f"from epoch {epochs[0]} to {epochs[-1]}"
         if len(epochs) <= _MOST_EPOCHS:
             when = f"at epoch{'s' if len(epochs) > 1 else ''} {listed(epochs)}"
-        sentences.append(f"A {run.noun}'s code changed {counted(len(run.events), 'time')}, {when}.")
+        times = counted(len(run.events), "time")
+        sentences.append(f"A {run.noun}'s {run.layout.code_name} changed {times}, {when}.")
     for who, epoch in (
         ("The network", run.solved_at.sigmoid),
         ("Its threshold reading", run.solved_at.threshold),
@@ -229,7 +230,7 @@ def _training(training: Retraining) -> Answer | None:
     return _answer("How did training get there?", "", sentences) if sentences else None
 
 
-def _about_cuts(cuts: Cuts) -> str:
+def _about_cuts(cuts: Cuts, where: str) -> str:
     """On the 3-cube, a plane that cuts 6 edges meets it in a hexagon."""
     shares = []
     for unit, share in enumerate(cuts.per_plane, 1):
@@ -237,7 +238,7 @@ def _about_cuts(cuts: Cuts) -> str:
             shape = " (a hexagon)" if (cuts.function.n, share.edges) == (3, 6) else ""
             shares.append(f"{share.required} by unit {unit}{shape}")
     return (
-        f"In B, {cuts.edges_cut} of its {cuts.edges_required} required edges are cut: "
+        f"In {where}, {cuts.edges_cut} of its {cuts.edges_required} required edges are cut: "
         f"{listed(shares)}."
     )
 

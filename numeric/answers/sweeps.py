@@ -35,6 +35,8 @@ def swept(result: Sweep) -> Iterator[Part]:
     notes = [text for column, text in _COLUMN_NOTES.items() if column in table.columns]
     if "circuits" in table.columns:
         notes.append(_note_on_circuits(result))
+    if any(group.experiment.layout.is_deep for group in result.plan.groups):
+        notes.append("Commas under 'hidden' part the layers of one network.")
     intervals = "Brackets hold 95% intervals. A median is over the solved runs only."
     yield Paragraph(" ".join([intervals, *notes]), hanging=0)
     if reached := list(_classes_reached(result)):

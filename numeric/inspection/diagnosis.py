@@ -5,14 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from cubecut.exact import BooleanFunction, Plane
+from cubecut.exact import BooleanFunction, Network, Plane
 from cubecut.exact.geometry import cube
+from cubecut.exact.geometry.arrays import Floats, distinct_rows
 from cubecut.exact.geometry.cuts import cuts_of
 from cubecut.exact.linear.units import fit_output
 from cubecut.exact.targets.alignment import same_samples
 from cubecut.numeric.inspection.result import DoesNotApply, Inspection, Obstacle
 from cubecut.numeric.inspection.verdict import row_scores
 from cubecut.numeric.runs.run import Run
+from cubecut.numeric.training.layout import Layout
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import GaveUp, argument, counted, listed
 
@@ -35,7 +37,7 @@ def obstacles_of(run: Run, found: Inspection, deadline: Deadline) -> tuple[Obsta
         return tuple(_memorised(run, found))
     obstacles = [
         *_diverged(run),
-        *_too_few_units(run, found),
+        *(_too_few_planes if run.layout.is_deep else _too_few_units)(run, found),
         *_symmetries(run),
         *_without_gradient(run),
     ]
@@ -83,10 +85,23 @@ def _too_few_units(run: Run, found: Inspection) -> Iterator[Obstacle]:
         yield Obstacle("too_few_steps", text)
 
 
+def _too_few_planes(run: Run, found: Inspection) -> Iterator[Obstacle]:
+    """The widths that are solved for are those of one layer, but the cut number binds any depth."""
+    has, solved = run.layout.hidden[0], found.solved
+    must_cut = run.layout.has_steps and not run.layout.shortcuts
+    if must_cut and solved and solved.cut_number and has < solved.cut_number.lower:
+        text = (
+            f"Its threshold reading cannot become right, as that takes {solved.cut_number.lower} "
+            f"planes or more, and its first layer has {has}. The bound is not for the "
+            f"{found.network.kind} network itself."
+        )
+        yield Obstacle("too_few_steps", text)
+
+
 def _without_gradient(run: Run) -> Iterator[Obstacle]:
     operation, X = run.layout.operation, run.watch.samples.X
     can_die = operation.slopes and operation.slopes[0] == 0
-    if can_die and (dead := int(np.count_nonzero(~run.final.codes(X).any(axis=0)))):
+    if can_die and (dead := _never_on(run)):
         text = (
             f"{counted(dead, operation.label)} of {run.layout.width} ended up off at every sample, "
             f"where no gradient reaches it. Try another {argument('rng')}, or a larger "
@@ -100,6 +115,14 @@ def _without_gradient(run: Run) -> Iterator[Obstacle]:
             "out flat, and pass no gradient. Rescale the columns to about 1."
         )
         yield Obstacle("saturated", text)
+
+
+def _never_on(run: Run) -> int:
+    """How many hidden units are off at every sample."""
+    network, X = run.final, run.watch.samples.X
+    read = [X, *(values for _, values in network.sums(X))]
+    layers = zip(network.hidden_layers, read, strict=False)
+    return sum(int(np.count_nonzero(~layer.is_on(values).any(axis=0))) for layer, values in layers)
 
 
 def _symmetries(run: Run) -> Iterator[Obstacle]:
@@ -121,17 +144,24 @@ def _symmetries(run: Run) -> Iterator[Obstacle]:
             f"cancel exactly. {remedy}"
         )
         yield Obstacle("no_gradient", text)
-    start = layout.weights(run.snapshots[0])
-    groups: dict[bytes, list[int]] = {}
-    for unit, row in enumerate(np.column_stack([start.W1, start.b1, start.W2.T]), 1):
-        groups.setdefault((row + 0.0).tobytes(), []).append(unit)
-    for units in groups.values():
-        if len(units) > 1:
-            text = (
-                f"Units {listed(units)} start as exact twins, so they get the same gradient and "
-                f"act as one. {remedy}"
-            )
-            yield Obstacle("twin_units", text)
+    for number, units in _twins(layout, run.snapshots[0]):
+        where = f" of layer {number}" if layout.is_deep else ""
+        text = (
+            f"Units {listed(units)}{where} start as exact twins, so they get the same gradient and "
+            f"act as one. {remedy}"
+        )
+        yield Obstacle("twin_units", text)
+
+
+def _twins(layout: Layout, parameters: Floats) -> Iterator[tuple[int, list[int]]]:
+    """A layer, and units of it that have the same weights, in and out. Both count from 1."""
+    layers = layout.hidden_weights(parameters)
+    readers = [*(layer.W for layer in layers[1:]), layout.weights(parameters).W2]
+    for number, (layer, reader) in enumerate(zip(layers, readers, strict=True), 1):
+        groups: dict[bytes, list[int]] = {}
+        for unit, row in enumerate(np.column_stack([*layer, reader.T]), 1):
+            groups.setdefault((row + 0.0).tobytes(), []).append(unit)
+        yield from ((number, units) for units in groups.values() if len(units) > 1)
 
 
 def _geometry(run: Run, found: Inspection, steps: Inspection, deadline: Deadline) -> Obstacle:
@@ -154,16 +184,20 @@ def _what_the_planes_lack(
     found: Inspection, function: BooleanFunction, deadline: Deadline
 ) -> Obstacle:
     planes, cuts = found.network.planes, found.cuts
+    is_deep = not found.network.has_one_hidden_layer
     if cuts is None or cuts.function != function:
         cuts = cuts_of(planes, function, deadline)
     if not cuts.complete:
         text = (
-            f"No plane cuts {cuts.edges_required - cuts.edges_cut} of the {cuts.edges_required} "
+            f"No plane{' of the first layer' if is_deep else ''} cuts "
+            f"{cuts.edges_required - cuts.edges_cut} of the {cuts.edges_required} "
             f"required edges, such as {cube.edge_text(cuts.uncut[0])}."
         )
         if found.collisions:
             text += " As steps, corners that share a code get the same answer from any output unit."
         return Obstacle("uncut_edges", text)
+    if is_deep:
+        return _what_later_layers_lack(found.network, function)
     if isinstance(fit_output(planes, function, deadline), Plane):
         text = (
             "The planes would do, but the output unit has not found its weights. Try a larger "
@@ -172,3 +206,21 @@ def _what_the_planes_lack(
         return Obstacle("output_unit", text)
     text = "Every required edge is cut, yet no output unit computes the target from these codes."
     return Obstacle("no_output_unit", text)
+
+
+def _what_later_layers_lack(network: Network, function: BooleanFunction) -> Obstacle:
+    _, code = distinct_rows(network.codes())
+    ones, zeros = (
+        code[cube.to_flags(function.n, side)] for side in (function.table, function.zeros)
+    )
+    if np.intersect1d(ones, zeros).size:
+        text = (
+            "Every required edge is cut, yet corners with different targets share a code in the "
+            "first layer, so no later layer of steps can part them."
+        )
+        return Obstacle("no_output_unit", text)
+    text = (
+        "The first layer's codes tell the targets apart, but as steps the later layers do not. "
+        f"A larger {argument('epochs')} or {argument('hidden')} may help."
+    )
+    return Obstacle("later_layers", text)

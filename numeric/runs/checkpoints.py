@@ -93,8 +93,6 @@ def _marks(watch: Watch, networks: list[Network], states: Floats) -> Flags:
 def _as_trained(network: Network, data: Target) -> Network:
     network, _ = as_trainable(network, len(data.names))
     layout = Layout.of(network)
-    if layout.is_deep:
-        raise BadInput(f"the network is {network.name}, and checkpoints need one hidden layer")
     require_trainable(layout.activation)
     require_integer("the number of hidden units", layout.width, 1, MOST_UNITS_FOLLOWED)
     if not data.is_listable:

@@ -50,7 +50,7 @@ _WORK_FOR_A_PROOF = SECOND / 2
 
 @dataclass(frozen=True)
 class Plateau:
-    """No corner crosses a plane between these epochs, and at `start` the task is unsolved."""
+    """No corner crosses a first-layer plane between these epochs, and `start` is unsolved."""
 
     start: int
     end: int
@@ -277,7 +277,8 @@ class Run(Printable, Tabular):
     def table(self) -> Table:
         """The events."""
         data, count = self.data, len(self.watch.samples)
-        columns = ["epoch", data.noun, "code before", "after", f"right as steps, of {count}"]
+        before = f"{self.layout.code_name} before"
+        columns = ["epoch", data.noun, before, "after", f"right as steps, of {count}"]
         rows = [(e.epoch, data.text(e.corner), e.before, e.after, e.correct) for e in self.events]
         shown = len(columns) - (not self.layout.has_steps)
         return Table(columns[:shown], [row[:shown] for row in rows])
@@ -292,6 +293,7 @@ class Run(Printable, Tabular):
         return (self.sampled_from or self.data).to_json() | {
             "samples": self.data.row_count,
             "inputs": self.data.coding,
+            "hidden_layers": list(self.layout.hidden),
             "shortcuts": self.layout.shortcuts,
             "every_epoch": self.every_epoch,
             "settings": self.settings and asdict(self.settings),

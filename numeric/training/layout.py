@@ -74,6 +74,11 @@ class Layout:
         return len(self.hidden) > 1
 
     @property
+    def code_name(self) -> str:
+        """Events follow the first hidden layer."""
+        return "first-layer code" if self.is_deep else "code"
+
+    @property
     def operation(self) -> Activation:
         return ACTIVATIONS[self.activation]
 
