@@ -128,7 +128,7 @@ def events(run: Run, *, ax: Axes | None = None) -> Axes:
     """When corners cross each plane, planes enter or leave, and outputs flip."""
     require_run(run)
     ax = canvas.axes(ax, *_SIZE)
-    width, noun = run.layout.width, run.data.noun
+    width, noun = run.layout.hidden[0], run.data.noun
     crossings = [
         (e.epoch, h + 1) for e in run.events for h in range(width) if e.before[h] != e.after[h]
     ]
@@ -164,7 +164,7 @@ def events(run: Run, *, ax: Axes | None = None) -> Axes:
     ax.set_yticks(rows, [f"unit {row}" if row > 0 else "output" for row in rows])
     ax.set_ylim(width + 0.6, top - 0.6 + top / 2)
     ax.grid(axis="y", color=palette.SHADE)
-    epoch_axis(ax, run.epochs, "events")
+    epoch_axis(ax, run.epochs, f"events{run.layout.of_first_layer}")
     canvas.legend(ax)
     return ax
 
@@ -191,7 +191,7 @@ def distances(run: Run, *, ax: Axes | None = None) -> Axes:
     ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     ax.yaxis.set_minor_formatter(NullFormatter())
     epoch_axis(ax, run.epochs, "relative distance")
-    canvas.legend(ax, [*canvas.unit_keys(range(run.layout.width))[:9], inside])
+    canvas.legend(ax, [*canvas.unit_keys(range(run.layout.hidden[0]))[:9], inside])
     return ax
 
 
@@ -224,7 +224,7 @@ def angles(run: Run, *, inspection: Inspection | None = None, ax: Axes | None = 
 
 def _exact_planes(run: Run, inspection: Inspection | None) -> list[Plane | None]:
     if inspection:
-        return [unit.exact_plane for unit in inspection_in(inspection).units]
+        return [unit.exact_plane for unit in inspection_in(inspection).units if unit.layer == 1]
     return [simplest_for_table(p.n, p.split).plane for p in run.final.planes]
 
 
@@ -236,7 +236,7 @@ def timeline(run: Run, *, inspection: Inspection | None = None, ax: Axes | None 
         parts += [events, distances]
     if run.every_epoch and run.data.is_boolean:
         parts.append(partial(angles, inspection=inspection))
-    ax = canvas.axes(ax, 8.5, len(parts) * (1.75 if run.layout.width < 7 else 2.2))
+    ax = canvas.axes(ax, 8.5, len(parts) * (1.75 if run.layout.hidden[0] < 7 else 2.2))
     for part, panel in zip(parts, canvas.panels(ax, len(parts), 1, gap=(0, 0.13)), strict=True):
         part(run, ax=panel)
         panel.yaxis.set_label_coords(-0.1, 0.5)

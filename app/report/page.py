@@ -140,7 +140,7 @@ def _menu(found: Inspection, figures: Figures) -> dict[str, Any]:
 def _equivalent_command(run: Run) -> str | None:
     """For a run made in Python, if its start and its settings say all."""
     settings, function = run.settings, run.data.function
-    if settings is None or not run.layout.is_plain or run.sampled_from:
+    if settings is None or run.layout.outputs > 1 or run.layout.shortcuts or run.sampled_from:
         return None
     can_be_typed = function and not run.data.rows and function.n <= 8
     words = [

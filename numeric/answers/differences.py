@@ -220,7 +220,7 @@ def _training(training: Retraining) -> Answer | None:
         if len(epochs) <= _MOST_EPOCHS:
             when = f"at epoch{'s' if len(epochs) > 1 else ''} {listed(epochs)}"
         times = counted(len(run.events), "time")
-        sentences.append(f"A {run.noun}'s {run.layout.code_name} changed {times}, {when}.")
+        sentences.append(f"A {run.noun}'s code{run.layout.of_first_layer} changed {times}, {when}.")
     for who, epoch in (
         ("The network", run.solved_at.sigmoid),
         ("Its threshold reading", run.solved_at.threshold),

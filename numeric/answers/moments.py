@@ -113,7 +113,8 @@ def _milestones(run: Run, series: Checkpoints | None, has_target: bool) -> Itera
                 epoch, f"The {name} begins to forget {run.old_task.name}.", heads[:kept] or None
             )
     for plateau in run.plateaus[:_MOST_CHECKPOINTS]:
-        yield Remark(plateau.start, f"Then nothing crosses a plane until epoch {plateau.end}.")
+        text = f"Then nothing crosses a plane{run.layout.of_first_layer} until epoch {plateau.end}."
+        yield Remark(plateau.start, text)
     checkpoints = series.audits if series else {}
     named = {epoch for epoch in checkpoints if series and epoch == series.proved_from}
     for epoch in _some(set(checkpoints), _MOST_CHECKPOINTS) | named:
@@ -136,7 +137,7 @@ def _about_planes(run: Run, events: Sequence[PlaneEvent]) -> Iterator[str]:
     place = "the cube" if run.data.is_boolean else "the box around the points"
     for kind, group in _grouped(events, lambda event: event.kind).items():
         verb = kind if len(group) == 1 else kind.removesuffix("s")
-        yield f"{_planes([event.unit for event in group]).capitalize()} {verb} {place}."
+        yield f"{_planes(run, [event.unit for event in group]).capitalize()} {verb} {place}."
 
 
 def _about_crossings(run: Run, events: Sequence[Event]) -> Iterator[Remark]:
@@ -149,9 +150,9 @@ def _about_crossings(run: Run, events: Sequence[Event]) -> Iterator[Remark]:
     for units, group in groups.items():
         corners = tuple(event.corner for event in group)
         who = _corners(run, corners)
-        text = f"{who[0].upper()}{who[1:]} cross{'es' * (len(group) == 1)} {_planes(units)}"
+        text = f"{who[0].upper()}{who[1:]} cross{'es' * (len(group) == 1)} {_planes(run, units)}"
         codes = {(event.before, event.after) for event in group}
-        if len(codes) == 1 and run.layout.width <= _LONGEST_CODE:
+        if len(codes) == 1 and run.layout.hidden[0] <= _LONGEST_CODE:
             text += f", from code {group[0].before} to {group[0].after}"
         yield Remark(group[0].epoch, f"{text}.", corners=corners)
 
@@ -175,10 +176,11 @@ def _about_flips(run: Run, flips: Sequence[OutputFlip]) -> Iterator[Remark]:
         yield Remark(own[0].epoch, f"The threshold reading {listed(parts)}.", (head - 1,), corners)
 
 
-def _planes(units: Sequence[int]) -> str:
+def _planes(run: Run, units: Sequence[int]) -> str:
+    layer = run.layout.of_first_layer
     if len(units) > _MOST_NAMED + 1:
-        return f"{len(units)} planes"
-    return f"plane{'s' * (len(units) > 1)} {listed(units)}"
+        return f"{len(units)} planes{layer}"
+    return f"plane{'s' * (len(units) > 1)} {listed(units)}{layer}"
 
 
 def _corners(run: Run, corners: Sequence[Point]) -> str:

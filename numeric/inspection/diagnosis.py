@@ -7,8 +7,9 @@ import numpy as np
 
 from cubecut.exact import BooleanFunction, Network, Plane
 from cubecut.exact.geometry import cube
-from cubecut.exact.geometry.arrays import Floats, distinct_rows
+from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.cuts import cuts_of
+from cubecut.exact.geometry.hidden_layer import distinct_rows
 from cubecut.exact.linear.units import fit_output
 from cubecut.exact.targets.alignment import same_samples
 from cubecut.numeric.inspection.result import DoesNotApply, Inspection, Obstacle

@@ -277,7 +277,7 @@ class Run(Printable, Tabular):
     def table(self) -> Table:
         """The events."""
         data, count = self.data, len(self.watch.samples)
-        before = f"{self.layout.code_name} before"
+        before = f"code{self.layout.of_first_layer} before"
         columns = ["epoch", data.noun, before, "after", f"right as steps, of {count}"]
         rows = [(e.epoch, data.text(e.corner), e.before, e.after, e.correct) for e in self.events]
         shown = len(columns) - (not self.layout.has_steps)

@@ -74,9 +74,9 @@ class Layout:
         return len(self.hidden) > 1
 
     @property
-    def code_name(self) -> str:
-        """Events follow the first hidden layer."""
-        return "first-layer code" if self.is_deep else "code"
+    def of_first_layer(self) -> str:
+        """Words to follow a plane or a code. Events are about the first hidden layer."""
+        return " of layer 1" if self.is_deep else ""
 
     @property
     def operation(self) -> Activation:
