@@ -55,8 +55,9 @@ def sweep(
 
     Each of a list of `targets` has networks of its own; a list inside it shares a hidden layer.
     The options are those of `train`, and `activation`, `hidden`, `lr`, `start_scale`, `idle_bias`
-    and `jitter` may be lists. `sources` is a function, run or network
-    to start from, None for a random start, a list of those, or a mapping from names to them.
+    and `jitter` may be lists. A tuple in `hidden`, as ``(12, 6)``, has the layers of one network.
+    `sources` is a function, run or network to start from, None for a random start, a list of
+    those, or a mapping from names to them.
     Results go into the folder `out`, and the same call resumes an interrupted sweep. It runs on
     `workers` local processes (one for each core), or on the Dask cluster at `scheduler`.
     """

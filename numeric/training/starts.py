@@ -120,8 +120,10 @@ def _require_room(own: Layout, layout: Layout) -> None:
         )
     has, wanted = widths_text(own.hidden), widths_text(layout.hidden)
     if len(own.hidden) != len(layout.hidden):
-        layers = counted(len(own.hidden), "hidden layer")
-        raise BadInput(f"the start has {layers}, of {has} units, so hidden cannot be {wanted}")
+        raise BadInput(
+            f"the start has {counted(len(own.hidden), 'hidden layer')}, so hidden cannot be "
+            f"{wanted}; start from a run or a network with {len(layout.hidden)}"
+        )
     if any(old > new for old, new in zip(own.hidden, layout.hidden, strict=True)):
         raise BadInput(f"the start has {has} hidden units, so hidden cannot be {wanted}")
     if own.outputs > layout.outputs:

@@ -80,6 +80,15 @@ def test_a_run_on_a_sample_resumes(cubecut):
     assert "to change --batch" in cubecut(*again.split(), "--batch", 8).err
 
 
+@pytest.mark.parametrize(
+    ("flags", "groups"),
+    [("3,2", ["3,2"]), ("2,3", [2, 3]), ("2x3", ["2,3"]), ("2,3 --hidden 4", ["2,3", 4])],
+)
+def test_in_a_sweep_only_a_lone_rising_list_compares_widths(cubecut, flags, groups):
+    words = f"sweep P12 --hidden {flags} --runs 1 --epochs 0 --workers 1 --out out --json"
+    assert [group["hidden"] for group in cubecut(*words.split()).json["groups"]] == groups
+
+
 @pytest.mark.integration
 def test_a_sweep_over_activations_and_its_replay(cubecut):
     words = "sweep P12 P1 --shared --activation relu,sigmoid --hidden 2,3 --runs 4 --epochs 900"

@@ -49,7 +49,8 @@ def test_a_large_sweep_classifies_its_first_runs_and_says_so(relus, tmp_path, mo
 
 @pytest.mark.parametrize("folder", ["it's a folder", "./-out"])
 def test_the_command_in_the_summary_replays_the_failed_row(cubecut, folder):
-    flags = "P123 --activation relu --hidden 8,3 --epochs 1500 --runs 3 --seed 2 --workers 1"
+    flags = "P123 --activation relu --hidden 8 --hidden 3 --epochs 1500 --runs 3 --seed 2"
+    flags += " --workers 1"
     text = cubecut("sweep", *flags.split(), "--out", folder).out
     (command,) = (line.strip() for line in text.splitlines() if "cubecut replay" in line)
     sweep = numeric.Sweep.load(folder)
