@@ -269,6 +269,12 @@ def _lesson(watch: Watch, settings: Settings) -> tuple[Floats, Floats, _Wiring, 
 
 
 @_inlined
+def _index(value: int) -> int:
+    """One that is not negative. Once the compiler knows that, it drops a test from each access."""
+    return max(value, 0)
+
+
+@_inlined
 def _places(n: int, method: _Method) -> tuple[int, int, int]:
     """Where b1, b2 and the shortcuts begin."""
     b2 = method.hidden_size + method.outputs * (method.width - method.top)
@@ -278,7 +284,7 @@ def _places(n: int, method: _Method) -> tuple[int, int, int]:
 @_inlined
 def _votes_place(o: int, method: _Method) -> int:
     """Head o's weight on unit h stands h places after this."""
-    return method.hidden_size + o * (method.width - method.top) - method.top
+    return _index(method.hidden_size + o * (method.width - method.top) - method.top)
 
 
 def advance(path: Floats, marks: Flags, watch: Watch, settings: Settings, first: int) -> None:
@@ -306,12 +312,12 @@ def _advance(
 ) -> None:
     n, watched = columns.shape
     width, outputs, activation = method.width, method.outputs, method.activation
-    planes, top = method.planes, method.top
+    planes, top = method.planes, _index(method.top)
     trained, size, batch = y.shape[1], len(decay), chosen.shape[1]
     b1, b2, direct = _places(n, method)
     state, gradient = path[0].copy(), np.zeros(size)
-    flat = np.zeros(width * watched)
-    hidden = flat.reshape(width, watched)
+    hidden = np.zeros((width, watched))
+    first_layer = hidden[:planes].reshape(-1)
     stepped = hidden if wiring is None else np.zeros((width, watched))  # the sums, read as steps
     logits, votes = np.zeros((outputs, watched)), np.zeros((outputs, watched))
     blame, errors = np.zeros(watched), np.zeros((outputs, trained))
@@ -339,8 +345,8 @@ def _advance(
                 for s in range(watched):
                     hidden[h, s] = _fma(weight, columns[j, s], hidden[h, s])
             mark[(planes + 2 * outputs) * watched + h] = abs(centre) < reach
-        for i in range(planes * watched):
-            mark[i] = flat[i] > 0
+        for i in range(len(first_layer)):
+            mark[i] = first_layer[i] > 0
         if wiring is not None and activation == _SIGMOID:
             _later_steps(state, wiring, hidden, stepped, planes)
         for o in range(outputs):
@@ -348,9 +354,9 @@ def _advance(
                 vote = state[_votes_place(o, method) + h]
                 for s in range(watched):
                     votes[o, s] += vote if stepped[h, s] > 0 else 0.0
-        _activate(flat, 0, planes * watched, activation)
+        _activate(first_layer, activation)
         if wiring is not None:
-            _later_values(state, wiring, hidden, flat, method)
+            _later_values(state, wiring, hidden, method)
         for o in range(outputs):
             for h in range(top, width):
                 vote = state[_votes_place(o, method) + h]
@@ -381,9 +387,10 @@ def _advance(
                 for s in range(trained):
                     total = _fma(errors[o, s], columns[j, s], total)
                 gradient[direct + o * n + j] = total
-        for h in range(width - 1, -1, -1):
+        for done in range(width):
+            h = _index(width - 1 - done)
             for_bias = 0.0
-            if h >= top:
+            if wiring is None or h >= top:
                 for o in range(outputs - 1):
                     at = _votes_place(o, method) + h
                     vote, for_vote = state[at], 0.0
@@ -396,17 +403,17 @@ def _advance(
                 last = np.uintp(outputs - 1)
                 vote, for_vote = state[b2 - width + h], 0.0
                 for s in range(trained):
-                    value, pull = hidden[np.uintp(h), s], errors[last, s] * vote
+                    value, pull = hidden[h, s], errors[last, s] * vote
                     blame[s] = _blame(blame[s] + pull if last else pull, value, activation)
                     for_vote = _fma(errors[last, s], value, for_vote)
                     for_bias += blame[s]
                 gradient[b2 - width + h] = for_vote
-            elif wiring is not None:
+            else:
                 for s in range(trained):
                     blame[s] = _blame(pulls[h, s], hidden[h, s], activation)
                     for_bias += blame[s]
                     pulls[h, s] = 0.0
-            if h < planes:
+            if wiring is None or h < planes:
                 gradient[b1 + h] = for_bias
                 _products(gradient, h * n, blame, trained, columns, 0, n)
             elif wiring is not None:
@@ -426,13 +433,13 @@ def _wires(wiring: Any, row: int) -> tuple[int, int, int, int]:
     return wiring[row, 0], wiring[row, 1], wiring[row, 2], wiring[row, 3]
 
 
-@_branching
-def _activate(sums: Floats, first: int, last: int, activation: int) -> None:
+@_inlined
+def _activate(sums: Floats, activation: int) -> None:
     if activation == _SIGMOID:  # without a branch inside, this loop is vectorised
-        for i in range(np.uintp(first), np.uintp(last)):
+        for i in range(len(sums)):
             sums[i] = _sigmoid(sums[i])
     else:
-        for i in range(np.uintp(first), np.uintp(last)):
+        for i in range(len(sums)):
             sums[i] = _activated(sums[i], activation)
 
 
@@ -455,10 +462,8 @@ def _later_steps(state: Floats, wiring: Any, hidden: Floats, stepped: Floats, pl
 
 
 @_branching
-def _later_values(
-    state: Floats, wiring: Any, hidden: Floats, flat: Floats, method: _Method
-) -> None:
-    """From those of the first layer. `flat` is `hidden` as one row."""
+def _later_values(state: Floats, wiring: Any, hidden: Floats, method: _Method) -> None:
+    """From those of the first layer."""
     watched = hidden.shape[1]
     for row in range(len(wiring)):
         weights, bias, read, fan_in = _wires(wiring, row)
@@ -469,11 +474,10 @@ def _later_values(
             weight, source = state[weights + j], np.uintp(read + j)
             for s in range(watched):
                 hidden[h, s] = _fma(weight, hidden[source, s], hidden[h, s])
-        start = (method.planes + row) * watched
-        _activate(flat, start, start + watched, method.activation)
+        _activate(hidden[h], method.activation)
 
 
-@_branching
+@_inlined
 def _products(
     gradient: Floats, weights: int, blame: Floats, rows: int, values: Floats, read: int, fan_in: int
 ) -> None:
@@ -512,7 +516,7 @@ def _step(
             state[i] = _fma(-method.lr / count, gradient[i], state[i])
 
 
-@_branching
+@_inlined
 def _gradient_at(
     s: int,
     gradient: Floats,
@@ -525,7 +529,7 @@ def _gradient_at(
 ) -> None:
     """Of sample s alone. `room` has a row for the units' values, and one for the pulls on them."""
     n, width, outputs = len(columns), method.width, method.outputs
-    planes, top = method.planes, method.top
+    planes, top = method.planes, _index(method.top)
     b1, b2, direct = _places(n, method)
     shortcuts = n if method.shortcuts else 0
     for h in range(planes):
@@ -551,15 +555,16 @@ def _gradient_at(
             gradient[direct + o * n + j] = error * columns[j, s]
         for h in range(top, width):
             gradient[votes + h] = error * room[0, h]
-    for h in range(width - 1, -1, -1):
-        if h >= top:
+    for done in range(width):
+        h = _index(width - 1 - done)
+        if wiring is None or h >= top:
             pull = gradient[b2] * state[_votes_place(0, method) + h]
             for o in range(1, outputs):
                 pull += gradient[b2 + o] * state[_votes_place(o, method) + h]
         else:
             pull, room[1, h] = room[1, h], 0.0
         blame = _blame(pull, room[0, h], method.activation)
-        if h < planes:
+        if wiring is None or h < planes:
             gradient[b1 + h] = blame
             for j in range(n):
                 gradient[h * n + j] = blame * columns[j, s]
@@ -647,13 +652,13 @@ def _advance_many(
                         bias = method.planes * X.shape[1] + h
                         if wiring is not None:
                             bias = bias if h < method.planes else wiring[h - method.planes, 1]
-                        if h >= method.top:
+                        if wiring is None or h >= method.top:
                             _blames_many(
                                 state, gradient, h, bias, tile, hidden, logits, votes, method
                             )
-                        elif wiring is not None:
+                        else:
                             _pulled_many(gradient, h, bias, tile, hidden, pulls, votes, method)
-                        if h < method.planes:
+                        if wiring is None or h < method.planes:
                             _add_products(gradient, h * X.shape[1], X, start, tile, votes, 0)
                         elif wiring is not None:
                             _pass_back_many(
@@ -779,7 +784,7 @@ def _votes_many(
     w2 = _votes_place(o, method)
     for s in range(tile):
         total = _load(logits, o * tile + s)
-        for h in range(method.top, method.width):
+        for h in range(_index(method.top), method.width):
             total = total + _if_above(_load(sums, h * tile + s), 0.0, _load(state, w2 + h), 0.0)
         _store(votes, s, total)
 
@@ -790,7 +795,7 @@ def _logits_many(state: Floats, tile: int, hidden: Floats, logits: Floats, metho
         w2 = _votes_place(o, method)
         for s in range(tile):
             total = _load(logits, o * tile + s)
-            for h in range(method.top, method.width):
+            for h in range(_index(method.top), method.width):
                 total = _fma(_load(state, w2 + h), _load(hidden, h * tile + s), total)
             _store(logits, o * tile + s, total)
 
