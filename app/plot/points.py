@@ -15,7 +15,7 @@ from cubecut.exact.notation.samples import TaskLike
 from cubecut.exact.targets.target import Target, point_text
 from cubecut.numeric.api.hidden_space import NetworkLike
 from cubecut.numeric.api.networks import as_network
-from cubecut.numeric.inspection.hidden_space import Margins, values_of, votes_of
+from cubecut.numeric.inspection.hidden_space import Margins, values_of
 from cubecut.numeric.runs.curves import evenly_spaced
 from cubecut.numeric.runs.run import Run, require_run
 from cubecut.numeric.training.layout import require_inputs
@@ -41,20 +41,29 @@ def _subject(model: NetworkLike, target: TaskLike, *, flat: bool = False) -> tup
 
 
 def require_one_output(network: Network) -> None:
-    if votes_of(network) is None:
+    logits, depth = network.with_logits(), len(network.layers) - 1
+    reads_the_last = set(network.layers[-1].sources) - {0} == {depth}
+    is_layered = network.starts_with_planes and not network.has_auxiliary_layers and reads_the_last
+    if logits is None or logits.outputs > 1 or not is_layered:
         raise BadInput(
-            f"this figure is for one output over one hidden layer, not {network.description}"
+            f"this figure is for one output over plain hidden layers, not {network.description}"
         )
 
 
 def _width(network: Network) -> int:
+    """Of its first layer, whose units are lines."""
     return network.layers[0].width
 
 
 def _votes(network: Network) -> Floats:
-    votes = votes_of(network)
-    assert votes is not None
-    return votes
+    """Of the last hidden layer's units."""
+    last = (network.with_logits() or network).layers[-1]
+    return np.asarray(last.weights[0, network.columns(last)[len(network.layers) - 1]])
+
+
+def _of_last_layer(network: Network) -> str:
+    depth = len(network.hidden_layers)
+    return f" of layer {depth}" if depth > 1 else ""
 
 
 def _scatter(ax: Axes, places: Floats, data: Target, size: float | None = None) -> None:
@@ -84,7 +93,7 @@ def _grid(ax: Axes, data: Target) -> Floats:
 
 
 def lines(network: NetworkLike, target: TaskLike, *, ax: Axes | None = None) -> Axes:
-    """Each unit's line and facing, the exact cells with output 1, and the network's contour."""
+    """Each first-layer unit's line and facing, the cells with output 1, and the contour."""
     network, data = _subject(network, target, flat=True)
     ax = canvas.axes(ax, 7.2, 4.8)
     draw_lines(ax, network, data)
@@ -145,13 +154,16 @@ def line_keys(network: Network) -> list[Artist]:
 
 
 def hidden_space(network: NetworkLike, target: TaskLike, *, ax: Axes | None = None) -> Axes:
-    """The samples by their hidden values, with the output unit's boundary.
+    """The samples by their values in the last hidden layer, with the output unit's boundary.
 
     With other than two units, the axes are the output unit's normal and the widest direction across
     it.
     """
+    network, data = _subject(network, target)
     ax = canvas.axes(ax, 6.6, 4.4)
-    _draw_hidden(ax, *_subject(network, target))
+    _draw_hidden(ax, network, data)
+    if layer := _of_last_layer(network):
+        ax.set_title(f"hidden space{layer}", fontsize=canvas.SMALL + 1)
     canvas.legend(ax, _hidden_keys())
     return ax
 
@@ -165,10 +177,10 @@ def _draw_hidden(ax: Axes, network: Network, data: Target, size: float | None = 
         raise BadInput("with shortcuts, the output's boundary does not lie in hidden space")
     X, _ = data.arrays()
     hidden, w2 = network.hidden(X), _votes(network)
-    is_in_a_square = network.layers[0].operation.levels == (0, 1)
+    is_in_a_square = network.layers[-2].operation.levels == (0, 1)
     normal = w2 / (np.linalg.norm(w2) or 1)
-    if _width(network) == 2:
-        places, names = hidden, ("h1", "h2")
+    if len(w2) == 2:
+        places, names = hidden, [f"h{unit}{_of_last_layer(network)}" for unit in (1, 2)]
         if is_in_a_square:
             ax.set(
                 xlim=(-0.15, 1.15),
@@ -178,14 +190,14 @@ def _draw_hidden(ax: Axes, network: Network, data: Target, size: float | None = 
                 yticks=[0, 0.5, 1],
             )
         if w2.any():
-            foot = -network.layers[1].biases[0] * normal / np.linalg.norm(w2)
+            foot = -network.layers[-1].biases[0] * normal / np.linalg.norm(w2)
             limits = ax.get_xlim(), ax.get_ylim()
             ax.axline(tuple(foot), tuple(foot + normal[::-1] * (1, -1)), **_BOUNDARY)
             if is_in_a_square:
                 ax.set(xlim=limits[0], ylim=limits[1])
     else:
-        projection = Projection.along_boundary(hidden, w2, network.layers[1].biases[0])
-        places, names = projection(hidden), projection.names
+        projection = Projection.along_boundary(hidden, w2, network.layers[-1].biases[0])
+        places, names = projection(hidden), list(projection.names)
         ax.axvline(0, **_BOUNDARY)
     _scatter(ax, places, data, size)
     canvas.label(ax, *names)
@@ -220,7 +232,7 @@ def spaces(network: NetworkLike, target: TaskLike, *, ax: Axes | None = None) ->
     draw_lines(before, network, data)
     canvas.label(before, data.input_names[0], data.input_names[1], "input space")
     _draw_hidden(after, network, data)
-    after.set_title("hidden space", fontsize=canvas.SMALL + 1)
+    after.set_title(f"hidden space{_of_last_layer(network)}", fontsize=canvas.SMALL + 1)
     canvas.legend(ax, line_keys(network) + _hidden_keys()[2:], columns=4, drop=34)
     return ax
 
@@ -235,8 +247,11 @@ def hidden_strip(run: Run, epochs: Sequence[int] | None = None, *, ax: Axes | No
     ax = canvas.axes(ax, 2.9 * max(columns, 2), 3.3 * -(-len(epochs) // columns) + 0.4)
     for index, panel in enumerate(canvas.panels(ax, len(epochs), columns, gap=(0.24, 0.3))):
         _draw_hidden(panel, run.network_at(epochs[index]), run.data, size=3)
-        panel.set_title(f"epoch {epochs[index]}", fontsize=canvas.SMALL + 1)
-        if run.layout.width != 2:
+        title = f"epoch {epochs[index]}"
+        if run.layout.is_deep:
+            title += f", layer {len(run.layout.hidden)}"
+        panel.set_title(title, fontsize=canvas.SMALL + 1)
+        if run.layout.hidden[-1] != 2:
             panel.locator_params(nbins=3)
         if index % columns:
             panel.set_ylabel("")
@@ -245,9 +260,9 @@ def hidden_strip(run: Run, epochs: Sequence[int] | None = None, *, ax: Axes | No
 
 
 def unit_values(network: NetworkLike, target: TaskLike, *, ax: Axes | None = None) -> Axes:
-    """What each unit, and the output, gives over the plane of the points."""
+    """What each unit of the last hidden layer, and the output, gives over the points' plane."""
     network, data = _subject(network, target, flat=True)
-    count = min(_width(network), 14) + 1
+    count = min(len(_votes(network)), 14) + 1
     columns = -(-count // -(-count // 5))
     ax = canvas.axes(ax, 2.3 * max(columns, 3), 2.5 * -(-count // columns) + 0.5)
     for index, panel in enumerate(canvas.panels(ax, count, columns, gap=(0.06, 0.16))):
@@ -266,8 +281,9 @@ def unit_values(network: NetworkLike, target: TaskLike, *, ax: Axes | None = Non
         )
         _scatter(panel, data.arrays()[0], data, 2.2)
         panel.set(xticks=[], yticks=[])
+        unit = f"unit {index + 1}{_of_last_layer(network)}"
         panel.set_title(
-            "output" if is_output else f"unit {index + 1}, vote {_votes(network)[index]:+.1f}",
+            "output" if is_output else f"{unit}, vote {_votes(network)[index]:+.1f}",
             fontsize=canvas.SMALL + 1,
         )
     shades = [

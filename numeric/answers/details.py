@@ -159,7 +159,7 @@ def _about_training(found: Inspection) -> Iterator[str]:
         yield f"Training {run.stopped}."
     if run.plateaus:
         spans = (f"from epoch {p.start} to {p.end}" for p in run.plateaus[:_MOST_PLATEAUS])
-        yield Extra(f"No {run.noun} crosses a plane {listed(spans)}.")
+        yield Extra(f"No {run.noun} crosses a plane{run.layout.of_first_layer} {listed(spans)}.")
     if run.old_task:
         names, epochs = run.layout.readings, vars(run.forgotten_at)
         fates = [

@@ -85,6 +85,7 @@ def _events(found: Inspection) -> Iterator[Part]:
     if run is None or not run.every_epoch:
         return
     counts = f"{counted(len(run.events), 'change')} of a {run.data.noun}'s code"
+    counts += run.layout.of_first_layer
     if run.layout.has_steps:
         counts += f", {counted(len(run.output_flips), 'output flip')}"
     blocks: list[Block] = ["", f"Events: {counts}"]
@@ -121,6 +122,11 @@ def _geometry(found: Inspection) -> Iterator[Part]:
         names, units = target.input_names, found.probe.probe.hidden.shape[1]
         hidden = [name + primes_for("h", names) for name in own.columns[target.n :][:units]]
         columns = [*names, *hidden, *own.columns[target.n + units :]]
-        yield from ("", replace(own, columns=columns, title="The probe"))
+        yield from ("", replace(own, columns=columns, title=_probe_title(found)))
         columns = [*names, *nearest.columns[target.n :]]
         yield replace(nearest, columns=columns, title="Its nearest neighbours in hidden space")
+
+
+def _probe_title(found: Inspection) -> str:
+    depth = len(found.network.hidden_layers)
+    return f"The probe: values of layer {depth}, code of layer 1" if depth > 1 else "The probe"

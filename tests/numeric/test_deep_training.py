@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from cubecut import exact, numeric
+from cubecut import exact, numeric, plot
 from cubecut.exact import Layer, Network
 from cubecut.exact.geometry.hidden_layer import code_text
 from cubecut.numeric import Run, Sweep
@@ -147,3 +149,13 @@ def test_a_sweep_takes_a_tuple_for_layers_and_replays_them(tmp_path):
     row, again = sweep.to_pandas().loc[2], sweep.replay(2)
     assert json.loads(row.final) == again.final.to_json()
     assert row.correct_threshold == again.curves.threshold[-1]
+
+
+@pytest.mark.parametrize("draw", [plot.hidden_space, plot.spaces])
+def test_a_figure_of_hidden_space_is_of_the_last_layer(draw):
+    run = numeric.train("circle:19", hidden=(3, 2), epochs=50)
+    figure = draw(run, "circle:19", ax=Figure().add_subplot()).figure
+    panels = {ax.get_title(): ax for ax in figure.findobj(Axes)}
+    lines = panels["hidden space of layer 2"].lines
+    drawn = np.vstack([line.get_xydata() for line in lines if line.get_linestyle() == "None"])
+    assert sorted(drawn.tolist()) == sorted(run.final.hidden(run.data.X).tolist())
