@@ -3,6 +3,7 @@
 They stand here, apart from NumPy, so that `--help` is instant.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
@@ -213,6 +214,10 @@ class ModelOptions:
         str | None, Help("Whether units are the rows or the columns of bare matrices.", _MODEL)
     ] = None
     epsilon: Annotated[float | None, Help("Of its batch norms.", _MODEL, "E")] = None
+    shape: Annotated[
+        str | Sequence[int] | None,
+        Help("Of one input, as 1x4x4, if the model leaves it open.", _MODEL, "S", typed_as=_TEXT),
+    ] = None
     domain: Annotated[
         str | None,
         Help("The inputs that count, as 'a:13, b:13', 'a:8bits' or 'sum <= 3'.", _MODEL, "D"),
@@ -227,6 +232,21 @@ class ModelOptions:
             require_positive("epsilon", self.epsilon, or_zero=True)
         if isinstance(self.layers, str):
             object.__setattr__(self, "layers", [name.strip() for name in self.layers.split(",")])
+        if self.shape is not None:
+            object.__setattr__(self, "shape", _sizes_in(self.shape))
+
+    @property
+    def sizes(self) -> tuple[int, ...] | None:
+        """Those of its `shape`."""
+        return None if self.shape is None else _sizes_in(self.shape)
+
+
+def _sizes_in(shape: object) -> tuple[int, ...]:
+    if isinstance(shape, str) and re.fullmatch(r"[0-9]{1,9}( *[x,] *[0-9]{1,9})*", shape):
+        shape = [int(size) for size in re.split("[x,]", shape)]
+    if not isinstance(shape, list | tuple) or not shape:
+        raise BadInput(f"{argument('shape')} takes sizes, as in 1x4x4, and not {brief(shape)}")
+    return tuple(require_integer("each size of the shape", size, 1) for size in shape)
 
 
 NO_OPTIONS = ModelOptions()

@@ -25,7 +25,7 @@ from cubecut.runtime.files import as_text, suffix_of
 from cubecut.runtime.options import NO_OPTIONS, ModelOptions
 
 _ROWS_AT_ONCE, _MOST_NAMED = 1 << 14, 4
-_OWN_OPTIONS = ("activation", "inputs", "readout", "slope", "layers", "layout", "epsilon")
+_OWN_OPTIONS = ("activation", "inputs", "readout", "slope", "layers", "layout", "epsilon", "shape")
 
 
 def is_network(source: object) -> bool:

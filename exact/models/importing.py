@@ -55,7 +55,7 @@ def import_model(
             raise BadInput(
                 f"the network records its slope as {slope:g}, not {model_options.slope:g}"
             )
-    for option in ("layers", "layout", "epsilon"):
+    for option in ("layers", "layout", "epsilon", "shape"):
         if getattr(model_options, option) is not None and option not in reading.told:
             raise BadInput(f"this model leaves no choice for {argument(option)}; drop it")
     if reading.run and model_options.domain is not None:
@@ -90,11 +90,11 @@ def _read(model: Any, model_options: ModelOptions, expected_inputs: int | None) 
             return Reading(from_layers(model))
         return from_state_dict(model, model_options)
     if isinstance(model, Described):
-        return from_description(model)
+        return from_description(model, model_options)
     if hasattr(model, "opset_import") and hasattr(model, "graph"):
         return from_onnx(model, model_options)
     if hasattr(model, "get_weights") and hasattr(model, "layers"):  # it may be a module too
-        return from_keras(model)
+        return from_keras(model, model_options)
     if hasattr(model, "state_dict") and hasattr(model, "named_modules"):
         return from_module(model, model_options, expected_inputs)
     if hasattr(model, "coefs_") or hasattr(model, "named_steps"):

@@ -15,26 +15,28 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cubecut.exact.geometry.arrays import Floats
-from cubecut.exact.models import live
+from cubecut.exact.models import live, shapes
 from cubecut.exact.models.arrays import doubles, flattened, well_formed
-from cubecut.exact.models.graphs import blocks
+from cubecut.exact.models.graphs import blocks, convolutions
 from cubecut.exact.models.graphs import tensors as t
 from cubecut.exact.models.graphs.graph import Graph
 from cubecut.exact.models.graphs.operations import log_softmax
 from cubecut.exact.models.graphs.passes import Traced, traced
-from cubecut.exact.models.graphs.tensors import computed
+from cubecut.exact.models.graphs.tensors import Tensor, computed
 from cubecut.exact.models.reading import Reading
 from cubecut.exact.networks.activations import spelled_by
 from cubecut.exact.networks.layer import MAX_LAYERS
 from cubecut.runtime.errors import BadInput, brief, counted, naming, require_integer
+from cubecut.runtime.options import ModelOptions
 
 Json = Mapping[str, Any]
 
 _HOMES = ("keras", "tf_keras", "tensorflow")
 _ACTIVATIONS = spelled_by("keras")
 _MODELS = ("Sequential", "Functional", "Model")
-_PASSIVE = {"InputLayer", "Identity", "Flatten", "ActivityRegularization"}
+_PASSIVE = {"InputLayer", "Identity", "ActivityRegularization"}
 _PASSIVE |= {"Dropout", "AlphaDropout", "GaussianDropout", "GaussianNoise"}
+_ON_GRIDS = re.compile(r"(Conv|ZeroPadding|(?:Max|Average|GlobalAverage)Pooling)([12])D")
 _ARITHMETIC = {"Add": t.add, "Subtract": t.subtract, "Multiply": t.multiply}
 _ARITHMETIC |= dict.fromkeys(("TrueDivide", "Divide"), t.divide)
 _OPERATIONS_ALONE = (
@@ -54,6 +56,7 @@ _OPTIONS = re.compile(
     r"name|trainable|dtype|autocast|units|activation|use_bias|axis|momentum|epsilon|center|scale"
     r"|offset|rate|noise_shape|seed|stddev|data_format|alpha|negative_slope|max_value|threshold|l[12]"
     r"|mean|variance|invert|sparse|ragged|optional|synchronized|fused|renorm\w*|batch_(input_)?shape"
+    r"|filters|kernel_size|strides|padding|dilation_rate|groups|target_shape|pool_size|keepdims"
     r"|approximate|lora_\w+|quantization_config|\w+_(initializer|regularizer|constraint)"
 )
 _SLOPE = 0.2  # of the activation "leaky_relu", which takes no options
@@ -81,15 +84,15 @@ class Described:
     weights: Callable[[Sequence[Nesting]], Sequence[Any]]
 
 
-def from_description(model: Described) -> Reading:
-    return _traced(model).reading
+def from_description(model: Described, model_options: ModelOptions) -> Reading:
+    return _traced(model, model_options).reading
 
 
-def _traced(model: Described) -> Traced:
+def _traced(model: Described, model_options: ModelOptions) -> Traced:
     def forward_pass(graph: Graph) -> list[Any]:
         if names := _output_names(model.description):
             graph.notes.append(f"Its outputs were taken in the order {', '.join(names)}.")
-        return _Walk(model, graph).model(model.description, (), t.inputs_of(graph, (1, graph.n)))
+        return _Walk(model, graph).model(model.description, (), t.inputs_of(graph, (1, *shape)))
 
     with well_formed("the Keras model's description"):
         if _kind(model.description) not in _MODELS:
@@ -97,7 +100,9 @@ def _traced(model: Described) -> Traced:
                 f"the model is a {brief(_kind(model.description))}, whose code no file holds; "
                 "load it, and pass the model itself"
             )
-        return traced(forward_pass, prod(_input_shape(model.description)))
+        shape = _input_shape(model.description, model_options)
+        found = traced(forward_pass, prod(shape), shape)
+    return found._replace(reading=replace(found.reading, told=("shape",)))
 
 
 def _output_names(description: Json) -> list[str]:
@@ -106,7 +111,7 @@ def _output_names(description: Json) -> list[str]:
     return sorted(outputs) if isinstance(outputs, Mapping) else []
 
 
-def from_keras(model: Any) -> Reading:
+def from_keras(model: Any, model_options: ModelOptions) -> Reading:
     def weights(path: Sequence[Nesting]) -> Any:
         holder = reduce(lambda part, step: part.get_layer(step.name), path[:-1], model)
         own = (part.get_weights() for part in holder.layers if part.name == path[-1].name)
@@ -123,8 +128,8 @@ def from_keras(model: Any) -> Reading:
     is_described = any(kind.__name__ in _MODELS[:2] for kind in type(model).__mro__)
     with well_formed("the Keras model's description"):
         description = _description(model) if is_described else _as_chain(model)
-        shape = _input_shape(description)
-    reading = live.with_model(_traced(Described(description, weights)), forward)
+        shape = _input_shape(description, model_options)
+    reading = live.with_model(_traced(Described(description, weights), model_options), forward)
     return replace(reading, unread="the model's own code") if _has_own_code(model) else reading
 
 
@@ -147,6 +152,8 @@ def _as_chain(model: Any) -> Json:
     first = next((part for part in model.layers if part.weights), None)
     if first is None:
         raise BadInput("the Keras model has no layer with weights")
+    if len(first.weights[0].shape) > 2:
+        raise BadInput("a subclass does not say how it joins its convolutions; export it to ONNX")
     shape = [None, first.weights[0].shape[0]]
     entries = [
         {
@@ -166,21 +173,19 @@ def _kind(entry: Json) -> str:
     return str(entry["class_name"]) if is_known else f"{home or 'custom'}.{entry['class_name']}"
 
 
-def _input_shape(description: Json) -> list[int]:
+def _input_shape(description: Json, model_options: ModelOptions) -> shapes.Shape:
     config = description["config"]
-    shapes = [
+    stated = [
         entry["config"].get("batch_shape") or entry["config"].get("batch_input_shape")
         for entry in config["layers"]
     ]
-    shape = next(filter(None, [*shapes, config.get("build_input_shape")]), None)
+    shape = next(filter(None, [*stated, config.get("build_input_shape")]), None)
     if not shape:
         raise BadInput("the model does not say how many inputs it has; build it first")
-    sizes = [require_integer("the size of its input", size, 1) for size in shape[1:]]
-    kinds = [_kind(entry) for entry in config["layers"] if _kind(entry) != "InputLayer"]
-    is_flattened = description["class_name"] == "Sequential" and kinds[:1] == ["Flatten"]
-    if len(sizes) != 1 and not is_flattened:
+    if len(shape) < 2:
         raise BadInput(f"its input has shape {tuple(shape)}, where rows of numbers are expected")
-    return sizes
+    sizes = shapes.completed(shape[1:], model_options.sizes)
+    return tuple(require_integer("the size of its input", size, 1) for size in sizes)
 
 
 def _references(value: Any) -> Iterator[Sequence[Any]]:
@@ -275,16 +280,33 @@ class _Walk:
             return [doubles(weights.pop(0), "a weight") if has else None for has in present]
 
         x = args[0]
-        if config.get("axis", -1) not in (1, -1, [1], [-1], (1,), (-1,)):
-            raise BadInput("it must act along the values of one row")
-        if kind in _PASSIVE and config.get("data_format") != "channels_first":
+        rank = len(x.shape) if isinstance(x, Tensor) else 2
+        if np.ravel(config.get("axis", -1)).tolist() not in ([-1], [rank - 1]):
+            raise BadInput("it must act along the last axis")
+        if config.get("data_format") == "channels_first":
+            raise BadInput("it is read only with its channels last")
+        if kind in _PASSIVE or (kind == "Flatten" and rank == 2):
             return x
+        if kind in ("Flatten", "Reshape"):
+            shape = config.get("target_shape", [-1])
+            return computed(x).arranged(lambda places: places.reshape(1, *shape))
+        if on_grids := _ON_GRIDS.fullmatch(kind):
+            if rank != int(on_grids[2]) + 2:
+                raise BadInput(f"it does not fit values with {rank} axes")
+            x = _channels_first(computed(x))
+            if on_grids[1] != "Conv":
+                return _channels_last(_padded_or_pooled(on_grids[1], x, config))
+            kernel, bias = arrays(True, bool(config["use_bias"]))
+            found = _channels_last(_convolution(x, kernel, bias, config))
+            return self._activation(found, config["activation"])
         if kind == "Dense":
             kernel, bias = arrays(True, bool(config["use_bias"]))
             return self._activation(blocks.dense(computed(x), kernel.T, bias), config["activation"])
         if kind == "BatchNormalization":
             gain, bias, mean, variance = arrays(config["scale"], config["center"], True, True)
-            return blocks.batch_norm(computed(x), mean, variance, config["epsilon"], gain, bias)
+            x = _channels_first(computed(x))
+            found = blocks.batch_norm(x, mean, variance, config["epsilon"], gain, bias)
+            return _channels_last(found)
         if kind == "Normalization" and not config.get("invert"):
             given = [config.get("mean"), config.get("variance")]
             mean, variance, *_count = (
@@ -294,11 +316,15 @@ class _Walk:
             return t.over_root(t.subtract(x, mean), spread)
         if kind == "Rescaling":
             gain, bias = (doubles(config[key], f"its {key}") for key in ("scale", "offset"))
+            if rank > 2 and gain.size * bias.size > 1:  # a setting of Keras would pick the axis
+                raise BadInput("on a grid, it is read only with one scale and one offset")
             return blocks.scaled(computed(x), gain, bias)
         if kind == "Concatenate":
-            return t.rearranged(list(map(computed, args)), lambda *places: np.hstack(places))
+            return t.rearranged(list(map(computed, args)), lambda *places: np.concat(places, -1))
         if kind in _ARITHMETIC:
             terms = [doubles(a, "it") if isinstance(a, int | float) else computed(a) for a in args]
+            if len({len(each.shape) for each in terms if isinstance(each, Tensor)}) > 1:
+                raise BadInput("it is read only for operands with equally many axes")
             return reduce(_ARITHMETIC[kind], terms)
         if kind in ("ReLU", "LeakyReLU", "LeakyRelu"):
             if config.get("max_value") is not None or config.get("threshold"):
@@ -329,6 +355,53 @@ class _Walk:
             shown = name.get("config") if isinstance(name, Mapping) else name
             raise BadInput(f"the activation {brief(shown)} is not read")
         return t.activation(computed(x), _ACTIVATIONS[name])
+
+
+def _channels_first(x: Tensor) -> Tensor:
+    return x.arranged(lambda places: np.moveaxis(places, -1, 1))
+
+
+def _channels_last(x: Tensor) -> Tensor:
+    return x.arranged(lambda places: np.moveaxis(places, 1, -1))
+
+
+def _padded_or_pooled(kind: str, x: Tensor, config: Json) -> Tensor:
+    axes = range(2, len(x.shape))
+    if kind == "ZeroPadding":
+        return convolutions.padded(x, np.reshape(config["padding"], (len(axes), 2)).tolist())
+    if kind == "GlobalAveragePooling":
+        return t.mean(x, axes, keeps_axes=bool(config.get("keepdims")))
+    if config["padding"] != "valid":
+        raise BadInput("it is read only with the padding 'valid'")
+    summary = convolutions.greatest if kind == "MaxPooling" else convolutions.average
+    return convolutions.pooled(x, summary, config["pool_size"], config["strides"])
+
+
+def _convolution(x: Tensor, kernel: Floats, bias: Floats | None, config: Json) -> Tensor:
+    """Keras stores a kernel as (*window, channels of one group, filters)."""
+    window, strides, dilations = kernel.shape[:-2], config["strides"], config["dilation_rate"]
+    if kernel.shape[:-2] + kernel.shape[-1:] != (*config["kernel_size"], config["filters"]):
+        raise BadInput(f"its kernel has shape {kernel.shape}, which its description denies")
+    for stride in strides:
+        require_integer("a stride", stride, 1)
+    if config["padding"] == "valid":
+        zeros = [(0, 0)] * len(window)
+    elif config["padding"] == "same":
+        totals = convolutions.same_padding(x.shape[2:], window, strides, dilations)
+        zeros = [convolutions.halves(total) for total in totals]
+    elif config["padding"] == "causal":
+        zeros = [((window[0] - 1) * dilations[0], 0)]
+    else:
+        raise BadInput(f"it is not read with the padding {brief(config['padding'])}")
+    return convolutions.convolution(
+        x,
+        np.moveaxis(kernel, (-1, -2), (0, 1)),
+        bias,
+        zeros=zeros,
+        strides=strides,
+        dilations=dilations,
+        groups=config.get("groups", 1),
+    )
 
 
 def _singles(numbers: Any) -> Floats:

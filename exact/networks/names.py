@@ -29,6 +29,7 @@ class Origin:
     tokens: int = 0
     """How many indices it takes."""
     recurrent: tuple[RecurrentLayer, ...] = ()
+    is_convolutional: bool = False
 
 
 class NetworkNames(NamedTuple):
@@ -58,15 +59,16 @@ def names_of(
         return NetworkNames("transformer", f"transformer of {attention} over {inputs}")
     others = ["attention"] if depth else _other_operations(layers)
     is_chain = not others and _is_chain(layers)
-    if origin.tokens and widths and is_chain:
+    noun = "convolutional network" if origin.is_convolutional else "network"
+    if origin.tokens and widths and is_chain and not origin.is_convolutional:
         return NetworkNames("MLP", f"MLP of {_in_layers(widths, unit)} over {inputs}")
     if len(widths) <= _MOST_LAYERS_LISTED and not others:
         short = f"{'-'.join(map(str, shape))} {kind}".strip()
-        return NetworkNames(short, f"{short} network", has_sizes=True)
+        return NetworkNames(short, f"{short} {noun}", has_sizes=True)
     units = _in_layers(widths, unit) if is_chain else counted(sum(widths), unit)
     parts = [units, *others] if widths else others
     short = f"{sum(widths)}-unit {kind}" if widths else f"{shape[0]}-input"
-    return NetworkNames(short, f"network of {listed(parts)} over {inputs}")
+    return NetworkNames(short, f"{noun} of {listed(parts)} over {inputs}")
 
 
 def with_article(name: str) -> str:

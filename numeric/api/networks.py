@@ -87,7 +87,8 @@ def as_network(model: object, *, n: int | None = None, model_options: ModelOptio
     that of a batch norm. `layers` names those of a state dict in their order, and `layout` says
     whether units are the ``rows`` or ``columns`` of bare matrices. `inputs` (``pm1`` or ``01``) is
     the coding of corners that it was trained on. A model that takes tokens needs their `domain`,
-    such as ``"a:13, b:13"``. `n` is the number of inputs to try first, for a live module.
+    such as ``"a:13, b:13"``, and one that takes grids of any size needs the `shape` of one, such as
+    ``"1x4x4"``. `n` is the number of inputs to try first, for a live module.
 
     >>> as_network({"0.weight": [[1, 1], [1, -1]], "2.weight": [[1, -2]]}, activation="relu")
     Network(2-2-1 relu)

@@ -39,10 +39,21 @@ def ints(*numbers):
     return torch.tensor(numbers)
 
 
+def convolving(kernels, shape, bias=None, stride=(1,), padding=(0,), dilation=(1,), groups=1):
+    steps = {"stride": stride, "padding": padding, "dilation": dilation}
+    upright = {"transposed": False, "output_padding": [0]}
+    return use("x", weights(*kernels), bias, shape=shape, **steps, **upright, groups=groups)
+
+
 ROW = np.array([2, -1, 3])
 OF_TWO = [use("x", "y"), use("x", "x"), use("x", ROW), use(ROW, "x")]
 WITH_A_NUMBER = [use("x", 0), use("x", 0.5), use("x", -7)]
 REDUCTIONS = [use("x", dim=[0]), use("x", dim=[-1], keepdim=True), use("x", dim=[])]
+POOLS = [
+    use("x", kernel_size=[2], shape=(1, 1, 2, 3)),
+    use("x", kernel_size=[1, 2], stride=[1], padding=[0], shape=(1, 1, 2, 3)),
+    use("x", kernel_size=[3, 1], stride=[2, 1], shape=(1, 1, 6, 1)),
+]
 USES = {
     **{
         name: OF_TWO
@@ -72,6 +83,7 @@ USES = {
         use(ROW, "x", weights(3, 3), alpha=2, beta=-0.5),
     ],
     "argmax.default": [use("x", dim=1, keepdim=keeps, shape=(1, 6)) for keeps in (False, True)],
+    "avg_pool2d.default": [*POOLS, use("x", [1, 3], count_include_pad=False, shape=(1, 2, 1, 3))],
     "bmm.default": [
         use("x", weights(2, 1, 2) * 4, shape=(2, 3, 1)),
         use("x", "y", shape=(6, 1, 1)),
@@ -79,6 +91,15 @@ USES = {
     "cat.default": [use(["x", "y"], dim=1), use([weights(1, 3) * 4, "x", "x"])],
     "clamp.default": [use("x", 0), use("x", -1), use("x", 0.5)],
     "clone.default": [use(), use("x", memory_format=torch.contiguous_format)],
+    "constant_pad_nd.default": [use("x", pad=[2, 0]), use("x", pad=[0, 1, 2, 1], value=-1.5)],
+    "convolution.default": [
+        convolving((3, 2, 2), (1, 2, 3), ROW),
+        convolving((2, 1, 3), (2, 1, 3), padding=[3], stride=[2]),
+        convolving((4, 1, 2), (1, 2, 3), padding=[1], dilation=[2], groups=2),
+        convolving((3, 1, 2, 3), (1, 1, 2, 3), ROW, padding=[1]),
+        convolving((2, 1, 2, 2), (1, 1, 3, 2), stride=[2, 1], padding=[1, 2], dilation=[1, 3]),
+        convolving((3, 1, 2, 1), (1, 3, 2, 1), groups=3),
+    ],
     "copy.default": [use("x", "y"), use("x", ROW), use(weights(2, 2, 3), "x")],
     "diagonal.default": [use(), use("x", offset=-1, dim1=1, dim2=0)],
     "embedding.default": [
@@ -104,6 +125,7 @@ USES = {
         use(weights(2, 9), 1, "i", shape=(6,)),
     ],
     "leaky_relu.default": [use(), use("x", negative_slope=-1.5)],
+    "max_pool2d_with_indices.default": [*POOLS, use("x", [2, 3], dilation=[1], shape=(1, 1, 2, 3))],
     "maximum.default": OF_TWO,
     "mm.default": [use("x", weights(3, 2) * 4), use(weights(2, 2) * 4, "x")],
     "native_layer_norm.default": [
@@ -111,6 +133,16 @@ USES = {
         use("x", normalized_shape=[2, 3], weight=None, bias=None, eps=1e-2),
     ],
     "one_hot.default": [use("i", num_classes=10)],
+    "pad.default": [
+        use("x", pad=[1, 2]),
+        use("x", pad=[0, 1, 2, 0], mode="constant", value=0.5),
+        use("x", pad=[3, 3, 2, 2], mode="circular", shape=(1, 1, 2, 3)),
+        *(
+            use("x", pad=pad, mode=mode, shape=shape)
+            for mode in ("circular", "reflect", "replicate")
+            for pad, shape in [([2, 1], (1, 2, 3)), ([1, 2, 0, 1], (1, 1, 2, 3))]
+        ),
+    ],
     "permute.default": [use("x", dims=[2, 0, 1], shape=(2, 1, 3))],
     "pow.Tensor_Scalar": [
         *(use("x", exponent) for exponent in (1, 2, 3)),
@@ -159,7 +191,7 @@ def result_of(name, kind, case, row, apply):
     found = apply(name, *tree_map(operand, args), **tree_map(operand, options))
     if name in LAST:
         return found
-    if "split" in name or "native" in name:
+    if "split" in name or "native" in name or "indices" in name:
         found = apply(operator.getitem, found, 1 if "split" in name else 0)
     found = apply("_to_copy.default", found, dtype=torch.float64, memory_format=ROW_MAJOR)
     first = apply("_to_copy.default", apply("slice.Tensor", row, 1, 0, 1), dtype=torch.float64)
@@ -257,6 +289,12 @@ def truncated(z):
         (lambda z: z.half().bfloat16().float(), "mixes float16 and bfloat16"),
         (lambda z: z + (z - 100).relu().sum(0), "depends on the other rows"),
         (lambda z: z + (z.flip(0) - 100).relu(), "depends on the other rows"),
+        (lambda z: nn.functional.pad(z, (1, -1)), "negative padding"),
+        (lambda z: torch.conv_transpose1d(z[:, None], torch.ones(1, 1, 2))[:, 0], "transposed"),
+        (lambda z: torch.conv3d(z.view(-1, 1, 1, 1, 3), torch.ones([1] * 5)), "two dimensions"),
+        (lambda z: torch.conv1d(z[:, None], z[:1, None]), "must be a stored array"),
+        (lambda z: torch.max_pool1d(z[:, None], 2, padding=1)[:, 0], "without padding"),
+        (lambda z: torch.avg_pool1d(z[:, None], 2, ceil_mode=True)[:, 0], "ceil_mode = True"),
         (lambda z: z.argmax(1) + 1, "read only at the end"),
     ],
 )

@@ -100,6 +100,79 @@ def test_models_and_their_files(name):
         assert agrees(formats.read_network(path).network, model)
 
 
+def residual(x):
+    h = layers.Conv2D(2, 3, padding="same", activation="tanh")(x)
+    return layers.Dense(1)(layers.Concatenate()([layers.Add()([h, x]), x]))
+
+
+ON_GRIDS = {
+    "lines": lambda: [
+        keras.Input((7, 2)),
+        layers.Conv1D(4, 3, padding="causal", dilation_rate=2, activation="relu"),
+        layers.Conv1D(2, 2, padding="same", dilation_rate=3, groups=2, use_bias=False),
+        layers.ZeroPadding1D((2, 1)),
+        layers.Conv1D(3, 3, padding="same", strides=2),
+        layers.BatchNormalization(),
+        layers.Conv1D(2, 2, padding="causal", strides=2, activation="tanh"),
+        layers.Conv1D(2, 2),
+    ],
+    "planes": lambda: [
+        keras.Input((4, 5, 2)),
+        layers.Rescaling(2, -1),
+        layers.Normalization(mean=[1, 2], variance=[4, 3]),
+        layers.ZeroPadding2D(((1, 0), (2, 1))),
+        layers.Conv2D(4, (2, 3), padding="same", strides=(1, 2), groups=2),
+        layers.BatchNormalization(axis=3),
+        layers.ReLU(),
+        layers.Conv2D(2, 2, dilation_rate=(2, 1)),
+        layers.Flatten(),
+        layers.Dense(2),
+    ],
+    "pooled lines": lambda: [
+        keras.Input((11, 2)),
+        layers.MaxPooling1D(3, 2),
+        layers.AveragePooling1D(2),
+        layers.GlobalAveragePooling1D(),
+    ],
+    "pooled planes": lambda: [
+        keras.Input((5, 6, 1)),
+        layers.Conv2D(2, 1),
+        layers.MaxPooling2D(),
+        layers.AveragePooling2D((1, 2), 1),
+        layers.GlobalAveragePooling2D(keepdims=True),
+    ],
+    "long strides": lambda: [
+        keras.Input((18,)),
+        layers.Reshape((-1, 3, 1)),
+        layers.Conv2D(2, 1, padding="same", strides=3),
+    ],
+    "skips": lambda: [x := keras.Input((3, 3, 2)), keras.Model(x, residual(x))],
+}
+
+
+@pytest.mark.parametrize("name", ON_GRIDS)
+def test_convolutions_and_their_files(name):
+    model = trained(keras.Sequential(ON_GRIDS[name]()))
+    grids = np.random.default_rng(0).normal(size=(9, *model.input_shape[1:])).astype("float32")
+    theirs = model.predict(grids, verbose=0).reshape(9, -1)
+    model.save("model.keras")
+    model.save("model.h5")
+    for source in (model, "model.keras", "model.h5"):
+        assert np.allclose(numeric.as_network(source)(grids.reshape(9, -1)), theirs, atol=1e-4)
+
+
+def test_a_grid_of_any_size_needs_its_shape():
+    model = keras.Sequential([keras.Input((None, None, 1)), layers.Conv2D(1, 3)])
+    with pytest.raises(BadInput, match=r"\?x\?x1; give all sizes, as in shape='4x4x1'"):
+        numeric.as_network(model)
+    assert numeric.as_network(model, shape="3x5x1").shape == [15, 3]
+    with pytest.raises(BadInput, match="channels last"):
+        first = layers.Conv1D(1, 2, data_format="channels_first")
+        numeric.as_network(keras.Sequential([keras.Input((1, 4)), first]))
+    with pytest.raises(BadInput, match="pass the model itself"):
+        numeric.as_network(model.get_weights(), activation="relu")
+
+
 def test_operators_and_an_activation_that_is_a_layer():
     model = trained(
         graph(

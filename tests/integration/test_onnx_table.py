@@ -58,6 +58,10 @@ def cell(gates, **attributes):
     ]
 
 
+def on_a_line(window, **attributes):
+    return use("x", weights(1, 1, window), shape=(1, 1, 6), **attributes)
+
+
 ROW = [2, -1, 3]
 OF_TWO = [use("x", "y"), use("x", "x"), use("x", ROW), use(ROW, "x"), use("x", [0]), use([1], "x")]
 ALONG_AXES = [use(), *(use(axis=axis, shape=(1, 2, 3)) for axis in (0, 1, 2, -1))]
@@ -67,6 +71,11 @@ REDUCTIONS = [
     *(use("x", ints(*axes), keepdims=0) for axes in ([0], [-1], [])),
 ]
 NORMS = [use("x", ROW), use("x", weights(2, 3), axis=0, epsilon=0.5)]
+POOLS = [
+    use(shape=(1, 1, 2, 3), kernel_shape=[2, 2]),
+    use(shape=(1, 1, 6), kernel_shape=[3], strides=[2], pads=[0, 0]),
+    use(shape=(1, 2, 3), kernel_shape=[2], dilations=[1]),
+]
 USES = {
     **dict.fromkeys(["Add", "Sub", "Mul", "And", "Or", "Xor"], OF_TWO),
     **dict.fromkeys(["Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"], OF_TWO),
@@ -76,11 +85,27 @@ USES = {
     "ArgMax": [
         use(axis=axis, keepdims=keeps, shape=(1, 6)) for axis in (1, -1) for keeps in (0, 1)
     ],
+    "AveragePool": [*POOLS, use(shape=(2, 1, 3), kernel_shape=[3], count_include_pad=1)],
     "BatchNormalization": [use("x", ROW, ROW, ROW, [4, 0.5, 3], epsilon=0.25, momentum=0.5)],
     "Cast": [use(to=to) for to in (1, 9, 10, 11)],
     "CastLike": [use("x", np.zeros(1, kind)) for kind in ("float32", "bool")],
     "Clip": [use(min=0.5), use(min=-1.0, max=3.4028234663852886e38), use("x", 0.5)],
     "Concat": [use("x", "y", axis=1), use(weights(1, 3), "x", axis=0), use("x", "x", axis=-1)],
+    "Conv": [
+        use("x", weights(3, 2, 2), ROW, shape=(1, 2, 3), kernel_shape=[2]),
+        use("x", weights(2, 1, 3), shape=(2, 1, 3), pads=[3, 1], strides=[2]),
+        use("x", weights(4, 1, 2), shape=(1, 2, 3), pads=[0, 1], dilations=[2], group=2),
+        use("x", weights(3, 1, 2, 2), ROW, shape=(1, 1, 2, 3), pads=[1, 2, 0, 3], dilations=[1, 3]),
+        *(
+            use("x", weights(2, 1, *window), shape=(1, 1, *grid), auto_pad=rule, strides=strides)
+            for rule in ("SAME_UPPER", "SAME_LOWER", "VALID")
+            for window, grid, strides in [
+                ((2, 2), (2, 3), [1, 2]),
+                ((4,), (6,), [1]),
+                ((1,), (6,), [2]),
+            ]
+        ),
+    ],
     "Div": [use("x", ROW), use("x", [3])],
     "Dropout": [use(), use(ratio=0.5), use("x", np.float32(0.5), np.bool_(False), seed=1)],
     "Einsum": [
@@ -101,6 +126,7 @@ USES = {
         use("x", weights(2, 3), transA=1),
         use(weights(2, 2), "x", "y"),
     ],
+    "GlobalAveragePool": [use(shape=(1, 2, 3)), use(shape=(1, 1, 2, 3))],
     "LSTM": [*cell(4), *cell(4, activations=["Sigmoid", "Tanh", "Tanh"])],
     "LayerNormalization": [*NORMS, use("x", ROW, ROW)],
     "LeakyRelu": [use(), use(alpha=-1.5)],
@@ -111,8 +137,17 @@ USES = {
         use("x", ROW),
         use("x", "y", shape=(6,)),
     ],
+    "MaxPool": POOLS,
     "OneHot": [use("i", np.int64(9), np.float32([-2, 3]), axis=axis) for axis in (-1, 0, 1)],
     "PRelu": [use("x", [0.25])],
+    "Pad": [
+        use(pads=[1, 0, 0, 2], value=0.5),
+        use("x", ints(1, 0, 0, 2)),
+        use("x", ints(1, 2), -1.5, ints(-1)),
+        use("x", ints(2, 3, 2, 3), mode="wrap"),
+        *(use(pads=[1, 2, 0, 1], mode=mode) for mode in ("reflect", "edge")),
+        *(use("x", ints(1, 2, 0, 1), mode=mode) for mode in ("reflect", "edge", "wrap")),
+    ],
     "Pow": [
         *(use("x", [exponent]) for exponent in (1, 2, 3)),
         *(use("x", [exponent], is_positive=True) for exponent in (0.5, -0.5)),
@@ -279,6 +314,15 @@ def test_a_row_agrees_with_the_runtime(name):
         ("ReduceSum", 17, "float32", use(noop_with_empty_axes=1), "noop_with_empty_axes"),
         ("RNN", 17, "float32", cell(1, clip=1.0)[0], "clip = 1.0"),
         ("RNN", 17, "float32", cell(1, direction="reverse")[0], "direction = 'reverse'"),
+        ("Pad", 19, "float32", use("x", ints(0, -1, 0, 0)), "negative padding"),
+        ("Pad", 19, "float32", use("x", ints(0, 3, 0, 0), mode="reflect"), "too wide"),
+        ("Pad", 19, "float32", use("x", ints(0, 4, 0, 0), mode="wrap"), "too wide"),
+        ("Pad", 19, "float32", use("x", ints(0, 2**40, 0, 0)), "number of values"),
+        ("Conv", 17, "float32", on_a_line(2, auto_pad="SAME_UPPER", dilations=[2]), "dilations"),
+        ("Conv", 17, "float32", on_a_line(1, auto_pad="SAME_LOWER", strides=[3]), "cells over"),
+        ("Conv", 17, "float32", on_a_line(2, auto_pad="VALID", pads=[1, 1]), "both"),
+        ("Conv", 17, "float32", on_a_line(2, kernel_shape=[3]), "kernel_shape"),
+        ("Conv", 17, "float32", on_a_line(7), "larger than its grid"),
         ("Relu", 6, "float32", use(), "opset 6"),
         ("Relu", 27, "float32", use(), "opset 27"),
         ("Gelu", 19, "float32", use(), "Gelu"),

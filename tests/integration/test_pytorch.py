@@ -145,7 +145,7 @@ def test_the_ending_gives_the_readout(ending, readout):
     [
         (nn.Sequential(mlp(outputs=2), nn.Softmax(0)), "softmax"),
         (nn.Sequential(nn.Linear(3, 3), nn.Hardtanh(), mlp()), r"Hardtanh \(1\)"),
-        (nn.Sequential(nn.Conv1d(1, 1, 1), mlp()), "runs on no rows"),
+        (nn.Sequential(nn.Conv1d(1, 1, 1), mlp()), "give the shape of one input"),
         (nn.Sequential(nn.BatchNorm1d(3, track_running_stats=False), mlp()), "on the batch"),
         (nn.LazyLinear(2), "no weights yet"),
         (square(lambda m, x: m.a(x) / m.b(x)), "div"),

@@ -32,7 +32,7 @@ def by_rows(value: object, rows: int) -> Tensor:
     x = t.computed(value)
     if rows > 1 and x.shape[:1] != (rows,):
         raise BadInput(f"for {rows} rows, its output of shape {x.shape} has no answer for each")
-    if len(x.shape) > 2 and min(x.shape[-2:]) > 1:
+    if len(x.shape) > 2 and min(x.shape[-2:]) > 1 and not x.graph.is_convolutional:
         raise BadInput(
             f"it gives {x.shape[-1]} outputs at each of {x.shape[-2]} positions; wrap it in a "
             "module that returns those of one position, as [:, -1] does"

@@ -35,7 +35,7 @@ class Graph:
         self.copies, self.takes_indices = copies, False
         self.formats: set[str] = set()
         """Those in which the model holds what it computes from its inputs."""
-        self.rows_of_embedding = 0
+        self.rows_of_embedding, self.is_convolutional = 0, False
         self.recurrent: list[RecurrentLayer] = []
         self.notes: list[str] = []
         self.drafts: list[Draft] = []

@@ -14,7 +14,9 @@ from cubecut.exact.models.graphs.endings import Returned, by_rows, endings_of
 from cubecut.exact.models.graphs.extents import reads_any
 from cubecut.exact.models.graphs.graph import Graph
 from cubecut.exact.models.graphs.signals import Ending, side_by_side
+from cubecut.exact.models.graphs.tensors import Tensor
 from cubecut.exact.models.reading import Reading
+from cubecut.exact.models.shapes import Shape, order_of_cells
 from cubecut.exact.networks.names import Origin
 from cubecut.runtime.errors import BadInput
 
@@ -27,21 +29,26 @@ class Traced(NamedTuple):
     returned: list[Returned]
 
 
-def traced(forward: Pass, n: int, tokens: Sequence[Variable] = (), rows: int = 1) -> Traced:
-    """For a pass that takes a batch of so many rows."""
+def traced(
+    forward: Pass, n: int, shape: Shape = (), tokens: Sequence[Variable] = (), rows: int = 1
+) -> Traced:
+    """For a pass that takes a batch of so many rows, which may be grids of this `shape`."""
     graph = Graph(n, tokens)
-    found = finished(graph, forward(graph), rows)
+    found = finished(graph, forward(graph), rows, shape)
     if rows > 1:
         _require_rows_apart(forward, Graph(n, tokens, copies=2), rows)
     return found
 
 
-def finished(graph: Graph, outputs: Sequence[object], rows: int = 1) -> Traced:
+def finished(graph: Graph, outputs: Sequence[object], rows: int = 1, shape: Shape = ()) -> Traced:
     returned = endings_of(graph, outputs, rows)
     if not returned:
         raise BadInput("the model must return one or more arrays, computed from its inputs")
     endings = [each.ending for each in returned]
     decided = [ending for ending in endings if ending.decision]
+    if graph.is_convolutional:
+        given = [each.shape[1:] for each in outputs if isinstance(each, Tensor)]
+        graph.notes[:0] = order_of_cells(shape, given)
     return Traced(_reading(graph, decided or endings), returned)
 
 
@@ -76,7 +83,7 @@ def _reading(graph: Graph, endings: list[Ending]) -> Reading:
     drafts = [*graph.drafts, Draft(logits, "linear", (logits.width,), is_auxiliary=False)]
     inputs = Coding.BITS if graph.takes_indices else None
     tokens = (len(graph.tokens) or graph.n) if graph.takes_indices else 0
-    origin = Origin(tokens, tuple(graph.recurrent))
+    origin = Origin(tokens, tuple(graph.recurrent), graph.is_convolutional)
     return Reading(
         replace(network_of(drafts, graph.n), inputs=inputs, readout=readout, origin=origin),
         notes=tuple(notes),

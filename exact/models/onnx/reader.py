@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cubecut.exact.geometry.arrays import Floats
-from cubecut.exact.models import live
+from cubecut.exact.models import live, shapes
 from cubecut.exact.models.arrays import COMPUTED_WEIGHTS, well_formed
 from cubecut.exact.models.graphs import tensors as t
 from cubecut.exact.models.graphs.graph import Graph
@@ -58,8 +58,8 @@ class _Reader:
         self.constants = {each.name: to_array(each) for each in model.graph.initializer}
         if len(self.constants) < len(model.graph.initializer):
             raise BadInput("two of its stored tensors have one name")
-        self._take_input([each for each in model.graph.input if each.name not in self.constants])
         self.model_options, self.notes, self.size = model_options, list[str](), 0
+        self._take_input([each for each in model.graph.input if each.name not in self.constants])
         self.producers: dict[str, Any] = {}
         known = {"", self.input.name, *self.constants}
         for node in model.graph.node:
@@ -79,12 +79,13 @@ class _Reader:
             raise BadInput(f"the model has {len(inputs)} inputs, where one row of numbers is read")
         self.input, self.input_type = inputs[0], nodes.type_name(inputs[0].type)
         sizes = [dimension.dim_value for dimension in self.input.type.tensor_type.shape.dim]
-        if self.input_type not in NUMBERS or not sizes or not all(sizes[1:] or sizes):
+        if self.input_type not in NUMBERS or not sizes or sizes == [0]:
             raise BadInput("its input must be floats or tokens, equally many in each row")
         # Many models are exported for one size of batch, or for a single row.
         self.has_fixed_rows = bool(sizes[0])
         self.rows = (sizes[0] or _ROWS) if sizes[1:] else 1
-        self.shape = [self.rows, *sizes[1:]] if sizes[1:] else sizes
+        own = shapes.completed(sizes[1:] or sizes, self.model_options.sizes)
+        self.shape = [self.rows, *own] if sizes[1:] else sizes
 
     def reading(self) -> Reading:
         count = prod(self.shape) // self.rows
@@ -92,10 +93,10 @@ class _Reader:
         if tokens and len(tokens) != count:
             raise BadInput(f"it takes {count} tokens, and {argument('domain')} has {len(tokens)}")
         n = sum(token.size for token in tokens) or count
-        found = traced(self._pass, n, tokens, self.rows)
+        found = traced(self._pass, n, tuple(self.shape[1:]), tokens, self.rows)
         unused = (name for name in self.stored_names if name not in self.read_names)
         notes = (*found.reading.notes, *dict.fromkeys(self.notes), *passed_over(unused))
-        found = found._replace(reading=replace(found.reading, notes=notes))
+        found = found._replace(reading=replace(found.reading, notes=notes, told=("shape",)))
         batches = _Batches(nodes.session_of(self.model), self.shape, self.rows, self.has_fixed_rows)
 
         def forward(X: Floats) -> list[Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cubecut.exact.models.graphs import blocks
+from cubecut.exact.models.graphs import blocks, convolutions
 from cubecut.exact.models.graphs import operations as o
 from cubecut.exact.models.graphs import tensors as t
 from cubecut.exact.models.graphs.operations import ANY_TYPE, BOOL, NUMBERS, WHOLE, Call, Operation
@@ -14,7 +14,7 @@ from cubecut.exact.models.graphs.recurrent import RecurrentCell
 from cubecut.exact.models.graphs.tensors import ClassScores, Tensor
 from cubecut.exact.networks.activations import spelled_by
 from cubecut.exact.networks.names import RecurrentLayer
-from cubecut.runtime.errors import BadInput
+from cubecut.runtime.errors import BadInput, brief
 
 OPSETS = {"": range(7, 27), "ai.onnx.ml": range(1, 6)}
 """ONNX Runtime runs none before these, and a later one may give an operation another meaning."""
@@ -115,6 +115,68 @@ def _batch_norm(call: Call) -> Tensor:
     return blocks.batch_norm(call.x, mean, variance, call.option("epsilon"), gain, bias)
 
 
+def _convolution(call: Call) -> Tensor:
+    kernels = call.stored(1)
+    window = list(kernels.shape[2:])
+    if call.options.get("kernel_shape", window) != window:
+        raise BadInput(f"its kernel_shape is not that of its kernels, {window}")
+    strides, dilations = (call.option(key) or [1] * len(window) for key in ("strides", "dilations"))
+    rule = call.option("auto_pad")
+    if rule not in ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"):
+        raise BadInput(f"it is not read with auto_pad = {brief(rule)}")
+    if rule != "NOTSET" and "pads" in call.options:
+        raise BadInput("it has both auto_pad and pads")
+    zeros = _pairs(call.option("pads") or [0, 0] * len(window))
+    if rule.startswith("SAME"):
+        totals = convolutions.same_padding(call.x.shape[2:], window, strides, dilations)
+        # ONNX Runtime refuses the one, and ONNX does not say which cells the other would drop.
+        if max(dilations) > 1 or min(totals) < -1:
+            raise BadInput(f"{rule} is not read with dilations, or strides that leave cells over")
+        zeros = [convolutions.halves(total) for total in totals]
+        if rule == "SAME_LOWER":
+            zeros = [(after, before) for before, after in zeros]
+    return convolutions.convolution(
+        call.x,
+        kernels,
+        call.stored(2),
+        zeros=zeros,
+        strides=strides,
+        dilations=dilations,
+        groups=call.option("group"),
+    )
+
+
+def _pad(call: Call) -> Tensor:
+    """Its widths and its value are attributes before opset 11, and operands from then on."""
+    mode, rank = call.option("mode"), len(call.x.shape)
+    if mode not in ("constant", "reflect", "edge", "wrap"):
+        raise BadInput(f"it is not read with mode = {brief(mode)}")
+    pairs = _pairs(call.option("pads") or call.stored(1).tolist())
+    axes = range(rank) if call[3] is None else np.arange(rank)[call.stored(3)].tolist()
+    by_axis = dict(zip(axes, pairs, strict=True))
+    if len(by_axis) < len(pairs):
+        raise BadInput("it names one axis twice")
+    value = (call.option("value") or 0) if call[2] is None else call.stored(2).item()
+    widths = [by_axis.get(axis, (0, 0)) for axis in range(rank)]
+    return convolutions.padded(call.x, widths, mode, value)
+
+
+def _pooling(summary: Any) -> o.Rule:
+    def rule(call: Call) -> Tensor:
+        if any(call.option("pads") or []) or set(call.option("dilations") or [1]) != {1}:
+            raise BadInput("it is read only without padding and dilation")
+        window = call.option("kernel_shape") or call.x.shape[2:]
+        strides = call.option("strides") or [1] * len(window)
+        return convolutions.pooled(call.x, summary, window, strides)
+
+    return rule
+
+
+def _pairs(pads: list[int]) -> list[tuple[int, int]]:
+    """ONNX lists the cells before each axis, and then those after each."""
+    return list(zip(pads[: len(pads) // 2], pads[len(pads) // 2 :], strict=True))
+
+
 def _recurrent(kind: str) -> o.Rule:
     def rule(call: Call) -> list[Any]:
         if call[4] is not None or call[7] is not None:
@@ -165,6 +227,7 @@ def _comparison(relation: str) -> Operation:
 
 _MOVE = Operation(o.moving(0), ANY_TYPE)
 _RESHAPE = Operation(o.reshaped, _WITH_TEXT)
+_POOLING = ("kernel_shape", "strides", "pads", "dilations")
 _OF_A_CELL = ("activations", "hidden_size")
 
 OPERATIONS = {
@@ -177,11 +240,17 @@ OPERATIONS = {
         options=("axis", "keepdims"),
         results=WHOLE,
     ),
+    "AveragePool": Operation(
+        _pooling(convolutions.average), options=(*_POOLING, "count_include_pad")
+    ),
     "BatchNormalization": Operation(_batch_norm, options=("epsilon", "momentum")),
     "Cast": Operation(o.cast, ANY_TYPE, ("to",)),
     "CastLike": Operation(o.cast, ANY_TYPE),
     "Clip": Operation(_clip, options=("min", "max")),
     "Concat": Operation(o.moving(), ANY_TYPE, ("axis",)),
+    "Conv": Operation(
+        _convolution, options=("auto_pad", "dilations", "group", "kernel_shape", "pads", "strides")
+    ),
     "Div": Operation(o.folding(t.divide)),
     "Dropout": Operation(_dropout, options=("ratio", "seed")),
     "Einsum": Operation(_einsum, options=("equation",)),
@@ -194,6 +263,7 @@ OPERATIONS = {
     "GatherND": replace(_MOVE, options=("batch_dims",)),
     "Gelu": Operation(o.gelu, options=("approximate",)),
     "Gemm": Operation(_gemm, options=("alpha", "beta", "transA", "transB")),
+    "GlobalAveragePool": Operation(_pooling(convolutions.average)),
     "Greater": _comparison("gt"),
     "GreaterOrEqual": _comparison("ge"),
     "Identity": Operation(o.unchanged, _WITH_TEXT | {"table"}),
@@ -205,12 +275,14 @@ OPERATIONS = {
     "LogSoftmax": Operation(_log_softmax, options=("axis",)),
     "MatMul": Operation(o.folding(t.matmul), NUMBERS),
     "Max": Operation(o.folding(blocks.maximum), NUMBERS),
+    "MaxPool": Operation(_pooling(convolutions.greatest), options=_POOLING),
     "Mul": Operation(o.folding(t.multiply), NUMBERS),
     "Neg": Operation(o.negative, NUMBERS),
     "Not": Operation(o.logical_not, BOOL),
     "OneHot": Operation(_one_hot, WHOLE, ("axis",), NUMBERS),
     "Or": Operation(o.logical("or"), BOOL),
     "PRelu": Operation(lambda call: o.leaky(call.x, call.stored(1))),
+    "Pad": Operation(_pad, options=("mode", "pads", "value")),
     "Pow": Operation(o.power),
     "RMSNormalization": Operation(_norming(blocks.rms_norm), options=("axis", "epsilon")),
     "RNN": Operation(_recurrent("RNN"), options=_OF_A_CELL),

@@ -7,28 +7,30 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from dataclasses import dataclass, replace
 from io import StringIO
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from cubecut.exact.domains import Variable
 from cubecut.exact.geometry.arrays import Floats
-from cubecut.exact.models import live
+from cubecut.exact.models import live, shapes
 from cubecut.exact.models.arrays import first_line, flattened, require_modest
 from cubecut.exact.models.graphs import tensors
 from cubecut.exact.models.graphs.graph import Graph
 from cubecut.exact.models.graphs.passes import Traced, traced
 from cubecut.exact.models.pytorch import program as aten
 from cubecut.exact.models.reading import Reading, passed_over
+from cubecut.exact.networks.layer import MAX_WEIGHTS
 from cubecut.exact.networks.names import RecurrentLayer
 from cubecut.exact.notation.domains import tokens_of, variables_of
-from cubecut.runtime.errors import BadInput, argument
+from cubecut.runtime.errors import BadInput, argument, require_integer
 from cubecut.runtime.options import ModelOptions
 
 _WRAPPERS = {"DataParallel": "module", "DistributedDataParallel": "module"}
 _WRAPPERS |= {"OptimizedModule": "_orig_mod"}  # from torch.compile
 _HOLDERS, _HOOKS = (dict, OrderedDict, list), ("_forward_hooks", "_forward_pre_hooks")
-_ROWS, _WIDEST_TRIED = 2, 128
+_ROWS, _WIDEST_TRIED, _LARGEST_GRID_TRIED, _MOST_NAMED = 2, 128, 4096, 3
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ class _Call:
         if self.kind == "numbers":
             return (torch.tensor(X).to(like).reshape(len(X), *self.shape),)
         indices = torch.tensor(live.as_indices(X, self.tokens), device=like.device)
-        return (indices,) if self.kind == "indices" else tuple(each.clone() for each in indices.T)
+        if self.kind == "indices":
+            return (indices.reshape(len(X), *self.shape),)
+        return tuple(each.clone() for each in indices.T)
 
     def operands(self, graph: Graph) -> list[Any]:
         shape = _ROWS, *self.shape
@@ -92,7 +96,7 @@ def from_module(module: Any, model_options: ModelOptions, expected: int | None) 
 
     reading = live.with_model(found, forward)
     unread = "the module's hooks" if has_hooks else None
-    return replace(reading, notes=(*reading.notes, *notes), unread=unread)
+    return replace(reading, notes=(*reading.notes, *notes), unread=unread, told=("shape",))
 
 
 def _renews_weights(hook: Any) -> bool:
@@ -183,6 +187,13 @@ def _restoring(holders: list[Any]) -> Iterator[None]:
 def _calls_to_try(
     module: Any, model_options: ModelOptions, expected: int | None
 ) -> Iterator[_Call]:
+    if shape := model_options.sizes:
+        tokens = tokens_of(model_options.domain)
+        n = require_integer("the number of inputs", prod(shape), 1, MAX_WEIGHTS)
+        if len(tokens) == n:
+            yield _Call(sum(each.size for each in tokens), "indices", shape, tokens)
+        yield from (_Call(n, kind, shape) for kind in ("numbers", "indices"))
+        return
     if variables := variables_of(model_options.domain):
         n, tokens = sum(each.size for each in variables), tokens_of(model_options.domain)
         if tokens:
@@ -198,19 +209,51 @@ def _calls_to_try(
 
 def _call_of(module: Any, model_options: ModelOptions, expected: int | None) -> _Call:
     """A module does not say what it takes. This is the first way that gives one answer a row."""
-    failures = []
-    for call in _calls_to_try(module, model_options, expected):
+    failures: list[str] = []
+
+    def runs(call: _Call) -> bool:
+        """On two sizes of batch, since a convolution may take one of them for its channels."""
         try:
-            outputs = call.outputs(module, np.zeros((_ROWS + 1, call.n)))
-            if outputs and all(len(output) == _ROWS + 1 for output in outputs):
-                return call
+            return all(_answers_each_row(module, call, rows) for rows in (_ROWS + 1, _ROWS))
         except Exception as error:  # the user's code may raise anything
             failures.append(first_line(error))
+            return False
+
+    if call := next(filter(runs, _calls_to_try(module, model_options, expected)), None):
+        return call
     cause = failures[0] if failures else "its output has another shape"
+    if shape := model_options.sizes:
+        raise BadInput(
+            f"the module does not run on a batch of inputs of shape {shapes.spelled(shape)} "
+            f"({cause}); {argument('shape')} has the channels, and leaves out the batch"
+        )
+    if any(each.ndim > 2 for each in _floats_of(module)):  # such as kernels
+        n = sum(each.size for each in variables_of(model_options.domain)) or expected or 0
+        grids = shapes.grids_of(n) if n <= _LARGEST_GRID_TRIED else ()
+        return _only_grid(list(filter(runs, (_Call(n, "numbers", grid) for grid in grids))), cause)
     raise BadInput(
         f"the module runs on no rows of numbers or tokens that were tried ({cause}); say what it "
-        f"takes with {argument('n')} or {argument('domain')}"
+        f"takes with {argument('n')}, {argument('domain')} or {argument('shape')}"
     )
+
+
+def _answers_each_row(module: Any, call: _Call, rows: int) -> bool:
+    outputs = call.outputs(module, np.zeros((rows, call.n)))
+    return bool(outputs) and all(len(output) == rows for output in outputs)
+
+
+def _only_grid(calls: list[_Call], cause: str) -> _Call:
+    """Cells have other neighbours in another grid, so a choice among several is the user's."""
+    if not calls:
+        raise BadInput(
+            f"the module runs on no rows or grids that were tried ({cause}); give the shape of one "
+            f"input, with its channels, as in {argument('shape', '1x4x4')}"
+        )
+    if len(calls) > 1:
+        squarest = sorted((call.shape for call in calls), key=max)[:_MOST_NAMED]
+        choices = " or ".join(argument("shape", shapes.spelled(each)) for each in squarest)
+        raise BadInput(f"the module takes {calls[0].n} inputs in several shapes; give {choices}")
+    return calls[0]
 
 
 def _exported(module: Any, call: _Call) -> Traced:
@@ -235,7 +278,7 @@ def _exported(module: Any, call: _Call) -> Traced:
             graph.recurrent += _recurrent_layers(module, nodes.modules_in_use)
             return nodes.outputs(graph, call.operands(graph))
 
-        found = traced(forward_pass, call.n, call.tokens, _ROWS)
+        found = traced(forward_pass, call.n, call.shape, call.tokens, _ROWS)
         notes = found.reading.notes + passed_over(nodes.unused)
     return found._replace(reading=replace(found.reading, notes=notes))
 

@@ -1,12 +1,13 @@
 """The operations of PyTorch that are read, each by its overload, with its types and options."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from math import prod, sqrt
 from typing import Any
 
 import numpy as np
 
-from cubecut.exact.models.graphs import blocks
+from cubecut.exact.models.graphs import blocks, convolutions
 from cubecut.exact.models.graphs import operations as o
 from cubecut.exact.models.graphs import tensors as t
 from cubecut.exact.models.graphs.operations import (
@@ -107,6 +108,43 @@ def _batch_norm(call: Call) -> list[Tensor]:
     return [blocks.batch_norm(call.x, mean, variance, call.option("eps"), gain, bias)]
 
 
+def _convolution(call: Call) -> Tensor:
+    if call.option("transposed"):
+        raise BadInput("a transposed convolution is not read")
+    kernels = call.stored(1)
+    axes = kernels.ndim - 2
+    return convolutions.convolution(
+        call.x,
+        kernels,
+        call.stored(2),
+        zeros=[(width, width) for width in _for_each(axes, call.option("padding"))],
+        strides=_for_each(axes, call.option("stride")),
+        dilations=_for_each(axes, call.option("dilation")),
+        groups=call.option("groups"),
+    )
+
+
+def _pooled(call: Call, summary: Any) -> Tensor:
+    if any(call.option("padding")) or set(call.option("dilation") or [1]) != {1}:
+        raise BadInput("it is read only without padding and dilation")
+    window = _for_each(2, call.option("kernel_size"))
+    return convolutions.pooled(
+        call.x, summary, window, _for_each(2, call.option("stride") or window)
+    )
+
+
+def _for_each(axes: int, sizes: Sequence[int]) -> list[int]:
+    """One size stands for all axes."""
+    return list(sizes) * axes if len(sizes) == 1 else list(sizes)
+
+
+def _pad(call: Call) -> Tensor:
+    """Its widths begin with the last axis."""
+    widths = np.reshape(call.option("pad"), (-1, 2))[::-1].tolist()
+    mode = _PADDINGS[call.option("mode") or "constant"]
+    return convolutions.padded(call.x, widths, mode, call.option("value") or 0)
+
+
 def _argmax(call: Call) -> Any:
     if call.option("dim") is None:
         raise BadInput("it is read only along one axis")
@@ -121,6 +159,8 @@ _MOVE = Operation(o.moving(0), ANY_TYPE)
 _RESHAPE = Operation(o.reshaped, ANY_TYPE)
 _PLACEMENT = ("layout", "device", "pin_memory", "non_blocking", "memory_format")
 _REDUCTION = ("dim", "keepdim")
+_POOLING = ("kernel_size", "stride", "padding")
+_PADDINGS = {"constant": "constant", "circular": "wrap", "reflect": "reflect", "replicate": "edge"}
 
 OPERATIONS = {
     **{f"{name}.default": Operation(o.activating(name)) for name in spelled_by("pytorch")},
@@ -156,11 +196,20 @@ OPERATIONS = {
     "addmm.default": Operation(_addmm, options=("alpha", "beta")),
     "alias.default": Operation(o.unchanged, ANY_TYPE),
     "argmax.default": Operation(_argmax, options=_REDUCTION, results=WHOLE),
+    "avg_pool2d.default": Operation(
+        lambda call: _pooled(call, convolutions.average), options=(*_POOLING, "count_include_pad")
+    ),
     "bitwise_not.default": Operation(o.logical_not, BOOL),
     "bmm.default": Operation(o.folding(t.matmul), NUMBERS),
     "cat.default": Operation(o.moving(), ANY_TYPE, ("dim",)),
     "clamp.default": Operation(_clamp, NUMBERS),
     "clone.default": Operation(o.unchanged, ANY_TYPE, ("memory_format",)),
+    "constant_pad_nd.default": Operation(_pad, options=("pad", "value")),
+    "convolution.default": Operation(
+        _convolution,
+        # Only a transposed one heeds its `output_padding`.
+        options=("stride", "padding", "dilation", "transposed", "output_padding", "groups"),
+    ),
     "copy.default": Operation(o.moving(), ANY_TYPE),
     "diagonal.default": replace(_MOVE, options=("offset", "dim1", "dim2")),
     "embedding.default": Operation(
@@ -181,12 +230,16 @@ OPERATIONS = {
         lambda call: o.leaky(call.x, call.option("negative_slope")), options=("negative_slope",)
     ),
     "logical_not.default": Operation(o.logical_not, ANY_TYPE, results=BOOL),
+    "max_pool2d_with_indices.default": Operation(
+        lambda call: [_pooled(call, convolutions.greatest)], options=(*_POOLING, "dilation")
+    ),
     "maximum.default": Operation(o.folding(blocks.maximum), NUMBERS),
     "mean.dim": Operation(_reducing(t.mean), options=_REDUCTION),
     "mm.default": Operation(o.folding(t.matmul), NUMBERS),
     "native_layer_norm.default": Operation(_layer_norm, options=("normalized_shape", "eps")),
     "neg.default": Operation(o.negative, NUMBERS),
     "one_hot.default": Operation(_one_hot, ("int64",), ("num_classes",)),
+    "pad.default": Operation(_pad, options=("pad", "mode", "value")),
     "permute.default": replace(_MOVE, options=("dims",)),
     "pow.Tensor_Scalar": Operation(o.power),
     "prelu.default": Operation(lambda call: o.leaky(call.x, call.stored(1))),

@@ -155,6 +155,11 @@ def _parts(state: Mapping[Any, Any]) -> Parts:
         is_linear = (
             "weight" in part and part["weight"].ndim == 2 and set(part) <= {"weight", "bias"}
         )
+        if "weight" in part and part["weight"].ndim > 2:
+            raise BadInput(
+                f"{brief(name)} seems to hold the kernels of a convolution, and bare weights do "
+                f"not say its grid, padding or stride; {_PASS_THE_MODEL}"
+            )
         if not is_linear and not {"running_mean", "running_var"} <= part.keys():
             found = listed(f"{name}.{kind} {array.shape}" for kind, array in part.items())
             raise BadInput(
