@@ -137,7 +137,8 @@ def _evidence(found: InsideInspection, proof: Proof) -> Iterator[str]:
     else:
         yield f"That is neither proved nor refuted, as {proof.reason}."
     errors = found.errors
-    assert errors
+    if errors is None:
+        return
     if errors.lower == 1 and errors.upper == errors.of > 1:
         limit = argument("time_limit")
         yield f"A proved count of its failures seems out of reach within the {limit}."

@@ -1,6 +1,7 @@
 """Claims about the inside of a network: from a model and a concept to the claim."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -25,7 +26,7 @@ from cubecut.numeric.api.places import Inside, Places
 from cubecut.numeric.inspection.inside import InsideClaim, InsideInspection, Swap, inspect_claim
 from cubecut.numeric.inspection.separability import Separability
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
-from cubecut.runtime.errors import BadInput, argument, brief, counted, require_integer
+from cubecut.runtime.errors import BadInput, GaveUp, argument, brief, counted, require_integer
 from cubecut.runtime.options import ModelOptions, TableOptions, takes_model_options
 
 Other = tuple[dict[str, Any], dict[str, Any], Network, Target]
@@ -124,7 +125,8 @@ def interchange(
     places = Places(model, reading, model_options, single)
     place, unit = places.of(inside)
     swap = _swap(place, single, unit, units, direction)
-    places.require_same_swap(place, swap, whole.run)
+    with suppress(GaveUp):  # then no time is left to prove anything either
+        places.require_same_swap(place, swap, whole.run, deadline)
     others = partial(_other_readings, reading, wanted, model_options.domain, read)
     return inspect_claim(reading, wanted, InsideClaim(place, swap=swap), deadline, others)
 

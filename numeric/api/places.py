@@ -21,6 +21,7 @@ from cubecut.exact.models.pytorch.parts import (
 from cubecut.exact.models.reading import Reading
 from cubecut.exact.network_proofs.inside.places import Place
 from cubecut.numeric.inspection.inside import Swap
+from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, argument, brief, listed, require_integer
 from cubecut.runtime.options import ModelOptions
 
@@ -47,7 +48,7 @@ class Places:
             unit = require_integer(f"the unit of {place.name}", unit, 1, place.width)
         return place, unit
 
-    def require_same_swap(self, place: Place, swap: Swap, live: object) -> None:
+    def require_same_swap(self, place: Place, swap: Swap, live: object, deadline: Deadline) -> None:
         """A part may give a layer's values to only some of their readers, as on one branch.
 
         `live` runs the module with all of its outputs.
@@ -57,7 +58,7 @@ class Places:
         assert isinstance(live, LiveModel)
         coding = self.reading.network.coding
         whole = replace(place, network=replace(live.network, inputs=coding, readout="logit"))
-        swapped = whole.built_for(swap.stated_at(whole))
+        swapped = whole.built_for(swap.stated_at(whole), deadline)
         P = swap.projection(place.width)
         forward = partial(outputs_with_swap, self.model, place.given_name, self.options, P)
         random = np.random.default_rng(0)

@@ -13,6 +13,7 @@ from cubecut.exact.geometry.numbers import Exact
 from cubecut.exact.models.reading import Reading, flags
 from cubecut.exact.network_proofs.inside.places import InsideProver, Place
 from cubecut.exact.network_proofs.model_runs import require_no_misreading
+from cubecut.exact.network_proofs.prover import Proof
 from cubecut.exact.network_proofs.scores import first_sample
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.inspection import errors
@@ -23,7 +24,7 @@ from cubecut.numeric.inspection.separability import separability_of
 from cubecut.numeric.inspection.verdict import with_scores
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
-from cubecut.runtime.errors import BadInput
+from cubecut.runtime.errors import BadInput, GaveUp
 
 _VERDICT_SHARE, _SHARE_FOR_ANOTHER_READING = 0.85, 0.3
 _COUNT = Section("errors", 0.9, errors.with_count)
@@ -139,12 +140,15 @@ def _verdict(
 ) -> Inspection:
     """Unless it is about a direction, that on the network which is built for the claim."""
     target = request.target
+    none = Score(target.name, 0, 0)
+    unscored = Inspection(request, Scores("sampled", (), none, none, None, None, None), ())
     if claim.is_about_a_direction:
         found = separability_of(claim.place, target, deadline, notes)
-        none = Score(target.name, 0, 0)
-        scores = Scores("sampled", (), none, none, None, None, None)
-        return Inspection(request, scores, (), found.proof, separability=found)
-    prover = claim.prover(target, deadline, notes)
+        return replace(unscored, proof=found.proof, separability=found)
+    try:
+        prover = claim.prover(target, deadline, notes)
+    except GaveUp as reason:  # the network for an interchange grows with the square of the width
+        return replace(unscored, proof=Proof("undecided", reason=str(reason)))
     proof = prover.decide(first_sample(prover.network, target))
     return with_scores(Request(Reading(prover.network), target), prover, proof)
 

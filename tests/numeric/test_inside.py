@@ -176,6 +176,13 @@ def test_an_interchange_past_the_limits_is_refused():
         numeric.interchange(wide, "z", z="x1", inside=1, units=[1], activation="relu")
 
 
+def test_an_interchange_that_cannot_be_built_in_time_is_undecided():
+    options = {"inside": 1, "activation": "relu", "time_limit": 1e-9}
+    found = numeric.interchange(GATES, "z", z="x1", direction=[1, 2], **options)
+    assert (found.proof.verdict, found.errors) == ("undecided", None)
+    assert "Undecided" in str(found) and found.to_json()["errors"] is None
+
+
 def test_a_sum_counts_the_inputs_of_its_own_side():
     found = numeric.interchange(
         GATES, "z == 2 or x3", z="sum - x3", inside=1, units=[1], activation="relu"

@@ -1,6 +1,6 @@
 """Our own JSON: with W1, b1, w2 and b2, layered, or as a certificate states a network."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -52,7 +52,7 @@ def _with_rows(fields: dict[str, Any], model_options: ModelOptions) -> Reading:
     return Reading(network, {} if model_options.activation else {"activation": activation})
 
 
-def from_layers(document: Mapping[str, Any]) -> Network:
+def from_layers(document: Mapping[str, Any], poll: Callable[[], None] = lambda: None) -> Network:
     """A certificate's layers name no format, and hold integers over a denominator."""
     entries = document.get("layers")
     if "format" in document or not isinstance(entries, list):
@@ -63,21 +63,21 @@ def from_layers(document: Mapping[str, Any]) -> Network:
     plain = []
     for number, entry in enumerate(entries, 1):
         with naming(f"layer {number}"):
-            plain.append(_divided(dict(entry)))
+            plain.append(_divided(dict(entry), poll))
     return Network.from_json(
         {**document, "format": FORMAT, "version": VERSIONS[-1], "layers": plain}
     )
 
 
-def _divided(entry: dict[str, Any]) -> dict[str, Any]:
+def _divided(entry: dict[str, Any], poll: Callable[[], None]) -> dict[str, Any]:
     denominator = require_integer("the denominator", entry.pop("denominator"), 1)
-    _divide(entry, ("W", "b"), denominator)
+    _divide(entry, ("W", "b"), denominator, poll)
     if isinstance(entry.get("folded"), Mapping):
-        entry["folded"] = _divide(dict(entry["folded"]), ("constants",), denominator)
+        entry["folded"] = _divide(dict(entry["folded"]), ("constants",), denominator, poll)
     if isinstance(entry.get("norm"), Mapping):
         norm = dict(entry["norm"])
         own = require_integer("the norm's denominator", norm.pop("denominator", None), 1)
-        entry["norm"] = _divide(norm, ("variances", "shifts"), own)
+        entry["norm"] = _divide(norm, ("variances", "shifts"), own, poll)
     if "slope" in entry:
         if (pair := _integers(entry["slope"], "the slope")).shape != (2,) or not pair[1]:
             raise BadInput("the slope must be a numerator and a denominator")
@@ -85,11 +85,29 @@ def _divided(entry: dict[str, Any]) -> dict[str, Any]:
     return entry
 
 
-def _divide(fields: dict[str, Any], keys: tuple[str, ...], denominator: int) -> dict[str, Any]:
+def _divide(
+    fields: dict[str, Any], keys: tuple[str, ...], denominator: int, poll: Callable[[], None]
+) -> dict[str, Any]:
     """In place."""
     for key in fields.keys() & keys:
-        fields[key] = _compact(_integers(fields[key], key) * Fraction(1, denominator), key)
+        fields[key] = _quotients(_integers(fields[key], key), denominator, key, poll)
     return fields
+
+
+def _quotients(
+    numerators: NDArray[Any], denominator: int, name: str, poll: Callable[[], None]
+) -> NDArray[Any]:
+    """Doubles, if they hold these exact numbers. Mostly that is seen without any fraction."""
+    poll()
+    is_binary = denominator.bit_count() == 1 and denominator < 1 << 960
+    if is_binary and (numerators < 1 << 53).all() and (numerators > -(1 << 53)).all():
+        return np.array(numerators.astype(float) / float(denominator))
+    exact = numerators.copy()
+    for row in np.atleast_2d(exact):
+        poll()
+        row *= Fraction(1, denominator)
+    require_modest_sizes(name, exact)
+    return compact(exact)
 
 
 def _integers(value: object, name: str) -> NDArray[Any]:
@@ -100,10 +118,3 @@ def _integers(value: object, name: str) -> NDArray[Any]:
     if array.ndim > 2 or set(map(type, array.flat)) - {int}:
         raise BadInput(f"{name} must be a regular array of whole numbers")
     return array
-
-
-def _compact(numbers: Any, name: str) -> NDArray[Any]:
-    """Doubles, if they hold these exact numbers."""
-    exact = np.array(numbers, object)
-    require_modest_sizes(name, exact)
-    return compact(exact)

@@ -18,7 +18,7 @@ from cubecut.exact.networks.stated import network_json
 from cubecut.exact.targets.target import Target
 from cubecut.proofs.checker.fields import MalformedCertificate
 from cubecut.proofs.checker.networks.inside import built
-from cubecut.runtime.deadline import Deadline
+from cubecut.runtime.deadline import NEVER, Deadline
 from cubecut.runtime.errors import BadInput, listed, naming, require_integer
 
 
@@ -70,11 +70,13 @@ class Place:
         sums = {"sums": True} if self.are_sums and about != "unit" else {}
         return {"about": about, "layers": list(self.layers), **sums, **more}
 
-    def built_for(self, inside: Json) -> Network:
+    def built_for(self, inside: Json, deadline: Deadline = NEVER) -> Network:
         """The network that is right just if that claim holds."""
         with naming("the network for this claim"):
             try:
-                return from_layers(built(self.stated_network, self.network.n, inside))
+                return from_layers(
+                    built(self.stated_network, self.network.n, inside), deadline.poll
+                )
             except MalformedCertificate as error:  # past the checker's limits
                 raise BadInput(str(error)) from None
 
@@ -115,7 +117,7 @@ class InsideProver(Prover):
         notes: Sequence[str] = (),
         single: Domain | None = None,
     ) -> None:
-        super().__init__(place.built_for(inside), target, deadline, notes)
+        super().__init__(place.built_for(inside, deadline), target, deadline, notes)
         self.place, self.inside, self.single = place, inside, single
 
     @cached_property
