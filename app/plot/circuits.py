@@ -2,14 +2,16 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, groupby
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 
 from cubecut.exact import Network
-from cubecut.exact.networks.network import Unit
+from cubecut.exact.geometry.arrays import Floats
+from cubecut.exact.networks.parts import Head, Part, Unit, heads_among, units_among
+from cubecut.numeric.answers.circuits import so_many
 from cubecut.numeric.describing.strength import strongest_first
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.numeric.runs.curves import evenly_spaced
@@ -20,6 +22,7 @@ from cubecut.runtime.errors import counted, require_integer
 
 _MOST_WIRED, _MOST_MAPPED, _MOST_OTHERS, _MOST_LABELS = 32, 256, 12, 40
 _WEAKEST, _LONGEST_NAME, _MOST_LINES, _MOST_VALUES = 0.1, 12, 5, 1 << 22
+_TALLEST = 8
 _SIGNS: dict[bool, canvas.Style] = {
     True: {"color": palette.UNIT_COLOURS[0], "linestyle": "-"},
     False: {"color": palette.UNIT_COLOURS[1], "linestyle": (0, (3, 1.5))},
@@ -31,21 +34,23 @@ def circuit(found: Inspection, *, output: int | None = None, ax: Axes | None = N
 
     `output`, from 1, picks the circuit of one head, if that was found. Wires with a tenth of their
     layer's largest weight are drawn. For tokens, composite layers, or over 32 units in a layer, a
-    heat map shows how each unit responds to each input instead.
+    heat map shows how each unit responds to each input instead. It has a row for each head of
+    attention too, and names the frequencies of a cyclic target.
     """
     found = inspection_in(found)
-    units, title = _chosen_units(found, output)
-    network, depths = found.network, [depth for depth, _ in units]
+    parts, title = _chosen_parts(found, output)
+    network, depths = found.network, [part[0] for part in parts]
     is_crowded = any(depths.count(depth) > _MOST_WIRED for depth in set(depths))
-    if units and (is_crowded or network.has_auxiliary_layers or found.target.domain.tokens):
-        ax = _heat_map(found, units, ax)
+    is_composite = network.has_auxiliary_layers or network.has_tied_units
+    if parts and (is_crowded or is_composite or found.target.domain.tokens):
+        ax = _heat_map(found, parts, ax)
     else:
-        ax = _diagram(found, _columns(found, units, output), ax)
+        ax = _diagram(found, _columns(found, units_among(parts), output), ax)
     canvas.label(ax, ax.get_xlabel(), ax.get_ylabel(), title)
     return ax
 
 
-def _chosen_units(found: Inspection, output: int | None) -> tuple[list[Unit], str]:
+def _chosen_parts(found: Inspection, output: int | None) -> tuple[list[Part], str]:
     network, own = found.network, found.circuit
     whose = " of all outputs" if len(found.scores.outputs) > 1 else ""
     if output is not None:
@@ -55,46 +60,90 @@ def _chosen_units(found: Inspection, output: int | None) -> tuple[list[Unit], st
             whose = (
                 f" for {canvas.short_target(found.target.names[column], 24, f'output {output}')}"
             )
-    units = strongest_first(network, found.target)
+    parts = strongest_first(network, found.target)
     if own is None:
-        layers = range(1, len(network.hidden_layers) + 1)
-        strongest = [[unit for unit in units if unit[0] == i][:_MOST_OTHERS] for i in layers]
-        return sorted(chain(*strongest)), f"No circuit is proved: the strongest units{whose}"
+        layers = range(1, len(network.owners) + 1)
+        strongest = [[part for part in parts if part[0] == i][:_MOST_OTHERS] for i in layers]
+        kind = "parts" if network.attention_heads else "units"
+        return sorted(chain(*strongest)), f"No circuit is proved: the strongest {kind}{whose}"
     whose += {"answers": " of its own answers", "count": " with no more errors"}.get(own.keeps, "")
-    title = f"The circuit{whose}: {len(own)} of {counted(len(units), 'unit')}"
+    title = f"The circuit{whose}: {len(own)} of {so_many(parts)}"
+    if network.attention_heads and network.hidden_units:
+        units = f"{len(own.units)} of {counted(len(network.hidden_units), 'unit')}"
+        heads = f"{len(own.heads)} of {counted(len(network.attention_heads), 'head')}"
+        title = f"The circuit{whose}: {heads}, {units}"
     if len(own) > _MOST_MAPPED:
         title += f", {_MOST_MAPPED} drawn"
     kept = own.places
-    return sorted([unit for unit in units if unit in kept][:_MOST_MAPPED]), title
+    return sorted([part for part in parts if part in kept][:_MOST_MAPPED]), title
 
 
-def _heat_map(found: Inspection, units: list[Unit], ax: Axes | None) -> Axes:
+def _responses(network: Network, parts: list[Part], X: Floats) -> Floats:
+    """A row for each. A head has many values, so it gets the length of their shift."""
+    sums = [z for z, _ in network.sums(X)]
+    is_high = X.mean(axis=0) < X
+    rows = []
+    for part in parts:
+        number, places = network.last_values[part]
+        own = sums[number - 1][:, places]
+        shifts = (own - own.mean(axis=0)).T @ is_high / is_high.sum(axis=0).clip(min=1)
+        rows.append(np.linalg.norm(shifts, axis=0) if isinstance(part, Head) else shifts.mean(0))
+    return np.asarray(rows / abs(np.array(rows)).max(axis=1, keepdims=True).clip(min=1e-300))
+
+
+def _name(part: Part, found: Inspection) -> str:
+    is_head = isinstance(part, Head)
+    is_deep = (found.network.attention_heads[-1][0] if is_head else found.units[-1].layer) > 1
+    number = f"{part[0]}.{part[1]}" if is_deep else str(part[1])
+    return f"head {number}" if is_head else number
+
+
+def _mark_frequencies(ax: Axes, frequencies: list[int | None]) -> None:
+    """A line parts the rows of one frequency from the next, and the right side names each."""
+    middles, names, start = list[float](), list[str](), 0
+    for frequency, rows in groupby(frequencies):
+        count = len(list(rows))
+        if start:
+            ax.axhline(start - 0.5, color="white", linewidth=1.5)
+        if frequency:
+            middles.append(start + (count - 1) / 2)
+            names.append(str(frequency))
+        start += count
+    side = ax.secondary_yaxis("right")
+    side.set_yticks(middles, names, fontsize=canvas.SMALL - 2)
+    side.set_ylabel("frequency", fontsize=canvas.SMALL)
+
+
+def _heat_map(found: Inspection, parts: list[Part], ax: Axes | None) -> Axes:
     network, names = found.network, found.target.input_names
     every_row, _, basis = rows_to_draw(found)
     X = every_row[evenly_spaced(len(every_row), max(_MOST_VALUES // sum(network.widths), 64))]
     is_sampled = len(X) < len(every_row) or not basis.is_certain
-    frequencies = {(unit.layer, unit.unit): unit.frequency or np.inf for unit in found.units}
-    units = sorted(units, key=lambda unit: (unit[0], frequencies[unit]))
-    every = [z for z, _ in network.sums(X)]
-    sums = np.array([every[network.hidden_numbers[i - 1] - 1][:, j - 1] for i, j in units])
-    is_high = X.mean(axis=0) < X
-    responses = (sums - sums.mean(axis=1, keepdims=True)) @ is_high / is_high.sum(0).clip(min=1)
-    responses /= abs(responses).max(axis=1, keepdims=True).clip(min=1e-300)
-    ax = canvas.axes(ax, WIDTH, 2 + 0.13 * min(len(units), _MOST_LABELS))
+    frequencies: dict[Part, int | None] = {(u.layer, u.unit): u.frequency for u in found.units}
+    heads = heads_among(parts)
+    units = sorted(units_among(parts), key=lambda unit: (unit[0], frequencies[unit] or np.inf))
+    parts = [*heads, *units]
+    has_waves = any(map(frequencies.get, units))
+    # The label of a frequency that has a single row needs room too.
+    height = 0.13 * min(len(parts), _MOST_LABELS)
+    if has_waves:
+        height = max(height, min(0.06 * len(parts), _TALLEST))
+    ax = canvas.axes(ax, WIDTH, 2 + height)
+    responses = _responses(network, parts, X)
     image = ax.imshow(responses, cmap="RdBu", vmin=-1, vmax=1, aspect="auto", interpolation="none")
-    rows = evenly_spaced(len(units), _MOST_LABELS)
-    is_deep = len(network.hidden_layers) > 1
-    labels = [f"{i}.{j}" if is_deep else str(j) for i, j in units]
-    ax.set_yticks(rows, [labels[row] for row in rows], fontsize=canvas.SMALL - 2)
+    rows = evenly_spaced(len(parts), _MOST_LABELS)
+    ax.set_yticks(rows, [_name(parts[row], found) for row in rows], fontsize=canvas.SMALL - 2)
+    if has_waves:
+        _mark_frequencies(ax, [frequencies.get(part) for part in parts])
     starts = [token.first for token in found.target.domain.tokens]
     columns = starts if 1 < len(starts) <= _MOST_OTHERS else evenly_spaced(network.n, 8).tolist()
     ax.set_xticks(columns, [canvas.short(names[j], 8) for j in columns], parse_math=False)
     for start in starts[1:]:
         ax.axvline(start - 0.5, color=palette.INK, linewidth=1)
-    has_waves = any(frequencies[unit] < np.inf for unit in units)
-    canvas.label(ax, "input", "unit, by frequency" if has_waves else "unit")
+    canvas.label(ax, "input", "unit" if units else "")
     bar = ax.figure.colorbar(image, ax=ax, location="bottom", ticks=[-1, 0, 1], aspect=40)
-    label = "how a true input shifts the unit's sum, relative"
+    kinds = {"shifts the unit's sum": units, "moves the head's output": heads}
+    label = f"how a true input {' or '.join(kind for kind in kinds if kinds[kind])}, relative"
     bar.set_label(f"{label} (sampled)" if is_sampled else label, fontsize=canvas.SMALL)
     return ax
 

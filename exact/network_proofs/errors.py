@@ -13,7 +13,7 @@ from cubecut.exact.network_proofs.branch_and_bound.branching import Question
 from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Budget
 from cubecut.exact.network_proofs.branch_and_bound.counting import CountingForest
 from cubecut.exact.network_proofs.prover import Proof, Prover
-from cubecut.exact.networks.network import Unit
+from cubecut.exact.networks.parts import Part
 from cubecut.proofs import Certificate
 from cubecut.proofs.checker.networks import counts
 from cubecut.proofs.checker.networks.branching import LIST, OPEN, Leaf, Tree, leaves, trees_in
@@ -94,10 +94,10 @@ def _wrong_corners(document: Json, known: Signs | None) -> Iterator[Signs]:
 def count_errors(
     prover: Prover,
     deadline: Deadline,
-    units: Collection[Unit] | None = None,
+    parts: Collection[Part] | None = None,
     work: float | None = None,
 ) -> Errors:
-    """Of the network, or of these hidden `units` alone. The prover gains the claim.
+    """Of the network, or of these `parts` alone. The prover gains the claim.
 
     When the `work` or the time ends, the count is left between bounds.
     """
@@ -106,10 +106,10 @@ def count_errors(
     budget = Budget(_SHARE_OF_THE_LIMIT * deadline.seconds * SECOND if work is None else work)
     try:
         with _until(prover, deadline):
-            question = replace(prover.question(units, budget), is_counting=True)
+            question = replace(prover.question(parts, budget), is_counting=True)
         with _until(prover, NEVER):  # only steps that can be undone are cut short
             evidence, ledger = _best_count(prover, question, deadline)
-            prover.counts(units, evidence, ledger)
+            prover.counts(parts, evidence, ledger)
             return _errors(prover, ledger)
     except (GaveUp, BadInput):  # the latter for a count past the checker's limits
         return _unknown(prover)

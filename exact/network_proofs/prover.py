@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -28,7 +29,8 @@ from cubecut.exact.network_proofs.statements import (
     network_json,
     subject_json,
 )
-from cubecut.exact.networks.network import Held, Network, Unit
+from cubecut.exact.networks.network import Held, Network
+from cubecut.exact.networks.parts import Part, heads_among, units_among
 from cubecut.exact.targets.oracles import Answers
 from cubecut.exact.targets.target import Target
 from cubecut.proofs import Certificate
@@ -179,7 +181,7 @@ class Prover:
     def _checker(self, document: Json) -> OwnFindings:
         return OwnFindings(document, lambda: self.deadline.poll())
 
-    def _forest(self, question: Question, units: Collection[Unit] | None) -> Forest:
+    def _forest(self, question: Question, parts: Collection[Part] | None) -> Forest:
         return Forest(question)
 
     @property
@@ -221,13 +223,18 @@ class Prover:
     def _ablation(self) -> Json:
         return {} if self.held is None else {"held": held_json(self.network, self.held)}
 
-    def _scope(self, units: Collection[Unit] | None) -> Json:
-        return {} if units is None else {"units": list(map(list, sorted(units)))} | self._ablation
+    def _scope(self, parts: Collection[Part] | None) -> Json:
+        if parts is None:
+            return {}
+        named = {"units": list(map(list, units_among(parts)))}
+        if self.network.attention_heads:
+            named["heads"] = [[each.layer, each.head] for each in heads_among(parts)]
+        return named | self._ablation
 
-    def counts(self, units: Collection[Unit] | None, evidence: Json, ledger: Ledger) -> None:
+    def counts(self, parts: Collection[Part] | None, evidence: Json, ledger: Ledger) -> None:
         """Claim what the checker has added up from this evidence."""
         *by_output, in_all = ledger.bounds()
-        claim = {"claim": "errors", **self._scope(units), "in_all": in_all, "by_output": by_output}
+        claim = {"claim": "errors", **self._scope(parts), "in_all": in_all, "by_output": by_output}
         self._findings.known = evidence, ledger
         self._accept(claim | {"evidence": evidence})
         self._findings.known = None
@@ -237,34 +244,49 @@ class Prover:
         claim = {"claim": "needs", "at_least": count, **self._ablation, "evidence": evidence}
         return self._offer(claim)
 
-    def question(self, units: Collection[Unit] | None, budget: Budget) -> Question:
+    def has_only(self, parts: Collection[Part], evidence: Json) -> bool:
+        """Does it accept that no other circuit is as small as these parts?"""
+        return self._offer({"claim": "only", **self._scope(parts), "evidence": evidence})
+
+    def has_in_every(self, parts: Collection[Part], evidence: Json) -> bool:
+        """Does it accept that every circuit has all these parts?"""
+        return self._offer({"claim": "in_every", **self._scope(parts), "evidence": evidence})
+
+    def without_claims(self) -> "Prover":
+        """About the same network, which it need not read again, for another certificate."""
+        findings, fresh = copy(self._findings), copy(self)
+        findings.facts, findings.kinds_proved = [], set()
+        fresh.claims, fresh._findings = [], findings
+        return fresh
+
+    def question(self, parts: Collection[Part] | None, budget: Budget) -> Question:
         """About the network, or about these of its hidden units alone."""
         network, judge = self.network, self.judge
-        if units is not None:
-            network, stated = network.only(units, self.held), self._ablation.get("held")
+        if parts is not None:
+            network, stated = network.only(parts, self.held), self._ablation.get("held")
             held = None if stated is None else judge.network.read_held(stated)
-            judge = Judge(judge.network.only(units, held), judge.target, judge.domain)
+            judge = Judge(judge.network.only(parts, held), judge.target, judge.domain)
         return Question(network.in_coding(Coding.SIGNS), self.target, judge, budget)
 
     @np.errstate(all="ignore")
-    def require_plausible(self, units: Collection[Unit] | None, budget: Budget) -> None:
+    def require_plausible(self, parts: Collection[Part] | None, budget: Budget) -> None:
         """That doubles find it right, which proves nothing. Raises `Wrong` or `GaveUp`."""
-        forest = Forest(self.question(units, budget))
+        forest = Forest(self.question(parts, budget))
         forest.grow(self.deadline)
         forest.score_listed_faces(self.deadline)
 
     @np.errstate(all="ignore")
-    def certify(self, units: Collection[Unit]) -> Fraction | None:
+    def certify(self, parts: Collection[Part]) -> Fraction | None:
         """Have the checker accept that these units are right, and give their margin."""
-        return self._certified(self.question(units, Budget()), units)
+        return self._certified(self.question(parts, Budget()), parts)
 
-    def _certified(self, question: Question, units: Collection[Unit] | None) -> Fraction | None:
-        forest = self._forest(question, units)
+    def _certified(self, question: Question, parts: Collection[Part] | None) -> Fraction | None:
+        forest = self._forest(question, parts)
         forest.grow(self.deadline)
         forest.widen_margin(self.deadline)
         progress.report("checking the proof")
         try:
-            self._accept({"claim": "right", **self._scope(units), "evidence": forest.evidence()})
+            self._accept({"claim": "right", **self._scope(parts), "evidence": forest.evidence()})
         except Unproved as failure:
             face = np.array(failure.face, np.int8)
             if face.all() and question.are_wrong(face[None]).any():
@@ -274,7 +296,7 @@ class Prover:
                 raise GaveUp(f"at {place}, an output is too near its threshold") from None
             if question.is_wary:
                 raise GaveUp(f"the exact bounds are too wide where {failure.place}") from None
-            return self._certified(replace(question, is_wary=True), units)  # doubles have erred
+            return self._certified(replace(question, is_wary=True), parts)  # doubles have erred
         return self._findings.margin
 
     def holds_in(self, name: str, last_function: str | None) -> bool:

@@ -111,11 +111,14 @@ def _difference(stated: Network, own: Network, in_floats: bool) -> str | None:
     for key in ("inputs", "readout"):
         if getattr(own, key) not in (None, getattr(stated, key)):
             return f"that network is read with {in_words(key, getattr(own, key))}"
+    has_groupings = any(layer.grouping for layer in stated.layers)
     pairs = zip(network_json(stated)["layers"], network_json(own)["layers"], strict=True)
     for number, (theirs, ours) in enumerate(pairs, 1):
         if in_floats and not _covers(theirs.get("folded"), ours.get("folded")):
             return f"in layer {number}, the model rounds more often than the certificate allows for"
-        if theirs | {"folded": None} != ours | {"folded": None}:
+        # Without groupings, a certificate speaks of single values, which is as true.
+        apart = dict.fromkeys(["folded"] if has_groupings else ["folded", "grouping"])
+        if theirs | apart != ours | apart:
             return f"layer {number} differs"
     return None
 

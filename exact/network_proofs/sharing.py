@@ -17,7 +17,8 @@ from cubecut.exact.network_proofs.branch_and_bound.forest import Forest, cost_of
 from cubecut.exact.network_proofs.branch_and_bound.suspects import Wrong
 from cubecut.exact.network_proofs.branch_and_bound.trees import Node
 from cubecut.exact.network_proofs.prover import OwnFindings, Prover
-from cubecut.exact.networks.network import Network, Unit
+from cubecut.exact.networks.network import Network
+from cubecut.exact.networks.parts import Part
 from cubecut.exact.targets.target import Target
 from cubecut.proofs.checker.networks import branching
 from cubecut.proofs.checker.networks.claims import LayeredFindings
@@ -49,8 +50,8 @@ class SharingProver(Prover):
     def _checker(self, document: Json) -> OwnFindings:
         return _SharedCheck(document, self)
 
-    def _forest(self, question: Question, units: Collection[Unit] | None) -> Forest:
-        is_usual = units is None and not question.is_wary
+    def _forest(self, question: Question, parts: Collection[Part] | None) -> Forest:
+        is_usual = parts is None and not question.is_wary
         return _SharedForest(question, self) if is_usual else Forest(question)
 
 

@@ -19,7 +19,7 @@ HELD_DENOMINATOR = 1 << 64
 
 def held_json(network: Network, held: Held) -> Json:
     """For constants that are whole multiples of 1 / `HELD_DENOMINATOR`."""
-    rows = [held[number] * HELD_DENOMINATOR for number in network.hidden_numbers]
+    rows = [held[number] * HELD_DENOMINATOR for number in network.owners]
     return {"values": [list(map(int, row)) for row in rows], "denominator": HELD_DENOMINATOR}
 
 

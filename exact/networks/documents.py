@@ -18,11 +18,12 @@ from cubecut.exact.networks.layer import (
     compact,
     require_modest_sizes,
 )
+from cubecut.exact.networks.parts import KINDS, Grouping
 from cubecut.runtime.errors import BadInput, brief, listed, naming, require_choice, require_integer
 
 FORMAT, VERSIONS = "cubecut-network", (2, 3)
 _KEYS = ("format", "version", "layers", "inputs", "readout", "note")
-_KEYS_SINCE_3 = ("auxiliary", "norm", "folded", "products", "groups")
+_KEYS_SINCE_3 = ("auxiliary", "norm", "folded", "products", "groups", "grouping")
 _LAYER_KEYS = ("W", "b", "activation", "from", "slope", "note", *_KEYS_SINCE_3)
 
 
@@ -63,6 +64,8 @@ def _layer_json(layer: Layer, before: int) -> dict[str, Any]:
         fields["products"] = layer.products.reshape(layer.width, -1).tolist()
     if layer.groups:
         fields["groups"] = list(layer.groups)
+    if layer.grouping:
+        fields["grouping"] = layer.grouping.to_json()
     if folding := raw.folding:
         constants = folding.constants.tolist()
         fields["folded"] = {"roundings": folding.roundings, "span": folding.span}
@@ -122,7 +125,16 @@ def _layer(entry: object, number: int, *, is_last: bool) -> Layer:
         if activation != "softmax":
             raise BadInput(f"{activation} has no groups")
         layer = replace(layer, groups=tuple(_counts(entry["groups"], "groups", 1, 1).tolist()))
+    if "grouping" in entry:
+        layer = replace(layer, grouping=_grouping(entry["grouping"]))
     return _with_norm(layer, entry["norm"]) if "norm" in entry else layer
+
+
+def _grouping(value: object) -> Grouping:
+    fields = _part(value, "grouping", ("kind", "layer", "numbers"))
+    require_choice("the kind of a grouping", fields["kind"], KINDS)
+    layer = require_integer("the layer of a grouping", fields["layer"], 1, MAX_LAYERS)
+    return Grouping(fields["kind"], layer, _counts(fields["numbers"], "numbers", 1, 1))
 
 
 def _counts(value: object, name: str, axes: int, least: int) -> NDArray[np.intp]:

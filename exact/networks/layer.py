@@ -14,6 +14,7 @@ from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.cube import Flags
 from cubecut.exact.geometry.plane import Plane
 from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE, Activation
+from cubecut.exact.networks.parts import Grouping
 from cubecut.exact.networks.signs import exact_signs
 from cubecut.runtime.errors import BadInput, counted, require_choice, require_integer
 
@@ -63,7 +64,8 @@ class Layer:
     `before_norm` and the norm. The values of a layer that `is_auxiliary` are no hidden units.
 
     `products` has some pairs for each unit, of places among the values that the layer reads. Their
-    products are added to its sum. `groups` has the sizes of those of a softmax.
+    products are added to its sum. `groups` has the sizes of those of a softmax. A `grouping` says
+    which of its values belong to one unit of the model, or to one head.
     """
 
     W: Exact
@@ -76,6 +78,7 @@ class Layer:
     folding: Folding | None = None
     products: NDArray[np.intp] | None = None
     groups: tuple[int, ...] = ()
+    grouping: Grouping | None = None
 
     @classmethod
     def of_planes(
@@ -128,6 +131,15 @@ class Layer:
         return self.activation == "linear" and self.products is None
 
     @property
+    def has_heads(self) -> bool:
+        return self.is_auxiliary and self.grouping is not None and self.grouping.kind == "heads"
+
+    @property
+    def is_tied(self) -> bool:
+        """Is each of its values one of several that a hidden unit of the model has?"""
+        return not self.is_auxiliary and self.grouping is not None and self.grouping.kind == "units"
+
+    @property
     def size(self) -> int:
         return self.W.size + self.b.size + (0 if self.products is None else self.products.size)
 
@@ -166,14 +178,15 @@ class Layer:
         )
 
     def with_units(self, units: NDArray[Any] | slice) -> "Layer":
-        norm, folding = self.norm, self.folding
+        norm, folding, grouping, b = self.norm, self.folding, self.grouping, self.b[units]
         return replace(
             self,
             W=self.W[units],
-            b=self.b[units],
+            b=b,
             norm=norm and Norm(norm.variances[units], norm.shifts[units]),
             folding=folding and replace(folding, constants=folding.constants[units]),
-            products=None if self.products is None else self.products[units],
+            products=None if self.products is None or not len(b) else self.products[units],
+            grouping=grouping and replace(grouping, numbers=grouping.numbers[units]),
         )
 
     def with_weights(self, W: Exact, b: Exact) -> "Layer":
@@ -230,6 +243,8 @@ def require_sound(layer: Layer, widths: list[int]) -> None:
         sum(layer.groups) != layer.width or not layer.is_auxiliary
     ):
         raise BadInput("a softmax must be auxiliary, with each unit in one of its groups")
+    if (grouping := layer.grouping) and (layer.groups or len(grouping.numbers) != layer.width):
+        raise BadInput("a grouping needs one number for each unit, and a softmax has none")
     if (pairs := layer.products) is not None:
         has_shape = pairs.ndim == 3 and pairs.shape[::2] == (layer.width, 2) and pairs.shape[1]
         if not has_shape or layer.norm or not np.isin(pairs, range(expected[1])).all():

@@ -30,6 +30,8 @@ from cubecut.exact.networks.layer import (
     require_sound,
 )
 from cubecut.exact.networks.names import NetworkNames, Origin, names_of, with_article
+from cubecut.exact.networks.parts import Head, Part, heads_among, units_among
+from cubecut.exact.networks.parts import Unit as Unit
 from cubecut.exact.networks.short_form import short_json, short_layers
 from cubecut.proofs.checker.widths.architecture import PLAIN, Architecture
 from cubecut.runtime.errors import (
@@ -48,12 +50,8 @@ from cubecut.runtime.outputs import JSON, save_as
 READOUTS = ("logit", "value", "class")
 _CORNERS_AT_ONCE, _MOST_WEIGHTS_PRINTED = 1 << 16, 4096
 
-Unit = tuple[int, int]
-"""A hidden unit's place among the hidden layers, and its place in that layer, both from 1."""
-
-
 Held = Sequence[Floats]
-"""A constant for each value of the inputs, and of each layer. Those of hidden units count."""
+"""A constant for each value of the inputs, and of each layer. Those of its parts count."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -95,11 +93,17 @@ class Network:
                 require_sound(layer, self.widths[:number])
                 if not (layer.W.dtype == object and self.has_only_steps):  # signs need no doubles
                     require_modest_weights(layer)
-                read = (source and self.layers[source - 1].is_auxiliary for source in layer.sources)
-                if layer.products is not None and not all(read):
-                    raise BadInput("with products, it must read auxiliary layers alone")
+                if layer.products is not None and not all(map(self._is_kept, layer.sources)):
+                    raise BadInput(
+                        "with products, it must read auxiliary layers alone, and no heads"
+                    )
         if self.layers[-1].activation != "linear" or not self.outputs:
             raise BadInput("the last layer must be linear, with at least one unit")
+
+    def _is_kept(self, number: int) -> bool:
+        """Is that a layer which every circuit has whole?"""
+        layer = self.layers[number - 1]
+        return number > 0 and layer.is_auxiliary and not layer.has_heads
 
     @classmethod
     def chain(
@@ -223,9 +227,14 @@ class Network:
         return any(layer.is_auxiliary for layer in self.layers)
 
     @property
+    def has_tied_units(self) -> bool:
+        """Does some hidden unit have values at several steps or positions?"""
+        return any(layer.is_tied for layer in self.layers[:-1])
+
+    @property
     def starts_with_planes(self) -> bool:
         """Is its first layer one of hidden units? Each of those is a plane over the inputs."""
-        return self.hidden_numbers[:1] == [1]
+        return self.hidden_numbers[:1] == [1] and not self.has_tied_units
 
     @property
     def has_one_hidden_layer(self) -> bool:
@@ -253,9 +262,44 @@ class Network:
     def has_only_steps(self) -> bool:
         return self.activations == ["step"] and not self.has_auxiliary_layers
 
+    @cached_property
+    def owners(self) -> dict[int, list[Part]]:
+        """For each layer of hidden units or of heads, by number: the part that has each value."""
+        found: dict[int, list[Part]] = {}
+        depth = 0
+        for number, layer in enumerate(self.layers[:-1], 1):
+            if layer.grouping and (layer.has_heads or layer.is_tied):
+                found[number] = layer.grouping.parts
+                depth = max(depth, layer.grouping.layer) if layer.is_tied else depth
+            elif not layer.is_auxiliary:
+                depth += 1
+                found[number] = [(depth, unit) for unit in range(1, layer.width + 1)]
+        return found
+
+    @property
+    def parts(self) -> list[Part]:
+        """Its hidden units, and then its heads of attention."""
+        return [*self.hidden_units, *self.attention_heads]
+
     @property
     def hidden_units(self) -> list[Unit]:
-        return [(i, j + 1) for i, width in enumerate(self.shape[1:-1], 1) for j in range(width)]
+        """Each once, however many steps or positions it has."""
+        return units_among(set().union(*self.owners.values()))
+
+    @property
+    def attention_heads(self) -> list[Head]:
+        return heads_among(set().union(*self.owners.values()))
+
+    @cached_property
+    def last_values(self) -> dict[Part, tuple[int, list[int]]]:
+        """For each part, the last layer in which it has values, and their places there, from 0."""
+        found: dict[Part, tuple[int, list[int]]] = {}
+        for number, owners in self.owners.items():
+            own: dict[Part, tuple[int, list[int]]] = {part: (number, []) for part in owners}
+            for place, part in enumerate(owners):
+                own[part][1].append(place)
+            found |= own
+        return found
 
     @property
     def activations(self) -> list[str]:
@@ -426,17 +470,16 @@ class Network:
         last = steps.as_logits(self.layers[-1], self.readout)
         return None if last is None else replace(self.with_last(last), readout="logit")
 
-    def only(self, units: Collection[Unit], held: Held | None = None) -> "Network":
-        """Without the other hidden units, whose values are 0, or else those that are `held`."""
-        layers = self.ablated_layers(self.masks(units), held)
+    def only(self, parts: Collection[Part], held: Held | None = None) -> "Network":
+        """Without its other parts, whose values are 0, or else those that are `held`."""
+        layers = self.ablated_layers(self.masks(parts), held)
         return replace(self, layers=tuple(layers), origin=None)
 
-    def masks(self, units: Collection[Unit]) -> list[NDArray[np.bool_]]:
-        """For the inputs and for each layer, which values remain beside these hidden units."""
-        hidden = self.hidden_numbers
-        kept = [np.full(width, number not in hidden) for number, width in enumerate(self.widths)]
-        for layer, unit in units:
-            kept[hidden[layer - 1]][unit - 1] = True
+    def masks(self, parts: Collection[Part]) -> list[NDArray[np.bool_]]:
+        """For the inputs and for each layer, which values remain beside these parts."""
+        kept, chosen = [np.ones(width, bool) for width in self.widths], set(parts)
+        for number, owners in self.owners.items():
+            kept[number] = np.fromiter(map(chosen.__contains__, owners), bool, len(owners))
         return kept
 
     def ablated_layers(

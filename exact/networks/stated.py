@@ -35,6 +35,8 @@ def _layer_json(layer: Layer, poll: Callable[[], None]) -> Json:
         fields["products"] = layer.products.reshape(layer.width, -1).tolist()
     if layer.groups:
         fields["groups"] = list(layer.groups)
+    if layer.grouping and (layer.has_heads or layer.is_tied):
+        fields["grouping"] = layer.grouping.to_json()
     if norm := layer.norm:
         own = lcm(_denominator(norm.variances), _denominator(norm.shifts))
         variances, shifts = _numerators(norm.variances, own), _numerators(norm.shifts, own)

@@ -12,12 +12,14 @@ from cubecut.numeric.answers.questions import is_spelled
 from cubecut.numeric.answers.sentences import Extra
 from cubecut.numeric.answers.series import Checkpoints
 from cubecut.numeric.describing.basis import Basis
+from cubecut.numeric.describing.tokens import MAIN_SHARE
 from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS
 from cubecut.runtime.errors import argument, counted, listed
 
 _MOST_NAMED, _MOST_PLATEAUS, _MOST_INPUTS_NAMED = 6, 4, 20
+_MOST_FREQUENCIES = 32
 _CURVED_ENDINGS = ("sigmoid", "tanh", "softmax", "log_softmax")
 
 
@@ -65,6 +67,7 @@ def details(found: Inspection) -> list[str]:
         about_the_proof,
         about_where,
         about_spectra,
+        _about_frequencies,
         _about_circuits_of_heads,
         _about_training,
         _about_checkpoints,
@@ -126,15 +129,38 @@ def _about_the_counterexample(found: Inspection, place: str) -> Iterator[str]:
         yield f"At that input it answers {example.answered}, where {other} {example.wanted}."
 
 
+def _about_frequencies(found: Inspection) -> Iterator[str]:
+    waves = [unit for unit in found.units if unit.frequency]
+    if not waves:
+        return
+    every = sorted({unit.frequency or 0 for unit in waves})
+    kept = sorted({unit.frequency or 0 for unit in waves if unit.in_circuit})
+    lead = "frequencies in use are" if every[1:] else "frequency in use is"
+    sample = "" if found.unit_bases["frequency"].is_certain else ", on a sample"
+    text = (
+        f"The {lead} {_some(every)}, in turns over the values of {listed(found.cyclic_tokens)}: "
+        f"{len(waves)} of its {counted(len(found.units), 'unit')} "
+        f"{'have' if waves[1:] else 'has'} over {MAIN_SHARE:.0%} of the power at one{sample}"
+    )
+    yield f"{text}, and its circuit keeps {_some(kept)}." if kept and kept != every else f"{text}."
+
+
+def _some(numbers: list[int]) -> str:
+    if len(numbers) == numbers[-1] - numbers[0] + 1 > _MOST_NAMED:
+        return f"all from {numbers[0]} to {numbers[-1]}"
+    if len(numbers) <= _MOST_FREQUENCIES:
+        return listed(numbers)
+    return listed([*numbers[:_MOST_FREQUENCIES], f"{len(numbers) - _MOST_FREQUENCIES} more"])
+
+
 def _about_circuits_of_heads(found: Inspection) -> Iterator[str]:
     heads = found.circuit.by_output if found.circuit else {}
-    sizes = [
-        f"{'' if own.is_smallest else 'at most '}{len(own)} for {found.target.names[output - 1]}"
-        for output, own in heads.items()
-    ]
+    sizes = [f"{len(own)} for {found.target.names[output - 1]}" for output, own in heads.items()]
     if sizes:
-        which = "each output needs" if len(heads) == found.network.outputs else "some outputs need"
-        yield f"Alone, {which} this many units: {listed(sizes)}."
+        which = "each output" if len(heads) == found.network.outputs else "some outputs"
+        parts = "units and heads" if found.network.attention_heads else "units"
+        fewest = ", and no fewer" if all(own.is_smallest for own in heads.values()) else ""
+        yield f"For {which} alone, this many {parts} suffice{fewest}: {listed(sizes)}."
 
 
 def _about_the_support(target: Target) -> Iterator[str]:

@@ -36,6 +36,7 @@ def findings_json(found: Inspection) -> dict[str, Any]:
         "correct": asdict(found.correct),
         "test": _test_json(found),
         "units": [unit.to_json() for unit in found.units],
+        "heads": list(map(asdict, found.attention_heads)),
         "as_steps": found.as_steps and verdict_json(found.as_steps),
         "cuts": found.cuts and found.cuts.to_json(),
         "collisions": list(map(asdict, found.collisions)),

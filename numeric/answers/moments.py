@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from cubecut.exact.targets.target import Point
+from cubecut.numeric.answers.circuits import so_many
 from cubecut.numeric.answers.questions import MOST_INPUTS_SPELLED
 from cubecut.numeric.answers.series import Checkpoints
 from cubecut.numeric.inspection.result import Inspection
@@ -119,8 +120,8 @@ def _milestones(run: Run, series: Checkpoints | None, has_target: bool) -> Itera
     named = {epoch for epoch in checkpoints if series and epoch == series.proved_from}
     for epoch in _some(set(checkpoints), _MOST_CHECKPOINTS) | named:
         found = checkpoints[epoch]
-        if (size := Checkpoints.circuit_size(found)) is not None:
-            units = counted(size, "unit")
+        if found.circuit and Checkpoints.circuit_size(found) is not None:
+            units = so_many(found.circuit.places)
             yield Remark(epoch, f"The network is proved {right}, with a circuit of {units}.")
         elif found.proof:
             yield Remark(epoch, f"The network is proved {right}.")

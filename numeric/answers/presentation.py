@@ -19,13 +19,14 @@ from cubecut.runtime.table import Table, Tabular
 
 EXACT, LEARNED, NEEDED = "certificate.json", "learned-certificate.json", "needed-certificate.json"
 PROOF, MINIMUM, INTEGERS = "proof.json", "minimum.json", "integer-circuit.json"
-CIRCUIT, _OF_A_HEAD = "circuit.json", "circuit-of-output-{}.json"
+CIRCUIT, OTHERS, _OF_A_HEAD = "circuit.json", "other-circuits.json", "circuit-of-output-{}.json"
 CERTIFICATES = {
     EXACT: "The exact answer for the target",
     LEARNED: "The threshold reading, with all the units that it has",
-    NEEDED: "The threshold reading, with only the units that it needs",
+    NEEDED: "The threshold reading, with only some units that suffice",
     PROOF: "The network itself, and its circuit",
     CIRCUIT: "The circuit of a network that is wrong somewhere",
+    OTHERS: "Other circuits, and the parts that are in every one",
     MINIMUM: "The minimum for the network's own kind of units",
     INTEGERS: "The circuit in integers",
     **{_OF_A_HEAD.format(k): f"The circuit of output {k} alone" for k in range(1, MOST_HEADS + 1)},
@@ -42,10 +43,10 @@ class Evidence:
 
 
 def _proof_of_an_imperfect_circuit(found: Inspection) -> Proof | None:
-    """With all units, there is nothing to prove."""
+    """With all parts and no lower bound, nothing is claimed."""
     circuit = found.circuit
-    is_smaller = circuit is not None and len(circuit) < len(found.units)
-    return circuit.proof if circuit and is_smaller and not found.proof else None
+    is_claimed = circuit is not None and (len(circuit) < len(found.network.parts) or circuit.lower)
+    return circuit.proof if circuit and is_claimed and not found.proof else None
 
 
 @presentation_of.register(Inspection)
@@ -101,6 +102,7 @@ class Presentation(Tabular):
             NEEDED: found.needed_in_integers,
             PROOF: found.proof,
             CIRCUIT: _proof_of_an_imperfect_circuit(found),
+            OTHERS: found.circuit.others.proof if found.circuit and found.circuit.others else None,
             MINIMUM: found.minimum,
             INTEGERS: found.circuit.integer_proof if found.circuit else None,
         }
@@ -141,6 +143,15 @@ class Presentation(Tabular):
         return sentences
 
     @property
+    def heads(self) -> Table:
+        """Of attention."""
+        return tables.heads_table(self.found)
+
+    @property
+    def heads_note(self) -> str:
+        return " ".join(tables.meanings(self.heads))
+
+    @property
     def units_note(self) -> str:
         """What `units` shows, and what its columns mean. Empty if it has nothing to tell."""
         meanings = tables.meanings(self.units)
@@ -155,8 +166,10 @@ class Presentation(Tabular):
         return []
 
     def table(self) -> Table:
-        """All units, under the finding."""
+        """All units under the finding, or the heads of attention if it has only those."""
         table = tables.units_table(self.found, self.found.units)
+        if self.found.attention_heads and not self.found.units:
+            table = self.heads
         return replace(table, title="\n".join([*details.notes(self.found.request), *self.finding]))
 
     def to_json(self) -> dict[str, Any]:

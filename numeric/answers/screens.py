@@ -32,6 +32,9 @@ def inspected(found: Inspection, files: Collection[str] = ()) -> Iterator[Part]:
         yield Aside("the outputs", ["", outputs_table(found)])
     yield from _events(found)
     yield from _checkpoints(found)
+    if found.attention_heads:
+        heads = replace(presentation.heads, title="Heads of attention")
+        yield Aside("the heads", ["", heads, presentation.heads_note])
     if note := presentation.units_note:
         yield Aside("the units", ["", replace(presentation.units, title="Units"), note])
     yield from _geometry(found)

@@ -108,7 +108,8 @@ class Checkpoints(Printable, Tabular):
         yield f"The checkpoints are proved {everywhere} from epoch {since}{earlier}."
         first, last = map(self.circuit_size, (self.audits[since], self.final))
         if first is not None and last is not None and since < max(self.audits):
-            yield f"The circuit found has {counted(first, 'unit')} then, and {last} at the end."
+            size = counted(first, "part" if self.final.attention_heads else "unit")
+            yield f"The circuit found has {size} then, and {last} at the end."
 
     def around_changes(self, most: int) -> "Checkpoints":
         """So many of those that were tried, nearest to a change of verdict or to an end."""

@@ -1,91 +1,17 @@
-"""Which units does it need, and how few could do it?
+"""How few units could do it?
 
-What it has, what it needs and the minimum are three numbers.
+What it has, how many of those suffice, and the minimum are three numbers.
 """
 
 from collections.abc import Iterator
 
 from cubecut.exact import Bounds
-from cubecut.exact.network_proofs.circuits.circuit import Circuit
+from cubecut.numeric.answers.circuits import suffice
+from cubecut.numeric.answers.circuits import what_suffices as what_it_needs  # noqa: F401
 from cubecut.numeric.answers.sentences import Answer, Sentence
-from cubecut.numeric.inspection.circuits import ROUNDING_FAILS
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.proofs.checker.widths.architecture import UNITS
 from cubecut.runtime.errors import counted
-
-_OTHERS = {
-    None: "set to 0",
-    "listed": "held at their rounded means",
-    "sampled": "held at their rounded means over a sample",
-}
-_STOPPED = Sentence("The search stopped before it had tried to drop every unit.")
-
-
-def what_it_needs(found: Inspection) -> Answer:
-    has, proof, circuit = len(found.units), found.proof, found.circuit
-    short = f"It has {has}."
-    said = [Sentence(short)]
-    if proof is not None and circuit is None:
-        is_uncounted = found.errors and not found.errors.is_exact and not found.request.identity
-        otherwise = ", or its errors are counted" if is_uncounted else ""
-        said.append(Sentence(f"What it needs is asked only once it is proved right{otherwise}."))
-    elif circuit is not None and circuit.keeps != "target":
-        short, sentence = _about_an_imperfect_circuit(circuit, has)
-        said = [sentence] if circuit.is_finished else [sentence, _STOPPED]
-    elif proof is not None and circuit is not None and has:
-        short, text = _about_the_circuit(circuit, has, found.fewest)
-        said = [Sentence(text, proof.certificate if circuit.lower or len(circuit) < has else None)]
-        if not circuit.is_finished:
-            said.append(_STOPPED)
-        said += _about_rounding(found, circuit)
-    return Answer("How many hidden units?", "", tuple(said), short)
-
-
-def _about_an_imperfect_circuit(circuit: Circuit, has: int) -> tuple[str, Sentence]:
-    """In short, and in full."""
-    count, others = len(circuit), f"with the others {_OTHERS[circuit.means]}"
-    if count == has:
-        short = f"It has {has}, and none was found that it can spare."
-        return short, Sentence(short)
-    if circuit.keeps == "answers":
-        short = f"It has {has}, and needs at most {count} to keep its own answers."
-        result = "it is proved to answer as before, errors and all"
-    else:
-        short = f"It has {has}, and needs at most {count} to make no more errors than it does."
-        result = f"it is proved wrong at no more than {circuit.errors:,}, which may be other inputs"
-        if not circuit.errors:
-            result = "it is even proved right on every input"
-    assert circuit.proof
-    text = f"{short[:-1]} (its circuit): {others}, {result}."
-    return short, Sentence(text, circuit.proof.certificate)
-
-
-def _about_the_circuit(circuit: Circuit, has: int, fewest: Bounds | None) -> tuple[str, str]:
-    """In short, and in full."""
-    others, count = _OTHERS[circuit.means], len(circuit)
-    if count == has and circuit.is_smallest:
-        short = f"It has {has}, and can spare none."
-        return short, f"{short[:-1]}: with any of them {others}, it is wrong somewhere."
-    if count == has:
-        short = text = f"It has {has}, and none was found that it can spare."
-    else:
-        needs = str(count) if circuit.is_smallest else _needed(count, fewest)
-        short = f"It has {has}, and needs {needs}."
-        text = f"{short[:-1]} (its circuit): with the others {others}, it is still proved right."
-    if circuit.is_smallest:
-        text += " That is proved to be the smallest circuit."
-    elif circuit.lower > 1:
-        text += f" No circuit has fewer than {circuit.lower}."
-    return short, text
-
-
-def _about_rounding(found: Inspection, circuit: Circuit) -> Iterator[Sentence]:
-    if circuit.integer_network and circuit.integer_proof:
-        units = counted(len(circuit.integer_network.hidden_units), "unit")
-        text = f"Rounded to small integers, with its output fitted anew, it is right with {units}."
-        yield Sentence(text, circuit.integer_proof.certificate)
-    elif found.absent.get("integer_circuit") == ROUNDING_FAILS:
-        yield Sentence(f"Rounding it to integers failed: {ROUNDING_FAILS}.")
 
 
 def integer_circuit(found: Inspection) -> tuple[str, list[str]] | None:
@@ -107,14 +33,9 @@ def _value(fewest: Bounds) -> str:
     return str(fewest) if fewest.settled else f"at least {fewest.lower}"
 
 
-def _needed(count: int, fewest: Bounds | None) -> str:
-    """Without a proof that no circuit is smaller, the minimum may still show it."""
-    return f"at most {count}" if count > (fewest.lower if fewest else 0) else str(count)
-
-
 def is_that_the_minimum(found: Inspection) -> Iterator[Answer]:
     has, minimum, fewest = len(found.units), found.minimum, found.minimum_bounds
-    needs = None if found.right_circuit is None else len(found.right_circuit)
+    needs = None if found.right_circuit is None else len(found.right_circuit.units)
     if minimum and fewest:
         units = str(minimum.architecture)
         if minimum.architecture.activation not in found.network.activations:
@@ -187,15 +108,15 @@ def _what_the_steps_need(found: Inspection, steps: Inspection) -> tuple[int | No
     if whole:
         said = [Sentence(is_right, whole.certificate)]
         if core and core.width < has:
-            text = f"With a new output unit, it needs {_needed(core.width, found.width)}."
+            text = f"With a new output unit, {suffice(core.width)}."
             said.append(Sentence(text, core.certificate))
         return (core or whole).width, said
     if steps.circuit is None:
         state = "proved wrong" if steps.proof.counterexample else "neither proved nor refuted"
         return None, [Sentence(f"Its threshold reading is {state}.", steps.proof.certificate)]
-    needs = len(steps.circuit)
+    needs = len(steps.circuit.units)
     if needs < has:
-        is_right += f" With the others set to 0, it needs {_needed(needs, steps.fewest)}."
+        is_right += f" With the others set to 0, {suffice(needs)}."
     return needs, [Sentence(is_right, steps.proof.certificate)]
 
 
@@ -208,10 +129,7 @@ def against_minimum(
     if needs is None:
         return "", []
     if needs == fewest.lower < has:
-        units = counted(needs, "unit")
-        return "No.", [
-            Sentence(f"The network would be minimal with only the {units} that it needs.")
-        ]
+        return "No.", [Sentence(f"The network would be minimal with only {needs} of its units.")]
     if needs == fewest.lower:
         return "Yes.", []
     is_beaten = needs < has or (fewest.upper is not None and fewest.upper < has)

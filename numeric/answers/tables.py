@@ -9,7 +9,7 @@ from cubecut.exact import Plane
 from cubecut.exact.networks.network import Unit
 from cubecut.numeric.answers.errors import in_a_cell
 from cubecut.numeric.describing.basis import Basis
-from cubecut.numeric.inspection.result import HiddenUnit, Inspection
+from cubecut.numeric.inspection.result import AttentionHead, HiddenUnit, Inspection
 from cubecut.runtime.latex import formula
 from cubecut.runtime.table import Table
 
@@ -17,6 +17,7 @@ Columns = dict[str, Sequence[object]]
 _PLANE, _ERRORS = "simplest plane (= 0)", "errors (proved)"
 _MEANINGS = {
     "in circuit": '"In circuit" is about the network itself.',
+    "in every circuit": 'Under "in every circuit", both yes and no are proved.',
     "on": '"On" is the share of the inputs at which a unit\'s sum is above 0; "always" and "never" '
     "are proved.",
     "as a step": '"As a step" is about its threshold reading, with new output units.',
@@ -34,7 +35,8 @@ _MEANINGS = {
     "mean sum to 9 for its largest.",
     "largest at": '"Largest at" is the value of each token with the largest mean sum.',
     "frequency": "The frequency is that of a wave with over 80% of the response's power.",
-    "right without": '"Right without" is the network\'s score with the unit held at its mean.',
+    "right without": '"Right without" is the network\'s score with that part held at its mean.',
+    "right alone": '"Right alone" is its score with all other heads held at theirs.',
     "change": '"Change" says whether it still does mostly what it did at the start.',
     "turned by": '"Turned by" is in degrees, since the start.',
     "wrong": '"Wrong" counts the mistakes among the inputs that "of" names.',
@@ -54,6 +56,7 @@ _MEANINGS_OF_MARKS = {
     "in circuit": 'A column that is marked "in circuit" holds only with the other units ablated.',
     "training rows": 'A column that is marked "training rows" leaves out the holdout.',
 }
+_MARKS = {True: "yes", False: "no", None: None}
 _MOST_NAMED, _MOST_TERMS, _MOST_DIGITS = 8, 8, 64
 
 
@@ -78,14 +81,13 @@ def units_table(found: Inspection, units: Sequence[HiddenUnit]) -> Table:
     def heading(label: str, field: str) -> Heading:
         return Heading(label, found.unit_bases.get(field))
 
-    is_deep = len(found.network.hidden_layers) > 1
+    is_deep = found.units[-1].layer > 1
     no_status = "undecided" if found.threshold and "status" not in found.absent else None
-    marks = {True: "yes", False: "no", None: None}
     planes = _split_columns if found.threshold else _rounded_columns
     columns: Columns = {
         "layer": [unit.layer if is_deep else None for unit in units],
         "unit": [unit.unit for unit in units],
-        heading("in circuit", "in_circuit"): [marks[unit.in_circuit] for unit in units],
+        **_circuit_columns(found, units),
         heading("on", "share_on"): [_activity(found, unit) for unit in units],
         heading("as a step", "status"): [unit.status or no_status for unit in units],
         heading("twins", "twins"): [_twins(found, unit) for unit in units],
@@ -109,12 +111,37 @@ def units_table(found: Inspection, units: Sequence[HiddenUnit]) -> Table:
     return Table.of_columns(columns)
 
 
+def heads_table(found: Inspection) -> Table:
+    """Of attention."""
+    heads, scores = found.attention_heads, found.unit_bases.get("correct_without")
+    return Table.of_columns(
+        {
+            "layer": [each.layer if heads[-1].layer > 1 else None for each in heads],
+            "head": [each.head for each in heads],
+            **_circuit_columns(found, heads),
+            Heading("right without", scores): [each.correct_without for each in heads],
+            Heading("right alone", scores): [each.correct_alone for each in heads],
+        }
+    )
+
+
+def _circuit_columns(found: Inspection, parts: Sequence[HiddenUnit | AttentionHead]) -> Columns:
+    """The second only if some part is proved to be in every circuit."""
+    basis, others = found.unit_bases.get("in_circuit"), found.circuit and found.circuit.others
+    columns: Columns = {Heading("in circuit", basis): [_MARKS[part.in_circuit] for part in parts]}
+    if others and others.in_every:
+        marks = [_MARKS[part.in_every_circuit] or "undecided" for part in parts]
+        columns["in every circuit"] = marks
+    return columns
+
+
 def _twins(found: Inspection, unit: HiddenUnit) -> str | None:
     return " ".join(map(str, unit.twins)) if unit.twins and found.threshold else None
 
 
 def _activity(found: Inspection, unit: HiddenUnit) -> str | None:
-    slopes = found.network.hidden_layers[unit.layer - 1].operation.slopes
+    number, _ = found.network.last_values[unit.layer, unit.unit]
+    slopes = found.network.layers[number - 1].operation.slopes
     if unit.activity in ("always", "never"):
         is_linear = slopes and slopes[unit.activity == "always"]
         return f"{unit.activity}: a linear term" if is_linear else unit.activity

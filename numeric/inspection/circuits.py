@@ -17,6 +17,7 @@ from cubecut.runtime.errors import GaveUp
 MOST_HEADS, CIRCUITS_OF_HEADS = 12, "the circuits of single outputs"
 ROUNDING_FAILS = "no output was found that makes the rounded units right"
 _SHARE_OF_THE_LIMIT, _MOST_WORK, _WORK_FOR_A_GLANCE = 0.25, 30 * SECOND, SECOND
+_SHARE_FOR_OTHERS, _LEAST_FOR_OTHERS = 1 / 150, SECOND / 5
 
 
 def _work_within(deadline: Deadline) -> float:
@@ -24,7 +25,14 @@ def _work_within(deadline: Deadline) -> float:
     return min(_SHARE_OF_THE_LIMIT * deadline.seconds * SECOND, _MOST_WORK)
 
 
-def with_circuit(found: Inspection, deadline: Deadline, *, is_thorough: bool = True) -> Inspection:
+def _work_for_others(deadline: Deadline) -> float:
+    """Other circuits are a side question, which a long time limit may settle."""
+    return min(max(_SHARE_FOR_OTHERS * deadline.seconds * SECOND, _LEAST_FOR_OTHERS), _MOST_WORK)
+
+
+def with_circuit(
+    found: Inspection, deadline: Deadline, *, is_thorough: bool = True, with_others: bool = False
+) -> Inspection:
     prover, proof = found.prover, found.proof
     if proof is None:
         raise DoesNotApply(NO_CUBE)
@@ -34,7 +42,10 @@ def with_circuit(found: Inspection, deadline: Deadline, *, is_thorough: bool = T
     work = _work_within(deadline) if is_thorough else _WORK_FOR_A_GLANCE
     if found.target.is_boolean and not found.target.support:  # a constant has no mechanism
         is_thorough, work = False, _WORK_FOR_A_GLANCE / 4
-    circuit = find_circuit(prover, proof, found.request.ablation, work, is_thorough=is_thorough)
+    ablation, more = found.request.ablation, _work_for_others(deadline) if with_others else 0
+    circuit = find_circuit(
+        prover, proof, ablation, work, is_thorough=is_thorough, work_for_others=more
+    )
     return _with_marks(replace(found, proof=circuit.proof), circuit)
 
 
@@ -42,21 +53,26 @@ def with_any_circuit(found: Inspection, deadline: Deadline) -> Inspection:
     """A network that is wrong somewhere gets one too, once its errors are counted."""
     prover, errors = found.prover, found.errors
     if not (prover and errors and errors.upper):
-        return with_circuit(found, deadline)
+        return with_circuit(found, deadline, with_others=True)
     found.require_true_target()
-    if not (errors.is_exact and found.units):
+    if not (errors.is_exact and found.network.parts):
         raise DoesNotApply("it is sought among hidden units, once the errors are counted exactly")
     prover.deadline, ablation = deadline, found.request.ablation
-    circuit = find_imperfect_circuit(prover, errors, ablation, _work_within(deadline))
+    work = _work_within(deadline)
+    circuit = find_imperfect_circuit(prover, errors, ablation, work, _work_for_others(deadline))
     return _with_marks(found, circuit)
 
 
 def _with_marks(found: Inspection, circuit: Circuit) -> Inspection:
     found, kept = replace(found, circuit=circuit), circuit.places
-    marked = (replace(u, in_circuit=(u.layer, u.unit) in kept) for u in found.units)
+    marked = [
+        replace(unit, in_circuit=place in kept, in_every_circuit=circuit.is_in_every(place))
+        for unit, place in zip(found.units, found.network.hidden_units, strict=True)
+    ]
     if circuit.is_cut_short:
         found = found.left_open("whether a smaller circuit will do")
-    return found.with_units(dict(enumerate(marked)), in_circuit=Basis("proved", "circuit"))
+    bases = {"in_circuit": Basis("proved", "circuit"), "in_every_circuit": Basis("proved")}
+    return found.with_units(dict(enumerate(marked)), **bases)
 
 
 def _circuit_of(found: Inspection) -> Circuit:

@@ -1,5 +1,6 @@
 """What each hidden unit is, in terms that hold for any activation and at any depth."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Costs
 from cubecut.exact.network_proofs.circuits.rounding import rounded
 from cubecut.exact.network_proofs.scores import corners_with_target
 from cubecut.exact.networks.layer import joined
-from cubecut.exact.networks.network import Unit
+from cubecut.exact.networks.parts import Part, Unit, units_among
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.describing import tokens
 from cubecut.numeric.describing.activity import activities, activities_on_rows
@@ -43,25 +44,27 @@ def with_descriptions(found: Inspection, deadline: Deadline) -> Inspection:
     basis = Basis.on(target, "listed" if is_listed else "sampled")
     facts = {place: Facts() for place in network.hidden_units}
     bases = {"share_on": basis, "activity": Basis.on(target, "proved")}
+    words = []
     if domain is not None:
         words = activities(network, X, domain, deadline)
-        _note(list(facts.values()), "activity", words)
         if None in words and deadline.is_over:
             found = found.left_open("whether some units ever switch")
     elif is_listed:
-        _note(list(facts.values()), "activity", activities_on_rows(network, X))
-    for depth, number in enumerate(network.hidden_numbers, 1):
-        sums = all_sums[number - 1]
-        own = [facts[depth, unit] for unit in range(1, sums.shape[1] + 1)]
-        _note(own, "share_on", (sums > 0).mean(axis=0).tolist())
-        if target.domain.tokens:
-            _note_responses(own, sums, X, target)
-            bases |= {"responses": basis, "frequency": basis}
+        words = activities_on_rows(network, X)
+    own, sums = list(facts.values()), _sums_of_units(network, all_sums)
+    if words:
+        _note(own, "activity", _activities_of_units(network, words))
+    _note(own, "share_on", _shares_on(network, all_sums))
+    if target.domain.tokens:
+        cyclic = [token.name for token in tokens.cyclic_tokens(target, X)]
+        _note_responses(own, sums, X, target, cyclic)
+        found = replace(found, cyclic_tokens=tuple(cyclic))
+        bases |= {"responses": basis, "frequency": basis}
     if network.starts_with_planes and target.is_on_corners and not target.domain.tokens:
         _note_rounded_planes(facts, found)
     bases |= _note_wiring(facts, found, X, network.hidden_units, basis)
-    if found.circuit and len(found.circuit) < len(found.units):
-        kept = sorted(found.circuit.places)
+    if found.circuit and len(found.circuit.units) < len(found.units):
+        kept = units_among(found.circuit.places)
         bases |= _note_wiring(facts, found, X, kept, replace(basis, of="circuit"))
     units = (replace(unit, **facts[unit.layer, unit.unit]) for unit in found.units)
     return found.with_units(dict(enumerate(units)), **bases)
@@ -70,6 +73,32 @@ def with_descriptions(found: Inspection, deadline: Deadline) -> Inspection:
 def _note(facts: list[Facts], key: str, values: list[Any]) -> None:
     for own, value in zip(facts, values, strict=True):
         own[key] = value
+
+
+def _sums_of_units(network: Network, all_sums: list[Floats]) -> Floats:
+    """A column for each. A unit with many values has those of its last step, over all positions."""
+    if not network.has_tied_units:
+        return np.hstack([all_sums[number - 1] for number in network.hidden_numbers])
+    places = (network.last_values[unit] for unit in network.hidden_units)
+    return np.column_stack([all_sums[number - 1][:, own].mean(axis=1) for number, own in places])
+
+
+def _shares_on(network: Network, all_sums: list[Floats]) -> list[float]:
+    shares = {number: (all_sums[number - 1] > 0).mean(axis=0) for number in network.hidden_numbers}
+    places = (network.last_values[unit] for unit in network.hidden_units)
+    return [float(shares[number][own].mean()) for number, own in places]
+
+
+def _activities_of_units(network: Network, words: list[str | None]) -> list[str | None]:
+    """From those of the hidden values. A unit is steady only if all its values are, and alike."""
+    owners = (part for number in network.hidden_numbers for part in network.owners[number])
+    seen = defaultdict[Part, set[str | None]](set)
+    for part, word in zip(owners, words, strict=True):
+        seen[part].add(word)
+    return [
+        "switches" if "switches" in own else own.pop() if len(own) == 1 else None
+        for own in (seen[unit] for unit in network.hidden_units)
+    ]
 
 
 def _rows_for(network: Network, target: Target) -> Floats:
@@ -88,9 +117,12 @@ def _domain_of(target: Target) -> Domain | None:
     return Cube(target.n) if target.is_boolean or target.rule else None
 
 
-def _note_responses(facts: list[Facts], sums: Floats, X: Floats, target: Target) -> None:
+def _note_responses(
+    facts: list[Facts], sums: Floats, X: Floats, target: Target, cyclic: list[str]
+) -> None:
     by_name = {token.name: tokens.responses(sums, X, token) for token in target.domain.tokens}
-    _note(facts, "frequency", tokens.main_frequencies(list(by_name.values())))
+    if cyclic:
+        _note(facts, "frequency", tokens.main_frequencies([by_name[name] for name in cyclic]))
     for unit, own in enumerate(facts):
         own["responses"] = {name: tuple(each[unit].tolist()) for name, each in by_name.items()}
 
@@ -108,7 +140,8 @@ def _note_wiring(
     facts: dict[Unit, Facts], found: Inspection, X: Floats, units: list[Unit], basis: Basis
 ) -> dict[str, Basis]:
     """For the deeper ones of these units, with all others ablated. It gives the new bases."""
-    if all(depth == 1 for depth, _ in units) or found.network.has_auxiliary_layers:
+    is_plain = not (found.network.has_auxiliary_layers or found.network.has_tied_units)
+    if all(depth == 1 for depth, _ in units) or not is_plain:
         return {}
     reads, on_where = "reads_units", "on_where"
     if basis.of == "circuit":

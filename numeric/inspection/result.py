@@ -9,6 +9,7 @@ from cubecut.exact import Bounds, Cuts, NearestSolution, Network, Plane
 from cubecut.exact.network_proofs.circuits.circuit import Circuit, CircuitUnit
 from cubecut.exact.network_proofs.model_runs import LiveRun
 from cubecut.exact.network_proofs.prover import Proof, Prover
+from cubecut.exact.networks.parts import Head
 from cubecut.exact.solving.solution import Solution
 from cubecut.exact.targets.target import Point, Target
 from cubecut.numeric.describing.basis import Basis, How, Whose
@@ -79,7 +80,10 @@ class HiddenUnit(CircuitUnit):
     deeper unit `reads_units`, strongest first, and is on nearly exactly `on_where` says.
     `reads_in_circuit` and `on_where_in_circuit` say so of the ablated network. On tokens,
     `responses` has its mean sum for each value of each variable, and `frequency` is that of a wave
-    with over 80% of their power.
+    with over 80% of their power, if the target is cyclic. A unit that has a value at each step or
+    position is described at its last step, over all positions.
+
+    `in_every_circuit` is proved either way, and None if it is undecided.
 
     On the cube, a unit of the first layer `reads` the inputs, from 1, that decide where its sum is
     above 0, and `exact_plane` is the simplest plane with that split (`least` if that is proved).
@@ -122,6 +126,7 @@ class HiddenUnit(CircuitUnit):
     on_where_in_circuit: str | None = None
     responses: Mapping[str, tuple[float, ...]] | None = field(default=None, hash=False)
     frequency: int | None = None
+    in_every_circuit: bool | None = None
 
     @property
     def number(self) -> int:
@@ -131,6 +136,18 @@ class HiddenUnit(CircuitUnit):
     def to_json(self) -> dict[str, Any]:
         planes = {k: each.to_json() for k, each in vars(self).items() if isinstance(each, Plane)}
         return vars(self) | {"number": self.number} | planes
+
+
+@dataclass(frozen=True)
+class AttentionHead:
+    """With the fields of a `HiddenUnit`. `correct_alone` has all other heads at their means."""
+
+    layer: int
+    head: int
+    in_circuit: bool | None
+    in_every_circuit: bool | None
+    correct_without: int | None
+    correct_alone: int | None
 
 
 @dataclass(frozen=True)
@@ -196,6 +213,10 @@ class Inspection(Printable, Tabular):
     """The units of the smallest network of that architecture that was proved right on the way."""
     unit_bases: Mapping[str, Basis] = field(default_factory=dict)
     """For each field of the `units` that depends on inputs. `with_units` keeps them."""
+    head_scores: Mapping[Head, tuple[int, int]] = field(default_factory=dict)
+    """Without each head of attention, and with that head alone."""
+    cyclic_tokens: tuple[str, ...] = ()
+    """Those in which the target goes round. A unit's `frequency` is over their values."""
     cuts: Cuts | None = None
     collisions: tuple[Collision, ...] = ()
     in_integers: CertifiedNetwork | None = None
@@ -240,6 +261,15 @@ class Inspection(Printable, Tabular):
     def certificate(self) -> Certificate | None:
         """That of the `proof`, which is about the network itself."""
         return None if self.proof is None else self.proof.certificate
+
+    @property
+    def attention_heads(self) -> tuple[AttentionHead, ...]:
+        circuit, heads = self.circuit, []
+        for head in self.network.attention_heads:
+            marks = (head in circuit.heads, circuit.is_in_every(head)) if circuit else (None, None)
+            scores = self.head_scores.get(head, (None, None))
+            heads.append(AttentionHead(head.layer, head.head, *marks, *scores))
+        return tuple(heads)
 
     @property
     def right_circuit(self) -> Circuit | None:

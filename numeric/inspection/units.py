@@ -1,5 +1,6 @@
 """What each hidden unit does on the rows: its split, whether it is needed, and its ablation."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,9 @@ from cubecut.exact import Network
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.geometry.cuts import cuts_of
 from cubecut.exact.geometry.hidden_layer import code_text, distinct_rows
+from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Costs
 from cubecut.exact.networks import readouts
+from cubecut.exact.networks.parts import Part
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.describing.changes import LayerPair, behaviours
@@ -23,12 +26,15 @@ MAX_COLLISIONS, MAX_COLLIDING = 100, 16
 _ALWAYS_DONE, _WORK_PER_SECOND, _QUICK = 1 << 23, 1 << 20, 1 << 15
 _MOST_ON_A_CUBE, _MOST_ON_POINTS = 1 << 29, 1 << 26
 _CHANGES_PER_SECOND = 1 << 24
+_SHARE_FOR_PASSES, _MOST_FOR_PASSES, _FOR_A_WEIGHT = 1 / 240, 4, 20
 _TOO_MANY = "there are too many rows and units for this time limit"
 
 
 def require_planes(network: Network) -> None:
     if not network.hidden_layers:
         raise DoesNotApply("it has no hidden layer")
+    if network.has_tied_units:
+        raise DoesNotApply("its units have a value at each step or position")
     if not network.starts_with_planes:
         raise DoesNotApply("its first hidden units do not read the inputs directly")
 
@@ -132,6 +138,8 @@ def _with_open_statuses(found: Inspection) -> Inspection:
 def with_ablations(found: Inspection, deadline: Deadline) -> Inspection:
     """The network's score with each unit in turn held at its mean, in doubles."""
     found.require_true_target()
+    if found.network.attention_heads or found.network.has_tied_units:
+        return _with_ablated_parts(found, deadline)
     rows = _rows_to_hold(found, deadline)
     network, units = found.network, {}
     if any(layer.products is not None for layer in network.layers):
@@ -150,6 +158,32 @@ def with_ablations(found: Inspection, deadline: Deadline) -> Inspection:
         )
         is_right = readouts.are_right(outputs, network.readout, wanted).all(axis=1)
         units[place] = replace(unit, correct_without=int(is_right.sum()))
+    return found.with_units(units, correct_without=Basis.on(rows, "listed"))
+
+
+def _with_ablated_parts(found: Inspection, deadline: Deadline) -> Inspection:
+    """Each score takes a whole pass. Heads come first, and get one alone among the heads too."""
+    network, rows = found.network, found.request.compared
+    heads, every = network.attention_heads, set(network.parts)
+    if not rows.is_listable:
+        raise DoesNotApply("the cube is too large to list")
+    a_pass = rows.row_count * Costs.of(network).corner + _FOR_A_WEIGHT * network.size
+    passes = min(deadline.seconds * _SHARE_FOR_PASSES, _MOST_FOR_PASSES) * SECOND / a_pass
+    if passes < 2 * len(heads) + 1:
+        raise DoesNotApply(_TOO_MANY)
+    X, wanted = rows.arrays()
+    means = [X.mean(axis=0), *(values.mean(axis=0) for _, values in network.sums(X))]
+
+    def score_without(parts: Iterable[Part]) -> int:
+        deadline.poll()
+        outputs = network.only(every.difference(parts), means)(X)
+        return int(readouts.are_right(outputs, network.readout, wanted).all(axis=1).sum())
+
+    scores = {head: (score_without([head]), score_without(set(heads) - {head})) for head in heads}
+    found, units = replace(found, head_scores=scores), {}
+    if passes > 2 * len(heads) + len(found.units):
+        for place, unit in enumerate(found.units):
+            units[place] = replace(unit, correct_without=score_without([(unit.layer, unit.unit)]))
     return found.with_units(units, correct_without=Basis.on(rows, "listed"))
 
 

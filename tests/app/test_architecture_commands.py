@@ -29,7 +29,7 @@ def test_a_study_of_relus_compares_with_relus(cubecut):
     assert statement("out/proof.json") == result["proof"]["statement"]
     needs = len(result["circuit"]["units"])
     assert result["circuit"]["lower"] == needs
-    assert f"It has 12, and needs {needs} (its circuit)" in Path("out/report.html").read_text()
+    assert f"It has 12, and {needs} suffice (its circuit)" in Path("out/report.html").read_text()
 
 
 def test_a_files_outputs_share_the_layer(cubecut):

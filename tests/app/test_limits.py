@@ -122,7 +122,7 @@ def test_a_count_of_needed_units_is_given_only_when_it_is_decided(monkeypatch):
     monkeypatch.setattr(needs, "needed_units", lambda *_: Needs((), (0, 1)))
     found = study_run(numeric.run_from_checkpoints([XOR], "P12"))
     finding = " ".join(found.finding)
-    assert ("is certified" in finding, "output unit, it needs" in finding) == (True, False)
+    assert ("is certified" in finding, "With a new output unit," in finding) == (True, False)
     assert found.inspection.needed_network is None
 
 

@@ -23,13 +23,13 @@ ROOMY = numeric.Network.of_weights(
 def test_has_needs_and_minimum_each_have_their_own_certificate(cubecut):
     ROOMY.save("net.json")
     said = cubecut("inspect", "net.json", "P12", "--out", "out", "--full").words
-    assert "It has 4, and needs 2 (its circuit)" in said
+    assert "It has 4, and 2 suffice (its circuit)" in said
     assert "Is 4 the minimum? No." in said and "As steps, is 4 the minimum? No." in said
     for sentence, name, statement in [
         ("with the 4 units that it has.", "learned-certificate.json", "is at most 4"),
-        ("it needs 2.", "needed-certificate.json", "is at most 2"),
+        ("new output unit, 2 suffice.", "needed-certificate.json", "is at most 2"),
         ("(the width) is 2.", "certificate.json", "is exactly 2"),
-        ("to be the smallest circuit.", "proof.json", "set to 0 but 2"),
+        ("to be the smallest size.", "proof.json", "set to 0 but 2"),
     ]:
         assert f"{sentence} [{name}]" in said
         verdict = proofs.check(exact.load_certificate(f"out/{name}"))
@@ -125,7 +125,7 @@ def test_a_constant_needs_no_unit():
     result = study_run(
         numeric.run_from_checkpoints([numeric.Network.of_weights([[1, 1]], [0], [0], -1)], "0x0")
     )
-    assert "it needs 0." in " ".join(result.finding)
+    assert "none is needed." in " ".join(result.finding)
     assert all(
         proofs.check(each.certificate) for each in result.inspection.presentation.evidence.values()
     )

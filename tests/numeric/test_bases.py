@@ -234,7 +234,7 @@ def test_the_activities_of_many_units_take_linear_memory():
 
 def test_a_mean_is_said_to_be_rounded(cubecut):
     outcome = cubecut("inspect", FAULTS / "small_mean.json", "x1 ^ x2", "--ablation", "mean")
-    assert "held at their rounded means" in outcome.words and "needs 2" in outcome.words
+    assert "held at their rounded means" in outcome.words and "2 suffice" in outcome.words
 
 
 @pytest.mark.parametrize("polls", [1, 8, 20, 50, 10**6])

@@ -137,7 +137,14 @@ def near_misses(value):
 
 def test_the_frozen_certificates_hold_every_kind_of_claim_and_evidence():
     layered = (ROOT / "tests/frozen").glob("certificate-[23]-*.json")
-    names = "planes-sum", "problem-listed", "right-same", "errors-where-right", "inside-values"
+    names = (
+        "planes-sum",
+        "problem-listed",
+        "right-same",
+        "right-parts",
+        "errors-where-right",
+        "inside-values",
+    )
     newer = [FROZEN / f"certificate-4-{name}.json" for name in names]
     text = "".join(path.read_text() for path in [*SMALL, *layered, *newer])
     specified = (ROOT / "docs/certificates.md").read_text("utf-8")
@@ -153,9 +160,12 @@ def test_the_frozen_certificates_hold_every_kind_of_claim_and_evidence():
         "margin",
         "subsets",
         "token",
+        "each",
+        "units",
+        "heads",
     }
     assert set(re.findall(r'"kind": "(\w+)"', text)) == kinds - {"right_in", "needs"}
-    assert len(set(re.findall(r'"claim": "(\w+)"', text))) == 15
+    assert len(set(re.findall(r'"claim": "(\w+)"', text))) == 17
     assert '"impossible"' in text
 
 

@@ -1,6 +1,7 @@
 """Layers while they are sparse, and the network that is left of them once the outputs are known."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -19,6 +20,7 @@ from cubecut.exact.networks.layer import (
     fractions,
 )
 from cubecut.exact.networks.network import Network
+from cubecut.exact.networks.parts import Grouping
 from cubecut.runtime.errors import BadInput
 
 _MOST_WEIGHTS_FOLDED = 1 << 20
@@ -40,6 +42,11 @@ class Draft:
     slope: float = DEFAULT_SLOPE
     factors: tuple[Wires, ...] = ()
     """The left and the right ones of its products, with a row for each unit."""
+    cell: Hashable = None
+    """The recurrent cell that it is a step of."""
+    matrices: tuple[int, ...] = ()
+    """For each row of a softmax, the matrix of scores in which it stands."""
+    grouping: Grouping | None = None
 
 
 def network_of(drafts: Sequence[Draft], n: int) -> Network:
@@ -59,7 +66,29 @@ def network_of(drafts: Sequence[Draft], n: int) -> Network:
     for number in reversed(layers):
         read.update(layers[number].sources if number in read else ())
     places = {number: place for place, number in enumerate(sorted(read | {0}))}
-    return Network(tuple(_final(layers[i], places) for i in layers if i in read), n)
+    return Network(_with_ties_numbered([_final(layers[i], places) for i in layers if i in read]), n)
+
+
+def _with_ties_numbered(layers: list[Layer]) -> tuple[Layer, ...]:
+    """By their place among the layers of units. A unit with one value left needs no grouping."""
+    ties = [layer.grouping for layer in layers if layer.grouping and layer.is_tied]
+    values = Counter(part for tie in ties for part in tie.parts)
+    repeated = {part[0] for part, count in values.items() if count > 1}
+    if len(layers) == 2:  # each value is a plane then, and has the analysis of one hidden layer
+        repeated.clear()
+    depths: dict[Hashable, int] = {}
+    found = []
+    for layer in layers:
+        tie = layer.grouping
+        if layer.is_auxiliary:
+            found.append(layer if layer.has_heads else replace(layer, grouping=None))
+        elif tie and tie.layer in repeated:
+            depth = depths.setdefault(tie.layer, len(depths) + 1)
+            found.append(replace(layer, grouping=replace(tie, layer=depth)))
+        else:
+            depths[layer] = len(depths) + 1
+            found.append(replace(layer, grouping=None))
+    return tuple(found)
 
 
 def _with_squares_of_norms(drafts: Sequence[Draft]) -> list[Draft]:
@@ -119,6 +148,8 @@ def _layer(draft: Draft, own: Flags, sources: list[int], kept: list[Flags]) -> L
     if draft.activation == "softmax":
         is_kept = own[np.cumsum(draft.rows) - 1]
         layer = replace(layer, groups=tuple(np.array(draft.rows)[is_kept].tolist()))
+    if grouping := draft.grouping:
+        layer = replace(layer, grouping=replace(grouping, numbers=grouping.numbers[own]))
     if draft.factors:
         starts = dict(zip(sources, np.cumsum([0, *(kept[s].sum() for s in sources)]), strict=False))
         places = [starts[s] + kept[s].cumsum()[units[own]] - 1 for s, units in draft.factors]

@@ -1,6 +1,6 @@
 """The layers of one model as they are drafted."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +9,7 @@ import scipy
 from cubecut.exact.domains import Variable
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.models.graphs.drafts import Draft, Wires
+from cubecut.exact.models.graphs.groupings import heads_of
 from cubecut.exact.models.graphs.signals import Ending, Places, Signal, side_by_side
 from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_SLOPE
 from cubecut.exact.networks.layer import MAX_LAYERS, MAX_WEIGHTS
@@ -37,6 +38,8 @@ class Graph:
         """Those in which the model holds what it computes from its inputs."""
         self.rows_of_embedding, self.is_convolutional = 0, False
         self.recurrent: list[RecurrentLayer] = []
+        self.cell: Hashable = None
+        """The recurrent cell whose steps are being drafted."""
         self.notes: list[str] = []
         self.drafts: list[Draft] = []
         self._stored: dict[Signal, Signal] = {}
@@ -52,9 +55,15 @@ class Graph:
         return _wires(len(self.drafts), draft.sums.width)
 
     def activation(
-        self, x: Signal, name: str, rows: tuple[int, ...], slope: float = DEFAULT_SLOPE
+        self,
+        x: Signal,
+        name: str,
+        rows: tuple[int, ...],
+        slope: float = DEFAULT_SLOPE,
+        matrices: tuple[int, ...] = (),
     ) -> Signal:
-        values = self.add(Draft(x, name, rows, not ACTIVATIONS[name].is_for_units, slope))
+        draft = Draft(x, name, rows, not ACTIVATIONS[name].is_for_units, slope)
+        values = self.add(replace(draft, cell=self.cell, matrices=matrices))
         if name == "softmax":
             return replace(values, squashed=Ending(name, x, rows))
         if name == "step":
@@ -95,10 +104,11 @@ class Graph:
         count = len(left[1])
         self._entries += 2 * left[1].size
         factors = self._as_wires(*left), self._as_wires(*right)
-        return self.add(Draft(Signal.of({}, count), "linear", (1,) * count, True, factors=factors))
+        draft = Draft(Signal.of({}, count), "linear", (1,) * count, True, factors=factors)
+        return self.add(replace(draft, grouping=heads_of(self.drafts, factors)))
 
     def _as_wires(self, x: Signal, places: Places) -> Wires:
-        """Products read auxiliary layers alone."""
+        """Products read auxiliary layers alone, and no heads."""
         while True:
             x = self.latest(x)
             source, matrix = next(iter(x.terms.items()), (0, None))
@@ -107,6 +117,7 @@ class Graph:
                 and len(x.terms) == 1
                 and source
                 and self.drafts[source - 1].is_auxiliary
+                and not self.drafts[source - 1].grouping
             ):
                 is_bare = (np.diff(matrix.indptr) == 1).all() and (matrix.data == 1).all()  # type: ignore[union-attr]
                 if is_bare:

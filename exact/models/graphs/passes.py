@@ -13,6 +13,7 @@ from cubecut.exact.models.graphs.drafts import Draft, network_of
 from cubecut.exact.models.graphs.endings import Returned, by_rows, endings_of
 from cubecut.exact.models.graphs.extents import reads_any
 from cubecut.exact.models.graphs.graph import Graph
+from cubecut.exact.models.graphs.groupings import with_units_tied
 from cubecut.exact.models.graphs.signals import Ending, side_by_side
 from cubecut.exact.models.graphs.tensors import Tensor
 from cubecut.exact.models.reading import Reading
@@ -81,6 +82,7 @@ def _reading(graph: Graph, endings: list[Ending]) -> Reading:
         readout = "logit"  # or two of them would pass for the logits of one classifier
         notes.append("The outputs are separate heads, and each is taken as a logit.")
     drafts = [*graph.drafts, Draft(logits, "linear", (logits.width,), is_auxiliary=False)]
+    drafts = with_units_tied(drafts)
     inputs = Coding.BITS if graph.takes_indices else None
     tokens = (len(graph.tokens) or graph.n) if graph.takes_indices else 0
     origin = Origin(tokens, tuple(graph.recurrent), graph.is_convolutional)

@@ -28,9 +28,11 @@ class RecurrentCell:
     def unrolled(self, x: Tensor, state: Any, memory: Any) -> list[Any]:
         """All states along the first axis, the last of them, and the last memory of an LSTM."""
         states = []
+        x.graph.cell = f"cell {len(x.graph.drafts)}"
         for position in range(x.shape[0]):
             state, memory = self._step(x.arranged(itemgetter(position)), state, memory)
             states.append(state)
+        x.graph.cell = None
         every = t.rearranged(states, lambda *places: np.stack(places))
         return [every, state, memory] if self.kind == "LSTM" else [every, state]
 

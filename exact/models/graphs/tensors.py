@@ -321,7 +321,11 @@ def softmax(x: Tensor, axis: int) -> Tensor:
     if any(len(set(row[row != MASKED])) == 1 < (row != MASKED).sum() for row in rows[firsts]):
         raise BadInput("a softmax must be over the values of one row")
     groups = tuple(is_read.sum(axis=1).tolist())
-    values = x.graph.activation(x.picked(rows[firsts][is_read]), "softmax", groups)
+    height = places.shape[-2] if places.ndim > 2 else 1
+    matrices = tuple((firsts // height).tolist()) if height > 1 else ()
+    values = x.graph.activation(
+        x.picked(rows[firsts][is_read]), "softmax", groups, matrices=matrices
+    )
     own = np.where(is_read, is_read.cumsum().reshape(is_read.shape) - 1, values.width)
     signal = values if is_read.all() else side_by_side([values, Signal.of({}, 1)])
     return Tensor(x.graph, signal, np.moveaxis(own[kinds].reshape(places.shape), -1, axis))

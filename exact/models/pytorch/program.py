@@ -1,6 +1,7 @@
 """An exported PyTorch program, node by node. It has no mutation, and few kinds of operation."""
 
 import operator
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from cubecut.runtime.errors import BadInput, naming
 
 _OF_SHAPE_ALONE = {"full_like", "zeros_like", "ones_like", "empty_like", "new_zeros", "new_full"}
 _NUMBERS_AS_OPERANDS = ("other", "exponent", "min", "max")
+_WEIGHT_OF_A_CELL = re.compile(r"weight_[ih]h(_l\d+(?:_reverse)?)")
 
 
 def decompositions() -> Any:
@@ -73,16 +75,34 @@ class Program:
                 values[node] = next(waiting) if name is None else self._stored[name].detach().cpu()
             elif node in self._needed:
                 args, options = fx.node.map_arg((node.args, node.kwargs), values.__getitem__)
+                graph.cell = self._cell_of(node, graph.cell)
                 with naming(_label(node)), well_formed("its use"):
                     values[node] = value_of(graph, node, args, options)
+        graph.cell = None
         return [values.get(node) for node in self._outputs]
+
+    def _cell_of(self, node: Any, before: Any) -> tuple[str, str] | None:
+        """Its recurrent module, and the layer and direction whose weights that has read last."""
+        path, kind = _module_of(node)
+        if not kind.startswith("torch.nn.modules.rnn."):
+            return None
+        for source in node.all_input_nodes:
+            if weight := _WEIGHT_OF_A_CELL.search(self._names.get(source.name) or ""):
+                return path, weight[1]
+        return before if before and before[0] == path else (path, "")
+
+
+def _module_of(node: Any) -> tuple[str, str]:
+    """The path and the class of the innermost one."""
+    path, kind = list(node.meta.get("nn_module_stack", {None: ("", "")}).values())[-1]
+    return path, str(kind)
 
 
 def _label(node: Any) -> str:
-    path, kind = list(node.meta.get("nn_module_stack", {None: ("", "")}).values())[-1]
+    path, kind = _module_of(node)
     name = _name(node.target).removesuffix(".default")
     if path:
-        return f"the module's {str(kind).rpartition('.')[2]} ({path}), in {name}"
+        return f"the module's {kind.rpartition('.')[2]} ({path}), in {name}"
     return f"the module's {name}"
 
 

@@ -1,13 +1,13 @@
-"""Circuits by dropping units one after another, for a network of any shape."""
+"""Circuits by dropping parts one after another, for a network of any shape."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from cubecut.exact.network_proofs.circuits.trials import Trials
-from cubecut.exact.networks.network import Unit
+from cubecut.exact.networks.parts import Part
 
-Test = Callable[[list[Unit]], bool]
+Test = Callable[[list[Part]], bool]
 _GUESSES, _PATIENCE = 12, 40
 
 
@@ -23,7 +23,7 @@ def thin_out(trials: Trials) -> None:
 
 
 def try_other_orders(trials: Trials) -> None:
-    """Each round adds some units to the best circuit, and drops units in a random order."""
+    """Each round adds some parts to the best circuit, and drops parts in a random order."""
     random, every, rounds_without_gain = np.random.default_rng(0), trials.by_strength, 0
     while rounds_without_gain < _PATIENCE and 0 < len(trials.best) < len(every):
         best = trials.best
@@ -34,16 +34,16 @@ def try_other_orders(trials: Trials) -> None:
         rounds_without_gain = rounds_without_gain + 1 if trials.best is best else 0
 
 
-def _shortest_start(units: list[Unit], suffice: Test) -> list[Unit]:
+def _shortest_start(parts: list[Part], suffice: Test) -> list[Part]:
     size = 0
-    while size < len(units) and not suffice(units[:size]):
+    while size < len(parts) and not suffice(parts[:size]):
         size += 1 + size // 4
-    return units[:size]
+    return parts[:size]
 
 
-def _thinned(units: list[Unit], suffice: Test) -> list[Unit]:
+def _thinned(parts: list[Part], suffice: Test) -> list[Part]:
     """From the last one back, until none can go. While they can, ever more go at once."""
-    waiting, needed, stride = units, list[Unit](), 1
+    waiting, needed, stride = parts, list[Part](), 1
     while waiting:
         if suffice(waiting[:-stride] + needed):
             waiting, stride = waiting[:-stride], 2 * stride
@@ -51,4 +51,4 @@ def _thinned(units: list[Unit], suffice: Test) -> list[Unit]:
             stride = 1
         else:
             waiting, needed = waiting[:-1], [waiting[-1], *needed]
-    return needed if len(needed) == len(units) else _thinned(needed, suffice)
+    return needed if len(needed) == len(parts) else _thinned(needed, suffice)

@@ -28,7 +28,8 @@ _MOST_LISTED, _ROUNDS, _MOST_WEIGHTS_MADE_LEAST = 10, 12, 8
 def why_not_rounded(circuit: Network, target: Target) -> str | None:
     """For a network that has only the circuit's units."""
     has_classes = circuit.readout == "class" and circuit.outputs > 2
-    if circuit.has_auxiliary_layers or has_classes or target.domain.tokens:
+    is_plain = not (circuit.has_auxiliary_layers or circuit.has_tied_units)
+    if not is_plain or has_classes or target.domain.tokens:
         return "it is sought for plain layers over bits, without more than two classes"
     if target.rule and not target.rule.circuit.levels and not circuit.hidden_layers:
         return "it has no hidden layer, and its target is in integers already"

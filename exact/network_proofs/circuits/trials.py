@@ -1,4 +1,4 @@
-"""Tries sets of hidden units in doubles: at known corners first, and then with the prover."""
+"""Tries sets of parts in doubles: at known corners first, and then with the prover."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -14,7 +14,8 @@ from cubecut.exact.network_proofs.scores import corners_with_target, first_sampl
 from cubecut.exact.network_proofs.statements import HELD_DENOMINATOR
 from cubecut.exact.networks import readouts
 from cubecut.exact.networks.layer import joined
-from cubecut.exact.networks.network import Held, Network, Unit
+from cubecut.exact.networks.network import Held, Network
+from cubecut.exact.networks.parts import Part
 from cubecut.proofs.checker.networks.subsets import adds_up
 from cubecut.runtime import progress
 from cubecut.runtime.errors import BadInput, GaveUp
@@ -32,18 +33,21 @@ class Sample:
 
 
 class Trials:
-    """`sufficient` lists ever smaller sets of units that doubles find right on every input.
+    """`sufficient` lists ever smaller sets of parts that doubles find right on every input.
 
     A method raises `GaveUp` once the `budget` is spent.
     """
+
+    is_refuted_by_a_corner = True
+    """Does one wrong corner show that some parts are no circuit?"""
 
     def __init__(self, prover: Prover, ablation: str) -> None:
         own = prover.network.in_coding(Coding.SIGNS)
         layers = tuple(each.with_weights(each.weights, each.biases) for each in own.layers)
         self.prover, self.network = prover, replace(own, layers=layers)
-        self.depth = min(own.hidden_numbers, default=0)
+        self.depth = min(own.owners, default=0)
         self.adds_up = adds_up(prover.judge.network)
-        self.budget, self.sufficient = Budget(), list[list[Unit]]()
+        self.budget, self.sufficient = Budget(), list[list[Part]]()
         corners = first_sample(own, prover.target)
         self.usual, self.hard = Sample(self, corners), Sample(self, corners[:1])
         self.by_strength = by_strength(self.network, corners)
@@ -67,7 +71,7 @@ class Trials:
         return [each / HELD_DENOMINATOR for each in means]
 
     @property
-    def best(self) -> list[Unit]:
+    def best(self) -> list[Part]:
         return self.sufficient[-1] if self.sufficient else self.by_strength
 
     def spend(self, work: float) -> None:
@@ -75,20 +79,20 @@ class Trials:
         self.budget.require_some_left()
         self.prover.deadline.poll()
 
-    def outputs(self, units: Collection[Unit], sample: Sample) -> Floats:
-        kept, first = self.network.masks(units), self.depth + 1
+    def outputs(self, parts: Collection[Part], sample: Sample) -> Floats:
+        kept, first = self.network.masks(parts), self.depth + 1
         values = [each[:, own] for each, own in zip(sample.values, kept, strict=False)]
         work = 0.0
         for layer in self.network.ablated_layers(kept, self.held, first):
             values.append(layer.operation(layer.sums(joined(values, layer.sources))))
             work += CALL / 3 + len(sample.corners) * (0.1 * layer.size + 2 * sum(layer.W.shape))
-        self.spend(work + 300 * len(units))
+        self.spend(work + 300 * len(parts))
         return values[-1]
 
-    def worst_corner(self, units: Collection[Unit]) -> Signs | None:
+    def worst_corner(self, parts: Collection[Part]) -> Signs | None:
         """Of the known corners at which these units are wrong."""
         for sample in (self.hard, self.usual):
-            values, readout = self.outputs(units, sample), self.network.readout
+            values, readout = self.outputs(parts, sample), self.network.readout
             is_right = readouts.are_right(values, readout, sample.wanted).all(axis=1)
             if not is_right.all():
                 margins = np.where(
@@ -100,33 +104,44 @@ class Trials:
                 return corner
         return None
 
-    def may_suffice(self, units: Collection[Unit]) -> bool:
-        return self.worst_corner(units) is None
+    def may_suffice(self, parts: Collection[Part]) -> bool:
+        return self.worst_corner(parts) is None
 
-    def suffice(self, units: list[Unit]) -> bool:
-        """On every input. If so they are noted, and otherwise a counterexample is."""
-        if not self.may_suffice(units):
+    def suffice(self, parts: list[Part]) -> bool:
+        """As `is_circuit`, but known corners will do for a set that is no smaller than the best."""
+        return self.may_suffice(parts) if len(parts) >= len(self.best) else self.is_circuit(parts)
+
+    def is_circuit(self, parts: list[Part]) -> bool:
+        """By doubles, on every input. It notes a new best set, or else a counterexample."""
+        if not self.may_suffice(parts):
             return False
-        if len(units) >= len(self.best):
-            return True
-        progress.report(f"trying a circuit of {len(units)} units")
-        own = Budget(_WORK_FOR_A_TRY)
+        progress.report(f"trying a circuit of {len(parts)} parts")
+        own, is_right = Budget(min(_WORK_FOR_A_TRY, self.budget.limit)), False
         try:
-            self.prover.require_plausible(units, own)
-            self.sufficient.append(list(units))
+            self.prover.require_plausible(parts, own)
+            is_right = True
         except Wrong as wrong:
             self.learn([wrong.corner, *wrong.others])
         except GaveUp:
             pass
-        self.spend(own.spent + 10 * CALL + 10 * self.network.size)
-        return self.best == units
+        if is_right and len(parts) < len(self.best):
+            self.sufficient.append(list(parts))
+        self.budget.spent += own.spent + 10 * CALL + 10 * self.network.size
+        return is_right
+
+    def certify(self, parts: list[Part], prover: Prover) -> None:
+        """Have that prover claim that they are a circuit. Raises `GaveUp` if it cannot."""
+        try:
+            prover.certify(parts)
+        except Wrong:
+            raise GaveUp("doubles have erred") from None
 
     def learn(self, corners: list[Signs] | Signs) -> None:
         self.hard = Sample(self, np.vstack([self.hard.corners, *corners]))
 
 
-def by_strength(network: Network, corners: Signs | Floats) -> list[Unit]:
-    """By the size of a unit's values, times the weights on its paths to the outputs."""
+def by_strength(network: Network, corners: Signs | Floats) -> list[Part]:
+    """By the size of a part's values, times the weights on its paths to the outputs."""
     values = [abs(value).mean(axis=0) for _, value in network.sums(corners[:512].astype(float))]
     widths = network.widths
     reach = [np.zeros(width) for width in widths[:-1]] + [np.ones(network.outputs)]
@@ -136,6 +151,9 @@ def by_strength(network: Network, corners: Signs | Floats) -> list[Unit]:
             np.add.at(paths, layer.products, reach[number][:, None, None])
         for source, columns in network.columns(layer).items():
             reach[source] += paths[columns]
-    strengths = [values[number - 1] * reach[number] for number in network.hidden_numbers]
-    shares = [strength / max(strength.sum(), 1e-300) for strength in strengths]
-    return sorted(network.hidden_units, key=lambda unit: -shares[unit[0] - 1][unit[1] - 1])
+    shares = dict.fromkeys(network.parts, 0.0)
+    for number, owners in network.owners.items():
+        strengths = values[number - 1] * reach[number]
+        for part, share in zip(owners, strengths / max(strengths.sum(), 1e-300), strict=True):
+            shares[part] += share
+    return sorted(shares, key=lambda part: -shares[part])

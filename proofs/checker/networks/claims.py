@@ -1,6 +1,6 @@
 """The claims about a given network."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
@@ -19,7 +19,9 @@ from cubecut.proofs.checker.fields import (
     integer,
     integers,
     record,
+    shown,
     tag,
+    within_limit,
 )
 from cubecut.proofs.checker.findings import Claim, Fact, Findings, in_words
 from cubecut.proofs.checker.networks import balance, branching, counts, subsets
@@ -27,8 +29,9 @@ from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS
 from cubecut.proofs.checker.networks.domain import Domain
 from cubecut.proofs.checker.networks.inside import Inside
 from cubecut.proofs.checker.networks.judge import Judge
-from cubecut.proofs.checker.networks.network import Held, Network
+from cubecut.proofs.checker.networks.network import Head, Held, Network, Part
 from cubecut.proofs.checker.networks.rounding import FORMATS, rounding_in
+from cubecut.proofs.checker.networks.subsets import Sets
 from cubecut.proofs.checker.networks.target import AnswersOf, Arithmetic, Target, read_target
 from cubecut.proofs.checker.networks.variables import corner_in_words
 from cubecut.proofs.checker.outputs import MAX_INPUTS
@@ -101,55 +104,89 @@ class IsRight(Fact):
 
 
 class Ablation:
-    """What a claim about some of the hidden units puts in place of the others."""
+    """What a claim about some of the parts puts in place of the others."""
 
-    def __init__(self, network: Network, fields: Json) -> None:
+    def __init__(self, about: GivenNetwork, fields: Json) -> None:
+        network, self.about = about.network, about
         self.held: Held | None = None
         self.words = "set to 0"
         if "held" in fields:
             self.held = network.read_held(fields["held"])
             self.words = f"held at a constant (SHA-256 {digest(fields['held'])[:16]}..)"
+        if network.has_tied_units:
+            self.words += " at all steps and positions"
         self.kept = " and all auxiliary layers kept" if network.auxiliary else ""
+        if network.heads:
+            self.kept = " and all other auxiliary values kept"
+
+    @property
+    def of_the_others(self) -> str:
+        """To open a sentence about all sets of parts."""
+        parts = "hidden units and heads" if self.about.network.heads else "hidden units"
+        others = f"its other {parts}"
+        if self.about.words is _OF_TWO:
+            others = f"the other {parts} of the first"
+        return f"with {others} {self.words}{self.kept}"
 
 
 class Scope:
-    """What a claim is about: the whole network, or with `units`, those hidden units alone."""
+    """What a claim is about: the whole network, or its `units` and `heads` alone."""
 
     def __init__(self, about: GivenNetwork, fields: Json, keys: list[str]) -> None:
-        record(fields, "the claim", keys, ["units", "held"] if "units" in fields else [])
         self.about = about
-        self.units = None
-        if "units" in fields:
-            self.units = sorted({self._unit(entry) for entry in array(fields["units"], "units")})
-        self.ablation = Ablation(about.network, fields)
+        self.parts: frozenset[Part] | None = None
+        is_partial = "units" in fields or "units" in keys
+        named = ["units", "heads"] if about.network.heads else ["units"]
+        record(
+            fields,
+            "the claim",
+            keys + named if is_partial else keys,
+            ["held"] if is_partial else [],
+        )
+        if is_partial:
+            self.parts = frozenset(part for key in named for part in self._parts(fields, key))
+        self.ablation = Ablation(about, fields)
 
-    def _unit(self, entry: object) -> tuple[int, int]:
-        network = self.about.network
-        layer, unit = integers(entry, "a unit", 2)
-        integer(layer, "a hidden layer", 1, len(network.hidden))
-        width = network.widths[network.hidden[layer - 1]]
-        return layer, integer(unit, f"a unit of layer {layer}", 1, width)
+    def _parts(self, fields: Json, key: str) -> Iterator[Part]:
+        known, kind = set(self.about.network.parts), key.removesuffix("s")
+        for entry in array(fields[key], key):
+            layer, number = integers(entry, f"a {kind}", 2)
+            part = Head(layer, number) if key == "heads" else (layer, number)
+            if part not in known:
+                raise MalformedCertificate(f"the network has no {kind} {shown(entry)}")
+            yield part
 
     def judge(self) -> Judge:
         about = self.about
-        if self.units is None:
+        if self.parts is None:
             return about.judge
-        return Judge(about.network.only(self.units, self.ablation.held), about.target, about.domain)
+        return Judge(about.network.only(self.parts, self.ablation.held), about.target, about.domain)
+
+    @property
+    def names(self) -> str:
+        """How many parts it has, and which."""
+        heads = sorted(part for part in self.parts or () if isinstance(part, Head))
+        units = sorted(part for part in self.parts or () if not isinstance(part, Head))
+        kinds: dict[str, Sequence[Part]] = {"unit": units, "head": heads}
+        lists = []
+        for kind, parts in kinds.items():
+            names = ", ".join(f"{part[0]}.{part[1]}" for part in parts[:_MOST_NAMED])
+            if parts or (kind == "unit" and not heads):
+                lists.append(f"layer.{kind}: {names}{', ..' if parts[_MOST_NAMED:] else ''}")
+        return f"{len(units) + len(heads)} ({'; '.join(lists)})"
 
     def saying(self, words: str) -> str:
-        if self.units is None:
+        if self.parts is None:
             return words
-        names = ", ".join(f"{layer}.{unit}" for layer, unit in self.units[:_MOST_NAMED])
-        if len(self.units) > _MOST_NAMED:
-            names += ", .."
+        heads = " and the output of every head" if self.about.network.heads else ""
         return (
-            f"with every hidden unit{self.about.words.whose} {self.ablation.words} "
-            f"but {len(self.units)} (layer.unit: {names}){self.ablation.kept}, {words}"
+            f"with every hidden unit{heads}{self.about.words.whose} {self.ablation.words} "
+            f"but {self.names}{self.ablation.kept}, {words}"
         )
 
 
 class Right(Claim[GivenNetwork]):
-    """The network is right, or some of its hidden units are right by themselves."""
+    """The network is right, or some of its parts are right by themselves."""
 
     def __init__(self, about: GivenNetwork, fields: Json) -> None:
         super().__init__(about, fields)
@@ -162,7 +199,7 @@ class Right(Claim[GivenNetwork]):
         margin = about.proved_margin(scope.judge(), self.evidence)
         if margin:
             words += f", by a margin of at least {rounded_down(margin)}{about.words.whose}"
-        return IsRight(scope.saying(words), margin, is_whole_network=scope.units is None)
+        return IsRight(scope.saying(words), margin, is_whole_network=scope.parts is None)
 
 
 class WrongSoOften(Claim[GivenNetwork]):
@@ -317,24 +354,54 @@ class RightIn(Claim[GivenNetwork]):
 
 
 class Needs(Claim[GivenNetwork]):
-    """No fewer of the hidden units are right by themselves."""
+    """No fewer of the parts are right by themselves."""
 
     def __init__(self, about: GivenNetwork, fields: Json) -> None:
         super().__init__(about, fields)
         record(fields, "the claim", ["claim", "at_least", "evidence"], ["held"])
         self.count = integer(fields["at_least"], "at_least", 1, subsets.MAX_UNITS_NEEDED)
-        self.ablation = Ablation(about.network, fields)
+        self.ablation = Ablation(about, fields)
         self.evidence = fields["evidence"]
 
     def verify(self, earlier: Sequence[Fact]) -> Fact:
-        subsets.too_few(self.about.judge, self.ablation.held, self.count - 1, self.evidence)
-        others = "its other hidden units"
-        if self.about.words is _OF_TWO:
-            others = "the other hidden units of the first"
-        return Fact(
-            f"with {others} {self.ablation.words}{self.ablation.kept}, "
-            f"no fewer than {self.count} are right {self.about.everywhere}"
-        )
+        about, ablation = self.about, self.ablation
+        subsets.none_is_right(about.judge, ablation.held, Sets(self.count - 1), self.evidence)
+        words = f"no fewer than {self.count} are right {about.everywhere}"
+        return Fact(f"{ablation.of_the_others}, {words}")
+
+
+class _AboutOtherSets(Claim[GivenNetwork]):
+    """It names some parts, and says that certain sets of parts are all wrong somewhere."""
+
+    def __init__(self, about: GivenNetwork, fields: Json) -> None:
+        super().__init__(about, fields)
+        self.scope = Scope(about, fields, ["claim", "units", "evidence"])
+        if not self.scope.parts:
+            raise MalformedCertificate("the claim must name a unit or a head")
+        self.parts, self.evidence = self.scope.parts, fields["evidence"]
+
+    def ruling_out(self, sets: Sets, which: str) -> Fact:
+        about, ablation = self.about, self.scope.ablation
+        within_limit(sets.most, subsets.MAX_UNITS_NEEDED, "the size of a set")
+        subsets.none_is_right(about.judge, ablation.held, sets, self.evidence)
+        return Fact(f"{ablation.of_the_others}, {which} is right {about.everywhere}")
+
+
+class Only(_AboutOtherSets):
+    """No other set of as many parts, or of fewer, is right by itself."""
+
+    def verify(self, earlier: Sequence[Fact]) -> Fact:
+        size = len(self.parts)
+        which = f"no set of at most {size} other than these {self.scope.names}"
+        return self.ruling_out(Sets(size, but=self.parts), which)
+
+
+class InEvery(_AboutOtherSets):
+    """Every set of parts that is right by itself has all of these."""
+
+    def verify(self, earlier: Sequence[Fact]) -> Fact:
+        sets = Sets(len(self.about.network.parts) - 1, needed=tuple(sorted(self.parts)))
+        return self.ruling_out(sets, f"no set that lacks any of these {self.scope.names}")
 
 
 _KINDS: dict[str, type[Claim[GivenNetwork]]] = {
@@ -343,6 +410,8 @@ _KINDS: dict[str, type[Claim[GivenNetwork]]] = {
     "errors": WrongSoOften,
     "right_in": RightIn,
     "needs": Needs,
+    "only": Only,
+    "in_every": InEvery,
 }
 _KEYS_OF_CLAIMS_INSIDE = ("evidence", "input", "inputs", "in_all", "by_output")
 """Each is about all of the network that was built."""

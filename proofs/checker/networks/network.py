@@ -7,6 +7,7 @@ from decimal import Context
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,6 +43,26 @@ _READOUTS = {
 }
 
 
+class Head(NamedTuple):
+    """A head of attention, with both numbers from 1. Its `kind` tells it from a hidden unit."""
+
+    layer: int
+    head: int
+    kind: str = "head"
+
+
+Part = tuple[int, int] | Head
+"""What a claim keeps or switches off as a whole. A hidden unit is its layer and its number."""
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """For each value, its part: a head if the layer is auxiliary, and otherwise a hidden unit."""
+
+    layer: int
+    numbers: Array
+
+
 @dataclass(frozen=True)
 class Norm:
     """Each sum is divided by the root of its variance, and then its shift is added."""
@@ -64,7 +85,7 @@ class Folding:
 
 @dataclass(frozen=True)
 class Held:
-    """A constant for each hidden unit: one row of numerators for each hidden layer, by number."""
+    """A constant for each value of a part: a row of numerators for each such layer, by number."""
 
     values: dict[int, Integers]
     denominator: int
@@ -86,10 +107,15 @@ class Layer:
     folding: Folding | None
     products: Array | None
     """For each unit, pairs of places among the values that it reads. Its sum has their products."""
+    grouping: Grouping | None
 
     @property
     def width(self) -> int:
         return self.biases.shape[1]
+
+    @property
+    def has_parts(self) -> bool:
+        return not self.is_auxiliary or self.grouping is not None
 
     def only(self, own: Flags, read: list[Flags]) -> "Layer":
         """With these of its units, which read these of each layer's."""
@@ -101,14 +127,15 @@ class Layer:
             source: kept(Integers(matrix.array[read[source]], matrix.bound))
             for source, matrix in self.weights.items()
         }
-        norm, folding = self.norm, self.folding
+        norm, folding, grouping = self.norm, self.folding, self.grouping
         return replace(
             self,
             weights=weights,
             biases=kept(self.biases),
             norm=norm and Norm(kept(norm.variances), kept(norm.shifts), norm.denominator),
             folding=folding and replace(folding, constants=kept(folding.constants)),
-            products=None if self.products is None else self.products[own],
+            products=None if self.products is None or not own.any() else self.products[own],
+            grouping=grouping and Grouping(grouping.layer, grouping.numbers[own]),
         )
 
     def holding(self, held: Held, read: list[Flags]) -> "Layer":
@@ -147,9 +174,12 @@ class Network:
         layers: list[Layer] = []
         for entry in entries:
             layer = _read_layer(entry, [n, *(earlier.width for earlier in layers)], heartbeat)
-            are_auxiliary = (i > 0 and layers[i - 1].is_auxiliary for i in layer.weights)
-            if layer.products is not None and not all(are_auxiliary):
-                raise MalformedCertificate("a layer with products must read auxiliary layers alone")
+            # Products name values by their places, so no claim may take any of those away.
+            are_kept = (i > 0 and not layers[i - 1].has_parts for i in layer.weights)
+            if layer.products is not None and not all(are_kept):
+                raise MalformedCertificate(
+                    "a layer with products must read auxiliary layers alone, and no heads"
+                )
             layers.append(layer)
         if layers[-1].activation != "linear" or not layers[-1].width:
             raise MalformedCertificate("the last layer must be linear, with at least one unit")
@@ -176,6 +206,39 @@ class Network:
         return [i for i, layer in enumerate(self.layers[:-1], 1) if layer.is_auxiliary]
 
     @cached_property
+    def owners(self) -> dict[int, list[Part]]:
+        """For each layer of hidden units or of heads, by number: the part that has each value.
+
+        A hidden layer without a grouping has a unit for each value, in a new layer of units.
+        """
+        found: dict[int, list[Part]] = {}
+        depth = 0
+        for number, layer in enumerate(self.layers[:-1], 1):
+            own = layer.grouping
+            if own and layer.is_auxiliary:
+                found[number] = [Head(own.layer, head) for head in own.numbers.tolist()]
+            elif own:
+                depth = max(depth, own.layer)
+                found[number] = [(own.layer, unit) for unit in own.numbers.tolist()]
+            elif not layer.is_auxiliary:
+                depth += 1
+                found[number] = [(depth, unit) for unit in range(1, layer.width + 1)]
+        return found
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """Its hidden units in their order, and then its heads."""
+        return sorted(set().union(*self.owners.values()), key=lambda part: (len(part), part))
+
+    @property
+    def heads(self) -> list[Head]:
+        return [part for part in self.parts if isinstance(part, Head)]
+
+    @property
+    def has_tied_units(self) -> bool:
+        return any(self.layers[number - 1].grouping for number in self.hidden)
+
+    @cached_property
     def size(self) -> int:
         matrices = (matrix for layer in self.layers for matrix in layer.weights.values())
         return sum(self.widths[1:]) + sum(matrix.array.size for matrix in matrices) + self.products
@@ -186,19 +249,15 @@ class Network:
 
     def read_held(self, value: object) -> Held:
         fields = record(value, "held", ["values", "denominator"])
-        rows = zip(self.hidden, array(fields["values"], "values", len(self.hidden)), strict=True)
+        rows = zip(self.owners, array(fields["values"], "values", len(self.owners)), strict=True)
         values = {number: read_matrix([row], "values", self.widths[number]) for number, row in rows}
         return Held(values, integer(fields["denominator"], "the denominator", 1, 1 << 64))
 
-    def only(self, units: Collection[tuple[int, int]], held: Held | None = None) -> "Network":
-        """Without the other hidden units, whose values are 0, or else those that are `held`.
-
-        A unit is its place among the `hidden` layers, and its place in that layer, both from 1.
-        """
-        hidden = self.hidden
-        kept = [np.full(width, i not in hidden) for i, width in enumerate(self.widths)]
-        for layer, unit in units:
-            kept[hidden[layer - 1]][unit - 1] = True
+    def only(self, parts: Collection[Part], held: Held | None = None) -> "Network":
+        """Without its other parts, whose values are 0, or else those that are `held`."""
+        kept, chosen = [np.ones(width, bool) for width in self.widths], set(parts)
+        for number, owners in self.owners.items():
+            kept[number] = np.array([part in chosen for part in owners], bool)
         layers = [layer.holding(held, kept) if held else layer for layer in self.layers]
         layers = [layer.only(own, kept) for layer, own in zip(layers, kept[1:], strict=True)]
         return replace(self, layers=layers)
@@ -220,6 +279,11 @@ class Network:
             features.append("batch norms")
         if any(list(layer.weights) != [i] for i, layer in enumerate(self.layers)):
             features.append("skip connections")
+        if self.has_tied_units:
+            units = _counted(len(self.parts) - len(self.heads), "unit")
+            features.append(f"its hidden values grouped into {units}")
+        if self.heads:
+            features.append(f"auxiliary values grouped into {_counted(len(self.heads), 'head')}")
         if self.auxiliary or len(self.layers) > 5:
             ends = f"{_counted(self.n, 'input')} to {_counted(self.widths[-1], 'output')}"
             name = f"the network of {len(self.layers)} layers from {ends}"
@@ -270,7 +334,7 @@ def _read_layer(value: object, widths: list[int], heartbeat: Callable[[], None])
     keys = ["W", "b", "denominator", "activation", "from"]
     if activation in _OPTIONS:
         keys.append(_OPTIONS[activation])
-    fields = record(value, "a layer", keys, ["auxiliary", "norm", "folded", "products"])
+    fields = record(value, "a layer", keys, ["auxiliary", "norm", "folded", "products", "grouping"])
     sources = [
         integer(source, "a layer that is read", 0, len(widths) - 1)
         for source in array(fields["from"], "from")
@@ -297,6 +361,19 @@ def _read_layer(value: object, widths: list[int], heartbeat: Callable[[], None])
         _read_norm(fields["norm"], len(rows)) if "norm" in fields else None,
         _read_folding(fields["folded"], len(rows)) if "folded" in fields else None,
         _read_products(fields["products"], len(rows), starts[-1]) if "products" in fields else None,
+        _read_grouping(fields, len(rows)) if "grouping" in fields else None,
+    )
+
+
+def _read_grouping(layer: Json, width: int) -> Grouping:
+    fields = record(layer["grouping"], "a grouping", ["kind", "layer", "numbers"])
+    tag(fields, "this layer's grouping", "kind", ["heads" if "auxiliary" in layer else "units"])
+    if layer["activation"] == "softmax":  # a group would change, if some of its values went
+        raise MalformedCertificate("a softmax has no grouping")
+    numbers = array(fields["numbers"], "numbers", width)
+    return Grouping(
+        integer(fields["layer"], "the layer of a grouping", 1, MAX_LAYERS),
+        np.array([integer(each, "the number of a part", 1, 1 << 31) for each in numbers], np.int64),
     )
 
 

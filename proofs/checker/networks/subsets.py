@@ -1,12 +1,16 @@
-"""No few hidden units are right by themselves, with the others held at 0 or at constants."""
+"""None of some sets of parts is right by itself, with the others held at 0 or at constants."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations
+from math import comb
 
 import numpy as np
 
 from cubecut.proofs.checker.arithmetic.enclosures import Enclosure, joined
 from cubecut.proofs.checker.arithmetic.functions import TooCoarse
-from cubecut.proofs.checker.arithmetic.integers import Array, Integers
+from cubecut.proofs.checker.arithmetic.integers import Array, Flags, Integers
 from cubecut.proofs.checker.fields import (
     Json,
     Rejected,
@@ -20,40 +24,105 @@ from cubecut.proofs.checker.networks.demands import Demands
 from cubecut.proofs.checker.networks.domain import read_bits
 from cubecut.proofs.checker.networks.evaluation import enclosed, inputs_on, values_at
 from cubecut.proofs.checker.networks.judge import Judge
-from cubecut.proofs.checker.networks.network import Held, Network
+from cubecut.proofs.checker.networks.network import Held, Network, Part
+from cubecut.proofs.checker.networks.rulings import ruled
 
 MAX_UNITS_NEEDED, MAX_ENTRIES, MAX_WORK = 256, 1 << 24, 1 << 38
+MAX_SETS = 1 << 16
 BITS = 30
 """Margins and gains have about so many, so the sum of a margin and 256 gains fits int64."""
 _ENTRIES_AT_ONCE = 1 << 17
 
 
-def too_few(judge: Judge, held: Held | None, k: int, evidence: Json) -> None:
-    """Verify that no k or fewer hidden units are right on the domain."""
-    kind = tag(evidence, "this evidence", "kind", ["subsets", "layers"])
-    record(evidence, "this evidence", ["kind", "corners", "outputs"])
+@dataclass(frozen=True)
+class Sets:
+    """All sets of at `most` so many parts, `but` that one.
+
+    If some parts are `needed`, only the sets that lack one or more of those.
+    """
+
+    most: int
+    but: frozenset[Part] | None = None
+    needed: tuple[Part, ...] = ()
+
+    def searched(self, parts: int) -> int:
+        """How many sets `among` goes through."""
+        return sum(comb(parts, size) for size in range(self.most + 1))
+
+    def among(self, parts: list[Part]) -> Iterator[frozenset[Part]]:
+        """By size, and then in lexicographic order."""
+        for size in range(self.most + 1):
+            for each in map(frozenset, combinations(parts, size)):
+                if each != self.but and not (self.needed and each.issuperset(self.needed)):
+                    yield each
+
+
+def none_is_right(judge: Judge, held: Held | None, sets: Sets, evidence: Json) -> None:
+    """Verify that each of these sets is wrong somewhere on the domain."""
+    kind = tag(evidence, "this evidence", "kind", ["subsets", "layers", "each"])
+    record(evidence, "this evidence", ["kind", "corners", *([] if kind == "each" else ["outputs"])])
     network, texts = judge.network, array(evidence["corners"], "corners")
     integer(len(texts), "the number of corners", 1, MAX_ENTRIES // sum(network.widths))
     corners = np.array([read_bits(text, network.n, "a corner") for text in texts]) * 2 - 1
+    if not judge.domain.contains(corners).all():
+        raise Rejected("a corner is not in the domain")
+    if kind == "each":
+        return _each_at_its_corner(judge, held, sets, corners)
     columns = np.array(
         [
             integer(output, "an output", 1, network.widths[-1]) - 1
             for output in array(evidence["outputs"], "outputs", len(texts))
         ]
     )
-    if not judge.domain.contains(corners).all():
-        raise Rejected("a corner is not in the domain")
     demands = Demands(network, *judge.target.at(corners), None)
     if demands.is_mixed.any() or not demands.is_asked[np.arange(len(texts)), columns].all():
         raise Rejected("a corner asks nothing of its output")
     if kind == "layers":
-        _one_in_each_layer(network, demands, columns, k)
-    else:
-        _no_subset(judge, held, k, corners, demands, columns)
+        return _one_in_each_layer(network, demands, columns, sets.most)
+    return _no_subset(judge, held, sets, corners, demands, columns)
+
+
+def _each_at_its_corner(judge: Judge, held: Held | None, sets: Sets, corners: Array) -> None:
+    """For any network. The corners stand in the order of the sets."""
+    parts = judge.network.parts
+    within_limit(sets.searched(len(parts)), MAX_SETS, "the number of sets")
+    within_limit(len(corners) * judge.network.size, MAX_WORK >> 6, "the work of this proof")
+    every = list(sets.among(parts))
+    if len(every) != len(corners):
+        raise Rejected(f"there are {len(every)} sets, and {len(corners)} corners for them")
+    waiting = np.arange(len(every))
+    for bits in judge.bits:
+        with suppress(TooCoarse):
+            fails = _fail(judge, held, [every[row] for row in waiting], corners[waiting], bits)
+            waiting = waiting[~fails]
+        if not len(waiting):
+            return
+    raise Rejected(f"set {waiting[0] + 1} is not shown to be wrong at its corner")
+
+
+def _fail(
+    judge: Judge, held: Held | None, sets: list[frozenset[Part]], corners: Array, bits: int
+) -> Flags:
+    """One pass, in which each row keeps the values of its own set."""
+    network = judge.network
+    values = [inputs_on(corners, network.inputs, bits)]
+    for number, layer in enumerate(judge.layers(bits), 1):
+        judge.domain.heartbeat()
+        own = layer.activation.at(layer.sums(values))
+        if owners := network.owners.get(number):
+            is_kept = np.array([[part in each for part in owners] for each in sets], np.int64)
+            own = own.signed(is_kept)
+            if held:
+                constants = held.values[number] * Integers.of(1 - is_kept)
+                own += Enclosure.of(constants, held.denominator, bits)
+        values.append(own)
+    demands = Demands(network, *judge.target.at(corners), None)
+    _, fails = ruled(demands.margins(values[-1]), demands, demands.places)
+    return np.asarray((fails & ~demands.is_mixed.any(axis=1, keepdims=True)).any(axis=1))
 
 
 def _one_in_each_layer(network: Network, demands: Demands, columns: Array, k: int) -> None:
-    """Without any unit of a layer through which every path leads, the outputs are constant."""
+    """Without any part of a layer through which every path leads, the outputs are constant."""
     answers = demands.own_class[:, 0] if demands.has_classes else demands.signs[:, columns[0]]
     is_one_head = demands.has_classes or (columns == columns[0]).all()
     if not is_one_head or len(set(answers.tolist())) < 2:
@@ -62,13 +131,14 @@ def _one_in_each_layer(network: Network, demands: Demands, columns: Array, k: in
         raise Rejected(f"only {len(passes)} hidden layers lie on every path")
 
 
-def bottlenecks(network: Network) -> list[int]:
-    """The hidden layers that no later layer reads past."""
-    return [
-        number
-        for number in network.hidden
+def bottlenecks(network: Network) -> set[tuple[bool, int]]:
+    """The layers of heads (True) or of units that have all of some layer which none reads past."""
+    return {
+        (network.layers[number - 1].is_auxiliary, part[0])
+        for number, owners in network.owners.items()
         if all(min(layer.weights) >= number for layer in network.layers[number:])
-    ]
+        for part in owners[:1]
+    }
 
 
 def adds_up(network: Network) -> bool:
@@ -76,19 +146,22 @@ def adds_up(network: Network) -> bool:
     *earlier, last = network.layers
     if len(network.hidden) != 1 or last.norm or last.products is not None:
         return False
+    if network.heads or network.has_tied_units:
+        return False
     (number,) = network.hidden
     return number in last.weights and not any(number in layer.weights for layer in earlier)
 
 
 def _no_subset(
-    judge: Judge, held: Held | None, k: int, corners: Array, demands: Demands, columns: Array
+    judge: Judge, held: Held | None, sets: Sets, corners: Array, demands: Demands, columns: Array
 ) -> None:
     """A margin is that of no unit at all, plus a gain for each unit that is kept."""
     network, heartbeat = judge.network, judge.domain.heartbeat
     if not adds_up(network):
         raise Rejected("the outputs are no sums over one hidden layer")
     (number,) = network.hidden
-    rows = np.arange(len(corners))
+    rows, k = np.arange(len(corners)), sets.most
+    within_limit(k, MAX_UNITS_NEEDED, "the size of a set")
     # For each unit and corner: its gain, and the best sums of 0 to k units from there on.
     within_limit((k + 2) * (network.widths[number] + 1) * len(rows), MAX_ENTRIES, "the table")
     layers, inputs = judge.layers(BITS), inputs_on(corners, network.inputs, BITS)
@@ -120,9 +193,15 @@ def _no_subset(
         within_limit(work, MAX_WORK, "the work of this proof")
         heartbeat()
 
-    for subsets in passing_subsets(starts, highs[:, 1:].T, k, spend):
-        units = ", ".join(map(str, np.flatnonzero(subsets[0]) + 1)) or "none"
-        raise Rejected(f"these corners do not rule out the units {units}")
+    for missing in sets.needed or [None]:
+        pool = [part for part in network.parts if part != missing]
+        gains_of_pool = highs[:, [part[1] for part in pool]].T
+        for subsets in passing_subsets(starts, gains_of_pool, k, spend):
+            for is_chosen in subsets:
+                chosen = [pool[place] for place in np.flatnonzero(is_chosen)]
+                if frozenset(chosen) != sets.but:
+                    units = ", ".join(str(part[1]) for part in chosen) or "none"
+                    raise Rejected(f"these corners do not rule out the units {units}")
 
 
 def passing_subsets(
