@@ -20,6 +20,7 @@ from cubecut.plot import palette
 from cubecut.plot.canvas import short_target
 from cubecut.report.figures import Figures, first_output
 from cubecut.report.frames import view_data
+from cubecut.report.spaces import spaces_without_run
 from cubecut.runtime.errors import counted
 from cubecut.runtime.table import cell_text
 
@@ -39,6 +40,7 @@ _PALETTE = {
 def page_bytes(presentation: Presentation, figures: Figures) -> bytes:
     found, request = presentation.found, presentation.found.request
     run, integers = request.run, found.in_integers
+    view = view_data(found) if run else None
     return rendered(
         "page.html",
         presentation=presentation,
@@ -46,7 +48,8 @@ def page_bytes(presentation: Presentation, figures: Figures) -> bytes:
         run=run,
         is_moving=request.moving_run is not None,
         title=_title(request),
-        view=view_data(found) if run else None,
+        view=view,
+        spaces=view["spaces"] if view else spaces_without_run(found),
         palette=_PALETTE,
         menu=_menu(found, figures),
         integer_circuit=integer_circuit(found),

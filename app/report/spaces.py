@@ -146,7 +146,7 @@ def _fewer(rows: DrawnRows, most: int, last: Network) -> DrawnRows:
     if len(rows.X) <= most:
         return rows
     order = np.random.default_rng(0).permutation(len(rows.X))
-    is_missed = _missed(last, rows).any(axis=0)[order]
+    is_missed = _missed(last, rows)[:, order].sum(axis=0) > 0
     is_first = is_missed & (is_missed.cumsum() <= _SHARE_FOR_MISSES * most)
     return rows.at(np.sort(np.concatenate([order[is_first], order[~is_first]])[:most]))
 

@@ -2,7 +2,8 @@
 
 import { HALO } from "markers.js";
 import { mean } from "solids.js";
-import { text } from "svg.js";
+import { clamp, data } from "state.js";
+import { path, stroke, text } from "svg.js";
 
 const [LINE, LETTER, GAP, TOUCHING] = [15, 7, 15, 18]; // pixels
 export const NAME = { ...HALO, class: "name" };
@@ -34,6 +35,7 @@ export function drawNames(places, labels, frame, clear) {
     const cost = (box) => [...taken, ...others].reduce((sum, other) => sum + overlap(box, other), 3 * (4 * across * down - overlap(box, frame)));
     const best = boxes.reduce((least, box) => (cost(box) < cost(least) - 1e-6 ? box : least));
     taken.push(best);
-    return rows.map((i, line) => text([best.left + across, best.top + LINE * (line + 0.5)], labels[i], NAME));
+    const leader = path([[[x, y], [clamp(x, best.left, best.right), clamp(y, best.top, best.bottom)]]], stroke(data.palette.faint, 1));
+    return [leader, ...rows.map((i, line) => text([best.left + across, best.top + LINE * (line + 0.5)], labels[i], NAME))];
   });
 }

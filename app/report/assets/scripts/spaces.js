@@ -14,6 +14,7 @@ const { count } = spaces;
 const { ink, faint } = data.palette;
 const [MOST_LABELLED, CROWD, LARGEST_PLACE] = [8, 500, 0xffff];
 const TICK = { fill: "#5c5c5c" };
+const MISSED = count > CROWD ? { ...WRONG, style: { ...WRONG.style, "stroke-width": 1.2 } } : WRONG;
 const BOUNDARY = { name: "the output's boundary", style: stroke(ink, 2) };
 const LAST_BOUNDARY = { name: "the boundary at the last epoch", style: stroke("#777", 1.5, [4, 3]) };
 
@@ -128,7 +129,7 @@ function drawRows(places) {
   };
   return [
     ...[...TARGETS, ...HELD_OUT].map((layer) => group(layer, (i) => layerAt(i) === layer, radius)),
-    count > CROWD ? group({ ...WRONG, style: { ...WRONG.style, "stroke-width": 1.2 } }, isMissed, radius + 1) : group(WRONG, isMissed, radius + 2),
+    group(MISSED, isMissed, radius + 2),
     group(NAMED, (i) => named.includes(spaces.labels[i]), radius + 5),
   ];
 }
@@ -145,8 +146,8 @@ function drawSpace(view, index, width, height) {
   return [
     ...scene.behind,
     ends.length ? draw(layer, path([outline], isSolid ? { fill: ink, "fill-opacity": 0.1, "stroke-linejoin": "round" } : {})) : "",
-    ...drawRows(places),
     ...(count <= MOST_LABELLED && spaces.labels.length ? drawNames(places, spaces.labels, scene.frame, [...along, ...scene.clear]) : []),
+    ...drawRows(places),
   ];
 }
 
