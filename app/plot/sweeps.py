@@ -16,16 +16,21 @@ from cubecut.plot.timelines import READING_NAMES, epoch_axis
 from cubecut.runtime.errors import require_integer
 
 MAX_ROWS = 120
+_LONGEST_TARGET = 24
 _HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\", "----", "oo", "++")
 
 
-def _name(group: GroupSummary, keys: Sequence[str]) -> str:
+def _name(sweep: Sweep, group: GroupSummary, keys: Sequence[str]) -> str:
     words = {"target": "", "activation": "", "source": "from "}
 
     def part(key: str, value: Any) -> str:
-        return words.get(key, key.replace("_", " ") + " ") + canvas.short(
-            f"{value:g}" if isinstance(value, float) else str(value)
-        )
+        text = f"{value:g}" if isinstance(value, float) else str(value)
+        if key in ("target", "source"):
+            number = list(dict.fromkeys(g.settings[key] for g in sweep.groups)).index(value) + 1
+            text = canvas.short_target(text, _LONGEST_TARGET, f"{key} {number}")
+        else:
+            text = canvas.short(text)
+        return words.get(key, key.replace("_", " ") + " ") + text
 
     return ", ".join(
         part(key, group.settings[key]) for key in keys if group.settings[key] is not None
@@ -45,7 +50,7 @@ def transfer(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
 
 def _matrices(sweep: Sweep, down: list[str], across: list[str], ax: Axes | None) -> Axes:
     rows, columns = (
-        list(dict.fromkeys(_name(g, keys) for g in sweep.groups)) for keys in (down, across)
+        list(dict.fromkeys(_name(sweep, g, keys) for g in sweep.groups)) for keys in (down, across)
     )
     require_integer(
         "the number of rows or columns to draw", max(len(rows), len(columns)), 1, MAX_ROWS
@@ -54,7 +59,11 @@ def _matrices(sweep: Sweep, down: list[str], across: list[str], ax: Axes | None)
     solved, runs = np.zeros((2, len(readings), len(rows), len(columns)))
     for group, (layer, reading) in product(sweep.groups, enumerate(readings)):
         if found := getattr(group, reading):
-            cell = layer, rows.index(_name(group, down)), columns.index(_name(group, across))
+            cell = (
+                layer,
+                rows.index(_name(sweep, group, down)),
+                columns.index(_name(sweep, group, across)),
+            )
             solved[cell] += found.solved
             runs[cell] += group.runs
     longest = max(map(len, columns))
@@ -104,7 +113,7 @@ def _group_axes(
     sweep: Sweep, groups: Sequence[GroupSummary], ax: Axes | None, row_height: float
 ) -> Axes:
     require_integer("the number of groups to draw", len(groups), 1, MAX_ROWS)
-    names = [_name(group, sweep.varying) for group in groups]
+    names = [_name(sweep, group, sweep.varying) for group in groups]
     ax = canvas.axes(
         ax, 8.5 + 0.07 * max(map(len, names)), max(row_height * len(groups) + 1.2, 2.4)
     )

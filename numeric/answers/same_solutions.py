@@ -2,6 +2,7 @@
 
 from cubecut.exact.geometry.symmetry import Symmetry
 from cubecut.exact.network_proofs.circuits.classes import SameSolution
+from cubecut.exact.networks.excerpt import Excerpt
 from cubecut.numeric.answers.sentences import Answer, Sentence
 from cubecut.runtime.errors import listed
 
@@ -48,7 +49,9 @@ def circuits_in_words(found: SameSolution | None) -> dict[str, list[str]]:
     if found is None:
         return {}
     return {
-        f"{label}'s integer circuit, over -1/+1 inputs": circuit.equations(found.input_names)
-        for label, circuit in zip("AB", found.circuits, strict=True)
+        f"{label}'s integer circuit, over -1/+1 inputs": Excerpt(circuit, units).equations(
+            found.input_names
+        )
+        for label, circuit, units in zip("AB", found.circuits, found.circuit_units, strict=True)
         if circuit is not None
     }

@@ -6,6 +6,7 @@ What it has, how many of those suffice, and the minimum are three numbers.
 from collections.abc import Iterator
 
 from cubecut.exact import Bounds
+from cubecut.exact.networks.excerpt import Excerpt
 from cubecut.numeric.answers.circuits import suffice
 from cubecut.numeric.answers.circuits import what_suffices as what_it_needs  # noqa: F401
 from cubecut.numeric.answers.sentences import Answer, Sentence
@@ -16,9 +17,10 @@ from cubecut.runtime.errors import counted
 
 def integer_circuit(found: Inspection) -> tuple[str, list[str]] | None:
     """A caption, which sets it beside the minimum, and its equations."""
-    network = found.circuit.integer_network if found.circuit else None
-    if network is None:
+    circuit = found.circuit
+    if circuit is None or circuit.integer_network is None:
         return None
+    network = circuit.integer_network
     units = counted(len(network.hidden_units), f"{network.kind} unit".strip())
     caption = f"The circuit in integers, over -1/+1 inputs, is proved right with {units}."
     alike = found.threshold or found
@@ -26,7 +28,7 @@ def integer_circuit(found: Inspection) -> tuple[str, list[str]] | None:
     if minimum and bounds and minimum.architecture.activation in network.activations:
         scope = alike.bases["minimum"].scope
         caption += f" The minimum for {minimum.architecture} is {_value(bounds)}{scope}."
-    return caption, network.equations(found.target.input_names)
+    return caption, Excerpt(network, circuit.integer_units).equations(found.target.input_names)
 
 
 def _value(fewest: Bounds) -> str:

@@ -18,6 +18,7 @@ from cubecut.exact.network_proofs.circuits.integers import (
 )
 from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.network_proofs.scores import first_sample
+from cubecut.exact.networks.excerpt import Excerpt
 from cubecut.numeric.describing.functions import identity_of
 from cubecut.numeric.differences.likes import units_like
 from cubecut.numeric.differences.result import Difference
@@ -44,29 +45,36 @@ def with_same_solution(found: Difference, deadline: Deadline) -> Difference:
         second = _integer_circuit("B", networks["B"], target, deadline)
     except GaveUp as reason:
         return replace(found, same_solution=SameSolution("unknown", reason=str(reason)))
-    verdict = same_solution(first, second, target)
+    verdict = _compared(first, second, target)
     if verdict.verdict == "different":  # a wide network holds many circuits
         with suppress(GaveUp):
             verdict = _at_second_sight(networks, first, second, target, deadline) or verdict
     return replace(found, same_solution=verdict)
 
 
+def _compared(first: Excerpt, second: Excerpt, target: Target) -> SameSolution:
+    verdict = same_solution(first.network, second.network, target)
+    in_a, in_b = first.in_whole, second.in_whole
+    pairs = tuple((in_a[a], in_b[b]) for a, b in verdict.units)
+    return replace(verdict, units=pairs, circuit_units=(first.units, second.units))
+
+
 def _at_second_sight(
     networks: dict[str, Network],
-    first: Network,
-    second: Network,
+    first: Excerpt,
+    second: Excerpt,
     target: Target,
     deadline: Deadline,
 ) -> SameSolution | None:
     """Do strong units of one network round to the integer circuit of the other?"""
     for label, other in (("B", first), ("A", second)):
-        units = units_like(other, networks[label], target)
+        units = units_like(other.network, networks[label], target)
         if not units:
             continue
-        search = IntegerSearch(networks[label].only(units), target.reduced, deadline)
+        search = IntegerSearch(Excerpt.of(networks[label], units), target.reduced, deadline)
         for own, _ in filter(None, map(search.completed, search.candidates())):
             pair = (own, second) if label == "A" else (first, own)
-            if verdict := same_solution(*pair, target):
+            if verdict := _compared(*pair, target):
                 return replace(verdict, rounded_in=label, rounded_units=tuple(units))
     return None
 
@@ -81,15 +89,15 @@ def _require_roundable(label: str, circuit: Network, target: Target) -> None:
         raise GaveUp(f"{label} gets no integer circuit: {reason}")
 
 
-def _integer_circuit(label: str, network: Network, target: Target, deadline: Deadline) -> Network:
+def _integer_circuit(label: str, network: Network, target: Target, deadline: Deadline) -> Excerpt:
     target = target.in_coding(network.inputs).reduced
     prover = Prover(network, target, deadline)
     proof = prover.decide(first_sample(network, target))
     if not proof:
         raise GaveUp(proof.reason or "no function of few inputs was found that they compute")
     circuit = find_circuit(prover, proof, "zero", _WORK_FOR_A_CIRCUIT, is_thorough=True)
-    alone = network.only(circuit.places)
-    _require_roundable(label, alone, target)
+    alone = Excerpt.of(network, circuit.places)
+    _require_roundable(label, alone.network, target)
     if (found := in_integers(alone, target, deadline)) is None:
         raise GaveUp(f"no integer circuit was found in {label}")
     return found[0]

@@ -9,6 +9,7 @@ from cubecut.exact.network_proofs.circuits.imperfect import find_imperfect_circu
 from cubecut.exact.network_proofs.circuits.integers import in_integers, why_not_rounded
 from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.network_proofs.scores import first_sample
+from cubecut.exact.networks.excerpt import Excerpt
 from cubecut.numeric.describing.basis import Basis
 from cubecut.numeric.inspection.result import NO_CUBE, DoesNotApply, Inspection
 from cubecut.runtime.deadline import Deadline
@@ -108,10 +109,13 @@ def with_circuits_of_heads(found: Inspection, deadline: Deadline) -> Inspection:
 def with_integer_circuit(found: Inspection, deadline: Deadline) -> Inspection:
     circuit, target = _circuit_of(found), found.target.reduced
     assert found.prover
-    alone = found.network.only(circuit.places, found.prover.held)
-    if reason := why_not_rounded(alone, target):
+    alone = Excerpt.of(found.network, circuit.places, found.prover.held)
+    if reason := why_not_rounded(alone.network, target):
         raise DoesNotApply(reason)
     if (result := in_integers(alone, target, deadline)) is None:
         raise DoesNotApply(ROUNDING_FAILS)
-    network, proof = result
-    return replace(found, circuit=replace(circuit, integer_network=network, integer_proof=proof))
+    own, proof = result
+    circuit = replace(
+        circuit, integer_network=own.network, integer_units=own.units, integer_proof=proof
+    )
+    return replace(found, circuit=circuit)

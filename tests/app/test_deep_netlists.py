@@ -11,6 +11,7 @@ from cubecut import numeric
 from cubecut.exact.files.any_target import target_in
 from cubecut.exact.files.lines import Selection
 from cubecut.exact.network_proofs.circuits.integers import in_integers
+from cubecut.exact.networks.excerpt import Excerpt
 from cubecut.exact.networks.layer import Layer
 from cubecut.exact.networks.network import Network
 from cubecut.numeric import Run
@@ -77,4 +78,5 @@ def test_a_run_keeps_its_gates(cubecut):
 def test_no_output_of_thousands_of_weights_is_fitted():
     target = target_in(str(FAULTS / "wide.blif"), Selection(takes_all=True))
     output = Layer(np.ones((1, target.n)), np.array([-0.5]), "linear", (0,))
-    assert in_integers(Network((output,), target.n, "01", "logit"), target, NEVER) is None
+    circuit = Excerpt(Network((output,), target.n, "01", "logit"), ())
+    assert in_integers(circuit, target, NEVER) is None

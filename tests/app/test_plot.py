@@ -103,6 +103,15 @@ def test_the_circuit_shows_its_units_and_the_inputs_that_they_read():
     assert len(ax.patches) == 6
 
 
+@pytest.mark.parametrize("terms", [2, 12])
+def test_a_formula_in_the_circuit_is_whole_or_absent(terms):
+    pairs = list(combinations(range(1, 7), 2))[:terms]
+    formula = " | ".join(f"(x{i} & x{j})" for i, j in pairs)
+    found = numeric.inspect(numeric.Network.of_weights([[1] * 6], [0], [1], 0), formula, n=6)
+    shown = plot.circuit(found).texts[-1].get_text()
+    assert shown.replace("\n", " ") == (found.target.name if terms == 2 else "output")
+
+
 def test_the_proof_stands_at_its_margin_and_a_counterexample_on_the_wrong_side():
     def marked(found):
         return plot.proof(found).lines[0].get_xdata()[0]

@@ -12,9 +12,12 @@ from cubecut import numeric, proofs
 from cubecut.exact import Network
 from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND
 from cubecut.exact.network_proofs.circuits.circuit import find_circuit
+from cubecut.exact.network_proofs.circuits.integers import in_integers
 from cubecut.exact.network_proofs.circuits.rounding import rounded
 from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.networks import readouts
+from cubecut.exact.networks.excerpt import Excerpt
+from cubecut.exact.notation.samples import as_target
 from cubecut.runtime.deadline import Deadline
 
 
@@ -75,22 +78,34 @@ def test_mean_ablation_holds_the_others_at_their_means(seed):
 
 
 @pytest.mark.parametrize(
-    ("path", "n", "size", "lower", "in_integers"),
+    ("path", "n", "size", "lower", "rounded_size"),
     [
         (TOYS / "parity20.npz", 20, 3, 3, 3),
         (TOYS / "parity30-deep.npz", 30, 7, 2, 5),
         (DATA / "grokked-40.npz", 40, 7, 2, 4),
     ],
 )
-def test_the_toys(path, n, size, lower, in_integers):
+def test_the_toys(path, n, size, lower, rounded_size):
     found = numeric.inspect(dict(np.load(path)), "P123", n=n, activation="relu", time_limit=30)
     circuit, network = found.circuit, found.circuit.integer_network
     assert len(circuit) <= size and circuit.lower >= lower
-    assert len(network.hidden_units) <= in_integers and not network.layers[0].weights[:, 3:].any()
+    assert len(network.hidden_units) <= rounded_size and not network.layers[0].weights[:, 3:].any()
     X = np.pad(corners(3), ((0, 0), (0, n - 3)), constant_values=1)
     assert ((network(X)[:, 0] > 0) == (X.prod(axis=1) < 0)).all()
     assert proofs.check(circuit.integer_proof.certificate)
     assert ("smallest" in " ".join(found.finding)) == (circuit.lower == len(circuit))
+    assert set(circuit.integer_units) <= circuit.places
+    first = found.network.in_coding(network.coding).layers[0].weights
+    for row, (_, unit) in zip(network.layers[0].weights, circuit.integer_units, strict=False):
+        assert row @ first[unit - 1] >= 0.9 * np.linalg.norm(row) * np.linalg.norm(first[unit - 1])
+
+
+def test_twins_and_spare_units_leave_the_numbers_of_the_others():
+    rows = [[1, 0], [1, 1], [1, 1], [0, 1], [-1, -1]]
+    whole = Network.of_weights(rows, [0] * 5, [0, -1, -1, 0, -2], 1, activation="relu")
+    excerpt = Excerpt.of(whole, [(1, 2), (1, 3), (1, 5)])
+    circuit, _ = in_integers(excerpt, as_target("P12"), Deadline(30))
+    assert circuit.equations(["a", "b"])[:2] == ["h2 = relu(a + b)", "h5 = relu(-a - b)"]
 
 
 def test_each_head_has_a_circuit():

@@ -256,7 +256,7 @@ def test_an_imported_network_shows_its_proof_and_its_circuit(browser, tmp_path):
     found = numeric.inspect(weights, "P123", n=40, activation="relu", time_limit=60)
     page = Page(browser, write_report(found, tmp_path / "report.html"), PHONE)
     assert "proved on all 2^40 inputs" in page.text("#finding summary")
-    assert "h3 = relu(" in page.text("#integer-circuit")
+    assert f"h{found.circuit.integer_units[-1][1]} = relu(" in page.text("#integer-circuit")
     assert len(page.each("#units [data-label=unit]")) == len(found.circuit)
     assert page.each("#proof img, #circuit img", "e.naturalWidth > 0") == [True] * 2
     assert_nothing_is_cut_off(page)

@@ -179,6 +179,14 @@ def test_the_network_and_its_threshold_reading_have_their_own_crosses(browser, p
     assert differ
 
 
+def test_a_unit_has_one_number_in_the_equations_and_in_the_table(browser, pages):
+    page = Page(browser, pages["relu"])
+    numbers = re.findall(r"h(\d+) = ", page.text("#integer-circuit"))
+    marks = page.each("#units [data-label='in circuit']")
+    kept = [str(unit) for unit, mark in enumerate(marks, 1) if mark == "yes"]
+    assert numbers == kept and int(numbers[-1]) > len(numbers)
+
+
 def test_a_plane_that_leaves_after_learning_is_a_stop(browser, pages):
     page = Page(browser, pages["leaving"])
     frames = data_of(page)["frames"]

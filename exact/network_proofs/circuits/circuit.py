@@ -48,8 +48,8 @@ class Circuit:
     depends on, from 1.
 
     `integer_network` is the circuit in small integers, over -1/+1 inputs, with its own
-    `integer_proof`. With several heads, `by_output` has a circuit for each, by its number from 1,
-    with a `proof` of its own.
+    `integer_proof`. Its hidden units are rounded from the `integer_units`, in that order. With
+    several heads, `by_output` has a circuit for each, by its number from 1, with its own `proof`.
 
     All that is for a circuit that `keeps` the ``target``. Where the network is wrong somewhere, it
     keeps its ``answers``, or only their ``count``: it has no more errors. It has at most `errors`.
@@ -71,6 +71,7 @@ class Circuit:
     errors: int = 0
     heads: tuple[Head, ...] = ()
     others: OtherCircuits | None = None
+    integer_units: tuple[Unit, ...] = ()
 
     @property
     def places(self) -> set[Part]:
@@ -107,6 +108,7 @@ class Circuit:
             "means": self.means,
             "integer_network": self.integer_network and self.integer_network.to_layered_json(),
             "by_output": outputs,
+            "integer_units": [CircuitUnit(*unit).to_json() for unit in self.integer_units],
         }
 
     def __repr__(self) -> str:

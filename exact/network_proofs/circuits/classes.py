@@ -39,6 +39,8 @@ class SameSolution:
     rounded_in: str | None = None
     """``A`` or ``B``, if its circuit comes from `rounded_units` that are like the other's."""
     rounded_units: tuple[Unit, ...] = ()
+    circuit_units: tuple[tuple[Unit, ...], tuple[Unit, ...]] = ((), ())
+    """For each circuit, the units of its network that its hidden units are rounded from."""
 
     def __bool__(self) -> bool:
         return self.verdict == "same"
@@ -53,6 +55,9 @@ class SameSolution:
             "verdict": self.verdict,
             "reason": self.reason,
             "circuits": [each and each.to_layered_json() for each in self.circuits],
+            "circuit_units": [
+                [{"layer": i, "unit": j} for i, j in each] for each in self.circuit_units
+            ],
             "symmetry": symmetry,
             "rounded_in": self.rounded_in,
             "rounded_units": [unit for _, unit in self.rounded_units],

@@ -14,6 +14,7 @@ from cubecut.exact.network_proofs.branch_and_bound.costs import SECOND, Budget
 from cubecut.exact.network_proofs.circuits.rounding import SIMPLE, rounded
 from cubecut.exact.network_proofs.prover import Proof, Prover
 from cubecut.exact.network_proofs.scores import first_sample
+from cubecut.exact.networks.excerpt import Excerpt
 from cubecut.exact.networks.layer import MAX_WEIGHT, Layer, joined
 from cubecut.exact.networks.network import Network
 from cubecut.exact.targets.target import Target
@@ -45,8 +46,8 @@ def why_not_rounded(circuit: Network, target: Target) -> str | None:
 
 
 def in_integers(
-    circuit: Network, target: Target, deadline: Deadline
-) -> tuple[Network, Proof] | None:
+    circuit: Excerpt, target: Target, deadline: Deadline
+) -> tuple[Excerpt, Proof] | None:
     """With ReLUs or steps, as coarsely rounded as will do. None if none does within its work."""
     search = IntegerSearch(circuit, target, deadline)
     return next(filter(None, map(search.completed, search.candidates())), None)
@@ -55,29 +56,34 @@ def in_integers(
 class IntegerSearch:
     """The attempts for one circuit share their work, and the counterexamples that they meet."""
 
-    def __init__(self, circuit: Network, target: Target, deadline: Deadline) -> None:
-        own = circuit.threshold_reading() if circuit.has_threshold_reading else circuit
+    def __init__(self, circuit: Excerpt, target: Target, deadline: Deadline) -> None:
+        own, self.units = circuit.network, circuit.units
+        if own.has_threshold_reading:
+            own = own.threshold_reading()
         self.own, self.target, self.deadline = own.in_coding(Coding.SIGNS), target, deadline
         self.budget, self.corners = Budget(_MOST_WORK_ON_FITS), _first_corners(self.own, target)
 
-    def candidates(self) -> Iterator[Network]:
+    def candidates(self) -> Iterator[Excerpt]:
         """With ever more finely rounded hidden units, and with outputs of 0."""
         tried = set[bytes]()
         for hidden in _roundings(self.own, self.target):
             key = b"".join(each.W.tobytes() + each.b.tobytes() for each in hidden)
             if key not in tried:
                 tried.add(key)
-                yield _without_twins(_with_empty_outputs(self.own, hidden, self.target))
+                network = _with_empty_outputs(self.own, hidden, self.target)
+                yield _without_twins(Excerpt(network, self.units))
 
-    def completed(self, candidate: Network) -> tuple[Network, Proof] | None:
+    def completed(self, candidate: Excerpt) -> tuple[Excerpt, Proof] | None:
         """With outputs that are proved right, and without the units that those can spare."""
         for _ in range(_ROUNDS):
             fitter = _Fitter(self.corners, self.target.at(self.corners), self.deadline, self.budget)
-            if (network := fitter.pruned(candidate)) is None:
+            if (pruned := fitter.pruned(candidate)) is None:
                 break
-            proof = Prover(network, self.target, self.deadline, budget=Budget(SECOND)).decide()
+            proof = Prover(
+                pruned.network, self.target, self.deadline, budget=Budget(SECOND)
+            ).decide()
             if proof:
-                return network, proof
+                return pruned, proof
             if proof.counterexample is None:
                 self.deadline.poll()
                 break
@@ -119,9 +125,10 @@ def _with_empty_outputs(own: Network, hidden: list[Layer], target: Target) -> Ne
     return Network((*hidden, outputs), own.n, Coding.SIGNS, "logit")
 
 
-def _without_twins(network: Network) -> Network:
+def _without_twins(circuit: Excerpt) -> Excerpt:
     """Of equal units the first stays, and is read in place of the others."""
-    for number in network.hidden_numbers:
+    for number in circuit.network.hidden_numbers:
+        network = circuit.network
         own = network.layers[number - 1]
         rows = np.column_stack([own.W, own.b])
         if len(set(map(tuple, rows.tolist()))) == own.width:
@@ -135,8 +142,8 @@ def _without_twins(network: Network) -> Network:
                 W[:, columns] = W[:, columns] @ gathering
             layers.append(layer.with_weights(W, layer.b))
         kept = [unit for unit in network.hidden_units if unit[0] != number or unit[1] - 1 in firsts]
-        network = replace(network, layers=tuple(layers)).only(kept)
-    return network
+        circuit = Excerpt(replace(network, layers=tuple(layers)), circuit.units).only(kept)
+    return circuit
 
 
 class _Fitter:
@@ -146,8 +153,9 @@ class _Fitter:
         self.budget = budget
         self.corners, self.wanted, self.deadline = corners.astype(float), wanted, deadline
 
-    def pruned(self, network: Network) -> Network | None:
+    def pruned(self, circuit: Excerpt) -> Excerpt | None:
         """Without each hidden unit that new outputs can do without, the longest first."""
+        network = circuit.network
         if self._fitted(network, simplest=False) is None:
             return None
 
@@ -159,8 +167,9 @@ class _Fitter:
             fewer = [other for other in kept if other != unit]
             if self._fitted(network.only(fewer), simplest=False):
                 kept = fewer
-        fitted = self._fitted(network.only(kept), simplest=True)
-        return fitted and _in_whole_numbers(fitted)
+        needed = circuit.only(kept)
+        fitted = self._fitted(needed.network, simplest=True)
+        return Excerpt(_in_whole_numbers(fitted), needed.units) if fitted else None
 
     def _fitted(self, network: Network, *, simplest: bool) -> Network | None:
         last = network.layers[-1]
