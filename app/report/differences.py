@@ -1,6 +1,7 @@
 """The page of two networks' difference."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from cubecut import plot
@@ -8,6 +9,7 @@ from cubecut.exact.evidence.certify import file_content
 from cubecut.numeric.answers import differences as words
 from cubecut.numeric.answers.same_solutions import circuits_in_words
 from cubecut.numeric.differences.result import Difference
+from cubecut.numeric.inspection.result import FEW_UNITS
 from cubecut.plot.canvas import figure_bytes
 from cubecut.plot.differences import SIDES, changes, fits_a_cube, why_not_drawn
 from cubecut.report.page import REPORT, rendered, within_room
@@ -29,6 +31,14 @@ def write_difference(found: Difference, place: OutputFolder) -> tuple[Path, ...]
     return place.write(dict.fromkeys(place.writers, difference_page(found)))
 
 
+def _changed_first(found: Difference) -> Difference:
+    """The page has room for only some of many units, and those that were kept tell the least."""
+    if len(found.units) <= FEW_UNITS:
+        return found
+    units = sorted(found.units, key=lambda pair: (pair.change == "kept", pair.is_idle))
+    return replace(found, units=tuple(units))
+
+
 def difference_page(found: Difference) -> bytes:
     progress.report("drawing the networks")
     not_drawn = why_not_drawn(found)
@@ -43,6 +53,7 @@ def difference_page(found: Difference) -> bytes:
         introduction=words.introduction(found),
         effects=words.targets_table(found),
         outputs=words.outputs_table(found),
+        units=_changed_first(found).table(),
         meanings=words.MEANINGS,
         circuits=circuits_in_words(found.same_solution),
         planes={side: figure_bytes(changes(found, side=side), "png") for side in sides},

@@ -5,6 +5,7 @@ import gzip
 import json
 import shutil
 
+import numpy as np
 import pytest
 from browser import DESK, PHONE, Page, chromium, firefox
 from support import RETRAINING, TOYS
@@ -28,7 +29,14 @@ def pages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
     after = shutil.copy(TOYS / "after.npz", folder / MARKUP)
     before, new = TOYS / "before.npz", f"({OLD}) ^ (x5 & x6 & x7 & x8)"
+    wide = np.random.default_rng(0).normal(size=(520, 4))
+    turned = np.vstack([wide[:-1], -wide[-1]])
+    ends = [
+        numeric.Network.of_weights(W, np.zeros(520), np.ones(520), 0, activation="relu")
+        for W in (wide, turned)
+    ]
     results = {
+        "wide": numeric.diff(*ends, time_limit=5),
         "tuned": numeric.diff(before, after, OLD, new, n=16, activation="relu"),
         "seeds": numeric.diff(before, TOYS / "before-other-seed.npz", activation="relu"),
         "run": numeric.diff(numeric.train("P123", init=RETRAINING["start"], old_task="P12")),
@@ -43,6 +51,10 @@ def test_a_fine_tuning_shows_its_planes_units_and_differences(browser, pages):
     changes = page.each("#units [data-label=change]")
     assert (changes.count("kept"), changes.count("turned")) == (28, 4)
     assert page.each("#where [data-label=broken]")[0] == "1433"
+
+
+def test_the_last_unit_of_a_wide_network_comes_first_if_it_changed(browser, pages):
+    assert Page(browser, pages["wide"]).each("#units td")[:3] == ["520", "520", "turned"]
 
 
 def test_a_files_name_stays_text(browser, pages):
@@ -63,6 +75,7 @@ def test_two_seeds_show_their_circuits_and_no_differences(browser, pages):
     page = Page(browser, pages["seeds"])
     assert "Are they the same solution?" in page.text("#finding")
     assert len(page.each("#circuits pre")) == 2
+    assert "h25 = relu(" in page.each("#circuits pre")[0] and "14 and 25" in page.text("#finding")
     assert page.each("#where") == []
 
 
