@@ -182,7 +182,8 @@ def _is_it_right(found: Inspection) -> Answer:
         text = f"{short[:-1]}, as {proof.reason}."
     said = [Sentence(text, proof.certificate), *_how_often_it_is_wrong(found)]
     if proof.counterexample and found.errors and found.errors.is_exact:
-        short = f"{said[1].text[:-1]} ({how})."
+        has_heads = len(found.scores.outputs) > 1  # then it matters which one fails
+        short = f"{short} {said[1].text}" if has_heads else f"{said[1].text[:-1]} ({how})."
     return Answer(question, verdict, tuple(said), short)
 
 
