@@ -11,6 +11,7 @@ from cubecut.exact.network_proofs.circuits.classes import CircuitClasses, inputs
 from cubecut.exact.network_proofs.circuits.integers import IntegerSearch, why_not_rounded
 from cubecut.exact.network_proofs.prover import Prover
 from cubecut.exact.network_proofs.scores import first_sample
+from cubecut.exact.networks.excerpt import Excerpt
 from cubecut.numeric.training.experiment import Experiment
 from cubecut.numeric.training.grid import Plan
 from cubecut.runtime.deadline import NEVER
@@ -52,20 +53,20 @@ class Classifier:
         if not (proof := prover.decide(first_sample(network, self.target))):
             return None
         circuit = find_circuit(prover, proof, "zero", _WORK, is_thorough=True)
-        form = self._form(network.only(circuit.places))
+        form = self._form(Excerpt.of(network, circuit.places))
         return self.classes.name(form) if form else None
 
-    def _form(self, circuit: Network) -> CanonicalUnits | None:
-        if why_not_rounded(circuit, self.target):
+    def _form(self, circuit: Excerpt) -> CanonicalUnits | None:
+        if why_not_rounded(circuit.network, self.target):
             return None
         search = IntegerSearch(circuit, self.target, NEVER)
         for candidate in search.candidates():
-            form = self.classes.form(candidate)
+            form = self.classes.form(candidate.network)
             is_right = self.verdicts.get(form)
             if is_right is None:
                 found = search.completed(candidate)
-                if found and found[0].width < candidate.width:  # which go depends on their order
-                    return self.classes.form(found[0])
+                if found and found[0].units != candidate.units:  # which go depends on their order
+                    return self.classes.form(found[0].network)
                 is_right = found is not None
                 if len(self.verdicts) < _MOST_FORMS_KEPT:
                     self.verdicts[form] = is_right
