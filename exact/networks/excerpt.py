@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from cubecut.exact.networks.equations import equations_of
-from cubecut.exact.networks.network import Held, Network, Unit
+from cubecut.exact.networks.network import Held, Network
+from cubecut.exact.networks.parts import Part, Unit, units_among
 
 
 @dataclass(frozen=True)
@@ -15,8 +16,8 @@ class Excerpt:
     units: tuple[Unit, ...]
 
     @classmethod
-    def of(cls, whole: Network, units: Collection[Part], held: Held | None = None) -> "Excerpt":
-        return cls(whole.only(units, held), tuple(sorted(units)))
+    def of(cls, whole: Network, parts: Collection[Part], held: Held | None = None) -> "Excerpt":
+        return cls(whole.only(parts, held), tuple(units_among(parts)))
 
     @property
     def in_whole(self) -> dict[Unit, Unit]:

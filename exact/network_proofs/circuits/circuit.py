@@ -15,7 +15,7 @@ from cubecut.exact.network_proofs.circuits.searches import may_find_the_smallest
 from cubecut.exact.network_proofs.circuits.trials import Trials
 from cubecut.exact.network_proofs.prover import Proof, Prover
 from cubecut.exact.networks.network import Network
-from cubecut.exact.networks.parts import Head, Part, heads_among, parts_json, units_among
+from cubecut.exact.networks.parts import Head, Part, Unit, heads_among, parts_json, units_among
 from cubecut.exact.targets.target import Target
 from cubecut.runtime.errors import GaveUp
 
