@@ -115,6 +115,6 @@ def _integers(value: object, name: str) -> NDArray[Any]:
         array = np.array(value, object)
     except ValueError:
         array = np.array(None)
-    if array.ndim > 2 or set(map(type, array.flat)) - {int}:
+    if array.ndim not in (1, 2) or set(map(type, array.flat)) - {int}:
         raise BadInput(f"{name} must be a regular array of whole numbers")
     return array
