@@ -33,10 +33,14 @@ class InsideAnswer:
     def introduction(self) -> list[str]:
         found = self.found
         if found.claim.swap is None:
-            return details.introduction(found.request)
+            return [*details.introduction(found.request), *_about_tied_units(found)]
         description = found.network.description
         heading = description[0].upper() + description[1:]
-        return [found.target.name, heading, *details.notes(found.request)]
+        return [found.target.name, heading, *self.notes]
+
+    @property
+    def notes(self) -> list[str]:
+        return [*details.notes(self.found.request), *_about_tied_units(self.found)]
 
     @property
     def finding(self) -> list[str]:
@@ -84,7 +88,7 @@ class InsideAnswer:
             "direction": found.direction and found.direction.to_json(),
             "separability": None if separability is None else separability.to_json(),
             "assumed": dict(found.assumed),
-            "notes": details.notes(found.request),
+            "notes": self.notes,
             "undecided": list(found.undecided),
         }
 
@@ -99,6 +103,19 @@ def _on_a_screen(found: InsideInspection) -> Iterator[Part]:
         yield from ("", title, Listing([f"{found.direction.expression(names)} > 0"]))
     elif found.separability is not None and found.separability.is_decided:
         yield from ("", replace(answer.table(), title="The inputs that rule it out"))
+
+
+def _about_tied_units(found: InsideInspection) -> Iterator[str]:
+    """A circuit counts such a unit once, so the same numbers may mean another unit there."""
+    network, place, unit = found.network, found.claim.place, found.claim.unit
+    if not (network.has_tied_units and place.hidden_layer):
+        return
+    owners = network.owners[place.layers[0]]
+    layer, own = owners[(unit or 1) - 1][:2]
+    named = f"{place.name} holds values of layer {layer}"
+    if unit:
+        named = f"unit {unit} of {place.name} is a value of unit {layer}.{own}"
+    yield f"Steps, gates and positions count apart here. In a circuit's numbers, {named}."
 
 
 def _spelled(x: Floats, target: Target) -> str:

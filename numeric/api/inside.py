@@ -22,7 +22,7 @@ from cubecut.exact.notation.samples import TaskLike, as_target, is_point_set
 from cubecut.exact.notation.words import input_number
 from cubecut.exact.targets.target import Target
 from cubecut.numeric.api.networks import is_series, reading_of
-from cubecut.numeric.api.places import Inside, Places
+from cubecut.numeric.api.places import Inside, PlacesInside
 from cubecut.numeric.inspection.inside import InsideClaim, InsideInspection, Swap, inspect_claim
 from cubecut.numeric.inspection.separability import Separability
 from cubecut.runtime.deadline import DEFAULT_TIME_LIMIT, Deadline
@@ -51,7 +51,7 @@ def inspect_inside(
     reading = _in_coding_of(reading, target)
     place, unit = Place.last(reading.network), None
     if inside is not None:
-        place, unit = Places(model, reading, model_options, target.domain).of(inside)
+        place, unit = PlacesInside(model, reading, model_options, target.domain).of(inside)
     if unit is not None and not target.is_on_corners:
         raise BadInput(f"{target.name} holds points, and a claim about a unit is proved on corners")
     others = partial(_other_readings, reading, target, model_options.domain, read)
@@ -122,7 +122,7 @@ def interchange(
     if reading.classes and reading.classes != tuple(range(len(reading.classes))):
         raise BadInput("for an interchange, the model's classes must be the numbers from 0")
     reading = reading.against(replace(wanted, domain=single))
-    places = Places(model, reading, model_options, single)
+    places = PlacesInside(model, reading, model_options, single)
     place, unit = places.of(inside)
     swap = _swap(place, single, unit, units, direction)
     with suppress(GaveUp):  # then no time is left to prove anything either

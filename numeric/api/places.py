@@ -31,7 +31,7 @@ _NUMBERS = re.compile(r"\s*([0-9]{1,9})(?:\.([0-9]{1,9}))?\s*")
 _ROWS, _ALLOWANCE, _MOST_NAMED = 256, 256, 12
 
 
-class Places:
+class PlacesInside:
     """Those of a model, whose `reading` has its coding settled."""
 
     def __init__(

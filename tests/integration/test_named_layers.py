@@ -94,3 +94,19 @@ def test_a_name_that_could_mean_two_things_is_refused():
     with pytest.raises(BadInput, match="no inner layer"):
         numeric.inspect(model, "x1", inside="4")
     assert numeric.inspect(model, "x1", inside=2, inputs="pm1").proof.verdict != "undecided"
+
+
+class Recurrent(nn.Module):
+    def __init__(self):
+        super().__init__()
+        torch.manual_seed(0)
+        self.rnn, self.out = nn.RNN(1, 2, batch_first=True), nn.Linear(2, 1)
+
+    def forward(self, x):
+        return self.out(self.rnn(x[:, :, None])[0][:, -1])
+
+
+def test_a_step_of_a_recurrent_unit_is_named_as_a_circuit_names_it():
+    found = numeric.inspect(Recurrent(), "x1", inside="3.2", n=3)
+    assert "unit 2 of hidden layer 3 is a value of unit 1.2." in found.to_json()["notes"][-1]
+    assert "count apart" in str(found)

@@ -13,7 +13,7 @@ from cubecut.exact.models.reading import Reading, Rival, passed_over
 from cubecut.exact.models.weights.chains import slope_for, with_recorded
 from cubecut.exact.networks.activations import ACTIVATIONS, DEFAULT_ACTIVATION
 from cubecut.exact.networks.documents import FORMAT, VERSIONS
-from cubecut.exact.networks.layer import MAX_LAYERS, compact, require_modest_sizes
+from cubecut.exact.networks.layer import MAX_LAYERS, MAX_WEIGHT, compact, require_modest_sizes
 from cubecut.exact.networks.network import Network
 from cubecut.runtime.errors import BadInput, naming, require_integer
 from cubecut.runtime.options import ModelOptions
@@ -100,7 +100,7 @@ def _quotients(
     """Doubles, if they hold these exact numbers. Mostly that is seen without any fraction."""
     poll()
     is_binary = denominator.bit_count() == 1 and denominator < 1 << 960
-    if is_binary and (numerators < 1 << 53).all() and (numerators > -(1 << 53)).all():
+    if is_binary and (abs(numerators) < min(1 << 53, int(MAX_WEIGHT) * denominator)).all():
         return np.array(numerators.astype(float) / float(denominator))
     exact = numerators.copy()
     for row in np.atleast_2d(exact):
