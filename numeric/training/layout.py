@@ -164,7 +164,8 @@ def _why_not_trained(network: Network) -> str | None:
     if not hidden:
         return "has no hidden layer to train"
     if network.has_auxiliary_layers or not is_chain or set(last.sources) - {0} != {len(hidden)}:
-        return f"is {network.description}, and training needs layers that each read the one before"
+        wanted = "dense layers alone, that each read the one before"
+        return f"is {network.description}, and training needs {wanted}"
     if len(network.activations) > 1:
         return f"has {network.kind} units, and training needs one activation"
     if network.readout == "class":

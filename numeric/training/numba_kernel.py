@@ -447,9 +447,9 @@ def _activate(sums: Floats, activation: int) -> None:
 def _later_steps(state: Floats, wiring: Any, hidden: Floats, stepped: Floats, planes: int) -> None:
     """Every unit's sum in the threshold reading, from the first layer's sums in `hidden`."""
     width, watched = hidden.shape
-    for h in range(planes):
+    for unit in range(planes):
         for s in range(watched):
-            stepped[h, s] = hidden[h, s]
+            stepped[unit, s] = hidden[unit, s]
     for row in range(width - planes):
         weights, bias, read, fan_in = _wires(wiring, row)
         h = np.uintp(planes + row)

@@ -12,6 +12,8 @@ from cubecut import exact, numeric
 from cubecut.numeric.training.batches import batches
 from cubecut.numeric.training.settings import OPTIMIZERS
 
+torch.set_num_threads(1)  # on a busy machine, its threads only wait for each other
+
 ACTIVATIONS = {
     "sigmoid": torch.sigmoid,
     "relu": torch.relu,
