@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from cubecut.exact.network_proofs.floats import format_of
 from cubecut.exact.network_proofs.prover import Proof
 from cubecut.numeric.answers import sizes
+from cubecut.numeric.answers.circuits import what_suffices
 from cubecut.numeric.answers.errors import about_an_estimate, how_many
 from cubecut.numeric.answers.functions import what_it_computes
 from cubecut.numeric.answers.sentences import Answer, Sentence
@@ -33,7 +34,7 @@ def headline(found: Inspection) -> list[Answer]:
 
 
 def three_answers(found: Inspection) -> list[Answer]:
-    return [_is_it_right(found), sizes.what_it_needs(found), *sizes.is_that_the_minimum(found)]
+    return [_is_it_right(found), what_suffices(found), *sizes.is_that_the_minimum(found)]
 
 
 def _how_it_runs(found: Inspection) -> Iterator[Answer]:

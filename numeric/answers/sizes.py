@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from cubecut.exact import Bounds
 from cubecut.exact.networks.excerpt import Excerpt
 from cubecut.numeric.answers.circuits import suffice
-from cubecut.numeric.answers.circuits import what_suffices as what_it_needs  # noqa: F401
 from cubecut.numeric.answers.sentences import Answer, Sentence
 from cubecut.numeric.inspection.result import Inspection
 from cubecut.proofs.checker.widths.architecture import UNITS
