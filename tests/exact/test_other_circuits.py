@@ -158,3 +158,17 @@ def test_a_unit_of_many_steps_counts_once():
     assert found.circuit.places == {(1, 1)} != {Head(1, 1)}
     assert "set to 0 at all steps and positions but 1" in found.proof.statement
     assert found.minimum is None and plot.circuit(found).images
+
+
+def test_another_circuit_of_an_imperfect_network_keeps_its_answers_too():
+    """Each of the first two units computes x1, and it takes the third to spoil one corner."""
+    hidden = {"0.weight": [[1, 0, 0], [1, 0, 0], [1, 1, 1]], "0.bias": [0, 0, -2]}
+    weights = hidden | {"2.weight": [[2, 2, -9]], "2.bias": [-1]}
+    found = numeric.inspect(weights, "x1", n=3, activation="relu", inputs="pm1")
+    circuit = found.circuit
+    assert (circuit.keeps, circuit.others.is_only, circuit.others.in_every) == (
+        "answers",
+        False,
+        ((1, 3),),
+    )
+    assert proofs.check(found.presentation.evidence["other-circuits.json"].certificate)

@@ -34,6 +34,7 @@ from cubecut.runtime.errors import GaveUp
 
 _NEARLY_ALL, _SHARE_FOR_ANSWERS, _FEW_PARTS = 0.75, 0.3, 9
 _COUNTS, _TRIES_ON_A_LISTING, _CORNERS_LEARNED = 3, 50, 128
+_LISTINGS_FOR_OTHERS = 40
 _VALUES_SAMPLED, _MOST_SAMPLED = 1 << 22, 1 << 16
 _SMALL_MARGIN = 0.1
 """Of the median margin."""
@@ -150,8 +151,9 @@ class _TrialsByCount(Trials):
         return self.counts[key]
 
     def others(self, work: float) -> OtherCircuits:
-        """They are sought where a listing counts the errors of each."""
-        if not self.is_listed:
+        """They are sought where a listing counts the errors of each, and that is quick."""
+        listing = cost_of_listing(self.network, self.prover.target)
+        if not self.is_listed or _LISTINGS_FOR_OTHERS * listing > work:
             return OtherCircuits(undecided=tuple(sorted(self.best)))
         return other_circuits(self, self.best, 0, work / 3)  # each try is a whole listing
 
