@@ -4,4 +4,4 @@ Start with ``from cubecut import exact, numeric, plot``. Nothing is imported her
 checker loads alone and the command line starts at once.
 """
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

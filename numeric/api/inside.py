@@ -21,7 +21,7 @@ from cubecut.exact.notation.interchanges import interchange_target
 from cubecut.exact.notation.samples import TaskLike, as_target, is_point_set
 from cubecut.exact.notation.words import input_number
 from cubecut.exact.targets.target import Target
-from cubecut.numeric.api.networks import is_series, reading_of
+from cubecut.numeric.api.networks import inputs_expected, is_series, reading_of
 from cubecut.numeric.api.places import Inside, PlacesInside
 from cubecut.numeric.inspection.inside import InsideClaim, InsideInspection, Swap, inspect_claim
 from cubecut.numeric.inspection.separability import Separability
@@ -44,7 +44,7 @@ def inspect_inside(
     """Without a place `inside`, it is about all that the outputs read."""
     if concept is None:
         raise BadInput(f"{argument('inside')} needs a target: the concept that is claimed there")
-    reading = _reading_of(model, model_options, n)
+    reading = _reading_of(model, model_options, inputs_expected(model, concept, n, model_options))
     deadline = Deadline(time_limit)
     read = partial(_concept, reading, concept, Selection.of(table, n))
     target = read(model_options.domain)

@@ -6,7 +6,7 @@ import numpy as np
 
 from cubecut.exact.geometry.arrays import Floats
 from cubecut.exact.models.arrays import doubles, flattened
-from cubecut.exact.models.pytorch.reader import _borrowed, _call_of, _plainly
+from cubecut.exact.models.pytorch.reader import borrowed, call_of, plainly
 from cubecut.runtime.errors import BadInput, brief
 from cubecut.runtime.options import ModelOptions
 
@@ -32,8 +32,8 @@ def outputs_of_part(module: Any, name: str, model_options: ModelOptions, X: Floa
     def record(_part: Any, _arguments: Any, output: Any) -> None:
         seen.append(flattened(output)[0].clone())  # a later part may work in place
 
-    with _borrowed(module), _plainly():  # a fused layer would skip its parts
-        call = _call_of(module, model_options, X.shape[1])
+    with borrowed(module), plainly():  # a fused layer would skip its parts
+        call = call_of(module, model_options, X.shape[1])
         with _parts(module)[name].register_forward_hook(record):
             call.outputs(module, X)
     if len(seen) != 1 or len(seen[0]) != len(X):
@@ -59,7 +59,7 @@ def outputs_with_swap(
         swapped = torch.tensor(h - h @ P + given @ P).to(own).reshape(own.shape)
         return torch.utils._pytree.tree_map(lambda each: swapped if each is own else each, output)
 
-    with _borrowed(module), _plainly():
-        call = _call_of(module, model_options, first.shape[1])
+    with borrowed(module), plainly():
+        call = call_of(module, model_options, first.shape[1])
         with _parts(module)[name].register_forward_hook(swap):
             return call.outputs(module, first)

@@ -78,8 +78,8 @@ def from_module(module: Any, model_options: ModelOptions, expected: int | None) 
     notes = []
     if any(part.training and _depends_on_mode(part) for part in module.modules()):
         notes.append("The module is in training mode, and was read as in evaluation mode.")
-    with _borrowed(module):
-        call = _call_of(
+    with borrowed(module):
+        call = call_of(
             module, model_options, expected
         )  # pruning renews the weights in a hook, so this is first
         found = _exported(module, call)
@@ -88,7 +88,7 @@ def from_module(module: Any, model_options: ModelOptions, expected: int | None) 
     )
 
     def forward(X: Floats) -> list[Any]:
-        with _borrowed(module):
+        with borrowed(module):
             outputs = call.outputs(module, X)
         if has_hooks:
             _require_idle_hooks(module, call, X)
@@ -108,9 +108,9 @@ def _require_idle_hooks(module: Any, call: _Call, X: Floats) -> None:
     """With and without them the same kernels run, so not one bit may change."""
     import torch
 
-    with _borrowed(module), _plainly():
+    with borrowed(module), plainly():
         with_hooks = call.outputs(module, X)
-    with _borrowed(module), _plainly(), _restoring(hooks := _hooks_of(module)):
+    with borrowed(module), plainly(), _restoring(hooks := _hooks_of(module)):
         for each in hooks:
             for key in [key for key, hook in each.items() if not _renews_weights(hook)]:
                 del each[key]
@@ -148,7 +148,7 @@ def _depends_on_mode(part: Any) -> bool:
 
 
 @contextmanager
-def _borrowed(module: Any) -> Iterator[None]:
+def borrowed(module: Any) -> Iterator[None]:
     """In evaluation mode, and afterwards as it was: a forward pass may count, record or update.
 
     A copy would not do, since a hook may know its module by identity.
@@ -207,7 +207,7 @@ def _calls_to_try(
         yield from (_Call(n, kind, (n,)) for kind in ("numbers", "indices"))
 
 
-def _call_of(module: Any, model_options: ModelOptions, expected: int | None) -> _Call:
+def call_of(module: Any, model_options: ModelOptions, expected: int | None) -> _Call:
     """A module does not say what it takes. This is the first way that gives one answer a row."""
     failures: list[str] = []
 
@@ -261,7 +261,7 @@ def _exported(module: Any, call: _Call) -> Traced:
     import torch
 
     example = call.arguments(np.zeros((_ROWS, call.n)), _like(module))
-    with _borrowed(module), _restoring(hooks := _hooks_of(module)), _plainly():
+    with borrowed(module), _restoring(hooks := _hooks_of(module)), plainly():
         for each in hooks:
             each.clear()
         try:
@@ -294,7 +294,7 @@ def _recurrent_layers(module: Any, in_use: set[str]) -> Iterator[RecurrentLayer]
 
 
 @contextmanager
-def _plainly() -> Iterator[None]:
+def plainly() -> Iterator[None]:
     """Without fused kernels for whole layers, and without PyTorch's remarks on its own work."""
     import torch
 
