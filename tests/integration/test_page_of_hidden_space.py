@@ -259,7 +259,7 @@ def test_no_line_is_drawn_where_none_is_the_boundary(opened):
 def test_many_points_are_sampled_with_their_rare_misses(opened, tmp_path):
     page = opened(numeric.train("circle:10000", hidden=8, holdout=0.2, epochs=300))
     space = Space(page)
-    assert 100 < len(space.places) <= 1500 and space.rows("held out") and space.rows("is wrong")
+    assert 100 < len(space.places) <= 600 and space.rows("held out") and space.rows("is wrong")
     assert f"These {len(space.places)} are a seeded sample" in page.text("#spaces")
     assert (tmp_path / "report.html").stat().st_size < 1.6e6
 
