@@ -21,10 +21,10 @@ from cubecut.exact.networks.layer import (
 from cubecut.exact.networks.parts import KINDS, Grouping
 from cubecut.runtime.errors import BadInput, brief, listed, naming, require_choice, require_integer
 
-FORMAT, VERSIONS = "cubecut-network", (2, 3)
+FORMAT, VERSIONS = "cubecut-network", (2, 3, 4)
 _KEYS = ("format", "version", "layers", "inputs", "readout", "note")
-_KEYS_SINCE_3 = ("auxiliary", "norm", "folded", "products", "groups", "grouping")
-_LAYER_KEYS = ("W", "b", "activation", "from", "slope", "note", *_KEYS_SINCE_3)
+_LATER_KEYS = ("auxiliary", "norm", "folded", "products", "groups", "grouping")
+_LAYER_KEYS = ("W", "b", "activation", "from", "slope", "note", *_LATER_KEYS)
 
 
 def is_layered(document: object) -> bool:
@@ -38,7 +38,8 @@ def layered_json(
 ) -> dict[str, Any]:
     entries = [_layer_json(layer, before) for before, layer in enumerate(layers)]
     stated = {"inputs": inputs, "readout": readout}
-    document = {"format": FORMAT, "version": VERSIONS[-1], "layers": entries}
+    version = 4 if any(layer.grouping for layer in layers) else 3
+    document = {"format": FORMAT, "version": version, "layers": entries}
     return document | {key: value for key, value in stated.items() if value}
 
 
@@ -81,7 +82,7 @@ def plain_numbers(array: NDArray[Any]) -> Any:
 
 def layers_from_json(document: Mapping[str, Any]) -> tuple[Layer, ...]:
     if document.get("format") != FORMAT or document.get("version") not in VERSIONS:
-        raise BadInput(f'a layered network needs "format": "{FORMAT}" and "version": 2 or 3')
+        raise BadInput(f'a layered network needs "format": "{FORMAT}" and "version": 2, 3 or 4')
     _refuse_unknown(document, _KEYS)
     if not isinstance(entries := document.get("layers"), list):
         raise BadInput("'layers' must be a list")

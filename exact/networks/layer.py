@@ -112,11 +112,11 @@ class Layer:
 
     @cached_property
     def weights(self) -> Floats:
-        return np.asarray(self.W, float)
+        return _in_doubles(self.W)
 
     @cached_property
     def biases(self) -> Floats:
-        return np.asarray(self.b, float)
+        return _in_doubles(self.b)
 
     @cached_property
     def operation(self) -> Activation:
@@ -195,6 +195,13 @@ class Layer:
 
     def __repr__(self) -> str:
         return f"Layer({self.width} {self.activation})"
+
+
+def _in_doubles(array: Exact) -> Floats:
+    try:
+        return np.asarray(array, float)
+    except OverflowError:  # steps may have any weights, since their signs are exact
+        raise BadInput("a weight is too large for a double, which this needs") from None
 
 
 def joined(arrays: Sequence[NDArray[Any]], sources: Sequence[int]) -> NDArray[Any]:

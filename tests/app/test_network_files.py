@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from support import FROZEN
 
-from cubecut import exact, formats
+from cubecut import exact, formats, numeric
 from cubecut.runtime import BadInput
 
 LAYERED = FROZEN / "network-2.json"
@@ -156,3 +156,14 @@ def test_a_file_that_is_no_model_gets_one_line(suffix, content, cubecut):
 def test_the_frozen_network_of_version_3_is_that_of_its_certificate(cubecut):
     certificate = FROZEN / "certificate-3-right-products.json"
     assert cubecut("check", certificate, "--model", FROZEN / "network-3.json").status == 0
+
+
+def test_the_frozen_network_of_version_4_keeps_its_heads(cubecut):
+    certificate = FROZEN / "certificate-4-right-parts.json"
+    assert cubecut("check", certificate, "--model", FROZEN / "network-4.json").status == 0
+
+
+def test_steps_with_weights_beyond_doubles_are_refused_by_an_inspection():
+    network = exact.Network.of_planes([exact.Plane([10**400, 1], 1)], exact.Plane([2], -1))
+    with pytest.raises(BadInput, match="too large for a double"):
+        numeric.inspect(network, "x1", n=2)

@@ -41,7 +41,7 @@ class Costs:
         bound = 15_000 + 100 * units + 3000 * knots + rows * (0.2 * network.size + 12 * sum(widths))
         bound += 400 * conditions * network.n * (rows + widths[1])  # each such row is sorted
         values = max(widths) * max(forms, *widths[2:-1], 32 if knots else 1)
-        used = sum(int(np.count_nonzero(layer.weights)) for layer in network.layers)
+        used = sum(int(np.count_nonzero(layer.W)) for layer in network.layers)
         listed = 100 + 2 * network.n + 0.08 * used + 7 * units + products
         if sum(layer.products is not None for layer in network.layers) > _FEW_PRODUCTS:
             listed *= 3
