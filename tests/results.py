@@ -33,6 +33,7 @@ def results_with_tables():
         layered.run,
         series,
         numeric.diff(plain.run.start, plain.run.final),
+        numeric.inspect(plain.run.final, "x1", inside=1),
         Presentation(series.final),
         numeric.hidden_values(points.final, points.data.X),
         numeric.unit_lines(points.final),

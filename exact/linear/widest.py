@@ -19,6 +19,8 @@ from cubecut.runtime.errors import GaveUp
 
 _NO_MARGIN, _NO_EXTENT = 1e-7, 1e-12
 _AT_ONCE = 128
+_FIRST_AXES = 128
+"""Of more coordinates, so many of the largest are tried alone first, which is far quicker."""
 _KEPT_BY_A_FIT, _KEPT_BY_ROUNDING = 0.999, 0.99
 """Shares of the margin."""
 Places = NDArray[np.intp]
@@ -47,7 +49,10 @@ def widest(points: Floats, on: Flags, deadline: Deadline, earlier: Widest | None
     centre = points.mean(axis=0)
     centred = points - centre
     plain = np.eye(points.shape[1]) / (abs(centred).max(initial=0) or 1)
-    found = _fitted(centred, plain, on, working, deadline)
+    largest = abs(centred).max(axis=0).argsort()[::-1][:_FIRST_AXES]
+    found = _fitted(centred, plain[:, np.sort(largest)], on, working, deadline)
+    if not found.is_apart and len(largest) < len(plain):
+        found = _fitted(centred, plain, on, np.union1d(working, found.rows), deadline)
     if not found.is_apart:  # they may yet be apart by a hair, along an axis of little extent
         _, extents, axes = np.linalg.svd(centred[:: len(points) // 4096 + 1], full_matrices=False)
         is_real = extents > _NO_EXTENT * np.linalg.norm(points[:: len(points) // 4096 + 1])
@@ -86,8 +91,8 @@ def _closest_means(
         b_ub=np.zeros(2 * size),
         A_eq=[[*signs, 0], [*abs(signs), 0]],
         b_eq=[0, 1],
-        method="highs-ds",
-        options={"time_limit": deadline.seconds_left, "presolve": False},
+        method="highs-ipm",  # the simplex method can stall where the means meet
+        options={"time_limit": deadline.seconds_left},
     )
     deadline.poll()
     if not found.success:

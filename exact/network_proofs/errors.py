@@ -28,7 +28,7 @@ from cubecut.runtime.errors import BadInput, GaveUp
 _SHARE_OF_THE_LIMIT, _SHARE_OF_THE_SEARCH = 0.5, 0.5
 _STEPS = 16
 """The leaves of a tree are added up in so many, of which the time limit can spoil one."""
-_FEWEST_IN_A_STEP, _FEW_FREE = 4096, 12
+_FEWEST_BOUNDED, _FEWEST_LISTED, _FEW_FREE = 4096, 256, 12
 
 
 @dataclass(frozen=True)
@@ -190,14 +190,17 @@ def _until(prover: Prover, deadline: Deadline) -> Iterator[None]:
 
 
 def _steps(some_leaves: list[tuple[Signs, Leaf]]) -> Iterator[list[int]]:
-    """Their places: large faces first, and a large listing alone."""
+    """Their places: bounds before listings, large faces first, and a large listing alone."""
     free = [len(face) - int(np.count_nonzero(face)) for face, _ in some_leaves]
-    together, alone = list[int](), list[int]()
+    bounded, listed, alone = list[int](), list[int](), list[int]()
     for k in sorted(range(len(free)), key=lambda k: -free[k]):
-        is_long = some_leaves[k][1] == LIST and free[k] > _FEW_FREE
-        (alone if is_long else together).append(k)
-    size = max(len(together) // _STEPS + 1, _FEWEST_IN_A_STEP)
-    yield from (together[first : first + size] for first in range(0, len(together), size))
+        if some_leaves[k][1] != LIST:
+            bounded.append(k)
+        else:
+            (alone if free[k] > _FEW_FREE else listed).append(k)
+    for together, fewest in ((bounded, _FEWEST_BOUNDED), (listed, _FEWEST_LISTED)):
+        size = max(len(together) // _STEPS + 1, fewest)
+        yield from (together[first : first + size] for first in range(0, len(together), size))
     yield from ([k] for k in alone)
 
 

@@ -1,5 +1,7 @@
 """Which parts of a network are the strongest. Its table and its figure agree on that."""
 
+import numpy as np
+
 from cubecut.exact import Network, Target
 from cubecut.exact.network_proofs.circuits.trials import by_strength
 from cubecut.exact.network_proofs.scores import corners_with_target
@@ -9,6 +11,7 @@ from cubecut.numeric.runs.curves import evenly_spaced
 _ROWS = 512
 
 
+@np.errstate(all="ignore")  # doubles may overflow, and only give an order
 def strongest_first(network: Network, target: Target) -> list[Part]:
     if target.is_on_corners:
         X = network.coding.rows(corners_with_target(target, _ROWS)[0])

@@ -57,8 +57,13 @@ class CountingSearch(TreeSearch):
         self._spent_on_squares += self.work - before
 
     def _list(self, node: Node) -> None:
+        budget = self.question.budget
+        cost = self.costs.listed * 2.0 ** int((node.face == 0).sum())
+        if budget.spent + cost > _WORTH_TRYING * budget.limit:
+            node.step = OPEN
+            return
         super()._list(node)
-        self.question.budget.spent += self.costs.listed * 2.0 ** int((node.face == 0).sum())
+        budget.spent += cost
 
     def _walk_from(self, node: Node, deadline: Deadline) -> None:
         pass
@@ -110,7 +115,8 @@ class CountingForest(Forest):
         if cost <= _SURELY_DONE * left:
             return [LIST]
         size = question.target.domain.size
-        each = cost / size if cost < np.inf else Costs.of(question.network).listed
+        costs = Costs.of(question.network).with_target(question.target)
+        each = cost / size if cost < np.inf else costs.listed
         wanted = size if cost <= _WORTH_TRYING * left else int(_FOR_A_LOWER_BOUND * left / each)
         most = max(wanted // _PIECES, 1)
         entries, waiting = [], [domain.whole]

@@ -1,39 +1,40 @@
 """The claims about a given network."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from cubecut.proofs.checker.arithmetic.integers import Array
-from cubecut.proofs.checker.certificate import LAYERED, WITH_GATES
+from cubecut.proofs.checker.certificate import WITH_GATES
 from cubecut.proofs.checker.fields import (
     Json,
     MalformedCertificate,
     Rejected,
     array,
-    digest,
     integer,
     integers,
     record,
-    shown,
     tag,
-    within_limit,
 )
 from cubecut.proofs.checker.findings import Claim, Fact, Findings, in_words
-from cubecut.proofs.checker.networks import balance, branching, counts, subsets
+from cubecut.proofs.checker.networks import balance, branching, counts
 from cubecut.proofs.checker.networks.activations import LIBRARY_ROUNDINGS
+from cubecut.proofs.checker.networks.circuits import InEvery, Needs, Only
 from cubecut.proofs.checker.networks.domain import Domain
+from cubecut.proofs.checker.networks.given import (
+    GivenNetwork,
+    IsRight,
+    Scope,
+    place_in_the_domain,
+    read_corner,
+)
 from cubecut.proofs.checker.networks.inside import Inside
 from cubecut.proofs.checker.networks.judge import Judge
-from cubecut.proofs.checker.networks.network import Head, Held, Network, Part
+from cubecut.proofs.checker.networks.network import Network
 from cubecut.proofs.checker.networks.rounding import FORMATS, rounding_in
-from cubecut.proofs.checker.networks.subsets import Sets
-from cubecut.proofs.checker.networks.target import AnswersOf, Arithmetic, Target, read_target
-from cubecut.proofs.checker.networks.variables import corner_in_words
+from cubecut.proofs.checker.networks.target import AnswersOf, Arithmetic, read_target
 from cubecut.proofs.checker.outputs import MAX_INPUTS
 
 _MOST_NAMED, _MOST_BALANCED = 24, 2048
@@ -41,148 +42,6 @@ _LAST_FUNCTIONS = {"sigmoid": "logit", "tanh": "logit", "softmax": "class"}
 """The readout that each keeps in floats. Large logits would tie as classes after a sigmoid."""
 _KEYS_OF_TARGETS = ("support", "outputs", "listed", "steps", "gates")
 _KEYS_OF_VERSION_4 = ("expression", "classes", "bits", "answers_of", "where_right", "of")
-
-
-class Words(NamedTuple):
-    """How a statement speaks of one network, or of two, of which the second is the target."""
-
-    right: str
-    wrong: str
-    whose: str
-    """After a margin, a unit or a format."""
-    one: str = "input"
-    many: str = "inputs"
-
-
-_OF_ONE = Words("it is right", "it is wrong", "")
-_OF_TWO = Words("the two agree", "the two differ", " in the first")
-
-
-def _words_for(inside: Inside) -> Words:
-    if inside.about == "interchange":
-        lead = f"with {inside.subject} taken from the second input, its answer to the first"
-        return Words(f"{lead} is the target", f"{lead} is not the target", "", "pair", "pairs")
-    lead = f"{inside.subject} is above 0 just where the target is 1"
-    return Words(f"{lead},", f"the statement that {lead} fails", "")
-
-
-@dataclass(frozen=True)
-class GivenNetwork:
-    """A network, its target and its domain, as a certificate of this `version` states them."""
-
-    network: Network
-    target: Target
-    domain: Domain
-    version: int
-    judge: Judge
-    proved_margin: Callable[[Judge, Json], Fraction | None]
-    added_up: Callable[[Judge, Json], counts.Ledger]
-    inside: Inside | None = None
-    """Then `network` is the one that was built for it."""
-
-    @property
-    def everywhere(self) -> str:
-        if not self.target.is_complete:
-            return "wherever a target is specified"
-        if self.domain.is_cube:
-            return f"on all 2^{self.domain.n} {self.words.many}"
-        return "on all pairs from the domain" if self.domain.is_paired else "on the whole domain"
-
-    @property
-    def words(self) -> Words:
-        if self.inside:
-            return _words_for(self.inside)
-        return _OF_TWO if isinstance(self.target, AnswersOf) else _OF_ONE
-
-
-@dataclass(frozen=True)
-class IsRight(Fact):
-    """The `margin` is None if no input has a target, or the network is its own."""
-
-    margin: Fraction | None
-    is_whole_network: bool
-
-
-class Ablation:
-    """What a claim about some of the parts puts in place of the others."""
-
-    def __init__(self, about: GivenNetwork, fields: Json) -> None:
-        network, self.about = about.network, about
-        self.held: Held | None = None
-        self.words = "set to 0"
-        if "held" in fields:
-            self.held = network.read_held(fields["held"])
-            self.words = f"held at a constant (SHA-256 {digest(fields['held'])[:16]}..)"
-        if network.has_tied_units:
-            self.words += " at all steps and positions"
-        self.kept = " and all auxiliary layers kept" if network.auxiliary else ""
-        if network.heads:
-            self.kept = " and all other auxiliary values kept"
-
-    @property
-    def of_the_others(self) -> str:
-        """To open a sentence about all sets of parts."""
-        parts = "hidden units and heads" if self.about.network.heads else "hidden units"
-        others = f"its other {parts}"
-        if self.about.words is _OF_TWO:
-            others = f"the other {parts} of the first"
-        return f"with {others} {self.words}{self.kept}"
-
-
-class Scope:
-    """What a claim is about: the whole network, or its `units` and `heads` alone."""
-
-    def __init__(self, about: GivenNetwork, fields: Json, keys: list[str]) -> None:
-        self.about = about
-        self.parts: frozenset[Part] | None = None
-        is_partial = "units" in fields or "units" in keys
-        named = ["units", "heads"] if about.network.heads else ["units"]
-        record(
-            fields,
-            "the claim",
-            keys + named if is_partial else keys,
-            ["held"] if is_partial else [],
-        )
-        if is_partial:
-            self.parts = frozenset(part for key in named for part in self._parts(fields, key))
-        self.ablation = Ablation(about, fields)
-
-    def _parts(self, fields: Json, key: str) -> Iterator[Part]:
-        known, kind = set(self.about.network.parts), key.removesuffix("s")
-        for entry in array(fields[key], key):
-            layer, number = integers(entry, f"a {kind}", 2)
-            part = Head(layer, number) if key == "heads" else (layer, number)
-            if part not in known:
-                raise MalformedCertificate(f"the network has no {kind} {shown(entry)}")
-            yield part
-
-    def judge(self) -> Judge:
-        about = self.about
-        if self.parts is None:
-            return about.judge
-        return Judge(about.network.only(self.parts, self.ablation.held), about.target, about.domain)
-
-    @property
-    def names(self) -> str:
-        """How many parts it has, and which."""
-        heads = sorted(part for part in self.parts or () if isinstance(part, Head))
-        units = sorted(part for part in self.parts or () if not isinstance(part, Head))
-        kinds: dict[str, Sequence[Part]] = {"unit": units, "head": heads}
-        lists = []
-        for kind, parts in kinds.items():
-            names = ", ".join(f"{part[0]}.{part[1]}" for part in parts[:_MOST_NAMED])
-            if parts or (kind == "unit" and not heads):
-                lists.append(f"layer.{kind}: {names}{', ..' if parts[_MOST_NAMED:] else ''}")
-        return f"{len(units) + len(heads)} ({'; '.join(lists)})"
-
-    def saying(self, words: str) -> str:
-        if self.parts is None:
-            return words
-        heads = " and the output of every head" if self.about.network.heads else ""
-        return (
-            f"with every hidden unit{heads}{self.about.words.whose} {self.ablation.words} "
-            f"but {self.names}{self.ablation.kept}, {words}"
-        )
 
 
 class Right(Claim[GivenNetwork]):
@@ -249,34 +108,14 @@ class Wrong(Claim[GivenNetwork]):
         super().__init__(about, fields)
         record(fields, "the claim", ["claim", "input"], ["precision"])
         branching.read_precision(fields)
-        self.corner = _read_corner(fields["input"], about)
+        self.corner = read_corner(fields["input"], about)
 
     def verify(self, earlier: Sequence[Fact]) -> Fact:
         about, words = self.about, self.about.words
-        place = _place_in_the_domain(self.corner, about)
+        place = place_in_the_domain(self.corner, about)
         if not about.judge.at(self.corner[None]).fails.any():
             raise Rejected(f"it is not shown to be wrong at {place}")
         return Fact(f"{words.wrong} at the {words.one} {place} in exact arithmetic")
-
-
-def _read_corner(value: object, about: GivenNetwork) -> Array:
-    """Version 2 gives an input as -1/+1. Later ones give it as the network takes it."""
-    x = integers(value, "the input", about.network.n)
-    is_in_bits = about.network.inputs == "01" and about.version > LAYERED
-    false = 0 if is_in_bits else -1
-    if not set(x) <= {false, 1}:
-        raise MalformedCertificate(f"the input must hold {false} and 1 alone")
-    return np.where(np.array(x) == 1, 1, -1)
-
-
-def _place_in_the_domain(corner: Array, about: GivenNetwork) -> str:
-    domain, coding = about.domain, about.network.inputs
-    is_halved = domain.is_paired and not domain.variables
-    parts = np.split(corner, 2) if is_halved else [corner]
-    place = " and ".join(corner_in_words(domain.variables, part, coding) for part in parts)
-    if not domain.contains(corner[None]).all():
-        raise Rejected(f"{place} is not in the domain")
-    return place
 
 
 class NoDirection(Claim[GivenNetwork]):
@@ -287,7 +126,7 @@ class NoDirection(Claim[GivenNetwork]):
         record(fields, "the claim", ["claim", "inputs", "evidence"])
         stated = array(fields["inputs"], "inputs")
         integer(len(stated), "the number of inputs", 2, _MOST_BALANCED)
-        self.corners = np.array([_read_corner(each, about) for each in stated])
+        self.corners = np.array([read_corner(each, about) for each in stated])
         self.evidence = fields["evidence"]
         tag(self.evidence, "this evidence", "kind", ["balance"])
 
@@ -295,7 +134,7 @@ class NoDirection(Claim[GivenNetwork]):
         about, inside = self.about, self.about.inside
         assert inside
         for corner in self.corners:
-            _place_in_the_domain(corner, about)
+            place_in_the_domain(corner, about)
         balance.require_balanced(about.judge, inside.layers, self.corners, self.evidence)
         return Fact(
             f"no linear form in {inside.subject}, plus a constant, is above 0 just where the "
@@ -339,7 +178,7 @@ class RightIn(Claim[GivenNetwork]):
     def _assumptions(self) -> str:
         name, last = self.format, self.last
         parts = ["run in float32 (not TF32)" if name == "float32" else f"run in {name}"]
-        if self.about.words is _OF_TWO:
+        if self.about.words.whose:
             parts = [f"with the second exact and the first {parts[0]}"]
         parts.append("with its sums in any order")
         curves = dict.fromkeys(
@@ -351,57 +190,6 @@ class RightIn(Claim[GivenNetwork]):
             parts.append(f"with {'/'.join(curves)} accurate to {LIBRARY_ROUNDINGS} unit roundoffs")
         parts.append(f"through a last {last}" if last else "with no function after its outputs")
         return ", ".join(parts)
-
-
-class Needs(Claim[GivenNetwork]):
-    """No fewer of the parts are right by themselves."""
-
-    def __init__(self, about: GivenNetwork, fields: Json) -> None:
-        super().__init__(about, fields)
-        record(fields, "the claim", ["claim", "at_least", "evidence"], ["held"])
-        self.count = integer(fields["at_least"], "at_least", 1, subsets.MAX_UNITS_NEEDED)
-        self.ablation = Ablation(about, fields)
-        self.evidence = fields["evidence"]
-
-    def verify(self, earlier: Sequence[Fact]) -> Fact:
-        about, ablation = self.about, self.ablation
-        subsets.none_is_right(about.judge, ablation.held, Sets(self.count - 1), self.evidence)
-        words = f"no fewer than {self.count} are right {about.everywhere}"
-        return Fact(f"{ablation.of_the_others}, {words}")
-
-
-class _AboutOtherSets(Claim[GivenNetwork]):
-    """It names some parts, and says that certain sets of parts are all wrong somewhere."""
-
-    def __init__(self, about: GivenNetwork, fields: Json) -> None:
-        super().__init__(about, fields)
-        self.scope = Scope(about, fields, ["claim", "units", "evidence"])
-        if not self.scope.parts:
-            raise MalformedCertificate("the claim must name a unit or a head")
-        self.parts, self.evidence = self.scope.parts, fields["evidence"]
-
-    def ruling_out(self, sets: Sets, which: str) -> Fact:
-        about, ablation = self.about, self.scope.ablation
-        within_limit(sets.most, subsets.MAX_UNITS_NEEDED, "the size of a set")
-        subsets.none_is_right(about.judge, ablation.held, sets, self.evidence)
-        return Fact(f"{ablation.of_the_others}, {which} is right {about.everywhere}")
-
-
-class Only(_AboutOtherSets):
-    """No other set of as many parts, or of fewer, is right by itself."""
-
-    def verify(self, earlier: Sequence[Fact]) -> Fact:
-        size = len(self.parts)
-        which = f"no set of at most {size} other than these {self.scope.names}"
-        return self.ruling_out(Sets(size, but=self.parts), which)
-
-
-class InEvery(_AboutOtherSets):
-    """Every set of parts that is right by itself has all of these."""
-
-    def verify(self, earlier: Sequence[Fact]) -> Fact:
-        sets = Sets(len(self.about.network.parts) - 1, needed=tuple(sorted(self.parts)))
-        return self.ruling_out(sets, f"no set that lacks any of these {self.scope.names}")
 
 
 _KINDS: dict[str, type[Claim[GivenNetwork]]] = {
