@@ -63,6 +63,7 @@ def test_an_exact_start_has_the_architecture_that_is_trained(options, cubecut):
     assert result.json["activation"] == ("sigmoid" if options == "--shortcuts" else "relu")
 
 
+@pytest.mark.integration
 def test_one_command_ends_with_the_proof_and_the_circuit(cubecut):
     flags = ["--weight-decay", 0.01, "--until-proved", "--out", "o", "--full"]
     said = cubecut("study", *SPARSE.split(), *flags)
@@ -84,6 +85,7 @@ def test_a_run_on_a_sample_resumes(cubecut):
     ("flags", "groups"),
     [("3,2", ["3,2"]), ("2,3", [2, 3]), ("2x3", ["2,3"]), ("2,3 --hidden 4", ["2,3", 4])],
 )
+@pytest.mark.integration
 def test_in_a_sweep_only_a_lone_rising_list_compares_widths(cubecut, flags, groups):
     words = f"sweep P12 --hidden {flags} --runs 1 --epochs 0 --workers 1 --out out --json"
     assert [group["hidden"] for group in cubecut(*words.split()).json["groups"]] == groups

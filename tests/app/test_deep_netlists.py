@@ -50,7 +50,10 @@ def names_of(target):
 
 @pytest.mark.parametrize(
     ("last", "verdict"),
-    [(["t = AND(end, x0)", "y = OR(t, x0)"], "proved"), (["y = BUF(end)"], "refuted")],
+    [
+        (["t = AND(end, x0)", "y = OR(t, x0)"], "proved"),
+        pytest.param(["y = BUF(end)"], "refuted", marks=pytest.mark.integration),
+    ],
 )
 def test_a_network_is_held_against_a_chain(last, verdict, cubecut):
     write_chain(last)

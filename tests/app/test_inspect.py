@@ -25,6 +25,7 @@ def save(name, layers, **keys):
     return name
 
 
+@pytest.mark.integration
 def test_the_grokked_network_is_proved_with_a_small_circuit(cubecut):
     options = ("--n", 40, "--activation", "relu", "--certificate", "proof.json", "--json")
     outcome = cubecut("inspect", GROKKED, "P123", *options)

@@ -131,6 +131,7 @@ def test_a_constant_needs_no_unit():
     )
 
 
+@pytest.mark.integration
 def test_a_wide_network_gets_a_light_page(cubecut):
     network = DATA / "grokked-40.npz"
     found = cubecut("inspect", network, "P124", "--n", 40, "--activation", "relu", "--out", "out")

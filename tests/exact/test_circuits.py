@@ -85,6 +85,7 @@ def test_mean_ablation_holds_the_others_at_their_means(seed):
         (DATA / "grokked-40.npz", 40, 7, 2, 4),
     ],
 )
+@pytest.mark.integration
 def test_the_toys(path, n, size, lower, rounded_size):
     found = numeric.inspect(dict(np.load(path)), "P123", n=n, activation="relu", time_limit=30)
     circuit, network = found.circuit, found.circuit.integer_network

@@ -72,6 +72,7 @@ def test_a_large_domain_has_the_targets_of_a_small_one(text, monkeypatch):
     ]
 
 
+@pytest.mark.integration
 def test_a_comparison_of_16_bits_each():
     powers = 2.0 ** np.arange(16)
     options = {"domain": "a:16bits, b:16bits", "activation": "relu", "inputs": "01"}

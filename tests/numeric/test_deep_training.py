@@ -141,6 +141,7 @@ def test_dead_units_are_counted_in_every_layer():
     assert obstacles(run)["dead_units"].startswith("1 ReLU of 4 ended up off")
 
 
+@pytest.mark.integration
 def test_a_sweep_takes_a_tuple_for_layers_and_replays_them(tmp_path):
     options = QUICK | {"hidden": [(4, 3), 3]}
     numeric.sweep("P123", runs=5, workers=1, out=tmp_path, **options)

@@ -48,6 +48,7 @@ def test_a_large_sweep_classifies_its_first_runs_and_says_so(relus, tmp_path, mo
 
 
 @pytest.mark.parametrize("folder", ["it's a folder", "./-out"])
+@pytest.mark.integration
 def test_the_command_in_the_summary_replays_the_failed_row(cubecut, folder):
     flags = "P123 --activation relu --hidden 8 --hidden 3 --epochs 1500 --runs 3 --seed 2"
     flags += " --workers 1"

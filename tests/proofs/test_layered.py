@@ -98,6 +98,7 @@ def altered(document, chance):
 @pytest.mark.parametrize(
     "path", sorted(FROZEN.glob("certificate-2-right*.json")), ids=lambda p: p.stem
 )
+@pytest.mark.integration
 def test_frozen_certificates_open_and_no_alteration_proves_a_falsehood(path):
     document, chance = json.loads(path.read_text()), random.Random(0)
     assert accepts(document) and is_true(document)
