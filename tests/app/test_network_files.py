@@ -41,7 +41,7 @@ def test_the_layered_format_is_read_and_written_back():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 2', '"version": 4', '"version": 2'),
+        ('"version": 2', '"version": 5', '"version": 2'),
         ('"inputs"', '"input"', "'input' is unknown"),
         ('"slope"', '"alpha"', "layer 2: the key 'alpha'"),
         ("[0, 2]", "[0, 3]", "layer 3: a layer that it reads"),
