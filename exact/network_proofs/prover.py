@@ -193,8 +193,7 @@ class Prover:
     def decide(self, suspects: Signs | None = None) -> Proof:
         """`suspects` are corners to try first."""
         if not self.network.is_provable:
-            kinds = " and ".join(self.network.activations)
-            return Proof("undecided", reason=f"there are no proofs for {kinds} units")
+            return Proof("undecided", reason=self.network.why_unprovable)
         try:
             try:
                 question = self.question(None, self.budget)

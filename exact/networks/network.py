@@ -311,6 +311,10 @@ class Network:
         return all(layer.operation.is_provable for layer in self.layers)
 
     @property
+    def why_unprovable(self) -> str:
+        return f"there are no proofs for {' and '.join(self.activations)} units"
+
+    @property
     def without_bounds(self) -> list[str]:
         """Those of its operations that a proof can only list, in words."""
         names = [each.operation.label for each in self.layers if not each.operation.has_strips]

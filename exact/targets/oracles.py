@@ -120,8 +120,7 @@ class Answers(_Checked):
     @classmethod
     def of(cls, network: Network, name: str) -> "Answers":
         if not network.is_provable:
-            kinds = " and ".join(network.activations)
-            raise BadInput(f"{name} has no exact answers, as there are no proofs for {kinds} units")
+            raise BadInput(f"{name} has no exact answers, as {network.why_unprovable}")
         if network.outputs == 1 or (network.outputs, network.readout) == (2, "class"):
             return cls((name,), network)
         noun, first = ("class", 0) if network.readout == "class" else ("output", 1)

@@ -35,7 +35,7 @@ def introduction(request: Request) -> list[str]:
         echo = f"No target was given, and this is only a guess at its function. {echo}"
     elif request.identity:
         echo = f"No target was given, and this one was found. {echo}"
-    return [*echo.splitlines(), _heading(request), *notes(request)]
+    return [*echo.splitlines(), heading(request), *notes(request)]
 
 
 def notes(request: Request) -> list[str]:
@@ -43,7 +43,7 @@ def notes(request: Request) -> list[str]:
     return list(dict.fromkeys([*request.reading.remarks, *(run.notes if run else ())]))
 
 
-def _heading(request: Request) -> str:
+def heading(request: Request) -> str:
     """The network, and how it was trained."""
     network, run = request.network, request.own_run
     parts = [network.description[0].upper() + network.description[1:]]

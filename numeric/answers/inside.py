@@ -34,9 +34,7 @@ class InsideAnswer:
         found = self.found
         if found.claim.swap is None:
             return [*details.introduction(found.request), *_about_tied_units(found)]
-        description = found.network.description
-        heading = description[0].upper() + description[1:]
-        return [found.target.name, heading, *self.notes]
+        return [found.target.name, details.heading(found.request), *self.notes]
 
     @property
     def notes(self) -> list[str]:

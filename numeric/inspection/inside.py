@@ -19,15 +19,14 @@ from cubecut.exact.targets.target import Target
 from cubecut.numeric.inspection import errors
 from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.inspection.result import Inspection, Score, Scores
-from cubecut.numeric.inspection.schedule import Section, stored, through
+from cubecut.numeric.inspection.schedule import COUNT, VERDICT_SHARE, Section, stored, through
 from cubecut.numeric.inspection.separability import separability_of
 from cubecut.numeric.inspection.verdict import with_scores
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
 from cubecut.runtime.errors import BadInput, GaveUp
 
-_VERDICT_SHARE, _SHARE_FOR_ANOTHER_READING = 0.85, 0.3
-_COUNT = Section("errors", 0.9, errors.with_count)
+_SHARE_FOR_ANOTHER_READING = 0.3
 _WHERE = Section("where", 0.5, errors.with_where, "where it fails")
 
 
@@ -114,11 +113,11 @@ def inspect_claim(
     """For a reading whose coding is settled. A refutation must not rest on a default."""
     _require_faithful(reading, target, claim)
     notes = [f"The target was given as {target.name}.", *reading.remarks]
-    found = _verdict(Request(reading, target), claim, deadline.share(_VERDICT_SHARE), notes)
+    found = _verdict(Request(reading, target), claim, deadline.share(VERDICT_SHARE), notes)
     if found.proof is not None and found.proof.verdict == "refuted":
         _require_none_holds(claim, others, deadline.share(_SHARE_FOR_ANOTHER_READING))
     if found.errors:
-        found = through([_COUNT] if claim.swap else [_COUNT, _WHERE], found, deadline)
+        found = through([COUNT] if claim.swap else [COUNT, _WHERE], found, deadline)
     found = stored(replace(found, request=Request(reading, target), units=()))
     parts = {each.name: getattr(found, each.name) for each in fields(Inspection)}
     return InsideInspection(**parts, claim=claim)

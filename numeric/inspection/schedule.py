@@ -51,6 +51,9 @@ def stored(found: Inspection) -> Inspection:
     return replace(found, request=request, prover=None)
 
 
+VERDICT_SHARE = 0.85
+COUNT = Section("errors", 0.9, errors.with_count)
+"""What follows a verdict."""
 BRIEF = [
     Section("errors", 0.5, partial(errors.with_count, among=4)),
     Section("circuit", 0.9, partial(circuits.with_circuit, is_thorough=False)),

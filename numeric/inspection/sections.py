@@ -15,13 +15,19 @@ from cubecut.numeric.inspection.diagnosis import with_obstacles
 from cubecut.numeric.inspection.hidden_space import distances_from, lines_of
 from cubecut.numeric.inspection.request import Request
 from cubecut.numeric.inspection.result import DoesNotApply, Inspection
-from cubecut.numeric.inspection.schedule import BRIEF, Section, stored, through
+from cubecut.numeric.inspection.schedule import (
+    BRIEF,
+    COUNT,
+    VERDICT_SHARE,
+    Section,
+    stored,
+    through,
+)
 from cubecut.numeric.inspection.separability import separability_of
 from cubecut.numeric.inspection.verdict import verdict_on
 from cubecut.runtime.compiled import one_thread
 from cubecut.runtime.deadline import Deadline
 
-_VERDICT_SHARE = 0.85
 _MOST_WEIGHTS_IN_LINES = 1 << 19
 
 
@@ -32,16 +38,16 @@ def inspect_request(
 ) -> Inspection:
     """Every command and function gets its inspection from here. Workers share a hard proof."""
     with workplace(None, workers, scheduler) as place:
-        found = verdict_on(request, deadline.share(_VERDICT_SHARE), place.runner if place else None)
-    found = through([_COUNT], found, deadline)
+        found = verdict_on(request, deadline.share(VERDICT_SHARE), place.runner if place else None)
+    found = through([COUNT], found, deadline)
     found = through(_SECTIONS, _with_identity_settled(found), deadline)
     return replace(stored(found), seconds_left=deadline.seconds_left)
 
 
 def inspect_errors(request: Request, deadline: Deadline) -> Inspection:
     """Only the verdict in exact arithmetic, and the count of errors."""
-    found = verdict_on(request, deadline.share(_VERDICT_SHARE), in_floats=False)
-    return stored(through([_COUNT], found, deadline))
+    found = verdict_on(request, deadline.share(VERDICT_SHARE), in_floats=False)
+    return stored(through([COUNT], found, deadline))
 
 
 def _with_identity_settled(found: Inspection) -> Inspection:
@@ -72,7 +78,7 @@ def _with_threshold_reading(found: Inspection, deadline: Deadline) -> Inspection
         request.reading, network=found.network.threshold_reading(), assumed={}, rivals=(), run=None
     )
     as_steps = replace(request.with_reading(reading), target=request.compared)
-    verdict = verdict_on(as_steps, deadline.share(_VERDICT_SHARE), in_floats=False)
+    verdict = verdict_on(as_steps, deadline.share(VERDICT_SHARE), in_floats=False)
     return replace(found, as_steps=stored(through(BRIEF, replace(verdict, hints=()), deadline)))
 
 
@@ -100,7 +106,6 @@ def _with_probe(found: Inspection, _: Deadline) -> Inspection:
     return replace(found, probe=distances_from(found.network, probe, X))
 
 
-_COUNT = Section("errors", 0.9, errors.with_count)
 _SECTIONS = [
     Section("where", 0.3, errors.with_where, "where it is wrong"),
     Section("circuit", 0.7, circuits.with_any_circuit),

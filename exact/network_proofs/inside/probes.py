@@ -44,8 +44,7 @@ class Probe:
 def probed(place: Place, target: Target, deadline: Deadline, notes: Sequence[str] = ()) -> Probe:
     """For a target on corners, with one output."""
     if not place.network.is_provable:
-        kinds = " and ".join(place.network.activations)
-        return Probe(Proof("undecided", reason=f"there are no proofs for {kinds} units"))
+        return Probe(Proof("undecided", reason=place.network.why_unprovable))
     try:
         return _fitted_and_proved(_Pool(place, target), deadline, notes)
     except GaveUp as reason:
